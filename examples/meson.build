@@ -1,0 +1,16 @@
+examples = ['first']
+
+# Each example checks its own answer, so each is a test too.
+foreach name : examples
+  if not fs.exists(name + '.c')
+    continue
+  endif
+  foreach backend, tgblas : backends
+    program = executable(name + '-' + backend, name + '.c', dependencies: tgblas)
+    if backend == 'cuda'
+      test('example-' + name, if_gpu, args: program, suite: backend)
+    else
+      test('example-' + name, program, suite: backend)
+    endif
+  endforeach
+endforeach

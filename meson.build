@@ -1,0 +1,58 @@
+project('tgblas', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0',
+  default_options: ['c_std=c11', 'warning_level=3'],
+)
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+headers = include_directories('include')
+system = [dependency('threads'), cc.find_library('m')]
+
+# Back end name -> dependency, for each one whose libraries are found.
+backends = {}
+
+subdir('scripts/cuda')
+if cuda.found()
+  backends += {'cuda': declare_dependency(
+    include_directories: headers,
+    dependencies: [cuda, system],
+  )}
+  meson.override_dependency('tgblas', backends['cuda'])
+endif
+
+openblas = dependency('openblas', required: get_option('host'))
+if openblas.found()
+  backends += {'host': declare_dependency(
+    include_directories: headers,
+    compile_args: '-DTGBLAS_HOST',
+    dependencies: [openblas.partial_dependency(link_args: true, links: true), system],
+  )}
+  meson.override_dependency('tgblas-host', backends['host'])
+endif
+
+summary({'cuda': cuda.found(), 'host': openblas.found()}, section: 'Back ends', bool_yn: true)
+
+if meson.is_subproject()
+  subdir_done()
+endif
+
+if backends.keys().length() == 0
+  error('No back end: install OpenBLAS, or CUDA 12.0 or later and name its folder in CUDA_PATH.')
+endif
+
+if cuda.found()
+  if_gpu = executable('if-gpu', 'scripts/cuda/if_gpu.c', dependencies: cuda)
+endif
+
+cmocka = dependency('cmocka', required: get_option('tests'))
+if cmocka.found()
+  subdir('tests')
+endif
+if get_option('examples').allowed()
+  subdir('examples')
+endif
+if get_option('bench').require(cuda.found(), error_message: 'the benchmarks need CUDA').allowed()
+  subdir('bench')
+endif
