@@ -36,13 +36,16 @@ recent = cc.has_header_symbol('cublas_v2.h', 'cublasSgemm_v2_64', include_direct
 wanted = wanted.require(recent,
   error_message: 'the CUDA headers in ' + cuda_include + ' are incomplete or older than 12.0')
 
-cuda_libraries = []
+cuda_libraries = {}
 foreach name : ['cublas', 'cudart']
   library = cc.find_library(name, dirs: cuda_libdirs, static: false, required: wanted)
   if not library.found()
     subdir_done()
   endif
-  cuda_libraries += library
+  cuda_libraries += {name: library}
 endforeach
 
-cuda = declare_dependency(include_directories: cuda_headers, dependencies: cuda_libraries)
+cuda = declare_dependency(
+  include_directories: cuda_headers,
+  dependencies: [cuda_libraries['cublas'], cuda_libraries['cudart']],
+)
