@@ -23,7 +23,7 @@ static size_t test_count;
 static allocation *allocations;
 static char current_case[256];
 
-static void run_test(void **state) {
+static void run_body(void **state) {
     void (*const *body)(void) = (void (*const *)(void)) * state;
     current_case[0] = '\0';
     seed_random(1);
@@ -47,7 +47,7 @@ void register_test(const char *name, void (*body)(void)) {
     if (test_count == MAX_TESTS) abort();
     bodies[test_count] = body;
     tests[test_count] = (struct CMUnitTest){.name = name,
-                                            .test_func = run_test,
+                                            .test_func = run_body,
                                             .teardown_func = clean_up,
                                             .initial_state = (void *)&bodies[test_count]};
     test_count++;
