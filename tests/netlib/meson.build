@@ -1,0 +1,33 @@
+run_tester = find_program('run_tester.py')
+dl = dependency('dl')
+
+# A sanitizer's runtime belongs in the program, and the testers come ready-built.
+unsanitized = ['-fno-sanitize=all']
+
+foreach backend, backend_dep : backends
+  foreach letter : ['s', 'd', 'c', 'z']
+    adapter = shared_module(
+      f'adapter_@backend@_@letter@',
+      'level1.c',
+      'level2.c',
+      'level3.c',
+      'redirect.c',
+      'staging.c',
+      'tally.c',
+      c_args: [f'-DLETTER_@letter@', unsanitized],
+      link_args: unsanitized,
+      dependencies: [backend_dep, dl],
+    )
+    foreach level : ['1', '2', '3']
+      tester = f'xblat@level@@letter@'
+      deck = level == '1' ? [] : ['--deck', f'@letter@blat@level@.in']
+      test(
+        f'netlib_@tester@',
+        run_tester,
+        args: [adapter, tester, deck],
+        suite: backend,
+        timeout: 300,
+      )
+    endforeach
+  endforeach
+endforeach

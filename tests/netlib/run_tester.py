@@ -1,0 +1,169 @@
+#!/usr/bin/env python3
+"""Run one of netlib's BLAS testers through the adapter: once as it is, once broken on purpose."""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+EXIT_SKIPPED = 77
+
+# cuBLAS has no such routines, so the system's BLAS answers them.
+NOT_IN_CUBLAS = re.compile(r"sdsdot|dsdot|[sdcz]gemmtr")
+
+LEVEL1_PASS = re.compile(r"Test of subprogram number +\d+ +(\w+)\s+-+ PASS -+")
+LEVEL23_PASS = re.compile(r"(\w+) +PASSED THE COMPUTATIONAL TESTS \( *(\d+) CALLS\)")
+TABLE_ROW = re.compile(r" +\d+ ")
+TABLE_ROWS_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Run:
+    """What one run left behind. Routines are named as in "sgemv"."""
+
+    status: int
+    output: str
+    calls: dict[str, int]
+    faults: dict[str, int]
+
+    def passed(self) -> dict[str, int | None]:
+        """The routines that the tester passed, with its own count of calls if it gives one."""
+        return {
+            **{name.lower(): None for name in LEVEL1_PASS.findall(self.output)},
+            **{name.lower(): int(calls) for name, calls in LEVEL23_PASS.findall(self.output)},
+        }
+
+
+def find_tester(name: str) -> Path | None:
+    """A folder named by BLAS_TESTERS must hold the tester; Debian's need not exist."""
+    if folder := os.environ.get("BLAS_TESTERS"):
+        tester = Path(folder, name).resolve()
+        if not tester.is_file():
+            sys.exit(f"BLAS_TESTERS is set, but there is no {tester}")
+        return tester
+    return next(Path("/usr/lib").glob(f"*/blas/{name}"), None)
+
+
+def output_of(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def imported_routines(tester: Path) -> list[str]:
+    symbols = output_of("nm", "--dynamic", "--undefined-only", tester)
+    return re.findall(r" U ([a-z][a-z0-9]*)_$", symbols, re.MULTILINE)
+
+
+def openblas_of(adapter: Path) -> list[str]:
+    """The host back end's OpenBLAS, which must be loaded ahead of the tester's own BLAS."""
+    return re.findall(r"libopenblas\S* => (/\S+)", output_of("ldd", adapter))
+
+
+def without_error_exits(deck: Path) -> str:
+    text, changes = re.subn(
+        r"^T(?= .*TO TEST ERROR EXITS)", "F", deck.read_text(), flags=re.MULTILINE
+    )
+    if changes != 1:
+        sys.exit(f"{deck} has no line that switches the error exits on")
+    return text
+
+
+def run(tester: Path, deck: str, adapter: Path, *, broken: bool) -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        # LD_PRELOAD cannot hold a path with a space, which a build folder may have.
+        Path(folder, "adapter.so").symlink_to(adapter)
+        env = {name: value for name, value in os.environ.items() if name != "ADAPTER_BROKEN"}
+        env["LD_PRELOAD"] = " ".join(["./adapter.so", *openblas_of(adapter)])
+        env["GFORTRAN_UNBUFFERED_ALL"] = "y"  # keeps the report of a run that crashes
+        if broken:
+            env["ADAPTER_BROKEN"] = "1"
+        process = subprocess.run(
+            [tester], input=deck, cwd=folder, env=env, capture_output=True, text=True, check=False
+        )
+        summary = "".join(path.read_text() for path in Path(folder).glob("*.out"))
+        tally = Path(folder, "calls.txt")
+        rows = [line.split() for line in tally.read_text().splitlines()] if tally.exists() else []
+    return Run(
+        status=process.returncode,
+        output=summary + process.stdout + process.stderr,
+        calls={symbol.rstrip("_"): int(calls) for symbol, calls, _ in rows},
+        faults={symbol.rstrip("_"): int(faults) for symbol, _, faults in rows},
+    )
+
+
+def problems(result: Run, routines: list[str]) -> Iterator[str]:
+    """Every reason not to accept a run."""
+    if result.status != 0:
+        yield f"the tester exited with status {result.status}"
+    if not routines:
+        yield "the tester imports no BLAS routine"
+    passed = result.passed()
+    for routine in routines:
+        calls = result.calls.get(routine, 0)
+        if routine not in passed:
+            yield f"{routine}: the tester did not pass it"
+        if calls == 0:
+            yield f"{routine}: no call reached the adapter"
+        elif passed.get(routine) not in (None, calls):
+            yield f"{routine}: the tester made {passed[routine]} calls, the adapter saw {calls}"
+        if result.faults.get(routine):
+            yield f"{routine}: the adapter found {result.faults[routine]} faults"
+
+
+def excerpt(output: str) -> str:
+    """The tester's report, with long tables of numbers cut short so that none hides the rest."""
+    kept: list[str] = []
+    row = 0
+    for line in filter(str.strip, output.splitlines()):
+        row = row + 1 if TABLE_ROW.match(line) else 0
+        if row <= TABLE_ROWS_SHOWN:
+            kept.append(line)
+        elif row == TABLE_ROWS_SHOWN + 1:
+            kept.append("    ...")
+    return "\n".join(kept)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("adapter", type=Path, help="the adapter built for the tester's type")
+    parser.add_argument("tester", help="such as xblat2s")
+    parser.add_argument("--deck", help="its input, in the same folder, such as sblat2.in")
+    args = parser.parse_args()
+
+    tester = find_tester(args.tester)
+    if tester is None:
+        print(f"no {args.tester}: install libblas-test or set BLAS_TESTERS")
+        return EXIT_SKIPPED
+    adapter = args.adapter.resolve()
+    deck = without_error_exits(tester.with_name(args.deck)) if args.deck else ""
+    imported = imported_routines(tester)
+    routines = [name for name in imported if not NOT_IN_CUBLAS.fullmatch(name)]
+
+    result = run(tester, deck, adapter, broken=False)
+    if result.status == EXIT_SKIPPED:
+        print("no GPU")
+        return EXIT_SKIPPED
+    for name in imported:
+        print(f"{name:8}", result.calls.get(name, 0) if name in routines else "not in cuBLAS")
+    if found := list(problems(result, routines)):
+        print(excerpt(result.output), *found, sep="\n")
+        return 1
+
+    broken = run(tester, deck, adapter, broken=True)
+    unnoticed = [name for name in routines if name in broken.passed() or name not in broken.calls]
+    if unnoticed or broken.status != 0:
+        print(excerpt(broken.output))
+        print(f"broken on purpose: exit status {broken.status}, not seen to fail: {unnoticed}")
+        return 1
+
+    total = sum(result.calls.values())
+    print(f"{args.tester}: {len(routines)} routines pass in {total} calls; all fail when broken")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
