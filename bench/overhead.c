@@ -1,0 +1,76 @@
+/* What a small call costs through tgblas, as a ratio to the direct cuBLAS call. */
+#include "measure.h"
+
+enum { N = 32, SIZE = N * N };
+
+typedef struct {
+    blas_ctx *gpu;
+    cublasHandle_t h;
+    blas_array(float) A, B, C;
+} work;
+
+static const float half = 0.5f, zero = 0;
+
+static void axpy_direct(void *user) {
+    work *w = user;
+    cublasSaxpy(w->h, SIZE, &half, w->A.data, 1, w->C.data, 1);
+}
+static void axpy_on_handle(void *user) {
+    work *w = user;
+    blas_axpy(w->h, SIZE, 0.5, w->A.data, 1, w->C.data, 1);
+}
+static void axpy_on_context(void *user) {
+    work *w = user;
+    blas_axpy(w->gpu, SIZE, 0.5, w->A.data, 1, w->C.data, 1);
+}
+
+static void gemm_direct(void *user) {
+    work *w = user;
+    cublasSgemm(w->h, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, &half, w->A.data, N, w->B.data, N, &zero,
+                w->C.data, N);
+}
+static void gemm_on_handle(void *user) {
+    work *w = user;
+    blas_gemm(w->h, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, 0.5, w->A.data, N, w->B.data, N, 0,
+              w->C.data, N);
+}
+static void gemm_on_context(void *user) {
+    work *w = user;
+    blas_gemm(w->gpu, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, 0.5, w->A.data, N, w->B.data, N, 0,
+              w->C.data, N);
+}
+
+static void compare(const char *name, contender *const *runs, work *w) {
+    static const char *const forms[] = {"direct", "on a handle", "on a context"};
+    enum { FORMS = sizeof forms / sizeof *forms };
+    uint32_t results[FORMS][SIZE];
+    for (int32_t i = 0; i < FORMS; i++) {
+        blas_copy(w->gpu, SIZE, w->B.data, 1, w->C.data, 1);
+        runs[i](w);
+        require(!cudaMemcpy(results[i], w->C.data, sizeof results[i], cudaMemcpyDefault), name);
+        require(!memcmp(results[i], results[0], sizeof results[0]), "the same bits as cuBLAS");
+    }
+    double seconds[FORMS];
+    race(runs, FORMS, w, MAX_ROUNDS, 2e-3, seconds);
+    require_success(w->gpu);
+    for (int32_t i = 0; i < FORMS; i++)
+        printf("%-12s %-14s %6.2f us  %.3f x\n", name, forms[i], 1e6 * seconds[i],
+               seconds[i] / seconds[0]);
+}
+
+int main(void) {
+    work w = {.gpu = blas_create(NULL)};
+    w.h = blas_cublas(w.gpu);
+    float host[2 * SIZE];
+    uint64_t state = 1;
+    for (int32_t i = 0; i < 2 * SIZE; i++) host[i] = (float)next_random(&state);
+    blas_upload(w.gpu, &w.A, host, N, N);
+    blas_upload(w.gpu, &w.B, host + SIZE, N, N);
+    blas_resize(w.gpu, &w.C, N, N);
+    require_success(w.gpu);
+
+    compare("axpy 1024", (contender *[]){axpy_direct, axpy_on_handle, axpy_on_context}, &w);
+    compare("gemm 32x32", (contender *[]){gemm_direct, gemm_on_handle, gemm_on_context}, &w);
+    blas_destroy(w.gpu);
+    return 0;
+}

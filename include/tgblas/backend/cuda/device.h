@@ -1,0 +1,153 @@
+/* A GPU with its handle, stream and memory pool. */
+#ifndef TGBLAS_BACKEND_CUDA_DEVICE_H
+#define TGBLAS_BACKEND_CUDA_DEVICE_H
+
+#include <cuda_runtime_api.h>
+
+#include "../element.h"
+#include "entry.h"
+
+typedef struct {
+    int id;
+    cublasHandle_t handle;
+    cudaStream_t stream; /* unused with a borrowed handle, which brings its own */
+    cudaMemPool_t pool;
+    bool owns_handle, owns_stream;
+    /* Makes a device current and returns the one that was; NULL on a machine with one GPU.
+     * Called through this pointer so that the pointer layer links without the runtime. */
+    int (*exchange)(int id);
+    const char *reason;
+} tgblas_device;
+
+static inline cublasStatus_t tgblas_device_refuse(tgblas_device *device, cublasStatus_t status,
+                                                  const char *reason) {
+    device->reason = reason;
+    return status;
+}
+
+static inline cublasStatus_t tgblas_from_cublas(tgblas_device *device, cublasStatus_t status) {
+    return status ? tgblas_device_refuse(device, status, cublasGetStatusString(status)) : status;
+}
+
+static inline cublasStatus_t tgblas_from_cuda(tgblas_device *device, cudaError_t error) {
+    if (error == cudaSuccess) return CUBLAS_STATUS_SUCCESS;
+    (void)cudaGetLastError(); /* or the user's next error check would report our failure */
+    device->reason = cudaGetErrorString(error);
+    switch (error) {
+    case cudaErrorMemoryAllocation: return CUBLAS_STATUS_ALLOC_FAILED;
+    case cudaErrorInvalidValue:
+    case cudaErrorInvalidDevice: return CUBLAS_STATUS_INVALID_VALUE;
+    case cudaErrorNotSupported: return CUBLAS_STATUS_NOT_SUPPORTED;
+    case cudaErrorNoDevice:
+    case cudaErrorStubLibrary:
+    case cudaErrorInsufficientDriver:
+    case cudaErrorCudartUnloading: return CUBLAS_STATUS_NOT_INITIALIZED;
+    default: return CUBLAS_STATUS_EXECUTION_FAILED;
+    }
+}
+
+static inline int tgblas_exchange_device(int id) {
+    int was = id;
+    if (cudaGetDevice(&was) == cudaSuccess && was != id) (void)cudaSetDevice(id);
+    return was;
+}
+
+/* Makes the device current. The result is for tgblas_device_leave. */
+static inline int tgblas_device_enter(const tgblas_device *device) {
+    return device->exchange ? device->exchange(device->id) : device->id;
+}
+
+static inline void tgblas_device_leave(const tgblas_device *device, int was) {
+    if (was != device->id) (void)device->exchange(was);
+}
+
+static inline cudaStream_t tgblas_device_stream(const tgblas_device *device) {
+    cudaStream_t stream = device->stream;
+    if (device->handle && !device->owns_handle) (void)cublasGetStream(device->handle, &stream);
+    return stream;
+}
+
+/* Picks device *id, or the current one for NULL. */
+static inline cublasStatus_t tgblas_device_choose(tgblas_device *device, const int *id) {
+    int count = 0, current = 0;
+    cudaError_t error = cudaGetDeviceCount(&count);
+    if (!error) error = cudaGetDevice(&current);
+    if (!error && id && (*id < 0 || *id >= count)) error = cudaErrorInvalidDevice;
+    if (error) return tgblas_from_cuda(device, error);
+    device->id = id ? *id : current;
+    device->exchange = count > 1 ? tgblas_exchange_device : NULL;
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+/* A pool of our own, because the default one returns its memory at every synchronisation. */
+static inline cudaError_t tgblas_open_pool(tgblas_device *device) {
+    struct cudaMemPoolProps properties;
+    memset(&properties, 0, sizeof properties);
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location.type = cudaMemLocationTypeDevice;
+    properties.location.id = device->id;
+    const cudaError_t error = cudaMemPoolCreate(&device->pool, &properties);
+    if (error) return error;
+    uint64_t keep = UINT64_MAX;
+    return cudaMemPoolSetAttribute(device->pool, cudaMemPoolAttrReleaseThreshold, &keep);
+}
+
+/* Borrows the stream or the handle where it is not NULL. Close the device even if this fails. */
+static inline cublasStatus_t tgblas_device_open(tgblas_device *device, cudaStream_t stream,
+                                                cublasHandle_t handle) {
+    device->stream = stream;
+    device->handle = handle;
+    cublasStatus_t status = tgblas_from_cuda(device, tgblas_open_pool(device));
+    if (status || handle) return status;
+    if (!stream) {
+        status = tgblas_from_cuda(device, cudaStreamCreate(&stream));
+        if (status) return status;
+        device->stream = stream;
+        device->owns_stream = true;
+    }
+    status = tgblas_from_cublas(device, cublasCreate(&handle));
+    if (status) return status;
+    device->handle = handle;
+    device->owns_handle = true;
+    return tgblas_from_cublas(device, cublasSetStream(handle, stream));
+}
+
+static inline cublasStatus_t tgblas_device_wait(tgblas_device *device) {
+    return tgblas_from_cuda(device, cudaStreamSynchronize(tgblas_device_stream(device)));
+}
+
+static inline void tgblas_device_close(tgblas_device *device) {
+    /* In an atexit handler the runtime may be gone already, and all of this with it. */
+    if (!device->pool || tgblas_device_wait(device) == CUBLAS_STATUS_NOT_INITIALIZED) return;
+    if (device->owns_handle) (void)cublasDestroy(device->handle);
+    if (device->owns_stream) (void)tgblas_from_cuda(device, cudaStreamDestroy(device->stream));
+    (void)tgblas_from_cuda(device, cudaMemPoolDestroy(device->pool));
+}
+
+static inline cublasStatus_t tgblas_device_alloc(tgblas_device *device, void **data, size_t bytes) {
+    return tgblas_from_cuda(
+        device, cudaMallocFromPoolAsync(data, bytes, device->pool, tgblas_device_stream(device)));
+}
+
+static inline cublasStatus_t tgblas_device_free(tgblas_device *device, void *data) {
+    return tgblas_from_cuda(device, cudaFreeAsync(data, tgblas_device_stream(device)));
+}
+
+/* Waits, because the pool cannot part with memory whose release is still in the stream. */
+static inline cublasStatus_t tgblas_device_trim(tgblas_device *device) {
+    const cublasStatus_t status = tgblas_device_wait(device);
+    return status ? status : tgblas_from_cuda(device, cudaMemPoolTrimTo(device->pool, 0));
+}
+
+/* Either side may be host or device memory. */
+static inline cublasStatus_t tgblas_device_copy(tgblas_device *device, void *to, const void *from,
+                                                size_t bytes) {
+    return tgblas_from_cuda(
+        device, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, tgblas_device_stream(device)));
+}
+
+static inline cublasStatus_t tgblas_device_zero(tgblas_device *device, void *data, size_t bytes) {
+    return tgblas_from_cuda(device, cudaMemsetAsync(data, 0, bytes, tgblas_device_stream(device)));
+}
+
+#endif

@@ -1,0 +1,17 @@
+/* cuBLAS's entry points. Nothing here needs the CUDA runtime library. */
+#ifndef TGBLAS_BACKEND_CUDA_ENTRY_H
+#define TGBLAS_BACKEND_CUDA_ENTRY_H
+
+#include <cublas_v2.h>
+
+#define TGBLAS_ENTRY(prefix, name, ...) prefix##name(__VA_ARGS__)
+
+/* Grouped gemm came with CUDA 12.4. */
+#define TGBLAS_HAS_GROUPED_GEMM (CUBLAS_VERSION >= 120400)
+
+static inline const char *tgblas_entry_reason(cublasHandle_t handle, cublasStatus_t status) {
+    (void)handle;
+    return cublasGetStatusString(status);
+}
+
+#endif

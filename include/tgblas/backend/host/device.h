@@ -1,0 +1,84 @@
+/* The CPU as a device: memory is the heap's, and work is done by the time a call returns. */
+#ifndef TGBLAS_BACKEND_HOST_DEVICE_H
+#define TGBLAS_BACKEND_HOST_DEVICE_H
+
+#include "../element.h"
+#include "handle.h"
+
+typedef struct {
+    int id;
+    cublasHandle_t handle;
+    bool owns_handle;
+    const char *reason;
+} tgblas_device;
+
+static inline cublasStatus_t tgblas_device_refuse(tgblas_device *device, cublasStatus_t status,
+                                                  const char *reason) {
+    device->reason = reason;
+    return status;
+}
+
+static inline int tgblas_device_enter(const tgblas_device *device) { return device->id; }
+static inline void tgblas_device_leave(const tgblas_device *device, int was) {
+    (void)device, (void)was;
+}
+
+static inline cudaStream_t tgblas_device_stream(const tgblas_device *device) {
+    return device->handle ? device->handle->stream : NULL;
+}
+
+static inline cublasStatus_t tgblas_device_choose(tgblas_device *device, const int *id) {
+    if (!id || *id == 0) return CUBLAS_STATUS_SUCCESS;
+    return tgblas_device_refuse(device, CUBLAS_STATUS_INVALID_VALUE,
+                                "the host back end has device 0 only");
+}
+
+static inline cublasStatus_t tgblas_device_open(tgblas_device *device, cudaStream_t stream,
+                                                cublasHandle_t handle) {
+    device->handle = handle;
+    if (handle) return CUBLAS_STATUS_SUCCESS;
+    if (cublasCreate(&device->handle))
+        return tgblas_device_refuse(device, CUBLAS_STATUS_ALLOC_FAILED, "out of memory");
+    device->owns_handle = true;
+    return cublasSetStream(device->handle, stream);
+}
+
+static inline cublasStatus_t tgblas_device_wait(tgblas_device *device) {
+    (void)device;
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+static inline void tgblas_device_close(tgblas_device *device) {
+    if (device->owns_handle) (void)cublasDestroy(device->handle);
+}
+
+static inline cublasStatus_t tgblas_device_alloc(tgblas_device *device, void **data, size_t bytes) {
+    *data = malloc(bytes);
+    return *data ? CUBLAS_STATUS_SUCCESS
+                 : tgblas_device_refuse(device, CUBLAS_STATUS_ALLOC_FAILED, "out of memory");
+}
+
+static inline cublasStatus_t tgblas_device_free(tgblas_device *device, void *data) {
+    (void)device;
+    free(data);
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+static inline cublasStatus_t tgblas_device_trim(tgblas_device *device) {
+    return tgblas_device_wait(device);
+}
+
+static inline cublasStatus_t tgblas_device_copy(tgblas_device *device, void *to, const void *from,
+                                                size_t bytes) {
+    (void)device;
+    memmove(to, from, bytes);
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+static inline cublasStatus_t tgblas_device_zero(tgblas_device *device, void *data, size_t bytes) {
+    (void)device;
+    memset(data, 0, bytes);
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+#endif

@@ -1,0 +1,32 @@
+/* cuBLAS's entry points on OpenBLAS. One function serves a family, and takes the prefix as a type:
+ * cublasSgemv_64(...) is tgblas_host_gemv_64(TGBLAS_S, ...). */
+#ifndef TGBLAS_BACKEND_HOST_ENTRY_H
+#define TGBLAS_BACKEND_HOST_ENTRY_H
+
+#include "batched.h"
+#include "extensions.h"
+#include "lapack.h"
+#include "level1.h"
+#include "level2.h"
+#include "level3.h"
+
+#define TGBLAS_ENTRY(prefix, name, ...) tgblas_host_##name(TGBLAS_HOST_##prefix, __VA_ARGS__)
+
+#define TGBLAS_HOST_cublasS TGBLAS_S
+#define TGBLAS_HOST_cublasD TGBLAS_D
+#define TGBLAS_HOST_cublasC TGBLAS_C
+#define TGBLAS_HOST_cublasZ TGBLAS_Z
+#define TGBLAS_HOST_cublasSc TGBLAS_C
+#define TGBLAS_HOST_cublasDz TGBLAS_Z
+#define TGBLAS_HOST_cublasIs TGBLAS_S
+#define TGBLAS_HOST_cublasId TGBLAS_D
+#define TGBLAS_HOST_cublasIc TGBLAS_C
+#define TGBLAS_HOST_cublasIz TGBLAS_Z
+
+#define TGBLAS_HAS_GROUPED_GEMM 1
+
+static inline const char *tgblas_entry_reason(cublasHandle_t handle, cublasStatus_t status) {
+    return handle && handle->reason ? handle->reason : cublasGetStatusString(status);
+}
+
+#endif

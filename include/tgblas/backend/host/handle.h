@@ -1,0 +1,65 @@
+/* The cuBLAS handle. Its modes are remembered and change nothing: all memory is the host's. */
+#ifndef TGBLAS_BACKEND_HOST_HANDLE_H
+#define TGBLAS_BACKEND_HOST_HANDLE_H
+
+#include <stdlib.h>
+
+#include "types.h"
+
+typedef struct tgblas_host_handle {
+    cublasPointerMode_t pointer_mode;
+    cublasMath_t math_mode;
+    cudaStream_t stream;
+    const char *reason; /* why an entry point last failed */
+} * cublasHandle_t;
+
+static inline cublasStatus_t cublasCreate(cublasHandle_t *handle) {
+    *handle = (cublasHandle_t)calloc(1, sizeof **handle);
+    return *handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_ALLOC_FAILED;
+}
+
+static inline cublasStatus_t tgblas_host_given(cublasHandle_t handle) {
+    return handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
+}
+
+static inline cublasStatus_t cublasDestroy(cublasHandle_t handle) {
+    const cublasStatus_t status = tgblas_host_given(handle);
+    free(handle);
+    return status;
+}
+
+#define TGBLAS_HOST_PROPERTY(name, type, field)                                                    \
+    static inline cublasStatus_t cublasSet##name(cublasHandle_t handle, type value) {              \
+        if (handle) handle->field = value;                                                         \
+        return tgblas_host_given(handle);                                                          \
+    }                                                                                              \
+    static inline cublasStatus_t cublasGet##name(cublasHandle_t handle, type value[]) {            \
+        if (handle) *value = handle->field;                                                        \
+        return tgblas_host_given(handle);                                                          \
+    }
+
+TGBLAS_HOST_PROPERTY(PointerMode, cublasPointerMode_t, pointer_mode)
+TGBLAS_HOST_PROPERTY(MathMode, cublasMath_t, math_mode)
+TGBLAS_HOST_PROPERTY(Stream, cudaStream_t, stream)
+
+static inline const char *cublasGetStatusName(cublasStatus_t status) {
+    switch (status) {
+    case CUBLAS_STATUS_SUCCESS: return "CUBLAS_STATUS_SUCCESS";
+    case CUBLAS_STATUS_NOT_INITIALIZED: return "CUBLAS_STATUS_NOT_INITIALIZED";
+    case CUBLAS_STATUS_ALLOC_FAILED: return "CUBLAS_STATUS_ALLOC_FAILED";
+    case CUBLAS_STATUS_INVALID_VALUE: return "CUBLAS_STATUS_INVALID_VALUE";
+    case CUBLAS_STATUS_ARCH_MISMATCH: return "CUBLAS_STATUS_ARCH_MISMATCH";
+    case CUBLAS_STATUS_MAPPING_ERROR: return "CUBLAS_STATUS_MAPPING_ERROR";
+    case CUBLAS_STATUS_EXECUTION_FAILED: return "CUBLAS_STATUS_EXECUTION_FAILED";
+    case CUBLAS_STATUS_INTERNAL_ERROR: return "CUBLAS_STATUS_INTERNAL_ERROR";
+    case CUBLAS_STATUS_NOT_SUPPORTED: return "CUBLAS_STATUS_NOT_SUPPORTED";
+    case CUBLAS_STATUS_LICENSE_ERROR: return "CUBLAS_STATUS_LICENSE_ERROR";
+    }
+    return "an unknown status";
+}
+
+static inline const char *cublasGetStatusString(cublasStatus_t status) {
+    return cublasGetStatusName(status);
+}
+
+#endif

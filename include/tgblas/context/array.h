@@ -1,0 +1,197 @@
+/* Arrays: typed device memory with a shape, owned by a context.
+ *
+ *     blas_array(float) A = {.order = BLAS_ROW_MAJOR};
+ *     blas_upload(ctx, &A, host, rows, cols);
+ *
+ * A shape is n (meaning n x 1), or rows and cols, or rows, cols and a count of matrices. */
+#ifndef TGBLAS_CONTEXT_ARRAY_H
+#define TGBLAS_CONTEXT_ARRAY_H
+
+#include "../inspect.h"
+#include "memory.h"
+
+typedef enum { BLAS_COL_MAJOR, BLAS_ROW_MAJOR } blas_order;
+
+/* The element types: what .data points to, its code, and the suffix of its names. */
+#define TGBLAS_ELEMENTS(X)                                                                         \
+    X(float, TGBLAS_S, float)                                                                      \
+    X(double, TGBLAS_D, double)                                                                    \
+    X(cuComplex, TGBLAS_C, cfloat)                                                                 \
+    X(cuDoubleComplex, TGBLAS_Z, cdouble)                                                          \
+    X(int, TGBLAS_INT, int)                                                                        \
+    X(int64_t, TGBLAS_INT64, int64)
+
+/* All arrays are laid out alike, so the functions below work on a copy as a tgblas_array. */
+#define TGBLAS_ARRAY_STRUCT(T)                                                                     \
+    struct {                                                                                       \
+        T *data;                                                                                   \
+        int64_t size, rows, cols, count;                                                           \
+        blas_order order;                                                                          \
+        tgblas_ticket tgblas_memory;                                                               \
+    }
+#define TGBLAS_DEFINE_ARRAY(T, type, suffix) typedef TGBLAS_ARRAY_STRUCT(T) blas_array_##suffix;
+TGBLAS_ELEMENTS(TGBLAS_DEFINE_ARRAY)
+typedef TGBLAS_ARRAY_STRUCT(void) tgblas_array;
+
+/* A visit that works on one array. */
+typedef struct {
+    tgblas_visit visit;
+    tgblas_type type;
+    tgblas_array x;
+} tgblas_array_visit;
+
+static inline size_t tgblas_bytes_in(const tgblas_array_visit *on) {
+    return (size_t)(on->x.size * tgblas_size_of(on->type));
+}
+
+static inline tgblas_array_visit tgblas_enter_array(blas_ctx *ctx, const char *name,
+                                                    tgblas_type type, const void *array) {
+    tgblas_array_visit on = {
+        tgblas_enter(ctx, name), type, {NULL, 0, 0, 0, 0, BLAS_COL_MAJOR, {NULL, 0, 0}}};
+    if (array) memcpy(&on.x, array, sizeof on.x);
+    if (!array) TGBLAS_INVALID(&on.visit, "the pointer to the array is NULL");
+    tgblas_check_ticket(&on.visit, "the array", on.x.tgblas_memory);
+    if (on.visit.status) return on;
+    const tgblas_block block = tgblas_block_of(on.x.tgblas_memory);
+    if (on.x.data != block.data || on.x.size != (int64_t)block.bytes / tgblas_size_of(type))
+        TGBLAS_INVALID(&on.visit, "the array's .data or .size was assigned; only .order may be");
+    return on;
+}
+
+/* Gives on->x the shape, in new memory if its size changes. The old memory is still held. */
+static inline void tgblas_reshape(tgblas_array_visit *on, int64_t rows, int64_t cols,
+                                  int64_t count) {
+    int64_t size = 0, bytes = 0;
+    const bool negative = rows < 0 || cols < 0 || count < 0;
+    if (negative || __builtin_mul_overflow(rows, cols, &size) ||
+        __builtin_mul_overflow(size, count, &size) ||
+        __builtin_mul_overflow(size, tgblas_size_of(on->type), &bytes))
+        TGBLAS_INVALID(&on->visit, "the shape %" PRId64 "x%" PRId64 "x%" PRId64 " %s", rows, cols,
+                       count,
+                       negative ? "has a negative size" : "has more bytes than 63 bits can count");
+    if (on->visit.status) return;
+    if (size != on->x.size) {
+        on->x.tgblas_memory = tgblas_allocate(&on->visit, (size_t)bytes, tgblas_bytes_in(on));
+        on->x.data = tgblas_block_of(on->x.tgblas_memory).data;
+    }
+    on->x.size = size;
+    on->x.rows = rows;
+    on->x.cols = cols;
+    on->x.count = count;
+}
+
+/* Stores on->x in the user's array, or on failure leaves that as it was. Either way the memory
+ * that is no longer needed is released. */
+static inline cublasStatus_t tgblas_commit_array(tgblas_array_visit *on, void *array) {
+    if (!array) return tgblas_leave(&on->visit);
+    tgblas_array before;
+    memcpy(&before, array, sizeof before);
+    if (!on->visit.status) memcpy(array, &on->x, sizeof on->x);
+    if (before.data != on->x.data) {
+        tgblas_ticket unused = on->visit.status ? on->x.tgblas_memory : before.tgblas_memory;
+        tgblas_note(&on->visit, tgblas_release(on->visit.ctx, &unused));
+    }
+    return tgblas_leave(&on->visit);
+}
+
+static inline cublasStatus_t tgblas_resize(blas_ctx *ctx, tgblas_type type, void *array,
+                                           int64_t rows, int64_t cols, int64_t count) {
+    tgblas_array_visit on = tgblas_enter_array(ctx, "blas_resize", type, array);
+    const tgblas_array before = on.x;
+    tgblas_reshape(&on, rows, cols, count);
+    if (on.x.data != before.data)
+        tgblas_copy_bytes(&on.visit, on.x.data, before.data,
+                          (size_t)(tgblas_min(on.x.size, before.size) * tgblas_size_of(type)));
+    return tgblas_commit_array(&on, array);
+}
+
+static inline void tgblas_transfer_array(tgblas_array_visit *on, void *to, const void *from) {
+    if (on->visit.status) return;
+    if (on->x.size && (!to || !from))
+        TGBLAS_INVALID(&on->visit, "host is NULL, but the array has %" PRId64 " elements",
+                       on->x.size);
+    tgblas_copy_bytes(&on->visit, to, from, tgblas_bytes_in(on));
+    tgblas_wait(&on->visit);
+}
+
+static inline cublasStatus_t tgblas_upload(blas_ctx *ctx, tgblas_type type, const void *array,
+                                           const void *host) {
+    tgblas_array_visit on = tgblas_enter_array(ctx, "blas_upload", type, array);
+    tgblas_transfer_array(&on, on.x.data, host);
+    return tgblas_leave(&on.visit);
+}
+
+static inline cublasStatus_t tgblas_upload_as(blas_ctx *ctx, tgblas_type type, void *array,
+                                              const void *host, int64_t rows, int64_t cols,
+                                              int64_t count) {
+    tgblas_array_visit on = tgblas_enter_array(ctx, "blas_upload", type, array);
+    tgblas_reshape(&on, rows, cols, count);
+    tgblas_transfer_array(&on, on.x.data, host);
+    return tgblas_commit_array(&on, array);
+}
+
+static inline cublasStatus_t tgblas_download(blas_ctx *ctx, tgblas_type type, const void *array,
+                                             void *host) {
+    tgblas_array_visit on = tgblas_enter_array(ctx, "blas_download", type, array);
+    tgblas_transfer_array(&on, host, on.x.data);
+    return tgblas_leave(&on.visit);
+}
+
+static inline cublasStatus_t tgblas_zero(blas_ctx *ctx, tgblas_type type, const void *array) {
+    tgblas_array_visit on = tgblas_enter_array(ctx, "blas_zero", type, array);
+    if (!on.visit.status) tgblas_zero_bytes(&on.visit, on.x.data, tgblas_bytes_in(&on));
+    return tgblas_leave(&on.visit);
+}
+
+static inline cublasStatus_t tgblas_free(blas_ctx *ctx, tgblas_type type, void *array) {
+    tgblas_array_visit on = tgblas_enter_array(ctx, "blas_free", type, array);
+    tgblas_reshape(&on, 0, 0, 0);
+    return tgblas_commit_array(&on, array);
+}
+
+/* The type and the address of an array that the call changes. */
+#define TGBLAS_MUTABLE(name, x)                                                                    \
+    (TGBLAS_REQUIRE(TGBLAS_HELD(x) && !(TGBLAS_HELD(x) & TGBLAS_CONST),                            \
+                    name ": needs the address of an array that is not const"),                     \
+     TGBLAS_HELD(x)),                                                                              \
+        x
+#define TGBLAS_SOURCE_FOR(x, host)                                                                 \
+    (TGBLAS_REQUIRE((TGBLAS_KIND(host) | TGBLAS_CONST) == (TGBLAS_HELD(x) | TGBLAS_CONST),         \
+                    "blas_upload: host must point to the array's element type"),                   \
+     host)
+
+#define TGBLAS_FIFTH(a, b, c, d, fifth, ...) fifth
+#define TGBLAS_SHAPE_1(n) n, 1, 1
+#define TGBLAS_SHAPE_2(rows, cols) rows, cols, 1
+#define TGBLAS_SHAPE_3(rows, cols, count) rows, cols, count
+#define TGBLAS_SHAPE(...)                                                                          \
+    TGBLAS_FIFTH(~, __VA_ARGS__, TGBLAS_SHAPE_3, TGBLAS_SHAPE_2, TGBLAS_SHAPE_1, ~)(__VA_ARGS__)
+
+/* Like realloc: keeps the leading elements in memory order. On failure x is as it was. */
+#define blas_resize(ctx, x, ...)                                                                   \
+    tgblas_resize(ctx, TGBLAS_MUTABLE("blas_resize", x), TGBLAS_SHAPE(__VA_ARGS__))
+
+/* (ctx, &x, host) fills x; (ctx, &x, host, shape...) gives it the shape first. Both wait. */
+#define blas_upload(ctx, x, ...)                                                                   \
+    TGBLAS_FIFTH(__VA_ARGS__, TGBLAS_UPLOAD_AS, TGBLAS_UPLOAD_AS, TGBLAS_UPLOAD_AS, TGBLAS_UPLOAD, \
+                 ~)                                                                                \
+    (ctx, x, __VA_ARGS__)
+#define TGBLAS_UPLOAD(ctx, x, host)                                                                \
+    tgblas_upload(ctx, TGBLAS_MUTABLE("blas_upload", x), TGBLAS_SOURCE_FOR(x, host))
+#define TGBLAS_UPLOAD_AS(ctx, x, host, ...)                                                        \
+    tgblas_upload_as(ctx, TGBLAS_MUTABLE("blas_upload", x), TGBLAS_SOURCE_FOR(x, host),            \
+                     TGBLAS_SHAPE(__VA_ARGS__))
+
+/* Waits, so that host holds the elements on return. */
+#define blas_download(ctx, x, host)                                                                \
+    (TGBLAS_REQUIRE(TGBLAS_HELD(x) != 0, "blas_download: needs the address of an array"),          \
+     TGBLAS_REQUIRE(TGBLAS_KIND(host) == (TGBLAS_HELD(x) & TGBLAS_TYPES),                          \
+                    "blas_download: host must point to the array's element type, not const"),      \
+     tgblas_download(ctx, TGBLAS_HELD(x) & TGBLAS_TYPES, x, host))
+
+#define blas_zero(ctx, x) tgblas_zero(ctx, TGBLAS_MUTABLE("blas_zero", x))
+
+/* Leaves x empty and usable, with its order. */
+#define blas_free(ctx, x) tgblas_free(ctx, TGBLAS_MUTABLE("blas_free", x))
+
+#endif

@@ -1,0 +1,138 @@
+/* The context: a device, the memory handed out on it, and what has failed.
+ *
+ * Each call returns its own status and later calls still run, so one blas_check at the end is
+ * enough. A context serves one thread at a time. */
+#ifndef TGBLAS_CONTEXT_CONTEXT_H
+#define TGBLAS_CONTEXT_CONTEXT_H
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "../backend/backend.h"
+
+typedef struct {
+    cublasStatus_t status;
+    char message[320];
+} tgblas_failure;
+
+/* A slot in the context's table of device memory. Free slots form a list. */
+typedef struct {
+    void *data;
+    size_t bytes;
+    uint32_t generation; /* changes when the memory is released, which voids its tickets */
+    uint32_t next_free;
+} tgblas_block;
+
+typedef struct blas_ctx {
+    tgblas_device device;
+    tgblas_failure creation, first, last; /* first: since the last check */
+
+    tgblas_block *blocks;
+    uint32_t block_count, free_block; /* free_block == block_count: the table is full */
+    uint32_t first_generation;
+    size_t bytes_held, memory_limit;
+} blas_ctx;
+
+/* Records "name: sentence" and returns the status. */
+__attribute__((format(printf, 4, 0))) static inline cublasStatus_t
+tgblas_vfail(blas_ctx *ctx, cublasStatus_t status, const char *name, const char *format,
+             va_list values) {
+    char *message = ctx->last.message;
+    const size_t used = (size_t)snprintf(message, sizeof ctx->last.message, "%s: ", name);
+    (void)vsnprintf(message + used, sizeof ctx->last.message - used, format, values);
+    ctx->last.status = status;
+    if (!ctx->first.status) ctx->first = ctx->last;
+    return status;
+}
+
+__attribute__((format(printf, 4, 5), cold)) static inline cublasStatus_t
+tgblas_fail(blas_ctx *ctx, cublasStatus_t status, const char *name, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    (void)tgblas_vfail(ctx, status, name, format, values);
+    va_end(values);
+    return status;
+}
+
+/* One public call on a context, from tgblas_enter to tgblas_leave. It keeps its first failure, and
+ * the steps after that do nothing, so most code need not test each one. */
+typedef struct {
+    blas_ctx *ctx;
+    const char *name;
+    cublasStatus_t status;
+    int device_before;
+} tgblas_visit;
+
+/* Makes the context's device current, unless the context is NULL or could not be created. */
+static inline tgblas_visit tgblas_enter(blas_ctx *ctx, const char *name) {
+    tgblas_visit visit = {ctx, name, CUBLAS_STATUS_NOT_INITIALIZED, 0};
+    if (!ctx) return visit;
+    visit.status = ctx->creation.status;
+    if (visit.status) (void)tgblas_fail(ctx, visit.status, name, "%s", ctx->creation.message);
+    visit.device_before = tgblas_device_enter(&ctx->device);
+    return visit;
+}
+
+static inline cublasStatus_t tgblas_leave(const tgblas_visit *visit) {
+    if (visit->ctx) tgblas_device_leave(&visit->ctx->device, visit->device_before);
+    return visit->status;
+}
+
+/* Fails the visit with a sentence, unless it has failed already. */
+__attribute__((format(printf, 3, 4), cold)) static inline void
+tgblas_refuse(tgblas_visit *visit, cublasStatus_t status, const char *format, ...) {
+    if (visit->status) return;
+    va_list values;
+    va_start(values, format);
+    visit->status = tgblas_vfail(visit->ctx, status, visit->name, format, values);
+    va_end(values);
+}
+#define TGBLAS_INVALID(visit, ...) tgblas_refuse(visit, CUBLAS_STATUS_INVALID_VALUE, __VA_ARGS__)
+
+/* Takes the outcome of a tgblas_device operation. */
+static inline void tgblas_note(tgblas_visit *visit, cublasStatus_t status) {
+    if (status) tgblas_refuse(visit, status, "%s", visit->ctx->device.reason);
+}
+
+static inline void tgblas_wait(tgblas_visit *visit) {
+    if (!visit->status) tgblas_note(visit, tgblas_device_wait(&visit->ctx->device));
+}
+
+static inline void tgblas_copy_bytes(tgblas_visit *visit, void *to, const void *from,
+                                     size_t bytes) {
+    if (!visit->status && bytes)
+        tgblas_note(visit, tgblas_device_copy(&visit->ctx->device, to, from, bytes));
+}
+
+static inline void tgblas_zero_bytes(tgblas_visit *visit, void *data, size_t bytes) {
+    if (!visit->status && bytes)
+        tgblas_note(visit, tgblas_device_zero(&visit->ctx->device, data, bytes));
+}
+
+/* Waits for all work, then returns the first failure since the last check, and forgets it. */
+static inline cublasStatus_t blas_check(blas_ctx *ctx) {
+    tgblas_visit visit = tgblas_enter(ctx, "blas_check");
+    if (!ctx) return visit.status;
+    tgblas_wait(&visit);
+    (void)tgblas_leave(&visit);
+    const cublasStatus_t status = ctx->first.status;
+    if (status) ctx->last = ctx->first;
+    ctx->first.status = CUBLAS_STATUS_SUCCESS;
+    return status;
+}
+
+/* The failure last returned, by a call or by a check; "" until there is one. */
+static inline const char *blas_message(const blas_ctx *ctx) {
+    return ctx ? ctx->last.message : "the context is NULL";
+}
+
+static inline cublasHandle_t blas_cublas(const blas_ctx *ctx) {
+    return ctx ? ctx->device.handle : NULL;
+}
+
+static inline cudaStream_t blas_stream(const blas_ctx *ctx) {
+    return ctx ? tgblas_device_stream(&ctx->device) : NULL;
+}
+
+#endif

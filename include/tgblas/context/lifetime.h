@@ -1,0 +1,77 @@
+/* Creating and destroying a context. */
+#ifndef TGBLAS_CONTEXT_LIFETIME_H
+#define TGBLAS_CONTEXT_LIFETIME_H
+
+#include <time.h>
+
+#include "memory.h"
+
+/* All zeros gives the defaults. What is borrowed must outlive the context. */
+typedef struct {
+    cudaStream_t stream;   /* borrowed; by default the context makes a blocking stream */
+    cublasHandle_t handle; /* borrowed, with whatever stream it has */
+    size_t memory_limit;   /* bytes of device memory; 0 is no limit */
+} blas_options;
+
+static inline cublasStatus_t tgblas_open(blas_ctx *ctx, const int *id,
+                                         const blas_options *options) {
+    tgblas_device *device = &ctx->device;
+    cublasStatus_t status = tgblas_device_choose(device, id);
+    if (status) return status;
+    cudaStream_t stream = options->stream;
+    if (options->handle && stream) (void)cublasGetStream(options->handle, &stream);
+    if (stream != options->stream)
+        return tgblas_device_refuse(device, CUBLAS_STATUS_INVALID_VALUE,
+                                    ".stream is not the stream of .handle, which brings its own");
+    const int before = tgblas_device_enter(device);
+    status = tgblas_device_open(device, stream, options->handle);
+    tgblas_device_leave(device, before);
+    return status;
+}
+
+static inline blas_ctx *tgblas_create(const int *id, const blas_options *given) {
+    blas_ctx *ctx = (blas_ctx *)calloc(1, sizeof *ctx);
+    if (!ctx) return NULL;
+    blas_options options;
+    memset(&options, 0, sizeof options);
+    if (given) options = *given;
+    ctx->memory_limit = options.memory_limit;
+
+    /* A context may get the address of a destroyed one; that one's tickets must not fit it. */
+    struct timespec now = {0, 0};
+    (void)timespec_get(&now, TIME_UTC);
+    ctx->first_generation = (uint32_t)now.tv_nsec;
+
+    tgblas_failure *creation = &ctx->creation;
+    creation->status = tgblas_open(ctx, id, &options);
+    if (!creation->status) return ctx;
+    (void)snprintf(creation->message, sizeof creation->message, "no context on device %d: %s",
+                   id ? *id : ctx->device.id, ctx->device.reason);
+    (void)tgblas_fail(ctx, creation->status, id ? "blas_create_on" : "blas_create", "%s",
+                      creation->message);
+    return ctx;
+}
+
+/* A context on the current device. If that fails, every call on it fails with the reason. */
+static inline blas_ctx *blas_create(const blas_options *options) {
+    return tgblas_create(NULL, options);
+}
+
+/* The same on the given device. The current device stays as it is. */
+static inline blas_ctx *blas_create_on(int device, const blas_options *options) {
+    return tgblas_create(&device, options);
+}
+
+/* Waits, then frees all that the context owns, its arrays too. */
+static inline void blas_destroy(blas_ctx *ctx) {
+    if (!ctx) return;
+    const int before = tgblas_device_enter(&ctx->device);
+    for (uint32_t slot = 0; slot < ctx->block_count; slot++)
+        if (ctx->blocks[slot].data) (void)tgblas_device_free(&ctx->device, ctx->blocks[slot].data);
+    tgblas_device_close(&ctx->device);
+    tgblas_device_leave(&ctx->device, before);
+    free(ctx->blocks);
+    free(ctx);
+}
+
+#endif

@@ -1,0 +1,99 @@
+/* Device memory, by ticket. The context lists what it hands out, so it can free all of it, hold it
+ * to a limit, and tell a live array from a stale copy or another context's. Every step is O(1). */
+#ifndef TGBLAS_CONTEXT_MEMORY_H
+#define TGBLAS_CONTEXT_MEMORY_H
+
+#include <stdlib.h>
+
+#include "context.h"
+
+/* All zeros: no memory. */
+typedef struct {
+    const blas_ctx *owner;
+    uint32_t slot, generation;
+} tgblas_ticket;
+
+static inline tgblas_ticket tgblas_no_ticket(void) {
+    const tgblas_ticket none = {NULL, 0, 0};
+    return none;
+}
+
+/* The block of a ticket that is this context's and still good. */
+static inline tgblas_block tgblas_block_of(tgblas_ticket ticket) {
+    const tgblas_block none = {NULL, 0, 0, 0};
+    return ticket.owner ? ticket.owner->blocks[ticket.slot] : none;
+}
+
+/* Refuses a ticket that is not this context's, or whose memory is gone. */
+static inline void tgblas_check_ticket(tgblas_visit *visit, const char *operand,
+                                       tgblas_ticket ticket) {
+    const blas_ctx *ctx = visit->ctx;
+    if (visit->status || !ticket.owner) return;
+    if (ticket.owner != ctx || ticket.slot >= ctx->block_count)
+        TGBLAS_INVALID(visit, "%s belongs to another context", operand);
+    else if (ctx->blocks[ticket.slot].generation != ticket.generation)
+        TGBLAS_INVALID(visit, "%s is stale: its array has since been resized or freed", operand);
+}
+
+static inline bool tgblas_grow_table(blas_ctx *ctx) {
+    if (ctx->block_count > UINT32_MAX / 2) return false;
+    const uint32_t count = ctx->block_count ? 2 * ctx->block_count : 16;
+    tgblas_block *blocks = (tgblas_block *)realloc(ctx->blocks, count * sizeof *blocks);
+    if (!blocks) return false;
+    for (uint32_t slot = ctx->block_count; slot < count; slot++) {
+        const tgblas_block unused = {NULL, 0, ctx->first_generation, slot + 1};
+        blocks[slot] = unused;
+    }
+    ctx->blocks = blocks;
+    ctx->block_count = count;
+    return true;
+}
+
+/* Returns the memory to the pool, in stream order, and clears the ticket. */
+static inline cublasStatus_t tgblas_release(blas_ctx *ctx, tgblas_ticket *ticket) {
+    if (!ticket->owner) return CUBLAS_STATUS_SUCCESS;
+    const tgblas_block block = ctx->blocks[ticket->slot];
+    const tgblas_block unused = {NULL, 0, block.generation + 1, ctx->free_block};
+    ctx->blocks[ticket->slot] = unused;
+    ctx->free_block = ticket->slot;
+    ctx->bytes_held -= block.bytes;
+    *ticket = tgblas_no_ticket();
+    return tgblas_device_free(&ctx->device, block.data);
+}
+
+/* `replaced` bytes are about to be released, and do not count against the limit. */
+static inline tgblas_ticket tgblas_allocate(tgblas_visit *visit, size_t bytes, size_t replaced) {
+    blas_ctx *ctx = visit->ctx;
+    if (visit->status || !bytes) return tgblas_no_ticket();
+    const size_t held = ctx->bytes_held - replaced;
+    void *data = NULL;
+    if (ctx->memory_limit && held + bytes > ctx->memory_limit) {
+        tgblas_refuse(visit, CUBLAS_STATUS_ALLOC_FAILED,
+                      "%zu bytes on top of %zu would pass the memory limit of %zu", bytes, held,
+                      ctx->memory_limit);
+    } else if (ctx->free_block == ctx->block_count && !tgblas_grow_table(ctx)) {
+        tgblas_refuse(visit, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");
+    } else {
+        const cublasStatus_t status = tgblas_device_alloc(&ctx->device, &data, bytes);
+        if (status)
+            tgblas_refuse(visit, status, "cannot allocate %zu bytes: %s", bytes,
+                          ctx->device.reason);
+    }
+    if (visit->status) return tgblas_no_ticket();
+    tgblas_block *block = &ctx->blocks[ctx->free_block];
+    const tgblas_ticket ticket = {ctx, ctx->free_block, block->generation};
+    ctx->free_block = block->next_free;
+    ctx->bytes_held += bytes;
+    block->data = data;
+    block->bytes = bytes;
+    return ticket;
+}
+
+/* Waits, then hands the pool's unused memory back to the device. */
+static inline cublasStatus_t blas_trim(blas_ctx *ctx) {
+    tgblas_visit visit = tgblas_enter(ctx, "blas_trim");
+    if (!visit.status) tgblas_note(&visit, tgblas_device_trim(&ctx->device));
+    return tgblas_leave(&visit);
+}
+
+#endif

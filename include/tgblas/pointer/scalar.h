@@ -1,0 +1,94 @@
+/* Scalar arguments and results, in whatever form the user gave them. */
+#ifndef TGBLAS_POINTER_SCALAR_H
+#define TGBLAS_POINTER_SCALAR_H
+
+#include "../inspect.h"
+
+typedef enum {
+    TGBLAS_BY_VALUE,  /* needs the handle in host mode */
+    TGBLAS_BY_POINTER /* follows the handle's pointer mode */
+} tgblas_passing;
+
+typedef struct {
+    /* Aligned as cuBLAS needs. The real part comes first, so it serves as a real number too. */
+    union {
+        cuDoubleComplex z;
+        cuComplex c;
+    } value;
+    tgblas_out at; /* what cuBLAS gets */
+    void *given;   /* the user's pointer */
+    tgblas_type type;
+    tgblas_passing passing;
+} tgblas_scalar;
+
+static inline tgblas_scalar tgblas_value(tgblas_type type, double re, double im) {
+    const tgblas_scalar scalar = {{{re, im}}, NULL, NULL, type, TGBLAS_BY_VALUE};
+    return scalar;
+}
+
+static inline tgblas_scalar tgblas_pointer(tgblas_type type, const void *pointer) {
+    void *given = tgblas_at(type, pointer, 0);
+    const tgblas_scalar scalar = {{{0, 0}}, given, given, type, TGBLAS_BY_POINTER};
+    return scalar;
+}
+
+/* What TGBLAS_TO_SCALAR selects from. None converts its argument, so none draws a warning. */
+static inline tgblas_scalar tgblas_float_value(float v) {
+    return tgblas_value(TGBLAS_D, (double)v, 0);
+}
+static inline tgblas_scalar tgblas_double_value(double v) { return tgblas_value(TGBLAS_D, v, 0); }
+static inline tgblas_scalar tgblas_wide_value(long double v) {
+    return tgblas_value(TGBLAS_D, (double)v, 0);
+}
+static inline tgblas_scalar tgblas_cfloat_value(cuComplex v) {
+    return tgblas_value(TGBLAS_Z, (double)v.x, (double)v.y);
+}
+static inline tgblas_scalar tgblas_cdouble_value(cuDoubleComplex v) {
+    return tgblas_value(TGBLAS_Z, v.x, v.y);
+}
+static inline tgblas_scalar tgblas_complex_value(tgblas_type type, const void *v) {
+    const tgblas_number number = tgblas_load(type, v, 0);
+    return tgblas_value(TGBLAS_Z, number.re, number.im);
+}
+static inline tgblas_scalar tgblas_float_pointer(const void *p) {
+    return tgblas_pointer(TGBLAS_S, p);
+}
+static inline tgblas_scalar tgblas_double_pointer(const void *p) {
+    return tgblas_pointer(TGBLAS_D, p);
+}
+static inline tgblas_scalar tgblas_cfloat_pointer(const void *p) {
+    return tgblas_pointer(TGBLAS_C, p);
+}
+static inline tgblas_scalar tgblas_cdouble_pointer(const void *p) {
+    return tgblas_pointer(TGBLAS_Z, p);
+}
+#ifndef __cplusplus
+static inline tgblas_scalar tgblas_c99_float_value(float _Complex v) {
+    return tgblas_complex_value(TGBLAS_C, &v);
+}
+static inline tgblas_scalar tgblas_c99_double_value(double _Complex v) {
+    return tgblas_complex_value(TGBLAS_Z, &v);
+}
+#endif
+
+/* Readies a scalar that cuBLAS will find on the host. A value takes the operands' precision. A C
+ * complex number may be less aligned than cuBLAS's, which would crash on it, so it is copied. */
+static inline void tgblas_ready_on_host(tgblas_scalar *scalar, tgblas_type operands) {
+    if (scalar->passing == TGBLAS_BY_VALUE) {
+        const cuDoubleComplex z = scalar->value.z;
+        if (!tgblas_is_double(operands)) scalar->value.c = make_cuComplex((float)z.x, (float)z.y);
+        scalar->at = &scalar->value;
+    } else if (tgblas_is_complex(scalar->type) &&
+               (uintptr_t)scalar->given % (uintptr_t)tgblas_size_of(scalar->type)) {
+        memcpy(&scalar->value, scalar->given, (size_t)tgblas_size_of(scalar->type));
+        scalar->at = &scalar->value;
+    }
+}
+
+/* Hands a result over, if cuBLAS wrote it to the aligned copy. */
+static inline void tgblas_deliver(const tgblas_scalar *result) {
+    if ((void *)result->at != result->given)
+        memcpy(result->given, &result->value, (size_t)tgblas_size_of(result->type));
+}
+
+#endif
