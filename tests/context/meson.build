@@ -1,0 +1,66 @@
+array_items = {
+  'float': 'float',
+  'double': 'double',
+  'cfloat': 'float _Complex',
+  'cdouble': 'double _Complex',
+  'int': 'int',
+  'int64': 'int64_t',
+}
+
+foreach v : untyped_variants
+  name = v['name']
+  on_cuda = v['backend'] == 'cuda'
+
+  typed_arrays = []
+  foreach suffix, item : array_items
+    typed_arrays += static_library(
+      f'arrays-@name@-@suffix@',
+      'arrays.c',
+      c_args: [f'-DITEM=@item@', f'-DSUFFIX=@suffix@'],
+      dependencies: v['dependency'],
+    )
+  endforeach
+
+  # Fit for compute-sanitizer: nothing here is large, and no CUDA call is made to fail.
+  memory = executable(
+    f'memory-@name@',
+    'array_arguments.c',
+    'memory_limit.c',
+    'ownership.c',
+    link_whole: typed_arrays,
+    dependencies: v['dependency'],
+  )
+  test(f'memory-@name@', memory, suite: v['backend'])
+
+  context = executable(
+    f'context-@name@',
+    'borrowing.c',
+    'create.c',
+    'elsewhere.c',
+    'failures.c',
+    'threads.c',
+    on_cuda ? ['cuda_devices.c', 'cuda_streams.c'] : [],
+    dependencies: v['dependency'],
+  )
+  # On a GPU it measures free memory, which other tests would disturb.
+  test(f'context-@name@', context, suite: v['backend'], is_parallel: not on_cuda, timeout: 120)
+
+  at_exit = executable(f'at-exit-@name@', 'at_exit.c', dependencies: backends[v['backend']])
+  foreach when : ['before', 'after']
+    test(
+      f'destroy-at-exit-registered-@when@-create-@name@',
+      on_cuda ? if_gpu : at_exit,
+      args: on_cuda ? [at_exit, when] : [when],
+      suite: v['backend'],
+    )
+  endforeach
+endforeach
+
+if 'cuda' in backends
+  test(
+    'create-without-a-gpu-says-why',
+    executable('no-gpu', 'no_gpu.c', dependencies: backends['cuda']),
+    env: {'CUDA_VISIBLE_DEVICES': '-1'},
+    suite: 'cuda',
+  )
+endif
