@@ -1,5 +1,5 @@
 run_tester = find_program('run_tester.py')
-dl = dependency('dl')
+dl = cc.find_library('dl', required: false)
 
 # A sanitizer's runtime belongs in the program, and the testers come ready-built.
 unsanitized = ['-fno-sanitize=all']
