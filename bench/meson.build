@@ -1,9 +1,6 @@
 benchmarks = ['overhead']
 
 foreach name : benchmarks
-  if not fs.exists(name + '.c')
-    continue
-  endif
   program = executable(name, name + '.c',
     dependencies: backends['cuda'],
     override_options: ['optimization=2'],

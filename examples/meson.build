@@ -2,9 +2,6 @@ examples = ['first']
 
 # Each example checks its own answer, so each is a test too.
 foreach name : examples
-  if not fs.exists(name + '.c')
-    continue
-  endif
   foreach backend, tgblas : backends
     program = executable(name + '-' + backend, name + '.c', dependencies: tgblas)
     if backend == 'cuda'

@@ -1,0 +1,31 @@
+python = find_program('python3')
+
+foreach backend, tgblas : backends
+  compile = [cc.cmd_array(), '-std=c11', '-I' + meson.project_source_root() / 'include']
+  compile += backend == 'cuda' ? ['-isystem', cuda_include] : ['-DTGBLAS_HOST']
+
+  foreach table : ['pointer', 'arrays', 'commas']
+    test('mistakes-' + table, python,
+      args: [files('mistakes.py', table + '.cases'), cc.get_id(), compile],
+      suite: backend,
+      timeout: 300,
+    )
+  endforeach
+
+  test('names', executable('names-' + backend, 'names.c', dependencies: tgblas), suite: backend)
+endforeach
+
+# A program links only what it calls, even when nothing is optimized away.
+if 'cuda' in backends
+  foreach name, libraries : {
+    'link_handle': [cuda_libraries['cublas']],
+    'link_context': [cuda_libraries['cublas'], cuda_libraries['cudart'], dependency('threads')],
+  }
+    program = executable(name, name + '.c',
+      include_directories: [headers, cuda_headers],
+      dependencies: libraries,
+      override_options: ['optimization=0'],
+    )
+    test(name, if_gpu, args: program, suite: 'cuda')
+  endforeach
+endif

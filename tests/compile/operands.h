@@ -1,0 +1,29 @@
+/* The variables that the tables of mistakes use. The letters are BLAS's. */
+#include <tgblas.h>
+
+extern cublasHandle_t handle;
+extern blas_ctx *ctx;
+extern cudaStream_t stream;
+
+extern float *s, **ss;
+extern double *d, **dd;
+extern cuComplex *c, **cc;
+extern cuDoubleComplex *z, **zz;
+extern float _Complex *c99_c;
+extern double _Complex *c99_z;
+extern void *v, **vv;
+extern int *i;
+extern int64_t *i64;
+extern short *i16;
+extern cublasOperation_t *ops;
+
+extern const float *const_s, **const_ss, *const *const_const_ss;
+extern const cuComplex *const_c, **const_cc;
+extern const int *const_i;
+
+extern blas_array_float array_s;
+extern blas_array_double array_d;
+extern blas_array_cfloat array_c;
+extern blas_array_cdouble array_z;
+extern blas_array_int array_i;
+extern const blas_array_float const_array_s;
