@@ -1,0 +1,38 @@
+"""What the CI checks share: Meson's compile commands, and running many commands at once."""
+
+import json
+import os
+import shlex
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def preprocessor_flags(build: Path) -> dict[Path, list[str]]:
+    """Maps each source file to the -D and include flags of its last compilation in `build`."""
+    flags: dict[Path, list[str]] = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"])
+        kept = [word for word in words if word.startswith("-D")]
+        for option in ("-I", "-isystem"):
+            folders = [word.removeprefix(option) for word in words if word.startswith(option)]
+            kept += [f"{option}{(build / folder).resolve()}" for folder in folders]
+        flags[(build / entry["file"]).resolve()] = kept
+    return flags
+
+
+def succeeds(command: list[str]) -> bool:
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    if done.returncode:
+        print(f"FAILED: {shlex.join(command)}\n{done.stdout}", flush=True)
+    return done.returncode == 0
+
+
+def run_all(commands: list[list[str]]) -> int:
+    """Prints the output of the commands that fail, and returns an exit status."""
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        passed = sum(pool.map(succeeds, commands))
+    print(f"{passed} of {len(commands)} passed")
+    return 0 if 0 < passed == len(commands) else 1
