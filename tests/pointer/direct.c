@@ -6,16 +6,16 @@
 /* The four counts add up to 228. */
 #if defined(ELEMENT_S)
 #define BY_TYPE(s, d, c, z) cublas##s
-enum { ENTRY_POINTS = @S @+HAS_GROUPED_GEMM };
+enum { ENTRY_POINTS = 51 + HAS_GROUPED_GEMM };
 #elif defined(ELEMENT_D)
 #define BY_TYPE(s, d, c, z) cublas##d
-enum { ENTRY_POINTS = @S @+HAS_GROUPED_GEMM };
+enum { ENTRY_POINTS = 51 + HAS_GROUPED_GEMM };
 #elif defined(ELEMENT_C)
 #define BY_TYPE(s, d, c, z) cublas##c
-enum { ENTRY_POINTS = @C @ };
+enum { ENTRY_POINTS = 63 };
 #else
 #define BY_TYPE(s, d, c, z) cublas##z
-enum { ENTRY_POINTS = @Z @ };
+enum { ENTRY_POINTS = 61 };
 #endif
 
 #define REAL_OR_COMPLEX(r, c) BY_TYPE(S##r, D##r, C##c, Z##c)

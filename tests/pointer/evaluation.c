@@ -14,9 +14,10 @@ static blas_ctx *counted_context(void) {
 }
 
 TEST(every_family_evaluates_each_argument_once) {
-    const arguments all = fresh_arguments();
+    arguments all;
 #define FAMILY(name, entry_point, ...)                                                             \
     describe_case("blas_" #name);                                                                  \
+    all = fresh_arguments();                                                                       \
     evaluations = 0;                                                                               \
     expect_success(CALL_WITH(blas_##name, counted_context(), *counted(&all), __VA_ARGS__));        \
     expect_integer(evaluations, 1 + COUNT_ARGUMENTS(__VA_ARGS__));
