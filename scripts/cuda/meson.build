@@ -31,8 +31,9 @@ if wanted.disabled()
   subdir_done()
 endif
 
-cuda_headers = include_directories(cuda_include, is_system: true)
-recent = cc.has_header_symbol('cublas_v2.h', 'cublasSgemm_v2_64', include_directories: cuda_headers)
+# include_directories() refuses a folder inside the project, where a conda environment may be.
+cuda_headers = '-isystem' + cuda_include
+recent = cc.has_header_symbol('cublas_v2.h', 'cublasSgemm_v2_64', args: cuda_headers)
 wanted = wanted.require(recent,
   error_message: 'the CUDA headers in ' + cuda_include + ' are incomplete or older than 12.0')
 
@@ -46,6 +47,6 @@ foreach name : ['cublas', 'cudart']
 endforeach
 
 cuda = declare_dependency(
-  include_directories: cuda_headers,
+  compile_args: cuda_headers,
   dependencies: [cuda_libraries['cublas'], cuda_libraries['cudart']],
 )

@@ -2,7 +2,7 @@ python = find_program('python3')
 
 foreach backend, tgblas : backends
   compile = [cc.cmd_array(), '-std=c11', '-I' + meson.project_source_root() / 'include']
-  compile += backend == 'cuda' ? ['-isystem', cuda_include] : ['-DTGBLAS_HOST']
+  compile += backend == 'cuda' ? cuda_headers : '-DTGBLAS_HOST'
 
   foreach table : ['pointer', 'arrays', 'commas']
     test('mistakes-' + table, python,
@@ -22,7 +22,8 @@ if 'cuda' in backends
     'link_context': [cuda_libraries['cublas'], cuda_libraries['cudart'], dependency('threads')],
   }
     program = executable(name, name + '.c',
-      include_directories: [headers, cuda_headers],
+      include_directories: headers,
+      c_args: cuda_headers,
       dependencies: libraries,
       override_options: ['optimization=0'],
     )
