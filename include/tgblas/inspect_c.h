@@ -34,7 +34,9 @@ typedef void *tgblas_out;
 
 /* Only a null pointer constant takes on the other branch's type. */
 #define TGBLAS_IS_NULL(p)                                                                          \
-    _Generic(1 ? (int *)0 : _Generic((p), void *: (p), int: (p), default: (void *)1),              \
+    _Generic(1 ? (int *)0                                                                          \
+               : _Generic((p), void *: (p),                                                        \
+                          default: (void *)(intptr_t)_Generic((p), int: (p), default: 1)),         \
              int *: 1, default: 0)
 
 #define TGBLAS_IS_TARGET(h) _Generic((h), cublasHandle_t: 1, blas_ctx *: 1, default: TGBLAS_IS_NULL(h))

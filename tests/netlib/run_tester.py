@@ -75,9 +75,9 @@ def without_error_exits(deck: Path) -> str:
 def run(tester: Path, deck: str, adapter: Path, *, broken: bool) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         # LD_PRELOAD cannot hold a path with a space, which a build folder may have.
-        Path(folder, "adapter.so").symlink_to(adapter)
+        Path(folder, "build").symlink_to(adapter.parent)
         env = {name: value for name, value in os.environ.items() if name != "ADAPTER_BROKEN"}
-        env["LD_PRELOAD"] = " ".join(["./adapter.so", *openblas_of(adapter)])
+        env["LD_PRELOAD"] = " ".join([f"./build/{adapter.name}", *openblas_of(adapter)])
         env["GFORTRAN_UNBUFFERED_ALL"] = "y"  # keeps the report of a run that crashes
         if broken:
             env["ADAPTER_BROKEN"] = "1"

@@ -35,23 +35,16 @@ typedef struct blas_ctx {
 } blas_ctx;
 
 /* Records "name: sentence" and returns the status. */
-__attribute__((format(printf, 4, 0))) static inline cublasStatus_t
-tgblas_vfail(blas_ctx *ctx, cublasStatus_t status, const char *name, const char *format,
-             va_list values) {
-    char *message = ctx->last.message;
-    const size_t used = (size_t)snprintf(message, sizeof ctx->last.message, "%s: ", name);
-    (void)vsnprintf(message + used, sizeof ctx->last.message - used, format, values);
-    ctx->last.status = status;
-    if (!ctx->first.status) ctx->first = ctx->last;
-    return status;
-}
-
 __attribute__((format(printf, 4, 5), cold)) static inline cublasStatus_t
 tgblas_fail(blas_ctx *ctx, cublasStatus_t status, const char *name, const char *format, ...) {
+    char *message = ctx->last.message;
+    const size_t used = (size_t)snprintf(message, sizeof ctx->last.message, "%s: ", name);
     va_list values;
     va_start(values, format);
-    (void)tgblas_vfail(ctx, status, name, format, values);
+    (void)vsnprintf(message + used, sizeof ctx->last.message - used, format, values);
     va_end(values);
+    ctx->last.status = status;
+    if (!ctx->first.status) ctx->first = ctx->last;
     return status;
 }
 
@@ -79,20 +72,18 @@ static inline cublasStatus_t tgblas_leave(const tgblas_visit *visit) {
     return visit->status;
 }
 
-/* Fails the visit with a sentence, unless it has failed already. */
-__attribute__((format(printf, 3, 4), cold)) static inline void
-tgblas_refuse(tgblas_visit *visit, cublasStatus_t status, const char *format, ...) {
-    if (visit->status) return;
-    va_list values;
-    va_start(values, format);
-    visit->status = tgblas_vfail(visit->ctx, status, visit->name, format, values);
-    va_end(values);
-}
-#define TGBLAS_INVALID(visit, ...) tgblas_refuse(visit, CUBLAS_STATUS_INVALID_VALUE, __VA_ARGS__)
+/* Fails the visit with a sentence, unless it has failed already. A macro, because compilers and
+ * analysers do not look into a variadic function, and must see that the status is set. */
+#define TGBLAS_FAIL(visit, failure, ...)                                                           \
+    ((visit)->status                                                                               \
+         ? (void)0                                                                                 \
+         : (void)((visit)->status =                                                                \
+                      (tgblas_fail((visit)->ctx, failure, (visit)->name, __VA_ARGS__), failure)))
+#define TGBLAS_INVALID(visit, ...) TGBLAS_FAIL(visit, CUBLAS_STATUS_INVALID_VALUE, __VA_ARGS__)
 
 /* Takes the outcome of a tgblas_device operation. */
 static inline void tgblas_note(tgblas_visit *visit, cublasStatus_t status) {
-    if (status) tgblas_refuse(visit, status, "%s", visit->ctx->device.reason);
+    if (status) TGBLAS_FAIL(visit, status, "%s", visit->ctx->device.reason);
 }
 
 static inline void tgblas_wait(tgblas_visit *visit) {
@@ -101,7 +92,7 @@ static inline void tgblas_wait(tgblas_visit *visit) {
 
 static inline void tgblas_copy_bytes(tgblas_visit *visit, void *to, const void *from,
                                      size_t bytes) {
-    if (!visit->status && bytes)
+    if (!visit->status && bytes && to && from)
         tgblas_note(visit, tgblas_device_copy(&visit->ctx->device, to, from, bytes));
 }
 

@@ -68,16 +68,15 @@ static inline tgblas_ticket tgblas_allocate(tgblas_visit *visit, size_t bytes, s
     const size_t held = ctx->bytes_held - replaced;
     void *data = NULL;
     if (ctx->memory_limit && held + bytes > ctx->memory_limit) {
-        tgblas_refuse(visit, CUBLAS_STATUS_ALLOC_FAILED,
-                      "%zu bytes on top of %zu would pass the memory limit of %zu", bytes, held,
-                      ctx->memory_limit);
+        TGBLAS_FAIL(visit, CUBLAS_STATUS_ALLOC_FAILED,
+                    "%zu bytes on top of %zu would pass the memory limit of %zu", bytes, held,
+                    ctx->memory_limit);
     } else if (ctx->free_block == ctx->block_count && !tgblas_grow_table(ctx)) {
-        tgblas_refuse(visit, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");
+        TGBLAS_FAIL(visit, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");
     } else {
         const cublasStatus_t status = tgblas_device_alloc(&ctx->device, &data, bytes);
         if (status)
-            tgblas_refuse(visit, status, "cannot allocate %zu bytes: %s", bytes,
-                          ctx->device.reason);
+            TGBLAS_FAIL(visit, status, "cannot allocate %zu bytes: %s", bytes, ctx->device.reason);
     }
     if (visit->status) return tgblas_no_ticket();
     tgblas_block *block = &ctx->blocks[ctx->free_block];
