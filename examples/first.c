@@ -18,6 +18,6 @@ int main(void) {
     blas_destroy(gpu); /* frees A and C */
     if (failed) return 1;
 
-    printf("%g %g\n%g %g\n", c[0], c[2], c[1], c[3]);
+    printf("%g %g\n%g %g\n", (double)c[0], (double)c[2], (double)c[1], (double)c[3]);
     return !(c[0] == 14 && c[1] == 32 && c[2] == 32 && c[3] == 77);
 }

@@ -5,6 +5,7 @@
  *   TGBLAS_HELD(p)                the same, for a pointer to an array
  *   TGBLAS_SERVES(v)              the operand types for which v can be a scalar, by role
  *   TGBLAS_IS_NULL(p)             whether p is a null pointer constant
+ *   TGBLAS_IS_CONTEXT(h)          whether h is a context
  *   TGBLAS_IS_TARGET(h)           whether h is a handle or a context
  *
  * Conversions, which evaluate their argument once:

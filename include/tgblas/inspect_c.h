@@ -30,7 +30,10 @@ typedef void *tgblas_out;
 #define TGBLAS_HELD(p) _Generic((p), TGBLAS_ELEMENTS(TGBLAS_HELD_BY) default: 0)
 
 #define TGBLAS_ARRAY_OF(T, type, suffix) T *: (blas_array_##suffix *)0,
-#define blas_array(T) __typeof__(*_Generic((T *)0, TGBLAS_SPELLINGS(TGBLAS_ARRAY_OF) default: "blas_array: no such element type"[0]))
+#define TGBLAS_NAMED(name, T, choices)                                                             \
+    __typeof__(*(TGBLAS_REQUIRE(TGBLAS_KIND((T *)0), name ": no such element type"),               \
+                 _Generic((T *)0, TGBLAS_SPELLINGS(choices) default: (char *)0)))
+#define blas_array(T) TGBLAS_NAMED("blas_array", T, TGBLAS_ARRAY_OF)
 
 /* Only a null pointer constant takes on the other branch's type. */
 #define TGBLAS_IS_NULL(p)                                                                          \
@@ -39,7 +42,8 @@ typedef void *tgblas_out;
                           default: (void *)(intptr_t)_Generic((p), int: (p), default: 1)),         \
              int *: 1, default: 0)
 
-#define TGBLAS_IS_TARGET(h) _Generic((h), cublasHandle_t: 1, blas_ctx *: 1, default: TGBLAS_IS_NULL(h))
+#define TGBLAS_IS_CONTEXT(h) _Generic((h), blas_ctx *: 1, default: TGBLAS_IS_NULL(h))
+#define TGBLAS_IS_TARGET(h) _Generic((h), cublasHandle_t: 1, default: TGBLAS_IS_CONTEXT(h))
 #define TGBLAS_TO_CALL(name, type, h)                                                              \
     _Generic((h), cublasHandle_t: tgblas_on_handle, default: tgblas_on_context)(name, type, h)
 

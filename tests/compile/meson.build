@@ -12,6 +12,10 @@ foreach backend, tgblas : backends
     )
   endforeach
 
+  static_library('quiet-' + backend, 'quiet.c',
+    dependencies: tgblas,
+    override_options: ['optimization=2', 'werror=true'],
+  )
   test('names', executable('names-' + backend, 'names.c', dependencies: tgblas), suite: backend)
 endforeach
 

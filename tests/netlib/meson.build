@@ -26,6 +26,7 @@ foreach backend, backend_dep : backends
         run_tester,
         args: [adapter, tester, deck],
         suite: backend,
+        is_parallel: backend != 'cuda',  # processes that share a GPU wait for each other's turns
         timeout: 300,
       )
     endforeach

@@ -149,11 +149,16 @@ static inline cublasStatus_t tgblas_free(blas_ctx *ctx, tgblas_type type, void *
     return tgblas_commit_array(&on, array);
 }
 
-/* The type and the address of an array that the call changes. */
-#define TGBLAS_MUTABLE(name, x)                                                                    \
-    (TGBLAS_REQUIRE(TGBLAS_HELD(x) && !(TGBLAS_HELD(x) & TGBLAS_CONST),                            \
-                    name ": needs the address of an array that is not const"),                     \
-     TGBLAS_HELD(x)),                                                                              \
+#define TGBLAS_CTX(name, ctx)                                                                      \
+    (TGBLAS_REQUIRE(TGBLAS_IS_CONTEXT(ctx), name ": the first argument must be a blas_ctx *"),     \
+     (blas_ctx *)(ctx))
+
+/* The context, and the type and the address of an array that the call changes. */
+#define TGBLAS_MUTABLE(name, ctx, x)                                                               \
+    TGBLAS_CTX(name, ctx),                                                                         \
+        (TGBLAS_REQUIRE(TGBLAS_HELD(x) && !(TGBLAS_HELD(x) & TGBLAS_CONST),                        \
+                        name ": needs the address of an array that is not const"),                 \
+         TGBLAS_HELD(x)),                                                                          \
         x
 #define TGBLAS_SOURCE_FOR(x, host)                                                                 \
     (TGBLAS_REQUIRE((TGBLAS_KIND(host) | TGBLAS_CONST) == (TGBLAS_HELD(x) | TGBLAS_CONST),         \
@@ -169,7 +174,7 @@ static inline cublasStatus_t tgblas_free(blas_ctx *ctx, tgblas_type type, void *
 
 /* Like realloc: keeps the leading elements in memory order. On failure x is as it was. */
 #define blas_resize(ctx, x, ...)                                                                   \
-    tgblas_resize(ctx, TGBLAS_MUTABLE("blas_resize", x), TGBLAS_SHAPE(__VA_ARGS__))
+    tgblas_resize(TGBLAS_MUTABLE("blas_resize", ctx, x), TGBLAS_SHAPE(__VA_ARGS__))
 
 /* (ctx, &x, host) fills x; (ctx, &x, host, shape...) gives it the shape first. Both wait. */
 #define blas_upload(ctx, x, ...)                                                                   \
@@ -177,9 +182,9 @@ static inline cublasStatus_t tgblas_free(blas_ctx *ctx, tgblas_type type, void *
                  ~)                                                                                \
     (ctx, x, __VA_ARGS__)
 #define TGBLAS_UPLOAD(ctx, x, host)                                                                \
-    tgblas_upload(ctx, TGBLAS_MUTABLE("blas_upload", x), TGBLAS_SOURCE_FOR(x, host))
+    tgblas_upload(TGBLAS_MUTABLE("blas_upload", ctx, x), TGBLAS_SOURCE_FOR(x, host))
 #define TGBLAS_UPLOAD_AS(ctx, x, host, ...)                                                        \
-    tgblas_upload_as(ctx, TGBLAS_MUTABLE("blas_upload", x), TGBLAS_SOURCE_FOR(x, host),            \
+    tgblas_upload_as(TGBLAS_MUTABLE("blas_upload", ctx, x), TGBLAS_SOURCE_FOR(x, host),            \
                      TGBLAS_SHAPE(__VA_ARGS__))
 
 /* Waits, so that host holds the elements on return. */
@@ -187,11 +192,11 @@ static inline cublasStatus_t tgblas_free(blas_ctx *ctx, tgblas_type type, void *
     (TGBLAS_REQUIRE(TGBLAS_HELD(x) != 0, "blas_download: needs the address of an array"),          \
      TGBLAS_REQUIRE(TGBLAS_KIND(host) == (TGBLAS_HELD(x) & TGBLAS_TYPES),                          \
                     "blas_download: host must point to the array's element type, not const"),      \
-     tgblas_download(ctx, TGBLAS_HELD(x) & TGBLAS_TYPES, x, host))
+     tgblas_download(TGBLAS_CTX("blas_download", ctx), TGBLAS_HELD(x) & TGBLAS_TYPES, x, host))
 
-#define blas_zero(ctx, x) tgblas_zero(ctx, TGBLAS_MUTABLE("blas_zero", x))
+#define blas_zero(ctx, x) tgblas_zero(TGBLAS_MUTABLE("blas_zero", ctx, x))
 
 /* Leaves x empty and usable, with its order. */
-#define blas_free(ctx, x) tgblas_free(ctx, TGBLAS_MUTABLE("blas_free", x))
+#define blas_free(ctx, x) tgblas_free(TGBLAS_MUTABLE("blas_free", ctx, x))
 
 #endif

@@ -17,8 +17,8 @@ static inline cublasStatus_t tgblas_geam(tgblas_call call, cublasOperation_t tra
 }
 #define blas_geam(h, transa, transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc)                    \
     tgblas_geam(TGBLAS_ON("blas_geam", C, h, SDCZ), transa, transb, m, n,                          \
-                TGBLAS_SCALAR("blas_geam", C, alpha), TGBLAS_IN_OR_NULL("blas_geam", C, A), lda,   \
-                TGBLAS_SCALAR("blas_geam", C, beta), TGBLAS_IN_OR_NULL("blas_geam", C, B), ldb,    \
+                TGBLAS_SCALAR("blas_geam", C, alpha), TGBLAS_IN("blas_geam", C, A), lda,           \
+                TGBLAS_SCALAR("blas_geam", C, beta), TGBLAS_IN("blas_geam", C, B), ldb,            \
                 TGBLAS_OUT("blas_geam", C, C), ldc)
 
 /* C = diag(x) A or A diag(x) */

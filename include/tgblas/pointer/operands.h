@@ -25,18 +25,15 @@
 #define TGBLAS_READS(key, p, marks)                                                                \
     ((TGBLAS_KIND(p) & ~TGBLAS_CONST) == (TGBLAS_TYPE(key) | (marks)))
 
+/* cuBLAS code passes NULL for an input that is not read, as when its scalar is 0. */
 #define TGBLAS_IN(name, key, p)                                                                    \
-    (TGBLAS_REQUIRE(TGBLAS_READS(key, p, 0), name ": all operands must point to the same type"), p)
+    (TGBLAS_REQUIRE(TGBLAS_READS(key, p, 0) | TGBLAS_IS_NULL(p),                                   \
+                    name ": all operands must point to the same type"),                            \
+     (const void *)(p))
 #define TGBLAS_OUT(name, key, p)                                                                   \
     (TGBLAS_REQUIRE(TGBLAS_WRITES(key, p, 0),                                                      \
                     name ": an output must point to the operands' type, not const"),               \
      p)
-
-/* An input that may be NULL, because it is not read when its scalar is 0. */
-#define TGBLAS_IN_OR_NULL(name, key, p)                                                            \
-    (TGBLAS_REQUIRE(TGBLAS_READS(key, p, 0) | TGBLAS_IS_NULL(p),                                   \
-                    name ": all operands must point to the same type"),                            \
-     (const void *)(p))
 
 /* Device arrays of pointers, one for each matrix of a batch. */
 #define TGBLAS_INS(name, key, p)                                                                   \
@@ -68,15 +65,15 @@
 #define TGBLAS_SCALED(name, key, alpha, A) TGBLAS_SCALAR(name, key, alpha), TGBLAS_IN(name, key, A)
 
 /* Results follow the handle's pointer mode. */
-#define TGBLAS_RESULT(name, key, p) tgblas_pointer(TGBLAS_TYPE(p), TGBLAS_OUT(name, key, p))
+#define TGBLAS_RESULT(name, key, p) tgblas_result(TGBLAS_TYPE(p), TGBLAS_OUT(name, key, p))
 #define TGBLAS_REAL_RESULT(name, key, p)                                                           \
     (TGBLAS_REQUIRE(TGBLAS_KIND(p) == TGBLAS_REAL_OF(TGBLAS_TYPE(key)),                            \
                     name ": this result must point to a real number of the operands' precision"),  \
-     tgblas_pointer(TGBLAS_TYPE(p), p))
+     tgblas_result(TGBLAS_TYPE(p), p))
 #define TGBLAS_INDEX_RESULT(name, p)                                                               \
     (TGBLAS_REQUIRE(TGBLAS_KIND(p) == TGBLAS_INT || TGBLAS_KIND(p) == TGBLAS_INT64,                \
                     name ": the result must point to int or int64_t"),                             \
-     tgblas_pointer(TGBLAS_TYPE(p), p))
+     tgblas_result(TGBLAS_TYPE(p), p))
 
 /* Pivots and info, where cuBLAS may take NULL. */
 #define TGBLAS_INTS_OUT(name, p)                                                                   \

@@ -26,10 +26,17 @@ static inline tgblas_scalar tgblas_value(tgblas_type type, double re, double im)
     return scalar;
 }
 
-static inline tgblas_scalar tgblas_pointer(tgblas_type type, const void *pointer) {
-    void *given = tgblas_at(type, pointer, 0);
-    const tgblas_scalar scalar = {{{0, 0}}, given, given, type, TGBLAS_BY_POINTER};
+/* The pointer is not const, or compilers would warn that a result is read before it is set. */
+static inline tgblas_scalar tgblas_result(tgblas_type type, void *pointer) {
+    /* A failed call leaves the result unset, which gcc would warn of unless it loses sight of it.
+     */
+    __asm__ volatile("" : : "r"(pointer) : "memory");
+    const tgblas_scalar scalar = {{{0, 0}}, pointer, pointer, type, TGBLAS_BY_POINTER};
     return scalar;
+}
+
+static inline tgblas_scalar tgblas_pointer(tgblas_type type, const void *pointer) {
+    return tgblas_result(type, tgblas_at(type, pointer, 0));
 }
 
 /* What TGBLAS_TO_SCALAR selects from. None converts its argument, so none draws a warning. */

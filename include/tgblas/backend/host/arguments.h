@@ -14,9 +14,11 @@ enum {
     TGBLAS_BAD_INC = 8,
     TGBLAS_BAD_POINTER = 16,
     TGBLAS_BAD_PIVOT = 32,
-    TGBLAS_TOO_WIDE = 64,
-    TGBLAS_NO_SUCH_CASE = 128,
-    TGBLAS_NO_MEMORY = 256
+    TGBLAS_BAD_IN_PLACE = 64,
+    TGBLAS_BAD_MATINV = 128,
+    TGBLAS_TOO_WIDE = 256,
+    TGBLAS_NO_SUCH_CASE = 512,
+    TGBLAS_NO_MEMORY = 1024
 };
 
 static inline bool tgblas_may_run(cublasHandle_t h, tgblas_faults faults) { return h && !faults; }
@@ -30,8 +32,10 @@ static inline cublasStatus_t tgblas_verdict(cublasHandle_t h, tgblas_faults faul
         {CUBLAS_STATUS_INVALID_VALUE, "a size is out of range"},
         {CUBLAS_STATUS_INVALID_VALUE, "a leading dimension is too small"},
         {CUBLAS_STATUS_INVALID_VALUE, "an increment is 0"},
-        {CUBLAS_STATUS_INVALID_VALUE, "a pointer is NULL, or is an output that may not be there"},
+        {CUBLAS_STATUS_INVALID_VALUE, "a pointer is NULL"},
         {CUBLAS_STATUS_INVALID_VALUE, "a pivot names no row"},
+        {CUBLAS_STATUS_INVALID_VALUE, "in place needs the same leading dimension and no transpose"},
+        {CUBLAS_STATUS_INVALID_VALUE, "matinv takes n up to 32"},
         {CUBLAS_STATUS_NOT_SUPPORTED, "the host back end's integers end at 2147483647"},
         {CUBLAS_STATUS_NOT_SUPPORTED, "cuBLAS does not have this case"},
         {CUBLAS_STATUS_ALLOC_FAILED, "out of memory"}};

@@ -5,7 +5,6 @@
 #include <math.h>
 
 #include "../element.h"
-#include "types.h"
 
 static inline tgblas_number tgblas_plus(tgblas_number a, tgblas_number b) {
     return tgblas_number_of(a.re + b.re, a.im + b.im);
@@ -29,16 +28,6 @@ static inline tgblas_number tgblas_over(tgblas_number a, tgblas_number b) {
 /* Where BLAS keeps element i of a vector: with a negative increment, the last comes first. */
 static inline int64_t tgblas_place_of(int64_t i, int64_t n, int64_t inc) {
     return (inc < 0 ? i - (n - 1) : i) * inc;
-}
-
-/* The rows of column j that lie in a triangle of an n x n matrix. */
-typedef struct {
-    int64_t first, count;
-} tgblas_rows;
-
-static inline tgblas_rows tgblas_rows_in(cublasFillMode_t uplo, int64_t n, int64_t j) {
-    const tgblas_rows lower = {j, n - j}, upper = {0, j + 1};
-    return uplo == CUBLAS_FILL_MODE_LOWER ? lower : upper;
 }
 
 #endif

@@ -15,7 +15,7 @@ static inline tgblas_number tgblas_term(tgblas_type t, tgblas_number factor, cub
 
 static inline tgblas_faults tgblas_check_in_place(cublasOperation_t op, const void *A, int64_t lda,
                                                   const void *C, int64_t ldc) {
-    return tgblas_fault_if(A && A == C && (op != CUBLAS_OP_N || lda != ldc), TGBLAS_BAD_POINTER);
+    return tgblas_fault_if(A && A == C && (op != CUBLAS_OP_N || lda != ldc), TGBLAS_BAD_IN_PLACE);
 }
 
 static inline cublasStatus_t tgblas_host_geam_64(tgblas_type t, cublasHandle_t h,

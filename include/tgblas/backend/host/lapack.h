@@ -139,7 +139,7 @@ static inline cublasStatus_t tgblas_host_matinvBatched(tgblas_type t, cublasHand
     enum { LARGEST = 32 }; /* cuBLAS's limit */
     const tgblas_faults faults = tgblas_check_matrix(n, n, lda) | tgblas_check_matrix(n, n, ldc) |
                                  tgblas_check_size(count) |
-                                 tgblas_fault_if(n > LARGEST, TGBLAS_BAD_SIZE) |
+                                 tgblas_fault_if(n > LARGEST, TGBLAS_BAD_MATINV) |
                                  tgblas_fault_if(count && !info, TGBLAS_BAD_POINTER);
     for (int64_t i = 0; tgblas_may_run(h, faults) && i < count; i++) {
         tgblas_number factors[LARGEST * LARGEST];

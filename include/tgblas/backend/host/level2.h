@@ -4,6 +4,16 @@
 
 #include "level1.h"
 
+/* The rows of column j that lie in a triangle of an n x n matrix. */
+typedef struct {
+    int64_t first, count;
+} tgblas_rows;
+
+static inline tgblas_rows tgblas_rows_in(cublasFillMode_t uplo, int64_t n, int64_t j) {
+    const tgblas_rows lower = {j, n - j}, upper = {0, j + 1};
+    return uplo == CUBLAS_FILL_MODE_LOWER ? lower : upper;
+}
+
 /* The arguments that end every y = alpha A x + beta y: x, incx, beta, y, incy, a flag's length. */
 #define TGBLAS_F_PRODUCT tgblas_f_in, tgblas_f_int, tgblas_f_in, tgblas_f_out, tgblas_f_int, size_t
 

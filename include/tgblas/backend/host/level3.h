@@ -2,7 +2,7 @@
 #ifndef TGBLAS_BACKEND_HOST_LEVEL3_H
 #define TGBLAS_BACKEND_HOST_LEVEL3_H
 
-#include "level1.h"
+#include "level2.h"
 
 /* A matrix with its leading dimension, and the end of every C = ... + beta C with two flags. */
 #define TGBLAS_F_MATRIX tgblas_f_in, tgblas_f_int
@@ -164,7 +164,7 @@ static inline cublasStatus_t tgblas_host_trmm(bool solve, tgblas_type t, cublasH
     const tgblas_faults faults = tgblas_check_triangle(uplo, trans, diag) |
                                  tgblas_check_sided(side, m, n, lda, ldb) |
                                  tgblas_check_onto(m, n, alpha, alpha, ldc) |
-                                 tgblas_fault_if(C == B && ldc != ldb, TGBLAS_BAD_POINTER);
+                                 tgblas_fault_if(C == B && ldc != ldb, TGBLAS_BAD_IN_PLACE);
     if (!tgblas_may_run(h, faults)) return tgblas_verdict(h, faults);
     for (int64_t j = 0; C != B && j < n; j++)
         (void)tgblas_host_copy_64(t, h, m, tgblas_at(t, B, j * ldb), 1, tgblas_at(t, C, j * ldc),

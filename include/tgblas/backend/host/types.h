@@ -1,6 +1,8 @@
-/* The CUDA and cuBLAS types that programs name, with cuBLAS's values and alignments. */
+/* The CUDA and cuBLAS types that programs name, with cuBLAS's values. */
 #ifndef TGBLAS_BACKEND_HOST_TYPES_H
 #define TGBLAS_BACKEND_HOST_TYPES_H
+
+#include "cucomplex.h"
 
 typedef enum {
     CUBLAS_STATUS_SUCCESS = 0,
@@ -43,30 +45,5 @@ typedef enum {
 
 /* Every call finishes before it returns, so a stream is only a name. */
 typedef struct tgblas_host_stream *cudaStream_t;
-
-typedef struct __attribute__((aligned(8))) {
-    float x, y;
-} cuComplex;
-typedef cuComplex cuFloatComplex;
-
-typedef struct __attribute__((aligned(16))) {
-    double x, y;
-} cuDoubleComplex;
-
-static inline cuComplex make_cuComplex(float x, float y) {
-    const cuComplex z = {x, y};
-    return z;
-}
-
-static inline cuDoubleComplex make_cuDoubleComplex(double x, double y) {
-    const cuDoubleComplex z = {x, y};
-    return z;
-}
-
-static inline cuComplex make_cuFloatComplex(float x, float y) { return make_cuComplex(x, y); }
-static inline float cuCrealf(cuComplex z) { return z.x; }
-static inline float cuCimagf(cuComplex z) { return z.y; }
-static inline double cuCreal(cuDoubleComplex z) { return z.x; }
-static inline double cuCimag(cuDoubleComplex z) { return z.y; }
 
 #endif

@@ -1,0 +1,30 @@
+/* Ordinary code that must compile without a warning when optimised: results start out unset. */
+#include <tgblas.h>
+
+double results(blas_ctx *ctx, cublasHandle_t h, const float *x, const cuDoubleComplex *z) {
+    float norm, dot, a = 1, b = 2, c, s;
+    cuDoubleComplex product;
+    int narrow;
+    int64_t wide;
+    blas_nrm2(h, 3, x, 1, &norm);
+    blas_dot(h, 3, x, 1, x, 1, &dot);
+    blas_dotc(ctx, 3, z, 1, z, 1, &product);
+    blas_iamax(ctx, 3, x, 1, &narrow);
+    blas_iamin(ctx, 3, x, 1, &wide);
+    blas_rotg(h, &a, &b, &c, &s);
+    return norm + dot + c + s + product.x + narrow + (double)wide;
+}
+
+float download(blas_ctx *ctx, const blas_array_float *x) {
+    float host[4];
+    blas_download(ctx, x, host);
+    return host[0];
+}
+
+cublasStatus_t scale(cublasHandle_t h, float *C) {
+    return blas_gemm(h, CUBLAS_OP_N, CUBLAS_OP_N, 2, 2, 0, 1, NULL, 2, NULL, 2, 3, C, 2);
+}
+
+cuComplex arithmetic(cuComplex a, cuComplex b) {
+    return cuCdivf(cuCmulf(cuCaddf(a, b), cuConjf(cuCsubf(a, b))), make_cuComplex(cuCabsf(a), 0));
+}
