@@ -3,7 +3,7 @@
  *     blas_ctx *gpu = blas_create(NULL);
  *     blas_array(float) x = {0};
  *     blas_upload(gpu, &x, host, n);
- *     blas_scal(gpu, n, 2, x.data, 1);
+ *     blas_vec_scal(gpu, 2, x);
  *     blas_download(gpu, &x, host);
  *     if (blas_check(gpu)) puts(blas_message(gpu));
  *     blas_destroy(gpu);
@@ -23,5 +23,15 @@
 #include "tgblas/pointer/level1.h"
 #include "tgblas/pointer/level2.h"
 #include "tgblas/pointer/level3.h"
+
+#include "tgblas/checked/matrix.h"
+#include "tgblas/checked/product.h"
+#include "tgblas/checked/reduce.h"
+#include "tgblas/checked/solve.h"
+#include "tgblas/checked/symmetric.h"
+#include "tgblas/checked/transfer.h"
+#include "tgblas/checked/triangular.h"
+#include "tgblas/checked/update.h"
+#include "tgblas/checked/vector.h"
 
 #endif

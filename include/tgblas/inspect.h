@@ -3,7 +3,10 @@
  *   TGBLAS_REQUIRE(ok, sentence)  a static assertion that is an expression
  *   TGBLAS_KIND(p)                what a pointer points to: a tgblas_type and the marks below
  *   TGBLAS_HELD(p)                the same, for a pointer to an array
- *   TGBLAS_SERVES(v)              the operand types for which v can be a scalar, by role
+ *   TGBLAS_VIEWED(A)              the element type of an array or a view, else 0
+ *   TGBLAS_WRITABLE(A)            the same, but 0 for a const array
+ *   TGBLAS_SERVES(v)              the operand types for which a number or a pointer can be a scalar
+ *   TGBLAS_FACTOR_SERVES(v)       the same, for a number, an array or a view
  *   TGBLAS_IS_NULL(p)             whether p is a null pointer constant
  *   TGBLAS_IS_CONTEXT(h)          whether h is a context
  *   TGBLAS_IS_TARGET(h)           whether h is a handle or a context
@@ -12,6 +15,10 @@
  *
  *   TGBLAS_TO_CALL(name, type, h) a tgblas_call on a handle or a context
  *   TGBLAS_TO_SCALAR(v)           a tgblas_scalar
+ *   TGBLAS_TO_VIEW(A)             a tgblas_view
+ *   TGBLAS_TO_FACTOR(v)           a tgblas_factor, from a number, an array or a view
+ *   TGBLAS_TO_ANSWER(type, r)     a tgblas_factor, from a pointer to `type`, an array or a view
+ *   TGBLAS_VIEW_AT(p)(view)       a tgblas_view as the typed view of what p points to
  *
  * and the types tgblas_in and tgblas_out, untyped pointers that convert to any typed one. */
 #ifndef TGBLAS_INSPECT_H
@@ -35,10 +42,13 @@ enum {
     TGBLAS_S_SERVES = TGBLAS_S * TGBLAS_AS_EITHER | TGBLAS_C * TGBLAS_AS_REAL,
     TGBLAS_D_SERVES = TGBLAS_D * TGBLAS_AS_EITHER | TGBLAS_Z * TGBLAS_AS_REAL,
     TGBLAS_C_SERVES = TGBLAS_C,
-    TGBLAS_Z_SERVES = TGBLAS_Z
+    TGBLAS_Z_SERVES = TGBLAS_Z,
+    TGBLAS_INT_SERVES = 0,
+    TGBLAS_INT64_SERVES = 0
 };
 
 #define TGBLAS_TYPE(p) (TGBLAS_KIND(p) & TGBLAS_TYPES)
+#define TGBLAS_LIKE(A) TGBLAS_VIEW_AT((A).data)
 
 #ifdef __cplusplus
 #include "inspect_cxx.h"

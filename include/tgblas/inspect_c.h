@@ -51,23 +51,63 @@ typedef void *tgblas_out;
     _Bool: answer, char: answer, signed char: answer, unsigned char: answer, short: answer,        \
     unsigned short: answer, int: answer, unsigned: answer, long: answer, unsigned long: answer,    \
     long long: answer, unsigned long long: answer,
+#define TGBLAS_NUMBERS_SERVE                                                                       \
+    TGBLAS_INTEGERS(TGBLAS_REAL_VALUE_SERVES) float: TGBLAS_REAL_VALUE_SERVES,                     \
+    double: TGBLAS_REAL_VALUE_SERVES, long double: TGBLAS_REAL_VALUE_SERVES,                       \
+    cuComplex: TGBLAS_COMPLEX_VALUE_SERVES, float _Complex: TGBLAS_COMPLEX_VALUE_SERVES,           \
+    cuDoubleComplex: TGBLAS_COMPLEX_VALUE_SERVES, double _Complex: TGBLAS_COMPLEX_VALUE_SERVES,
 #define TGBLAS_POINTER_SERVES(T, type, suffix) T *: type##_SERVES, const T *: type##_SERVES,
 #define TGBLAS_SERVES(v)                                                                           \
-    _Generic((v), TGBLAS_FLOATING(TGBLAS_POINTER_SERVES) TGBLAS_INTEGERS(TGBLAS_REAL_VALUE_SERVES) \
-             float: TGBLAS_REAL_VALUE_SERVES, double: TGBLAS_REAL_VALUE_SERVES,                    \
-             long double: TGBLAS_REAL_VALUE_SERVES,                                                \
-             cuComplex: TGBLAS_COMPLEX_VALUE_SERVES, cuDoubleComplex: TGBLAS_COMPLEX_VALUE_SERVES, \
-             float _Complex: TGBLAS_COMPLEX_VALUE_SERVES,                                          \
-             double _Complex: TGBLAS_COMPLEX_VALUE_SERVES, default: 0)
+    _Generic((v), TGBLAS_NUMBERS_SERVE TGBLAS_FLOATING(TGBLAS_POINTER_SERVES) default: 0)
 
+#define TGBLAS_NUMBER_SCALARS                                                                      \
+    float: tgblas_float_value, double: tgblas_double_value,                                        \
+    cuComplex: tgblas_cfloat_value, cuDoubleComplex: tgblas_cdouble_value,                         \
+    float _Complex: tgblas_c99_float_value, double _Complex: tgblas_c99_double_value,              \
+    default: tgblas_wide_value
 #define TGBLAS_POINTER_SCALAR(T, type, suffix)                                                     \
     T *: tgblas_##suffix##_pointer, const T *: tgblas_##suffix##_pointer,
-#define TGBLAS_TO_SCALAR(v)                                                                        \
-    _Generic((v), TGBLAS_FLOATING(TGBLAS_POINTER_SCALAR)                                           \
-             float: tgblas_float_value, double: tgblas_double_value,                               \
-             cuComplex: tgblas_cfloat_value, cuDoubleComplex: tgblas_cdouble_value,                \
-             float _Complex: tgblas_c99_float_value, double _Complex: tgblas_c99_double_value,     \
-             default: tgblas_wide_value)(v)
+#define TGBLAS_TO_SCALAR(v) _Generic((v), TGBLAS_FLOATING(TGBLAS_POINTER_SCALAR) TGBLAS_NUMBER_SCALARS)(v)
+
+/* Views nest, and each level repeats its argument, so these selections are kept few and short. */
+#define TGBLAS_BOTH(suffix, answer) blas_array_##suffix: answer, blas_view_##suffix: answer,
+#define TGBLAS_VIEWED_AS(T, type, suffix) TGBLAS_BOTH(suffix, type)
+#define TGBLAS_VIEWED(A) _Generic((A), TGBLAS_ELEMENTS(TGBLAS_VIEWED_AS) default: 0)
+
+/* A selection on a value drops const, and a view may have no address: hence __typeof__. */
+#define TGBLAS_WRITABLE_AS(T, type, suffix)                                                        \
+    blas_array_##suffix *: type, blas_view_##suffix *: type, const blas_view_##suffix *: type,
+#define TGBLAS_WRITABLE(A) _Generic((__typeof__(A) *)0, TGBLAS_ELEMENTS(TGBLAS_WRITABLE_AS) default: 0)
+
+#define TGBLAS_VIEW_FROM(T, type, suffix)                                                          \
+    blas_array_##suffix *: tgblas_from_array_##suffix,                                             \
+    const blas_array_##suffix *: tgblas_from_const_##suffix,                                       \
+    blas_view_##suffix *: tgblas_from_view_##suffix,                                               \
+    const blas_view_##suffix *: tgblas_from_view_##suffix,
+#define TGBLAS_VIEW_OR(A, otherwise)                                                               \
+    _Generic((__typeof__(A) *)0, TGBLAS_ELEMENTS(TGBLAS_VIEW_FROM) default: otherwise)(A)
+#define TGBLAS_TO_VIEW(A) TGBLAS_VIEW_OR(A, tgblas_from_view_float)
+
+#define TGBLAS_TYPED_AS(T, type, suffix) T: tgblas_typed_##suffix,
+#define TGBLAS_VIEW_AT(p) _Generic(*(p), TGBLAS_SPELLINGS(TGBLAS_TYPED_AS) default: tgblas_typed_float)
+
+#define TGBLAS_VIEW_OF(T, type, suffix) T *: (blas_view_##suffix *)0,
+#define blas_view(T) TGBLAS_NAMED("blas_view", T, TGBLAS_VIEW_OF)
+
+#define TGBLAS_VIEW_SERVES(T, type, suffix) TGBLAS_BOTH(suffix, type##_SERVES)
+#define TGBLAS_FACTOR_SERVES(v)                                                                    \
+    _Generic((v), TGBLAS_NUMBERS_SERVE TGBLAS_ELEMENTS(TGBLAS_VIEW_SERVES) default: 0)
+
+#define TGBLAS_DEVICE_FACTOR(T, type, suffix) TGBLAS_BOTH(suffix, tgblas_device_factor)
+#define TGBLAS_TO_FACTOR(v)                                                                        \
+    _Generic((v), TGBLAS_ELEMENTS(TGBLAS_DEVICE_FACTOR) default: tgblas_host_factor)(              \
+        TGBLAS_VIEW_OR(v, _Generic((v), TGBLAS_NUMBER_SCALARS)))
+
+#define TGBLAS_DEVICE_ANSWER(T, type, suffix) TGBLAS_BOTH(suffix, tgblas_device_answer)
+#define TGBLAS_TO_ANSWER(type, r)                                                                  \
+    _Generic((r), TGBLAS_ELEMENTS(TGBLAS_DEVICE_ANSWER) default: tgblas_host_answer)(              \
+        type, TGBLAS_VIEW_OR(r, tgblas_same_pointer))
+static inline void *tgblas_same_pointer(void *pointer) { return pointer; }
 
 /* clang-format on */
 

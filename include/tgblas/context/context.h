@@ -24,6 +24,19 @@ typedef struct {
     uint32_t next_free;
 } tgblas_block;
 
+/* Names a block. All zeros: no memory. */
+typedef struct {
+    const struct blas_ctx *owner;
+    uint32_t slot, generation;
+} tgblas_ticket;
+
+/* Temporary memory, kept from call to call: a call's nth request is served by block n. */
+enum { TGBLAS_SCRATCH_BLOCKS = 12 };
+typedef struct {
+    tgblas_ticket block[TGBLAS_SCRATCH_BLOCKS];
+    int32_t in_use;
+} tgblas_scratch_set;
+
 typedef struct blas_ctx {
     tgblas_device device;
     tgblas_failure creation, first, last; /* first: since the last check */
@@ -32,6 +45,7 @@ typedef struct blas_ctx {
     uint32_t block_count, free_block; /* free_block == block_count: the table is full */
     uint32_t first_generation;
     size_t bytes_held, memory_limit;
+    tgblas_scratch_set scratch;
 } blas_ctx;
 
 /* Records "name: sentence" and returns the status. */

@@ -7,12 +7,6 @@
 
 #include "context.h"
 
-/* All zeros: no memory. */
-typedef struct {
-    const blas_ctx *owner;
-    uint32_t slot, generation;
-} tgblas_ticket;
-
 static inline tgblas_ticket tgblas_no_ticket(void) {
     const tgblas_ticket none = {NULL, 0, 0};
     return none;
@@ -61,20 +55,35 @@ static inline cublasStatus_t tgblas_release(blas_ctx *ctx, tgblas_ticket *ticket
     return tgblas_device_free(&ctx->device, block.data);
 }
 
-/* `replaced` bytes are about to be released, and do not count against the limit. */
+/* Whether there was any to release. */
+static inline bool tgblas_release_idle_scratch(blas_ctx *ctx) {
+    const size_t before = ctx->bytes_held;
+    for (int32_t i = ctx->scratch.in_use; i < TGBLAS_SCRATCH_BLOCKS; i++)
+        (void)tgblas_release(ctx, &ctx->scratch.block[i]);
+    return ctx->bytes_held < before;
+}
+
+static inline bool tgblas_passes_limit(const blas_ctx *ctx, size_t bytes, size_t replaced) {
+    return ctx->memory_limit && ctx->bytes_held - replaced + bytes > ctx->memory_limit;
+}
+
+/* `replaced` bytes are about to be released, and do not count against the limit. Where memory is
+ * short, idle scratch gives way. */
 static inline tgblas_ticket tgblas_allocate(tgblas_visit *visit, size_t bytes, size_t replaced) {
     blas_ctx *ctx = visit->ctx;
     if (visit->status || !bytes) return tgblas_no_ticket();
-    const size_t held = ctx->bytes_held - replaced;
+    if (tgblas_passes_limit(ctx, bytes, replaced)) (void)tgblas_release_idle_scratch(ctx);
     void *data = NULL;
-    if (ctx->memory_limit && held + bytes > ctx->memory_limit) {
+    if (tgblas_passes_limit(ctx, bytes, replaced)) {
         TGBLAS_FAIL(visit, CUBLAS_STATUS_ALLOC_FAILED,
-                    "%zu bytes on top of %zu would pass the memory limit of %zu", bytes, held,
-                    ctx->memory_limit);
+                    "%zu bytes on top of %zu would pass the memory limit of %zu", bytes,
+                    ctx->bytes_held - replaced, ctx->memory_limit);
     } else if (ctx->free_block == ctx->block_count && !tgblas_grow_table(ctx)) {
         TGBLAS_FAIL(visit, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");
     } else {
-        const cublasStatus_t status = tgblas_device_alloc(&ctx->device, &data, bytes);
+        cublasStatus_t status = tgblas_device_alloc(&ctx->device, &data, bytes);
+        if (status && tgblas_release_idle_scratch(ctx))
+            status = tgblas_device_alloc(&ctx->device, &data, bytes);
         if (status)
             TGBLAS_FAIL(visit, status, "cannot allocate %zu bytes: %s", bytes, ctx->device.reason);
     }
@@ -88,10 +97,37 @@ static inline tgblas_ticket tgblas_allocate(tgblas_visit *visit, size_t bytes, s
     return ticket;
 }
 
-/* Waits, then hands the pool's unused memory back to the device. */
+/* Device memory until the call ends, or NULL. A block grows to the largest request it has had,
+ * except under a memory limit, where what it holds in excess might be needed by the next one. */
+static inline void *tgblas_scratch(tgblas_visit *visit, size_t bytes) {
+    if (visit->status || !bytes) return NULL;
+    blas_ctx *ctx = visit->ctx;
+    tgblas_ticket *ticket = &ctx->scratch.block[ctx->scratch.in_use];
+    const size_t has = tgblas_block_of(*ticket).bytes;
+    if (has < bytes || (has > bytes && ctx->memory_limit)) {
+        tgblas_note(visit, tgblas_release(ctx, ticket));
+        *ticket = tgblas_allocate(visit, bytes, 0);
+    }
+    ctx->scratch.in_use++;
+    return tgblas_block_of(*ticket).data;
+}
+
+/* Host memory for the caller to free, or NULL. */
+static inline void *tgblas_host_buffer(tgblas_visit *visit, size_t bytes) {
+    void *buffer = visit->status ? NULL : malloc(bytes);
+    if (!buffer)
+        TGBLAS_FAIL(visit, CUBLAS_STATUS_ALLOC_FAILED, "cannot allocate %zu bytes on the host",
+                    bytes);
+    return buffer;
+}
+
+/* Waits, then hands scratch and the pool's unused memory back to the device. */
 static inline cublasStatus_t blas_trim(blas_ctx *ctx) {
     tgblas_visit visit = tgblas_enter(ctx, "blas_trim");
-    if (!visit.status) tgblas_note(&visit, tgblas_device_trim(&ctx->device));
+    if (!visit.status) {
+        (void)tgblas_release_idle_scratch(ctx);
+        tgblas_note(&visit, tgblas_device_trim(&ctx->device));
+    }
     return tgblas_leave(&visit);
 }
 

@@ -49,22 +49,22 @@ static inline void tgblas_decline(tgblas_call *call, cublasStatus_t status, cons
     call->reason = reason;
 }
 
-static inline bool tgblas_is_passed(const tgblas_scalar *scalar, tgblas_passing passing) {
-    return scalar && scalar->passing == passing;
-}
-
 /* Puts the handle in the pointer mode that the scalars need, and sets their .at. */
 static inline void tgblas_pass_scalars(tgblas_call *call, tgblas_scalar *a, tgblas_scalar *b) {
     call->status = cublasGetPointerMode(call->handle, &call->mode_before);
     call->mode = call->mode_before;
-    if (call->mode != CUBLAS_POINTER_MODE_HOST &&
-        (tgblas_is_passed(a, TGBLAS_BY_VALUE) || tgblas_is_passed(b, TGBLAS_BY_VALUE))) {
-        if (tgblas_is_passed(a, TGBLAS_BY_POINTER) || tgblas_is_passed(b, TGBLAS_BY_POINTER))
+    const int32_t ways = (int32_t)a->passing | (b ? (int32_t)b->passing : 0);
+    const cublasPointerMode_t needed = ways == TGBLAS_BY_POINTER ? call->mode
+                                       : ways == TGBLAS_IN_DEVICE_MEMORY
+                                           ? CUBLAS_POINTER_MODE_DEVICE
+                                           : CUBLAS_POINTER_MODE_HOST;
+    if (needed != call->mode) {
+        if (ways & TGBLAS_BY_POINTER)
             tgblas_decline(call, CUBLAS_STATUS_INVALID_VALUE,
                            "in device pointer mode, pass both scalars by value or both by pointer");
         if (call->status) return;
-        call->mode = CUBLAS_POINTER_MODE_HOST;
-        call->status = cublasSetPointerMode(call->handle, call->mode);
+        call->mode = needed;
+        call->status = cublasSetPointerMode(call->handle, needed);
     }
     if (call->mode != CUBLAS_POINTER_MODE_HOST) return;
     tgblas_ready_on_host(a, call->type);

@@ -5,8 +5,10 @@
 #include "../inspect.h"
 
 typedef enum {
-    TGBLAS_BY_VALUE,  /* needs the handle in host mode */
-    TGBLAS_BY_POINTER /* follows the handle's pointer mode */
+    TGBLAS_BY_VALUE = 1,       /* needs the handle in host mode */
+    TGBLAS_BY_POINTER = 2,     /* follows the handle's pointer mode */
+    TGBLAS_IN_HOST_MEMORY = 4, /* these two are pointers that set the mode */
+    TGBLAS_IN_DEVICE_MEMORY = 8
 } tgblas_passing;
 
 typedef struct {
@@ -26,17 +28,20 @@ static inline tgblas_scalar tgblas_value(tgblas_type type, double re, double im)
     return scalar;
 }
 
-/* The pointer is not const, or compilers would warn that a result is read before it is set. */
-static inline tgblas_scalar tgblas_result(tgblas_type type, void *pointer) {
-    /* A failed call leaves the result unset, which gcc would warn of unless it loses sight of it.
-     */
-    __asm__ volatile("" : : "r"(pointer) : "memory");
-    const tgblas_scalar scalar = {{{0, 0}}, pointer, pointer, type, TGBLAS_BY_POINTER};
+static inline tgblas_scalar tgblas_placed(tgblas_type type, void *pointer, tgblas_passing passing) {
+    const tgblas_scalar scalar = {{{0, 0}}, pointer, pointer, type, passing};
     return scalar;
 }
 
 static inline tgblas_scalar tgblas_pointer(tgblas_type type, const void *pointer) {
-    return tgblas_result(type, tgblas_at(type, pointer, 0));
+    return tgblas_placed(type, tgblas_at(type, pointer, 0), TGBLAS_BY_POINTER);
+}
+
+/* The user's result may start out unset, and a failed call leaves it so. Compilers warn of that
+ * if the pointer is const, or if they can follow it. */
+static inline tgblas_scalar tgblas_result(tgblas_type type, void *pointer) {
+    __asm__ volatile("" : : "r"(pointer) : "memory");
+    return tgblas_placed(type, pointer, TGBLAS_BY_POINTER);
 }
 
 /* What TGBLAS_TO_SCALAR selects from. None converts its argument, so none draws a warning. */

@@ -1,0 +1,64 @@
+/* Copying between any two layouts on the device. This is what is left when flags cannot describe
+ * an operand. */
+#ifndef TGBLAS_CHECKED_COPY_H
+#define TGBLAS_CHECKED_COPY_H
+
+#include "../pointer/level1.h"
+#include "job.h"
+#include "sweep.h"
+
+static inline void tgblas_copy_by_lines(tgblas_job *job, const tgblas_view *from,
+                                        const tgblas_view *to) {
+    /* cuBLAS's copy moves bits, so integers travel as floating numbers of their size. */
+    const tgblas_type type = to->type == TGBLAS_INT     ? TGBLAS_S
+                             : to->type == TGBLAS_INT64 ? TGBLAS_D
+                                                        : to->type;
+    tgblas_sweep s = tgblas_sweep_over(to, from, from);
+    const int64_t lines = tgblas_lines_in(&s);
+    for (int64_t line = 0; line < lines && tgblas_ok(job); line++) {
+        TGBLAS_RUN_AS(job, type, tgblas_copy, s.size[0], TGBLAS_LINE(s, TGBLAS_X, line),
+                      TGBLAS_LINE(s, TGBLAS_TO, line));
+        if (!((from->marks ^ to->marks) & TGBLAS_CONJUGATED)) continue;
+        void *imaginary =
+            tgblas_at(TGBLAS_REAL_OF(type), tgblas_line_start(&s, TGBLAS_TO, line), 1);
+        TGBLAS_RUN_AS(job, TGBLAS_REAL_OF(type), tgblas_scal, s.size[0], tgblas_double_value(-1),
+                      imaginary, 2 * s.of[TGBLAS_TO].step[0]);
+    }
+}
+
+/* The part of column j that lies in the triangle. */
+static inline tgblas_view tgblas_triangle_column(tgblas_view v, int32_t triangle, int64_t j) {
+    v.marks &= TGBLAS_CONJUGATED;
+    return triangle == TGBLAS_LOWER ? tgblas_part(v, j, j, v.rows - j, 1)
+                                    : tgblas_part(v, 0, j, j + 1, 1);
+}
+
+/* to = from, as they are seen. If `to` is marked as a triangle, only that is read and written. */
+static inline void tgblas_copy_view(tgblas_job *job, const tgblas_view *from,
+                                    const tgblas_view *to) {
+    if (!tgblas_ok(job) || tgblas_is_empty(to)) return;
+    const int32_t triangle = to->marks & TGBLAS_TRIANGLE;
+    if (!triangle) tgblas_copy_by_lines(job, from, to);
+    for (int64_t j = 0; triangle && j < to->cols; j++) {
+        const tgblas_view source = tgblas_triangle_column(*from, triangle, j),
+                          target = tgblas_triangle_column(*to, triangle, j);
+        tgblas_copy_by_lines(job, &source, &target);
+    }
+}
+
+/* Room in scratch for `count` matrices like v's, with its triangle. */
+static inline tgblas_view tgblas_temporary_like(tgblas_job *job, const tgblas_view *v,
+                                                int64_t count) {
+    tgblas_view room = tgblas_temporary(job, v->type, v->rows, v->cols, count);
+    room.marks = v->marks & (TGBLAS_TRIANGLE | TGBLAS_UNIT);
+    return room;
+}
+
+/* v as it is seen, tight and column-major, in scratch. One matrix may be repeated `count` times. */
+static inline tgblas_view tgblas_packed(tgblas_job *job, const tgblas_view *v, int64_t count) {
+    const tgblas_view room = tgblas_temporary_like(job, v, count);
+    tgblas_copy_view(job, v, &room);
+    return room;
+}
+
+#endif

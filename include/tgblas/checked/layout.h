@@ -1,0 +1,211 @@
+/* From views to cuBLAS's arguments. A routine first picks, among equivalent forms of its equation,
+ * the one that suits its operands: it may transpose all of it or conjugate all of it, for free.
+ * Then these functions describe each operand with flags, or where they cannot, put it in scratch.
+ */
+#ifndef TGBLAS_CHECKED_LAYOUT_H
+#define TGBLAS_CHECKED_LAYOUT_H
+
+#include "copy.h"
+#include "factor.h"
+
+/* Sets of cublasOperation_t. */
+enum {
+    TGBLAS_OP_N = 1 << CUBLAS_OP_N,
+    TGBLAS_OP_T = 1 << CUBLAS_OP_T,
+    TGBLAS_OP_C = 1 << CUBLAS_OP_C,
+    TGBLAS_ANY_OP = TGBLAS_OP_N | TGBLAS_OP_T | TGBLAS_OP_C
+};
+
+static inline bool tgblas_is_column_major(int64_t rows, int64_t cols, int64_t row_step,
+                                          int64_t col_step) {
+    return !rows || !cols || ((rows == 1 || row_step == 1) && (cols == 1 || col_step >= rows));
+}
+
+static inline bool tgblas_by_columns(const tgblas_view *v) {
+    return tgblas_is_column_major(v->rows, v->cols, v->row_step, v->col_step);
+}
+static inline bool tgblas_by_rows(const tgblas_view *v) {
+    return tgblas_is_column_major(v->cols, v->rows, v->col_step, v->row_step);
+}
+
+/* The operations that turn a column-major matrix in v's memory into v. */
+static inline int32_t tgblas_ops_for(const tgblas_view *v) {
+    if (v->count > 1 && v->item_step < 0) return 0;
+    if (v->marks & TGBLAS_CONJUGATED) return tgblas_by_rows(v) ? TGBLAS_OP_C : 0;
+    const int32_t across = tgblas_is_complex(v->type) ? TGBLAS_OP_T : TGBLAS_OP_T | TGBLAS_OP_C;
+    return (tgblas_by_columns(v) ? TGBLAS_OP_N : 0) | (tgblas_by_rows(v) ? across : 0);
+}
+
+/* Whether to transpose an equation whose output and `other` operand cuBLAS takes without a flag. */
+static inline bool tgblas_prefers_rows(const tgblas_view *output, const tgblas_view *other) {
+    return tgblas_by_rows(output) && !(tgblas_by_columns(output) && tgblas_by_columns(other));
+}
+
+static inline void tgblas_transpose(tgblas_view *v) { *v = tgblas_transposed(*v); }
+static inline void tgblas_conjugate(tgblas_view *v) { *v = tgblas_conjugated(*v); }
+
+static inline void tgblas_exchange(tgblas_view *a, tgblas_view *b) {
+    const tgblas_view was = *a;
+    *a = *b;
+    *b = was;
+}
+
+static inline cublasSideMode_t tgblas_other_side(cublasSideMode_t side) {
+    return side == CUBLAS_SIDE_LEFT ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT;
+}
+
+/* A symmetric matrix is its transpose and a Hermitian one its adjoint: take the column-major one.
+ */
+static inline void tgblas_mirror_to_columns(tgblas_view *A, bool hermitian) {
+    const bool unconjugates = hermitian && A->marks & TGBLAS_CONJUGATED;
+    if (tgblas_by_rows(A) && (unconjugates || !tgblas_by_columns(A)))
+        *A = hermitian ? tgblas_adjoint(*A) : tgblas_transposed(*A);
+}
+
+/* No flag says "conjugated but not transposed". In level 2 it is cheaper to conjugate the vectors
+ * and scalars, and so the whole equation, than to copy such a matrix. */
+static inline bool tgblas_prefers_conjugate(const tgblas_view *A, int32_t allowed) {
+    return A->marks & TGBLAS_CONJUGATED && tgblas_by_columns(A) && !(tgblas_ops_for(A) & allowed);
+}
+
+/* An operand as cuBLAS takes it. */
+typedef struct {
+    void *data;
+    int64_t ld;         /* or a vector's increment */
+    int64_t stride;     /* to the next matrix; 0 if all share one */
+    int64_t rows, cols; /* before op */
+    tgblas_type type;
+    cublasOperation_t op;
+    cublasFillMode_t uplo;
+    cublasDiagType_t diag;
+} tgblas_stored;
+
+/* Matrix k as two BLAS arguments, and the whole batch as three. */
+#define TGBLAS_ITEM(stored, k)                                                                     \
+    tgblas_at((stored).type, (stored).data, (k) * (stored).stride), (stored).ld
+#define TGBLAS_BATCH(stored) (stored).data, (stored).ld, (stored).stride
+
+/* The one place where a view becomes flags. `op` is among tgblas_ops_for(v). */
+static inline tgblas_stored tgblas_described(const tgblas_view *v, cublasOperation_t op) {
+    const bool plain = op == CUBLAS_OP_N, lower = v->marks & (plain ? TGBLAS_LOWER : TGBLAS_UPPER);
+    const int64_t rows = plain ? v->rows : v->cols, cols = plain ? v->cols : v->rows;
+    const int64_t ld = rows && cols > 1 ? (plain ? v->col_step : v->row_step) : tgblas_max(rows, 1);
+    const tgblas_stored stored = {v->data,
+                                  ld,
+                                  v->count > 1 ? v->item_step : 0,
+                                  rows,
+                                  cols,
+                                  v->type,
+                                  op,
+                                  lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER,
+                                  v->marks & TGBLAS_UNIT ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT};
+    return stored;
+}
+
+/* An input under one of the `allowed` operations, or else a copy of it under CUBLAS_OP_N. */
+static inline tgblas_stored tgblas_as_matrix(tgblas_job *job, const tgblas_view *v,
+                                             int32_t allowed) {
+    const int32_t ops = tgblas_ops_for(v) & allowed;
+    if (ops) return tgblas_described(v, (cublasOperation_t)__builtin_ctz((uint32_t)ops));
+    const tgblas_view copy = tgblas_packed(job, v, v->count);
+    return tgblas_described(&copy, CUBLAS_OP_N);
+}
+
+/* Has cuBLAS write to scratch in place of v. `keep`: it reads the output too. */
+static inline tgblas_stored tgblas_redirect(tgblas_job *job, const tgblas_view *v, bool keep) {
+    job->redirected = true;
+    job->home = *v;
+    job->stand_in =
+        keep ? tgblas_packed(job, v, v->count) : tgblas_temporary_like(job, v, v->count);
+    return tgblas_described(&job->stand_in, CUBLAS_OP_N);
+}
+
+static inline tgblas_stored tgblas_as_output(tgblas_job *job, const tgblas_view *v, bool keep) {
+    return tgblas_ops_for(v) & TGBLAS_OP_N ? tgblas_described(v, CUBLAS_OP_N)
+                                           : tgblas_redirect(job, v, keep);
+}
+
+/* Which increments a routine takes. None takes 0. */
+typedef enum { TGBLAS_FORWARD, TGBLAS_EITHER_WAY } tgblas_direction;
+
+static inline bool tgblas_runs(const tgblas_view *x, tgblas_direction direction) {
+    if (x->marks & TGBLAS_CONJUGATED) return false;
+    if (direction == TGBLAS_EITHER_WAY) return x->rows <= 1 || x->row_step != 0;
+    return (x->rows <= 1 || x->row_step > 0) && (x->count <= 1 || x->item_step >= 0);
+}
+
+static inline tgblas_stored tgblas_described_vector(const tgblas_view *x) {
+    tgblas_stored stored = tgblas_described(x, CUBLAS_OP_N);
+    stored.ld = x->rows > 1 ? x->row_step : 1;
+    stored.data = tgblas_lowest(x->type, x->data, x->rows, stored.ld);
+    return stored;
+}
+
+static inline tgblas_stored tgblas_as_vector(tgblas_job *job, const tgblas_view *x,
+                                             tgblas_direction direction) {
+    if (tgblas_runs(x, direction)) return tgblas_described_vector(x);
+    const tgblas_view copy = tgblas_packed(job, x, x->count);
+    return tgblas_described_vector(&copy);
+}
+
+static inline tgblas_stored tgblas_as_output_vector(tgblas_job *job, const tgblas_view *y,
+                                                    tgblas_direction direction, bool keep) {
+    if (tgblas_runs(y, direction)) return tgblas_described_vector(y);
+    (void)tgblas_redirect(job, y, keep);
+    return tgblas_described_vector(&job->stand_in);
+}
+
+/* An input that is conjugated, as one that is not. */
+static inline void tgblas_resolve(tgblas_job *job, tgblas_view *v) {
+    if (v->marks & TGBLAS_CONJUGATED) *v = tgblas_packed(job, v, v->count);
+}
+
+/* A device array with the address of each matrix of the batch. */
+static inline void *tgblas_as_table(tgblas_job *job, const tgblas_stored *stored) {
+    const size_t bytes = (size_t)job->count * sizeof(void *);
+    void *table = tgblas_scratch(&job->visit, bytes);
+    void **addresses = (void **)tgblas_host_buffer(&job->visit, bytes);
+    for (int64_t k = 0; addresses && k < job->count; k++)
+        addresses[k] = tgblas_at(stored->type, stored->data, k * stored->stride);
+    tgblas_copy_bytes(&job->visit, table, addresses, bytes);
+    free(addresses);
+    return table;
+}
+
+/* A scalar for cuBLAS. It takes a call's two scalars from one side, so a value moves to the device
+ * when its partner is there. */
+static inline tgblas_scalar tgblas_as_scalar(tgblas_job *job, tgblas_factor *factor,
+                                             const tgblas_factor *partner) {
+    tgblas_view *v = &factor->view;
+    if (!tgblas_is_on_host(factor)) {
+        tgblas_resolve(job, v);
+        return tgblas_placed(v->type, v->data, TGBLAS_IN_DEVICE_MEMORY);
+    }
+    if (!partner || tgblas_is_on_host(partner))
+        return tgblas_value(v->type, factor->value.re, factor->value.im);
+    const tgblas_type type = tgblas_is_double(job->type) ? TGBLAS_Z : TGBLAS_C;
+    const tgblas_view room = tgblas_temporary(job, type, 1, 1, 1);
+    tgblas_number bytes;
+    tgblas_store(type, &bytes, 0, factor->value);
+    tgblas_copy_bytes(&job->visit, room.data, &bytes, (size_t)tgblas_size_of(type));
+    return tgblas_placed(v->type, room.data, TGBLAS_IN_DEVICE_MEMORY);
+}
+
+typedef struct {
+    tgblas_scalar alpha, beta;
+} tgblas_scalars;
+
+static inline tgblas_scalars tgblas_as_scalars(tgblas_job *job, tgblas_factor *alpha,
+                                               tgblas_factor *beta) {
+    const tgblas_scalar first = tgblas_as_scalar(job, alpha, beta);
+    const tgblas_scalars both = {first, tgblas_as_scalar(job, beta, alpha)};
+    return both;
+}
+
+/* Ends a job. */
+static inline cublasStatus_t tgblas_done(tgblas_job *job) {
+    if (job->redirected) tgblas_copy_view(job, &job->stand_in, &job->home);
+    return tgblas_stop(job);
+}
+
+#endif

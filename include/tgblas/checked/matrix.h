@@ -1,0 +1,86 @@
+/* Checked calls that work on matrices element by element. */
+#ifndef TGBLAS_CHECKED_MATRIX_H
+#define TGBLAS_CHECKED_MATRIX_H
+
+#include "../pointer/extensions.h"
+#include "operands.h"
+
+/* C = alpha A + beta B. C may be A or B. */
+static inline cublasStatus_t tgblas_mat_geam(blas_ctx *ctx, tgblas_factor alpha, tgblas_view A,
+                                             tgblas_factor beta, tgblas_view B, tgblas_view C) {
+    tgblas_job job;
+    tgblas_start(&job, ctx, "blas_mat_geam", C.type);
+    tgblas_output(&job, "C", &C, TGBLAS_MATRIX);
+    tgblas_input(&job, "A", &A, TGBLAS_IN_PLACE);
+    tgblas_input(&job, "B", &B, TGBLAS_IN_PLACE);
+    tgblas_scalar_inputs(&job, &alpha, &beta);
+    TGBLAS_NEED_SHAPE(&job, B, A);
+    TGBLAS_NEED_SHAPE(&job, C, A);
+    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+
+    if (tgblas_prefers_rows(&C, &C)) {
+        tgblas_transpose(&A);
+        tgblas_transpose(&B);
+        tgblas_transpose(&C);
+    }
+    const tgblas_stored a = tgblas_as_matrix(&job, &A, TGBLAS_ANY_OP),
+                        b = tgblas_as_matrix(&job, &B, TGBLAS_ANY_OP),
+                        c = tgblas_as_output(&job, &C, false);
+    const tgblas_scalars by = tgblas_as_scalars(&job, &alpha, &beta);
+    for (int64_t k = 0; k < job.count; k++)
+        TGBLAS_RUN(&job, tgblas_geam, a.op, b.op, c.rows, c.cols, by.alpha, TGBLAS_ITEM(a, k),
+                   by.beta, TGBLAS_ITEM(b, k), TGBLAS_ITEM(c, k));
+    return tgblas_done(&job);
+}
+#define blas_mat_geam(ctx, alpha, A, beta, B, C)                                                   \
+    tgblas_mat_geam(                                                                               \
+        TGBLAS_CTX("blas_mat_geam", ctx), TGBLAS_FACTOR("blas_mat_geam", C, alpha),                \
+        TGBLAS_VIEW_IN("blas_mat_geam", C, A), TGBLAS_FACTOR("blas_mat_geam", C, beta),            \
+        TGBLAS_VIEW_IN("blas_mat_geam", C, B), TGBLAS_KEY_OUT("blas_mat_geam", C, SDCZ))
+
+/* C = diag(x) A, or A diag(x). C may be A. */
+static inline cublasStatus_t tgblas_mat_dgmm(blas_ctx *ctx, cublasSideMode_t side, tgblas_view A,
+                                             tgblas_view x, tgblas_view C) {
+    tgblas_job job;
+    tgblas_start(&job, ctx, "blas_mat_dgmm", C.type);
+    tgblas_output(&job, "C", &C, TGBLAS_MATRIX);
+    tgblas_input(&job, "A", &A, TGBLAS_IN_PLACE);
+    tgblas_input(&job, "x", &x, TGBLAS_VECTOR);
+    tgblas_check_side_flag(&job, side);
+    tgblas_need_length(&job, "x", &x, side == CUBLAS_SIDE_LEFT ? A.rows : A.cols, "A", &A);
+    TGBLAS_NEED_SHAPE(&job, C, A);
+    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+
+    if (tgblas_prefers_rows(&C, &A)) {
+        side = tgblas_other_side(side);
+        tgblas_transpose(&A);
+        tgblas_transpose(&C);
+    }
+    tgblas_resolve(&job, &x); /* dgmm takes any increment, 0 too */
+    const tgblas_stored a = tgblas_as_matrix(&job, &A, TGBLAS_OP_N),
+                        v = tgblas_described_vector(&x), c = tgblas_as_output(&job, &C, false);
+    for (int64_t k = 0; k < job.count; k++)
+        TGBLAS_RUN(&job, tgblas_dgmm, side, c.rows, c.cols, TGBLAS_ITEM(a, k), TGBLAS_ITEM(v, k),
+                   TGBLAS_ITEM(c, k));
+    return tgblas_done(&job);
+}
+#define blas_mat_dgmm(ctx, side, A, x, C)                                                          \
+    tgblas_mat_dgmm(TGBLAS_CTX("blas_mat_dgmm", ctx), side, TGBLAS_VIEW_IN("blas_mat_dgmm", C, A), \
+                    TGBLAS_VIEW_IN("blas_mat_dgmm", C, x),                                         \
+                    TGBLAS_KEY_OUT("blas_mat_dgmm", C, SDCZ))
+
+/* B = A */
+static inline cublasStatus_t tgblas_mat_copy(blas_ctx *ctx, tgblas_view A, tgblas_view B) {
+    tgblas_job job;
+    tgblas_start(&job, ctx, "blas_mat_copy", B.type);
+    tgblas_output(&job, "B", &B, TGBLAS_MATRIX);
+    tgblas_input(&job, "A", &A, TGBLAS_MATRIX);
+    TGBLAS_NEED_SHAPE(&job, B, A);
+    tgblas_copy_view(&job, &A, &B);
+    return tgblas_done(&job);
+}
+#define blas_mat_copy(ctx, A, B)                                                                   \
+    tgblas_mat_copy(TGBLAS_CTX("blas_mat_copy", ctx), TGBLAS_VIEW_IN("blas_mat_copy", B, A),       \
+                    TGBLAS_KEY_OUT("blas_mat_copy", B, TYPES))
+
+#endif

@@ -1,0 +1,183 @@
+/* Views of views: parts, transposes and marks. Each takes an array too, applies to every matrix of
+ * a batch, and passes a bad view on as it is. Indices start at 0. */
+#ifndef TGBLAS_CHECKED_PARTS_H
+#define TGBLAS_CHECKED_PARTS_H
+
+#include "view.h"
+
+static inline tgblas_view tgblas_spoiled(const tgblas_view *v, const char *fault, int64_t a,
+                                         int64_t b, int64_t c) {
+    return v->fault ? *v : tgblas_bad_view(v->type, fault, a, b, c);
+}
+
+/* A part of a triangle is no triangle, and dropping the mark would change its meaning. */
+static inline tgblas_view tgblas_whole(tgblas_view v) {
+    if (!(v.marks & (TGBLAS_TRIANGLE | TGBLAS_UNIT))) return v;
+    return tgblas_spoiled(&v,
+                          "it is a part of a #x# matrix marked as a triangle; take the part first",
+                          v.rows, v.cols, 0);
+}
+
+static inline tgblas_view tgblas_transposed(tgblas_view v) {
+    if (v.fault) return v;
+    tgblas_view flipped = v;
+    flipped.rows = v.cols;
+    flipped.cols = v.rows;
+    flipped.row_step = v.col_step;
+    flipped.col_step = v.row_step;
+    if (v.marks & TGBLAS_TRIANGLE) flipped.marks ^= TGBLAS_TRIANGLE;
+    return flipped;
+}
+
+static inline tgblas_view tgblas_conjugated(tgblas_view v) {
+    if (tgblas_is_complex(v.type)) v.marks ^= TGBLAS_CONJUGATED;
+    return v;
+}
+
+static inline tgblas_view tgblas_adjoint(tgblas_view v) {
+    return tgblas_conjugated(tgblas_transposed(v));
+}
+
+static inline tgblas_view tgblas_marked(tgblas_view v, int32_t mark) {
+    v.marks |= mark;
+    if ((v.marks & TGBLAS_TRIANGLE) != TGBLAS_TRIANGLE) return v;
+    return tgblas_spoiled(&v, "it is marked as both the lower and the upper triangle", 0, 0, 0);
+}
+
+static inline bool tgblas_is_within(int64_t first, int64_t n, int64_t size) {
+    return first >= 0 && n >= 0 && first <= size && n <= size - first;
+}
+
+static inline tgblas_view tgblas_part(tgblas_view v, int64_t row, int64_t col, int64_t rows,
+                                      int64_t cols) {
+    v = tgblas_whole(v);
+    if (v.fault || !tgblas_is_within(row, rows, v.rows))
+        return tgblas_spoiled(&v, "it asks for # row(s) from row # of a matrix with #", rows, row,
+                              v.rows);
+    if (!tgblas_is_within(col, cols, v.cols))
+        return tgblas_spoiled(&v, "it asks for # column(s) from column # of a matrix with #", cols,
+                              col, v.cols);
+    v.rows = rows;
+    v.cols = cols;
+    if (!tgblas_is_empty(&v))
+        v.data = tgblas_at(v.type, v.data, row * v.row_step + col * v.col_step);
+    return v;
+}
+
+static inline tgblas_view tgblas_row(tgblas_view v, int64_t i) {
+    return tgblas_part(v, i, 0, 1, v.cols);
+}
+static inline tgblas_view tgblas_col(tgblas_view v, int64_t j) {
+    return tgblas_part(v, 0, j, v.rows, 1);
+}
+
+static inline tgblas_view tgblas_diag(tgblas_view v) {
+    v = tgblas_whole(v);
+    if (v.fault) return v;
+    v.rows = tgblas_min(v.rows, v.cols);
+    v.cols = 1;
+    v.row_step = v.rows > 1 ? v.row_step + v.col_step : 1;
+    return v;
+}
+
+/* A vector as n x 1. */
+static inline tgblas_view tgblas_upright(tgblas_view v) {
+    if (v.rows == 1 && v.cols != 1) v = tgblas_transposed(v);
+    v.cols = 1;
+    return v;
+}
+
+/* A row stays a row. */
+static inline tgblas_view tgblas_slice(tgblas_view v, int64_t first, int64_t n, int64_t step) {
+    v = tgblas_whole(v);
+    if (v.fault || !tgblas_is_vector(&v))
+        return tgblas_spoiled(&v, "it is a slice of a #x# matrix, which is no vector", v.rows,
+                              v.cols, 0);
+    tgblas_view x = tgblas_upright(v);
+    const bool starts = tgblas_is_within(first, n > 0, x.rows) || (n == 0 && first == -1);
+    if (n < 0 || !starts)
+        return tgblas_spoiled(&v, "it asks for # element(s) from element # of a vector of #", n,
+                              first, x.rows);
+    if (n > 1 && (!tgblas_is_addressable(n, 1) || !tgblas_is_addressable(n - 1, step) ||
+                  !tgblas_is_within(first + (n - 1) * step, 1, x.rows)))
+        return tgblas_spoiled(&v, "its # elements in steps of # run out of a vector of #", n, step,
+                              x.rows);
+    x.rows = n;
+    if (!tgblas_is_empty(&x)) x.data = tgblas_at(x.type, x.data, first * x.row_step);
+    if (n > 1) x.row_step *= step;
+    return v.rows == 1 && v.cols != 1 ? tgblas_transposed(x) : x;
+}
+
+static inline tgblas_view tgblas_reversed(tgblas_view v) {
+    return tgblas_slice(v, v.rows * v.cols - 1, v.rows * v.cols, -1);
+}
+
+static inline bool tgblas_is_tight_by_columns(const tgblas_view *v) {
+    return (v->rows <= 1 || v->row_step == 1) && (v->cols <= 1 || v->col_step == v->rows);
+}
+
+static inline bool tgblas_is_tight(const tgblas_view *v) {
+    const tgblas_view flipped = tgblas_transposed(*v);
+    return !v->rows || !v->cols || tgblas_is_tight_by_columns(v) ||
+           tgblas_is_tight_by_columns(&flipped);
+}
+
+static inline tgblas_view tgblas_flat(tgblas_view v) {
+    v = tgblas_whole(v);
+    if (v.fault || !tgblas_is_tight(&v))
+        return tgblas_spoiled(&v,
+                              "blas_flat needs a tight matrix, but this #x# one has other strides",
+                              v.rows, v.cols, 0);
+    v.rows *= v.cols;
+    v.cols = v.row_step = 1;
+    return v;
+}
+
+static inline tgblas_view tgblas_batch(tgblas_view v, int64_t count, int64_t stride) {
+    if (v.fault || v.count != 1)
+        return tgblas_spoiled(&v, "blas_batch needs one matrix, but got #", v.count, 0, 0);
+    if (count < 0 || !tgblas_is_addressable(count, stride) ||
+        !tgblas_is_addressable(count, tgblas_max(v.rows * v.cols, 1)))
+        return tgblas_spoiled(&v, "no memory holds a batch of # with stride #", count, stride, 0);
+    v.count = count;
+    v.item_step = stride;
+    return v;
+}
+
+static inline tgblas_view tgblas_item(tgblas_view v, int64_t k) {
+    if (v.fault || !tgblas_is_within(k, 1, v.count))
+        return tgblas_spoiled(&v, "it asks for item # of a batch of #", k, v.count, 0);
+    if (!tgblas_is_empty(&v)) v.data = tgblas_at(v.type, v.data, k * v.item_step);
+    v.count = 1;
+    return v;
+}
+
+/* An array as a view, for the user's own functions; a view that is refused as an output. */
+#define blas_view_of(x) TGBLAS_LIKE(x)(TGBLAS_TO_VIEW(x))
+#define blas_readonly(A) TGBLAS_LIKE(A)(tgblas_marked(TGBLAS_TO_VIEW(A), TGBLAS_READ_ONLY))
+
+/* `count` matrices like A, `stride` elements apart (0 repeats it); one of them. */
+#define blas_batch(A, count, stride) TGBLAS_LIKE(A)(tgblas_batch(TGBLAS_TO_VIEW(A), count, stride))
+#define blas_item(A, k) TGBLAS_LIKE(A)(tgblas_item(TGBLAS_TO_VIEW(A), k))
+
+#define blas_block(A, row, col, rows, cols)                                                        \
+    TGBLAS_LIKE(A)(tgblas_part(TGBLAS_TO_VIEW(A), row, col, rows, cols))
+#define blas_row(A, i) TGBLAS_LIKE(A)(tgblas_row(TGBLAS_TO_VIEW(A), i))
+#define blas_col(A, j) TGBLAS_LIKE(A)(tgblas_col(TGBLAS_TO_VIEW(A), j))
+#define blas_diag(A) TGBLAS_LIKE(A)(tgblas_diag(TGBLAS_TO_VIEW(A)))
+
+/* x[first], x[first + step], ...; x backwards; a tight matrix as one vector, in memory order. */
+#define blas_slice(x, first, n, step)                                                              \
+    TGBLAS_LIKE(x)(tgblas_slice(TGBLAS_TO_VIEW(x), first, n, step))
+#define blas_reversed(x) TGBLAS_LIKE(x)(tgblas_reversed(TGBLAS_TO_VIEW(x)))
+#define blas_flat(A) TGBLAS_LIKE(A)(tgblas_flat(TGBLAS_TO_VIEW(A)))
+
+#define blas_transposed(A) TGBLAS_LIKE(A)(tgblas_transposed(TGBLAS_TO_VIEW(A)))
+#define blas_adjoint(A) TGBLAS_LIKE(A)(tgblas_adjoint(TGBLAS_TO_VIEW(A)))
+
+/* The triangle that counts, of the matrix as seen at this point; ones on the diagonal. */
+#define blas_lower(A) TGBLAS_LIKE(A)(tgblas_marked(TGBLAS_TO_VIEW(A), TGBLAS_LOWER))
+#define blas_upper(A) TGBLAS_LIKE(A)(tgblas_marked(TGBLAS_TO_VIEW(A), TGBLAS_UPPER))
+#define blas_unit(A) TGBLAS_LIKE(A)(tgblas_marked(TGBLAS_TO_VIEW(A), TGBLAS_UNIT))
+
+#endif

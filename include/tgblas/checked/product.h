@@ -1,0 +1,116 @@
+/* Checked general products: gemm and gemv. */
+#ifndef TGBLAS_CHECKED_PRODUCT_H
+#define TGBLAS_CHECKED_PRODUCT_H
+
+#include "../pointer/batched.h"
+#include "../pointer/level2.h"
+#include "../pointer/level3.h"
+#include "operands.h"
+
+static inline void tgblas_multiply(tgblas_job *job, tgblas_factor *alpha, tgblas_view *A,
+                                   tgblas_view *B, tgblas_factor *beta, tgblas_view *C) {
+    if (tgblas_prefers_rows(C, C)) { /* C^T = B^T A^T */
+        tgblas_exchange(A, B);
+        tgblas_transpose(A);
+        tgblas_transpose(B);
+        tgblas_transpose(C);
+    }
+    const tgblas_stored a = tgblas_as_matrix(job, A, TGBLAS_ANY_OP),
+                        b = tgblas_as_matrix(job, B, TGBLAS_ANY_OP);
+    const tgblas_stored c = tgblas_as_output(job, C, !tgblas_is_known_zero(beta));
+    const tgblas_scalars by = tgblas_as_scalars(job, alpha, beta);
+    if (job->count == 1)
+        TGBLAS_RUN(job, tgblas_gemm, false, a.op, b.op, c.rows, c.cols, A->cols, by.alpha, a.data,
+                   a.ld, b.data, b.ld, by.beta, c.data, c.ld);
+    else
+        TGBLAS_RUN(job, tgblas_gemm_strided, false, a.op, b.op, c.rows, c.cols, A->cols, by.alpha,
+                   TGBLAS_BATCH(a), TGBLAS_BATCH(b), by.beta, TGBLAS_BATCH(c), job->count);
+}
+
+/* C = alpha A B + beta C */
+static inline cublasStatus_t tgblas_mat_gemm(blas_ctx *ctx, tgblas_factor alpha, tgblas_view A,
+                                             tgblas_view B, tgblas_factor beta, tgblas_view C) {
+    tgblas_job job;
+    tgblas_start(&job, ctx, "blas_mat_gemm", C.type);
+    tgblas_output(&job, "C", &C, TGBLAS_MATRIX);
+    tgblas_input(&job, "A", &A, TGBLAS_MATRIX);
+    tgblas_input(&job, "B", &B, TGBLAS_MATRIX);
+    tgblas_scalar_inputs(&job, &alpha, &beta);
+    TGBLAS_NEED_ROWS(&job, B, A, cols);
+    TGBLAS_NEED_ROWS(&job, C, A, rows);
+    TGBLAS_NEED_COLS(&job, C, B, cols);
+    if (tgblas_has_work(&job)) tgblas_multiply(&job, &alpha, &A, &B, &beta, &C);
+    return tgblas_done(&job);
+}
+
+/* The arguments of C = alpha (a product of A and B) + beta C. BETA is beta's role. */
+#define TGBLAS_ONTO(name, BETA, alpha, A, B, beta, C)                                              \
+    TGBLAS_FACTOR(name, C, alpha), TGBLAS_VIEW_IN(name, C, A), TGBLAS_VIEW_IN(name, C, B),         \
+        BETA(name, C, beta), TGBLAS_KEY_OUT(name, C, SDCZ)
+#define blas_mat_gemm(ctx, alpha, A, B, beta, C)                                                   \
+    tgblas_mat_gemm(TGBLAS_CTX("blas_mat_gemm", ctx),                                              \
+                    TGBLAS_ONTO("blas_mat_gemm", TGBLAS_FACTOR, alpha, A, B, beta, C))
+
+/* The operands of y = alpha A x + beta y. */
+typedef struct {
+    tgblas_factor alpha;
+    tgblas_view A, x;
+    tgblas_factor beta;
+    tgblas_view y;
+} tgblas_product;
+
+static inline void tgblas_start_product(tgblas_job *job, blas_ctx *ctx, const char *name,
+                                        tgblas_product *p, int32_t role_of_a) {
+    tgblas_start(job, ctx, name, p->y.type);
+    tgblas_output(job, "y", &p->y, TGBLAS_VECTOR);
+    tgblas_input(job, "A", &p->A, role_of_a);
+    tgblas_input(job, "x", &p->x, TGBLAS_VECTOR);
+    tgblas_scalar_inputs(job, &p->alpha, &p->beta);
+    tgblas_need_length(job, "x", &p->x, p->A.cols, "A", &p->A);
+    tgblas_need_length(job, "y", &p->y, p->A.rows, "A", &p->A);
+}
+
+static inline void tgblas_conjugate_product(tgblas_product *p) {
+    tgblas_conjugate_factor(&p->alpha);
+    tgblas_conjugate(&p->A);
+    tgblas_conjugate(&p->x);
+    tgblas_conjugate_factor(&p->beta);
+    tgblas_conjugate(&p->y);
+}
+
+static inline void tgblas_multiply_vector(tgblas_job *job, tgblas_product *p) {
+    if (tgblas_prefers_conjugate(&p->A, TGBLAS_ANY_OP)) tgblas_conjugate_product(p);
+    const tgblas_direction way = job->count == 1 ? TGBLAS_EITHER_WAY : TGBLAS_FORWARD;
+    const tgblas_stored a = tgblas_as_matrix(job, &p->A, TGBLAS_ANY_OP),
+                        x = tgblas_as_vector(job, &p->x, way);
+    const tgblas_stored y =
+        tgblas_as_output_vector(job, &p->y, way, !tgblas_is_known_zero(&p->beta));
+    const tgblas_scalars by = tgblas_as_scalars(job, &p->alpha, &p->beta);
+    if (job->count == 1)
+        TGBLAS_RUN(job, tgblas_gemv, a.op, a.rows, a.cols, by.alpha, a.data, a.ld, x.data, x.ld,
+                   by.beta, y.data, y.ld);
+    else
+        TGBLAS_RUN(job, tgblas_gemv_strided, a.op, a.rows, a.cols, by.alpha, TGBLAS_BATCH(a),
+                   TGBLAS_BATCH(x), by.beta, TGBLAS_BATCH(y), job->count);
+}
+
+/* y = alpha A x + beta y */
+static inline cublasStatus_t tgblas_mat_gemv(blas_ctx *ctx, tgblas_factor alpha, tgblas_view A,
+                                             tgblas_view x, tgblas_factor beta, tgblas_view y) {
+    tgblas_job job;
+    tgblas_product p = {alpha, A, x, beta, y};
+    tgblas_start_product(&job, ctx, "blas_mat_gemv", &p, TGBLAS_MATRIX);
+    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+
+    /* With no columns, cuBLAS's gemv forgets beta, and its gemm does not. */
+    if (A.cols == 0)
+        tgblas_multiply(&job, &p.alpha, &p.A, &p.x, &p.beta, &p.y);
+    else
+        tgblas_multiply_vector(&job, &p);
+    return tgblas_done(&job);
+}
+#define blas_mat_gemv(ctx, alpha, A, x, beta, y)                                                   \
+    tgblas_mat_gemv(TGBLAS_CTX("blas_mat_gemv", ctx),                                              \
+                    TGBLAS_ONTO("blas_mat_gemv", TGBLAS_FACTOR, alpha, A, x, beta, y))
+
+#endif

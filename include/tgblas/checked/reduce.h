@@ -1,0 +1,118 @@
+/* Checked calls that reduce a vector to a number. A result is a host pointer, and the call waits,
+ * or a device view with one element for each vector of the batch, and it does not. */
+#ifndef TGBLAS_CHECKED_REDUCE_H
+#define TGBLAS_CHECKED_REDUCE_H
+
+#include "operands.h"
+
+/* Afterwards the result is a batch of 1x1 matrices, and x is n x 1. */
+static inline void tgblas_start_reduction(tgblas_job *job, blas_ctx *ctx, const char *name,
+                                          tgblas_view *x, tgblas_factor *result) {
+    tgblas_start(job, ctx, name, x->type);
+    tgblas_view *r = &result->view;
+    const bool on_host = tgblas_is_on_host(result);
+    if (on_host && !r->data) TGBLAS_REFUSE(job, "result is NULL");
+    if (!r->fault && r->count == 1 && tgblas_is_vector(r)) {
+        *r = tgblas_upright(*r);
+        r->count = r->rows;
+        r->item_step = r->row_step;
+        r->rows = 1;
+    }
+    tgblas_output(job, on_host ? "a result on the host" : "result", r,
+                  on_host ? TGBLAS_HOST_MEMORY : TGBLAS_MATRIX);
+    if (r->rows != 1 || r->cols != 1)
+        TGBLAS_REFUSE(job,
+                      "result needs one element for each vector, but it is %" PRId64
+                      " of " TGBLAS_SHAPE_IS,
+                      r->count, r->rows, r->cols);
+    tgblas_input(job, "x", x, TGBLAS_VECTOR);
+    if (job->count == 0 && x->count == 1)
+        TGBLAS_REFUSE(job, "result needs an element, but it is empty");
+}
+
+static inline tgblas_scalar tgblas_result_at(const tgblas_factor *result, int64_t k) {
+    const tgblas_view *r = &result->view;
+    return tgblas_placed(r->type, tgblas_at(r->type, r->data, k * r->item_step),
+                         tgblas_is_on_host(result) ? TGBLAS_IN_HOST_MEMORY
+                                                   : TGBLAS_IN_DEVICE_MEMORY);
+}
+
+/* sum(x[i] y[i]), or sum(conj(x[i]) y[i]) */
+static inline cublasStatus_t tgblas_vec_dot(blas_ctx *ctx, const char *name, bool conjugate,
+                                            tgblas_view x, tgblas_view y, tgblas_factor result) {
+    tgblas_job job;
+    tgblas_start_reduction(&job, ctx, name, &x, &result);
+    tgblas_input(&job, "y", &y, TGBLAS_VECTOR);
+    TGBLAS_NEED_SAME_LENGTH(&job, x, y);
+    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+
+    if (conjugate) tgblas_conjugate(&x);
+    if (y.marks & TGBLAS_CONJUGATED) tgblas_exchange(&x, &y);
+    const bool dotc = x.marks & TGBLAS_CONJUGATED;
+    if (dotc) tgblas_conjugate(&x);
+    const tgblas_stored u = tgblas_as_vector(&job, &x, TGBLAS_EITHER_WAY),
+                        v = tgblas_as_vector(&job, &y, TGBLAS_EITHER_WAY);
+    for (int64_t k = 0; k < job.count; k++)
+        TGBLAS_RUN(&job, tgblas_dot, dotc, x.rows, TGBLAS_ITEM(u, k), TGBLAS_ITEM(v, k),
+                   tgblas_result_at(&result, k));
+    return tgblas_done(&job);
+}
+#define TGBLAS_VEC_DOT(name, conjugate, ctx, x, y, result)                                         \
+    tgblas_vec_dot(TGBLAS_CTX(name, ctx), name, conjugate, TGBLAS_KEY_IN(name, x, SDCZ),           \
+                   TGBLAS_VIEW_IN(name, x, y),                                                     \
+                   TGBLAS_ANSWER(name, result, TGBLAS_VIEWED(x), "the operands' type"))
+#define blas_vec_dot(ctx, x, y, result) TGBLAS_VEC_DOT("blas_vec_dot", false, ctx, x, y, result)
+#define blas_vec_dotc(ctx, x, y, result) TGBLAS_VEC_DOT("blas_vec_dotc", true, ctx, x, y, result)
+
+/* sqrt(sum(|x[i]|^2)), or sum(|re| + |im|) */
+static inline cublasStatus_t tgblas_vec_norm(blas_ctx *ctx, const char *name, bool euclidean,
+                                             tgblas_view x, tgblas_factor result) {
+    tgblas_job job;
+    tgblas_start_reduction(&job, ctx, name, &x, &result);
+    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+
+    x.marks &= ~TGBLAS_CONJUGATED;
+    if (x.row_step < 0) x = tgblas_reversed(x);
+    const tgblas_stored v = tgblas_as_vector(&job, &x, TGBLAS_FORWARD);
+    for (int64_t k = 0; k < job.count; k++)
+        TGBLAS_RUN(&job, tgblas_norm, euclidean, x.rows, TGBLAS_ITEM(v, k),
+                   tgblas_result_at(&result, k));
+    return tgblas_done(&job);
+}
+#define TGBLAS_VEC_NORM(name, euclidean, ctx, x, result)                                           \
+    tgblas_vec_norm(TGBLAS_CTX(name, ctx), name, euclidean, TGBLAS_KEY_IN(name, x, SDCZ),          \
+                    TGBLAS_ANSWER(name, result, TGBLAS_REAL_OF(TGBLAS_VIEWED(x)),                  \
+                                  "the real type of x's precision"))
+#define blas_vec_nrm2(ctx, x, result) TGBLAS_VEC_NORM("blas_vec_nrm2", true, ctx, x, result)
+#define blas_vec_asum(ctx, x, result) TGBLAS_VEC_NORM("blas_vec_asum", false, ctx, x, result)
+
+/* The first index, from 0, of the largest or smallest |re| + |im|; -1 if x is empty. */
+static inline cublasStatus_t tgblas_vec_iamax(blas_ctx *ctx, const char *name, bool smallest,
+                                              tgblas_view x, tgblas_factor result) {
+    tgblas_job job;
+    tgblas_start_reduction(&job, ctx, name, &x, &result);
+    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+
+    /* cuBLAS counts from 1 and cannot subtract integers, so each index passes through the host. */
+    x.marks &= ~TGBLAS_CONJUGATED;
+    const tgblas_stored v = tgblas_as_vector(&job, &x, TGBLAS_FORWARD);
+    for (int64_t k = 0; k < job.count && tgblas_ok(&job); k++) {
+        int64_t index = 0;
+        TGBLAS_RUN(&job, tgblas_iamax, smallest, x.rows, TGBLAS_ITEM(v, k),
+                   tgblas_placed(TGBLAS_INT64, &index, TGBLAS_IN_HOST_MEMORY));
+        index--;
+        void *to = tgblas_result_at(&result, k).given;
+        if (!tgblas_is_on_host(&result))
+            tgblas_copy_bytes(&job.visit, to, &index, sizeof index);
+        else if (tgblas_ok(&job))
+            memcpy(to, &index, sizeof index);
+    }
+    return tgblas_done(&job);
+}
+#define TGBLAS_VEC_IAMAX(name, smallest, ctx, x, index)                                            \
+    tgblas_vec_iamax(TGBLAS_CTX(name, ctx), name, smallest, TGBLAS_KEY_IN(name, x, SDCZ),          \
+                     TGBLAS_ANSWER(name, index, TGBLAS_INT64, "int64_t"))
+#define blas_vec_iamax(ctx, x, index) TGBLAS_VEC_IAMAX("blas_vec_iamax", false, ctx, x, index)
+#define blas_vec_iamin(ctx, x, index) TGBLAS_VEC_IAMAX("blas_vec_iamin", true, ctx, x, index)
+
+#endif

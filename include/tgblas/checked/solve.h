@@ -1,0 +1,149 @@
+/* Checked LU, inverse and least squares, on cuBLAS's batched factorisations. These are made for
+ * many small matrices. A singular matrix shows in its info, as the place from 1 of the first zero
+ * on the diagonal of U or R, and not in the status. */
+#ifndef TGBLAS_CHECKED_SOLVE_H
+#define TGBLAS_CHECKED_SOLVE_H
+
+#include "../pointer/lapack.h"
+#include "operands.h"
+
+/* pivots and info may have any shape: their elements are taken in memory order. */
+static inline void tgblas_need_integers(tgblas_job *job, const char *name, const tgblas_view *v,
+                                        int64_t each, int64_t matrices) {
+    const int64_t per_item = v->rows * v->cols;
+    if (per_item * v->count != each * matrices)
+        TGBLAS_REFUSE(job,
+                      "%s needs %" PRId64 " element(s), %" PRId64 " for each of %" PRId64
+                      " matrices, but it has %" PRId64,
+                      name, each * matrices, each, matrices, per_item * v->count);
+    if (!tgblas_is_empty(v) && (!tgblas_is_tight(v) || (v->count > 1 && v->item_step != per_item)))
+        TGBLAS_REFUSE(job,
+                      "%s must be tight, but its steps are %" PRId64 " down, %" PRId64
+                      " across and %" PRId64 " to the next",
+                      name, v->row_step, v->col_step, v->item_step);
+}
+
+static inline void tgblas_info_output(tgblas_job *job, tgblas_view *info) {
+    tgblas_output(job, "info", info, TGBLAS_UNBATCHED);
+    tgblas_need_integers(job, "info", info, 1, job->count);
+}
+
+/* Ends a job whose matrices are empty, and so not singular. */
+static inline cublasStatus_t tgblas_done_trivially(tgblas_job *job, const tgblas_view *info) {
+    tgblas_zero_bytes(&job->visit, info->data, (size_t)job->count * sizeof(int));
+    return tgblas_done(job);
+}
+
+/* A copy of A for each matrix of the batch, for cuBLAS to overwrite. */
+static inline tgblas_stored tgblas_as_expendable(tgblas_job *job, const tgblas_view *A) {
+    const tgblas_view copy = tgblas_packed(job, A, job->count);
+    return tgblas_described(&copy, CUBLAS_OP_N);
+}
+
+/* Overwrites A with L and U of P A = L U. Row i was exchanged with row pivots[i], from 1. */
+static inline cublasStatus_t tgblas_mat_lu(blas_ctx *ctx, tgblas_view A, tgblas_view pivots,
+                                           tgblas_view info) {
+    tgblas_job job;
+    tgblas_start(&job, ctx, "blas_mat_lu", A.type);
+    tgblas_output(&job, "A", &A, TGBLAS_SQUARE);
+    tgblas_output(&job, "pivots", &pivots, TGBLAS_UNBATCHED);
+    tgblas_need_integers(&job, "pivots", &pivots, A.rows, job.count);
+    tgblas_info_output(&job, &info);
+    if (!tgblas_has_work(&job)) return tgblas_done_trivially(&job, &info);
+
+    const tgblas_stored a = tgblas_as_output(&job, &A, true);
+    const void *each_a = tgblas_as_table(&job, &a);
+    TGBLAS_RUN(&job, tgblas_getrf, a.rows, each_a, a.ld, (int *)pivots.data, (int *)info.data,
+               job.count);
+    return tgblas_done(&job);
+}
+#define TGBLAS_INTEGERS_OUT(name, v)                                                               \
+    TGBLAS_OPERAND(v, TGBLAS_WRITABLE(v) == TGBLAS_INT,                                            \
+                   name ": pivots and info must be views, or arrays that are not const, of int")
+#define blas_mat_lu(ctx, A, pivots, info)                                                          \
+    tgblas_mat_lu(TGBLAS_CTX("blas_mat_lu", ctx), TGBLAS_KEY_OUT("blas_mat_lu", A, SDCZ),          \
+                  TGBLAS_INTEGERS_OUT("blas_mat_lu", pivots),                                      \
+                  TGBLAS_INTEGERS_OUT("blas_mat_lu", info))
+
+/* B = A^-1 B, from what blas_mat_lu left in A and pivots. */
+static inline cublasStatus_t tgblas_mat_lu_solve(blas_ctx *ctx, tgblas_view A, tgblas_view pivots,
+                                                 tgblas_view B) {
+    tgblas_job job;
+    tgblas_start(&job, ctx, "blas_mat_lu_solve", B.type);
+    tgblas_output(&job, "B", &B, TGBLAS_MATRIX);
+    tgblas_input(&job, "A", &A, TGBLAS_SQUARE);
+    tgblas_input(&job, "pivots", &pivots, TGBLAS_UNBATCHED);
+    TGBLAS_NEED_ROWS(&job, B, A, rows);
+    tgblas_need_integers(&job, "pivots", &pivots, A.rows, A.count);
+    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+
+    if (A.count != job.count) { /* cuBLAS can share the factors, but not the pivots */
+        const tgblas_view shared = tgblas_strided(TGBLAS_INT, pivots.data, A.rows, 1, 1, 0);
+        pivots = tgblas_packed(&job, &shared, job.count);
+    }
+    const tgblas_stored a = tgblas_as_matrix(&job, &A, TGBLAS_OP_N),
+                        b = tgblas_as_output(&job, &B, true);
+    const void *each_a = tgblas_as_table(&job, &a), *each_b = tgblas_as_table(&job, &b);
+    int bad_argument = 0;
+    TGBLAS_RUN(&job, tgblas_getrs, CUBLAS_OP_N, b.rows, b.cols, each_a, a.ld,
+               (const int *)pivots.data, each_b, b.ld, &bad_argument, job.count);
+    return tgblas_done(&job);
+}
+#define blas_mat_lu_solve(ctx, A, pivots, B)                                                       \
+    tgblas_mat_lu_solve(                                                                           \
+        TGBLAS_CTX("blas_mat_lu_solve", ctx), TGBLAS_VIEW_IN("blas_mat_lu_solve", B, A),           \
+        TGBLAS_OPERAND(pivots, TGBLAS_VIEWED(pivots) == TGBLAS_INT,                                \
+                       "blas_mat_lu_solve: pivots must be an array or a view of int"),             \
+        TGBLAS_KEY_OUT("blas_mat_lu_solve", B, SDCZ))
+
+/* out = A^-1 */
+static inline cublasStatus_t tgblas_mat_inverse(blas_ctx *ctx, tgblas_view A, tgblas_view out,
+                                                tgblas_view info) {
+    tgblas_job job;
+    tgblas_start(&job, ctx, "blas_mat_inverse", out.type);
+    tgblas_output(&job, "out", &out, TGBLAS_MATRIX);
+    tgblas_info_output(&job, &info);
+    tgblas_input(&job, "A", &A, TGBLAS_SQUARE);
+    TGBLAS_NEED_SHAPE(&job, out, A);
+    if (!tgblas_has_work(&job)) return tgblas_done_trivially(&job, &info);
+
+    const tgblas_stored a = tgblas_as_expendable(&job, &A), c = tgblas_as_output(&job, &out, false);
+    int *pivots = (int *)tgblas_temporary(&job, TGBLAS_INT, a.rows, 1, job.count).data;
+    const void *each_a = tgblas_as_table(&job, &a), *each_c = tgblas_as_table(&job, &c);
+    TGBLAS_RUN(&job, tgblas_getrf, a.rows, each_a, a.ld, pivots, (int *)info.data, job.count);
+    TGBLAS_RUN(&job, tgblas_getri, a.rows, each_a, a.ld, pivots, each_c, c.ld, (int *)info.data,
+               job.count);
+    return tgblas_done(&job);
+}
+#define TGBLAS_A_OUT_INFO(name, A, out, info)                                                      \
+    TGBLAS_VIEW_IN(name, out, A), TGBLAS_KEY_OUT(name, out, SDCZ), TGBLAS_INTEGERS_OUT(name, info)
+#define blas_mat_inverse(ctx, A, out, info)                                                        \
+    tgblas_mat_inverse(TGBLAS_CTX("blas_mat_inverse", ctx),                                        \
+                       TGBLAS_A_OUT_INFO("blas_mat_inverse", A, out, info))
+
+/* Leaves the X that minimises |A X - B| in the first rows of B. */
+static inline cublasStatus_t tgblas_mat_lstsq(blas_ctx *ctx, tgblas_view A, tgblas_view B,
+                                              tgblas_view info) {
+    tgblas_job job;
+    tgblas_start(&job, ctx, "blas_mat_lstsq", B.type);
+    tgblas_output(&job, "B", &B, TGBLAS_MATRIX);
+    tgblas_info_output(&job, &info);
+    tgblas_input(&job, "A", &A, TGBLAS_MATRIX);
+    if (A.rows < A.cols)
+        TGBLAS_REFUSE(&job, "A needs at least as many rows as columns, but it is " TGBLAS_SHAPE_IS,
+                      A.rows, A.cols);
+    TGBLAS_NEED_ROWS(&job, B, A, rows);
+    if (!tgblas_has_work(&job) || !A.cols) return tgblas_done_trivially(&job, &info);
+
+    const tgblas_stored a = tgblas_as_expendable(&job, &A), b = tgblas_as_output(&job, &B, true);
+    const void *each_a = tgblas_as_table(&job, &a), *each_b = tgblas_as_table(&job, &b);
+    int bad_argument = 0;
+    TGBLAS_RUN(&job, tgblas_gels, CUBLAS_OP_N, a.rows, a.cols, b.cols, each_a, a.ld, each_b, b.ld,
+               &bad_argument, (int *)info.data, job.count);
+    return tgblas_done(&job);
+}
+#define blas_mat_lstsq(ctx, A, B, info)                                                            \
+    tgblas_mat_lstsq(TGBLAS_CTX("blas_mat_lstsq", ctx),                                            \
+                     TGBLAS_A_OUT_INFO("blas_mat_lstsq", A, B, info))
+
+#endif

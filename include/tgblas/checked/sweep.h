@@ -1,0 +1,117 @@
+/* Elementwise work. The order of the elements does not matter to it, so the axes of its operands
+ * can be reversed, reordered and merged until as few as possible are left. */
+#ifndef TGBLAS_CHECKED_SWEEP_H
+#define TGBLAS_CHECKED_SWEEP_H
+
+#include "parts.h"
+
+/* Element (i, j, k) is data[i * step[0] + j * step[1] + k * step[2]]. */
+typedef struct {
+    void *data;
+    int64_t step[3];
+    tgblas_type type;
+    int32_t conjugated;
+} tgblas_lattice;
+
+enum { TGBLAS_TO, TGBLAS_X, TGBLAS_Y, TGBLAS_SWEPT };
+
+typedef struct {
+    int64_t size[3];
+    tgblas_lattice of[TGBLAS_SWEPT];
+} tgblas_sweep;
+
+static inline tgblas_lattice tgblas_lattice_of(const tgblas_view *v) {
+    const tgblas_lattice lattice = {v->data,
+                                    {v->row_step, v->col_step, v->count == 1 ? 0 : v->item_step},
+                                    v->type,
+                                    (v->marks & TGBLAS_CONJUGATED) != 0};
+    return lattice;
+}
+
+static inline void tgblas_swap_integers(int64_t *a, int64_t *b) {
+    const int64_t was = *a;
+    *a = *b;
+    *b = was;
+}
+
+static inline void tgblas_swap_axes(tgblas_sweep *s, int32_t a, int32_t b) {
+    tgblas_swap_integers(&s->size[a], &s->size[b]);
+    for (int32_t i = 0; i < TGBLAS_SWEPT; i++)
+        tgblas_swap_integers(&s->of[i].step[a], &s->of[i].step[b]);
+}
+
+static inline void tgblas_reverse_axis(tgblas_sweep *s, int32_t axis) {
+    for (int32_t i = 0; i < TGBLAS_SWEPT; i++) {
+        tgblas_lattice *l = &s->of[i];
+        l->data = tgblas_at(l->type, l->data, (s->size[axis] - 1) * l->step[axis]);
+        l->step[axis] = -l->step[axis];
+    }
+}
+
+/* Puts the axis with the output's smaller step first, and one of size 1 last. */
+static inline void tgblas_order_axes(tgblas_sweep *s, int32_t a, int32_t b) {
+    const int64_t *step = s->of[TGBLAS_TO].step;
+    if (s->size[b] > 1 && (s->size[a] == 1 || step[b] < step[a])) tgblas_swap_axes(s, a, b);
+}
+
+/* Folds the next axis into this one, if it continues it in every operand. */
+static inline void tgblas_merge_axes(tgblas_sweep *s, int32_t axis) {
+    for (int32_t i = 0; i < TGBLAS_SWEPT; i++)
+        if (s->of[i].step[axis + 1] != s->size[axis] * s->of[i].step[axis]) return;
+    s->size[axis] *= s->size[axis + 1];
+    s->size[axis + 1] = 1;
+}
+
+/* The operands have one shape, except that an input may be one matrix for the whole batch. In the
+ * result the output's steps are positive and ascend. */
+static inline tgblas_sweep tgblas_sweep_over(const tgblas_view *to, const tgblas_view *x,
+                                             const tgblas_view *y) {
+    tgblas_sweep s = {{to->rows, to->cols, to->count},
+                      {tgblas_lattice_of(to), tgblas_lattice_of(x), tgblas_lattice_of(y)}};
+    for (int32_t axis = 0; axis < 3; axis++)
+        if (s.of[TGBLAS_TO].step[axis] < 0) tgblas_reverse_axis(&s, axis);
+    if (s.size[1] > 1 || s.size[2] > 1) {
+        tgblas_order_axes(&s, 0, 1);
+        tgblas_order_axes(&s, 1, 2);
+        tgblas_order_axes(&s, 0, 1);
+        tgblas_merge_axes(&s, 1);
+        tgblas_merge_axes(&s, 0);
+        tgblas_order_axes(&s, 1, 2);
+    }
+    for (int32_t i = 0; i < TGBLAS_SWEPT && s.size[0] == 1; i++) s.of[i].step[0] = 1;
+    return s;
+}
+
+/* Whether every operand is one run of neighbours, in the same order. */
+static inline bool tgblas_is_one_run(const tgblas_sweep *s) {
+    return s->size[1] == 1 && s->size[2] == 1 && s->of[TGBLAS_TO].step[0] == 1 &&
+           s->of[TGBLAS_X].step[0] == 1 && s->of[TGBLAS_Y].step[0] == 1;
+}
+
+/* cuBLAS sweeps one line at a time. This makes the longest axis the line, and counts the lines. */
+static inline int64_t tgblas_lines_in(tgblas_sweep *s) {
+    if (s->size[1] > s->size[0]) tgblas_swap_axes(s, 0, 1);
+    if (s->size[2] > s->size[0]) tgblas_swap_axes(s, 0, 2);
+    return s->size[1] * s->size[2];
+}
+
+/* Element 0 of a line. */
+static inline void *tgblas_line_start(const tgblas_sweep *s, int32_t operand, int64_t line) {
+    const tgblas_lattice *l = &s->of[operand];
+    return line ? tgblas_at(l->type, l->data,
+                            line % s->size[1] * l->step[1] + line / s->size[1] * l->step[2])
+                : l->data;
+}
+
+/* BLAS names a vector by its lowest address, whichever way it runs. */
+static inline void *tgblas_lowest(tgblas_type type, const void *first, int64_t n, int64_t step) {
+    return tgblas_at(type, first, tgblas_min((n - 1) * step, 0));
+}
+
+/* A line as two BLAS arguments: pointer and increment. */
+#define TGBLAS_LINE(s, operand, line)                                                              \
+    tgblas_lowest((s).of[operand].type, tgblas_line_start(&(s), operand, line), (s).size[0],       \
+                  (s).of[operand].step[0]),                                                        \
+        (s).of[operand].step[0]
+
+#endif

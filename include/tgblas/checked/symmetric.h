@@ -1,0 +1,73 @@
+/* Checked products with a symmetric or Hermitian matrix, of which one triangle is read. */
+#ifndef TGBLAS_CHECKED_SYMMETRIC_H
+#define TGBLAS_CHECKED_SYMMETRIC_H
+
+#include "product.h"
+
+/* y = alpha A x + beta y */
+static inline cublasStatus_t tgblas_mat_symv(blas_ctx *ctx, const char *name, bool hermitian,
+                                             tgblas_factor alpha, tgblas_view A, tgblas_view x,
+                                             tgblas_factor beta, tgblas_view y) {
+    tgblas_job job;
+    tgblas_product p = {alpha, A, x, beta, y};
+    tgblas_start_product(&job, ctx, name, &p, TGBLAS_SYMMETRIC);
+    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+
+    tgblas_mirror_to_columns(&p.A, hermitian);
+    if (tgblas_prefers_conjugate(&p.A, TGBLAS_OP_N)) tgblas_conjugate_product(&p);
+    const tgblas_stored a = tgblas_as_matrix(&job, &p.A, TGBLAS_OP_N),
+                        u = tgblas_as_vector(&job, &p.x, TGBLAS_EITHER_WAY);
+    const tgblas_stored v =
+        tgblas_as_output_vector(&job, &p.y, TGBLAS_EITHER_WAY, !tgblas_is_known_zero(&beta));
+    const tgblas_scalars by = tgblas_as_scalars(&job, &p.alpha, &p.beta);
+    for (int64_t k = 0; k < job.count; k++)
+        TGBLAS_RUN(&job, tgblas_symv, hermitian, a.uplo, a.rows, by.alpha, TGBLAS_ITEM(a, k),
+                   TGBLAS_ITEM(u, k), by.beta, TGBLAS_ITEM(v, k));
+    return tgblas_done(&job);
+}
+#define blas_mat_symv(ctx, alpha, A, x, beta, y)                                                   \
+    tgblas_mat_symv(TGBLAS_CTX("blas_mat_symv", ctx), "blas_mat_symv", false,                      \
+                    TGBLAS_ONTO("blas_mat_symv", TGBLAS_FACTOR, alpha, A, x, beta, y))
+#define blas_mat_hemv(ctx, alpha, A, x, beta, y)                                                   \
+    tgblas_mat_symv(TGBLAS_CTX("blas_mat_hemv", ctx), "blas_mat_hemv", true,                       \
+                    TGBLAS_ONTO("blas_mat_hemv", TGBLAS_FACTOR, alpha, A, x, beta, y))
+
+/* C = alpha A B + beta C, or alpha B A + beta C */
+static inline cublasStatus_t tgblas_mat_symm(blas_ctx *ctx, const char *name, bool hermitian,
+                                             cublasSideMode_t side, tgblas_factor alpha,
+                                             tgblas_view A, tgblas_view B, tgblas_factor beta,
+                                             tgblas_view C) {
+    tgblas_job job;
+    tgblas_start(&job, ctx, name, C.type);
+    tgblas_output(&job, "C", &C, TGBLAS_MATRIX);
+    tgblas_input(&job, "A", &A, TGBLAS_SYMMETRIC);
+    tgblas_input(&job, "B", &B, TGBLAS_MATRIX);
+    tgblas_scalar_inputs(&job, &alpha, &beta);
+    tgblas_need_on_side(&job, side, &A, &B);
+    TGBLAS_NEED_SHAPE(&job, C, B);
+    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+
+    if (tgblas_prefers_rows(&C, &B)) {
+        side = tgblas_other_side(side);
+        tgblas_transpose(&A);
+        tgblas_transpose(&B);
+        tgblas_transpose(&C);
+    }
+    tgblas_mirror_to_columns(&A, hermitian);
+    const tgblas_stored a = tgblas_as_matrix(&job, &A, TGBLAS_OP_N),
+                        b = tgblas_as_matrix(&job, &B, TGBLAS_OP_N);
+    const tgblas_stored c = tgblas_as_output(&job, &C, !tgblas_is_known_zero(&beta));
+    const tgblas_scalars by = tgblas_as_scalars(&job, &alpha, &beta);
+    for (int64_t k = 0; k < job.count; k++)
+        TGBLAS_RUN(&job, tgblas_symm, hermitian, side, a.uplo, c.rows, c.cols, by.alpha,
+                   TGBLAS_ITEM(a, k), TGBLAS_ITEM(b, k), by.beta, TGBLAS_ITEM(c, k));
+    return tgblas_done(&job);
+}
+#define blas_mat_symm(ctx, side, alpha, A, B, beta, C)                                             \
+    tgblas_mat_symm(TGBLAS_CTX("blas_mat_symm", ctx), "blas_mat_symm", false, side,                \
+                    TGBLAS_ONTO("blas_mat_symm", TGBLAS_FACTOR, alpha, A, B, beta, C))
+#define blas_mat_hemm(ctx, side, alpha, A, B, beta, C)                                             \
+    tgblas_mat_symm(TGBLAS_CTX("blas_mat_hemm", ctx), "blas_mat_hemm", true, side,                 \
+                    TGBLAS_ONTO("blas_mat_hemm", TGBLAS_FACTOR, alpha, A, B, beta, C))
+
+#endif

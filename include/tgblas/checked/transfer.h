@@ -1,0 +1,113 @@
+/* Moving views between the host and the device, with any strides on either side.
+ *
+ * Only a dense block crosses over. A host view with gaps is gathered on the host, and one whose
+ * order differs from the device view's is rearranged on the device, which is faster at it. */
+#ifndef TGBLAS_CHECKED_TRANSFER_H
+#define TGBLAS_CHECKED_TRANSFER_H
+
+#include "operands.h"
+
+static inline size_t tgblas_bytes_of(const tgblas_view *v) {
+    return (size_t)(v->rows * v->cols * v->count * tgblas_size_of(v->type));
+}
+
+/* Whether the view covers one run of memory once, in whatever order. */
+static inline bool tgblas_is_dense(const tgblas_view *v) {
+    const tgblas_sweep s = tgblas_sweep_over(v, v, v);
+    return tgblas_is_one_run(&s);
+}
+
+/* The same bits, from host memory to host memory. */
+static inline void tgblas_copy_on_host(const tgblas_view *from, const tgblas_view *to) {
+    const tgblas_sweep s = tgblas_sweep_over(to, from, from);
+    const int64_t step_to = s.of[TGBLAS_TO].step[0], step_from = s.of[TGBLAS_X].step[0];
+    const int64_t run = step_to == 1 && step_from == 1 ? s.size[0] : 1;
+    for (int64_t line = 0; line < s.size[1] * s.size[2]; line++) {
+        const void *target = tgblas_line_start(&s, TGBLAS_TO, line),
+                   *source = tgblas_line_start(&s, TGBLAS_X, line);
+        for (int64_t i = 0; i < s.size[0]; i += run)
+            memcpy(tgblas_at(to->type, target, i * step_to),
+                   tgblas_at(to->type, source, i * step_from),
+                   (size_t)(run * tgblas_size_of(to->type)));
+    }
+}
+
+/* `host` is dense. */
+static inline void tgblas_cross(tgblas_job *job, bool put, const tgblas_view *device,
+                                const tgblas_view *host) {
+    const size_t bytes = tgblas_bytes_of(host);
+    const tgblas_sweep s =
+        put ? tgblas_sweep_over(device, host, host) : tgblas_sweep_over(host, device, device);
+    if (tgblas_is_one_run(&s) && !((device->marks | host->marks) & TGBLAS_CONJUGATED)) {
+        tgblas_copy_bytes(&job->visit, s.of[TGBLAS_TO].data, s.of[TGBLAS_X].data, bytes);
+        return;
+    }
+    void *block = (void *)tgblas_extent_of(host).begin,
+         *scratch = tgblas_scratch(&job->visit, bytes);
+    if (!scratch) return;
+    tgblas_view mirror = *host;
+    mirror.data = (char *)scratch + ((char *)host->data - (char *)block);
+    if (put) {
+        tgblas_copy_bytes(&job->visit, scratch, block, bytes);
+        tgblas_copy_view(job, &mirror, device);
+    } else {
+        tgblas_copy_view(job, device, &mirror);
+        tgblas_copy_bytes(&job->visit, block, scratch, bytes);
+    }
+}
+
+static inline void tgblas_cross_with_gaps(tgblas_job *job, bool put, const tgblas_view *device,
+                                          const tgblas_view *host) {
+    void *buffer = tgblas_host_buffer(&job->visit, tgblas_bytes_of(host));
+    if (!buffer) return;
+    const blas_order order =
+        tgblas_abs(host->col_step) < tgblas_abs(host->row_step) ? BLAS_ROW_MAJOR : BLAS_COL_MAJOR;
+    tgblas_view dense =
+        tgblas_batch(tgblas_matrix(host->type, buffer, order, host->rows, host->cols, 0),
+                     host->count, host->rows * host->cols);
+    dense.marks = host->marks;
+    if (put) tgblas_copy_on_host(host, &dense);
+    tgblas_cross(job, put, device, &dense);
+    tgblas_wait(&job->visit);
+    if (!put && tgblas_ok(job)) tgblas_copy_on_host(&dense, host);
+    free(buffer);
+}
+
+static inline void tgblas_start_transfer(tgblas_job *job, blas_ctx *ctx, const char *name, bool put,
+                                         tgblas_view *device, tgblas_view *host) {
+    tgblas_start(job, ctx, name, device->type);
+    const bool vectors = tgblas_is_vector(device) && tgblas_is_vector(host);
+    const int32_t role = vectors ? TGBLAS_VECTOR : TGBLAS_MATRIX;
+    if (put) {
+        tgblas_output(job, "the device view", device, role);
+        tgblas_input(job, "the host view", host, role | TGBLAS_HOST_MEMORY);
+    } else {
+        tgblas_output(job, "the host view", host, role | TGBLAS_HOST_MEMORY);
+        tgblas_input(job, "the device view", device, role);
+    }
+    if (device->rows != host->rows || device->cols != host->cols)
+        TGBLAS_REFUSE(
+            job, "the device view is " TGBLAS_SHAPE_IS ", but the host view is " TGBLAS_SHAPE_IS,
+            device->rows, device->cols, host->rows, host->cols);
+}
+
+/* device = host, or host = device. Waits. */
+static inline cublasStatus_t tgblas_transfer(blas_ctx *ctx, const char *name, bool put,
+                                             tgblas_view device, tgblas_view host) {
+    tgblas_job job;
+    tgblas_start_transfer(&job, ctx, name, put, &device, &host);
+    if (tgblas_has_work(&job))
+        (tgblas_is_dense(&host) ? tgblas_cross : tgblas_cross_with_gaps)(&job, put, &device, &host);
+    tgblas_wait(&job.visit);
+    return tgblas_done(&job);
+}
+#define blas_put(ctx, device, host)                                                                \
+    tgblas_transfer(TGBLAS_CTX("blas_put", ctx), "blas_put", true,                                 \
+                    TGBLAS_KEY_OUT("blas_put", device, TYPES),                                     \
+                    TGBLAS_VIEW_IN("blas_put", device, host))
+#define blas_get(ctx, device, host)                                                                \
+    tgblas_transfer(TGBLAS_CTX("blas_get", ctx), "blas_get", false,                                \
+                    TGBLAS_KEY_IN("blas_get", device, TYPES),                                      \
+                    TGBLAS_VIEW_OUT("blas_get", device, host))
+
+#endif

@@ -1,0 +1,79 @@
+/* Checked products and solves with a triangular matrix, in place. */
+#ifndef TGBLAS_CHECKED_TRIANGULAR_H
+#define TGBLAS_CHECKED_TRIANGULAR_H
+
+#include "../pointer/batched.h"
+#include "../pointer/level2.h"
+#include "../pointer/level3.h"
+#include "operands.h"
+
+/* x = A x, or A^-1 x */
+static inline cublasStatus_t tgblas_mat_trmv(blas_ctx *ctx, const char *name, bool solve,
+                                             tgblas_view A, tgblas_view x) {
+    tgblas_job job;
+    tgblas_start(&job, ctx, name, x.type);
+    tgblas_output(&job, "x", &x, TGBLAS_VECTOR);
+    tgblas_input(&job, "A", &A, TGBLAS_TRIANGULAR);
+    TGBLAS_NEED_LENGTH(&job, x, A, cols);
+    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+
+    if (tgblas_prefers_conjugate(&A, TGBLAS_ANY_OP)) {
+        tgblas_conjugate(&A);
+        tgblas_conjugate(&x);
+    }
+    const tgblas_stored a = tgblas_as_matrix(&job, &A, TGBLAS_ANY_OP),
+                        v = tgblas_as_output_vector(&job, &x, TGBLAS_EITHER_WAY, true);
+    for (int64_t k = 0; k < job.count; k++)
+        TGBLAS_RUN(&job, tgblas_trmv, solve, a.uplo, a.op, a.diag, a.rows, TGBLAS_ITEM(a, k),
+                   TGBLAS_ITEM(v, k));
+    return tgblas_done(&job);
+}
+#define TGBLAS_MAT_TRMV(name, solve, ctx, A, x)                                                    \
+    tgblas_mat_trmv(TGBLAS_CTX(name, ctx), name, solve, TGBLAS_VIEW_IN(name, x, A),                \
+                    TGBLAS_KEY_OUT(name, x, SDCZ))
+#define blas_mat_trmv(ctx, A, x) TGBLAS_MAT_TRMV("blas_mat_trmv", false, ctx, A, x)
+#define blas_mat_trsv(ctx, A, x) TGBLAS_MAT_TRMV("blas_mat_trsv", true, ctx, A, x)
+
+/* B = alpha A B or alpha B A, or the same with A^-1 */
+static inline cublasStatus_t tgblas_mat_trmm(blas_ctx *ctx, const char *name, bool solve,
+                                             cublasSideMode_t side, tgblas_factor alpha,
+                                             tgblas_view A, tgblas_view B) {
+    tgblas_job job;
+    tgblas_start(&job, ctx, name, B.type);
+    tgblas_output(&job, "B", &B, TGBLAS_MATRIX);
+    tgblas_input(&job, "A", &A, TGBLAS_TRIANGULAR);
+    tgblas_scalar_input(&job, "alpha", &alpha);
+    tgblas_need_on_side(&job, side, &A, &B);
+    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+
+    if (tgblas_prefers_rows(&B, &B)) {
+        side = tgblas_other_side(side);
+        tgblas_transpose(&A);
+        tgblas_transpose(&B);
+    }
+    const tgblas_stored a = tgblas_as_matrix(&job, &A, TGBLAS_ANY_OP),
+                        b = tgblas_as_output(&job, &B, true);
+    const tgblas_scalar by = tgblas_as_scalar(&job, &alpha, NULL);
+    if (!solve) {
+        for (int64_t k = 0; k < job.count; k++)
+            TGBLAS_RUN(&job, tgblas_trmm, side, a.uplo, a.op, a.diag, b.rows, b.cols, by,
+                       TGBLAS_ITEM(a, k), TGBLAS_ITEM(b, k), TGBLAS_ITEM(b, k));
+    } else if (job.count == 1) {
+        TGBLAS_RUN(&job, tgblas_trsm, side, a.uplo, a.op, a.diag, b.rows, b.cols, by, a.data, a.ld,
+                   b.data, b.ld);
+    } else {
+        const void *each_a = tgblas_as_table(&job, &a), *each_b = tgblas_as_table(&job, &b);
+        TGBLAS_RUN(&job, tgblas_trsm_batched, side, a.uplo, a.op, a.diag, b.rows, b.cols, by,
+                   each_a, a.ld, each_b, b.ld, job.count);
+    }
+    return tgblas_done(&job);
+}
+#define TGBLAS_MAT_TRMM(name, solve, ctx, side, alpha, A, B)                                       \
+    tgblas_mat_trmm(TGBLAS_CTX(name, ctx), name, solve, side, TGBLAS_FACTOR(name, B, alpha),       \
+                    TGBLAS_VIEW_IN(name, B, A), TGBLAS_KEY_OUT(name, B, SDCZ))
+#define blas_mat_trmm(ctx, side, alpha, A, B)                                                      \
+    TGBLAS_MAT_TRMM("blas_mat_trmm", false, ctx, side, alpha, A, B)
+#define blas_mat_trsm(ctx, side, alpha, A, B)                                                      \
+    TGBLAS_MAT_TRMM("blas_mat_trsm", true, ctx, side, alpha, A, B)
+
+#endif

@@ -1,0 +1,153 @@
+/* Checked calls that work on vectors element by element. */
+#ifndef TGBLAS_CHECKED_VECTOR_H
+#define TGBLAS_CHECKED_VECTOR_H
+
+#include "../pointer/extensions.h"
+#include "operands.h"
+
+/* x *= alpha */
+static inline cublasStatus_t tgblas_vec_scal(blas_ctx *ctx, tgblas_factor alpha, tgblas_view x) {
+    tgblas_job job;
+    tgblas_start(&job, ctx, "blas_vec_scal", x.type);
+    tgblas_output(&job, "x", &x, TGBLAS_VECTOR);
+    tgblas_scalar_input(&job, "alpha", &alpha);
+    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+
+    const tgblas_scalar a = tgblas_as_scalar(&job, &alpha, NULL);
+    tgblas_sweep s = tgblas_sweep_over(&x, &x, &x);
+    for (int64_t line = 0, lines = tgblas_lines_in(&s); line < lines; line++)
+        TGBLAS_RUN(&job, tgblas_scal, s.size[0], a, TGBLAS_LINE(s, TGBLAS_TO, line));
+    return tgblas_done(&job);
+}
+#define blas_vec_scal(ctx, alpha, x)                                                               \
+    tgblas_vec_scal(TGBLAS_CTX("blas_vec_scal", ctx),                                              \
+                    TGBLAS_ANY_FACTOR("blas_vec_scal", x, alpha),                                  \
+                    TGBLAS_KEY_OUT("blas_vec_scal", x, SDCZ))
+
+/* y += alpha x */
+static inline cublasStatus_t tgblas_vec_axpy(blas_ctx *ctx, tgblas_factor alpha, tgblas_view x,
+                                             tgblas_view y) {
+    tgblas_job job;
+    tgblas_start(&job, ctx, "blas_vec_axpy", y.type);
+    tgblas_output(&job, "y", &y, TGBLAS_VECTOR);
+    tgblas_input(&job, "x", &x, TGBLAS_VECTOR);
+    tgblas_scalar_input(&job, "alpha", &alpha);
+    TGBLAS_NEED_SAME_LENGTH(&job, x, y);
+    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+
+    tgblas_resolve(&job, &x);
+    const tgblas_scalar a = tgblas_as_scalar(&job, &alpha, NULL);
+    tgblas_sweep s = tgblas_sweep_over(&y, &x, &x);
+    for (int64_t line = 0, lines = tgblas_lines_in(&s); line < lines; line++)
+        TGBLAS_RUN(&job, tgblas_axpy, s.size[0], a, TGBLAS_LINE(s, TGBLAS_X, line),
+                   TGBLAS_LINE(s, TGBLAS_TO, line));
+    return tgblas_done(&job);
+}
+#define blas_vec_axpy(ctx, alpha, x, y)                                                            \
+    tgblas_vec_axpy(TGBLAS_CTX("blas_vec_axpy", ctx), TGBLAS_FACTOR("blas_vec_axpy", y, alpha),    \
+                    TGBLAS_VIEW_IN("blas_vec_axpy", y, x),                                         \
+                    TGBLAS_KEY_OUT("blas_vec_axpy", y, SDCZ))
+
+/* y = x */
+static inline cublasStatus_t tgblas_vec_copy(blas_ctx *ctx, tgblas_view x, tgblas_view y) {
+    tgblas_job job;
+    tgblas_start(&job, ctx, "blas_vec_copy", y.type);
+    tgblas_output(&job, "y", &y, TGBLAS_VECTOR);
+    tgblas_input(&job, "x", &x, TGBLAS_VECTOR);
+    TGBLAS_NEED_SAME_LENGTH(&job, x, y);
+    tgblas_copy_view(&job, &x, &y);
+    return tgblas_done(&job);
+}
+#define blas_vec_copy(ctx, x, y)                                                                   \
+    tgblas_vec_copy(TGBLAS_CTX("blas_vec_copy", ctx), TGBLAS_VIEW_IN("blas_vec_copy", y, x),       \
+                    TGBLAS_KEY_OUT("blas_vec_copy", y, TYPES))
+
+static inline void tgblas_start_pair(tgblas_job *job, blas_ctx *ctx, const char *name,
+                                     tgblas_view *x, tgblas_view *y) {
+    tgblas_start(job, ctx, name, x->type);
+    tgblas_output(job, "x", x, TGBLAS_VECTOR);
+    tgblas_output(job, "y", y, TGBLAS_VECTOR);
+    tgblas_need_same_length(job, "x", x, "y", y);
+}
+
+static inline cublasStatus_t tgblas_vec_swap(blas_ctx *ctx, tgblas_view x, tgblas_view y) {
+    tgblas_job job;
+    tgblas_start_pair(&job, ctx, "blas_vec_swap", &x, &y);
+    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+
+    tgblas_sweep s = tgblas_sweep_over(&y, &x, &x);
+    for (int64_t line = 0, lines = tgblas_lines_in(&s); line < lines; line++)
+        TGBLAS_RUN(&job, tgblas_swap, s.size[0], TGBLAS_LINE(s, TGBLAS_X, line),
+                   TGBLAS_LINE(s, TGBLAS_TO, line));
+    return tgblas_done(&job);
+}
+#define blas_vec_swap(ctx, x, y)                                                                   \
+    tgblas_vec_swap(TGBLAS_CTX("blas_vec_swap", ctx), TGBLAS_KEY_OUT("blas_vec_swap", x, SDCZ),    \
+                    TGBLAS_VIEW_OUT("blas_vec_swap", x, y))
+
+/* x, y = c x + s y, c y - conj(s) x */
+static inline cublasStatus_t tgblas_vec_rot(blas_ctx *ctx, tgblas_view x, tgblas_view y,
+                                            tgblas_factor c, tgblas_factor s) {
+    tgblas_job job;
+    tgblas_start_pair(&job, ctx, "blas_vec_rot", &x, &y);
+    tgblas_scalar_input(&job, "c", &c);
+    tgblas_scalar_input(&job, "s", &s);
+    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+
+    const tgblas_scalars by = tgblas_as_scalars(&job, &c, &s);
+    tgblas_sweep w = tgblas_sweep_over(&y, &x, &x);
+    for (int64_t line = 0, lines = tgblas_lines_in(&w); line < lines; line++)
+        TGBLAS_RUN(&job, tgblas_rot, w.size[0], TGBLAS_LINE(w, TGBLAS_X, line),
+                   TGBLAS_LINE(w, TGBLAS_TO, line), by.alpha, by.beta);
+    return tgblas_done(&job);
+}
+#define blas_vec_rot(ctx, x, y, c, s)                                                              \
+    tgblas_vec_rot(TGBLAS_CTX("blas_vec_rot", ctx), TGBLAS_KEY_OUT("blas_vec_rot", x, SDCZ),       \
+                   TGBLAS_VIEW_OUT("blas_vec_rot", x, y),                                          \
+                   TGBLAS_REAL_FACTOR("blas_vec_rot", x, c),                                       \
+                   TGBLAS_ANY_FACTOR("blas_vec_rot", x, s))
+
+/* out = x, then out *= y with dgmm. To it a line of out is a matrix with a column for each element,
+ * which has two rows where out is complex and y real. */
+static inline void tgblas_mul_by_dgmm(tgblas_job *job, tgblas_view x, tgblas_view y,
+                                      const tgblas_view *out) {
+    if (tgblas_is_identical(&y, out)) tgblas_exchange(&x, &y);
+    tgblas_resolve(job, &y);
+    if (!tgblas_is_identical(&x, out)) tgblas_copy_view(job, &x, out);
+    tgblas_sweep s = tgblas_sweep_over(out, &y, &y);
+    const int64_t lines = tgblas_lines_in(&s), n = s.size[0], parts = y.type == out->type ? 1 : 2;
+    const int64_t ld = parts * s.of[TGBLAS_TO].step[0];
+    for (int64_t line = 0; line < lines; line++) {
+        void *to = tgblas_line_start(&s, TGBLAS_TO, line);
+        if (ld == 1)
+            TGBLAS_RUN_AS(job, y.type, tgblas_dgmm, CUBLAS_SIDE_LEFT, n, 1, to, n,
+                          TGBLAS_LINE(s, TGBLAS_X, line), to, n);
+        else
+            TGBLAS_RUN_AS(job, y.type, tgblas_dgmm, CUBLAS_SIDE_RIGHT, parts, n, to, ld,
+                          TGBLAS_LINE(s, TGBLAS_X, line), to, ld);
+    }
+}
+
+/* out[i] = x[i] y[i]. y may be real where x is complex, and out may be x or y. */
+static inline cublasStatus_t tgblas_vec_mul(blas_ctx *ctx, tgblas_view x, tgblas_view y,
+                                            tgblas_view out) {
+    tgblas_job job;
+    tgblas_start(&job, ctx, "blas_vec_mul", out.type);
+    tgblas_output(&job, "out", &out, TGBLAS_VECTOR);
+    tgblas_input(&job, "x", &x, TGBLAS_VECTOR | TGBLAS_IN_PLACE);
+    tgblas_input(&job, "y", &y, TGBLAS_VECTOR | TGBLAS_IN_PLACE);
+    TGBLAS_NEED_SAME_LENGTH(&job, x, y);
+    TGBLAS_NEED_SAME_LENGTH(&job, x, out);
+    if (tgblas_has_work(&job)) tgblas_mul_by_dgmm(&job, x, y, &out);
+    return tgblas_done(&job);
+}
+#define TGBLAS_SAME_OR_REAL(name, key, y)                                                          \
+    TGBLAS_OPERAND(                                                                                \
+        y, TGBLAS_FACTOR_SERVES(y) & TGBLAS_VIEWED(key) * TGBLAS_AS_EITHER && TGBLAS_VIEWED(y),    \
+        name ": y must be an array or a view of the element type of x, or of its real part")
+#define blas_vec_mul(ctx, x, y, out)                                                               \
+    tgblas_vec_mul(TGBLAS_CTX("blas_vec_mul", ctx), TGBLAS_VIEW_IN("blas_vec_mul", out, x),        \
+                   TGBLAS_SAME_OR_REAL("blas_vec_mul", out, y),                                    \
+                   TGBLAS_KEY_OUT("blas_vec_mul", out, SDCZ))
+
+#endif

@@ -1,0 +1,157 @@
+/* Views: a pointer, a shape, strides and marks. A view owns nothing and copies nothing.
+ *
+ *     blas_view(float) M = blas_row_major(p, rows, cols, 0);
+ *     blas_mat_gemv(ctx, 1, blas_transposed(M), x, 0, y);
+ *
+ * Making a view cannot fail. One that makes no sense carries its reason to the call that gets it.
+ */
+#ifndef TGBLAS_CHECKED_VIEW_H
+#define TGBLAS_CHECKED_VIEW_H
+
+#include "../context/array.h"
+
+enum {
+    TGBLAS_READ_ONLY = 1,
+    TGBLAS_CONJUGATED = 2, /* on complex types only */
+    TGBLAS_LOWER = 4,
+    TGBLAS_UPPER = 8,
+    TGBLAS_UNIT = 16,
+    TGBLAS_ON_HOST = 32, /* a scalar by value, or a result by pointer */
+    TGBLAS_TRIANGLE = TGBLAS_LOWER | TGBLAS_UPPER
+};
+
+/* Element (i, j) of matrix k is data[i * row_step + j * col_step + k * item_step]. A bad view is
+ * empty; its steps are the numbers that stand for the three # in its fault. */
+#define TGBLAS_VIEW_FIELDS(T)                                                                      \
+    T *data;                                                                                       \
+    int64_t rows, cols, count;                                                                     \
+    int64_t row_step, col_step, item_step;                                                         \
+    tgblas_ticket memory; /* of the array that it shows, if any */                                 \
+    const char *fault;                                                                             \
+    tgblas_type type;                                                                              \
+    int32_t marks;
+
+typedef struct {
+    TGBLAS_VIEW_FIELDS(void)
+} tgblas_view;
+
+static inline tgblas_view tgblas_bad_view(tgblas_type type, const char *fault, int64_t a, int64_t b,
+                                          int64_t c) {
+    const tgblas_view view = {NULL, 0, 0, 0, a, b, c, {NULL, 0, 0}, fault, type, 0};
+    return view;
+}
+
+static inline bool tgblas_is_empty(const tgblas_view *v) {
+    return !v->rows || !v->cols || !v->count;
+}
+
+/* An array that was never sized is 0x0, and serves as an empty vector. */
+static inline bool tgblas_is_vector(const tgblas_view *v) {
+    return v->rows == 1 || v->cols == 1 || (!v->rows && !v->cols);
+}
+
+/* Whether `size` steps stay so far within 63 bits that sums of such spans, in bytes, do too. */
+static inline bool tgblas_is_addressable(int64_t size, int64_t step) {
+    const int64_t reach = INT64_C(1) << 54;
+    int64_t span = 0;
+    return !__builtin_mul_overflow(tgblas_max(size, 1), step, &span) && span >= -reach &&
+           span <= reach;
+}
+
+/* `kind` is a type, with TGBLAS_CONST for a read-only view. */
+static inline tgblas_view tgblas_strided(int32_t kind, const void *p, int64_t rows, int64_t cols,
+                                         int64_t row_step, int64_t col_step) {
+    const tgblas_type type = kind & TGBLAS_TYPES;
+    if (rows < 0 || cols < 0)
+        return tgblas_bad_view(type, "its shape #x# is negative", rows, cols, 0);
+    if (!tgblas_is_addressable(rows, row_step) || !tgblas_is_addressable(cols, col_step) ||
+        !tgblas_is_addressable(rows, cols))
+        return tgblas_bad_view(type, "its shape #x# and its strides reach past any memory", rows,
+                               cols, 0);
+    if (!p && rows && cols)
+        return tgblas_bad_view(type, "it is #x#, but its pointer is NULL", rows, cols, 0);
+    const tgblas_view view = {tgblas_at(type, p, 0),
+                              rows,
+                              cols,
+                              1,
+                              row_step,
+                              col_step,
+                              0,
+                              {NULL, 0, 0},
+                              NULL,
+                              type,
+                              kind & TGBLAS_CONST ? TGBLAS_READ_ONLY : 0};
+    return view;
+}
+
+static inline tgblas_view tgblas_matrix(int32_t kind, const void *p, blas_order order, int64_t rows,
+                                        int64_t cols, int64_t ld) {
+    const bool by_rows = order == BLAS_ROW_MAJOR;
+    const int64_t tight = by_rows ? cols : rows;
+    if (ld != 0 && ld < tight)
+        return tgblas_bad_view(kind & TGBLAS_TYPES,
+                               by_rows ? "blas_row_major got ld # for # columns"
+                                       : "blas_col_major got ld # for # rows",
+                               ld, tight, 0);
+    if (ld == 0) ld = tight;
+    return tgblas_strided(kind, p, rows, cols, by_rows ? ld : 1, by_rows ? 1 : ld);
+}
+
+static inline tgblas_view tgblas_view_of_array(int32_t kind, const void *array) {
+    tgblas_array x;
+    memcpy(&x, array, sizeof x);
+    int32_t order = 0; /* the user assigns it, so it may be anything */
+    memcpy(&order, &x.order, sizeof order);
+    if (order != BLAS_COL_MAJOR && order != BLAS_ROW_MAJOR)
+        return tgblas_bad_view(kind & TGBLAS_TYPES, "its .order is #, which is no order", order, 0,
+                               0);
+    /* An empty batch has no memory, whatever the shape of its matrices. */
+    tgblas_view view = tgblas_matrix(kind, x.count ? x.data : array, x.order, x.rows, x.cols, 0);
+    if (view.fault) return view;
+    view.data = x.data;
+    view.count = x.rows || x.cols || x.count ? x.count : 1;
+    view.item_step = x.rows * x.cols;
+    view.memory = x.tgblas_memory;
+    return view;
+}
+
+/* A typed view, and the conversions that TGBLAS_TO_VIEW and TGBLAS_VIEW_AT select from. */
+#define TGBLAS_DEFINE_VIEW(T, code, suffix)                                                        \
+    typedef struct {                                                                               \
+        TGBLAS_VIEW_FIELDS(T)                                                                      \
+    } blas_view_##suffix;                                                                          \
+    static inline blas_view_##suffix tgblas_typed_##suffix(tgblas_view view) {                     \
+        blas_view_##suffix typed;                                                                  \
+        memcpy(&typed, &view, sizeof typed);                                                       \
+        return typed;                                                                              \
+    }                                                                                              \
+    static inline tgblas_view tgblas_from_view_##suffix(blas_view_##suffix typed) {                \
+        tgblas_view view;                                                                          \
+        memcpy(&view, &typed, sizeof view);                                                        \
+        view.type = code;                                                                          \
+        return view;                                                                               \
+    }                                                                                              \
+    static inline tgblas_view tgblas_from_array_##suffix(blas_array_##suffix x) {                  \
+        return tgblas_view_of_array(code, &x);                                                     \
+    }                                                                                              \
+    static inline tgblas_view tgblas_from_const_##suffix(blas_array_##suffix x) {                  \
+        return tgblas_view_of_array((code) + TGBLAS_CONST, &x);                                    \
+    }
+TGBLAS_ELEMENTS(TGBLAS_DEFINE_VIEW)
+
+/* A view of the user's memory. A const pointer gives a read-only view. */
+#define TGBLAS_OVER(name, p, make, ...)                                                            \
+    (TGBLAS_REQUIRE(TGBLAS_KIND(p) && !(TGBLAS_KIND(p) & TGBLAS_TABLE),                            \
+                    name ": needs a pointer to an element type"),                                  \
+     TGBLAS_VIEW_AT(p)(make(TGBLAS_KIND(p), p, __VA_ARGS__)))
+
+/* p is element 0, also when inc is negative; inc 0 repeats it. */
+#define blas_vector(p, n, inc) TGBLAS_OVER("blas_vector", p, tgblas_strided, n, 1, inc, 0)
+
+/* ld 0 means tight. */
+#define blas_col_major(p, rows, cols, ld)                                                          \
+    TGBLAS_OVER("blas_col_major", p, tgblas_matrix, BLAS_COL_MAJOR, rows, cols, ld)
+#define blas_row_major(p, rows, cols, ld)                                                          \
+    TGBLAS_OVER("blas_row_major", p, tgblas_matrix, BLAS_ROW_MAJOR, rows, cols, ld)
+
+#endif
