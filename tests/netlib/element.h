@@ -35,11 +35,18 @@ typedef double real;
 #define NAMED(before, letters, name) PASTE_NAME(before, letters, name)
 #define ROUTINE(name) NAMED(, LETTER, name)
 
+/* CBLAS(gemv) is adapter_cblas_sgemv. */
+#define PASTE_CBLAS_NAME(letter, name) adapter_cblas_##letter##name
+#define CBLAS_NAMED(letter, name) PASTE_CBLAS_NAME(letter, name)
+#define CBLAS(name) CBLAS_NAMED(LETTER, name)
+
 /* For a routine that netlib names differently on complex numbers. */
 #ifdef IS_COMPLEX
 #define ROUTINE_OR(real_name, complex_name) ROUTINE(complex_name)
+#define CBLAS_OR(real_name, complex_name) CBLAS(complex_name)
 #else
 #define ROUTINE_OR(real_name, complex_name) ROUTINE(real_name)
+#define CBLAS_OR(real_name, complex_name) CBLAS(real_name)
 #endif
 
 #endif

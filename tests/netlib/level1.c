@@ -83,13 +83,13 @@ void ROUTINE(rotm)(integer n, real *x, integer incx, real *y, integer incy, cons
 }
 
 void ROUTINE(rotg)(real *a, real *b, real *c, real *s) {
-    count_call(__func__);
+    count_call(__func__, BY_COLUMNS);
     expect_success(blas_rotg(context(), a, b, c, s));
     *a += sabotage();
 }
 
 void ROUTINE(rotmg)(real *d1, real *d2, real *x1, const real *y1, real *param) {
-    count_call(__func__);
+    count_call(__func__, BY_COLUMNS);
     expect_success(blas_rotmg(context(), d1, d2, x1, y1, param));
     *d1 += sabotage();
 }

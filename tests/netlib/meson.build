@@ -8,6 +8,9 @@ foreach backend, backend_dep : backends
   foreach letter : ['s', 'd', 'c', 'z']
     adapter = shared_module(
       f'adapter_@backend@_@letter@',
+      'cblas_arguments.c',
+      'cblas_level2.c',
+      'cblas_level3.c',
       'level1.c',
       'level2.c',
       'level3.c',
@@ -18,9 +21,14 @@ foreach backend, backend_dep : backends
       link_args: unsanitized,
       dependencies: [backend_dep, dl],
     )
-    foreach level : ['1', '2', '3']
-      tester = f'xblat@level@@letter@'
-      deck = level == '1' ? [] : ['--deck', f'@letter@blat@level@.in']
+    testers = {f'xblat1@letter@': []}
+    foreach level : ['2', '3']
+      testers += {
+        f'xblat@level@@letter@': ['--deck', f'@letter@blat@level@.in'],
+        f'x@letter@cblat@level@': ['--deck', f'@letter@in@level@'],
+      }
+    endforeach
+    foreach tester, deck : testers
       test(
         f'netlib_@tester@',
         run_tester,

@@ -15,16 +15,21 @@ EXIT_SKIPPED = 77
 
 # cuBLAS has no such routines, so the system's BLAS answers them.
 NOT_IN_CUBLAS = re.compile(r"sdsdot|dsdot|[sdcz]gemmtr")
+# The checked calls, which the CBLAS testers judge, have no banded or packed storage.
+NOT_CHECKED = re.compile(r"cblas_[sdcz]([gsht][bp](mv|sv|r|r2)|gemmtr)")
+
+# Layout, as the adapter's tally names it -> the setting in a CBLAS tester's deck.
+LAYOUTS = {"column-major": "0", "row-major": "1"}
 
 LEVEL1_PASS = re.compile(r"Test of subprogram number +\d+ +(\w+)\s+-+ PASS -+")
-LEVEL23_PASS = re.compile(r"(\w+) +PASSED THE COMPUTATIONAL TESTS \( *(\d+) CALLS\)")
+LEVEL23_PASS = re.compile(r"(\w+) +PASSED THE (?:\S+ +)?COMPUTATIONAL TESTS \( *(\d+) CALLS\)")
 TABLE_ROW = re.compile(r" +\d+ ")
 TABLE_ROWS_SHOWN = 12
 
 
 @dataclass(frozen=True)
 class Run:
-    """What one run left behind. Routines are named as in "sgemv"."""
+    """What one run left behind. Routines are named as in "sgemv" or "cblas_sgemv"."""
 
     status: int
     output: str
@@ -55,7 +60,7 @@ def output_of(*command: str | Path) -> str:
 
 def imported_routines(tester: Path) -> list[str]:
     symbols = output_of("nm", "--dynamic", "--undefined-only", tester)
-    return re.findall(r" U ([a-z][a-z0-9]*)_$", symbols, re.MULTILINE)
+    return re.findall(r" U (cblas_\w+|[a-z][a-z0-9]*(?=_$))", symbols, re.MULTILINE)
 
 
 def openblas_of(adapter: Path) -> list[str]:
@@ -63,16 +68,28 @@ def openblas_of(adapter: Path) -> list[str]:
     return re.findall(r"libopenblas\S* => (/\S+)", output_of("ldd", adapter))
 
 
-def without_error_exits(deck: Path) -> str:
-    text, changes = re.subn(
-        r"^T(?= .*TO TEST ERROR EXITS)", "F", deck.read_text(), flags=re.MULTILINE
-    )
+def with_setting(deck: str, comment: str, value: str) -> str:
+    """The deck with a new first value on the line whose comment holds `comment`."""
+    text, changes = re.subn(rf"^\w+(?= .*{comment})", value, deck, flags=re.MULTILINE)
     if changes != 1:
-        sys.exit(f"{deck} has no line that switches the error exits on")
+        sys.exit(f"the deck has {changes} lines that say '{comment}', not one")
     return text
 
 
-def run(tester: Path, deck: str, adapter: Path, *, broken: bool) -> Run:
+def read_deck(path: Path) -> str:
+    """The stock deck, less the error exits and the routines that no checked call stands for."""
+    deck = with_setting(path.read_text(), "TO TEST ERROR EXITS", "F")
+    return re.sub(rf"^({NOT_CHECKED.pattern} +)T", r"\1F", deck, flags=re.MULTILINE)
+
+
+def without_empty_shapes(deck: str) -> str:
+    """The deck with N = 3 alone. A tester leaves a routine at its first wrong result, which is
+    then that of its first call."""
+    return with_setting(with_setting(deck, "NUMBER OF VALUES OF N", "1"), "  VALUES OF N", "3")
+
+
+def run(tester: Path, deck: str, adapter: Path, layout: str, *, broken: bool) -> Run:
+    """Runs the tester, and counts only the calls that reached the adapter in `layout`."""
     with tempfile.TemporaryDirectory() as folder:
         # LD_PRELOAD cannot hold a path with a space, which a build folder may have.
         Path(folder, "build").symlink_to(adapter.parent)
@@ -90,8 +107,8 @@ def run(tester: Path, deck: str, adapter: Path, *, broken: bool) -> Run:
     return Run(
         status=process.returncode,
         output=summary + process.stdout + process.stderr,
-        calls={symbol.rstrip("_"): int(calls) for symbol, calls, _ in rows},
-        faults={symbol.rstrip("_"): int(faults) for symbol, _, faults in rows},
+        calls={symbol.rstrip("_"): int(n) for symbol, seen, n, _ in rows if seen == layout},
+        faults={symbol.rstrip("_"): int(n) for symbol, _, _, n in rows},
     )
 
 
@@ -127,6 +144,32 @@ def excerpt(output: str) -> str:
     return "\n".join(kept)
 
 
+def judge(tester: Path, deck: str, adapter: Path, layout: str, routines: list[str]) -> int:
+    """The exit status for one layout: the routines must pass as they are, and fail when broken."""
+    result = run(tester, deck, adapter, layout, broken=False)
+    if result.status == EXIT_SKIPPED:
+        print("no GPU")
+        return EXIT_SKIPPED
+    for name in routines:
+        print(f"{name:12}", result.calls.get(name, 0))
+    if found := list(problems(result, routines)):
+        print(excerpt(result.output), *found, sep="\n")
+        return 1
+
+    broken = run(tester, without_empty_shapes(deck) if deck else "", adapter, layout, broken=True)
+    unnoticed = [name for name in routines if name in broken.passed() or name not in broken.calls]
+    if unnoticed or broken.status != 0:
+        print(excerpt(broken.output))
+        print(f"broken on purpose: exit status {broken.status}, not seen to fail: {unnoticed}")
+        return 1
+
+    print(
+        f"{tester.name}, {layout}: {len(routines)} routines pass in {sum(result.calls.values())} "
+        f"calls; broken, all fail within {sum(broken.calls.values())}"
+    )
+    return 0
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("adapter", type=Path, help="the adapter built for the tester's type")
@@ -139,29 +182,20 @@ def main() -> int:
         print(f"no {args.tester}: install libblas-test or set BLAS_TESTERS")
         return EXIT_SKIPPED
     adapter = args.adapter.resolve()
-    deck = without_error_exits(tester.with_name(args.deck)) if args.deck else ""
+    deck = read_deck(tester.with_name(args.deck)) if args.deck else ""
     imported = imported_routines(tester)
-    routines = [name for name in imported if not NOT_IN_CUBLAS.fullmatch(name)]
+    left_out = [n for n in imported if NOT_IN_CUBLAS.fullmatch(n) or NOT_CHECKED.fullmatch(n)]
+    routines = [name for name in imported if name not in left_out]
+    if left_out:
+        print("left out:", *left_out)
 
-    result = run(tester, deck, adapter, broken=False)
-    if result.status == EXIT_SKIPPED:
-        print("no GPU")
-        return EXIT_SKIPPED
-    for name in imported:
-        print(f"{name:8}", result.calls.get(name, 0) if name in routines else "not in cuBLAS")
-    if found := list(problems(result, routines)):
-        print(excerpt(result.output), *found, sep="\n")
-        return 1
-
-    broken = run(tester, deck, adapter, broken=True)
-    unnoticed = [name for name in routines if name in broken.passed() or name not in broken.calls]
-    if unnoticed or broken.status != 0:
-        print(excerpt(broken.output))
-        print(f"broken on purpose: exit status {broken.status}, not seen to fail: {unnoticed}")
-        return 1
-
-    total = sum(result.calls.values())
-    print(f"{args.tester}: {len(routines)} routines pass in {total} calls; all fail when broken")
+    if not any(name.startswith("cblas_") for name in imported):
+        return judge(tester, deck, adapter, "column-major", routines)
+    # One layout at a time: some CBLAS testers do not say which layout a verdict is for.
+    for layout, setting in LAYOUTS.items():
+        its_deck = with_setting(deck, "TO TEST ROW-MAJOR", setting)
+        if status := judge(tester, its_deck, adapter, layout, routines):
+            return status
     return 0
 
 

@@ -16,9 +16,9 @@ static void append_guard(void) {
     for (int32_t i = 0; i < GUARD; i++) sent[used++] = -1e10F;
 }
 
-element *const *stage(const char *function, const operand operands[MAX_OPERANDS]) {
+element *const *stage(const char *function, storage layout, const operand operands[MAX_OPERANDS]) {
     static element *addresses[MAX_OPERANDS];
-    count_call(function);
+    count_call(function, layout);
     used = 0;
     append_guard();
     for (int32_t i = 0; i < MAX_OPERANDS; i++) {

@@ -31,8 +31,8 @@ static inline int64_t matrix(int64_t ld, int64_t cols) { return ld * cols; }
 static inline int64_t packed(int64_t n) { return n * (n + 1) / 2; }
 
 /* Counts the call, uploads the operands and returns their device addresses. */
-element *const *stage(const char *function, const operand operands[MAX_OPERANDS]);
-#define STAGE(...) stage(__func__, (const operand[MAX_OPERANDS]){__VA_ARGS__})
+element *const *stage(const char *function, storage layout, const operand operands[MAX_OPERANDS]);
+#define STAGE(...) stage(__func__, BY_COLUMNS, (const operand[MAX_OPERANDS]){__VA_ARGS__})
 
 /* Takes the call's status and downloads the outputs. A failure, a changed input and a write
  * between two operands are faults. */

@@ -9,6 +9,7 @@ enum { MAX_ROUTINES = 64, FAULTS_SHOWN = 3, EXIT_SKIPPED = 77 };
 
 typedef struct {
     const char *symbol;
+    storage layout;
     int64_t calls, faults;
 } tally;
 
@@ -16,11 +17,14 @@ static tally tallies[MAX_ROUTINES];
 static tally *current;
 static blas_ctx *shared_context;
 
+static const char *const layout_names[] = {[BY_COLUMNS] = "column-major", [BY_ROWS] = "row-major"};
+
 static void write_tallies(void) {
     FILE *file = fopen("calls.txt", "w");
     if (!file) _Exit(EXIT_FAILURE);
     for (const tally *t = tallies; t->symbol; t++)
-        fprintf(file, "%s %" PRId64 " %" PRId64 "\n", t->symbol, t->calls, t->faults);
+        fprintf(file, "%s %s %" PRId64 " %" PRId64 "\n", t->symbol, layout_names[t->layout],
+                t->calls, t->faults);
     fclose(file);
 }
 
@@ -50,19 +54,20 @@ blas_ctx *context(void) {
     return shared_context;
 }
 
-void count_call(const char *function) {
+void count_call(const char *function, storage layout) {
     const char *symbol = function + strlen("adapter_");
     current = tallies;
-    while (current->symbol && current->symbol != symbol) current++;
+    while (current->symbol && (current->symbol != symbol || current->layout != layout)) current++;
     if (current == &tallies[MAX_ROUTINES - 1]) abort(); /* the last entry ends the list */
     current->symbol = symbol;
+    current->layout = layout;
     current->calls++;
 }
 
 void fault(const char *what) {
     if (current->faults++ < FAULTS_SHOWN)
-        fprintf(stderr, "adapter: %s call %" PRId64 ": %s\n", current->symbol, current->calls,
-                what);
+        fprintf(stderr, "adapter: %s %s call %" PRId64 ": %s\n", current->symbol,
+                layout_names[current->layout], current->calls, what);
 }
 
 void expect_success(cublasStatus_t status) {
