@@ -1,9 +1,18 @@
-examples = ['first']
+# Program name -> its source and compiler arguments.
+examples = {}
+foreach name : ['conjugate_gradients', 'first', 'least_squares', 'ported', 'small_systems']
+  examples += {name: [name + '.c', []]}
+endforeach
+# conjugate_gradients.c is in double unless it is given another type.
+numbers = {'s': 'float', 'c': 'float _Complex', 'z': 'double _Complex'}
+foreach letter, number : numbers
+  examples += {f'conjugate_gradients_@letter@': ['conjugate_gradients.c', [f'-DNUMBER=@number@']]}
+endforeach
 
 # Each example checks its own answer, so each is a test too.
-foreach name : examples
+foreach name, recipe : examples
   foreach backend, tgblas : backends
-    program = executable(name + '-' + backend, name + '.c', dependencies: tgblas)
+    program = executable(name + '-' + backend, recipe[0], c_args: recipe[1], dependencies: tgblas)
     if backend == 'cuda'
       test('example-' + name, if_gpu, args: program, suite: backend)
     else
