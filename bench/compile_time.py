@@ -38,6 +38,7 @@ def source(functions: int, calls_each: int) -> str:
             f"void f{f}(blas_ctx *gpu, blas_array_float A, blas_array_float B, blas_array_float C,"
             " int64_t i, int64_t n, float *result) {"
         )
+        lines.append(f"    n += {f};")  # or the compiler would merge equal functions
         for call in itertools.islice(calls, calls_each):
             views = {name: next(matrices).format(name) for name in "ABC"}
             views |= {"x": next(vectors).format("B"), "y": next(vectors).format("C")}

@@ -1,4 +1,4 @@
-benchmarks = ['overhead']
+benchmarks = ['overhead', 'layouts']
 
 foreach name : benchmarks
   program = executable(name, name + '.c',
@@ -7,3 +7,9 @@ foreach name : benchmarks
   )
   benchmark(name, if_gpu, args: program, suite: 'cuda', timeout: 600)
 endforeach
+
+benchmark('compile-time', find_program('compile_time.py'),
+  args: [cc.cmd_array(), '-I' + meson.project_source_root() / 'include', cuda_headers],
+  suite: 'cuda',
+  timeout: 600,
+)

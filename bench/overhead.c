@@ -24,6 +24,11 @@ static void axpy_on_context(void *user) {
     blas_axpy(w->gpu, SIZE, 0.5, w->A.data, 1, w->C.data, 1);
 }
 
+static void axpy_checked(void *user) {
+    work *w = user;
+    blas_vec_axpy(w->gpu, 0.5, blas_flat(w->A), blas_flat(w->C));
+}
+
 static void gemm_direct(void *user) {
     work *w = user;
     cublasSgemm(w->h, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, &half, w->A.data, N, w->B.data, N, &zero,
@@ -40,8 +45,13 @@ static void gemm_on_context(void *user) {
               w->C.data, N);
 }
 
+static void gemm_checked(void *user) {
+    work *w = user;
+    blas_mat_gemm(w->gpu, 0.5, w->A, w->B, 0, w->C);
+}
+
 static void compare(const char *name, contender *const *runs, work *w) {
-    static const char *const forms[] = {"direct", "on a handle", "on a context"};
+    static const char *const forms[] = {"direct", "on a handle", "on a context", "checked"};
     enum { FORMS = sizeof forms / sizeof *forms };
     uint32_t results[FORMS][SIZE];
     for (int32_t i = 0; i < FORMS; i++) {
@@ -69,8 +79,10 @@ int main(void) {
     blas_resize(w.gpu, &w.C, N, N);
     require_success(w.gpu);
 
-    compare("axpy 1024", (contender *[]){axpy_direct, axpy_on_handle, axpy_on_context}, &w);
-    compare("gemm 32x32", (contender *[]){gemm_direct, gemm_on_handle, gemm_on_context}, &w);
+    compare("axpy 1024",
+            (contender *[]){axpy_direct, axpy_on_handle, axpy_on_context, axpy_checked}, &w);
+    compare("gemm 32x32",
+            (contender *[]){gemm_direct, gemm_on_handle, gemm_on_context, gemm_checked}, &w);
     blas_destroy(w.gpu);
     return 0;
 }

@@ -5,6 +5,7 @@
  *   TGBLAS_HELD(p)                the same, for a pointer to an array
  *   TGBLAS_VIEWED(A)              the element type of an array or a view, else 0
  *   TGBLAS_WRITABLE(A)            the same, but 0 for a const array
+ *   TGBLAS_FORM(A)                TGBLAS_ARRAY and TGBLAS_CONST for an array, 0 for a view
  *   TGBLAS_SERVES(v)              the operand types for which a number or a pointer can be a scalar
  *   TGBLAS_FACTOR_SERVES(v)       the same, for a number, an array or a view
  *   TGBLAS_IS_NULL(p)             whether p is a null pointer constant
@@ -15,9 +16,9 @@
  *
  *   TGBLAS_TO_CALL(name, type, h) a tgblas_call on a handle or a context
  *   TGBLAS_TO_SCALAR(v)           a tgblas_scalar
- *   TGBLAS_TO_VIEW(A)             a tgblas_view
- *   TGBLAS_TO_FACTOR(v)           a tgblas_factor, from a number, an array or a view
- *   TGBLAS_TO_ANSWER(type, r)     a tgblas_factor, from a pointer to `type`, an array or a view
+ *   TGBLAS_TO_FACTOR(v)           a tgblas_factor_ref, from a number, an array or a view
+ *   TGBLAS_TO_ANSWER(r)           a tgblas_ref, from a pointer, an array or a view
+ *   TGBLAS_DERIVE_FROM(A)(...)    calls the tgblas_derive for A's element type
  *   TGBLAS_VIEW_AT(p)(view)       a tgblas_view as the typed view of what p points to
  *
  * and the types tgblas_in and tgblas_out, untyped pointers that convert to any typed one. */
@@ -27,8 +28,10 @@
 #include "backend/backend.h"
 
 enum {
-    TGBLAS_CONST = 0x100, /* the elements are const */
-    TGBLAS_TABLE = 0x200  /* a pointer to pointers to the elements */
+    TGBLAS_CONST = 0x100,  /* the elements are const */
+    TGBLAS_TABLE = 0x200,  /* a pointer to pointers to the elements */
+    TGBLAS_ARRAY = 0x400,  /* an array, not a view */
+    TGBLAS_POINTER = 0x800 /* a pointer, where a view might be */
 };
 
 /* A scalar's roles. TGBLAS_SERVES(v) & type * role says whether v will do. */
@@ -48,7 +51,7 @@ enum {
 };
 
 #define TGBLAS_TYPE(p) (TGBLAS_KIND(p) & TGBLAS_TYPES)
-#define TGBLAS_LIKE(A) TGBLAS_VIEW_AT((A).data)
+#define TGBLAS_TO_REF(A) tgblas_ref_to(TGBLAS_VIEWED(A) | TGBLAS_FORM(A), (A).tgblas_anchor)
 
 #ifdef __cplusplus
 #include "inspect_cxx.h"

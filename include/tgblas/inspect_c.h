@@ -79,14 +79,12 @@ typedef void *tgblas_out;
     blas_array_##suffix *: type, blas_view_##suffix *: type, const blas_view_##suffix *: type,
 #define TGBLAS_WRITABLE(A) _Generic((__typeof__(A) *)0, TGBLAS_ELEMENTS(TGBLAS_WRITABLE_AS) default: 0)
 
-#define TGBLAS_VIEW_FROM(T, type, suffix)                                                          \
-    blas_array_##suffix *: tgblas_from_array_##suffix,                                             \
-    const blas_array_##suffix *: tgblas_from_const_##suffix,                                       \
-    blas_view_##suffix *: tgblas_from_view_##suffix,                                               \
-    const blas_view_##suffix *: tgblas_from_view_##suffix,
-#define TGBLAS_VIEW_OR(A, otherwise)                                                               \
-    _Generic((__typeof__(A) *)0, TGBLAS_ELEMENTS(TGBLAS_VIEW_FROM) default: otherwise)(A)
-#define TGBLAS_TO_VIEW(A) TGBLAS_VIEW_OR(A, tgblas_from_view_float)
+#define TGBLAS_FORM(A)                                                                             \
+    _Generic((A).tgblas_anchor, char *: TGBLAS_ARRAY, const char *: TGBLAS_ARRAY | TGBLAS_CONST,   \
+             default: 0)
+
+#define TGBLAS_DERIVE_AS(T, type, suffix) T: tgblas_derive_##suffix,
+#define TGBLAS_DERIVE_FROM(A) _Generic(*(A).data, TGBLAS_ELEMENTS(TGBLAS_DERIVE_AS) default: 0)
 
 #define TGBLAS_TYPED_AS(T, type, suffix) T: tgblas_typed_##suffix,
 #define TGBLAS_VIEW_AT(p) _Generic(*(p), TGBLAS_SPELLINGS(TGBLAS_TYPED_AS) default: tgblas_typed_float)
@@ -98,16 +96,20 @@ typedef void *tgblas_out;
 #define TGBLAS_FACTOR_SERVES(v)                                                                    \
     _Generic((v), TGBLAS_NUMBERS_SERVE TGBLAS_ELEMENTS(TGBLAS_VIEW_SERVES) default: 0)
 
-#define TGBLAS_DEVICE_FACTOR(T, type, suffix) TGBLAS_BOTH(suffix, tgblas_device_factor)
-#define TGBLAS_TO_FACTOR(v)                                                                        \
-    _Generic((v), TGBLAS_ELEMENTS(TGBLAS_DEVICE_FACTOR) default: tgblas_host_factor)(              \
-        TGBLAS_VIEW_OR(v, _Generic((v), TGBLAS_NUMBER_SCALARS)))
+/* One branch or the other, by whether v is an array or a view. Both must compile for either, so
+ * they reach v through TGBLAS_IF_VIEWED and TGBLAS_UNLESS_VIEWED. */
+#define TGBLAS_BY_VIEWED(v, yes, no) _Generic((char (*)[1 + !TGBLAS_VIEWED(v)])0, char (*)[1]: yes, default: no)
+#define TGBLAS_IF_VIEWED(v) TGBLAS_BY_VIEWED(v, (v), *(blas_view_float *)0)
+#define TGBLAS_UNLESS_VIEWED(v) TGBLAS_BY_VIEWED(v, 0, (v))
 
-#define TGBLAS_DEVICE_ANSWER(T, type, suffix) TGBLAS_BOTH(suffix, tgblas_device_answer)
-#define TGBLAS_TO_ANSWER(type, r)                                                                  \
-    _Generic((r), TGBLAS_ELEMENTS(TGBLAS_DEVICE_ANSWER) default: tgblas_host_answer)(              \
-        type, TGBLAS_VIEW_OR(r, tgblas_same_pointer))
-static inline void *tgblas_same_pointer(void *pointer) { return pointer; }
+#define TGBLAS_REF_IF_VIEWED(v)                                                                    \
+    tgblas_ref_to(TGBLAS_VIEWED(v) | TGBLAS_FORM(TGBLAS_IF_VIEWED(v)), TGBLAS_IF_VIEWED(v).tgblas_anchor)
+
+#define TGBLAS_TO_FACTOR(v)                                                                        \
+    TGBLAS_BY_VIEWED(v, tgblas_device_factor(TGBLAS_REF_IF_VIEWED(v)),                             \
+                     tgblas_number_factor(_Generic((v), TGBLAS_NUMBER_SCALARS)(TGBLAS_UNLESS_VIEWED(v))))
+#define TGBLAS_TO_ANSWER(r)                                                                        \
+    TGBLAS_BY_VIEWED(r, TGBLAS_REF_IF_VIEWED(r), tgblas_host_answer(TGBLAS_TYPE(r), TGBLAS_UNLESS_VIEWED(r)))
 
 /* clang-format on */
 

@@ -34,8 +34,8 @@ static inline tgblas_view tgblas_triangle_column(tgblas_view v, int32_t triangle
 }
 
 /* to = from, as they are seen. If `to` is marked as a triangle, only that is read and written. */
-static inline void tgblas_copy_view(tgblas_job *job, const tgblas_view *from,
-                                    const tgblas_view *to) {
+TGBLAS_OUTLINED void tgblas_copy_view(tgblas_job *job, const tgblas_view *from,
+                                      const tgblas_view *to) {
     if (!tgblas_ok(job) || tgblas_is_empty(to)) return;
     const int32_t triangle = to->marks & TGBLAS_TRIANGLE;
     if (!triangle) tgblas_copy_by_lines(job, from, to);
@@ -55,7 +55,7 @@ static inline tgblas_view tgblas_temporary_like(tgblas_job *job, const tgblas_vi
 }
 
 /* v as it is seen, tight and column-major, in scratch. One matrix may be repeated `count` times. */
-static inline tgblas_view tgblas_packed(tgblas_job *job, const tgblas_view *v, int64_t count) {
+TGBLAS_OUTLINED tgblas_view tgblas_packed(tgblas_job *job, const tgblas_view *v, int64_t count) {
     const tgblas_view room = tgblas_temporary_like(job, v, count);
     tgblas_copy_view(job, v, &room);
     return room;

@@ -11,30 +11,46 @@ typedef struct {
     tgblas_number value;
 } tgblas_factor;
 
-static inline tgblas_factor tgblas_device_factor(tgblas_view view) {
-    const tgblas_factor factor = {view, {0, 0}};
-    return factor;
+/* How a macro hands over a scalar. One that is a number has no anchor. */
+typedef struct {
+    tgblas_ref ref;
+    tgblas_number value;
+} tgblas_factor_ref;
+
+static inline tgblas_factor_ref tgblas_device_factor(tgblas_ref ref) {
+    const tgblas_factor_ref given = {ref, {0, 0}};
+    return given;
 }
 
-static inline tgblas_factor tgblas_host_factor(tgblas_scalar scalar) {
+static inline tgblas_factor_ref tgblas_number_factor(tgblas_scalar number) {
+    const tgblas_factor_ref given = {{NULL, number.type}, {number.value.z.x, number.value.z.y}};
+    return given;
+}
+
+static inline tgblas_factor tgblas_host_factor(tgblas_type type, const void *address,
+                                               tgblas_number value) {
     const tgblas_factor factor = {
-        {scalar.given, 1, 1, 1, 1, 1, 0, {NULL, 0, 0}, NULL, scalar.type, TGBLAS_ON_HOST},
-        {scalar.value.z.x, scalar.value.z.y}};
+        {tgblas_at(type, address, 0), 1, 1, 1, 1, 1, 0, {NULL, 0, 0}, NULL, type, TGBLAS_ON_HOST},
+        value};
     return factor;
 }
 
-/* TGBLAS_TO_ANSWER selects from these, for a view and for a pointer to `type`. */
-static inline tgblas_factor tgblas_device_answer(tgblas_type type, tgblas_view view) {
-    (void)type;
-    return tgblas_device_factor(view);
+TGBLAS_OUTLINED tgblas_factor tgblas_factor_of(tgblas_factor_ref given) {
+    if (!given.ref.anchor) return tgblas_host_factor(given.ref.kind, NULL, given.value);
+    const tgblas_factor factor = {tgblas_view_of(given.ref), {0, 0}};
+    return factor;
 }
 
-static inline tgblas_factor tgblas_host_answer(tgblas_type type, void *pointer) {
-    return tgblas_host_factor(tgblas_result(type, pointer));
+/* A result is handed over as a tgblas_ref too. If it is a host pointer, that is the anchor. */
+static inline tgblas_ref tgblas_host_answer(tgblas_type type, void *pointer) {
+    return tgblas_ref_to(type | TGBLAS_POINTER, tgblas_result(type, pointer).given);
 }
 
-static inline tgblas_factor tgblas_constant(double value) {
-    return tgblas_host_factor(tgblas_double_value(value));
+static inline tgblas_factor tgblas_answer_of(tgblas_ref given) {
+    const tgblas_number none = {0, 0};
+    return given.kind & TGBLAS_POINTER
+               ? tgblas_host_factor(given.kind & TGBLAS_TYPES, given.anchor, none)
+               : tgblas_factor_of(tgblas_device_factor(given));
 }
 
 static inline bool tgblas_is_on_host(const tgblas_factor *factor) {

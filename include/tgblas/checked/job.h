@@ -59,8 +59,8 @@ static inline void tgblas_set_math(tgblas_job *job) {
     if (job->math != job->math_before) tgblas_took(job, cublasSetMathMode(handle, job->math));
 }
 
-static inline void tgblas_start(tgblas_job *job, blas_ctx *ctx, const char *name,
-                                tgblas_type type) {
+TGBLAS_OUTLINED void tgblas_start(tgblas_job *job, blas_ctx *ctx, const char *name,
+                                  tgblas_type type) {
     job->visit = tgblas_enter(ctx, name);
     job->type = type;
     job->count = 1;
@@ -78,8 +78,8 @@ static inline cublasStatus_t tgblas_stop(tgblas_job *job) {
 }
 
 /* Tight column-major matrices in scratch memory, which last until the job stops. */
-static inline tgblas_view tgblas_temporary(tgblas_job *job, tgblas_type type, int64_t rows,
-                                           int64_t cols, int64_t count) {
+TGBLAS_OUTLINED tgblas_view tgblas_temporary(tgblas_job *job, tgblas_type type, int64_t rows,
+                                             int64_t cols, int64_t count) {
     void *data = tgblas_scratch(&job->visit, (size_t)(rows * cols * count * tgblas_size_of(type)));
     const tgblas_view view = {data,        rows,         cols, count, 1, tgblas_max(rows, 1),
                               rows * cols, {NULL, 0, 0}, NULL, type,  0};

@@ -86,7 +86,7 @@ typedef struct {
 #define TGBLAS_BATCH(stored) (stored).data, (stored).ld, (stored).stride
 
 /* The one place where a view becomes flags. `op` is among tgblas_ops_for(v). */
-static inline tgblas_stored tgblas_described(const tgblas_view *v, cublasOperation_t op) {
+TGBLAS_OUTLINED tgblas_stored tgblas_described(const tgblas_view *v, cublasOperation_t op) {
     const bool plain = op == CUBLAS_OP_N, lower = v->marks & (plain ? TGBLAS_LOWER : TGBLAS_UPPER);
     const int64_t rows = plain ? v->rows : v->cols, cols = plain ? v->cols : v->rows;
     const int64_t ld = rows && cols > 1 ? (plain ? v->col_step : v->row_step) : tgblas_max(rows, 1);
@@ -103,8 +103,8 @@ static inline tgblas_stored tgblas_described(const tgblas_view *v, cublasOperati
 }
 
 /* An input under one of the `allowed` operations, or else a copy of it under CUBLAS_OP_N. */
-static inline tgblas_stored tgblas_as_matrix(tgblas_job *job, const tgblas_view *v,
-                                             int32_t allowed) {
+TGBLAS_OUTLINED tgblas_stored tgblas_as_matrix(tgblas_job *job, const tgblas_view *v,
+                                               int32_t allowed) {
     const int32_t ops = tgblas_ops_for(v) & allowed;
     if (ops) return tgblas_described(v, (cublasOperation_t)__builtin_ctz((uint32_t)ops));
     const tgblas_view copy = tgblas_packed(job, v, v->count);
@@ -112,7 +112,7 @@ static inline tgblas_stored tgblas_as_matrix(tgblas_job *job, const tgblas_view 
 }
 
 /* Has cuBLAS write to scratch in place of v. `keep`: it reads the output too. */
-static inline tgblas_stored tgblas_redirect(tgblas_job *job, const tgblas_view *v, bool keep) {
+TGBLAS_OUTLINED tgblas_stored tgblas_redirect(tgblas_job *job, const tgblas_view *v, bool keep) {
     job->redirected = true;
     job->home = *v;
     job->stand_in =
@@ -141,8 +141,8 @@ static inline tgblas_stored tgblas_described_vector(const tgblas_view *x) {
     return stored;
 }
 
-static inline tgblas_stored tgblas_as_vector(tgblas_job *job, const tgblas_view *x,
-                                             tgblas_direction direction) {
+TGBLAS_OUTLINED tgblas_stored tgblas_as_vector(tgblas_job *job, const tgblas_view *x,
+                                               tgblas_direction direction) {
     if (tgblas_runs(x, direction)) return tgblas_described_vector(x);
     const tgblas_view copy = tgblas_packed(job, x, x->count);
     return tgblas_described_vector(&copy);
@@ -174,8 +174,8 @@ static inline void *tgblas_as_table(tgblas_job *job, const tgblas_stored *stored
 
 /* A scalar for cuBLAS. It takes a call's two scalars from one side, so a value moves to the device
  * when its partner is there. */
-static inline tgblas_scalar tgblas_as_scalar(tgblas_job *job, tgblas_factor *factor,
-                                             const tgblas_factor *partner) {
+TGBLAS_OUTLINED tgblas_scalar tgblas_as_scalar(tgblas_job *job, tgblas_factor *factor,
+                                               const tgblas_factor *partner) {
     tgblas_view *v = &factor->view;
     if (!tgblas_is_on_host(factor)) {
         tgblas_resolve(job, v);
@@ -203,7 +203,7 @@ static inline tgblas_scalars tgblas_as_scalars(tgblas_job *job, tgblas_factor *a
 }
 
 /* Ends a job. */
-static inline cublasStatus_t tgblas_done(tgblas_job *job) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_done(tgblas_job *job) {
     if (job->redirected) tgblas_copy_view(job, &job->stand_in, &job->home);
     return tgblas_stop(job);
 }

@@ -6,8 +6,11 @@
 #include "operands.h"
 
 /* C = alpha A + beta B. C may be A or B. */
-static inline cublasStatus_t tgblas_mat_geam(blas_ctx *ctx, tgblas_factor alpha, tgblas_view A,
-                                             tgblas_factor beta, tgblas_view B, tgblas_view C) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_mat_geam(blas_ctx *ctx, tgblas_factor_ref alpha_ref,
+                                               tgblas_ref A_ref, tgblas_factor_ref beta_ref,
+                                               tgblas_ref B_ref, tgblas_ref C_ref) {
+    tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
+    tgblas_factor alpha = tgblas_factor_of(alpha_ref), beta = tgblas_factor_of(beta_ref);
     tgblas_job job;
     tgblas_start(&job, ctx, "blas_mat_geam", C.type);
     tgblas_output(&job, "C", &C, TGBLAS_MATRIX);
@@ -39,8 +42,10 @@ static inline cublasStatus_t tgblas_mat_geam(blas_ctx *ctx, tgblas_factor alpha,
         TGBLAS_VIEW_IN("blas_mat_geam", C, B), TGBLAS_KEY_OUT("blas_mat_geam", C, SDCZ))
 
 /* C = diag(x) A, or A diag(x). C may be A. */
-static inline cublasStatus_t tgblas_mat_dgmm(blas_ctx *ctx, cublasSideMode_t side, tgblas_view A,
-                                             tgblas_view x, tgblas_view C) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_mat_dgmm(blas_ctx *ctx, cublasSideMode_t side,
+                                               tgblas_ref A_ref, tgblas_ref x_ref,
+                                               tgblas_ref C_ref) {
+    tgblas_view A = tgblas_view_of(A_ref), x = tgblas_view_of(x_ref), C = tgblas_view_of(C_ref);
     tgblas_job job;
     tgblas_start(&job, ctx, "blas_mat_dgmm", C.type);
     tgblas_output(&job, "C", &C, TGBLAS_MATRIX);
@@ -70,7 +75,8 @@ static inline cublasStatus_t tgblas_mat_dgmm(blas_ctx *ctx, cublasSideMode_t sid
                     TGBLAS_KEY_OUT("blas_mat_dgmm", C, SDCZ))
 
 /* B = A */
-static inline cublasStatus_t tgblas_mat_copy(blas_ctx *ctx, tgblas_view A, tgblas_view B) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_mat_copy(blas_ctx *ctx, tgblas_ref A_ref, tgblas_ref B_ref) {
+    tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref);
     tgblas_job job;
     tgblas_start(&job, ctx, "blas_mat_copy", B.type);
     tgblas_output(&job, "B", &B, TGBLAS_MATRIX);

@@ -8,7 +8,7 @@
 #include "layout.h"
 
 /* The array or view A, where `ok` holds. */
-#define TGBLAS_OPERAND(A, ok, sentence) (TGBLAS_REQUIRE(ok, sentence), TGBLAS_TO_VIEW(A))
+#define TGBLAS_OPERAND(A, ok, sentence) (TGBLAS_REQUIRE(ok, sentence), TGBLAS_TO_REF(A))
 
 #define TGBLAS_NEEDS_TYPES "an element type"
 
@@ -52,6 +52,6 @@
     (TGBLAS_REQUIRE(                                                                               \
          (TGBLAS_WRITABLE(r) | TGBLAS_KIND(r)) & (types) && TGBLAS_KIND(r) <= TGBLAS_TYPES,        \
          name ": the result must be a host pointer or a device view, not const, of " what),        \
-     TGBLAS_TO_ANSWER(TGBLAS_TYPE(r), r))
+     TGBLAS_TO_ANSWER(r))
 
 #endif

@@ -29,7 +29,7 @@ typedef struct {
 } tgblas_equation;
 
 /* Adds the term step * x, for x in from..to. Terms of one step size become one. */
-static inline void tgblas_add_term(tgblas_equation *e, int64_t step, int64_t from, int64_t to) {
+TGBLAS_OUTLINED void tgblas_add_term(tgblas_equation *e, int64_t step, int64_t from, int64_t to) {
     e->target -= step * (step < 0 ? to : from);
     step = tgblas_abs(step);
     if (step == 0 || from == to) return;
@@ -56,7 +56,7 @@ static inline int64_t tgblas_gcd(int64_t a, int64_t b) {
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): one level for each term */
-static inline bool tgblas_may_solve(tgblas_equation *e, int32_t t, int64_t target) {
+TGBLAS_OUTLINED bool tgblas_may_solve(tgblas_equation *e, int32_t t, int64_t target) {
     if (t == e->terms || target < 0) return target == 0;
     int64_t rest = 0, divisor = e->step[t];
     for (int32_t later = t + 1; later < e->terms; later++) {
@@ -75,7 +75,7 @@ static inline tgblas_equation tgblas_equation_for(int64_t target) {
     return e;
 }
 
-static inline void tgblas_add_axes(tgblas_equation *e, const tgblas_view *v, int64_t scale) {
+TGBLAS_OUTLINED void tgblas_add_axes(tgblas_equation *e, const tgblas_view *v, int64_t scale) {
     tgblas_add_term(e, scale * v->row_step, 0, v->rows - 1);
     tgblas_add_term(e, scale * v->col_step, 0, v->cols - 1);
     tgblas_add_term(e, scale * v->item_step, 0, v->count - 1);

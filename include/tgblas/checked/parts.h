@@ -48,8 +48,8 @@ static inline bool tgblas_is_within(int64_t first, int64_t n, int64_t size) {
     return first >= 0 && n >= 0 && first <= size && n <= size - first;
 }
 
-static inline tgblas_view tgblas_part(tgblas_view v, int64_t row, int64_t col, int64_t rows,
-                                      int64_t cols) {
+TGBLAS_OUTLINED tgblas_view tgblas_part(tgblas_view v, int64_t row, int64_t col, int64_t rows,
+                                        int64_t cols) {
     v = tgblas_whole(v);
     if (v.fault || !tgblas_is_within(row, rows, v.rows))
         return tgblas_spoiled(&v, "it asks for # row(s) from row # of a matrix with #", rows, row,
@@ -62,13 +62,6 @@ static inline tgblas_view tgblas_part(tgblas_view v, int64_t row, int64_t col, i
     if (!tgblas_is_empty(&v))
         v.data = tgblas_at(v.type, v.data, row * v.row_step + col * v.col_step);
     return v;
-}
-
-static inline tgblas_view tgblas_row(tgblas_view v, int64_t i) {
-    return tgblas_part(v, i, 0, 1, v.cols);
-}
-static inline tgblas_view tgblas_col(tgblas_view v, int64_t j) {
-    return tgblas_part(v, 0, j, v.rows, 1);
 }
 
 static inline tgblas_view tgblas_diag(tgblas_view v) {
@@ -88,7 +81,7 @@ static inline tgblas_view tgblas_upright(tgblas_view v) {
 }
 
 /* A row stays a row. */
-static inline tgblas_view tgblas_slice(tgblas_view v, int64_t first, int64_t n, int64_t step) {
+TGBLAS_OUTLINED tgblas_view tgblas_slice(tgblas_view v, int64_t first, int64_t n, int64_t step) {
     v = tgblas_whole(v);
     if (v.fault || !tgblas_is_vector(&v))
         return tgblas_spoiled(&v, "it is a slice of a #x# matrix, which is no vector", v.rows,
@@ -152,32 +145,75 @@ static inline tgblas_view tgblas_item(tgblas_view v, int64_t k) {
     return v;
 }
 
+typedef enum {
+    TGBLAS_MARK,
+    TGBLAS_BATCH_OF,
+    TGBLAS_ITEM_OF,
+    TGBLAS_BLOCK,
+    TGBLAS_ROW,
+    TGBLAS_COL,
+    TGBLAS_DIAG,
+    TGBLAS_SLICE,
+    TGBLAS_REVERSE,
+    TGBLAS_FLATTEN,
+    TGBLAS_TRANSPOSE,
+    TGBLAS_ADJOIN
+} tgblas_derivation;
+
+TGBLAS_OUTLINED tgblas_view tgblas_derive(tgblas_ref from, tgblas_derivation how, int64_t a,
+                                          int64_t b, int64_t c, int64_t d) {
+    const tgblas_view v = tgblas_view_of(from);
+    switch (how) {
+    case TGBLAS_MARK: return tgblas_marked(v, (int32_t)a);
+    case TGBLAS_BATCH_OF: return tgblas_batch(v, a, b);
+    case TGBLAS_ITEM_OF: return tgblas_item(v, a);
+    case TGBLAS_BLOCK: return tgblas_part(v, a, b, c, d);
+    case TGBLAS_ROW: return tgblas_part(v, a, 0, 1, v.cols);
+    case TGBLAS_COL: return tgblas_part(v, 0, a, v.rows, 1);
+    case TGBLAS_DIAG: return tgblas_diag(v);
+    case TGBLAS_SLICE: return tgblas_slice(v, a, b, c);
+    case TGBLAS_REVERSE: return tgblas_reversed(v);
+    case TGBLAS_FLATTEN: return tgblas_flat(v);
+    case TGBLAS_TRANSPOSE: return tgblas_transposed(v);
+    default: return tgblas_adjoint(v);
+    }
+}
+
+/* Each macro below is one call of one of these, so that nested views stay cheap to compile. */
+#define TGBLAS_DEFINE_DERIVE(T, code, suffix)                                                      \
+    TGBLAS_OUTLINED blas_view_##suffix tgblas_derive_##suffix(int32_t form, const void *anchor,    \
+                                                              tgblas_derivation how, int64_t a,    \
+                                                              int64_t b, int64_t c, int64_t d) {   \
+        return tgblas_typed_##suffix(                                                              \
+            tgblas_derive(tgblas_ref_to(form | (code), anchor), how, a, b, c, d));                 \
+    }
+TGBLAS_ELEMENTS(TGBLAS_DEFINE_DERIVE)
+#define TGBLAS_DERIVE(A, ...) TGBLAS_DERIVE_FROM(A)(TGBLAS_FORM(A), (A).tgblas_anchor, __VA_ARGS__)
+
 /* An array as a view, for the user's own functions; a view that is refused as an output. */
-#define blas_view_of(x) TGBLAS_LIKE(x)(TGBLAS_TO_VIEW(x))
-#define blas_readonly(A) TGBLAS_LIKE(A)(tgblas_marked(TGBLAS_TO_VIEW(A), TGBLAS_READ_ONLY))
+#define blas_view_of(x) TGBLAS_DERIVE(x, TGBLAS_MARK, 0, 0, 0, 0)
+#define blas_readonly(A) TGBLAS_DERIVE(A, TGBLAS_MARK, TGBLAS_READ_ONLY, 0, 0, 0)
 
 /* `count` matrices like A, `stride` elements apart (0 repeats it); one of them. */
-#define blas_batch(A, count, stride) TGBLAS_LIKE(A)(tgblas_batch(TGBLAS_TO_VIEW(A), count, stride))
-#define blas_item(A, k) TGBLAS_LIKE(A)(tgblas_item(TGBLAS_TO_VIEW(A), k))
+#define blas_batch(A, count, stride) TGBLAS_DERIVE(A, TGBLAS_BATCH_OF, count, stride, 0, 0)
+#define blas_item(A, k) TGBLAS_DERIVE(A, TGBLAS_ITEM_OF, k, 0, 0, 0)
 
-#define blas_block(A, row, col, rows, cols)                                                        \
-    TGBLAS_LIKE(A)(tgblas_part(TGBLAS_TO_VIEW(A), row, col, rows, cols))
-#define blas_row(A, i) TGBLAS_LIKE(A)(tgblas_row(TGBLAS_TO_VIEW(A), i))
-#define blas_col(A, j) TGBLAS_LIKE(A)(tgblas_col(TGBLAS_TO_VIEW(A), j))
-#define blas_diag(A) TGBLAS_LIKE(A)(tgblas_diag(TGBLAS_TO_VIEW(A)))
+#define blas_block(A, row, col, rows, cols) TGBLAS_DERIVE(A, TGBLAS_BLOCK, row, col, rows, cols)
+#define blas_row(A, i) TGBLAS_DERIVE(A, TGBLAS_ROW, i, 0, 0, 0)
+#define blas_col(A, j) TGBLAS_DERIVE(A, TGBLAS_COL, j, 0, 0, 0)
+#define blas_diag(A) TGBLAS_DERIVE(A, TGBLAS_DIAG, 0, 0, 0, 0)
 
 /* x[first], x[first + step], ...; x backwards; a tight matrix as one vector, in memory order. */
-#define blas_slice(x, first, n, step)                                                              \
-    TGBLAS_LIKE(x)(tgblas_slice(TGBLAS_TO_VIEW(x), first, n, step))
-#define blas_reversed(x) TGBLAS_LIKE(x)(tgblas_reversed(TGBLAS_TO_VIEW(x)))
-#define blas_flat(A) TGBLAS_LIKE(A)(tgblas_flat(TGBLAS_TO_VIEW(A)))
+#define blas_slice(x, first, n, step) TGBLAS_DERIVE(x, TGBLAS_SLICE, first, n, step, 0)
+#define blas_reversed(x) TGBLAS_DERIVE(x, TGBLAS_REVERSE, 0, 0, 0, 0)
+#define blas_flat(A) TGBLAS_DERIVE(A, TGBLAS_FLATTEN, 0, 0, 0, 0)
 
-#define blas_transposed(A) TGBLAS_LIKE(A)(tgblas_transposed(TGBLAS_TO_VIEW(A)))
-#define blas_adjoint(A) TGBLAS_LIKE(A)(tgblas_adjoint(TGBLAS_TO_VIEW(A)))
+#define blas_transposed(A) TGBLAS_DERIVE(A, TGBLAS_TRANSPOSE, 0, 0, 0, 0)
+#define blas_adjoint(A) TGBLAS_DERIVE(A, TGBLAS_ADJOIN, 0, 0, 0, 0)
 
 /* The triangle that counts, of the matrix as seen at this point; ones on the diagonal. */
-#define blas_lower(A) TGBLAS_LIKE(A)(tgblas_marked(TGBLAS_TO_VIEW(A), TGBLAS_LOWER))
-#define blas_upper(A) TGBLAS_LIKE(A)(tgblas_marked(TGBLAS_TO_VIEW(A), TGBLAS_UPPER))
-#define blas_unit(A) TGBLAS_LIKE(A)(tgblas_marked(TGBLAS_TO_VIEW(A), TGBLAS_UNIT))
+#define blas_lower(A) TGBLAS_DERIVE(A, TGBLAS_MARK, TGBLAS_LOWER, 0, 0, 0)
+#define blas_upper(A) TGBLAS_DERIVE(A, TGBLAS_MARK, TGBLAS_UPPER, 0, 0, 0)
+#define blas_unit(A) TGBLAS_DERIVE(A, TGBLAS_MARK, TGBLAS_UNIT, 0, 0, 0)
 
 #endif

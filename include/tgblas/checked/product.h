@@ -28,8 +28,11 @@ static inline void tgblas_multiply(tgblas_job *job, tgblas_factor *alpha, tgblas
 }
 
 /* C = alpha A B + beta C */
-static inline cublasStatus_t tgblas_mat_gemm(blas_ctx *ctx, tgblas_factor alpha, tgblas_view A,
-                                             tgblas_view B, tgblas_factor beta, tgblas_view C) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_mat_gemm(blas_ctx *ctx, tgblas_factor_ref alpha_ref,
+                                               tgblas_ref A_ref, tgblas_ref B_ref,
+                                               tgblas_factor_ref beta_ref, tgblas_ref C_ref) {
+    tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
+    tgblas_factor alpha = tgblas_factor_of(alpha_ref), beta = tgblas_factor_of(beta_ref);
     tgblas_job job;
     tgblas_start(&job, ctx, "blas_mat_gemm", C.type);
     tgblas_output(&job, "C", &C, TGBLAS_MATRIX);
@@ -95,8 +98,11 @@ static inline void tgblas_multiply_vector(tgblas_job *job, tgblas_product *p) {
 }
 
 /* y = alpha A x + beta y */
-static inline cublasStatus_t tgblas_mat_gemv(blas_ctx *ctx, tgblas_factor alpha, tgblas_view A,
-                                             tgblas_view x, tgblas_factor beta, tgblas_view y) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_mat_gemv(blas_ctx *ctx, tgblas_factor_ref alpha_ref,
+                                               tgblas_ref A_ref, tgblas_ref x_ref,
+                                               tgblas_factor_ref beta_ref, tgblas_ref y_ref) {
+    tgblas_view A = tgblas_view_of(A_ref), x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
+    tgblas_factor alpha = tgblas_factor_of(alpha_ref), beta = tgblas_factor_of(beta_ref);
     tgblas_job job;
     tgblas_product p = {alpha, A, x, beta, y};
     tgblas_start_product(&job, ctx, "blas_mat_gemv", &p, TGBLAS_MATRIX);

@@ -38,8 +38,11 @@ static inline tgblas_scalar tgblas_result_at(const tgblas_factor *result, int64_
 }
 
 /* sum(x[i] y[i]), or sum(conj(x[i]) y[i]) */
-static inline cublasStatus_t tgblas_vec_dot(blas_ctx *ctx, const char *name, bool conjugate,
-                                            tgblas_view x, tgblas_view y, tgblas_factor result) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_vec_dot(blas_ctx *ctx, const char *name, bool conjugate,
+                                              tgblas_ref x_ref, tgblas_ref y_ref,
+                                              tgblas_ref result_ref) {
+    tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
+    tgblas_factor result = tgblas_answer_of(result_ref);
     tgblas_job job;
     tgblas_start_reduction(&job, ctx, name, &x, &result);
     tgblas_input(&job, "y", &y, TGBLAS_VECTOR);
@@ -65,8 +68,10 @@ static inline cublasStatus_t tgblas_vec_dot(blas_ctx *ctx, const char *name, boo
 #define blas_vec_dotc(ctx, x, y, result) TGBLAS_VEC_DOT("blas_vec_dotc", true, ctx, x, y, result)
 
 /* sqrt(sum(|x[i]|^2)), or sum(|re| + |im|) */
-static inline cublasStatus_t tgblas_vec_norm(blas_ctx *ctx, const char *name, bool euclidean,
-                                             tgblas_view x, tgblas_factor result) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_vec_norm(blas_ctx *ctx, const char *name, bool euclidean,
+                                               tgblas_ref x_ref, tgblas_ref result_ref) {
+    tgblas_view x = tgblas_view_of(x_ref);
+    tgblas_factor result = tgblas_answer_of(result_ref);
     tgblas_job job;
     tgblas_start_reduction(&job, ctx, name, &x, &result);
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
@@ -87,8 +92,10 @@ static inline cublasStatus_t tgblas_vec_norm(blas_ctx *ctx, const char *name, bo
 #define blas_vec_asum(ctx, x, result) TGBLAS_VEC_NORM("blas_vec_asum", false, ctx, x, result)
 
 /* The first index, from 0, of the largest or smallest |re| + |im|; -1 if x is empty. */
-static inline cublasStatus_t tgblas_vec_iamax(blas_ctx *ctx, const char *name, bool smallest,
-                                              tgblas_view x, tgblas_factor result) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_vec_iamax(blas_ctx *ctx, const char *name, bool smallest,
+                                                tgblas_ref x_ref, tgblas_ref result_ref) {
+    tgblas_view x = tgblas_view_of(x_ref);
+    tgblas_factor result = tgblas_answer_of(result_ref);
     tgblas_job job;
     tgblas_start_reduction(&job, ctx, name, &x, &result);
     if (!tgblas_has_work(&job)) return tgblas_done(&job);

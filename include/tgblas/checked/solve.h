@@ -41,8 +41,10 @@ static inline tgblas_stored tgblas_as_expendable(tgblas_job *job, const tgblas_v
 }
 
 /* Overwrites A with L and U of P A = L U. Row i was exchanged with row pivots[i], from 1. */
-static inline cublasStatus_t tgblas_mat_lu(blas_ctx *ctx, tgblas_view A, tgblas_view pivots,
-                                           tgblas_view info) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_mat_lu(blas_ctx *ctx, tgblas_ref A_ref, tgblas_ref pivots_ref,
+                                             tgblas_ref info_ref) {
+    tgblas_view A = tgblas_view_of(A_ref), pivots = tgblas_view_of(pivots_ref),
+                info = tgblas_view_of(info_ref);
     tgblas_job job;
     tgblas_start(&job, ctx, "blas_mat_lu", A.type);
     tgblas_output(&job, "A", &A, TGBLAS_SQUARE);
@@ -66,8 +68,10 @@ static inline cublasStatus_t tgblas_mat_lu(blas_ctx *ctx, tgblas_view A, tgblas_
                   TGBLAS_INTEGERS_OUT("blas_mat_lu", info))
 
 /* B = A^-1 B, from what blas_mat_lu left in A and pivots. */
-static inline cublasStatus_t tgblas_mat_lu_solve(blas_ctx *ctx, tgblas_view A, tgblas_view pivots,
-                                                 tgblas_view B) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_mat_lu_solve(blas_ctx *ctx, tgblas_ref A_ref,
+                                                   tgblas_ref pivots_ref, tgblas_ref B_ref) {
+    tgblas_view A = tgblas_view_of(A_ref), pivots = tgblas_view_of(pivots_ref),
+                B = tgblas_view_of(B_ref);
     tgblas_job job;
     tgblas_start(&job, ctx, "blas_mat_lu_solve", B.type);
     tgblas_output(&job, "B", &B, TGBLAS_MATRIX);
@@ -97,8 +101,10 @@ static inline cublasStatus_t tgblas_mat_lu_solve(blas_ctx *ctx, tgblas_view A, t
         TGBLAS_KEY_OUT("blas_mat_lu_solve", B, SDCZ))
 
 /* out = A^-1 */
-static inline cublasStatus_t tgblas_mat_inverse(blas_ctx *ctx, tgblas_view A, tgblas_view out,
-                                                tgblas_view info) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_mat_inverse(blas_ctx *ctx, tgblas_ref A_ref,
+                                                  tgblas_ref out_ref, tgblas_ref info_ref) {
+    tgblas_view A = tgblas_view_of(A_ref), out = tgblas_view_of(out_ref),
+                info = tgblas_view_of(info_ref);
     tgblas_job job;
     tgblas_start(&job, ctx, "blas_mat_inverse", out.type);
     tgblas_output(&job, "out", &out, TGBLAS_MATRIX);
@@ -122,8 +128,10 @@ static inline cublasStatus_t tgblas_mat_inverse(blas_ctx *ctx, tgblas_view A, tg
                        TGBLAS_A_OUT_INFO("blas_mat_inverse", A, out, info))
 
 /* Leaves the X that minimises |A X - B| in the first rows of B. */
-static inline cublasStatus_t tgblas_mat_lstsq(blas_ctx *ctx, tgblas_view A, tgblas_view B,
-                                              tgblas_view info) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_mat_lstsq(blas_ctx *ctx, tgblas_ref A_ref, tgblas_ref B_ref,
+                                                tgblas_ref info_ref) {
+    tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref),
+                info = tgblas_view_of(info_ref);
     tgblas_job job;
     tgblas_start(&job, ctx, "blas_mat_lstsq", B.type);
     tgblas_output(&job, "B", &B, TGBLAS_MATRIX);

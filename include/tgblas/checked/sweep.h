@@ -34,13 +34,13 @@ static inline void tgblas_swap_integers(int64_t *a, int64_t *b) {
     *b = was;
 }
 
-static inline void tgblas_swap_axes(tgblas_sweep *s, int32_t a, int32_t b) {
+TGBLAS_OUTLINED void tgblas_swap_axes(tgblas_sweep *s, int32_t a, int32_t b) {
     tgblas_swap_integers(&s->size[a], &s->size[b]);
     for (int32_t i = 0; i < TGBLAS_SWEPT; i++)
         tgblas_swap_integers(&s->of[i].step[a], &s->of[i].step[b]);
 }
 
-static inline void tgblas_reverse_axis(tgblas_sweep *s, int32_t axis) {
+TGBLAS_OUTLINED void tgblas_reverse_axis(tgblas_sweep *s, int32_t axis) {
     for (int32_t i = 0; i < TGBLAS_SWEPT; i++) {
         tgblas_lattice *l = &s->of[i];
         l->data = tgblas_at(l->type, l->data, (s->size[axis] - 1) * l->step[axis]);
@@ -55,7 +55,7 @@ static inline void tgblas_order_axes(tgblas_sweep *s, int32_t a, int32_t b) {
 }
 
 /* Folds the next axis into this one, if it continues it in every operand. */
-static inline void tgblas_merge_axes(tgblas_sweep *s, int32_t axis) {
+TGBLAS_OUTLINED void tgblas_merge_axes(tgblas_sweep *s, int32_t axis) {
     for (int32_t i = 0; i < TGBLAS_SWEPT; i++)
         if (s->of[i].step[axis + 1] != s->size[axis] * s->of[i].step[axis]) return;
     s->size[axis] *= s->size[axis + 1];
@@ -64,8 +64,8 @@ static inline void tgblas_merge_axes(tgblas_sweep *s, int32_t axis) {
 
 /* The operands have one shape, except that an input may be one matrix for the whole batch. In the
  * result the output's steps are positive and ascend. */
-static inline tgblas_sweep tgblas_sweep_over(const tgblas_view *to, const tgblas_view *x,
-                                             const tgblas_view *y) {
+TGBLAS_OUTLINED tgblas_sweep tgblas_sweep_over(const tgblas_view *to, const tgblas_view *x,
+                                               const tgblas_view *y) {
     tgblas_sweep s = {{to->rows, to->cols, to->count},
                       {tgblas_lattice_of(to), tgblas_lattice_of(x), tgblas_lattice_of(y)}};
     for (int32_t axis = 0; axis < 3; axis++)

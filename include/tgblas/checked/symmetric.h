@@ -5,9 +5,12 @@
 #include "product.h"
 
 /* y = alpha A x + beta y */
-static inline cublasStatus_t tgblas_mat_symv(blas_ctx *ctx, const char *name, bool hermitian,
-                                             tgblas_factor alpha, tgblas_view A, tgblas_view x,
-                                             tgblas_factor beta, tgblas_view y) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_mat_symv(blas_ctx *ctx, const char *name, bool hermitian,
+                                               tgblas_factor_ref alpha_ref, tgblas_ref A_ref,
+                                               tgblas_ref x_ref, tgblas_factor_ref beta_ref,
+                                               tgblas_ref y_ref) {
+    tgblas_view A = tgblas_view_of(A_ref), x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
+    tgblas_factor alpha = tgblas_factor_of(alpha_ref), beta = tgblas_factor_of(beta_ref);
     tgblas_job job;
     tgblas_product p = {alpha, A, x, beta, y};
     tgblas_start_product(&job, ctx, name, &p, TGBLAS_SYMMETRIC);
@@ -33,10 +36,12 @@ static inline cublasStatus_t tgblas_mat_symv(blas_ctx *ctx, const char *name, bo
                     TGBLAS_ONTO("blas_mat_hemv", TGBLAS_FACTOR, alpha, A, x, beta, y))
 
 /* C = alpha A B + beta C, or alpha B A + beta C */
-static inline cublasStatus_t tgblas_mat_symm(blas_ctx *ctx, const char *name, bool hermitian,
-                                             cublasSideMode_t side, tgblas_factor alpha,
-                                             tgblas_view A, tgblas_view B, tgblas_factor beta,
-                                             tgblas_view C) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_mat_symm(blas_ctx *ctx, const char *name, bool hermitian,
+                                               cublasSideMode_t side, tgblas_factor_ref alpha_ref,
+                                               tgblas_ref A_ref, tgblas_ref B_ref,
+                                               tgblas_factor_ref beta_ref, tgblas_ref C_ref) {
+    tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
+    tgblas_factor alpha = tgblas_factor_of(alpha_ref), beta = tgblas_factor_of(beta_ref);
     tgblas_job job;
     tgblas_start(&job, ctx, name, C.type);
     tgblas_output(&job, "C", &C, TGBLAS_MATRIX);

@@ -92,8 +92,9 @@ static inline void tgblas_start_transfer(tgblas_job *job, blas_ctx *ctx, const c
 }
 
 /* device = host, or host = device. Waits. */
-static inline cublasStatus_t tgblas_transfer(blas_ctx *ctx, const char *name, bool put,
-                                             tgblas_view device, tgblas_view host) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_transfer(blas_ctx *ctx, const char *name, bool put,
+                                               tgblas_ref device_ref, tgblas_ref host_ref) {
+    tgblas_view device = tgblas_view_of(device_ref), host = tgblas_view_of(host_ref);
     tgblas_job job;
     tgblas_start_transfer(&job, ctx, name, put, &device, &host);
     if (tgblas_has_work(&job))

@@ -8,8 +8,9 @@
 #include "operands.h"
 
 /* x = A x, or A^-1 x */
-static inline cublasStatus_t tgblas_mat_trmv(blas_ctx *ctx, const char *name, bool solve,
-                                             tgblas_view A, tgblas_view x) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_mat_trmv(blas_ctx *ctx, const char *name, bool solve,
+                                               tgblas_ref A_ref, tgblas_ref x_ref) {
+    tgblas_view A = tgblas_view_of(A_ref), x = tgblas_view_of(x_ref);
     tgblas_job job;
     tgblas_start(&job, ctx, name, x.type);
     tgblas_output(&job, "x", &x, TGBLAS_VECTOR);
@@ -35,9 +36,11 @@ static inline cublasStatus_t tgblas_mat_trmv(blas_ctx *ctx, const char *name, bo
 #define blas_mat_trsv(ctx, A, x) TGBLAS_MAT_TRMV("blas_mat_trsv", true, ctx, A, x)
 
 /* B = alpha A B or alpha B A, or the same with A^-1 */
-static inline cublasStatus_t tgblas_mat_trmm(blas_ctx *ctx, const char *name, bool solve,
-                                             cublasSideMode_t side, tgblas_factor alpha,
-                                             tgblas_view A, tgblas_view B) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_mat_trmm(blas_ctx *ctx, const char *name, bool solve,
+                                               cublasSideMode_t side, tgblas_factor_ref alpha_ref,
+                                               tgblas_ref A_ref, tgblas_ref B_ref) {
+    tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref);
+    tgblas_factor alpha = tgblas_factor_of(alpha_ref);
     tgblas_job job;
     tgblas_start(&job, ctx, name, B.type);
     tgblas_output(&job, "B", &B, TGBLAS_MATRIX);

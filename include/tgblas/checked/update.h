@@ -18,9 +18,11 @@ static inline void tgblas_start_update(tgblas_job *job, blas_ctx *ctx, const cha
 }
 
 /* A += alpha x y^T, or alpha x y^H */
-static inline cublasStatus_t tgblas_mat_ger(blas_ctx *ctx, const char *name, bool conjugate,
-                                            tgblas_factor alpha, tgblas_view x, tgblas_view y,
-                                            tgblas_view A) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_mat_ger(blas_ctx *ctx, const char *name, bool conjugate,
+                                              tgblas_factor_ref alpha_ref, tgblas_ref x_ref,
+                                              tgblas_ref y_ref, tgblas_ref A_ref) {
+    tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref), A = tgblas_view_of(A_ref);
+    tgblas_factor alpha = tgblas_factor_of(alpha_ref);
     tgblas_job job;
     tgblas_start_update(&job, ctx, name, &alpha, &x, &y, &A, TGBLAS_MATRIX);
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
@@ -65,8 +67,11 @@ static inline void tgblas_update_by_columns(bool hermitian, tgblas_view *X, tgbl
 }
 
 /* A += alpha x x^T, or alpha x x^H with a real alpha */
-static inline cublasStatus_t tgblas_mat_syr(blas_ctx *ctx, const char *name, bool hermitian,
-                                            tgblas_factor alpha, tgblas_view x, tgblas_view A) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_mat_syr(blas_ctx *ctx, const char *name, bool hermitian,
+                                              tgblas_factor_ref alpha_ref, tgblas_ref x_ref,
+                                              tgblas_ref A_ref) {
+    tgblas_view x = tgblas_view_of(x_ref), A = tgblas_view_of(A_ref);
+    tgblas_factor alpha = tgblas_factor_of(alpha_ref);
     tgblas_job job;
     tgblas_start_update(&job, ctx, name, &alpha, &x, NULL, &A, TGBLAS_SYMMETRIC);
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
@@ -89,9 +94,11 @@ static inline cublasStatus_t tgblas_mat_syr(blas_ctx *ctx, const char *name, boo
     TGBLAS_MAT_SYR("blas_mat_her", true, TGBLAS_REAL_FACTOR, ctx, alpha, x, A)
 
 /* A += alpha (x y^T + y x^T), or alpha x y^H + conj(alpha) y x^H */
-static inline cublasStatus_t tgblas_mat_syr2(blas_ctx *ctx, const char *name, bool hermitian,
-                                             tgblas_factor alpha, tgblas_view x, tgblas_view y,
-                                             tgblas_view A) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_mat_syr2(blas_ctx *ctx, const char *name, bool hermitian,
+                                               tgblas_factor_ref alpha_ref, tgblas_ref x_ref,
+                                               tgblas_ref y_ref, tgblas_ref A_ref) {
+    tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref), A = tgblas_view_of(A_ref);
+    tgblas_factor alpha = tgblas_factor_of(alpha_ref);
     tgblas_job job;
     tgblas_start_update(&job, ctx, name, &alpha, &x, &y, &A, TGBLAS_SYMMETRIC);
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
@@ -129,9 +136,11 @@ static inline void tgblas_start_rank_k(tgblas_job *job, blas_ctx *ctx, const cha
 }
 
 /* C = alpha A A^T + beta C, or alpha A A^H + beta C with real scalars */
-static inline cublasStatus_t tgblas_mat_syrk(blas_ctx *ctx, const char *name, bool hermitian,
-                                             tgblas_factor alpha, tgblas_view A, tgblas_factor beta,
-                                             tgblas_view C) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_mat_syrk(blas_ctx *ctx, const char *name, bool hermitian,
+                                               tgblas_factor_ref alpha_ref, tgblas_ref A_ref,
+                                               tgblas_factor_ref beta_ref, tgblas_ref C_ref) {
+    tgblas_view A = tgblas_view_of(A_ref), C = tgblas_view_of(C_ref);
+    tgblas_factor alpha = tgblas_factor_of(alpha_ref), beta = tgblas_factor_of(beta_ref);
     tgblas_job job;
     tgblas_start_rank_k(&job, ctx, name, &alpha, &A, &beta, &C);
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
@@ -156,9 +165,12 @@ static inline cublasStatus_t tgblas_mat_syrk(blas_ctx *ctx, const char *name, bo
 
 /* C = alpha (A B^T + B A^T) + beta C, or alpha A B^H + conj(alpha) B A^H + beta C with a real beta
  */
-static inline cublasStatus_t tgblas_mat_syr2k(blas_ctx *ctx, const char *name, bool hermitian,
-                                              tgblas_factor alpha, tgblas_view A, tgblas_view B,
-                                              tgblas_factor beta, tgblas_view C) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_mat_syr2k(blas_ctx *ctx, const char *name, bool hermitian,
+                                                tgblas_factor_ref alpha_ref, tgblas_ref A_ref,
+                                                tgblas_ref B_ref, tgblas_factor_ref beta_ref,
+                                                tgblas_ref C_ref) {
+    tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
+    tgblas_factor alpha = tgblas_factor_of(alpha_ref), beta = tgblas_factor_of(beta_ref);
     tgblas_job job;
     tgblas_start_rank_k(&job, ctx, name, &alpha, &A, &beta, &C);
     tgblas_input(&job, "B", &B, TGBLAS_MATRIX);

@@ -6,7 +6,10 @@
 #include "operands.h"
 
 /* x *= alpha */
-static inline cublasStatus_t tgblas_vec_scal(blas_ctx *ctx, tgblas_factor alpha, tgblas_view x) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_vec_scal(blas_ctx *ctx, tgblas_factor_ref alpha_ref,
+                                               tgblas_ref x_ref) {
+    tgblas_view x = tgblas_view_of(x_ref);
+    tgblas_factor alpha = tgblas_factor_of(alpha_ref);
     tgblas_job job;
     tgblas_start(&job, ctx, "blas_vec_scal", x.type);
     tgblas_output(&job, "x", &x, TGBLAS_VECTOR);
@@ -25,8 +28,10 @@ static inline cublasStatus_t tgblas_vec_scal(blas_ctx *ctx, tgblas_factor alpha,
                     TGBLAS_KEY_OUT("blas_vec_scal", x, SDCZ))
 
 /* y += alpha x */
-static inline cublasStatus_t tgblas_vec_axpy(blas_ctx *ctx, tgblas_factor alpha, tgblas_view x,
-                                             tgblas_view y) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_vec_axpy(blas_ctx *ctx, tgblas_factor_ref alpha_ref,
+                                               tgblas_ref x_ref, tgblas_ref y_ref) {
+    tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
+    tgblas_factor alpha = tgblas_factor_of(alpha_ref);
     tgblas_job job;
     tgblas_start(&job, ctx, "blas_vec_axpy", y.type);
     tgblas_output(&job, "y", &y, TGBLAS_VECTOR);
@@ -49,7 +54,8 @@ static inline cublasStatus_t tgblas_vec_axpy(blas_ctx *ctx, tgblas_factor alpha,
                     TGBLAS_KEY_OUT("blas_vec_axpy", y, SDCZ))
 
 /* y = x */
-static inline cublasStatus_t tgblas_vec_copy(blas_ctx *ctx, tgblas_view x, tgblas_view y) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_vec_copy(blas_ctx *ctx, tgblas_ref x_ref, tgblas_ref y_ref) {
+    tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
     tgblas_job job;
     tgblas_start(&job, ctx, "blas_vec_copy", y.type);
     tgblas_output(&job, "y", &y, TGBLAS_VECTOR);
@@ -70,7 +76,8 @@ static inline void tgblas_start_pair(tgblas_job *job, blas_ctx *ctx, const char 
     tgblas_need_same_length(job, "x", x, "y", y);
 }
 
-static inline cublasStatus_t tgblas_vec_swap(blas_ctx *ctx, tgblas_view x, tgblas_view y) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_vec_swap(blas_ctx *ctx, tgblas_ref x_ref, tgblas_ref y_ref) {
+    tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
     tgblas_job job;
     tgblas_start_pair(&job, ctx, "blas_vec_swap", &x, &y);
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
@@ -86,8 +93,10 @@ static inline cublasStatus_t tgblas_vec_swap(blas_ctx *ctx, tgblas_view x, tgbla
                     TGBLAS_VIEW_OUT("blas_vec_swap", x, y))
 
 /* x, y = c x + s y, c y - conj(s) x */
-static inline cublasStatus_t tgblas_vec_rot(blas_ctx *ctx, tgblas_view x, tgblas_view y,
-                                            tgblas_factor c, tgblas_factor s) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_vec_rot(blas_ctx *ctx, tgblas_ref x_ref, tgblas_ref y_ref,
+                                              tgblas_factor_ref c_ref, tgblas_factor_ref s_ref) {
+    tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
+    tgblas_factor c = tgblas_factor_of(c_ref), s = tgblas_factor_of(s_ref);
     tgblas_job job;
     tgblas_start_pair(&job, ctx, "blas_vec_rot", &x, &y);
     tgblas_scalar_input(&job, "c", &c);
@@ -129,8 +138,9 @@ static inline void tgblas_mul_by_dgmm(tgblas_job *job, tgblas_view x, tgblas_vie
 }
 
 /* out[i] = x[i] y[i]. y may be real where x is complex, and out may be x or y. */
-static inline cublasStatus_t tgblas_vec_mul(blas_ctx *ctx, tgblas_view x, tgblas_view y,
-                                            tgblas_view out) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_vec_mul(blas_ctx *ctx, tgblas_ref x_ref, tgblas_ref y_ref,
+                                              tgblas_ref out_ref) {
+    tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref), out = tgblas_view_of(out_ref);
     tgblas_job job;
     tgblas_start(&job, ctx, "blas_vec_mul", out.type);
     tgblas_output(&job, "out", &out, TGBLAS_VECTOR);

@@ -10,6 +10,14 @@
 
 #include "../context/array.h"
 
+/* For functions that take whole views. Inlined at each of a file's calls they would gain a few
+ * nanoseconds and multiply its compile time. Unoptimised, only `inline` keeps unused ones out. */
+#ifdef __OPTIMIZE__
+#define TGBLAS_OUTLINED static __attribute__((noinline, unused))
+#else
+#define TGBLAS_OUTLINED static inline
+#endif
+
 enum {
     TGBLAS_READ_ONLY = 1,
     TGBLAS_CONJUGATED = 2, /* on complex types only */
@@ -59,8 +67,8 @@ static inline bool tgblas_is_addressable(int64_t size, int64_t step) {
 }
 
 /* `kind` is a type, with TGBLAS_CONST for a read-only view. */
-static inline tgblas_view tgblas_strided(int32_t kind, const void *p, int64_t rows, int64_t cols,
-                                         int64_t row_step, int64_t col_step) {
+TGBLAS_OUTLINED tgblas_view tgblas_strided(int32_t kind, const void *p, int64_t rows, int64_t cols,
+                                           int64_t row_step, int64_t col_step) {
     const tgblas_type type = kind & TGBLAS_TYPES;
     if (rows < 0 || cols < 0)
         return tgblas_bad_view(type, "its shape #x# is negative", rows, cols, 0);
@@ -115,29 +123,46 @@ static inline tgblas_view tgblas_view_of_array(int32_t kind, const void *array) 
     return view;
 }
 
-/* A typed view, and the conversions that TGBLAS_TO_VIEW and TGBLAS_VIEW_AT select from. */
+#define TGBLAS_VIEW_STRUCT(T)                                                                      \
+    struct {                                                                                       \
+        TGBLAS_VIEW_FIELDS(T) int32_t tgblas_anchor[1];                                            \
+    }
+typedef TGBLAS_VIEW_STRUCT(void) tgblas_anchored_view;
+
 #define TGBLAS_DEFINE_VIEW(T, code, suffix)                                                        \
-    typedef struct {                                                                               \
-        TGBLAS_VIEW_FIELDS(T)                                                                      \
-    } blas_view_##suffix;                                                                          \
+    typedef TGBLAS_VIEW_STRUCT(T) blas_view_##suffix;                                              \
     static inline blas_view_##suffix tgblas_typed_##suffix(tgblas_view view) {                     \
-        blas_view_##suffix typed;                                                                  \
-        memcpy(&typed, &view, sizeof typed);                                                       \
+        const blas_view_##suffix typed = {                                                         \
+            (T *)view.data, view.rows,   view.cols,  view.count, view.row_step, view.col_step,     \
+            view.item_step, view.memory, view.fault, code,       view.marks,    {0}};              \
         return typed;                                                                              \
-    }                                                                                              \
-    static inline tgblas_view tgblas_from_view_##suffix(blas_view_##suffix typed) {                \
-        tgblas_view view;                                                                          \
-        memcpy(&view, &typed, sizeof view);                                                        \
-        view.type = code;                                                                          \
-        return view;                                                                               \
-    }                                                                                              \
-    static inline tgblas_view tgblas_from_array_##suffix(blas_array_##suffix x) {                  \
-        return tgblas_view_of_array(code, &x);                                                     \
-    }                                                                                              \
-    static inline tgblas_view tgblas_from_const_##suffix(blas_array_##suffix x) {                  \
-        return tgblas_view_of_array((code) + TGBLAS_CONST, &x);                                    \
     }
 TGBLAS_ELEMENTS(TGBLAS_DEFINE_VIEW)
+
+/* How a macro hands over the user's array or view. Passing them by value takes several times as
+ * long to compile, and & does not apply to a function's result. But a member that is an array
+ * gives an address even there, good until the statement ends: that is what the anchor is for. */
+typedef struct {
+    const void *anchor;
+    int32_t kind; /* a type, with TGBLAS_ARRAY and TGBLAS_CONST */
+} tgblas_ref;
+
+static inline tgblas_ref tgblas_ref_to(int32_t kind, const void *anchor) {
+    const tgblas_ref ref = {anchor, kind};
+    return ref;
+}
+
+TGBLAS_OUTLINED tgblas_view tgblas_view_of(tgblas_ref ref) {
+    const uintptr_t anchor = (uintptr_t)ref.anchor;
+    if (ref.kind & TGBLAS_ARRAY)
+        return tgblas_view_of_array(ref.kind,
+                                    (const void *)(anchor - offsetof(tgblas_array, tgblas_anchor)));
+    tgblas_view view;
+    memcpy(&view, (const void *)(anchor - offsetof(tgblas_anchored_view, tgblas_anchor)),
+           sizeof view);
+    view.type = ref.kind & TGBLAS_TYPES;
+    return view;
+}
 
 /* A view of the user's memory. A const pointer gives a read-only view. */
 #define TGBLAS_OVER(name, p, make, ...)                                                            \

@@ -21,12 +21,14 @@ typedef enum { BLAS_COL_MAJOR, BLAS_ROW_MAJOR } blas_order;
     X(int, TGBLAS_INT, int)                                                                        \
     X(int64_t, TGBLAS_INT64, int64)
 
-/* All arrays are laid out alike, so the functions below work on a copy as a tgblas_array. */
+/* All arrays are laid out alike, so the functions below work on a copy as a tgblas_array.
+ * The anchor is explained at tgblas_ref. */
 #define TGBLAS_ARRAY_STRUCT(T)                                                                     \
     struct {                                                                                       \
         T *data;                                                                                   \
         int64_t size, rows, cols, count;                                                           \
         blas_order order;                                                                          \
+        char tgblas_anchor[1];                                                                     \
         tgblas_ticket tgblas_memory;                                                               \
     }
 #define TGBLAS_DEFINE_ARRAY(T, type, suffix) typedef TGBLAS_ARRAY_STRUCT(T) blas_array_##suffix;
@@ -47,7 +49,7 @@ static inline size_t tgblas_bytes_in(const tgblas_array_visit *on) {
 static inline tgblas_array_visit tgblas_enter_array(blas_ctx *ctx, const char *name,
                                                     tgblas_type type, const void *array) {
     tgblas_array_visit on = {
-        tgblas_enter(ctx, name), type, {NULL, 0, 0, 0, 0, BLAS_COL_MAJOR, {NULL, 0, 0}}};
+        tgblas_enter(ctx, name), type, {NULL, 0, 0, 0, 0, BLAS_COL_MAJOR, {0}, {NULL, 0, 0}}};
     if (array) memcpy(&on.x, array, sizeof on.x);
     if (!array) TGBLAS_INVALID(&on.visit, "the pointer to the array is NULL");
     tgblas_check_ticket(&on.visit, "the array", on.x.tgblas_memory);
