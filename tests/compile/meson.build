@@ -4,7 +4,7 @@ foreach backend, tgblas : backends
   compile = [cc.cmd_array(), '-std=c11', '-I' + meson.project_source_root() / 'include']
   compile += backend == 'cuda' ? cuda_headers : '-DTGBLAS_HOST'
 
-  foreach table : ['pointer', 'arrays', 'commas']
+  foreach table : ['pointer', 'arrays', 'checked', 'commas']
     test('mistakes-' + table, python,
       args: [files('mistakes.py', table + '.cases'), cc.get_id(), compile],
       suite: backend,

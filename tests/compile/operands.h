@@ -27,3 +27,11 @@ extern blas_array_cfloat array_c;
 extern blas_array_cdouble array_z;
 extern blas_array_int array_i;
 extern const blas_array_float const_array_s;
+
+extern blas_array_int64 array_i64;
+extern const blas_array_int const_array_i;
+extern const blas_view_float view_s;
+extern const blas_view_double view_d;
+extern const blas_view_cfloat view_c;
+extern const blas_view_cdouble view_z;
+extern const blas_view_int view_i;

@@ -15,6 +15,26 @@ double results(blas_ctx *ctx, cublasHandle_t h, const float *x, const cuDoubleCo
     return norm + dot + c + s + product.x + narrow + (double)wide;
 }
 
+double checked_results(blas_ctx *ctx, blas_view_float x, blas_array_cdouble z) {
+    float norm, dot;
+    double sum;
+    cuDoubleComplex product;
+    int64_t largest, smallest;
+    blas_vec_nrm2(ctx, x, &norm);
+    blas_vec_dot(ctx, x, blas_reversed(x), &dot);
+    blas_vec_asum(ctx, z, &sum);
+    blas_vec_dotc(ctx, blas_row(z, 0), blas_col(z, 0), &product);
+    blas_vec_iamax(ctx, x, &largest);
+    blas_vec_iamin(ctx, blas_diag(z), &smallest);
+    return norm + dot + sum + product.x + (double)(largest - smallest);
+}
+
+float get(blas_ctx *ctx, blas_view_float A) {
+    float host[2][2];
+    blas_get(ctx, A, blas_row_major(host[0], 2, 2, 0));
+    return host[0][0];
+}
+
 float download(blas_ctx *ctx, const blas_array_float *x) {
     float host[4];
     blas_download(ctx, x, host);

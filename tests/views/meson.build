@@ -1,0 +1,15 @@
+foreach v : untyped_variants
+  name = 'views-' + v['name']
+  views = executable(
+    name,
+    'batches.c',
+    'makers.c',
+    'modes.c',
+    'overlap.c',
+    'refusals.c',
+    'scratch.c',
+    'worked.c',
+    dependencies: v['dependency'],
+  )
+  test(name, views, suite: v['backend'], timeout: 120)
+endforeach
