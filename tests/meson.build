@@ -2,6 +2,8 @@
 subdir('support')
 subdir('pointer')
 subdir('context')
+subdir('views')
+subdir('property')
 subdir('netlib')
 subdir('compile')
 subdir('adopt')

@@ -29,11 +29,8 @@ typedef void *tgblas_out;
 #define TGBLAS_HELD_BY(T, type, suffix) TGBLAS_KIND_OF(blas_array_##suffix, type, suffix)
 #define TGBLAS_HELD(p) _Generic((p), TGBLAS_ELEMENTS(TGBLAS_HELD_BY) default: 0)
 
-#define TGBLAS_ARRAY_OF(T, type, suffix) T *: (blas_array_##suffix *)0,
-#define TGBLAS_NAMED(name, T, choices)                                                             \
-    __typeof__(*(TGBLAS_REQUIRE(TGBLAS_KIND((T *)0), name ": no such element type"),               \
-                 _Generic((T *)0, TGBLAS_SPELLINGS(choices) default: (char *)0)))
-#define blas_array(T) TGBLAS_NAMED("blas_array", T, TGBLAS_ARRAY_OF)
+#define TGBLAS_ARRAY_OF(T, type, suffix) , T *: (blas_array_##suffix *)0
+#define blas_array(T) __typeof__(*_Generic((T *)0 TGBLAS_SPELLINGS(TGBLAS_ARRAY_OF)))
 
 /* Only a null pointer constant takes on the other branch's type. */
 #define TGBLAS_IS_NULL(p)                                                                          \
@@ -89,8 +86,8 @@ typedef void *tgblas_out;
 #define TGBLAS_TYPED_AS(T, type, suffix) T: tgblas_typed_##suffix,
 #define TGBLAS_VIEW_AT(p) _Generic(*(p), TGBLAS_SPELLINGS(TGBLAS_TYPED_AS) default: tgblas_typed_float)
 
-#define TGBLAS_VIEW_OF(T, type, suffix) T *: (blas_view_##suffix *)0,
-#define blas_view(T) TGBLAS_NAMED("blas_view", T, TGBLAS_VIEW_OF)
+#define TGBLAS_VIEW_OF(T, type, suffix) , T *: (blas_view_##suffix *)0
+#define blas_view(T) __typeof__(*_Generic((T *)0 TGBLAS_SPELLINGS(TGBLAS_VIEW_OF)))
 
 #define TGBLAS_VIEW_SERVES(T, type, suffix) TGBLAS_BOTH(suffix, type##_SERVES)
 #define TGBLAS_FACTOR_SERVES(v)                                                                    \

@@ -12,10 +12,12 @@ foreach backend, tgblas : backends
     )
   endforeach
 
-  static_library('quiet-' + backend, 'quiet.c',
-    dependencies: tgblas,
-    override_options: ['optimization=2', 'werror=true'],
-  )
+  foreach level : ['0', '2']
+    static_library(f'quiet-@backend@-O@level@', 'quiet.c',
+      dependencies: tgblas,
+      override_options: ['optimization=' + level, 'werror=true'],
+    )
+  endforeach
   test('names', executable('names-' + backend, 'names.c', dependencies: tgblas), suite: backend)
 endforeach
 

@@ -48,3 +48,9 @@ cublasStatus_t scale(cublasHandle_t h, float *C) {
 cuComplex arithmetic(cuComplex a, cuComplex b) {
     return cuCdivf(cuCmulf(cuCaddf(a, b), cuConjf(cuCsubf(a, b))), make_cuComplex(cuCabsf(a), 0));
 }
+
+double get_into_unset_memory(blas_ctx *ctx, blas_array(double) A) {
+    double host[4];
+    blas_get(ctx, A, blas_row_major(host, 2, 2, 0));
+    return host[0];
+}

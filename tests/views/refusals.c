@@ -56,7 +56,7 @@ TEST(a_matrix_is_refused_as_a_vector_or_a_scalar) {
     expect_refused(blas_vec_scal(gpu, vec(2), vec(3)), "alpha must have one element", "has 2");
     expect_refused(blas_mat_gemv(gpu, 1, mat(2, 2), vec(2), vec(0), vec(2)), "beta must", "has 0");
     expect_refused(blas_vec_asum(gpu, vec(3), mat(2, 2)), "result needs one element", "2x2");
-    expect_refused(blas_vec_asum(gpu, vec(3), vec(0)), "result", "empty");
+    expect_refused(blas_vec_asum(gpu, vec(3), vec(0)), "result", "has 0");
     expect_refused(blas_vec_asum(gpu, vec(3), (double *)NULL), "result is NULL");
     expect_integer(index, 7);
     expect_rest_unchanged();
@@ -160,7 +160,8 @@ TEST(batches_of_different_counts_are_refused) {
     expect_refused(blas_vec_swap(gpu, batch(2, 1, 3), vec(2)), "x is a batch of 3",
                    "y is a batch of 1");
     expect_refused(blas_vec_scal(gpu, batch(1, 1, 3), batch(2, 1, 3)), "alpha must", "has 3");
-    expect_refused(blas_vec_nrm2(gpu, batch(2, 1, 3), &result), "x is a batch of 3", "on the host");
+    expect_refused(blas_vec_nrm2(gpu, batch(2, 1, 3), &result), "x is a batch of 3", "device view");
+    expect_refused(blas_vec_nrm2(gpu, vec(2), vec(3)), "batch of 1", "has 3");
     expect_refused(blas_vec_nrm2(gpu, batch(2, 1, 3), vec(2)), "batch of 3",
                    "result has room for 2");
     assert_true(result == 7);
@@ -191,7 +192,7 @@ TEST(a_bad_view_brings_its_reason_to_the_call) {
         {blas_slice(x, 1, 3, INT64_MIN), "run out of a vector of 5"},
         {blas_reversed(A), "3x4 matrix, which is no vector"},
         {blas_flat(A), "needs a tight matrix, but this 3x4"},
-        {blas_batch(A, -2, 0), "batch of -2"},
+        {blas_batch(A, -2, 0), "count -2 is negative"},
         {blas_batch(three, 2, 0), "needs one matrix, but got 3"},
         {blas_item(three, 3), "item 3 of a batch of 3"},
         {blas_row(blas_lower(A), 0), "3x4 matrix marked as a triangle"},

@@ -5,9 +5,9 @@
 
 #include "operands.h"
 
-/* Afterwards the result is a batch of 1x1 matrices, and x is n x 1. */
+/* Afterwards the result is a batch of 1x1 matrices, and x and y (unless NULL) are n x 1. */
 static inline void tgblas_start_reduction(tgblas_job *job, blas_ctx *ctx, const char *name,
-                                          tgblas_view *x, tgblas_factor *result) {
+                                          tgblas_view *x, tgblas_view *y, tgblas_factor *result) {
     tgblas_start(job, ctx, name, x->type);
     tgblas_view *r = &result->view;
     const bool on_host = tgblas_is_on_host(result);
@@ -18,16 +18,21 @@ static inline void tgblas_start_reduction(tgblas_job *job, blas_ctx *ctx, const 
         r->item_step = r->row_step;
         r->rows = 1;
     }
-    tgblas_output(job, on_host ? "a result on the host" : "result", r,
-                  on_host ? TGBLAS_HOST_MEMORY : TGBLAS_MATRIX);
+    tgblas_output(job, "result", r, on_host ? TGBLAS_HOST_MEMORY : TGBLAS_MATRIX);
     if (r->rows != 1 || r->cols != 1)
         TGBLAS_REFUSE(job,
                       "result needs one element for each vector, but it is %" PRId64
                       " of " TGBLAS_SHAPE_IS,
                       r->count, r->rows, r->cols);
-    tgblas_input(job, "x", x, TGBLAS_VECTOR);
-    if (job->count == 0 && x->count == 1)
-        TGBLAS_REFUSE(job, "result needs an element, but it is empty");
+    tgblas_input(job, "x", x, TGBLAS_VECTOR | TGBLAS_UNBATCHED);
+    if (y) tgblas_input(job, "y", y, TGBLAS_VECTOR);
+    if (y) tgblas_need_same_length(job, "x", x, "y", y);
+    const int64_t vectors = y && x->count == 1 ? y->count : x->count;
+    if (vectors != job->count)
+        TGBLAS_REFUSE(job,
+                      "x is a batch of %" PRId64
+                      ", so result needs a device view of that many elements, but it has %" PRId64,
+                      vectors, job->count);
 }
 
 static inline tgblas_scalar tgblas_result_at(const tgblas_factor *result, int64_t k) {
@@ -44,9 +49,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_dot(blas_ctx *ctx, const char *name, b
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
     tgblas_factor result = tgblas_answer_of(result_ref);
     tgblas_job job;
-    tgblas_start_reduction(&job, ctx, name, &x, &result);
-    tgblas_input(&job, "y", &y, TGBLAS_VECTOR);
-    TGBLAS_NEED_SAME_LENGTH(&job, x, y);
+    tgblas_start_reduction(&job, ctx, name, &x, &y, &result);
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
 
     if (conjugate) tgblas_conjugate(&x);
@@ -73,7 +76,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_norm(blas_ctx *ctx, const char *name, 
     tgblas_view x = tgblas_view_of(x_ref);
     tgblas_factor result = tgblas_answer_of(result_ref);
     tgblas_job job;
-    tgblas_start_reduction(&job, ctx, name, &x, &result);
+    tgblas_start_reduction(&job, ctx, name, &x, NULL, &result);
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
 
     x.marks &= ~TGBLAS_CONJUGATED;
@@ -97,7 +100,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_iamax(blas_ctx *ctx, const char *name,
     tgblas_view x = tgblas_view_of(x_ref);
     tgblas_factor result = tgblas_answer_of(result_ref);
     tgblas_job job;
-    tgblas_start_reduction(&job, ctx, name, &x, &result);
+    tgblas_start_reduction(&job, ctx, name, &x, NULL, &result);
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
 
     /* cuBLAS counts from 1 and cannot subtract integers, so each index passes through the host. */

@@ -82,7 +82,8 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_lu_solve(blas_ctx *ctx, tgblas_ref A_r
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
 
     if (A.count != job.count) { /* cuBLAS can share the factors, but not the pivots */
-        const tgblas_view shared = tgblas_strided(TGBLAS_INT, pivots.data, A.rows, 1, 1, 0);
+        const tgblas_view shared =
+            tgblas_strided(TGBLAS_INT, (uintptr_t)pivots.data, A.rows, 1, 1, 0);
         pivots = tgblas_packed(&job, &shared, job.count);
     }
     const tgblas_stored a = tgblas_as_matrix(&job, &A, TGBLAS_OP_N),

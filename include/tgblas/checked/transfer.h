@@ -63,7 +63,7 @@ static inline void tgblas_cross_with_gaps(tgblas_job *job, bool put, const tgbla
     const blas_order order =
         tgblas_abs(host->col_step) < tgblas_abs(host->row_step) ? BLAS_ROW_MAJOR : BLAS_COL_MAJOR;
     tgblas_view dense =
-        tgblas_batch(tgblas_matrix(host->type, buffer, order, host->rows, host->cols, 0),
+        tgblas_batch(tgblas_matrix(host->type, (uintptr_t)buffer, order, host->rows, host->cols, 0),
                      host->count, host->rows * host->cols);
     dense.marks = host->marks;
     if (put) tgblas_copy_on_host(host, &dense);
@@ -85,6 +85,7 @@ static inline void tgblas_start_transfer(tgblas_job *job, blas_ctx *ctx, const c
         tgblas_output(job, "the host view", host, role | TGBLAS_HOST_MEMORY);
         tgblas_input(job, "the device view", device, role);
     }
+    if (vectors) tgblas_need_same_length(job, "the device view", device, "the host view", host);
     if (device->rows != host->rows || device->cols != host->cols)
         TGBLAS_REFUSE(
             job, "the device view is " TGBLAS_SHAPE_IS ", but the host view is " TGBLAS_SHAPE_IS,

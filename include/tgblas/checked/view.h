@@ -66,8 +66,9 @@ static inline bool tgblas_is_addressable(int64_t size, int64_t step) {
            span <= reach;
 }
 
-/* `kind` is a type, with TGBLAS_CONST for a read-only view. */
-TGBLAS_OUTLINED tgblas_view tgblas_strided(int32_t kind, const void *p, int64_t rows, int64_t cols,
+/* `kind` is a type, with TGBLAS_CONST for a read-only view. The address is an integer because
+ * gcc takes a const pointer to mean that the memory, which may be unset, is read. */
+TGBLAS_OUTLINED tgblas_view tgblas_strided(int32_t kind, uintptr_t p, int64_t rows, int64_t cols,
                                            int64_t row_step, int64_t col_step) {
     const tgblas_type type = kind & TGBLAS_TYPES;
     if (rows < 0 || cols < 0)
@@ -78,7 +79,7 @@ TGBLAS_OUTLINED tgblas_view tgblas_strided(int32_t kind, const void *p, int64_t 
                                cols, 0);
     if (!p && rows && cols)
         return tgblas_bad_view(type, "it is #x#, but its pointer is NULL", rows, cols, 0);
-    const tgblas_view view = {tgblas_at(type, p, 0),
+    const tgblas_view view = {(void *)p,
                               rows,
                               cols,
                               1,
@@ -92,7 +93,7 @@ TGBLAS_OUTLINED tgblas_view tgblas_strided(int32_t kind, const void *p, int64_t 
     return view;
 }
 
-static inline tgblas_view tgblas_matrix(int32_t kind, const void *p, blas_order order, int64_t rows,
+static inline tgblas_view tgblas_matrix(int32_t kind, uintptr_t p, blas_order order, int64_t rows,
                                         int64_t cols, int64_t ld) {
     const bool by_rows = order == BLAS_ROW_MAJOR;
     const int64_t tight = by_rows ? cols : rows;
@@ -114,7 +115,8 @@ static inline tgblas_view tgblas_view_of_array(int32_t kind, const void *array) 
         return tgblas_bad_view(kind & TGBLAS_TYPES, "its .order is #, which is no order", order, 0,
                                0);
     /* An empty batch has no memory, whatever the shape of its matrices. */
-    tgblas_view view = tgblas_matrix(kind, x.count ? x.data : array, x.order, x.rows, x.cols, 0);
+    tgblas_view view =
+        tgblas_matrix(kind, (uintptr_t)(x.count ? x.data : array), x.order, x.rows, x.cols, 0);
     if (view.fault) return view;
     view.data = x.data;
     view.count = x.rows || x.cols || x.count ? x.count : 1;
@@ -168,7 +170,7 @@ TGBLAS_OUTLINED tgblas_view tgblas_view_of(tgblas_ref ref) {
 #define TGBLAS_OVER(name, p, make, ...)                                                            \
     (TGBLAS_REQUIRE(TGBLAS_KIND(p) && !(TGBLAS_KIND(p) & TGBLAS_TABLE),                            \
                     name ": needs a pointer to an element type"),                                  \
-     TGBLAS_VIEW_AT(p)(make(TGBLAS_KIND(p), p, __VA_ARGS__)))
+     TGBLAS_VIEW_AT(p)(make(TGBLAS_KIND(p), (uintptr_t)(p), __VA_ARGS__)))
 
 /* p is element 0, also when inc is negative; inc 0 repeats it. */
 #define blas_vector(p, n, inc) TGBLAS_OVER("blas_vector", p, tgblas_strided, n, 1, inc, 0)
