@@ -1,0 +1,94 @@
+/* Every checked call against its model, on random views. trial.h says how to pick the seed, the
+ * number of cases and their sizes. A new routine takes a line here and a model in models.h. */
+#include "arguments.h"
+#include "models.h"
+
+#define PROPERTY(name, model, variant, ...)                                                        \
+    static bool call_##name(const trial *t) {                                                      \
+        cublasStatus_t status;                                                                     \
+        __VA_ARGS__;                                                                               \
+        return status == CUBLAS_STATUS_SUCCESS;                                                    \
+    }                                                                                              \
+    TEST(name##_matches_plain_loops) {                                                             \
+        run_trials(&(const routine){#name, ELEMENT, model, variant, call_##name});                 \
+    }
+
+PROPERTY(vec_scal, model_scal, false,
+         WITH_EITHER(alpha, status = blas_vec_scal(gpu, alpha, VIEW(x))))
+PROPERTY(vec_axpy, model_axpy, false,
+         WITH_SCALAR(alpha, status = blas_vec_axpy(gpu, alpha, VIEW(x), VIEW(y))))
+PROPERTY(vec_swap, model_swap, false, status = blas_vec_swap(gpu, VIEW(x), VIEW(y)))
+PROPERTY(vec_rot, model_rot, false,
+         WITH_REAL(c, WITH_EITHER(s, status = blas_vec_rot(gpu, VIEW(x), VIEW(y), c, s))))
+PROPERTY(vec_mul, model_mul, false,
+         REAL_OR_NOT(LET_VIEW, y, status = blas_vec_mul(gpu, VIEW(x), y, VIEW(out))))
+PROPERTY(mat_geam, model_geam, false,
+         WITH_SCALARS(status = blas_mat_geam(gpu, alpha, VIEW(A), beta, VIEW(B), VIEW(C))))
+PROPERTY(mat_dgmm, model_dgmm, false, status = blas_mat_dgmm(gpu, SIDE, VIEW(A), VIEW(x), VIEW(C)))
+PROPERTY(vec_copy, model_copy, false, status = blas_vec_copy(gpu, VIEW(from), VIEW(to)))
+PROPERTY(mat_copy, model_copy, true, status = blas_mat_copy(gpu, VIEW(from), VIEW(to)))
+PROPERTY(put, model_transfer, false, status = blas_put(gpu, VIEW(to), VIEW(from)))
+PROPERTY(get, model_transfer, true, status = blas_get(gpu, VIEW(from), VIEW(to)))
+
+PROPERTY(vec_dot, model_dot, false,
+         WITH_RESULT(element, status = blas_vec_dot(gpu, VIEW(x), VIEW(y), result)))
+PROPERTY(vec_dotc, model_dot, true,
+         WITH_RESULT(element, status = blas_vec_dotc(gpu, VIEW(x), VIEW(y), result)))
+PROPERTY(vec_nrm2, model_norm, false,
+         WITH_RESULT(real, status = blas_vec_nrm2(gpu, VIEW(x), result)))
+PROPERTY(vec_asum, model_norm, true,
+         WITH_RESULT(real, status = blas_vec_asum(gpu, VIEW(x), result)))
+PROPERTY(vec_iamax, model_iamax, false,
+         WITH_RESULT(int64_t, status = blas_vec_iamax(gpu, VIEW(x), result)))
+PROPERTY(vec_iamin, model_iamax, true,
+         WITH_RESULT(int64_t, status = blas_vec_iamin(gpu, VIEW(x), result)))
+
+PROPERTY(mat_gemv, model_gemv, false,
+         WITH_SCALARS(status = blas_mat_gemv(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
+PROPERTY(mat_symv, model_symv, false,
+         WITH_SCALARS(status = blas_mat_symv(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
+PROPERTY(mat_hemv, model_symv, true,
+         WITH_SCALARS(status = blas_mat_hemv(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
+PROPERTY(mat_gemm, model_gemm, false,
+         WITH_SCALARS(status = blas_mat_gemm(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
+PROPERTY(mat_symm, model_symm, false,
+         WITH_SCALARS(status = blas_mat_symm(gpu, SIDE, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
+PROPERTY(mat_hemm, model_symm, true,
+         WITH_SCALARS(status = blas_mat_hemm(gpu, SIDE, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
+PROPERTY(mat_ger, model_ger, false,
+         WITH_SCALAR(alpha, status = blas_mat_ger(gpu, alpha, VIEW(A), VIEW(B), VIEW(C))))
+PROPERTY(mat_gerc, model_ger, true,
+         WITH_SCALAR(alpha, status = blas_mat_gerc(gpu, alpha, VIEW(A), VIEW(B), VIEW(C))))
+PROPERTY(mat_syr, model_syr, false,
+         WITH_SCALAR(alpha, status = blas_mat_syr(gpu, alpha, VIEW(A), VIEW(C))))
+PROPERTY(mat_her, model_syr, true,
+         WITH_REAL(alpha, status = blas_mat_her(gpu, alpha, VIEW(A), VIEW(C))))
+PROPERTY(mat_syr2, model_syr2, false,
+         WITH_SCALAR(alpha, status = blas_mat_syr2(gpu, alpha, VIEW(A), VIEW(B), VIEW(C))))
+PROPERTY(mat_her2, model_syr2, true,
+         WITH_SCALAR(alpha, status = blas_mat_her2(gpu, alpha, VIEW(A), VIEW(B), VIEW(C))))
+PROPERTY(mat_syrk, model_syrk, false,
+         WITH_SCALARS(status = blas_mat_syrk(gpu, alpha, VIEW(A), beta, VIEW(C))))
+PROPERTY(mat_herk, model_syrk, true,
+         WITH_REAL(alpha,
+                   WITH_REAL(beta, status = blas_mat_herk(gpu, alpha, VIEW(A), beta, VIEW(C)))))
+PROPERTY(mat_syr2k, model_syr2k, false,
+         WITH_SCALARS(status = blas_mat_syr2k(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
+PROPERTY(mat_her2k, model_syr2k, true,
+         WITH_SCALAR(alpha, WITH_REAL(beta, status = blas_mat_her2k(gpu, alpha, VIEW(A), VIEW(B),
+                                                                    beta, VIEW(C)))))
+
+PROPERTY(mat_trmv, model_trmv, false, status = blas_mat_trmv(gpu, VIEW(A), VIEW(B)))
+PROPERTY(mat_trsv, model_trmv, true, status = blas_mat_trsv(gpu, VIEW(A), VIEW(B)))
+PROPERTY(mat_trmm, model_trmm, false,
+         WITH_SCALAR(alpha, status = blas_mat_trmm(gpu, SIDE, alpha, VIEW(A), VIEW(B))))
+PROPERTY(mat_trsm, model_trmm, true,
+         WITH_SCALAR(alpha, status = blas_mat_trsm(gpu, SIDE, alpha, VIEW(A), VIEW(B))))
+PROPERTY(mat_lu, model_lu, false,
+         status = blas_mat_lu(gpu, VIEW(A), INTEGERS(pivots), INTEGERS(info)))
+PROPERTY(mat_lu_solve, model_lu_solve, false,
+         status = blas_mat_lu_solve(gpu, VIEW(A), INTEGERS(pivots), VIEW(B)))
+PROPERTY(mat_inverse, model_inverse, false,
+         status = blas_mat_inverse(gpu, VIEW(A), VIEW(out), INTEGERS(info)))
+PROPERTY(mat_lstsq, model_lstsq, false,
+         status = blas_mat_lstsq(gpu, VIEW(A), VIEW(B), INTEGERS(info)))

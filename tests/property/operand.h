@@ -1,0 +1,35 @@
+/* Declaring a trial's operands, and reading and writing their entries. */
+#ifndef TESTS_PROPERTY_OPERAND_H
+#define TESTS_PROPERTY_OPERAND_H
+
+#include "trial.h"
+
+/* Random values behind a random view. */
+operand *add_operand(trial *t, const char *name, int64_t rows, int64_t cols, int64_t count,
+                     int32_t traits);
+
+/* A batch of the trial's count, or sometimes for an input one matrix that is shared. */
+operand *add_matrix(trial *t, const char *name, int64_t rows, int64_t cols, int32_t traits);
+operand *add_vector(trial *t, const char *name, int64_t n, int32_t traits);
+
+/* By value or on the device, and often 0 or 1. */
+exact add_scalar(trial *t, const char *name, int32_t traits);
+
+/* Passes the identical view as a second argument. */
+const operand *add_alias(trial *t, const char *name, const operand *same);
+
+size_t entry_size(const operand *x);
+bool is_stored(const operand *x, int64_t row, int64_t col);
+int64_t position_of(const operand *x, int64_t row, int64_t col, int64_t item);
+
+/* As seen through the view. `memory` is x->before or x->after. */
+exact get_entry(const operand *x, const unsigned char *memory, int64_t row, int64_t col,
+                int64_t item);
+void set_entry(const operand *x, int64_t row, int64_t col, int64_t item, exact value);
+
+#define FOR_EACH_ENTRY(x, row, col, item)                                                          \
+    for (int64_t item = 0; item < (x)->count; item++)                                              \
+        for (int64_t col = 0; col < (x)->cols; col++)                                              \
+            for (int64_t row = 0; row < (x)->rows; row++)
+
+#endif

@@ -1,0 +1,87 @@
+/* Models of the calls that reduce each vector to a number. */
+#include "models.h"
+
+#include <complex.h>
+
+#include "chance.h"
+#include "table.h"
+
+/* A host pointer, a vector with an element for each of the batch, or a batch of single elements. */
+static const operand *add_result(trial *t, int32_t traits) {
+    traits |= VIEW_OUTPUT | IS_UNREAD;
+    if (t->count == 1 && one_in(2))
+        return add_operand(t, "result", 1, 1, 1, traits | IS_ON_HOST | VIEW_TIGHT);
+    if (one_in(3)) return add_operand(t, "result", 1, 1, t->count, traits);
+    return add_operand(t, "result", t->count, 1, 1, traits | IS_VECTOR);
+}
+
+/* As a batch of 1x1 matrices, whichever it was. */
+static table answers(const trial *t, const operand *r) {
+    table a = result(r);
+    a.count = t->count;
+    a.rows = a.along = 1;
+    return a;
+}
+
+/* The bound on a long sum is wider than any one term, so that a dropped term would pass. Whole
+ * numbers add up exactly in any order. */
+static int32_t summable(const trial *t) { return t->sizes == SIZES_LARGE ? IS_WHOLE : 0; }
+static accuracy accuracy_of_sum(const trial *t) { return summable(t) ? EXACTLY : EACH_ENTRY; }
+
+void model_dot(trial *t) {
+    draw_sizes(t, "m");
+    const operand *x = add_vector(t, "x", t->m, IS_UNSHARED | summable(t));
+    const operand *y = one_in(8) ? add_alias(t, "y", x) : add_vector(t, "y", t->m, summable(t));
+    const operand *r = add_result(t, 0);
+    run_call(t);
+    const table row = t->routine->variant ? adjoint_of(given(x)) : transpose_of(given(x));
+    EXPECT_SUM(t, "result", accuracy_of_sum(t), answers(t, r), times(row, given(y)));
+}
+
+static term sum_of(table x) {
+    const table one = zeros(1, 1, 1);
+    *one.values = 1;
+    return times(repeated(one, x.rows), x);
+}
+
+void model_norm(trial *t) {
+    draw_sizes(t, "m");
+    const operand *x = add_vector(t, "x", t->m, IS_UNSHARED | summable(t)),
+                  *r = add_result(t, IS_REAL);
+    run_call(t);
+    const table v = given(x), got = answers(t, r);
+    if (t->routine->variant) {
+        FOR_EACH_ENTRY(&v, row, col, item) * cell(&v, row, col, item) =
+            abs1(*cell(&v, row, col, item));
+        EXPECT_SUM(t, "result", accuracy_of_sum(t), got, sum_of(v));
+        return;
+    }
+    for (int64_t item = 0; item < t->count; item++) got.values[item] *= abs1(got.values[item]);
+    EXPECT_SUM(t, "the square of result", IN_NORM, got, times(adjoint_of(v), v));
+}
+
+/* The extreme is planted, up to three times in a vector, so that a tie is exact or absent. */
+void model_iamax(trial *t) {
+    const bool smallest = t->routine->variant;
+    draw_sizes(t, "m");
+    t->count = smaller(t->count, 100); /* through cuBLAS, each index costs a wait */
+    const operand *x = add_vector(t, "x", t->m, IS_UNSHARED), *r = add_result(t, IS_INT64);
+    for (int64_t item = 0; item < t->count && t->m; item++)
+        for (int64_t ties = between(1, 3); ties > 0; ties--) {
+            /* These tie in the sum of their parts, but not in modulus. */
+            const exact value = !is_complex(x->type) || one_in(2) ? -4 : 2 + 2 * I;
+            set_entry(x, between(0, t->m - 1), 0, item, smallest ? value / 32 : value);
+        }
+    run_call(t);
+
+    const table v = given(x), wanted = zeros(1, 1, t->count);
+    for (int64_t item = 0; item < t->count; item++) {
+        int64_t best = t->m ? 0 : -1;
+        for (int64_t i = 1; i < t->m; i++) {
+            const long double lead = abs1(*cell(&v, i, 0, item)) - abs1(*cell(&v, best, 0, item));
+            if (smallest ? lead < 0 : lead > 0) best = i;
+        }
+        wanted.values[item] = (long double)best;
+    }
+    EXPECT_SUM(t, "result", EXACTLY, answers(t, r), alone(wanted));
+}

@@ -1,0 +1,69 @@
+/* Moves a trial's operands to the device and back, and looks for stray writes. */
+#include "trial.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "operand.h"
+#include "outside.h"
+
+enum { ALIGNMENT = 256 };
+
+static size_t bytes_of(const operand *x) { return (size_t)x->size * entry_size(x); }
+
+static unsigned char *copy_of(const operand *x) {
+    return memcpy(trial_memory(x->size, entry_size(x)), x->before, bytes_of(x));
+}
+
+static void expect_no_stray_write(const trial *t, const operand *x) {
+    const size_t size = entry_size(x);
+    unsigned char *allowed = x->before;
+    if (x->traits & VIEW_OUTPUT) {
+        allowed = copy_of(x);
+        FOR_EACH_ENTRY(x, row, col, item) {
+            const size_t at = (size_t)position_of(x, row, col, item) * size;
+            if (is_stored(x, row, col)) memcpy(allowed + at, x->after + at, size);
+        }
+    }
+    if (memcmp(allowed, x->after, bytes_of(x)) == 0) return;
+    size_t at = 0;
+    while (allowed[at] == x->after[at]) at++;
+    fail_trial(t,
+               "the element %" PRId64
+               " places from the pointer of %s changed, but is no part of an output",
+               (int64_t)(at / size) - x->start, x->name);
+}
+
+void run_call(trial *t) {
+    size_t offsets[MAX_OPERANDS] = {0}, bytes = 0;
+    for (int32_t i = 0; i < t->operands; i++) {
+        offsets[i] = bytes;
+        bytes += (bytes_of(&t->operand[i]) / ALIGNMENT + 1) * ALIGNMENT;
+    }
+    const int64_t words = (int64_t)(bytes / sizeof(int64_t));
+    int64_t *image = trial_memory(words, sizeof(int64_t));
+    for (int32_t i = 0; i < t->operands; i++) {
+        operand *x = &t->operand[i];
+        x->after = x->traits & IS_ON_HOST
+                       ? copy_of(x)
+                       : memcpy((unsigned char *)image + offsets[i], x->before, bytes_of(x));
+    }
+
+    unsigned char *arena = upload_arena(image, words);
+    if (!arena) fail_trial(t, "the upload failed: %s", last_message());
+    for (int32_t i = 0; i < t->operands; i++) {
+        operand *x = &t->operand[i];
+        x->pointer = (x->traits & IS_ON_HOST ? x->after : arena + offsets[i]) +
+                     (size_t)x->start * entry_size(x);
+    }
+    if (!t->routine->call(t)) fail_trial(t, "the call failed: %s", last_message());
+
+    /* What a call returns to the host must be there before anything else waits. */
+    for (int32_t i = 0; i < t->operands; i++) {
+        operand *x = &t->operand[i];
+        if (x->traits & IS_ON_HOST) x->after = memcpy(copy_of(x), x->after, bytes_of(x));
+    }
+    if (!download_arena(image))
+        fail_trial(t, "the download after the call failed: %s", last_message());
+    for (int32_t i = 0; i < t->operands; i++) expect_no_stray_write(t, &t->operand[i]);
+}

@@ -1,0 +1,62 @@
+/* Sizes by class. Tiny ones find mistakes of layout; the others reach blocked and batched kernels,
+ * and are as large as the reference can check in milliseconds. */
+#include "trial.h"
+
+#include <string.h>
+
+#include "chance.h"
+
+enum {
+    MAX_LENGTH = 120000,
+    MAX_SIDE = 300,
+    MAX_SMALL_SIDE = 17,
+    MAX_COUNT = 4000,
+    MAX_BATCH_ENTRIES = 20000,
+    MAX_WORK = 400000
+};
+
+static int64_t *size_named(trial *t, char letter) {
+    return letter == 'm' ? &t->m : letter == 'n' ? &t->n : &t->k;
+}
+
+static int64_t work_of(trial *t, const char *loops) {
+    int64_t work = 1;
+    for (const char *letter = loops; *letter; letter++) work *= *size_named(t, *letter);
+    return work;
+}
+
+static int64_t tiny_size(void) { return one_in(14) ? 0 : one_in(6) ? 1 : between(2, 7); }
+
+static void draw_large(trial *t, const char *loops) {
+    const int64_t depth = (int64_t)strlen(loops);
+    t->count = 1;
+    if (depth == 1) {
+        t->m = between(1000, MAX_LENGTH);
+        if (!one_in(4)) t->m |= 1;
+        return;
+    }
+    for (const char *letter = loops; *letter; letter++)
+        *size_named(t, *letter) = between(MAX_SMALL_SIDE + 1, MAX_SIDE);
+    /* One size gives way first, so that the others stay large. */
+    int64_t *yielding = size_named(t, loops[between(0, depth - 1)]);
+    while (work_of(t, loops) > MAX_WORK) *yielding = *yielding * 7 / 8;
+}
+
+static void draw_many(trial *t, const char *loops) {
+    const bool square = one_in(2);
+    t->m = between(1, MAX_SMALL_SIDE);
+    t->n = square ? t->m : between(1, MAX_SMALL_SIDE);
+    t->k = square ? t->m : between(1, MAX_SMALL_SIDE);
+    const int64_t side = larger(t->m, larger(t->n, t->k));
+    const int64_t most = smaller(MAX_COUNT, MAX_BATCH_ENTRIES / (loops[1] ? side * side : t->m));
+    t->count = between(most / 2, most);
+}
+
+void draw_sizes(trial *t, const char *loops) {
+    t->m = tiny_size();
+    t->n = tiny_size();
+    t->k = tiny_size();
+    t->count = one_in(30) ? 0 : one_in(3) ? between(2, 4) : 1;
+    if (t->sizes == SIZES_LARGE) draw_large(t, loops);
+    if (t->sizes == SIZES_MANY) draw_many(t, loops);
+}

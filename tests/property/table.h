@@ -1,0 +1,57 @@
+/* The reference: batches of matrices in long double, and sums of their products by plain loops.
+ *
+ *     EXPECT_SUM(t, "C", EACH_ENTRY, result(C), times(multiple(alpha, given(A)), given(B)));
+ */
+#ifndef TESTS_PROPERTY_TABLE_H
+#define TESTS_PROPERTY_TABLE_H
+
+#include "operand.h"
+
+/* A table with one matrix serves for every matrix of the batch. */
+typedef struct {
+    exact *values;
+    int64_t rows, cols, count, down, across, along;
+    exact scale; /* if it is 0, the values are not read */
+    bool conjugated;
+} table;
+
+static inline exact *cell(const table *a, int64_t row, int64_t col, int64_t item) {
+    return &a->values[row * a->down + col * a->across + item * a->along];
+}
+
+table zeros(int64_t rows, int64_t cols, int64_t count);
+
+/* The whole matrix that an operand stands for, before the call and after it: a triangle is
+ * completed with zeros or with its mirror image. */
+table given(const operand *x);
+table result(const operand *x);
+
+table multiple(exact factor, table a);
+table transpose_of(table a);
+table adjoint_of(table a);
+table repeated(table column, int64_t cols);
+
+typedef struct {
+    enum { TERM_ALONE, TERM_PRODUCT, TERM_BY_ENTRY } kind;
+    table a, b;
+} term;
+
+static inline term alone(table a) { return (term){TERM_ALONE, a, a}; }
+static inline term times(table a, table b) { return (term){TERM_PRODUCT, a, b}; }
+static inline term by_entry(table a, table b) { return (term){TERM_BY_ENTRY, a, b}; }
+
+table product_of(const trial *t, table a, table b);
+
+/* With r roundings behind an entry, and M the same sum taken over absolute values:
+ *   EACH_ENTRY  (r + 4) ε M, the standard bound, where the 4 pays for complex multiplication
+ *   IN_NORM     8 (r + 4) ε times the matrix's largest M, for the residual of a solver: it makes up
+ *               to three triangular sweeps, and may invert blocks of a well-conditioned matrix */
+typedef enum { EXACTLY, EACH_ENTRY, IN_NORM } accuracy;
+
+void expect_sum(const trial *t, const char *what, accuracy how, table target, const term *terms,
+                size_t count);
+#define EXPECT_SUM(t, what, how, target, ...)                                                      \
+    expect_sum(t, what, how, target, (const term[]){__VA_ARGS__},                                  \
+               sizeof(const term[]){__VA_ARGS__} / sizeof(term))
+
+#endif

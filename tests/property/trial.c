@@ -1,0 +1,111 @@
+/* Runs a routine's trials, and reports the one that fails. */
+#include "trial.h"
+
+#include <complex.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "chance.h"
+#include "operand.h"
+#include "outside.h"
+
+static const char *const class_names[] = {"tiny", "large", "many"};
+
+typedef struct allocation {
+    struct allocation *next;
+    max_align_t bytes[];
+} allocation;
+
+static allocation *allocations;
+
+void *trial_memory(int64_t count, size_t size) {
+    allocation *const block = calloc(1, sizeof *block + (size_t)count * size);
+    if (!block) fail_test("out of host memory");
+    block->next = allocations;
+    allocations = block;
+    return block->bytes;
+}
+
+static void free_trial_memory(void) {
+    while (allocations) {
+        allocation *const next = allocations->next;
+        free(allocations);
+        allocations = next;
+    }
+}
+
+static void print_operand(const char *name, const operand *x) {
+    char view[600] = "", value[80] = "", line[900];
+    spell_recipe(&x->view, view, sizeof view);
+    if (x->rows * x->cols * x->count == 1) {
+        const exact only = get_entry(x, x->before, 0, 0, 0);
+        (void)snprintf(value, sizeof value, ", holding %Lg%+Lgi", creall(only), cimagl(only));
+    }
+    if (name != x->name)
+        (void)snprintf(line, sizeof line, "  %s is %s", name, x->name);
+    else
+        (void)snprintf(
+            line, sizeof line,
+            "  %s: %" PRId64 " of %" PRId64 "x%" PRId64 "%s%s%s, %s from element %" PRId64 "%s",
+            name, x->count, x->view.rows, x->view.cols, x->traits & IS_REAL ? ", real" : "",
+            x->traits & IS_ON_HOST ? ", on the host" : "", x->traits & IS_UNREAD ? ", all NaN" : "",
+            view, x->start, value);
+    print_line(line);
+}
+
+void fail_trial(const trial *t, const char *format, ...) {
+    char line[600];
+    (void)snprintf(line, sizeof line,
+                   "blas_%s in type %c (side, if any: %s); repeat with TGBLAS_SEED=%" PRIu64
+                   " TGBLAS_CASES=1 TGBLAS_SIZES=%s",
+                   t->routine->name, "SDCZ"[t->routine->type], t -> left ? "left" : "right",
+                   t->seed, class_names[t->sizes]);
+    print_line(line);
+    for (int32_t i = 0; i < t->names; i++) print_operand(t->named[i].name, t->named[i].operand);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    fail_test(line);
+}
+
+static uint64_t number_from(const char *variable, uint64_t least, uint64_t otherwise) {
+    const char *text = getenv(variable);
+    if (!text) return otherwise;
+    char *end = NULL;
+    const uint64_t number = strtoull(text, &end, 10);
+    if (*text < '0' || *text > '9' || *end || number < least)
+        fail_test("TGBLAS_SEED must be a whole number, and TGBLAS_CASES a positive one");
+    return number;
+}
+
+static size_class class_for(uint64_t seed) {
+    const char *text = getenv("TGBLAS_SIZES");
+    if (!text) return seed % 50 == 0 ? SIZES_LARGE : seed % 50 == 49 ? SIZES_MANY : SIZES_TINY;
+    for (size_class sizes = SIZES_TINY; sizes <= SIZES_MANY; sizes++)
+        if (strcmp(text, class_names[sizes]) == 0) return sizes;
+    fail_test("TGBLAS_SIZES must be tiny, large or many");
+}
+
+/* Gives each routine and type its own cases. */
+static uint64_t salt_of(const routine *r) {
+    uint64_t salt = r->type;
+    for (const char *c = r->name; *c; c++) salt = salt * 131 + (unsigned char)*c;
+    seed_random(salt);
+    return random_bits();
+}
+
+void run_trials(const routine *r) {
+    const uint64_t first = number_from("TGBLAS_SEED", 0, 1),
+                   cases = number_from("TGBLAS_CASES", 1, 100), salt = salt_of(r);
+    for (uint64_t i = 0; i < cases; i++) {
+        trial t = {.routine = r, .seed = first + i, .sizes = class_for(first + i), .singular = -1};
+        seed_random(salt + t.seed);
+        t.left = one_in(2);
+        r->model(&t);
+        free_trial_memory();
+    }
+}

@@ -1,0 +1,94 @@
+/* A trial is one random call. A routine's model (see models.h) declares the operands, runs the
+ * call, and says what the outputs must hold.
+ *
+ * All that is no stored entry of an operand is a signalling NaN with a payload of its own, so
+ * reading it spoils the result, and copying it or computing on it in place changes its bits.
+ *
+ *   TGBLAS_SEED   the seed of the first trial, 1 by default; the next has the next number
+ *   TGBLAS_CASES  trials for each routine, 100 by default
+ *   TGBLAS_SIZES  tiny, large or many, for every trial; by default 1 in 50 is large and 1 is many
+ */
+#ifndef TESTS_PROPERTY_TRIAL_H
+#define TESTS_PROPERTY_TRIAL_H
+
+#include "recipe.h"
+#include "support/number.h"
+
+/* An operand's traits, beside the VIEW_ rules of recipe.h. */
+enum {
+    IS_VECTOR = 1 << 5, /* made as a row or a column, and indexed here as a column */
+    IS_HERMITIAN = 1 << 6,
+    IS_DOMINANT = 1 << 7, /* well conditioned, as is each triangle, also with a unit diagonal */
+    IS_WHOLE = 1 << 8,    /* small integers, whose sums and products do not round */
+    IS_UNREAD = 1 << 9,   /* left as NaN */
+    IS_REAL = 1 << 10,
+    IS_INT = 1 << 11,
+    IS_INT64 = 1 << 12,
+    IS_ON_HOST = 1 << 13, /* a scalar by value, a result by pointer, or a view of host memory */
+    IS_UNSHARED = 1 << 14 /* an input that has as many matrices as the batch */
+};
+
+typedef struct {
+    const char *name;
+    int32_t traits;
+    number_type type;
+    int64_t rows, cols, count;
+    recipe view;
+
+    /* The operand has `size` elements of memory to itself. The view is made from a pointer to
+     * element `start`, and entry (0, 0, 0) is element `origin`. */
+    int64_t size, start, origin, down, across, along;
+    bool conjugated, lower, upper, unit;
+    unsigned char *before, *after;
+    void *pointer;
+} operand;
+
+typedef enum { SIZES_TINY, SIZES_LARGE, SIZES_MANY } size_class;
+
+enum { MAX_OPERANDS = 6 };
+
+typedef struct trial trial;
+
+typedef struct {
+    const char *name;
+    number_type type;
+    void (*model)(trial *);
+    bool variant; /* the second routine of a pair: Hermitian, conjugating, solving, ... */
+    bool (*call)(const trial *); /* whether it succeeded */
+} routine;
+
+struct trial {
+    const routine *routine;
+    uint64_t seed;
+    size_class sizes;
+    int64_t m, n, k, count;
+    bool left;        /* the side, for a routine that takes one */
+    int64_t singular; /* the matrix of the batch whose outputs mean nothing, or -1 */
+    int32_t operands, names;
+    operand operand[MAX_OPERANDS];
+    struct {
+        const char *name;
+        const operand *operand;
+    } named[MAX_OPERANDS];
+};
+
+void run_trials(const routine *r);
+
+/* Sets m, n, k and count. `loops` names the routine's nested loops, such as "mmn", so that the
+ * work can be bounded. */
+void draw_sizes(trial *t, const char *loops);
+
+/* Makes the call between one upload and one download, and checks that it changed nothing but the
+ * stored entries of its outputs. */
+void run_call(trial *t);
+
+const operand *operand_named(const trial *t, const char *name);
+
+/* Zeroed memory that lasts until the trial ends. */
+void *trial_memory(int64_t count, size_t size);
+
+/* Fails the test, after printing all that is needed to repeat the trial. */
+__attribute__((format(printf, 2, 3))) _Noreturn void fail_trial(const trial *t, const char *format,
+                                                                ...);
+
+#endif
