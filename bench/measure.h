@@ -9,7 +9,7 @@
 
 #include <tgblas.h>
 
-enum { MAX_ROUNDS = 301, MAX_CONTENDERS = 4 };
+enum { MAX_ROUNDS = 301, MAX_CONTENDERS = 5 };
 
 typedef void contender(void *work);
 

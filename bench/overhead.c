@@ -7,6 +7,7 @@ typedef struct {
     blas_ctx *gpu;
     cublasHandle_t h;
     blas_array(float) A, B, C;
+    blas_view(float) x, y; /* A and C as vectors */
 } work;
 
 static const float half = 0.5f, zero = 0;
@@ -25,6 +26,10 @@ static void axpy_on_context(void *user) {
 }
 
 static void axpy_checked(void *user) {
+    work *w = user;
+    blas_vec_axpy(w->gpu, 0.5, w->x, w->y);
+}
+static void axpy_making_views(void *user) {
     work *w = user;
     blas_vec_axpy(w->gpu, 0.5, blas_flat(w->A), blas_flat(w->C));
 }
@@ -50,8 +55,14 @@ static void gemm_checked(void *user) {
     blas_mat_gemm(w->gpu, 0.5, w->A, w->B, 0, w->C);
 }
 
+static void gemm_making_views(void *user) {
+    work *w = user;
+    blas_mat_gemm(w->gpu, 0.5, blas_block(w->A, 0, 0, N, N), blas_block(w->B, 0, 0, N, N), 0, w->C);
+}
+
 static void compare(const char *name, contender *const *runs, work *w) {
-    static const char *const forms[] = {"direct", "on a handle", "on a context", "checked"};
+    static const char *const forms[] = {"direct", "on a handle", "on a context", "checked",
+                                        "making views"};
     enum { FORMS = sizeof forms / sizeof *forms };
     uint32_t results[FORMS][SIZE];
     for (int32_t i = 0; i < FORMS; i++) {
@@ -77,12 +88,18 @@ int main(void) {
     blas_upload(w.gpu, &w.A, host, N, N);
     blas_upload(w.gpu, &w.B, host + SIZE, N, N);
     blas_resize(w.gpu, &w.C, N, N);
+    w.x = blas_flat(w.A);
+    w.y = blas_flat(w.C);
     require_success(w.gpu);
 
     compare("axpy 1024",
-            (contender *[]){axpy_direct, axpy_on_handle, axpy_on_context, axpy_checked}, &w);
+            (contender *[]){axpy_direct, axpy_on_handle, axpy_on_context, axpy_checked,
+                            axpy_making_views},
+            &w);
     compare("gemm 32x32",
-            (contender *[]){gemm_direct, gemm_on_handle, gemm_on_context, gemm_checked}, &w);
+            (contender *[]){gemm_direct, gemm_on_handle, gemm_on_context, gemm_checked,
+                            gemm_making_views},
+            &w);
     blas_destroy(w.gpu);
     return 0;
 }

@@ -40,10 +40,10 @@ TEST(later_calls_run_without_erasing_a_failure) {
 
 TEST(a_failure_in_the_pointer_layer_is_remembered_by_name) {
     const blas_array(float) x = counting_array(gpu);
-    expect_invalid(
-        blas_gemv(gpu, CUBLAS_OP_N, 1, 1, 1, x.data, 0, x.data + 1, 1, 0, x.data + 2, 1));
+    expect_invalid(blas_gemm(gpu, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, 1, x.data, 0, x.data + 1, 1, 0,
+                             x.data + 2, 1));
     expect_invalid(blas_check(gpu));
-    expect_substring(blas_message(gpu), "blas_gemv");
+    expect_substring(blas_message(gpu), "blas_gemm");
 }
 
 TEST(a_failure_stays_in_its_own_context) {

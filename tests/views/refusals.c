@@ -162,8 +162,7 @@ TEST(batches_of_different_counts_are_refused) {
     expect_refused(blas_vec_scal(gpu, batch(1, 1, 3), batch(2, 1, 3)), "alpha must", "has 3");
     expect_refused(blas_vec_nrm2(gpu, batch(2, 1, 3), &result), "x is a batch of 3", "device view");
     expect_refused(blas_vec_nrm2(gpu, vec(2), vec(3)), "batch of 1", "has 3");
-    expect_refused(blas_vec_nrm2(gpu, batch(2, 1, 3), vec(2)), "batch of 3",
-                   "result has room for 2");
+    expect_refused(blas_vec_nrm2(gpu, batch(2, 1, 3), vec(2)), "batch of 3", "has 2");
     assert_true(result == 7);
     expect_rest_unchanged();
 }

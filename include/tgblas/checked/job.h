@@ -52,6 +52,7 @@ static inline void tgblas_took(tgblas_job *job, cublasStatus_t status) {
 
 /* The handle may be in a mode that rounds operands. A checked call does not inherit that. */
 static inline void tgblas_set_math(tgblas_job *job) {
+    if (!tgblas_ok(job)) return;
     cublasHandle_t handle = blas_cublas(job->visit.ctx);
     tgblas_took(job, cublasGetMathMode(handle, &job->math_before));
     job->math =
@@ -67,7 +68,13 @@ TGBLAS_OUTLINED void tgblas_start(tgblas_job *job, blas_ctx *ctx, const char *na
     job->math_before = job->math = CUBLAS_DEFAULT_MATH;
     job->outputs = 0;
     job->redirected = false;
-    if (tgblas_ok(job)) tgblas_set_math(job);
+}
+
+/* The same, for a routine that multiplies by a matrix. */
+static inline void tgblas_start_multiplying(tgblas_job *job, blas_ctx *ctx, const char *name,
+                                            tgblas_type type) {
+    tgblas_start(job, ctx, name, type);
+    tgblas_set_math(job);
 }
 
 static inline cublasStatus_t tgblas_stop(tgblas_job *job) {

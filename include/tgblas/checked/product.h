@@ -34,7 +34,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_gemm(blas_ctx *ctx, tgblas_factor_ref 
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
     tgblas_factor alpha = tgblas_factor_of(alpha_ref), beta = tgblas_factor_of(beta_ref);
     tgblas_job job;
-    tgblas_start(&job, ctx, "blas_mat_gemm", C.type);
+    tgblas_start_multiplying(&job, ctx, "blas_mat_gemm", C.type);
     tgblas_output(&job, "C", &C, TGBLAS_MATRIX);
     tgblas_input(&job, "A", &A, TGBLAS_MATRIX);
     tgblas_input(&job, "B", &B, TGBLAS_MATRIX);
@@ -64,7 +64,7 @@ typedef struct {
 
 static inline void tgblas_start_product(tgblas_job *job, blas_ctx *ctx, const char *name,
                                         tgblas_product *p, int32_t role_of_a) {
-    tgblas_start(job, ctx, name, p->y.type);
+    tgblas_start_multiplying(job, ctx, name, p->y.type);
     tgblas_output(job, "y", &p->y, TGBLAS_VECTOR);
     tgblas_input(job, "A", &p->A, role_of_a);
     tgblas_input(job, "x", &p->x, TGBLAS_VECTOR);

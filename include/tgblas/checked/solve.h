@@ -46,7 +46,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_lu(blas_ctx *ctx, tgblas_ref A_ref, tg
     tgblas_view A = tgblas_view_of(A_ref), pivots = tgblas_view_of(pivots_ref),
                 info = tgblas_view_of(info_ref);
     tgblas_job job;
-    tgblas_start(&job, ctx, "blas_mat_lu", A.type);
+    tgblas_start_multiplying(&job, ctx, "blas_mat_lu", A.type);
     tgblas_output(&job, "A", &A, TGBLAS_SQUARE);
     tgblas_output(&job, "pivots", &pivots, TGBLAS_UNBATCHED);
     tgblas_need_integers(&job, "pivots", &pivots, A.rows, job.count);
@@ -73,7 +73,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_lu_solve(blas_ctx *ctx, tgblas_ref A_r
     tgblas_view A = tgblas_view_of(A_ref), pivots = tgblas_view_of(pivots_ref),
                 B = tgblas_view_of(B_ref);
     tgblas_job job;
-    tgblas_start(&job, ctx, "blas_mat_lu_solve", B.type);
+    tgblas_start_multiplying(&job, ctx, "blas_mat_lu_solve", B.type);
     tgblas_output(&job, "B", &B, TGBLAS_MATRIX);
     tgblas_input(&job, "A", &A, TGBLAS_SQUARE);
     tgblas_input(&job, "pivots", &pivots, TGBLAS_UNBATCHED);
@@ -107,7 +107,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_inverse(blas_ctx *ctx, tgblas_ref A_re
     tgblas_view A = tgblas_view_of(A_ref), out = tgblas_view_of(out_ref),
                 info = tgblas_view_of(info_ref);
     tgblas_job job;
-    tgblas_start(&job, ctx, "blas_mat_inverse", out.type);
+    tgblas_start_multiplying(&job, ctx, "blas_mat_inverse", out.type);
     tgblas_output(&job, "out", &out, TGBLAS_MATRIX);
     tgblas_info_output(&job, &info);
     tgblas_input(&job, "A", &A, TGBLAS_SQUARE);
@@ -134,7 +134,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_lstsq(blas_ctx *ctx, tgblas_ref A_ref,
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref),
                 info = tgblas_view_of(info_ref);
     tgblas_job job;
-    tgblas_start(&job, ctx, "blas_mat_lstsq", B.type);
+    tgblas_start_multiplying(&job, ctx, "blas_mat_lstsq", B.type);
     tgblas_output(&job, "B", &B, TGBLAS_MATRIX);
     tgblas_info_output(&job, &info);
     tgblas_input(&job, "A", &A, TGBLAS_MATRIX);

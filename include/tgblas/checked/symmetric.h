@@ -43,7 +43,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_symm(blas_ctx *ctx, const char *name, 
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
     tgblas_factor alpha = tgblas_factor_of(alpha_ref), beta = tgblas_factor_of(beta_ref);
     tgblas_job job;
-    tgblas_start(&job, ctx, name, C.type);
+    tgblas_start_multiplying(&job, ctx, name, C.type);
     tgblas_output(&job, "C", &C, TGBLAS_MATRIX);
     tgblas_input(&job, "A", &A, TGBLAS_SYMMETRIC);
     tgblas_input(&job, "B", &B, TGBLAS_MATRIX);

@@ -12,7 +12,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_trmv(blas_ctx *ctx, const char *name, 
                                                tgblas_ref A_ref, tgblas_ref x_ref) {
     tgblas_view A = tgblas_view_of(A_ref), x = tgblas_view_of(x_ref);
     tgblas_job job;
-    tgblas_start(&job, ctx, name, x.type);
+    tgblas_start_multiplying(&job, ctx, name, x.type);
     tgblas_output(&job, "x", &x, TGBLAS_VECTOR);
     tgblas_input(&job, "A", &A, TGBLAS_TRIANGULAR);
     TGBLAS_NEED_LENGTH(&job, x, A, cols);
@@ -42,7 +42,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_trmm(blas_ctx *ctx, const char *name, 
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref);
     tgblas_factor alpha = tgblas_factor_of(alpha_ref);
     tgblas_job job;
-    tgblas_start(&job, ctx, name, B.type);
+    tgblas_start_multiplying(&job, ctx, name, B.type);
     tgblas_output(&job, "B", &B, TGBLAS_MATRIX);
     tgblas_input(&job, "A", &A, TGBLAS_TRIANGULAR);
     tgblas_scalar_input(&job, "alpha", &alpha);

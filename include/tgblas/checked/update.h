@@ -8,7 +8,7 @@
 static inline void tgblas_start_update(tgblas_job *job, blas_ctx *ctx, const char *name,
                                        tgblas_factor *alpha, tgblas_view *x, tgblas_view *y,
                                        tgblas_view *A, int32_t role_of_a) {
-    tgblas_start(job, ctx, name, A->type);
+    tgblas_start_multiplying(job, ctx, name, A->type);
     tgblas_output(job, "A", A, role_of_a);
     tgblas_input(job, "x", x, TGBLAS_VECTOR);
     if (y) tgblas_input(job, "y", y, TGBLAS_VECTOR);
@@ -128,7 +128,7 @@ static inline int32_t tgblas_rank_k_ops(bool hermitian, tgblas_type type) {
 static inline void tgblas_start_rank_k(tgblas_job *job, blas_ctx *ctx, const char *name,
                                        tgblas_factor *alpha, tgblas_view *A, tgblas_factor *beta,
                                        tgblas_view *C) {
-    tgblas_start(job, ctx, name, C->type);
+    tgblas_start_multiplying(job, ctx, name, C->type);
     tgblas_output(job, "C", C, TGBLAS_SYMMETRIC);
     tgblas_input(job, "A", A, TGBLAS_MATRIX);
     tgblas_scalar_inputs(job, alpha, beta);

@@ -106,22 +106,36 @@ static inline tgblas_view tgblas_matrix(int32_t kind, uintptr_t p, blas_order or
     return tgblas_strided(kind, p, rows, cols, by_rows ? ld : 1, by_rows ? 1 : ld);
 }
 
-static inline tgblas_view tgblas_view_of_array(int32_t kind, const void *array) {
-    tgblas_array x;
-    memcpy(&x, array, sizeof x);
+/* Built in one step from single fields: copying a struct that was just written stalls a processor
+ * for longer than all the checks of a call take. */
+static inline tgblas_view tgblas_view_of_array(int32_t kind, const char *array) {
+    void *data = NULL;
+    int64_t rows = 0, cols = 0, count = 0;
     int32_t order = 0; /* the user assigns it, so it may be anything */
-    memcpy(&order, &x.order, sizeof order);
+    tgblas_ticket memory;
+    memcpy(&data, array + offsetof(tgblas_array, data), sizeof data);
+    memcpy(&rows, array + offsetof(tgblas_array, rows), sizeof rows);
+    memcpy(&cols, array + offsetof(tgblas_array, cols), sizeof cols);
+    memcpy(&count, array + offsetof(tgblas_array, count), sizeof count);
+    memcpy(&order, array + offsetof(tgblas_array, order), sizeof order);
+    memcpy(&memory, array + offsetof(tgblas_array, tgblas_memory), sizeof memory);
+    const tgblas_type type = kind & TGBLAS_TYPES;
     if (order != BLAS_COL_MAJOR && order != BLAS_ROW_MAJOR)
-        return tgblas_bad_view(kind & TGBLAS_TYPES, "its .order is #, which is no order", order, 0,
-                               0);
-    /* An empty batch has no memory, whatever the shape of its matrices. */
-    tgblas_view view =
-        tgblas_matrix(kind, (uintptr_t)(x.count ? x.data : array), x.order, x.rows, x.cols, 0);
-    if (view.fault) return view;
-    view.data = x.data;
-    view.count = x.rows || x.cols || x.count ? x.count : 1;
-    view.item_step = x.rows * x.cols;
-    view.memory = x.tgblas_memory;
+        return tgblas_bad_view(type, "its .order is #, which is no order", order, 0, 0);
+    if (!data && rows && cols && count)
+        return tgblas_bad_view(type, "its shape was assigned; only .order may be", 0, 0, 0);
+    const bool by_rows = order == BLAS_ROW_MAJOR;
+    const tgblas_view view = {data,
+                              rows,
+                              cols,
+                              rows || cols || count ? count : 1,
+                              by_rows ? cols : 1,
+                              by_rows ? 1 : rows,
+                              rows * cols,
+                              memory,
+                              NULL,
+                              type,
+                              kind & TGBLAS_CONST ? TGBLAS_READ_ONLY : 0};
     return view;
 }
 
@@ -158,7 +172,7 @@ TGBLAS_OUTLINED tgblas_view tgblas_view_of(tgblas_ref ref) {
     const uintptr_t anchor = (uintptr_t)ref.anchor;
     if (ref.kind & TGBLAS_ARRAY)
         return tgblas_view_of_array(ref.kind,
-                                    (const void *)(anchor - offsetof(tgblas_array, tgblas_anchor)));
+                                    (const char *)(anchor - offsetof(tgblas_array, tgblas_anchor)));
     tgblas_view view;
     memcpy(&view, (const void *)(anchor - offsetof(tgblas_anchored_view, tgblas_anchor)),
            sizeof view);
