@@ -15,7 +15,9 @@
 #include "tgblas/backend/backend.h"
 
 #include "tgblas/context/array.h"
+#include "tgblas/context/graph.h"
 #include "tgblas/context/lifetime.h"
+#include "tgblas/context/pinned.h"
 
 #include "tgblas/pointer/batched.h"
 #include "tgblas/pointer/extensions.h"

@@ -38,7 +38,7 @@ wanted = wanted.require(recent,
   error_message: 'the CUDA headers in ' + cuda_include + ' are incomplete or older than 12.0')
 
 cuda_libraries = {}
-foreach name : ['cublas', 'cudart']
+foreach name : ['cublas', 'cudart', 'nvrtc']
   library = cc.find_library(name, dirs: cuda_libdirs, static: false, required: wanted)
   if not library.found()
     subdir_done()
@@ -48,5 +48,5 @@ endforeach
 
 cuda = declare_dependency(
   compile_args: cuda_headers,
-  dependencies: [cuda_libraries['cublas'], cuda_libraries['cudart']],
+  dependencies: [cuda_libraries['cublas'], cuda_libraries['cudart'], cuda_libraries['nvrtc']],
 )

@@ -16,10 +16,17 @@
 #define TGBLAS_BACKEND "host"
 #include "host/device.h"
 #include "host/entry.h"
+#include "host/work.h"
 #else
 #define TGBLAS_BACKEND "cuda"
+#include "cuda/capture.h"
 #include "cuda/device.h"
 #include "cuda/entry.h"
+#include "cuda/kernels/map.h"
+#include "cuda/kernels/reduce.h"
+#include "cuda/kernels/small_product.h"
+#include "cuda/kernels/trmv.h"
+#include "cuda/staging.h"
 #endif
 
 #endif

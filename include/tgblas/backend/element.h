@@ -39,6 +39,11 @@ static inline void *tgblas_at(tgblas_type type, const void *base, int64_t index)
     return (void *)((uintptr_t)base + (uintptr_t)(index * tgblas_size_of(type)));
 }
 
+/* `bytes` is a power of two. */
+static inline bool tgblas_is_aligned(const void *address, int64_t bytes) {
+    return !((uintptr_t)address & (uintptr_t)(bytes - 1));
+}
+
 static inline int64_t tgblas_min(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t tgblas_max(int64_t a, int64_t b) { return a > b ? a : b; }
 static inline int64_t tgblas_abs(int64_t a) { return a < 0 ? -a : a; }

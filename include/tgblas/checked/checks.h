@@ -52,7 +52,7 @@ static inline void tgblas_check_memory(tgblas_job *job, const char *name, const 
                           ", runs out of its array of %" PRId64 " elements",
                           name, v->count, v->rows, v->cols, v->item_step,
                           (int64_t)block.bytes / tgblas_size_of(v->type));
-    } else if ((uintptr_t)v->data & (uintptr_t)(tgblas_size_of(v->type) - 1)) {
+    } else if (!tgblas_is_aligned(v->data, tgblas_size_of(v->type))) {
         TGBLAS_REFUSE(job,
                       "%s is at %p, but the device needs its elements aligned to %" PRId64 " bytes",
                       name, v->data, tgblas_size_of(v->type));

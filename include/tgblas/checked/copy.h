@@ -4,8 +4,7 @@
 #define TGBLAS_CHECKED_COPY_H
 
 #include "../pointer/level1.h"
-#include "job.h"
-#include "sweep.h"
+#include "routes.h"
 
 static inline void tgblas_copy_by_lines(tgblas_job *job, const tgblas_view *from,
                                         const tgblas_view *to) {
@@ -33,10 +32,24 @@ static inline tgblas_view tgblas_triangle_column(tgblas_view v, int32_t triangle
                                     : tgblas_part(v, 0, j, j + 1, 1);
 }
 
+static inline bool tgblas_copy_by_kernel(tgblas_job *job, const tgblas_view *from,
+                                         const tgblas_view *to) {
+    const int32_t part = tgblas_part_of(to);
+    tgblas_sweep s = {{to->rows, to->cols, to->count},
+                      {tgblas_lattice_of(to), tgblas_lattice_of(from), tgblas_lattice_of(from)}};
+    const bool turn = part && tgblas_abs(to->col_step) < tgblas_abs(to->row_step);
+    if (turn) tgblas_swap_axes(&s, 0, 1); /* a triangle's axes can trade places, and no more */
+    if (!part) s = tgblas_sweep_over(to, from, from);
+    s.of[TGBLAS_X].conjugated ^= s.of[TGBLAS_TO].conjugated;
+    return (s.of[TGBLAS_X].conjugated || tgblas_pays_to_map(&s)) &&
+           tgblas_try_copy(job, s, tgblas_number_of(0, 0),
+                           turn ? TGBLAS_ON_AND_BELOW + TGBLAS_ON_AND_ABOVE - part : part);
+}
+
 /* to = from, as they are seen. If `to` is marked as a triangle, only that is read and written. */
 TGBLAS_OUTLINED void tgblas_copy_view(tgblas_job *job, const tgblas_view *from,
                                       const tgblas_view *to) {
-    if (!tgblas_ok(job) || tgblas_is_empty(to)) return;
+    if (!tgblas_ok(job) || tgblas_is_empty(to) || tgblas_copy_by_kernel(job, from, to)) return;
     const int32_t triangle = to->marks & TGBLAS_TRIANGLE;
     if (!triangle) tgblas_copy_by_lines(job, from, to);
     for (int64_t j = 0; triangle && j < to->cols; j++) {
@@ -44,6 +57,12 @@ TGBLAS_OUTLINED void tgblas_copy_view(tgblas_job *job, const tgblas_view *from,
                           target = tgblas_triangle_column(*to, triangle, j);
         tgblas_copy_by_lines(job, &source, &target);
     }
+}
+
+/* Uploads a few bytes of ours where no kernel can write them. A graph would keep their address. */
+static inline void tgblas_send(tgblas_job *job, void *to, const void *from, size_t bytes) {
+    if (tgblas_ok(job) && job->visit.ctx->recording) tgblas_insist(job, false);
+    tgblas_copy_bytes(&job->visit, to, from, bytes);
 }
 
 /* Room in scratch for `count` matrices like v's, with its triangle. */

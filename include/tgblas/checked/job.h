@@ -84,6 +84,9 @@ static inline cublasStatus_t tgblas_stop(tgblas_job *job) {
     return tgblas_leave(&job->visit);
 }
 
+/* Ends the life of the latest temporary early. */
+static inline void tgblas_return_temporary(tgblas_job *job) { job->visit.ctx->scratch.in_use--; }
+
 /* Tight column-major matrices in scratch memory, which last until the job stops. */
 TGBLAS_OUTLINED tgblas_view tgblas_temporary(tgblas_job *job, tgblas_type type, int64_t rows,
                                              int64_t cols, int64_t count) {

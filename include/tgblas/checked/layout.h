@@ -162,14 +162,21 @@ static inline void tgblas_resolve(tgblas_job *job, tgblas_view *v) {
 
 /* A device array with the address of each matrix of the batch. */
 static inline void *tgblas_as_table(tgblas_job *job, const tgblas_stored *stored) {
+    const tgblas_view table = tgblas_temporary(job, TGBLAS_INT64, job->count, 1, 1);
+    const tgblas_lattice matrices = {stored->data, {stored->stride, 0, 0}, stored->type, false};
+    const tgblas_sweep s = {
+        {job->count, 1, 1},
+        {tgblas_lattice_of(&table), matrices, tgblas_uniform(stored->type, NULL, false)}};
+    if (tgblas_try_map(job, TGBLAS_MAP_ADDRESS, &s, tgblas_number_of(0, 0), TGBLAS_EVERYWHERE))
+        return table.data;
+
     const size_t bytes = (size_t)job->count * sizeof(void *);
-    void *table = tgblas_scratch(&job->visit, bytes);
     void **addresses = (void **)tgblas_host_buffer(&job->visit, bytes);
     for (int64_t k = 0; addresses && k < job->count; k++)
-        addresses[k] = tgblas_at(stored->type, stored->data, k * stored->stride);
-    tgblas_copy_bytes(&job->visit, table, addresses, bytes);
+        addresses[k] = tgblas_element(&matrices, k, 0, 0);
+    tgblas_send(job, table.data, addresses, bytes);
     free(addresses);
-    return table;
+    return table.data;
 }
 
 /* A scalar for cuBLAS. It takes a call's two scalars from one side, so a value moves to the device
@@ -187,7 +194,8 @@ TGBLAS_OUTLINED tgblas_scalar tgblas_as_scalar(tgblas_job *job, tgblas_factor *f
     const tgblas_view room = tgblas_temporary(job, type, 1, 1, 1);
     tgblas_number bytes;
     tgblas_store(type, &bytes, 0, factor->value);
-    tgblas_copy_bytes(&job->visit, room.data, &bytes, (size_t)tgblas_size_of(type));
+    if (!tgblas_try_fill(job, factor, &room))
+        tgblas_send(job, room.data, &bytes, (size_t)tgblas_size_of(type));
     return tgblas_placed(v->type, room.data, TGBLAS_IN_DEVICE_MEMORY);
 }
 

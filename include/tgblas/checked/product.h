@@ -42,7 +42,8 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_gemm(blas_ctx *ctx, tgblas_factor_ref 
     TGBLAS_NEED_ROWS(&job, B, A, cols);
     TGBLAS_NEED_ROWS(&job, C, A, rows);
     TGBLAS_NEED_COLS(&job, C, B, cols);
-    if (tgblas_has_work(&job)) tgblas_multiply(&job, &alpha, &A, &B, &beta, &C);
+    if (tgblas_has_work(&job) && !tgblas_try_small_product(&job, &alpha, &A, &B, &beta, &C))
+        tgblas_multiply(&job, &alpha, &A, &B, &beta, &C);
     return tgblas_done(&job);
 }
 
@@ -111,7 +112,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_gemv(blas_ctx *ctx, tgblas_factor_ref 
     /* With no columns, cuBLAS's gemv forgets beta, and its gemm does not. */
     if (A.cols == 0)
         tgblas_multiply(&job, &p.alpha, &p.A, &p.x, &p.beta, &p.y);
-    else
+    else if (!tgblas_try_small_product(&job, &p.alpha, &p.A, &p.x, &p.beta, &p.y))
         tgblas_multiply_vector(&job, &p);
     return tgblas_done(&job);
 }

@@ -12,6 +12,7 @@ static inline void tgblas_start_reduction(tgblas_job *job, blas_ctx *ctx, const 
     tgblas_view *r = &result->view;
     const bool on_host = tgblas_is_on_host(result);
     if (on_host && !r->data) TGBLAS_REFUSE(job, "result is NULL");
+    if (on_host) tgblas_refuse_if_recording(&job->visit, "waits for a result on the host");
     if (!r->fault && r->count == 1 && tgblas_is_vector(r)) {
         *r = tgblas_upright(*r);
         r->count = r->rows;
@@ -70,6 +71,21 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_dot(blas_ctx *ctx, const char *name, b
 #define blas_vec_dot(ctx, x, y, result) TGBLAS_VEC_DOT("blas_vec_dot", false, ctx, x, y, result)
 #define blas_vec_dotc(ctx, x, y, result) TGBLAS_VEC_DOT("blas_vec_dotc", true, ctx, x, y, result)
 
+/* sum(x[i]) */
+TGBLAS_OUTLINED cublasStatus_t tgblas_vec_sum(blas_ctx *ctx, tgblas_ref x_ref,
+                                              tgblas_ref result_ref) {
+    tgblas_view x = tgblas_view_of(x_ref);
+    tgblas_factor result = tgblas_answer_of(result_ref);
+    tgblas_job job;
+    tgblas_start_reduction(&job, ctx, "blas_vec_sum", &x, NULL, &result);
+    if (tgblas_has_work(&job))
+        tgblas_insist(&job, tgblas_try_reduce(&job, TGBLAS_SUM, &x, &result));
+    return tgblas_done(&job);
+}
+#define blas_vec_sum(ctx, x, result)                                                               \
+    tgblas_vec_sum(TGBLAS_CTX("blas_vec_sum", ctx), TGBLAS_KEY_IN("blas_vec_sum", x, SDCZ),        \
+                   TGBLAS_ANSWER("blas_vec_sum", result, TGBLAS_VIEWED(x), "x's type"))
+
 /* sqrt(sum(|x[i]|^2)), or sum(|re| + |im|) */
 TGBLAS_OUTLINED cublasStatus_t tgblas_vec_norm(blas_ctx *ctx, const char *name, bool euclidean,
                                                tgblas_ref x_ref, tgblas_ref result_ref) {
@@ -81,6 +97,10 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_norm(blas_ctx *ctx, const char *name, 
 
     x.marks &= ~TGBLAS_CONJUGATED;
     if (x.row_step < 0) x = tgblas_reversed(x);
+    if (tgblas_pays_to_reduce(&x) &&
+        tgblas_try_reduce(&job, euclidean ? TGBLAS_NRM2 : TGBLAS_ASUM, &x, &result))
+        return tgblas_done(&job);
+
     const tgblas_stored v = tgblas_as_vector(&job, &x, TGBLAS_FORWARD);
     for (int64_t k = 0; k < job.count; k++)
         TGBLAS_RUN(&job, tgblas_norm, euclidean, x.rows, TGBLAS_ITEM(v, k),
@@ -103,7 +123,11 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_iamax(blas_ctx *ctx, const char *name,
     tgblas_start_reduction(&job, ctx, name, &x, NULL, &result);
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
 
-    /* cuBLAS counts from 1 and cannot subtract integers, so each index passes through the host. */
+    /* cuBLAS counts from 1, so on its route every index passes through the host. */
+    if ((tgblas_pays_to_reduce(&x) || !tgblas_is_on_host(&result)) &&
+        tgblas_try_reduce(&job, smallest ? TGBLAS_IAMIN : TGBLAS_IAMAX, &x, &result))
+        return tgblas_done(&job);
+    tgblas_will_wait(&job.visit);
     x.marks &= ~TGBLAS_CONJUGATED;
     const tgblas_stored v = tgblas_as_vector(&job, &x, TGBLAS_FORWARD);
     for (int64_t k = 0; k < job.count && tgblas_ok(&job); k++) {

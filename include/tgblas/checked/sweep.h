@@ -5,21 +5,6 @@
 
 #include "parts.h"
 
-/* Element (i, j, k) is data[i * step[0] + j * step[1] + k * step[2]]. */
-typedef struct {
-    void *data;
-    int64_t step[3];
-    tgblas_type type;
-    int32_t conjugated;
-} tgblas_lattice;
-
-enum { TGBLAS_TO, TGBLAS_X, TGBLAS_Y, TGBLAS_SWEPT };
-
-typedef struct {
-    int64_t size[3];
-    tgblas_lattice of[TGBLAS_SWEPT];
-} tgblas_sweep;
-
 static inline tgblas_lattice tgblas_lattice_of(const tgblas_view *v) {
     const tgblas_lattice lattice = {v->data,
                                     {v->row_step, v->col_step, v->count == 1 ? 0 : v->item_step},

@@ -32,14 +32,26 @@ static inline void tgblas_copy_on_host(const tgblas_view *from, const tgblas_vie
     }
 }
 
+typedef struct {
+    bool put, waits;
+} tgblas_crossing;
+
+static inline void tgblas_move_block(tgblas_job *job, tgblas_crossing how, void *to,
+                                     const void *from, size_t bytes) {
+    if (how.waits)
+        tgblas_transfer_bytes(&job->visit, how.put, to, from, bytes);
+    else
+        tgblas_copy_bytes(&job->visit, to, from, bytes);
+}
+
 /* `host` is dense. */
-static inline void tgblas_cross(tgblas_job *job, bool put, const tgblas_view *device,
+static inline void tgblas_cross(tgblas_job *job, tgblas_crossing how, const tgblas_view *device,
                                 const tgblas_view *host) {
     const size_t bytes = tgblas_bytes_of(host);
     const tgblas_sweep s =
-        put ? tgblas_sweep_over(device, host, host) : tgblas_sweep_over(host, device, device);
+        how.put ? tgblas_sweep_over(device, host, host) : tgblas_sweep_over(host, device, device);
     if (tgblas_is_one_run(&s) && !((device->marks | host->marks) & TGBLAS_CONJUGATED)) {
-        tgblas_copy_bytes(&job->visit, s.of[TGBLAS_TO].data, s.of[TGBLAS_X].data, bytes);
+        tgblas_move_block(job, how, s.of[TGBLAS_TO].data, s.of[TGBLAS_X].data, bytes);
         return;
     }
     void *block = (void *)tgblas_extent_of(host).begin,
@@ -47,17 +59,18 @@ static inline void tgblas_cross(tgblas_job *job, bool put, const tgblas_view *de
     if (!scratch) return;
     tgblas_view mirror = *host;
     mirror.data = (char *)scratch + ((char *)host->data - (char *)block);
-    if (put) {
-        tgblas_copy_bytes(&job->visit, scratch, block, bytes);
+    if (how.put) {
+        tgblas_move_block(job, how, scratch, block, bytes);
         tgblas_copy_view(job, &mirror, device);
+        if (how.waits) tgblas_wait(&job->visit);
     } else {
         tgblas_copy_view(job, device, &mirror);
-        tgblas_copy_bytes(&job->visit, block, scratch, bytes);
+        tgblas_move_block(job, how, block, scratch, bytes);
     }
 }
 
-static inline void tgblas_cross_with_gaps(tgblas_job *job, bool put, const tgblas_view *device,
-                                          const tgblas_view *host) {
+static inline void tgblas_cross_with_gaps(tgblas_job *job, tgblas_crossing how,
+                                          const tgblas_view *device, const tgblas_view *host) {
     void *buffer = tgblas_host_buffer(&job->visit, tgblas_bytes_of(host));
     if (!buffer) return;
     const blas_order order =
@@ -66,10 +79,9 @@ static inline void tgblas_cross_with_gaps(tgblas_job *job, bool put, const tgbla
         tgblas_batch(tgblas_matrix(host->type, (uintptr_t)buffer, order, host->rows, host->cols, 0),
                      host->count, host->rows * host->cols);
     dense.marks = host->marks;
-    if (put) tgblas_copy_on_host(host, &dense);
-    tgblas_cross(job, put, device, &dense);
-    tgblas_wait(&job->visit);
-    if (!put && tgblas_ok(job)) tgblas_copy_on_host(&dense, host);
+    if (how.put) tgblas_copy_on_host(host, &dense);
+    tgblas_cross(job, how, device, &dense);
+    if (!how.put && tgblas_ok(job)) tgblas_copy_on_host(&dense, host);
     free(buffer);
 }
 
@@ -92,24 +104,47 @@ static inline void tgblas_start_transfer(tgblas_job *job, blas_ctx *ctx, const c
             device->rows, device->cols, host->rows, host->cols);
 }
 
-/* device = host, or host = device. Waits. */
+/* The device itself reads and writes pinned memory with gaps, so it must be aligned too. */
+static inline void tgblas_need_pinned(tgblas_job *job, const tgblas_view *host) {
+    const tgblas_extent extent = tgblas_extent_of(host);
+    if (!tgblas_is_pinned(job->visit.ctx, extent.begin, extent.end))
+        TGBLAS_REFUSE(job, "the host view must lie in pinned memory, from blas_pinned_alloc");
+    tgblas_check_memory(job, "the host view", host, TGBLAS_MATRIX);
+}
+
+/* device = host, or host = device */
 TGBLAS_OUTLINED cublasStatus_t tgblas_transfer(blas_ctx *ctx, const char *name, bool put,
-                                               tgblas_ref device_ref, tgblas_ref host_ref) {
+                                               bool waits, tgblas_ref device_ref,
+                                               tgblas_ref host_ref) {
     tgblas_view device = tgblas_view_of(device_ref), host = tgblas_view_of(host_ref);
     tgblas_job job;
     tgblas_start_transfer(&job, ctx, name, put, &device, &host);
-    if (tgblas_has_work(&job))
-        (tgblas_is_dense(&host) ? tgblas_cross : tgblas_cross_with_gaps)(&job, put, &device, &host);
-    tgblas_wait(&job.visit);
+    if (waits)
+        tgblas_will_wait(&job.visit);
+    else if (tgblas_has_work(&job))
+        tgblas_need_pinned(&job, &host);
+    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+
+    const tgblas_crossing how = {put, waits};
+    if (tgblas_is_dense(&host))
+        tgblas_cross(&job, how, &device, &host);
+    else if (waits)
+        tgblas_cross_with_gaps(&job, how, &device, &host);
+    else
+        tgblas_copy_view(&job, put ? &host : &device, put ? &device : &host);
     return tgblas_done(&job);
 }
-#define blas_put(ctx, device, host)                                                                \
-    tgblas_transfer(TGBLAS_CTX("blas_put", ctx), "blas_put", true,                                 \
-                    TGBLAS_KEY_OUT("blas_put", device, TYPES),                                     \
-                    TGBLAS_VIEW_IN("blas_put", device, host))
-#define blas_get(ctx, device, host)                                                                \
-    tgblas_transfer(TGBLAS_CTX("blas_get", ctx), "blas_get", false,                                \
-                    TGBLAS_KEY_IN("blas_get", device, TYPES),                                      \
-                    TGBLAS_VIEW_OUT("blas_get", device, host))
+#define TGBLAS_PUT(name, waits, ctx, device, host)                                                 \
+    tgblas_transfer(TGBLAS_CTX(name, ctx), name, true, waits, TGBLAS_KEY_OUT(name, device, TYPES), \
+                    TGBLAS_VIEW_IN(name, device, host))
+#define TGBLAS_GET(name, waits, ctx, device, host)                                                 \
+    tgblas_transfer(TGBLAS_CTX(name, ctx), name, false, waits, TGBLAS_KEY_IN(name, device, TYPES), \
+                    TGBLAS_VIEW_OUT(name, device, host))
+#define blas_put(ctx, device, host) TGBLAS_PUT("blas_put", true, ctx, device, host)
+#define blas_get(ctx, device, host) TGBLAS_GET("blas_get", true, ctx, device, host)
+
+/* These do not wait. The host memory is pinned, and the user leaves it alone until blas_check. */
+#define blas_put_async(ctx, device, host) TGBLAS_PUT("blas_put_async", false, ctx, device, host)
+#define blas_get_async(ctx, device, host) TGBLAS_GET("blas_get_async", false, ctx, device, host)
 
 #endif

@@ -135,6 +135,44 @@ static inline void tgblas_start_rank_k(tgblas_job *job, blas_ctx *ctx, const cha
     tgblas_need(job, "C", C, C->rows, A->rows, "row", "A", A);
 }
 
+static inline bool tgblas_try_real_diagonal(tgblas_job *job, const tgblas_view *C) {
+    const tgblas_view imaginary = {tgblas_at(TGBLAS_REAL_OF(C->type), C->data, 1),
+                                   C->rows,
+                                   1,
+                                   C->count,
+                                   2 * (C->row_step + C->col_step),
+                                   0,
+                                   2 * C->item_step,
+                                   {NULL, 0, 0},
+                                   NULL,
+                                   TGBLAS_REAL_OF(C->type),
+                                   0};
+    const tgblas_factor zero = tgblas_host_factor(TGBLAS_D, NULL, tgblas_number_of(0, 0));
+    return tgblas_try_fill(job, &zero, &imaginary);
+}
+
+/* The whole square in scratch, of which tgblas_done copies the triangle back. */
+static inline bool tgblas_try_syrk_by_gemm(tgblas_job *job, bool hermitian, tgblas_factor *alpha,
+                                           const tgblas_view *A, tgblas_factor *beta,
+                                           const tgblas_view *C) {
+    hermitian &= tgblas_is_complex(job->type);
+    const tgblas_view B = hermitian ? tgblas_adjoint(*A) : tgblas_transposed(*A);
+    const bool by_value = tgblas_is_on_host(alpha) && tgblas_is_on_host(beta); /* herk's are real */
+    if (!tgblas_pays_for_syrk_by_gemm(job->type, A->rows, A->cols) || !tgblas_ops_for(A) ||
+        !tgblas_ops_for(&B) || (hermitian && !by_value) || !tgblas_has_room_for(job, C))
+        return false;
+    (void)tgblas_redirect(job, C, !tgblas_is_known_zero(beta));
+    tgblas_view left = *A, right = B, square = job->stand_in;
+    if (hermitian && !tgblas_try_real_diagonal(job, &square)) {
+        job->redirected = false;
+        tgblas_return_temporary(job);
+        return false;
+    }
+    tgblas_multiply(job, alpha, &left, &right, beta, &square);
+    if (hermitian) (void)tgblas_try_real_diagonal(job, &job->stand_in);
+    return true;
+}
+
 /* C = alpha A A^T + beta C, or alpha A A^H + beta C with real scalars */
 TGBLAS_OUTLINED cublasStatus_t tgblas_mat_syrk(blas_ctx *ctx, const char *name, bool hermitian,
                                                tgblas_factor_ref alpha_ref, tgblas_ref A_ref,
@@ -146,6 +184,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_syrk(blas_ctx *ctx, const char *name, 
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
 
     tgblas_update_by_columns(hermitian, &A, NULL, &C);
+    if (tgblas_try_syrk_by_gemm(&job, hermitian, &alpha, &A, &beta, &C)) return tgblas_done(&job);
     const tgblas_stored a = tgblas_as_matrix(&job, &A, tgblas_rank_k_ops(hermitian, job.type)),
                         c = tgblas_as_output(&job, &C, !tgblas_is_known_zero(&beta));
     const tgblas_scalars by = tgblas_as_scalars(&job, &alpha, &beta);

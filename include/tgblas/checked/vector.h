@@ -16,8 +16,13 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_scal(blas_ctx *ctx, tgblas_factor_ref 
     tgblas_scalar_input(&job, "alpha", &alpha);
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
 
-    const tgblas_scalar a = tgblas_as_scalar(&job, &alpha, NULL);
     tgblas_sweep s = tgblas_sweep_over(&x, &x, &x);
+    s.of[TGBLAS_Y] = tgblas_uniform_factor(&alpha, x.type);
+    if (tgblas_pays_to_map(&s) &&
+        tgblas_try_map(&job, TGBLAS_MAP_MUL, &s, alpha.value, TGBLAS_EVERYWHERE))
+        return tgblas_done(&job);
+
+    const tgblas_scalar a = tgblas_as_scalar(&job, &alpha, NULL);
     for (int64_t line = 0, lines = tgblas_lines_in(&s); line < lines; line++)
         TGBLAS_RUN(&job, tgblas_scal, s.size[0], a, TGBLAS_LINE(s, TGBLAS_TO, line));
     return tgblas_done(&job);
@@ -26,6 +31,23 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_scal(blas_ctx *ctx, tgblas_factor_ref 
     tgblas_vec_scal(TGBLAS_CTX("blas_vec_scal", ctx),                                              \
                     TGBLAS_ANY_FACTOR("blas_vec_scal", x, alpha),                                  \
                     TGBLAS_KEY_OUT("blas_vec_scal", x, SDCZ))
+
+/* x[i] = value */
+TGBLAS_OUTLINED cublasStatus_t tgblas_vec_fill(blas_ctx *ctx, tgblas_factor_ref value_ref,
+                                               tgblas_ref x_ref) {
+    tgblas_view x = tgblas_view_of(x_ref);
+    tgblas_factor value = tgblas_factor_of(value_ref);
+    tgblas_job job;
+    tgblas_start(&job, ctx, "blas_vec_fill", x.type);
+    tgblas_output(&job, "x", &x, TGBLAS_VECTOR);
+    tgblas_scalar_input(&job, "value", &value);
+    if (tgblas_has_work(&job)) tgblas_insist(&job, tgblas_try_fill(&job, &value, &x));
+    return tgblas_done(&job);
+}
+#define blas_vec_fill(ctx, value, x)                                                               \
+    tgblas_vec_fill(TGBLAS_CTX("blas_vec_fill", ctx),                                              \
+                    TGBLAS_ANY_FACTOR("blas_vec_fill", x, value),                                  \
+                    TGBLAS_KEY_OUT("blas_vec_fill", x, SDCZ))
 
 /* y += alpha x */
 TGBLAS_OUTLINED cublasStatus_t tgblas_vec_axpy(blas_ctx *ctx, tgblas_factor_ref alpha_ref,
@@ -137,27 +159,36 @@ static inline void tgblas_mul_by_dgmm(tgblas_job *job, tgblas_view x, tgblas_vie
     }
 }
 
-/* out[i] = x[i] y[i]. y may be real where x is complex, and out may be x or y. */
-TGBLAS_OUTLINED cublasStatus_t tgblas_vec_mul(blas_ctx *ctx, tgblas_ref x_ref, tgblas_ref y_ref,
+/* out[i] = x[i] y[i], or x[i] / y[i]. y may be real where x is complex, and out may be x or y. */
+TGBLAS_OUTLINED cublasStatus_t tgblas_vec_mul(blas_ctx *ctx, const char *name, int32_t op,
+                                              tgblas_ref x_ref, tgblas_ref y_ref,
                                               tgblas_ref out_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref), out = tgblas_view_of(out_ref);
     tgblas_job job;
-    tgblas_start(&job, ctx, "blas_vec_mul", out.type);
+    tgblas_start(&job, ctx, name, out.type);
     tgblas_output(&job, "out", &out, TGBLAS_VECTOR);
     tgblas_input(&job, "x", &x, TGBLAS_VECTOR | TGBLAS_IN_PLACE);
     tgblas_input(&job, "y", &y, TGBLAS_VECTOR | TGBLAS_IN_PLACE);
     TGBLAS_NEED_SAME_LENGTH(&job, x, y);
     TGBLAS_NEED_SAME_LENGTH(&job, x, out);
-    if (tgblas_has_work(&job)) tgblas_mul_by_dgmm(&job, x, y, &out);
+    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+
+    const tgblas_sweep s = tgblas_sweep_over(&out, &x, &y);
+    const bool ran = tgblas_try_map(&job, op, &s, tgblas_number_of(0, 0), TGBLAS_EVERYWHERE);
+    if (op == TGBLAS_MAP_DIV)
+        tgblas_insist(&job, ran);
+    else if (!ran)
+        tgblas_mul_by_dgmm(&job, x, y, &out);
     return tgblas_done(&job);
 }
 #define TGBLAS_SAME_OR_REAL(name, key, y)                                                          \
     TGBLAS_OPERAND(                                                                                \
         y, TGBLAS_FACTOR_SERVES(y) & TGBLAS_VIEWED(key) * TGBLAS_AS_EITHER && TGBLAS_VIEWED(y),    \
         name ": y must be an array or a view of the element type of x, or of its real part")
-#define blas_vec_mul(ctx, x, y, out)                                                               \
-    tgblas_vec_mul(TGBLAS_CTX("blas_vec_mul", ctx), TGBLAS_VIEW_IN("blas_vec_mul", out, x),        \
-                   TGBLAS_SAME_OR_REAL("blas_vec_mul", out, y),                                    \
-                   TGBLAS_KEY_OUT("blas_vec_mul", out, SDCZ))
+#define TGBLAS_VEC_MUL(name, op, ctx, x, y, out)                                                   \
+    tgblas_vec_mul(TGBLAS_CTX(name, ctx), name, op, TGBLAS_VIEW_IN(name, out, x),                  \
+                   TGBLAS_SAME_OR_REAL(name, out, y), TGBLAS_KEY_OUT(name, out, SDCZ))
+#define blas_vec_mul(ctx, x, y, out) TGBLAS_VEC_MUL("blas_vec_mul", TGBLAS_MAP_MUL, ctx, x, y, out)
+#define blas_vec_div(ctx, x, y, out) TGBLAS_VEC_MUL("blas_vec_div", TGBLAS_MAP_DIV, ctx, x, y, out)
 
 #endif

@@ -63,6 +63,7 @@ static inline tgblas_array_visit tgblas_enter_array(blas_ctx *ctx, const char *n
 /* Gives on->x the shape, in new memory if its size changes. The old memory is still held. */
 static inline void tgblas_reshape(tgblas_array_visit *on, int64_t rows, int64_t cols,
                                   int64_t count) {
+    tgblas_refuse_if_recording(&on->visit, "resizes or frees an array");
     int64_t size = 0, bytes = 0;
     const bool negative = rows < 0 || cols < 0 || count < 0;
     if (negative || __builtin_mul_overflow(rows, cols, &size) ||
@@ -107,19 +108,19 @@ static inline cublasStatus_t tgblas_resize(blas_ctx *ctx, tgblas_type type, void
     return tgblas_commit_array(&on, array);
 }
 
-static inline void tgblas_transfer_array(tgblas_array_visit *on, void *to, const void *from) {
+static inline void tgblas_transfer_array(tgblas_array_visit *on, bool upload, void *to,
+                                         const void *from) {
     if (on->visit.status) return;
     if (on->x.size && (!to || !from))
         TGBLAS_INVALID(&on->visit, "host is NULL, but the array has %" PRId64 " elements",
                        on->x.size);
-    tgblas_copy_bytes(&on->visit, to, from, tgblas_bytes_in(on));
-    tgblas_wait(&on->visit);
+    tgblas_transfer_bytes(&on->visit, upload, to, from, tgblas_bytes_in(on));
 }
 
 static inline cublasStatus_t tgblas_upload(blas_ctx *ctx, tgblas_type type, const void *array,
                                            const void *host) {
     tgblas_array_visit on = tgblas_enter_array(ctx, "blas_upload", type, array);
-    tgblas_transfer_array(&on, on.x.data, host);
+    tgblas_transfer_array(&on, true, on.x.data, host);
     return tgblas_leave(&on.visit);
 }
 
@@ -128,14 +129,14 @@ static inline cublasStatus_t tgblas_upload_as(blas_ctx *ctx, tgblas_type type, v
                                               int64_t count) {
     tgblas_array_visit on = tgblas_enter_array(ctx, "blas_upload", type, array);
     tgblas_reshape(&on, rows, cols, count);
-    tgblas_transfer_array(&on, on.x.data, host);
+    tgblas_transfer_array(&on, true, on.x.data, host);
     return tgblas_commit_array(&on, array);
 }
 
 static inline cublasStatus_t tgblas_download(blas_ctx *ctx, tgblas_type type, const void *array,
                                              void *host) {
     tgblas_array_visit on = tgblas_enter_array(ctx, "blas_download", type, array);
-    tgblas_transfer_array(&on, host, on.x.data);
+    tgblas_transfer_array(&on, false, host, on.x.data);
     return tgblas_leave(&on.visit);
 }
 

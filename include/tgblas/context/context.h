@@ -37,6 +37,27 @@ typedef struct {
     int32_t in_use;
 } tgblas_scratch_set;
 
+typedef struct tgblas_pinned {
+    struct tgblas_pinned *next;
+    void *data;
+    size_t bytes;
+} tgblas_pinned;
+
+/* Memory that a graph works on: its own scratch, or an array that must stay put. */
+typedef struct {
+    tgblas_ticket ticket;
+    bool owned;
+} tgblas_use;
+
+typedef struct blas_graph {
+    struct blas_graph *next;
+    tgblas_recording recording;
+    cublasStatus_t (*steps)(struct blas_ctx *, void *);
+    void *user;
+    tgblas_use *uses;
+    size_t use_count;
+} blas_graph;
+
 typedef struct blas_ctx {
     tgblas_device device;
     tgblas_failure creation, first, last; /* first: since the last check */
@@ -46,6 +67,9 @@ typedef struct blas_ctx {
     uint32_t first_generation;
     size_t bytes_held, memory_limit;
     tgblas_scratch_set scratch;
+
+    tgblas_pinned *pinned;
+    blas_graph *graphs, *recording;
 } blas_ctx;
 
 /* Records "name: sentence" and returns the status. */
@@ -100,7 +124,19 @@ static inline void tgblas_note(tgblas_visit *visit, cublasStatus_t status) {
     if (status) TGBLAS_FAIL(visit, status, "%s", visit->ctx->device.reason);
 }
 
+/* "it frees memory, which cannot be done inside blas_record" */
+static inline void tgblas_refuse_if_recording(tgblas_visit *visit, const char *deed) {
+    if (!visit->status && visit->ctx->recording)
+        TGBLAS_INVALID(visit, "it %s, which cannot be done inside blas_record", deed);
+}
+
+/* A call that is going to wait says so before it starts any work. */
+static inline void tgblas_will_wait(tgblas_visit *visit) {
+    tgblas_refuse_if_recording(visit, "waits for the device");
+}
+
 static inline void tgblas_wait(tgblas_visit *visit) {
+    tgblas_will_wait(visit);
     if (!visit->status) tgblas_note(visit, tgblas_device_wait(&visit->ctx->device));
 }
 
@@ -108,6 +144,14 @@ static inline void tgblas_copy_bytes(tgblas_visit *visit, void *to, const void *
                                      size_t bytes) {
     if (!visit->status && bytes && to && from)
         tgblas_note(visit, tgblas_device_copy(&visit->ctx->device, to, from, bytes));
+}
+
+/* Copies to or from ordinary host memory, and waits. */
+static inline void tgblas_transfer_bytes(tgblas_visit *visit, bool upload, void *to,
+                                         const void *from, size_t bytes) {
+    tgblas_will_wait(visit);
+    if (!visit->status && bytes && to && from)
+        tgblas_note(visit, tgblas_device_transfer(&visit->ctx->device, upload, to, from, bytes));
 }
 
 static inline void tgblas_zero_bytes(tgblas_visit *visit, void *data, size_t bytes) {
@@ -121,6 +165,7 @@ static inline cublasStatus_t blas_check(blas_ctx *ctx) {
     if (!ctx) return visit.status;
     tgblas_wait(&visit);
     (void)tgblas_leave(&visit);
+    if (ctx->recording) return visit.status;
     const cublasStatus_t status = ctx->first.status;
     if (status) ctx->last = ctx->first;
     ctx->first.status = CUBLAS_STATUS_SUCCESS;

@@ -4,7 +4,8 @@
 
 #include <time.h>
 
-#include "memory.h"
+#include "graph.h"
+#include "pinned.h"
 
 /* All zeros gives the defaults. What is borrowed must outlive the context. */
 typedef struct {
@@ -65,7 +66,19 @@ static inline blas_ctx *blas_create_on(int device, const blas_options *options) 
 /* Waits, then frees all that the context owns, its arrays too. */
 static inline void blas_destroy(blas_ctx *ctx) {
     if (!ctx) return;
+    if (ctx->recording) {
+        (void)tgblas_fail(ctx, CUBLAS_STATUS_INVALID_VALUE, "blas_destroy",
+                          "it cannot be called inside blas_record");
+        return;
+    }
     const int before = tgblas_device_enter(&ctx->device);
+    if (ctx->pinned) (void)tgblas_device_wait(&ctx->device);
+    while (ctx->pinned) (void)tgblas_unpin(ctx, &ctx->pinned);
+    while (ctx->graphs) {
+        blas_graph *graph = ctx->graphs;
+        ctx->graphs = graph->next;
+        tgblas_drop_graph(ctx, graph);
+    }
     for (uint32_t slot = 0; slot < ctx->block_count; slot++)
         if (ctx->blocks[slot].data) (void)tgblas_device_free(&ctx->device, ctx->blocks[slot].data);
     tgblas_device_close(&ctx->device);

@@ -18,6 +18,23 @@ static inline tgblas_block tgblas_block_of(tgblas_ticket ticket) {
     return ticket.owner ? ticket.owner->blocks[ticket.slot] : none;
 }
 
+/* Lists memory with the graph that is being recorded. False if there is no room to. */
+__attribute__((cold)) static inline bool tgblas_list_use(tgblas_visit *visit, tgblas_ticket ticket,
+                                                         bool owned) {
+    blas_graph *graph = visit->ctx->recording;
+    for (size_t i = 0; i < graph->use_count; i++)
+        if (graph->uses[i].ticket.slot == ticket.slot) return true;
+    tgblas_use *uses = (tgblas_use *)realloc(graph->uses, (graph->use_count + 1) * sizeof *uses);
+    if (!uses) {
+        TGBLAS_FAIL(visit, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");
+        return false;
+    }
+    const tgblas_use use = {ticket, owned};
+    uses[graph->use_count++] = use;
+    graph->uses = uses;
+    return true;
+}
+
 /* Refuses a ticket that is not this context's, or whose memory is gone. */
 static inline void tgblas_check_ticket(tgblas_visit *visit, const char *operand,
                                        tgblas_ticket ticket) {
@@ -27,6 +44,8 @@ static inline void tgblas_check_ticket(tgblas_visit *visit, const char *operand,
         TGBLAS_INVALID(visit, "%s belongs to another context", operand);
     else if (ctx->blocks[ticket.slot].generation != ticket.generation)
         TGBLAS_INVALID(visit, "%s is stale: its array has since been resized or freed", operand);
+    else if (ctx->recording)
+        (void)tgblas_list_use(visit, ticket, false);
 }
 
 static inline bool tgblas_grow_table(blas_ctx *ctx) {
@@ -58,7 +77,7 @@ static inline cublasStatus_t tgblas_release(blas_ctx *ctx, tgblas_ticket *ticket
 /* Whether there was any to release. */
 static inline bool tgblas_release_idle_scratch(blas_ctx *ctx) {
     const size_t before = ctx->bytes_held;
-    for (int32_t i = ctx->scratch.in_use; i < TGBLAS_SCRATCH_BLOCKS; i++)
+    for (int32_t i = ctx->scratch.in_use; i < TGBLAS_SCRATCH_BLOCKS && !ctx->recording; i++)
         (void)tgblas_release(ctx, &ctx->scratch.block[i]);
     return ctx->bytes_held < before;
 }
@@ -104,12 +123,24 @@ static inline void *tgblas_scratch(tgblas_visit *visit, size_t bytes) {
     blas_ctx *ctx = visit->ctx;
     tgblas_ticket *ticket = &ctx->scratch.block[ctx->scratch.in_use];
     const size_t has = tgblas_block_of(*ticket).bytes;
-    if (has < bytes || (has > bytes && ctx->memory_limit)) {
+    if (ctx->recording && has < bytes) { /* the smaller block stays, for the calls before */
+        *ticket = tgblas_allocate(visit, bytes, 0);
+        if (ticket->owner && !tgblas_list_use(visit, *ticket, true)) *ticket = tgblas_no_ticket();
+    } else if (!ctx->recording && (has < bytes || (has > bytes && ctx->memory_limit))) {
         tgblas_note(visit, tgblas_release(ctx, ticket));
         *ticket = tgblas_allocate(visit, bytes, 0);
     }
     ctx->scratch.in_use++;
     return tgblas_block_of(*ticket).data;
+}
+
+/* Whether the memory limit leaves room for that much more scratch. */
+static inline bool tgblas_has_room(const blas_ctx *ctx, size_t bytes) {
+    size_t idle = 0;
+    for (int32_t i = ctx->scratch.in_use;
+         i < TGBLAS_SCRATCH_BLOCKS && ctx->memory_limit && !ctx->recording; i++)
+        idle += tgblas_block_of(ctx->scratch.block[i]).bytes;
+    return !tgblas_passes_limit(ctx, bytes, idle);
 }
 
 /* Host memory for the caller to free, or NULL. */
@@ -124,6 +155,7 @@ static inline void *tgblas_host_buffer(tgblas_visit *visit, size_t bytes) {
 /* Waits, then hands scratch and the pool's unused memory back to the device. */
 static inline cublasStatus_t blas_trim(blas_ctx *ctx) {
     tgblas_visit visit = tgblas_enter(ctx, "blas_trim");
+    tgblas_refuse_if_recording(&visit, "frees memory");
     if (!visit.status) {
         (void)tgblas_release_idle_scratch(ctx);
         tgblas_note(&visit, tgblas_device_trim(&ctx->device));

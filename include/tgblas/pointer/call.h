@@ -67,6 +67,10 @@ static inline void tgblas_pass_scalars(tgblas_call *call, tgblas_scalar *a, tgbl
         call->status = cublasSetPointerMode(call->handle, needed);
     }
     if (call->mode != CUBLAS_POINTER_MODE_HOST) return;
+    if (call->ctx && call->ctx->recording && (a->is_result || (b && b->is_result)))
+        tgblas_decline(
+            call, CUBLAS_STATUS_INVALID_VALUE,
+            "it waits for a result on the host, which cannot be done inside blas_record");
     tgblas_ready_on_host(a, call->type);
     if (b) tgblas_ready_on_host(b, call->type);
 }

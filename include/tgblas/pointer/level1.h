@@ -163,7 +163,7 @@ static inline cublasStatus_t tgblas_rotm(tgblas_call call, int64_t n, tgblas_out
 
 static inline cublasStatus_t tgblas_rotmg(tgblas_call call, tgblas_out d1, tgblas_out d2,
                                           tgblas_out x, tgblas_scalar y, tgblas_out param) {
-    tgblas_scalar results = tgblas_pointer(call.type, param); /* they follow the pointer mode */
+    tgblas_scalar results = tgblas_result(call.type, param); /* they follow the pointer mode */
     if (tgblas_begin(&call, &y, &results))
         call.status = TGBLAS_REAL(call, rotmg, d1, d2, x, y.at, param);
     return TGBLAS_END_UNSIZED(call);

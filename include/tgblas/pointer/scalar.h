@@ -21,15 +21,16 @@ typedef struct {
     void *given;   /* the user's pointer */
     tgblas_type type;
     tgblas_passing passing;
+    bool is_result;
 } tgblas_scalar;
 
 static inline tgblas_scalar tgblas_value(tgblas_type type, double re, double im) {
-    const tgblas_scalar scalar = {{{re, im}}, NULL, NULL, type, TGBLAS_BY_VALUE};
+    const tgblas_scalar scalar = {{{re, im}}, NULL, NULL, type, TGBLAS_BY_VALUE, false};
     return scalar;
 }
 
 static inline tgblas_scalar tgblas_placed(tgblas_type type, void *pointer, tgblas_passing passing) {
-    const tgblas_scalar scalar = {{{0, 0}}, pointer, pointer, type, passing};
+    const tgblas_scalar scalar = {{{0, 0}}, pointer, pointer, type, passing, false};
     return scalar;
 }
 
@@ -41,7 +42,8 @@ static inline tgblas_scalar tgblas_pointer(tgblas_type type, const void *pointer
  * if the pointer is const, or if they can follow it. */
 static inline tgblas_scalar tgblas_result(tgblas_type type, void *pointer) {
     __asm__ volatile("" : : "r"(pointer) : "memory");
-    return tgblas_placed(type, pointer, TGBLAS_BY_POINTER);
+    const tgblas_scalar result = {{{0, 0}}, pointer, pointer, type, TGBLAS_BY_POINTER, true};
+    return result;
 }
 
 /* What TGBLAS_TO_SCALAR selects from. None converts its argument, so none draws a warning. */
@@ -91,7 +93,7 @@ static inline void tgblas_ready_on_host(tgblas_scalar *scalar, tgblas_type opera
         if (!tgblas_is_double(operands)) scalar->value.c = make_cuComplex((float)z.x, (float)z.y);
         scalar->at = &scalar->value;
     } else if (tgblas_is_complex(scalar->type) &&
-               (uintptr_t)scalar->given % (uintptr_t)tgblas_size_of(scalar->type)) {
+               !tgblas_is_aligned(scalar->given, tgblas_size_of(scalar->type))) {
         memcpy(&scalar->value, scalar->given, (size_t)tgblas_size_of(scalar->type));
         scalar->at = &scalar->value;
     }

@@ -5,10 +5,18 @@
 #include <cuda_runtime_api.h>
 
 #include "../element.h"
+#include "driver.h"
 #include "entry.h"
 
+/* What recording a graph needs; see capture.h. */
 typedef struct {
-    int id;
+    cublasHandle_t handle, resting; /* resting: the device's own handle, while this one stands in */
+    cudaStream_t stream;
+    void *workspace;
+} tgblas_recorder;
+
+typedef struct {
+    int id, arch, processors;
     cublasHandle_t handle;
     cudaStream_t stream; /* unused with a borrowed handle, which brings its own */
     cudaMemPool_t pool;
@@ -17,6 +25,12 @@ typedef struct {
      * Called through this pointer so that the pointer layer links without the runtime. */
     int (*exchange)(int id);
     const char *reason;
+
+    /* Each of these is made at first use. */
+    tgblas_driver driver;
+    tgblas_recorder recorder;
+    void *mailbox; /* device memory for a result on its way to the host */
+    void *staging; /* pinned chunks; see staging.h */
 } tgblas_device;
 
 static inline cublasStatus_t tgblas_device_refuse(tgblas_device *device, cublasStatus_t status,
@@ -63,8 +77,13 @@ static inline void tgblas_device_leave(const tgblas_device *device, int was) {
 
 static inline cudaStream_t tgblas_device_stream(const tgblas_device *device) {
     cudaStream_t stream = device->stream;
-    if (device->handle && !device->owns_handle) (void)cublasGetStream(device->handle, &stream);
+    if (device->handle && (!device->owns_handle || device->recorder.resting))
+        (void)cublasGetStream(device->handle, &stream);
     return stream;
+}
+
+static inline bool tgblas_is_default_stream(cudaStream_t stream) {
+    return !stream || stream == cudaStreamLegacy;
 }
 
 /* Picks device *id, or the current one for NULL. */
@@ -76,7 +95,15 @@ static inline cublasStatus_t tgblas_device_choose(tgblas_device *device, const i
     if (error) return tgblas_from_cuda(device, error);
     device->id = id ? *id : current;
     device->exchange = count > 1 ? tgblas_exchange_device : NULL;
-    return CUBLAS_STATUS_SUCCESS;
+    int major = 0, minor = 0;
+    error = cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device->id);
+    if (!error)
+        error = cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device->id);
+    if (!error)
+        error =
+            cudaDeviceGetAttribute(&device->processors, cudaDevAttrMultiProcessorCount, device->id);
+    device->arch = 10 * major + minor;
+    return tgblas_from_cuda(device, error);
 }
 
 /* A pool of our own, because the default one returns its memory at every synchronisation. */
@@ -118,13 +145,23 @@ static inline cublasStatus_t tgblas_device_wait(tgblas_device *device) {
 
 static inline void tgblas_device_close(tgblas_device *device) {
     /* In an atexit handler the runtime may be gone already, and all of this with it. */
-    if (!device->pool || tgblas_device_wait(device) == CUBLAS_STATUS_NOT_INITIALIZED) return;
+    const bool alive = device->pool && tgblas_device_wait(device) != CUBLAS_STATUS_NOT_INITIALIZED;
+    tgblas_close_driver(&device->driver, alive);
+    if (!alive) return;
+    const tgblas_recorder *recorder = &device->recorder;
+    if (recorder->handle) (void)cublasDestroy(recorder->handle);
+    if (recorder->stream) (void)tgblas_from_cuda(device, cudaStreamDestroy(recorder->stream));
+    if (recorder->workspace) (void)tgblas_from_cuda(device, cudaFree(recorder->workspace));
+    if (device->mailbox) (void)tgblas_from_cuda(device, cudaFree(device->mailbox));
+    if (device->staging) (void)tgblas_from_cuda(device, cudaFreeHost(device->staging));
     if (device->owns_handle) (void)cublasDestroy(device->handle);
     if (device->owns_stream) (void)tgblas_from_cuda(device, cudaStreamDestroy(device->stream));
     (void)tgblas_from_cuda(device, cudaMemPoolDestroy(device->pool));
 }
 
 static inline cublasStatus_t tgblas_device_alloc(tgblas_device *device, void **data, size_t bytes) {
+    /* From the pool, the allocation would become a part of the graph. */
+    if (device->recorder.resting) return tgblas_from_cuda(device, cudaMalloc(data, bytes));
     return tgblas_from_cuda(
         device, cudaMallocFromPoolAsync(data, bytes, device->pool, tgblas_device_stream(device)));
 }

@@ -21,7 +21,9 @@ enum {
     TGBLAS_NO_MEMORY = 1024
 };
 
-static inline bool tgblas_may_run(cublasHandle_t h, tgblas_faults faults) { return h && !faults; }
+static inline bool tgblas_may_run(cublasHandle_t h, tgblas_faults faults) {
+    return h && !faults && !h->recording;
+}
 
 static inline cublasStatus_t tgblas_verdict(cublasHandle_t h, tgblas_faults faults) {
     static const struct {

@@ -70,15 +70,58 @@ static inline cublasStatus_t tgblas_device_trim(tgblas_device *device) {
 
 static inline cublasStatus_t tgblas_device_copy(tgblas_device *device, void *to, const void *from,
                                                 size_t bytes) {
-    (void)device;
-    memmove(to, from, bytes);
+    if (!device->handle->recording) memmove(to, from, bytes);
     return CUBLAS_STATUS_SUCCESS;
 }
 
 static inline cublasStatus_t tgblas_device_zero(tgblas_device *device, void *data, size_t bytes) {
-    (void)device;
-    memset(data, 0, bytes);
+    if (!device->handle->recording) memset(data, 0, bytes);
     return CUBLAS_STATUS_SUCCESS;
+}
+
+static inline cublasStatus_t tgblas_device_transfer(tgblas_device *device, bool upload, void *to,
+                                                    const void *from, size_t bytes) {
+    (void)upload;
+    return tgblas_device_copy(device, to, from, bytes);
+}
+
+static inline cublasStatus_t tgblas_device_pin(tgblas_device *device, void **data, size_t bytes) {
+    return tgblas_device_alloc(device, data, bytes);
+}
+static inline cublasStatus_t tgblas_device_unpin(tgblas_device *device, void *data) {
+    return tgblas_device_free(device, data);
+}
+
+/* Only what the context pinned counts, so that a program which works here works on a GPU. */
+static inline bool tgblas_device_reaches(tgblas_device *device, const void *address) {
+    (void)device, (void)address;
+    return false;
+}
+
+/* A recording is a dry run that keeps nothing, and a replay makes the calls again. */
+typedef bool tgblas_recording;
+
+static inline cublasStatus_t tgblas_device_begin_recording(tgblas_device *device) {
+    device->handle->recording = true;
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+static inline cublasStatus_t tgblas_device_end_recording(tgblas_device *device,
+                                                         tgblas_recording *recording) {
+    device->handle->recording = false;
+    *recording = true;
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+static inline cublasStatus_t tgblas_device_replay(tgblas_device *device, tgblas_recording recording,
+                                                  void (*again)(void *), void *argument) {
+    (void)device, (void)recording;
+    again(argument);
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+static inline void tgblas_device_forget(tgblas_device *device, tgblas_recording recording) {
+    (void)device, (void)recording;
 }
 
 #endif

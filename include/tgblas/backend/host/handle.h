@@ -2,6 +2,7 @@
 #ifndef TGBLAS_BACKEND_HOST_HANDLE_H
 #define TGBLAS_BACKEND_HOST_HANDLE_H
 
+#include <stdbool.h>
 #include <stdlib.h>
 
 #include "types.h"
@@ -10,6 +11,7 @@ typedef struct tgblas_host_handle {
     cublasPointerMode_t pointer_mode;
     cublasMath_t math_mode;
     cudaStream_t stream;
+    bool recording;     /* calls are checked, but do not run */
     const char *reason; /* why an entry point last failed */
 } * cublasHandle_t;
 

@@ -11,22 +11,29 @@ static inline tgblas_faults tgblas_check_vectors(int64_t n, int64_t incx, int64_
     return n > 0 ? tgblas_check_int(n) | tgblas_check_int(incx) | tgblas_check_int(incy) : 0;
 }
 
-/* A plain loop, because OpenBLAS's answer among NaNs depends on the processor. */
+/* The index from 0, or -1 if there are no elements. A plain loop, because OpenBLAS's answer among
+ * NaNs depends on the processor. */
+static inline int64_t tgblas_host_search(bool largest, tgblas_type t, int64_t n, const void *x,
+                                         int64_t step) {
+    int64_t found = n > 0 ? 0 : -1;
+    double best = (double)NAN;
+    for (int64_t i = 0; i < n; i++) {
+        const tgblas_number value = tgblas_load(t, x, i * step);
+        double size = fabs(value.re) + fabs(value.im);
+        if (!tgblas_is_double(t)) size = (double)(float)size;
+        if (isnan(size) || (largest ? size <= best : size >= best)) continue;
+        best = size;
+        found = i;
+    }
+    return found;
+}
+
 static inline cublasStatus_t tgblas_host_extreme(bool largest, tgblas_type t, cublasHandle_t h,
                                                  int64_t n, const void *x, int64_t incx,
                                                  tgblas_type index_type, void *result) {
     const tgblas_faults faults = tgblas_check_vectors(n, incx, 1) | tgblas_check_given(result);
     if (tgblas_may_run(h, faults)) {
-        int64_t found = n > 0 && incx > 0;
-        double best = (double)NAN;
-        for (int64_t i = 0; found && i < n; i++) {
-            const tgblas_number value = tgblas_load(t, x, i * incx);
-            double size = fabs(value.re) + fabs(value.im);
-            if (!tgblas_is_double(t)) size = (double)(float)size;
-            if (isnan(size) || (largest ? size <= best : size >= best)) continue;
-            best = size;
-            found = i + 1;
-        }
+        const int64_t found = incx > 0 ? tgblas_host_search(largest, t, n, x, incx) + 1 : 0;
         const int32_t narrow = (int32_t)found;
         if (index_type == TGBLAS_INT) memcpy(result, &narrow, sizeof narrow);
         if (index_type == TGBLAS_INT64) memcpy(result, &found, sizeof found);

@@ -1,0 +1,121 @@
+/* Pinned memory, and large transfers of memory that is not pinned.
+ *
+ * CUDA moves ordinary memory through a pinned buffer of its own, with one thread, at a fraction of
+ * what the bus can carry. Here several threads each fill one pinned chunk while the bus empties
+ * another. They last for one transfer; the chunks are pinned by the first one, and kept. */
+#ifndef TGBLAS_BACKEND_CUDA_STAGING_H
+#define TGBLAS_BACKEND_CUDA_STAGING_H
+
+#include <pthread.h>
+#include <sys/sysinfo.h>
+
+#include "device.h"
+
+/* TGBLAS_STAGING_REASON */
+enum { TGBLAS_STAGERS = 8, TGBLAS_CHUNK = 2 << 20, TGBLAS_STAGE_FROM = 8 << 20 };
+
+static inline cublasStatus_t tgblas_device_pin(tgblas_device *device, void **data, size_t bytes) {
+    return tgblas_from_cuda(device, cudaHostAlloc(data, bytes, cudaHostAllocPortable));
+}
+
+static inline cublasStatus_t tgblas_device_unpin(tgblas_device *device, void *data) {
+    return tgblas_from_cuda(device, cudaFreeHost(data));
+}
+
+/* Whether the device can use this very address. */
+static inline bool tgblas_device_reaches(tgblas_device *device, const void *address) {
+    struct cudaPointerAttributes attributes;
+    return !tgblas_from_cuda(device, cudaPointerGetAttributes(&attributes, address)) &&
+           attributes.type != cudaMemoryTypeUnregistered && attributes.devicePointer == address;
+}
+
+/* One thread's share of a transfer: the chunks at first, first + gap, ... */
+typedef struct {
+    const tgblas_device *device;
+    char *to, *pinned;
+    const char *from;
+    size_t bytes, first, gap;
+    bool upload;
+    cudaError_t error;
+} tgblas_stager;
+
+static inline size_t tgblas_chunk_at(const tgblas_stager *s, size_t at) {
+    return s->bytes - at < TGBLAS_CHUNK ? s->bytes - at : (size_t)TGBLAS_CHUNK;
+}
+
+/* Each turn starts a chunk on its way through one buffer, then finishes the one in the other. */
+static inline cudaError_t tgblas_stage_chunks(const tgblas_stager *s, const cudaEvent_t *moved) {
+    cudaStream_t stream = tgblas_device_stream(s->device);
+    cudaError_t error = cudaSuccess;
+    for (size_t at = s->first, turn = 0; !error && at < s->bytes + s->gap; at += s->gap, turn++) {
+        char *buffer = s->pinned + turn % 2 * TGBLAS_CHUNK,
+             *other = s->pinned + (turn + 1) % 2 * TGBLAS_CHUNK;
+        if (at < s->bytes) {
+            if (s->upload) memcpy(buffer, s->from + at, tgblas_chunk_at(s, at));
+            error =
+                cudaMemcpyAsync(s->upload ? s->to + at : buffer, s->upload ? buffer : s->from + at,
+                                tgblas_chunk_at(s, at), cudaMemcpyDefault, stream);
+            if (!error) error = cudaEventRecord(moved[turn % 2], stream);
+        }
+        if (error || turn == 0) continue;
+        error = cudaEventSynchronize(moved[(turn + 1) % 2]);
+        if (!error && !s->upload)
+            memcpy(s->to + at - s->gap, other, tgblas_chunk_at(s, at - s->gap));
+    }
+    if (error) (void)cudaStreamSynchronize(stream); /* the buffers must be idle when we leave */
+    return error;
+}
+
+static inline void *tgblas_stage(void *stager) {
+    tgblas_stager *s = (tgblas_stager *)stager;
+    cudaEvent_t moved[2] = {NULL, NULL};
+    s->error = cudaSetDevice(s->device->id);
+    for (int32_t i = 0; i < 2 && !s->error; i++)
+        s->error = cudaEventCreateWithFlags(&moved[i], cudaEventDisableTiming);
+    if (!s->error) s->error = tgblas_stage_chunks(s, moved);
+    for (int32_t i = 0; i < 2; i++)
+        if (moved[i]) (void)cudaEventDestroy(moved[i]);
+    return NULL;
+}
+
+/* Copies between the host and the device, and waits. */
+static inline cublasStatus_t tgblas_device_transfer(tgblas_device *device, bool upload, void *to,
+                                                    const void *from, size_t bytes) {
+    const bool staged =
+        bytes >= TGBLAS_STAGE_FROM && !tgblas_device_reaches(device, upload ? from : to) &&
+        (device->staging ||
+         !tgblas_device_pin(device, &device->staging, (size_t)2 * TGBLAS_STAGERS * TGBLAS_CHUNK));
+    cublasStatus_t status =
+        staged ? CUBLAS_STATUS_SUCCESS : tgblas_device_copy(device, to, from, bytes);
+    if (!status) status = tgblas_device_wait(device);
+    if (status || !staged) return status;
+
+    const size_t count = (size_t)tgblas_min(tgblas_min(TGBLAS_STAGERS, get_nprocs()),
+                                            (int64_t)(bytes / TGBLAS_CHUNK));
+    tgblas_stager stagers[TGBLAS_STAGERS];
+    pthread_t threads[TGBLAS_STAGERS];
+    bool started[TGBLAS_STAGERS];
+    for (size_t i = 0; i < count; i++) {
+        const tgblas_stager stager = {device,
+                                      (char *)to,
+                                      (char *)device->staging + 2 * i * TGBLAS_CHUNK,
+                                      (const char *)from,
+                                      bytes,
+                                      i * TGBLAS_CHUNK,
+                                      count * TGBLAS_CHUNK,
+                                      upload,
+                                      cudaSuccess};
+        stagers[i] = stager;
+        started[i] = i > 0 && pthread_create(&threads[i], NULL, tgblas_stage, &stagers[i]) == 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (started[i])
+            (void)pthread_join(threads[i], NULL);
+        else
+            (void)tgblas_stage(&stagers[i]);
+        if (!status) status = tgblas_from_cuda(device, stagers[i].error);
+    }
+    return status;
+}
+
+#endif
