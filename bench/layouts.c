@@ -49,7 +49,7 @@ int main(void) {
         require(!memcmp((const char *)host, (const char *)host + bytes, bytes),
                 "the same bits as cuBLAS");
         double seconds[2];
-        race(runs, 2, &w, 15, 5e-3, seconds);
+        race(runs, 2, &w, 7, 5e-3, seconds);
         require_success(w.gpu);
         printf("gemm 4096 %c%c%c  cuBLAS %5.1f TFLOP/s  tgblas %.3f x\n", "cr"[w.A.order],
                "cr"[w.B.order], "cr"[w.C.order], 2e-12 * SIZE * N / seconds[0],

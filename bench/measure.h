@@ -9,7 +9,7 @@
 
 #include <tgblas.h>
 
-enum { MAX_ROUNDS = 301, MAX_CONTENDERS = 5 };
+enum { MAX_ROUNDS = 101, MAX_CONTENDERS = 5 };
 
 typedef void contender(void *work);
 
@@ -23,6 +23,12 @@ static inline void require_success(blas_ctx *gpu) {
     const cublasStatus_t status = blas_check(gpu);
     require(!status, blas_message(gpu));
 }
+
+static inline void require_cuda(cudaError_t error) {
+    if (error != cudaSuccess) require(false, cudaGetErrorString(error));
+}
+
+static inline int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 
 static inline double now(void) {
     struct timespec t;
@@ -43,7 +49,7 @@ static inline double median(double *values, int32_t count) {
 static inline double time_calls(contender *run, void *work, int64_t calls) {
     const double start = now();
     for (int64_t i = 0; i < calls; i++) run(work);
-    require(cudaDeviceSynchronize() == cudaSuccess, "the timed work");
+    require_cuda(cudaDeviceSynchronize());
     return (now() - start) / (double)calls;
 }
 

@@ -1,10 +1,39 @@
-benchmarks = ['overhead', 'layouts']
+tgblas = backends['cuda']
+optimised = ['optimization=2']
 
-foreach name : benchmarks
-  program = executable(name, name + '.c',
-    dependencies: backends['cuda'],
-    override_options: ['optimization=2'],
+# The trials, with the library's thresholds and with every threshold at its least.
+trials = {}
+foreach routing, flags : {'default': [], 'eager': ['-DTGBLAS_ROUTE_EAGERLY']}
+  typed = []
+  foreach letter : ['S', 'D', 'C', 'Z']
+    typed += static_library(f'routines-@routing@-@letter@', 'routines.c',
+      c_args: flags + [f'-DLETTER=@letter@'],
+      dependencies: tgblas,
+      override_options: optimised,
+    )
+  endforeach
+  library = static_library(f'trials-@routing@', 'rig.c', 'traffic.c', 'trial.c',
+    c_args: flags,
+    link_whole: typed,
+    dependencies: tgblas,
+    override_options: optimised,
   )
+  trials += {routing: declare_dependency(link_with: library, dependencies: tgblas)}
+endforeach
+
+speed = executable('speed', 'speed.c', 'pinned.c',
+  link_args: '-Wl,--wrap=cudaMallocHost,--wrap=cudaHostAlloc,--wrap=cudaHostRegister',
+  dependencies: trials['default'],
+  override_options: optimised,
+)
+foreach group : ['first', 'vectors', 'trmv', 'batched', 'syrk', 'memory', 'graph']
+  benchmark(group, if_gpu, args: [speed, group], suite: 'cuda', timeout: 600)
+endforeach
+
+executable('routes-eager', 'routes.c', dependencies: trials['eager'], override_options: optimised)
+
+foreach name, needs : {'routes': trials['default'], 'overhead': tgblas, 'layouts': tgblas}
+  program = executable(name, name + '.c', dependencies: needs, override_options: optimised)
   benchmark(name, if_gpu, args: program, suite: 'cuda', timeout: 600)
 endforeach
 

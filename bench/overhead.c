@@ -72,7 +72,7 @@ static void compare(const char *name, contender *const *runs, work *w) {
         require(!memcmp(results[i], results[0], sizeof results[0]), "the same bits as cuBLAS");
     }
     double seconds[FORMS];
-    race(runs, FORMS, w, MAX_ROUNDS, 2e-3, seconds);
+    race(runs, FORMS, w, MAX_ROUNDS, 1e-3, seconds);
     require_success(w->gpu);
     for (int32_t i = 0; i < FORMS; i++)
         printf("%-12s %-14s %6.2f us  %.3f x\n", name, forms[i], 1e6 * seconds[i],
