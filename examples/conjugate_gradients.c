@@ -26,41 +26,44 @@ static const double epsilon = _Generic((number)0, float
 /* Solves A x = b for a Hermitian positive definite A, starting from x. Returns the number of steps,
  * or -1 if it did not converge. A failed call is left for the caller's blas_check. */
 static int32_t solve(blas_ctx *gpu, view A, view b, view x) {
-    enum { RHO, CURVATURE, NEXT_RHO, DOTS };
-    blas_array(number) work = {0}, dots = {0};
-    blas_resize(gpu, &work, b.rows, 3);
-    blas_resize(gpu, &dots, DOTS);
-    blas_zero(gpu, &dots);
-    const view r = blas_col(work, 0), p = blas_col(work, 1), Ap = blas_col(work, 2);
+    blas_array(number) vectors = {0}, scalars = {0};
+    blas_resize(gpu, &vectors, b.rows, 3);
+    blas_resize(gpu, &scalars, 5);
+    const view r = blas_col(vectors, 0), p = blas_col(vectors, 1), Ap = blas_col(vectors, 2);
+    const view rho = blas_row(scalars, 0), last_rho = blas_row(scalars, 1),
+               curvature = blas_row(scalars, 2), alpha = blas_row(scalars, 3),
+               beta = blas_row(scalars, 4);
 
+    /* With the residual as A x - b, both updates take the same alpha. */
     blas_vec_copy(gpu, b, r);
-    blas_mat_hemv(gpu, -1, A, x, 1, r);
+    blas_mat_hemv(gpu, 1, A, x, -1, r);
     blas_vec_copy(gpu, r, p);
-    blas_vec_dotc(gpu, r, r, blas_row(dots, RHO));
+    blas_vec_scal(gpu, -1, p);
+    blas_vec_dotc(gpu, r, r, rho);
 
-    /* The dot products land on the device. The host waits for them only to form a quotient. */
-    number dot[DOTS] = {0};
+    /* The scalars stay on the device. The host waits once a step, to test for convergence. */
     int32_t steps = 0;
     bool converged = false;
     double goal = 0;
-    while (steps < MAX_STEPS) {
-        blas_mat_hemv(gpu, 1, A, p, 0, Ap);
-        blas_vec_dotc(gpu, p, Ap, blas_row(dots, CURVATURE));
-        if (blas_download(gpu, &dots, dot) != CUBLAS_STATUS_SUCCESS) break;
-        if (steps++ == 0) goal = epsilon * epsilon * creal(dot[RHO]);
-        const number alpha = dot[RHO] == 0 ? 0 : dot[RHO] / dot[CURVATURE];
-        blas_vec_axpy(gpu, alpha, p, x);
-        blas_vec_axpy(gpu, -alpha, Ap, r);
+    for (number squares = 0;; steps++) {
+        if (blas_get(gpu, rho, blas_vector(&squares, 1, 1)) != CUBLAS_STATUS_SUCCESS) break;
+        if (steps == 0) goal = epsilon * epsilon * creal(squares);
+        converged = creal(squares) <= goal;
+        if (converged || steps == MAX_STEPS) break;
 
-        blas_vec_dotc(gpu, r, r, blas_row(dots, NEXT_RHO));
-        if (blas_download(gpu, &dots, dot) != CUBLAS_STATUS_SUCCESS) break;
-        converged = creal(dot[NEXT_RHO]) <= goal;
-        if (converged) break;
-        blas_mat_geam(gpu, 1, r, dot[NEXT_RHO] / dot[RHO], p, p);
-        blas_vec_copy(gpu, blas_row(dots, NEXT_RHO), blas_row(dots, RHO));
+        blas_mat_hemv(gpu, 1, A, p, 0, Ap);
+        blas_vec_dotc(gpu, p, Ap, curvature);
+        blas_vec_div(gpu, rho, curvature, alpha);
+        blas_vec_axpy(gpu, alpha, p, x);
+        blas_vec_axpy(gpu, alpha, Ap, r);
+
+        blas_vec_copy(gpu, rho, last_rho);
+        blas_vec_dotc(gpu, r, r, rho);
+        blas_vec_div(gpu, rho, last_rho, beta);
+        blas_mat_geam(gpu, -1, r, beta, p, p);
     }
-    blas_free(gpu, &work);
-    blas_free(gpu, &dots);
+    blas_free(gpu, &vectors);
+    blas_free(gpu, &scalars);
     return converged ? steps : -1;
 }
 

@@ -1,6 +1,7 @@
 # Program name -> its source and compiler arguments.
 examples = {}
-foreach name : ['conjugate_gradients', 'first', 'least_squares', 'ported', 'small_systems']
+names = ['conjugate_gradients', 'control_loop', 'first', 'least_squares', 'ported', 'small_systems']
+foreach name : names
   examples += {name: [name + '.c', []]}
 endforeach
 # conjugate_gradients.c is in double unless it is given another type.
