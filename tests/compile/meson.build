@@ -23,9 +23,11 @@ endforeach
 
 # A program links only what it calls, even when nothing is optimized away.
 if 'cuda' in backends
+  for_contexts = [cuda_libraries['cublas'], cuda_libraries['cudart'], dependency('threads')]
   foreach name, libraries : {
     'link_handle': [cuda_libraries['cublas']],
-    'link_context': [cuda_libraries['cublas'], cuda_libraries['cudart'], dependency('threads')],
+    'link_context': for_contexts,
+    'link_checked': [for_contexts, cuda_libraries['nvrtc']],
   }
     program = executable(name, name + '.c',
       include_directories: headers,
@@ -35,4 +37,7 @@ if 'cuda' in backends
     )
     test(name, if_gpu, args: program, suite: 'cuda')
   endforeach
+
+  kernels = executable('kernels', 'kernels.c', dependencies: backends['cuda'])
+  test('every-kernel-compiles', kernels, suite: 'cuda', timeout: 180)
 endif

@@ -3,6 +3,12 @@
 #include "arguments.h"
 #include "models.h"
 
+#ifdef TGBLAS_ROUTE_EAGERLY
+#define COMPILES_EACH_SHAPE(model) ((model) == model_gemm || (model) == model_gemv)
+#else
+#define COMPILES_EACH_SHAPE(model) false
+#endif
+
 #define PROPERTY(name, model, variant, ...)                                                        \
     static bool call_##name(const trial *t) {                                                      \
         cublasStatus_t status;                                                                     \
@@ -10,30 +16,25 @@
         return status == CUBLAS_STATUS_SUCCESS;                                                    \
     }                                                                                              \
     TEST(name##_matches_plain_loops) {                                                             \
-        run_trials(&(const routine){#name, ELEMENT, model, variant, call_##name});                 \
+        run_trials(&(const routine){#name, ELEMENT, model, variant, call_##name,                   \
+                                    COMPILES_EACH_SHAPE(model)});                                  \
     }
 
+/* Calls that choose a route by size. */
 PROPERTY(vec_scal, model_scal, false,
          WITH_EITHER(alpha, status = blas_vec_scal(gpu, alpha, VIEW(x))))
-PROPERTY(vec_axpy, model_axpy, false,
-         WITH_SCALAR(alpha, status = blas_vec_axpy(gpu, alpha, VIEW(x), VIEW(y))))
-PROPERTY(vec_swap, model_swap, false, status = blas_vec_swap(gpu, VIEW(x), VIEW(y)))
-PROPERTY(vec_rot, model_rot, false,
-         WITH_REAL(c, WITH_EITHER(s, status = blas_vec_rot(gpu, VIEW(x), VIEW(y), c, s))))
+PROPERTY(vec_fill, model_fill, false,
+         WITH_SCALAR(value, status = blas_vec_fill(gpu, value, VIEW(x))))
 PROPERTY(vec_mul, model_mul, false,
          REAL_OR_NOT(LET_VIEW, y, status = blas_vec_mul(gpu, VIEW(x), y, VIEW(out))))
-PROPERTY(mat_geam, model_geam, false,
-         WITH_SCALARS(status = blas_mat_geam(gpu, alpha, VIEW(A), beta, VIEW(B), VIEW(C))))
-PROPERTY(mat_dgmm, model_dgmm, false, status = blas_mat_dgmm(gpu, SIDE, VIEW(A), VIEW(x), VIEW(C)))
+PROPERTY(vec_div, model_div, false,
+         REAL_OR_NOT(LET_VIEW, y, status = blas_vec_div(gpu, VIEW(x), y, VIEW(out))))
 PROPERTY(vec_copy, model_copy, false, status = blas_vec_copy(gpu, VIEW(from), VIEW(to)))
 PROPERTY(mat_copy, model_copy, true, status = blas_mat_copy(gpu, VIEW(from), VIEW(to)))
 PROPERTY(put, model_transfer, false, status = blas_put(gpu, VIEW(to), VIEW(from)))
 PROPERTY(get, model_transfer, true, status = blas_get(gpu, VIEW(from), VIEW(to)))
-
-PROPERTY(vec_dot, model_dot, false,
-         WITH_RESULT(element, status = blas_vec_dot(gpu, VIEW(x), VIEW(y), result)))
-PROPERTY(vec_dotc, model_dot, true,
-         WITH_RESULT(element, status = blas_vec_dotc(gpu, VIEW(x), VIEW(y), result)))
+PROPERTY(vec_sum, model_sum, false,
+         WITH_RESULT(element, status = blas_vec_sum(gpu, VIEW(x), result)))
 PROPERTY(vec_nrm2, model_norm, false,
          WITH_RESULT(real, status = blas_vec_nrm2(gpu, VIEW(x), result)))
 PROPERTY(vec_asum, model_norm, true,
@@ -42,15 +43,37 @@ PROPERTY(vec_iamax, model_iamax, false,
          WITH_RESULT(int64_t, status = blas_vec_iamax(gpu, VIEW(x), result)))
 PROPERTY(vec_iamin, model_iamax, true,
          WITH_RESULT(int64_t, status = blas_vec_iamin(gpu, VIEW(x), result)))
-
 PROPERTY(mat_gemv, model_gemv, false,
          WITH_SCALARS(status = blas_mat_gemv(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
+PROPERTY(mat_gemm, model_gemm, false,
+         WITH_SCALARS(status = blas_mat_gemm(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
+PROPERTY(mat_syrk, model_syrk, false,
+         WITH_SCALARS(status = blas_mat_syrk(gpu, alpha, VIEW(A), beta, VIEW(C))))
+PROPERTY(mat_herk, model_syrk, true,
+         WITH_REAL(alpha,
+                   WITH_REAL(beta, status = blas_mat_herk(gpu, alpha, VIEW(A), beta, VIEW(C)))))
+PROPERTY(mat_trmv, model_trmv, false, status = blas_mat_trmv(gpu, VIEW(A), VIEW(B)))
+
+/* The rest, which an eager build would only repeat. */
+#ifndef TGBLAS_ROUTE_EAGERLY
+PROPERTY(vec_axpy, model_axpy, false,
+         WITH_SCALAR(alpha, status = blas_vec_axpy(gpu, alpha, VIEW(x), VIEW(y))))
+PROPERTY(vec_swap, model_swap, false, status = blas_vec_swap(gpu, VIEW(x), VIEW(y)))
+PROPERTY(vec_rot, model_rot, false,
+         WITH_REAL(c, WITH_EITHER(s, status = blas_vec_rot(gpu, VIEW(x), VIEW(y), c, s))))
+PROPERTY(mat_geam, model_geam, false,
+         WITH_SCALARS(status = blas_mat_geam(gpu, alpha, VIEW(A), beta, VIEW(B), VIEW(C))))
+PROPERTY(mat_dgmm, model_dgmm, false, status = blas_mat_dgmm(gpu, SIDE, VIEW(A), VIEW(x), VIEW(C)))
+
+PROPERTY(vec_dot, model_dot, false,
+         WITH_RESULT(element, status = blas_vec_dot(gpu, VIEW(x), VIEW(y), result)))
+PROPERTY(vec_dotc, model_dot, true,
+         WITH_RESULT(element, status = blas_vec_dotc(gpu, VIEW(x), VIEW(y), result)))
+
 PROPERTY(mat_symv, model_symv, false,
          WITH_SCALARS(status = blas_mat_symv(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
 PROPERTY(mat_hemv, model_symv, true,
          WITH_SCALARS(status = blas_mat_hemv(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
-PROPERTY(mat_gemm, model_gemm, false,
-         WITH_SCALARS(status = blas_mat_gemm(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
 PROPERTY(mat_symm, model_symm, false,
          WITH_SCALARS(status = blas_mat_symm(gpu, SIDE, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
 PROPERTY(mat_hemm, model_symm, true,
@@ -67,18 +90,12 @@ PROPERTY(mat_syr2, model_syr2, false,
          WITH_SCALAR(alpha, status = blas_mat_syr2(gpu, alpha, VIEW(A), VIEW(B), VIEW(C))))
 PROPERTY(mat_her2, model_syr2, true,
          WITH_SCALAR(alpha, status = blas_mat_her2(gpu, alpha, VIEW(A), VIEW(B), VIEW(C))))
-PROPERTY(mat_syrk, model_syrk, false,
-         WITH_SCALARS(status = blas_mat_syrk(gpu, alpha, VIEW(A), beta, VIEW(C))))
-PROPERTY(mat_herk, model_syrk, true,
-         WITH_REAL(alpha,
-                   WITH_REAL(beta, status = blas_mat_herk(gpu, alpha, VIEW(A), beta, VIEW(C)))))
 PROPERTY(mat_syr2k, model_syr2k, false,
          WITH_SCALARS(status = blas_mat_syr2k(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
 PROPERTY(mat_her2k, model_syr2k, true,
          WITH_SCALAR(alpha, WITH_REAL(beta, status = blas_mat_her2k(gpu, alpha, VIEW(A), VIEW(B),
                                                                     beta, VIEW(C)))))
 
-PROPERTY(mat_trmv, model_trmv, false, status = blas_mat_trmv(gpu, VIEW(A), VIEW(B)))
 PROPERTY(mat_trsv, model_trmv, true, status = blas_mat_trsv(gpu, VIEW(A), VIEW(B)))
 PROPERTY(mat_trmm, model_trmm, false,
          WITH_SCALAR(alpha, status = blas_mat_trmm(gpu, SIDE, alpha, VIEW(A), VIEW(B))))
@@ -92,3 +109,4 @@ PROPERTY(mat_inverse, model_inverse, false,
          status = blas_mat_inverse(gpu, VIEW(A), VIEW(out), INTEGERS(info)))
 PROPERTY(mat_lstsq, model_lstsq, false,
          status = blas_mat_lstsq(gpu, VIEW(A), VIEW(B), INTEGERS(info)))
+#endif

@@ -21,6 +21,14 @@ void model_scal(trial *t) {
     EXPECT_SUM(t, "x", EACH_ENTRY, result(x), alone(multiple(alpha, given(x))));
 }
 
+void model_fill(trial *t) {
+    draw_sizes(t, "m");
+    const exact value = add_scalar(t, "value", 0);
+    const operand *x = add_vector(t, "x", t->m, VIEW_OUTPUT | IS_UNREAD);
+    run_call(t);
+    EXPECT_SUM(t, "x", EXACTLY, result(x), alone(multiple(value, transpose_of(row_of_ones(t->m)))));
+}
+
 void model_axpy(trial *t) {
     draw_sizes(t, "m");
     const exact alpha = add_scalar(t, "alpha", 0);
@@ -68,6 +76,11 @@ static binary run_binary(trial *t) {
 void model_mul(trial *t) {
     const binary b = run_binary(t);
     EXPECT_SUM(t, "out", EACH_ENTRY, b.out, by_entry(b.x, b.y));
+}
+
+void model_div(trial *t) {
+    const binary b = run_binary(t);
+    EXPECT_SUM(t, "x, as out times y", EACH_ENTRY, b.x, by_entry(b.out, b.y));
 }
 
 void model_geam(trial *t) {

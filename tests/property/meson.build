@@ -26,12 +26,21 @@ foreach v : untyped_variants
   }
 endforeach
 
+# An eager build has every routing threshold at its least, so the kernels run at all sizes. It is
+# the one to run under compute-sanitizer.
 foreach v : typed_variants
-  exe = executable(
-    'property-' + v['name'],
-    'calls.c',
-    link_with: [property_models, property_outside[v['backend']]],
-    dependencies: v['dependency'],
-  )
-  test('property-' + v['name'], exe, suite: v['backend'], timeout: 300)
+  builds = {'property-' + v['name']: []}
+  if v['backend'] == 'cuda'
+    builds += {'property-eager-' + v['name']: ['-DTGBLAS_ROUTE_EAGERLY']}
+  endif
+  foreach name, defines : builds
+    exe = executable(
+      name,
+      'calls.c',
+      c_args: defines,
+      link_with: [property_models, property_outside[v['backend']]],
+      dependencies: v['dependency'],
+    )
+    test(name, exe, suite: v['backend'], timeout: 300)
+  endforeach
 endforeach

@@ -7,16 +7,19 @@
 
 /* entrywise.c */
 void model_scal(trial *t);
+void model_fill(trial *t);
 void model_axpy(trial *t);
 void model_swap(trial *t);
 void model_rot(trial *t);
 void model_mul(trial *t);
+void model_div(trial *t);
 void model_geam(trial *t);
 void model_dgmm(trial *t);
 void model_copy(trial *t);     /* of vectors, of matrices */
 void model_transfer(trial *t); /* put, get */
 
 /* reductions.c */
+void model_sum(trial *t);
 void model_dot(trial *t);   /* dot, dotc */
 void model_norm(trial *t);  /* nrm2, asum */
 void model_iamax(trial *t); /* iamax, iamin */

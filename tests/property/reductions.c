@@ -38,10 +38,13 @@ void model_dot(trial *t) {
     EXPECT_SUM(t, "result", accuracy_of_sum(t), answers(t, r), times(row, given(y)));
 }
 
-static term sum_of(table x) {
-    const table one = zeros(1, 1, 1);
-    *one.values = 1;
-    return times(repeated(one, x.rows), x);
+static term sum_of(table x) { return times(row_of_ones(x.rows), x); }
+
+void model_sum(trial *t) {
+    draw_sizes(t, "m");
+    const operand *x = add_vector(t, "x", t->m, IS_UNSHARED | summable(t)), *r = add_result(t, 0);
+    run_call(t);
+    EXPECT_SUM(t, "result", accuracy_of_sum(t), answers(t, r), sum_of(given(x)));
 }
 
 void model_norm(trial *t) {
@@ -64,7 +67,6 @@ void model_norm(trial *t) {
 void model_iamax(trial *t) {
     const bool smallest = t->routine->variant;
     draw_sizes(t, "m");
-    t->count = smaller(t->count, 100); /* through cuBLAS, each index costs a wait */
     const operand *x = add_vector(t, "x", t->m, IS_UNSHARED), *r = add_result(t, IS_INT64);
     for (int64_t item = 0; item < t->count && t->m; item++)
         for (int64_t ties = between(1, 3); ties > 0; ties--) {

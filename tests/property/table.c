@@ -9,6 +9,12 @@ table zeros(int64_t rows, int64_t cols, int64_t count) {
     return (table){values, rows, cols, count, 1, rows, count == 1 ? 0 : rows * cols, 1, false};
 }
 
+table row_of_ones(int64_t cols) {
+    const table one = zeros(1, 1, 1);
+    *one.values = 1;
+    return repeated(one, cols);
+}
+
 static table table_of(const operand *x, const unsigned char *memory) {
     const table a = zeros(x->rows, x->cols, x->count);
     FOR_EACH_ENTRY(x, row, col, item) {

@@ -20,6 +20,7 @@ static inline exact *cell(const table *a, int64_t row, int64_t col, int64_t item
 }
 
 table zeros(int64_t rows, int64_t cols, int64_t count);
+table row_of_ones(int64_t cols);
 
 /* The whole matrix that an operand stands for, before the call and after it: a triangle is
  * completed with zeros or with its mirror image. */

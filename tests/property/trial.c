@@ -100,7 +100,7 @@ static uint64_t salt_of(const routine *r) {
 
 void run_trials(const routine *r) {
     const uint64_t first = number_from("TGBLAS_SEED", 0, 1),
-                   cases = number_from("TGBLAS_CASES", 1, 100), salt = salt_of(r);
+                   cases = number_from("TGBLAS_CASES", 1, r->costly ? 50 : 100), salt = salt_of(r);
     for (uint64_t i = 0; i < cases; i++) {
         trial t = {.routine = r, .seed = first + i, .sizes = class_for(first + i), .singular = -1};
         seed_random(salt + t.seed);

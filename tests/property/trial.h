@@ -55,6 +55,7 @@ typedef struct {
     void (*model)(trial *);
     bool variant; /* the second routine of a pair: Hermitian, conjugating, solving, ... */
     bool (*call)(const trial *); /* whether it succeeded */
+    bool costly;                 /* by default it gets half as many trials */
 } routine;
 
 struct trial {

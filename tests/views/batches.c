@@ -3,7 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "operands.h"
+#include "support/views.h"
 
 enum { MANY = 65537 };
 

@@ -1,6 +1,6 @@
 /* What each view maker gives. The memory is the host's, and element i of it holds i, so a view's
  * elements, read by copying it to the device and back, are their own offsets. */
-#include "operands.h"
+#include "support/views.h"
 
 static double *counting(void) {
     const int64_t n = 64;

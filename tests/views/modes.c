@@ -1,5 +1,5 @@
 /* A checked call neither inherits nor changes the modes of its handle. */
-#include "operands.h"
+#include "support/views.h"
 
 static cublasHandle_t handle_in_tf32_and_device_mode(void) {
     cublasHandle_t handle = NULL;

@@ -1,6 +1,6 @@
 /* The overlap check against brute force, on small random views of one pool of zeros. A case is a
  * real call: either it is refused, or it runs and nothing waits for it. */
-#include "operands.h"
+#include "support/views.h"
 
 enum { CASES = 3000, POOL = 256 };
 

@@ -1,6 +1,6 @@
 /* Every kind of mistake is refused with the call, the operand and the numbers, and changes no byte.
  * Each mat, vec and batch is new guarded memory, which expect_rest_unchanged compares. */
-#include "operands.h"
+#include "support/views.h"
 
 #define LEFT CUBLAS_SIDE_LEFT
 #define RIGHT CUBLAS_SIDE_RIGHT
@@ -365,6 +365,9 @@ static void expect_every_call_fails(blas_ctx *ctx, const char *reason) {
     EXPECT_FAILS(blas_vec_swap(ctx, x, y));
     EXPECT_FAILS(blas_vec_rot(ctx, x, y, 0, 1));
     EXPECT_FAILS(blas_vec_mul(ctx, x, y, y));
+    EXPECT_FAILS(blas_vec_div(ctx, x, y, y));
+    EXPECT_FAILS(blas_vec_fill(ctx, 2, x));
+    EXPECT_FAILS(blas_vec_sum(ctx, x, host));
     EXPECT_FAILS(blas_vec_dot(ctx, x, y, host));
     EXPECT_FAILS(blas_vec_nrm2(ctx, x, host));
     EXPECT_FAILS(blas_vec_iamax(ctx, x, &index));

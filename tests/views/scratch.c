@@ -1,5 +1,5 @@
 /* When a call copies its operands. Under a .memory_limit of one byte, one that does must fail. */
-#include "operands.h"
+#include "support/views.h"
 
 enum { M = 5, N = 4, K = 3 };
 

@@ -2,7 +2,7 @@
 #include <complex.h>
 #include <math.h>
 
-#include "operands.h"
+#include "support/views.h"
 
 static matrix paper_m(void) { return MATRIX(TYPE_D, 2, 3, 1, 2, 3, 4, 5, 6); }
 static matrix paper_z(void) { return MATRIX(TYPE_Z, 2, 3, 1 + I, 2, 3 * I, 4, 5 - I, 6); }

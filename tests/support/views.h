@@ -1,8 +1,8 @@
 /* Guarded device operands as views, in either order and with padding. */
-#ifndef TESTS_VIEWS_OPERANDS_H
-#define TESTS_VIEWS_OPERANDS_H
+#ifndef TESTS_SUPPORT_VIEWS_H
+#define TESTS_SUPPORT_VIEWS_H
 
-#include "support/device.h"
+#include "device.h"
 
 /* Bit n of a mix is the order of operand n. Failures say which mix it was. */
 #define FOR_EACH_MIX(mix, operands) for (uint32_t mix = 0; describe_mix(mix, operands); mix++)

@@ -1,0 +1,101 @@
+/* NVRTC compiles every kernel for every type and operation. No GPU is needed. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <tgblas.h>
+
+enum { ARCH = 90, PROCESSORS = 132, LENGTH = 1 << 20 };
+
+static _Alignas(16) char memory[16]; /* planning looks at addresses, and never through them */
+static int32_t compiled, failed;
+
+static void expect_compiles(tgblas_launch launch) {
+    char *code = NULL;
+    const nvrtcResult result = tgblas_compile(&launch.variant, ARCH, &code);
+    if (result == NVRTC_SUCCESS && memcmp(code, "\177ELF", 4) == 0) {
+        compiled++;
+    } else {
+        failed++;
+        printf("%s: kernel %s with constants", nvrtcGetErrorString(result), launch.variant.name);
+        for (int32_t i = 0; i < TGBLAS_CONSTANTS; i++) printf(" %d", launch.variant.constants[i]);
+        printf("\n");
+    }
+    free(code);
+}
+
+static tgblas_lattice lattice(tgblas_type type, int64_t down, int64_t across, int64_t along) {
+    return (tgblas_lattice){.data = memory, .step = {down, across, along}, .type = type};
+}
+
+static tgblas_lattice vector(tgblas_type type, int64_t step) { return lattice(type, step, 0, 0); }
+static tgblas_lattice by_value(tgblas_type type) { return (tgblas_lattice){.type = type}; }
+
+static void map(int32_t op, tgblas_lattice to, tgblas_lattice x, tgblas_lattice y) {
+    const tgblas_map_work work = {.sweep = {{LENGTH, 1, 1}, {to, x, y}}, .op = op};
+    expect_compiles(tgblas_plan_map(&work));
+}
+
+static void compile_maps(tgblas_type type) {
+    const tgblas_type real = TGBLAS_REAL_OF(type);
+    const tgblas_lattice dense = vector(type, 1), strided = vector(type, 3), value = by_value(type);
+    map(TGBLAS_MAP_COPY, dense, strided, value);
+    map(TGBLAS_MAP_COPY, dense, value, value);
+    map(TGBLAS_MAP_MUL, dense, dense, value);
+    map(TGBLAS_MAP_DIV, strided, dense, dense);
+    map(TGBLAS_MAP_ADDRESS, vector(TGBLAS_INT64, 1), strided, value);
+    if (real == type) return;
+    map(TGBLAS_MAP_MUL, dense, dense, vector(real, 1));
+    map(TGBLAS_MAP_DIV, dense, dense, vector(real, 1));
+}
+
+/* The operations take turns at being strided, and at being short. */
+static void compile_reductions(tgblas_type type) {
+    const tgblas_type real = TGBLAS_REAL_OF(type);
+    for (int32_t op = TGBLAS_SUM; op <= TGBLAS_IAMIN; op++) {
+        const tgblas_type result = op == TGBLAS_SUM    ? type
+                                   : op < TGBLAS_IAMAX ? real
+                                                       : TGBLAS_INT64;
+        const tgblas_reduce_work work = {.to = vector(result, 1),
+                                         .x = vector(type, op % 2 ? 1 : 3),
+                                         .n = op % 3 ? LENGTH : 7,
+                                         .count = 1,
+                                         .op = op};
+        expect_compiles(tgblas_plan_reduce(&work, PROCESSORS));
+    }
+}
+
+static void compile_trmv(tgblas_type type, int64_t down, int64_t across) {
+    const tgblas_trmv_work work = {.to = vector(type, 1),
+                                   .a = lattice(type, down, across, 0),
+                                   .x = vector(type, 1),
+                                   .n = down * across,
+                                   .count = 1,
+                                   .part = TGBLAS_ON_AND_BELOW};
+    expect_compiles(tgblas_plan_trmv(&work));
+}
+
+/* a is tight, b is by rows, and c has gaps. */
+static void compile_product(tgblas_type type, int64_t m, int64_t n, int64_t k) {
+    const tgblas_product_work work = {.a = lattice(type, 1, m, m * k),
+                                      .b = lattice(type, n, 1, k * n),
+                                      .c = lattice(type, 1, m + 1, (m + 1) * n),
+                                      .m = m,
+                                      .n = n,
+                                      .k = k,
+                                      .count = LENGTH};
+    expect_compiles(tgblas_plan_small_product(&work));
+}
+
+int main(void) {
+    for (tgblas_type type = TGBLAS_S; type <= TGBLAS_Z; type *= 2) {
+        compile_maps(type);
+        compile_reductions(type);
+        compile_trmv(type, 1, 100);
+        compile_trmv(type, 100, 1);
+        compile_product(type, 3, 1, 2);
+        compile_product(type, TGBLAS_SMALL, TGBLAS_SMALL, TGBLAS_SMALL);
+    }
+    for (tgblas_type type = TGBLAS_INT; type <= TGBLAS_INT64; type *= 2)
+        map(TGBLAS_MAP_COPY, vector(type, 1), vector(type, 3), by_value(type));
+    printf("%d kernels compiled, %d did not\n", compiled, failed);
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
