@@ -10,7 +10,7 @@
 
 /* For tests and for placing the thresholds: every route at every size. */
 #ifdef TGBLAS_ROUTE_EAGERLY
-#define TGBLAS_FROM(threshold) 0
+#define TGBLAS_FROM(threshold) (0 * (threshold))
 #else
 #define TGBLAS_FROM(threshold) (threshold)
 #endif
