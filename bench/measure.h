@@ -33,7 +33,9 @@ static inline int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline double now(void) {
     struct timespec t;
     (void)timespec_get(&t, TIME_UTC);
-    return (double)(t.tv_sec % 100000) + 1e-9 * (double)t.tv_nsec;
+    static time_t start; /* a double cannot hold nanoseconds since 1970 */
+    if (!start) start = t.tv_sec;
+    return (double)(t.tv_sec - start) + 1e-9 * (double)t.tv_nsec;
 }
 
 static inline int ascending(const void *a, const void *b) {

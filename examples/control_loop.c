@@ -38,7 +38,9 @@ static void fill_with_noise(float *x, int64_t n, uint64_t *state) {
 static double now(void) {
     struct timespec t;
     (void)timespec_get(&t, TIME_UTC);
-    return (double)(t.tv_sec % 86400) + 1e-9 * (double)t.tv_nsec;
+    static time_t start; /* a double cannot hold nanoseconds since 1970 */
+    if (!start) start = t.tv_sec;
+    return (double)(t.tv_sec - start) + 1e-9 * (double)t.tv_nsec;
 }
 
 static int ascending(const void *a, const void *b) {

@@ -199,9 +199,10 @@ TEST(a_recorded_async_transfer_reads_the_host_at_each_replay) {
         expect_success(blas_check(gpu));
         expect_close(VECTOR(TYPE_D, e.pinned[2], e.pinned[4]), VECTOR(TYPE_D, 2 * turn, -2 * turn));
     }
+    expect_success(blas_pinned_free(gpu, e.pinned));
+    expect_refused(blas_replay(gpu, graph), "stale");
     expect_success(blas_graph_free(gpu, graph));
     expect_success(blas_free(gpu, &e.x));
-    expect_success(blas_pinned_free(gpu, e.pinned));
 }
 
 /* Each line is a call that would wait, or move memory, or disturb the recording. */

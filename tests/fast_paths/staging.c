@@ -5,7 +5,7 @@
 
 #include "support/views.h"
 
-enum { ROWS = 2347, COLS = 2349, LARGE = ROWS * COLS }; /* 21 MiB of ints, and an odd tail */
+enum { ROWS = 2947, COLS = 2949, LARGE = ROWS * COLS }; /* 33 MiB of ints, and an odd tail */
 
 static int64_t threads_started, bytes_pinned;
 

@@ -102,15 +102,14 @@ static inline void tgblas_multiply_vector(tgblas_job *job, tgblas_product *p) {
 TGBLAS_OUTLINED cublasStatus_t tgblas_mat_gemv(blas_ctx *ctx, tgblas_factor_ref alpha_ref,
                                                tgblas_ref A_ref, tgblas_ref x_ref,
                                                tgblas_factor_ref beta_ref, tgblas_ref y_ref) {
-    tgblas_view A = tgblas_view_of(A_ref), x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
-    tgblas_factor alpha = tgblas_factor_of(alpha_ref), beta = tgblas_factor_of(beta_ref);
+    tgblas_product p = {tgblas_factor_of(alpha_ref), tgblas_view_of(A_ref), tgblas_view_of(x_ref),
+                        tgblas_factor_of(beta_ref), tgblas_view_of(y_ref)};
     tgblas_job job;
-    tgblas_product p = {alpha, A, x, beta, y};
     tgblas_start_product(&job, ctx, "blas_mat_gemv", &p, TGBLAS_MATRIX);
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
 
     /* With no columns, cuBLAS's gemv forgets beta, and its gemm does not. */
-    if (A.cols == 0)
+    if (p.A.cols == 0)
         tgblas_multiply(&job, &p.alpha, &p.A, &p.x, &p.beta, &p.y);
     else if (!tgblas_try_small_product(&job, &p.alpha, &p.A, &p.x, &p.beta, &p.y))
         tgblas_multiply_vector(&job, &p);

@@ -97,8 +97,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_norm(blas_ctx *ctx, const char *name, 
 
     x.marks &= ~TGBLAS_CONJUGATED;
     if (x.row_step < 0) x = tgblas_reversed(x);
-    if (tgblas_pays_to_reduce(&x) &&
-        tgblas_try_reduce(&job, euclidean ? TGBLAS_NRM2 : TGBLAS_ASUM, &x, &result))
+    if (tgblas_try_reduce(&job, euclidean ? TGBLAS_NRM2 : TGBLAS_ASUM, &x, &result))
         return tgblas_done(&job);
 
     const tgblas_stored v = tgblas_as_vector(&job, &x, TGBLAS_FORWARD);
@@ -124,7 +123,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_iamax(blas_ctx *ctx, const char *name,
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
 
     /* cuBLAS counts from 1, so on its route every index passes through the host. */
-    if ((tgblas_pays_to_reduce(&x) || !tgblas_is_on_host(&result)) &&
+    if ((tgblas_pays_to_search(&x) || !tgblas_is_on_host(&result)) &&
         tgblas_try_reduce(&job, smallest ? TGBLAS_IAMIN : TGBLAS_IAMAX, &x, &result))
         return tgblas_done(&job);
     tgblas_will_wait(&job.visit);

@@ -15,28 +15,40 @@
 #define TGBLAS_FROM(threshold) (threshold)
 #endif
 
+/* scal and copy. cuBLAS moves one element a thread: as quick as a launch up to 1 MiB, then 1.2 to
+ * 1.4 times slower on floats, but level on 16-byte elements. Several lines cost it a launch each.
+ * mul always takes the kernel, which is level with dgmm when small and 2 to 19 times faster after.
+ */
 static inline bool tgblas_pays_to_map(const tgblas_sweep *s) {
-    return s->size[1] > 1 ||
-           s->size[0] * tgblas_size_of(s->of[TGBLAS_TO].type) >= TGBLAS_FROM(16 << 20);
+    const int64_t size = tgblas_size_of(s->of[TGBLAS_TO].type);
+    return s->size[1] > 1 || s->size[0] * size >= TGBLAS_FROM(size < 16 ? 4 << 20 : INT64_MAX);
 }
 
-static inline bool tgblas_pays_to_reduce(const tgblas_view *x) {
-    return x->count > 1 || x->row_step <= 0 ||
-           x->rows * tgblas_size_of(x->type) >= TGBLAS_FROM(4 << 20);
+/* nrm2 and asum always take the kernel: it is one launch to cuBLAS's two, and 1.2 to 4 times faster
+ * when small. So does an index on the device, which cuBLAS would count from 1. For an index on the
+ * host it is 1.05 times faster below 4096 elements, and 1.2 times or more from there. */
+static inline bool tgblas_pays_to_search(const tgblas_view *x) {
+    return x->row_step <= 0 || x->rows >= TGBLAS_FROM(4096);
 }
 
+/* The kernel needs a second launch, to copy x: 0.7 times cuBLAS's speed at n = 64, 1.9 at 256. */
 static inline bool tgblas_pays_for_trmv(int64_t n, int64_t count) {
-    return count > 2 || n >= TGBLAS_FROM(128);
+    return count > 2 || n >= TGBLAS_FROM(192);
 }
 
+/* The kernel is 1.7 times faster or more at any count, but each shape takes 0.2 s to compile. */
 static inline bool tgblas_pays_for_small_product(int64_t m, int64_t n, int64_t k, int64_t count) {
-    return count > 1 && count >= TGBLAS_FROM(1024) && k > 0 &&
+    return count > 1 && count >= TGBLAS_FROM(256) && k > 0 &&
            tgblas_max(m, tgblas_max(n, k)) <= TGBLAS_SMALL;
 }
 
+/* cuBLAS's syrk does not share k out among blocks, so a small C leaves most of the GPU idle. gemm
+ * does, at twice the arithmetic and two more launches. The edges below are where it gains 1.1 to
+ * 1.4 times; one step of 2 in n or of 4 in k beyond them, it is level or loses. */
 static inline bool tgblas_pays_for_syrk_by_gemm(tgblas_type type, int64_t n, int64_t k) {
-    (void)type;
-    return k > 0 && k >= TGBLAS_FROM(n <= 512 ? tgblas_max(8 * n, 2048) : INT64_MAX);
+    const int64_t widest = tgblas_is_double(type) ? 256 : 512,
+                  shortest = tgblas_is_double(type) ? 4096 : 1024;
+    return k > 0 && k >= TGBLAS_FROM(n <= widest ? shortest : INT64_MAX);
 }
 
 /* A faster route is not worth failing for. */

@@ -9,10 +9,9 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_symv(blas_ctx *ctx, const char *name, 
                                                tgblas_factor_ref alpha_ref, tgblas_ref A_ref,
                                                tgblas_ref x_ref, tgblas_factor_ref beta_ref,
                                                tgblas_ref y_ref) {
-    tgblas_view A = tgblas_view_of(A_ref), x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
-    tgblas_factor alpha = tgblas_factor_of(alpha_ref), beta = tgblas_factor_of(beta_ref);
+    tgblas_product p = {tgblas_factor_of(alpha_ref), tgblas_view_of(A_ref), tgblas_view_of(x_ref),
+                        tgblas_factor_of(beta_ref), tgblas_view_of(y_ref)};
     tgblas_job job;
-    tgblas_product p = {alpha, A, x, beta, y};
     tgblas_start_product(&job, ctx, name, &p, TGBLAS_SYMMETRIC);
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
 
@@ -21,7 +20,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_symv(blas_ctx *ctx, const char *name, 
     const tgblas_stored a = tgblas_as_matrix(&job, &p.A, TGBLAS_OP_N),
                         u = tgblas_as_vector(&job, &p.x, TGBLAS_EITHER_WAY);
     const tgblas_stored v =
-        tgblas_as_output_vector(&job, &p.y, TGBLAS_EITHER_WAY, !tgblas_is_known_zero(&beta));
+        tgblas_as_output_vector(&job, &p.y, TGBLAS_EITHER_WAY, !tgblas_is_known_zero(&p.beta));
     const tgblas_scalars by = tgblas_as_scalars(&job, &p.alpha, &p.beta);
     for (int64_t k = 0; k < job.count; k++)
         TGBLAS_RUN(&job, tgblas_symv, hermitian, a.uplo, a.rows, by.alpha, TGBLAS_ITEM(a, k),

@@ -5,6 +5,7 @@
 #ifndef TGBLAS_CHECKED_TRANSFER_H
 #define TGBLAS_CHECKED_TRANSFER_H
 
+#include "../context/pinned.h"
 #include "operands.h"
 
 static inline size_t tgblas_bytes_of(const tgblas_view *v) {
@@ -62,7 +63,6 @@ static inline void tgblas_cross(tgblas_job *job, tgblas_crossing how, const tgbl
     if (how.put) {
         tgblas_move_block(job, how, scratch, block, bytes);
         tgblas_copy_view(job, &mirror, device);
-        if (how.waits) tgblas_wait(&job->visit);
     } else {
         tgblas_copy_view(job, device, &mirror);
         tgblas_move_block(job, how, block, scratch, bytes);
@@ -107,7 +107,7 @@ static inline void tgblas_start_transfer(tgblas_job *job, blas_ctx *ctx, const c
 /* The device itself reads and writes pinned memory with gaps, so it must be aligned too. */
 static inline void tgblas_need_pinned(tgblas_job *job, const tgblas_view *host) {
     const tgblas_extent extent = tgblas_extent_of(host);
-    if (!tgblas_is_pinned(job->visit.ctx, extent.begin, extent.end))
+    if (!tgblas_is_pinned(&job->visit, extent.begin, extent.end))
         TGBLAS_REFUSE(job, "the host view must lie in pinned memory, from blas_pinned_alloc");
     tgblas_check_memory(job, "the host view", host, TGBLAS_MATRIX);
 }
@@ -132,6 +132,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_transfer(blas_ctx *ctx, const char *name, 
         tgblas_cross_with_gaps(&job, how, &device, &host);
     else
         tgblas_copy_view(&job, put ? &host : &device, put ? &device : &host);
+    if (waits && put) tgblas_wait(&job.visit);
     return tgblas_done(&job);
 }
 #define TGBLAS_PUT(name, waits, ctx, device, host)                                                 \

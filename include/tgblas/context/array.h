@@ -179,7 +179,8 @@ static inline cublasStatus_t tgblas_free(blas_ctx *ctx, tgblas_type type, void *
 #define blas_resize(ctx, x, ...)                                                                   \
     tgblas_resize(TGBLAS_MUTABLE("blas_resize", ctx, x), TGBLAS_SHAPE(__VA_ARGS__))
 
-/* (ctx, &x, host) fills x; (ctx, &x, host, shape...) gives it the shape first. Both wait. */
+/* (ctx, &x, host) fills x; (ctx, &x, host, shape...) gives it the shape first. Either way
+ * host may be reused on return. */
 #define blas_upload(ctx, x, ...)                                                                   \
     TGBLAS_FIFTH(__VA_ARGS__, TGBLAS_UPLOAD_AS, TGBLAS_UPLOAD_AS, TGBLAS_UPLOAD_AS, TGBLAS_UPLOAD, \
                  ~)                                                                                \

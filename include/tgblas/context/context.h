@@ -41,9 +41,10 @@ typedef struct tgblas_pinned {
     struct tgblas_pinned *next;
     void *data;
     size_t bytes;
+    tgblas_ticket ticket; /* holds no device memory; it lets a graph see that this was freed */
 } tgblas_pinned;
 
-/* Memory that a graph works on: its own scratch, or an array that must stay put. */
+/* Memory that a graph works on: its own scratch, or what the user must leave in place. */
 typedef struct {
     tgblas_ticket ticket;
     bool owned;
@@ -56,6 +57,7 @@ typedef struct blas_graph {
     void *user;
     tgblas_use *uses;
     size_t use_count;
+    tgblas_scratch_set scratch;
 } blas_graph;
 
 typedef struct blas_ctx {
@@ -146,7 +148,7 @@ static inline void tgblas_copy_bytes(tgblas_visit *visit, void *to, const void *
         tgblas_note(visit, tgblas_device_copy(&visit->ctx->device, to, from, bytes));
 }
 
-/* Copies to or from ordinary host memory, and waits. */
+/* Copies to or from any host memory, and waits until that is done with. */
 static inline void tgblas_transfer_bytes(tgblas_visit *visit, bool upload, void *to,
                                          const void *from, size_t bytes) {
     tgblas_will_wait(visit);

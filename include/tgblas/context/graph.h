@@ -19,30 +19,31 @@ static inline void tgblas_drop_graph(blas_ctx *ctx, blas_graph *graph) {
     free(graph);
 }
 
-/* Calls the steps. A call among them that fails also fails the visit, even if they go on. */
-static inline void tgblas_run_steps(tgblas_visit *visit, const blas_graph *graph) {
+/* Calls the steps. A call among them that fails also fails the visit, even if they go on. The graph
+ * has scratch of its own, because the context's may be released while it lives. */
+static inline void tgblas_run_steps(tgblas_visit *visit, blas_graph *graph) {
     blas_ctx *ctx = visit->ctx;
     const tgblas_failure earlier = ctx->first;
+    const tgblas_scratch_set scratch = ctx->scratch;
     ctx->first.status = CUBLAS_STATUS_SUCCESS;
+    ctx->scratch = graph->scratch;
+    ctx->recording = graph;
     const cublasStatus_t returned = graph->steps(ctx, graph->user);
     const tgblas_failure inside = ctx->first;
+    ctx->recording = NULL;
+    graph->scratch = ctx->scratch;
+    ctx->scratch = scratch;
     ctx->first = earlier;
     if (inside.status) TGBLAS_FAIL(visit, inside.status, "%s", inside.message);
     if (returned) TGBLAS_FAIL(visit, returned, "steps returned %s", cublasGetStatusName(returned));
 }
 
-/* The graph gets scratch of its own: the context's may be released while the graph lives. */
 static inline void tgblas_capture(tgblas_visit *visit, blas_graph *graph) {
     blas_ctx *ctx = visit->ctx;
     if (ctx->memory_limit) (void)tgblas_release_idle_scratch(ctx);
     tgblas_note(visit, tgblas_device_begin_recording(&ctx->device));
     if (visit->status) return;
-    const tgblas_scratch_set scratch = ctx->scratch;
-    memset(&ctx->scratch, 0, sizeof ctx->scratch);
-    ctx->recording = graph;
     tgblas_run_steps(visit, graph);
-    ctx->recording = NULL;
-    ctx->scratch = scratch;
     tgblas_note(visit, tgblas_device_end_recording(&ctx->device, &graph->recording));
 }
 
@@ -81,7 +82,7 @@ static inline blas_graph **tgblas_find_graph(tgblas_visit *visit, const blas_gra
 
 typedef struct {
     tgblas_visit visit;
-    const blas_graph *graph;
+    blas_graph *graph;
 } tgblas_replay;
 
 static inline void tgblas_replay_by_steps(void *replay) {
@@ -90,10 +91,12 @@ static inline void tgblas_replay_by_steps(void *replay) {
 
 /* Runs the recorded calls, in stream order. It does not wait. */
 static inline cublasStatus_t blas_replay(blas_ctx *ctx, const blas_graph *graph) {
-    tgblas_replay replay = {tgblas_enter(ctx, "blas_replay"), graph};
+    tgblas_replay replay = {tgblas_enter(ctx, "blas_replay"), NULL};
     tgblas_visit *visit = &replay.visit;
     tgblas_refuse_if_recording(visit, "runs a graph");
-    if (!tgblas_find_graph(visit, graph)) return tgblas_leave(visit);
+    blas_graph **link = tgblas_find_graph(visit, graph);
+    if (!link) return tgblas_leave(visit);
+    replay.graph = *link;
     for (size_t i = 0; i < graph->use_count; i++)
         tgblas_check_ticket(visit, "an operand of the graph", graph->uses[i].ticket);
     if (!visit->status)

@@ -18,21 +18,21 @@ static inline tgblas_block tgblas_block_of(tgblas_ticket ticket) {
     return ticket.owner ? ticket.owner->blocks[ticket.slot] : none;
 }
 
-/* Lists memory with the graph that is being recorded. False if there is no room to. */
-__attribute__((cold)) static inline bool tgblas_list_use(tgblas_visit *visit, tgblas_ticket ticket,
-                                                         bool owned) {
+/* Lists memory with the graph that is being recorded. NULL if there is no room to. */
+__attribute__((cold)) static inline tgblas_use *tgblas_list_use(tgblas_visit *visit,
+                                                                tgblas_ticket ticket, bool owned) {
     blas_graph *graph = visit->ctx->recording;
-    for (size_t i = 0; i < graph->use_count; i++)
-        if (graph->uses[i].ticket.slot == ticket.slot) return true;
+    for (size_t i = 0; i < graph->use_count && !owned; i++)
+        if (graph->uses[i].ticket.slot == ticket.slot) return &graph->uses[i];
     tgblas_use *uses = (tgblas_use *)realloc(graph->uses, (graph->use_count + 1) * sizeof *uses);
     if (!uses) {
         TGBLAS_FAIL(visit, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");
-        return false;
+        return NULL;
     }
     const tgblas_use use = {ticket, owned};
-    uses[graph->use_count++] = use;
     graph->uses = uses;
-    return true;
+    uses[graph->use_count] = use;
+    return &uses[graph->use_count++];
 }
 
 /* Refuses a ticket that is not this context's, or whose memory is gone. */
@@ -43,7 +43,7 @@ static inline void tgblas_check_ticket(tgblas_visit *visit, const char *operand,
     if (ticket.owner != ctx || ticket.slot >= ctx->block_count)
         TGBLAS_INVALID(visit, "%s belongs to another context", operand);
     else if (ctx->blocks[ticket.slot].generation != ticket.generation)
-        TGBLAS_INVALID(visit, "%s is stale: its array has since been resized or freed", operand);
+        TGBLAS_INVALID(visit, "%s is stale: its memory has since been resized or freed", operand);
     else if (ctx->recording)
         (void)tgblas_list_use(visit, ticket, false);
 }
@@ -62,6 +62,24 @@ static inline bool tgblas_grow_table(blas_ctx *ctx) {
     return true;
 }
 
+/* Makes sure of a free slot, so that tgblas_issue cannot fail. */
+static inline bool tgblas_reserve_slot(tgblas_visit *visit) {
+    if (!visit->status && visit->ctx->free_block == visit->ctx->block_count &&
+        !tgblas_grow_table(visit->ctx))
+        TGBLAS_FAIL(visit, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");
+    return !visit->status;
+}
+
+static inline tgblas_ticket tgblas_issue(blas_ctx *ctx, void *data, size_t bytes) {
+    tgblas_block *block = &ctx->blocks[ctx->free_block];
+    const tgblas_ticket ticket = {ctx, ctx->free_block, block->generation};
+    ctx->free_block = block->next_free;
+    ctx->bytes_held += bytes;
+    block->data = data;
+    block->bytes = bytes;
+    return ticket;
+}
+
 /* Returns the memory to the pool, in stream order, and clears the ticket. */
 static inline cublasStatus_t tgblas_release(blas_ctx *ctx, tgblas_ticket *ticket) {
     if (!ticket->owner) return CUBLAS_STATUS_SUCCESS;
@@ -71,7 +89,7 @@ static inline cublasStatus_t tgblas_release(blas_ctx *ctx, tgblas_ticket *ticket
     ctx->free_block = ticket->slot;
     ctx->bytes_held -= block.bytes;
     *ticket = tgblas_no_ticket();
-    return tgblas_device_free(&ctx->device, block.data);
+    return block.data ? tgblas_device_free(&ctx->device, block.data) : CUBLAS_STATUS_SUCCESS;
 }
 
 /* Whether there was any to release. */
@@ -97,23 +115,14 @@ static inline tgblas_ticket tgblas_allocate(tgblas_visit *visit, size_t bytes, s
         TGBLAS_FAIL(visit, CUBLAS_STATUS_ALLOC_FAILED,
                     "%zu bytes on top of %zu would pass the memory limit of %zu", bytes,
                     ctx->bytes_held - replaced, ctx->memory_limit);
-    } else if (ctx->free_block == ctx->block_count && !tgblas_grow_table(ctx)) {
-        TGBLAS_FAIL(visit, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");
-    } else {
+    } else if (tgblas_reserve_slot(visit)) {
         cublasStatus_t status = tgblas_device_alloc(&ctx->device, &data, bytes);
         if (status && tgblas_release_idle_scratch(ctx))
             status = tgblas_device_alloc(&ctx->device, &data, bytes);
         if (status)
             TGBLAS_FAIL(visit, status, "cannot allocate %zu bytes: %s", bytes, ctx->device.reason);
     }
-    if (visit->status) return tgblas_no_ticket();
-    tgblas_block *block = &ctx->blocks[ctx->free_block];
-    const tgblas_ticket ticket = {ctx, ctx->free_block, block->generation};
-    ctx->free_block = block->next_free;
-    ctx->bytes_held += bytes;
-    block->data = data;
-    block->bytes = bytes;
-    return ticket;
+    return visit->status ? tgblas_no_ticket() : tgblas_issue(ctx, data, bytes);
 }
 
 /* Device memory until the call ends, or NULL. A block grows to the largest request it has had,
@@ -124,8 +133,9 @@ static inline void *tgblas_scratch(tgblas_visit *visit, size_t bytes) {
     tgblas_ticket *ticket = &ctx->scratch.block[ctx->scratch.in_use];
     const size_t has = tgblas_block_of(*ticket).bytes;
     if (ctx->recording && has < bytes) { /* the smaller block stays, for the calls before */
+        tgblas_use *use = tgblas_list_use(visit, tgblas_no_ticket(), true);
         *ticket = tgblas_allocate(visit, bytes, 0);
-        if (ticket->owner && !tgblas_list_use(visit, *ticket, true)) *ticket = tgblas_no_ticket();
+        if (use) use->ticket = *ticket;
     } else if (!ctx->recording && (has < bytes || (has > bytes && ctx->memory_limit))) {
         tgblas_note(visit, tgblas_release(ctx, ticket));
         *ticket = tgblas_allocate(visit, bytes, 0);

@@ -7,6 +7,8 @@
 /* NULL on failure. blas_destroy frees what is left. */
 static inline void *blas_pinned_alloc(blas_ctx *ctx, size_t bytes) {
     tgblas_visit visit = tgblas_enter(ctx, "blas_pinned_alloc");
+    tgblas_refuse_if_recording(&visit, "allocates memory");
+    (void)tgblas_reserve_slot(&visit);
     tgblas_pinned *pinned = (tgblas_pinned *)tgblas_host_buffer(&visit, sizeof *pinned);
     void *data = NULL;
     const cublasStatus_t status =
@@ -15,7 +17,7 @@ static inline void *blas_pinned_alloc(blas_ctx *ctx, size_t bytes) {
         TGBLAS_FAIL(&visit, status, "cannot pin %zu bytes: %s", bytes, ctx->device.reason);
         free(pinned);
     } else if (pinned) {
-        const tgblas_pinned listed = {ctx->pinned, data, bytes};
+        const tgblas_pinned listed = {ctx->pinned, data, bytes, tgblas_issue(ctx, NULL, 0)};
         *pinned = listed;
         ctx->pinned = pinned;
     }
@@ -25,6 +27,7 @@ static inline void *blas_pinned_alloc(blas_ctx *ctx, size_t bytes) {
 static inline cublasStatus_t tgblas_unpin(blas_ctx *ctx, tgblas_pinned **link) {
     tgblas_pinned *pinned = *link;
     const cublasStatus_t status = tgblas_device_unpin(&ctx->device, pinned->data);
+    (void)tgblas_release(ctx, &pinned->ticket);
     *link = pinned->next;
     free(pinned);
     return status;
@@ -45,9 +48,13 @@ static inline cublasStatus_t blas_pinned_free(blas_ctx *ctx, void *data) {
 }
 
 /* Whether [begin, end) was pinned, by this context or by the user's own CUDA calls. */
-static inline bool tgblas_is_pinned(blas_ctx *ctx, uintptr_t begin, uintptr_t end) {
-    for (const tgblas_pinned *p = ctx->pinned; p; p = p->next)
-        if (begin - (uintptr_t)p->data < p->bytes) return end - (uintptr_t)p->data <= p->bytes;
+static inline bool tgblas_is_pinned(tgblas_visit *visit, uintptr_t begin, uintptr_t end) {
+    blas_ctx *ctx = visit->ctx;
+    for (const tgblas_pinned *p = ctx->pinned; p; p = p->next) {
+        if (begin - (uintptr_t)p->data >= p->bytes) continue;
+        if (ctx->recording) (void)tgblas_list_use(visit, p->ticket, false);
+        return end - (uintptr_t)p->data <= p->bytes;
+    }
     return tgblas_device_reaches(&ctx->device, (const void *)begin) &&
            tgblas_device_reaches(&ctx->device, (const void *)(end - 1));
 }

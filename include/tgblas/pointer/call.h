@@ -78,7 +78,8 @@ static inline void tgblas_pass_scalars(tgblas_call *call, tgblas_scalar *a, tgbl
 /* Whether to go on and call cuBLAS. A routine with fewer scalars passes NULL. */
 static inline bool tgblas_begin(tgblas_call *call, tgblas_scalar *a, tgblas_scalar *b) {
     if (call->ctx) call->device_before = tgblas_device_enter(&call->ctx->device);
-    if (!call->status && a) tgblas_pass_scalars(call, a, b);
+    if (!call->status && a && (tgblas_depends_on_mode(a) || (b && tgblas_depends_on_mode(b))))
+        tgblas_pass_scalars(call, a, b);
     return !call->status;
 }
 

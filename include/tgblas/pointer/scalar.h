@@ -85,6 +85,17 @@ static inline tgblas_scalar tgblas_c99_double_value(double _Complex v) {
 }
 #endif
 
+static inline bool tgblas_is_misaligned(const tgblas_scalar *scalar) {
+    return tgblas_is_complex(scalar->type) &&
+           !tgblas_is_aligned(scalar->given, tgblas_size_of(scalar->type));
+}
+
+/* Asking for the pointer mode costs a small call about 1%, and a plain pointer can do without. */
+static inline bool tgblas_depends_on_mode(const tgblas_scalar *scalar) {
+    return scalar->passing != TGBLAS_BY_POINTER || scalar->is_result ||
+           tgblas_is_misaligned(scalar);
+}
+
 /* Readies a scalar that cuBLAS will find on the host. A value takes the operands' precision. A C
  * complex number may be less aligned than cuBLAS's, which would crash on it, so it is copied. */
 static inline void tgblas_ready_on_host(tgblas_scalar *scalar, tgblas_type operands) {
@@ -92,8 +103,7 @@ static inline void tgblas_ready_on_host(tgblas_scalar *scalar, tgblas_type opera
         const cuDoubleComplex z = scalar->value.z;
         if (!tgblas_is_double(operands)) scalar->value.c = make_cuComplex((float)z.x, (float)z.y);
         scalar->at = &scalar->value;
-    } else if (tgblas_is_complex(scalar->type) &&
-               !tgblas_is_aligned(scalar->given, tgblas_size_of(scalar->type))) {
+    } else if (tgblas_is_misaligned(scalar)) {
         memcpy(&scalar->value, scalar->given, (size_t)tgblas_size_of(scalar->type));
         scalar->at = &scalar->value;
     }

@@ -172,7 +172,11 @@ static inline cublasStatus_t tgblas_device_free(tgblas_device *device, void *dat
 
 /* Waits, because the pool cannot part with memory whose release is still in the stream. */
 static inline cublasStatus_t tgblas_device_trim(tgblas_device *device) {
-    const cublasStatus_t status = tgblas_device_wait(device);
+    cublasStatus_t status = tgblas_device_wait(device);
+    if (!status && device->staging) {
+        status = tgblas_from_cuda(device, cudaFreeHost(device->staging));
+        device->staging = NULL;
+    }
     return status ? status : tgblas_from_cuda(device, cudaMemPoolTrimTo(device->pool, 0));
 }
 

@@ -11,8 +11,14 @@
 
 #include "device.h"
 
-/* TGBLAS_STAGING_REASON */
-enum { TGBLAS_STAGERS = 8, TGBLAS_CHUNK = 2 << 20, TGBLAS_STAGE_FROM = 8 << 20 };
+/* Beside an H100, 12 threads with 2 MiB chunks come close to the bus's rate, and smaller chunks do
+ * not. Starting threads costs more than it gains below 16 MiB up and 32 MiB down. */
+enum {
+    TGBLAS_STAGERS = 12,
+    TGBLAS_CHUNK = 2 << 20,
+    TGBLAS_STAGE_UP = 16 << 20,
+    TGBLAS_STAGE_DOWN = 32 << 20
+};
 
 static inline cublasStatus_t tgblas_device_pin(tgblas_device *device, void **data, size_t bytes) {
     return tgblas_from_cuda(device, cudaHostAlloc(data, bytes, cudaHostAllocPortable));
@@ -27,6 +33,12 @@ static inline bool tgblas_device_reaches(tgblas_device *device, const void *addr
     struct cudaPointerAttributes attributes;
     return !tgblas_from_cuda(device, cudaPointerGetAttributes(&attributes, address)) &&
            attributes.type != cudaMemoryTypeUnregistered && attributes.devicePointer == address;
+}
+
+static inline bool tgblas_is_pageable(tgblas_device *device, const void *address) {
+    struct cudaPointerAttributes attributes;
+    return !tgblas_from_cuda(device, cudaPointerGetAttributes(&attributes, address)) &&
+           attributes.type == cudaMemoryTypeUnregistered;
 }
 
 /* One thread's share of a transfer: the chunks at first, first + gap, ... */
@@ -78,20 +90,23 @@ static inline void *tgblas_stage(void *stager) {
     return NULL;
 }
 
-/* Copies between the host and the device, and waits. */
+/* Copies between the host and the device. On return the host memory is done with. */
 static inline cublasStatus_t tgblas_device_transfer(tgblas_device *device, bool upload, void *to,
                                                     const void *from, size_t bytes) {
+    const bool large = bytes >= (size_t)(upload ? TGBLAS_STAGE_UP : TGBLAS_STAGE_DOWN);
+    const bool ordinary = (upload || large) && tgblas_is_pageable(device, upload ? from : to);
     const bool staged =
-        bytes >= TGBLAS_STAGE_FROM && !tgblas_device_reaches(device, upload ? from : to) &&
+        ordinary && large &&
         (device->staging ||
          !tgblas_device_pin(device, &device->staging, (size_t)2 * TGBLAS_STAGERS * TGBLAS_CHUNK));
     cublasStatus_t status =
         staged ? CUBLAS_STATUS_SUCCESS : tgblas_device_copy(device, to, from, bytes);
+    if (upload && ordinary && !staged) return status; /* CUDA has taken the bytes into its buffer */
     if (!status) status = tgblas_device_wait(device);
     if (status || !staged) return status;
 
     const size_t count = (size_t)tgblas_min(tgblas_min(TGBLAS_STAGERS, get_nprocs()),
-                                            (int64_t)(bytes / TGBLAS_CHUNK));
+                                            4 + (int64_t)(bytes / TGBLAS_STAGE_UP));
     tgblas_stager stagers[TGBLAS_STAGERS];
     pthread_t threads[TGBLAS_STAGERS];
     bool started[TGBLAS_STAGERS];

@@ -7,7 +7,7 @@
 
 #include "../compiler.h"
 
-enum { TGBLAS_REDUCE_THREADS = 256, TGBLAS_REDUCE_PARTS = 1024 };
+enum { TGBLAS_REDUCE_PARTS = 1024 };
 
 /* clang-format off */
 TGBLAS_SOURCE(tgblas_reduce_source,
@@ -127,10 +127,12 @@ static inline tgblas_launch tgblas_plan_reduce(const tgblas_reduce_work *work, i
     const int64_t size = tgblas_size_of(x->type);
     const bool packed =
         x->step[0] == 1 && tgblas_is_aligned(x->data, 16) && x->step[2] * size % 16 == 0;
-    const int32_t threads = work->n <= 256 ? 32 : (int32_t)TGBLAS_REDUCE_THREADS;
+    /* Up to 64 KiB, one large block is done sooner than several that must meet. */
+    const int64_t bytes = work->n * size;
+    const int32_t threads = work->n <= 256 ? 32 : bytes > 16384 && bytes <= 65536 ? 1024 : 256;
     /* As many blocks as stay resident together, if each has a round of loads to do. */
     const int64_t room = tgblas_min(4 * (int64_t)processors, TGBLAS_REDUCE_PARTS) / work->count;
-    const int64_t parts = tgblas_max(tgblas_min(room, work->n * size / 16384), 1);
+    const int64_t parts = tgblas_max(tgblas_min(room, bytes / 64 / threads), 1);
     const tgblas_launch launch = {
         {"reduce",
          tgblas_reduce_source,

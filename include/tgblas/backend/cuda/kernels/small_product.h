@@ -10,35 +10,38 @@
 TGBLAS_SOURCE(tgblas_small_product_source,
 
 using T = Type<P[0]>;
-constexpr int M = P[1], N = P[2], K = P[3], GROUP = P[4], THREADS = 256;
+constexpr int M = P[1], N = P[2], K = P[3], GROUP = P[4], THREADS = P[8];
+constexpr int TASK_ROWS = P[9] / 8, TASK_COLS = P[9] % 8;
 
-/* The group's share of one operand. FORM & 1: by rows. FORM & 2: the whole batch is one run. */
+/* From Ampere on a copy needs no register and no wait, so all of a block's are in flight at once. */
+void start_copy(T &shared, const T &global) {
+    if constexpr (ARCH < 80) shared = global;
+    else asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" :: "r"(unsigned(__cvta_generic_to_shared(&shared))), "l"(&global), "n"(sizeof(T)) : "memory");
+}
+
+void finish_copies() {
+    if constexpr (ARCH >= 80) asm volatile("cp.async.wait_all;" ::: "memory");
+    __syncthreads();
+}
+
+/* The group's share of one operand. FORM & 1: by rows; & 2: the batch is one run; & 4: conjugated. */
 template <int ROWS, int COLS, int FORM> struct Tiles {
     /* Neighbouring threads work on neighbouring matrices: the pitch spreads them over the banks. */
-    static constexpr int SIZE = ROWS * COLS, BANKS = 128 / sizeof(T), ROUNDS = ceiling(GROUP * SIZE, THREADS);
-    static constexpr int PITCH = GROUP >= BANKS ? SIZE | 1 : ceiling(SIZE, BANKS) * BANKS + BANKS / GROUP;
+    static constexpr int SIZE = ROWS * COLS, BANKS = 128 / sizeof(T), SKEW = BANKS / GROUP;
+    static constexpr int PITCH = SKEW <= 1 ? SIZE | 1 : (ceiling(SIZE, SKEW) | 1) * SKEW;
     T at[GROUP * PITCH];
 
     T &operator()(int g, int i, int j) { return at[g * PITCH + (FORM & 1 ? i * COLS + j : i + j * ROWS)]; }
+    T seen(int g, int i, int j) { return conj_if(FORM & 4, (*this)(g, min(i, ROWS - 1), min(j, COLS - 1))); }
 
-    /* The group's element e, counted in memory order: here, and in global memory. */
-    T &operator[](unsigned e) { return at[e + e / SIZE * (PITCH - SIZE)]; }
-    static T &home(const tgblas_lattice &l, int64_t first, unsigned e) {
-        if (FORM & 2) return ((T *)l.data + first * SIZE)[e];
-        const unsigned r = e % SIZE;
-        return *element<T>(l, FORM & 1 ? r / COLS : r % ROWS, FORM & 1 ? r % COLS : r / ROWS, first + e / SIZE);
-    }
-
-    struct Loaded { T at[ROUNDS]; };
-    static Loaded load(const tgblas_lattice &l, int64_t first, unsigned count) {
-        Loaded loaded = {};
-        UNROLL for (unsigned u = 0, e = threadIdx.x; u < ROUNDS; u++, e += THREADS)
-            if (e < count * SIZE) loaded.at[u] = home(l, first, e);
-        return loaded;
-    }
-    void keep(const Loaded &loaded, bool conjugated) {
-        UNROLL for (unsigned u = 0, e = threadIdx.x; u < ROUNDS; u++, e += THREADS)
-            if (e < GROUP * SIZE) (*this)[e] = conj_if(conjugated, loaded.at[u]);
+    /* Calls move(here, in global memory) for each element of `count` matrices, in memory order. */
+    template <class Move> void each(const tgblas_lattice &l, int64_t first, unsigned count, Move move) {
+        UNROLL for (unsigned u = 0, e = threadIdx.x; u < ceiling(GROUP * SIZE, THREADS); u++, e += THREADS) {
+            const unsigned g = e / SIZE, r = e % SIZE;
+            T *home = FORM & 2 ? (T *)l.data + first * SIZE + e
+                               : element<T>(l, FORM & 1 ? r / COLS : r % ROWS, FORM & 1 ? r % COLS : r / ROWS, first + g);
+            if (e < count * SIZE) move(at[e + g * (PITCH - SIZE)], *home);
+        }
     }
 };
 
@@ -50,32 +53,33 @@ extern "C" __global__ void __launch_bounds__(THREADS) kernel(const tgblas_produc
     __shared__ Tiles<M, N, P[7]> c;
     const int64_t first = int64_t(blockIdx.x) * GROUP;
     const unsigned count = min(w.count - first, int64_t(GROUP));
-    const auto from_a = a.load(w.a, first, count);
-    const auto from_b = b.load(w.b, first, count);
-    a.keep(from_a, w.a.conjugated);
-    b.keep(from_b, w.b.conjugated);
-    __syncthreads();
+    a.each(w.a, first, count, start_copy);
+    b.each(w.b, first, count, start_copy);
+    const T alpha = value_of(w.alpha), beta = value_of(w.beta);
+    if (!is_zero(beta)) c.each(w.c, first, count, start_copy);
+    finish_copies();
 
-    /* A task is up to 2 x 4 elements of one product: rows i, i + DOWN and columns j, j + ACROSS, ... */
-    constexpr int DOWN = ceiling(M, 2), ACROSS = ceiling(N, 4), TALL = ceiling(M, DOWN), WIDE = ceiling(N, ACROSS);
-    for (unsigned task = threadIdx.x; task < GROUP * DOWN * ACROSS; task += THREADS) {
+    /* A task is a few elements of one product: rows i, i + DOWN, ... and columns j, j + ACROSS, ... */
+    constexpr int DOWN = ceiling(M, TASK_ROWS), ACROSS = ceiling(N, TASK_COLS), TALL = ceiling(M, DOWN), WIDE = ceiling(N, ACROSS);
+    _Pragma("unroll 1") for (unsigned task = threadIdx.x; task < GROUP * DOWN * ACROSS; task += THREADS) {
         const int g = task % GROUP, i = task / GROUP % DOWN, j = task / GROUP / DOWN;
         T sum[TALL][WIDE] = {};
-        UNROLL for (int l = 0; l < K; l++)
+        _Pragma("unroll 4") for (int l = 0; l < K; l++)
             UNROLL for (int u = 0; u < TALL; u++)
                 UNROLL for (int v = 0; v < WIDE; v++)
-                    sum[u][v] = add_product(sum[u][v], a(g, min(i + u * DOWN, M - 1), l), b(g, l, min(j + v * ACROSS, N - 1)));
+                    sum[u][v] = add_product(sum[u][v], a.seen(g, i + u * DOWN, l), b.seen(g, l, j + v * ACROSS));
+
+        /* As in BLAS, what is multiplied by 0 does not count, even if it is NaN. */
         UNROLL for (int u = 0; u < TALL; u++)
-            UNROLL for (int v = 0; v < WIDE; v++)
-                if (i + u * DOWN < M && j + v * ACROSS < N) c(g, i + u * DOWN, j + v * ACROSS) = sum[u][v];
+            UNROLL for (int v = 0; v < WIDE; v++) {
+                if (i + u * DOWN >= M || j + v * ACROSS >= N) continue;
+                T &result = c(g, i + u * DOWN, j + v * ACROSS);
+                const T product = is_zero(alpha) ? T() : alpha * sum[u][v];
+                result = is_zero(beta) ? product : add_product(product, beta, result);
+            }
     }
     __syncthreads();
-
-    /* As in BLAS, what is multiplied by 0 does not count, even if it is NaN. */
-    const T alpha = value_of(w.alpha), beta = value_of(w.beta);
-    const auto from_c = c.load(w.c, first, is_zero(beta) ? 0 : count);
-    UNROLL for (unsigned u = 0, e = threadIdx.x; u < c.ROUNDS; u++, e += THREADS)
-        if (e < count * c.SIZE) c.home(w.c, first, e) = add_product(is_zero(alpha) ? T() : alpha * c[e], beta, from_c.at[u]);
+    c.each(w.c, first, count, [](const T &here, T &home) { home = here; });
 }
 
 )
@@ -85,23 +89,28 @@ static inline int32_t tgblas_tile_form(const tgblas_lattice *l, int64_t rows, in
     const bool by_rows = rows > 1 && cols > 1 && tgblas_abs(l->step[1]) < tgblas_abs(l->step[0]);
     const bool tight = (rows == 1 || l->step[0] == (by_rows ? cols : 1)) &&
                        (cols == 1 || l->step[1] == (by_rows ? 1 : rows));
-    return (by_rows ? 1 : 0) | (tight && l->step[2] == rows * cols ? 2 : 0);
+    return (by_rows ? 1 : 0) | (tight && l->step[2] == rows * cols ? 2 : 0) |
+           (l->conjugated ? 4 : 0);
 }
 
 static inline tgblas_launch tgblas_plan_small_product(const tgblas_product_work *work) {
     const int64_t m = work->m, n = work->n, k = work->k;
-    /* With 24 KiB of matrices in a block, a multiprocessor holds enough blocks to hide the waits.
-     */
-    const int64_t bytes = (m * k + k * n + m * n) * tgblas_size_of(work->c.type);
+    /* The best of 18 settings on an H100. A block holds up to 24 KiB of matrices, so that several
+     * share a multiprocessor and hide each other's waits. Narrow elements come with more arithmetic
+     * for each byte, and do best with smaller blocks and larger tasks. */
+    const int64_t size = tgblas_size_of(work->c.type), bytes = (m * k + k * n + m * n) * size;
+    const int32_t threads = size == 4 ? 64 : 128;
+    const int32_t task_rows = size == 4 && m % 4 == 0 ? 4 : 2, task_cols = size == 16 ? 2 : 4;
     int32_t group = 512;
-    while (group * bytes > 24576) group /= 2;
+    while (group * bytes > 192 * (int64_t)threads) group /= 2;
     const tgblas_launch launch = {
         {"product",
          tgblas_small_product_source,
          {work->c.type, (int32_t)m, (int32_t)n, (int32_t)k, group, tgblas_tile_form(&work->a, m, k),
-          tgblas_tile_form(&work->b, k, n), tgblas_tile_form(&work->c, m, n)}},
+          tgblas_tile_form(&work->b, k, n), tgblas_tile_form(&work->c, m, n), threads,
+          8 * task_rows + task_cols}},
         tgblas_ceiling(work->count, group),
-        256,
+        (uint32_t)threads,
         1,
         0};
     return launch;
