@@ -32,8 +32,8 @@ static inline tgblas_view tgblas_triangle_column(tgblas_view v, int32_t triangle
                                     : tgblas_part(v, 0, j, j + 1, 1);
 }
 
-static inline bool tgblas_copy_by_kernel(tgblas_job *job, const tgblas_view *from,
-                                         const tgblas_view *to) {
+TGBLAS_OUTLINED bool tgblas_copy_by_kernel(tgblas_job *job, const tgblas_view *from,
+                                           const tgblas_view *to) {
     const int32_t part = tgblas_part_of(to);
     tgblas_sweep s = {{to->rows, to->cols, to->count},
                       {tgblas_lattice_of(to), tgblas_lattice_of(from), tgblas_lattice_of(from)}};
@@ -41,15 +41,16 @@ static inline bool tgblas_copy_by_kernel(tgblas_job *job, const tgblas_view *fro
     if (turn) tgblas_swap_axes(&s, 0, 1); /* a triangle's axes can trade places, and no more */
     if (!part) s = tgblas_sweep_over(to, from, from);
     s.of[TGBLAS_X].conjugated ^= s.of[TGBLAS_TO].conjugated;
-    return (s.of[TGBLAS_X].conjugated || tgblas_pays_to_map(&s)) &&
-           tgblas_try_copy(job, s, tgblas_number_of(0, 0),
+    return tgblas_try_copy(job, s, tgblas_number_of(0, 0),
                            turn ? TGBLAS_ON_AND_BELOW + TGBLAS_ON_AND_ABOVE - part : part);
 }
 
 /* to = from, as they are seen. If `to` is marked as a triangle, only that is read and written. */
 TGBLAS_OUTLINED void tgblas_copy_view(tgblas_job *job, const tgblas_view *from,
                                       const tgblas_view *to) {
-    if (!tgblas_ok(job) || tgblas_is_empty(to) || tgblas_copy_by_kernel(job, from, to)) return;
+    if (!tgblas_ok(job) || tgblas_is_empty(to)) return;
+    const bool conjugates = (from->marks ^ to->marks) & TGBLAS_CONJUGATED;
+    if ((conjugates || tgblas_pays_to_map(to)) && tgblas_copy_by_kernel(job, from, to)) return;
     const int32_t triangle = to->marks & TGBLAS_TRIANGLE;
     if (!triangle) tgblas_copy_by_lines(job, from, to);
     for (int64_t j = 0; triangle && j < to->cols; j++) {

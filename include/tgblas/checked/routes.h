@@ -16,12 +16,13 @@
 #endif
 
 /* scal and copy. cuBLAS moves one element a thread: as quick as a launch up to 1 MiB, then 1.2 to
- * 1.4 times slower on floats, but level on 16-byte elements. Several lines cost it a launch each.
+ * 1.4 times slower on floats, but level on 16-byte elements. A matrix may cost it a launch a line.
  * mul always takes the kernel, which is level with dgmm when small and 2 to 19 times faster after.
  */
-static inline bool tgblas_pays_to_map(const tgblas_sweep *s) {
-    const int64_t size = tgblas_size_of(s->of[TGBLAS_TO].type);
-    return s->size[1] > 1 || s->size[0] * size >= TGBLAS_FROM(size < 16 ? 4 << 20 : INT64_MAX);
+static inline bool tgblas_pays_to_map(const tgblas_view *to) {
+    const int64_t size = tgblas_size_of(to->type);
+    if (to->count > 1 || (to->rows > 1 && to->cols > 1)) return true;
+    return to->rows * to->cols * size >= TGBLAS_FROM(size < 16 ? 4 << 20 : INT64_MAX);
 }
 
 /* nrm2 and asum always take the kernel: it is one launch to cuBLAS's two, and 1.2 to 4 times faster

@@ -47,23 +47,29 @@ TGBLAS_OUTLINED void tgblas_merge_axes(tgblas_sweep *s, int32_t axis) {
     s->size[axis + 1] = 1;
 }
 
+TGBLAS_OUTLINED void tgblas_simplify(tgblas_sweep *s) {
+    for (int32_t axis = 0; axis < 3; axis++)
+        if (s->of[TGBLAS_TO].step[axis] < 0) tgblas_reverse_axis(s, axis);
+    tgblas_order_axes(s, 0, 1);
+    tgblas_order_axes(s, 1, 2);
+    tgblas_order_axes(s, 0, 1);
+    tgblas_merge_axes(s, 1);
+    tgblas_merge_axes(s, 0);
+    tgblas_order_axes(s, 1, 2);
+    for (int32_t i = 0; i < TGBLAS_SWEPT && s->size[0] == 1; i++) s->of[i].step[0] = 1;
+}
+
 /* The operands have one shape, except that an input may be one matrix for the whole batch. In the
  * result the output's steps are positive and ascend. */
-TGBLAS_OUTLINED tgblas_sweep tgblas_sweep_over(const tgblas_view *to, const tgblas_view *x,
-                                               const tgblas_view *y) {
+static inline tgblas_sweep tgblas_sweep_over(const tgblas_view *to, const tgblas_view *x,
+                                             const tgblas_view *y) {
     tgblas_sweep s = {{to->rows, to->cols, to->count},
                       {tgblas_lattice_of(to), tgblas_lattice_of(x), tgblas_lattice_of(y)}};
-    for (int32_t axis = 0; axis < 3; axis++)
-        if (s.of[TGBLAS_TO].step[axis] < 0) tgblas_reverse_axis(&s, axis);
-    if (s.size[1] > 1 || s.size[2] > 1) {
-        tgblas_order_axes(&s, 0, 1);
-        tgblas_order_axes(&s, 1, 2);
-        tgblas_order_axes(&s, 0, 1);
-        tgblas_merge_axes(&s, 1);
-        tgblas_merge_axes(&s, 0);
-        tgblas_order_axes(&s, 1, 2);
-    }
-    for (int32_t i = 0; i < TGBLAS_SWEPT && s.size[0] == 1; i++) s.of[i].step[0] = 1;
+    const bool is_simple =
+        to->cols == 1 && to->count == 1 &&
+        (to->rows > 1 ? to->row_step > 0
+                      : to->row_step == 1 && x->row_step == 1 && y->row_step == 1);
+    if (!is_simple) tgblas_simplify(&s);
     return s;
 }
 

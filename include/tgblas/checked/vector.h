@@ -17,11 +17,11 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_scal(blas_ctx *ctx, tgblas_factor_ref 
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
 
     tgblas_sweep s = tgblas_sweep_over(&x, &x, &x);
-    s.of[TGBLAS_Y] = tgblas_uniform_factor(&alpha, x.type);
-    if (tgblas_pays_to_map(&s) &&
-        tgblas_try_map(&job, TGBLAS_MAP_MUL, &s, alpha.value, TGBLAS_EVERYWHERE))
-        return tgblas_done(&job);
-
+    if (tgblas_pays_to_map(&x)) {
+        s.of[TGBLAS_Y] = tgblas_uniform_factor(&alpha, x.type);
+        if (tgblas_try_map(&job, TGBLAS_MAP_MUL, &s, alpha.value, TGBLAS_EVERYWHERE))
+            return tgblas_done(&job);
+    }
     const tgblas_scalar a = tgblas_as_scalar(&job, &alpha, NULL);
     for (int64_t line = 0, lines = tgblas_lines_in(&s); line < lines; line++)
         TGBLAS_RUN(&job, tgblas_scal, s.size[0], a, TGBLAS_LINE(s, TGBLAS_TO, line));
