@@ -9,8 +9,8 @@
  *     blas_destroy(gpu);
  *
  * Define TGBLAS_HOST to run the same program on OpenBLAS, with no CUDA toolkit. */
-#ifndef TGBLAS_H
-#define TGBLAS_H
+#ifndef TGBLAS_TGBLAS_H
+#define TGBLAS_TGBLAS_H
 
 #include "tgblas/backend/backend.h"
 
@@ -26,6 +26,7 @@
 #include "tgblas/pointer/level2.h"
 #include "tgblas/pointer/level3.h"
 
+#include "tgblas/checked/linear.h"
 #include "tgblas/checked/matrix.h"
 #include "tgblas/checked/product.h"
 #include "tgblas/checked/reduce.h"

@@ -10,6 +10,7 @@
  *   TGBLAS_FACTOR_SERVES(v)       the same, for a number, an array or a view
  *   TGBLAS_IS_NULL(p)             whether p is a null pointer constant
  *   TGBLAS_IS_CONTEXT(h)          whether h is a context
+ *   TGBLAS_IS_XT(h)               whether h is a cuBLASXt handle
  *   TGBLAS_IS_TARGET(h)           whether h is a handle or a context
  *
  * Conversions, which evaluate their argument once:
@@ -42,10 +43,12 @@ enum {
 
     TGBLAS_REAL_VALUE_SERVES = TGBLAS_TYPES * TGBLAS_AS_EITHER,
     TGBLAS_COMPLEX_VALUE_SERVES = TGBLAS_CZ,
-    TGBLAS_S_SERVES = TGBLAS_S * TGBLAS_AS_EITHER | TGBLAS_C * TGBLAS_AS_REAL,
+    TGBLAS_S_SERVES = TGBLAS_S_16 * TGBLAS_AS_EITHER | TGBLAS_C * TGBLAS_AS_REAL,
     TGBLAS_D_SERVES = TGBLAS_D * TGBLAS_AS_EITHER | TGBLAS_Z * TGBLAS_AS_REAL,
     TGBLAS_C_SERVES = TGBLAS_C,
     TGBLAS_Z_SERVES = TGBLAS_Z,
+    TGBLAS_H_SERVES = 0,
+    TGBLAS_B_SERVES = 0,
     TGBLAS_INT_SERVES = 0,
     TGBLAS_INT64_SERVES = 0
 };

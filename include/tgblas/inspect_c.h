@@ -17,14 +17,23 @@ typedef void *tgblas_out;
     X(float, TGBLAS_S, float)             X(double, TGBLAS_D, double)                              \
     X(cuComplex, TGBLAS_C, cfloat)        X(cuDoubleComplex, TGBLAS_Z, cdouble)                    \
     X(float _Complex, TGBLAS_C, cfloat)   X(double _Complex, TGBLAS_Z, cdouble)
-#define TGBLAS_SPELLINGS(X) TGBLAS_FLOATING(X) X(int, TGBLAS_INT, int) X(int64_t, TGBLAS_INT64, int64)
+#ifdef __FLT16_MANT_DIG__
+__extension__ typedef _Float16 tgblas_float16;
+#else
+typedef struct { uint16_t bits; } tgblas_float16;
+#endif
+#define TGBLAS_SIXTEEN(X)                                                                          \
+    X(blas_half, TGBLAS_H, half) X(tgblas_float16, TGBLAS_H, half) X(blas_bf16, TGBLAS_B, bf16)
+#define TGBLAS_SPELLINGS(X)                                                                        \
+    TGBLAS_FLOATING(X) TGBLAS_SIXTEEN(X) X(int, TGBLAS_INT, int) X(int64_t, TGBLAS_INT64, int64)
 
 #define TGBLAS_KIND_OF(T, type, suffix) T *: type, const T *: type | TGBLAS_CONST,
 #define TGBLAS_TABLE_OF(T, type, suffix)                                                           \
     T **: type | TGBLAS_TABLE, const T **: type | TGBLAS_TABLE | TGBLAS_CONST,                     \
     T *const *: type | TGBLAS_TABLE, const T *const *: type | TGBLAS_TABLE | TGBLAS_CONST,
 #define TGBLAS_KIND(p)                                                                             \
-    _Generic((p), TGBLAS_SPELLINGS(TGBLAS_KIND_OF) TGBLAS_FLOATING(TGBLAS_TABLE_OF) default: 0)
+    _Generic((p), TGBLAS_SPELLINGS(TGBLAS_KIND_OF) TGBLAS_FLOATING(TGBLAS_TABLE_OF)                \
+             TGBLAS_SIXTEEN(TGBLAS_TABLE_OF) default: 0)
 
 #define TGBLAS_HELD_BY(T, type, suffix) TGBLAS_KIND_OF(blas_array_##suffix, type, suffix)
 #define TGBLAS_HELD(p) _Generic((p), TGBLAS_ELEMENTS(TGBLAS_HELD_BY) default: 0)
@@ -40,9 +49,11 @@ typedef void *tgblas_out;
              int *: 1, default: 0)
 
 #define TGBLAS_IS_CONTEXT(h) _Generic((h), blas_ctx *: 1, default: TGBLAS_IS_NULL(h))
+#define TGBLAS_IS_XT(h) _Generic((h), cublasXtHandle_t: 1, default: 0)
 #define TGBLAS_IS_TARGET(h) _Generic((h), cublasHandle_t: 1, default: TGBLAS_IS_CONTEXT(h))
 #define TGBLAS_TO_CALL(name, type, h)                                                              \
-    _Generic((h), cublasHandle_t: tgblas_on_handle, default: tgblas_on_context)(name, type, h)
+    _Generic((h), cublasHandle_t: tgblas_on_handle, cublasXtHandle_t: tgblas_on_xt,                \
+             default: tgblas_on_context)(name, type, h)
 
 #define TGBLAS_INTEGERS(answer)                                                                    \
     _Bool: answer, char: answer, signed char: answer, unsigned char: answer, short: answer,        \

@@ -38,15 +38,17 @@ wanted = wanted.require(recent,
   error_message: 'the CUDA headers in ' + cuda_include + ' are incomplete or older than 12.0')
 
 cuda_libraries = {}
-foreach name : ['cublas', 'cudart', 'nvrtc']
+cuda_linked = []
+foreach name : ['cublas', 'cublasLt', 'cudart', 'nvrtc']
   library = cc.find_library(name, dirs: cuda_libdirs, static: false, required: wanted)
   if not library.found()
     subdir_done()
   endif
   cuda_libraries += {name: library}
+  cuda_linked += library
 endforeach
 
 cuda = declare_dependency(
   compile_args: cuda_headers,
-  dependencies: [cuda_libraries['cublas'], cuda_libraries['cudart'], cuda_libraries['nvrtc']],
+  dependencies: cuda_linked,
 )

@@ -25,7 +25,9 @@
 #include "cuda/kernels/map.h"
 #include "cuda/kernels/reduce.h"
 #include "cuda/kernels/small_product.h"
+#include "cuda/kernels/split.h"
 #include "cuda/kernels/trmv.h"
+#include "cuda/linear.h"
 #include "cuda/staging.h"
 #endif
 

@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "half.h"
+
 /* One bit a type: a set of types is their union. */
 typedef int32_t tgblas_type;
 enum {
@@ -16,10 +18,16 @@ enum {
     TGBLAS_Z = 8,
     TGBLAS_INT = 16,
     TGBLAS_INT64 = 32,
+    TGBLAS_H = 64,  /* half */
+    TGBLAS_B = 128, /* bfloat16 */
 
     TGBLAS_SD = TGBLAS_S | TGBLAS_D,
     TGBLAS_CZ = TGBLAS_C | TGBLAS_Z,
     TGBLAS_SDCZ = TGBLAS_SD | TGBLAS_CZ,
+    TGBLAS_16 = TGBLAS_H | TGBLAS_B,
+    TGBLAS_S_16 = TGBLAS_S | TGBLAS_16,
+    TGBLAS_SD_16 = TGBLAS_SD | TGBLAS_16,
+    TGBLAS_SDCZ_16 = TGBLAS_SDCZ | TGBLAS_16,
     TGBLAS_INDICES = TGBLAS_INT | TGBLAS_INT64,
     TGBLAS_TYPES = 0xff
 };
@@ -31,7 +39,17 @@ static inline bool tgblas_is_complex(tgblas_type type) { return (type & TGBLAS_C
 static inline bool tgblas_is_double(tgblas_type type) { return type & (TGBLAS_D | TGBLAS_Z); }
 
 static inline int64_t tgblas_size_of(tgblas_type type) {
-    return type == TGBLAS_Z ? 16 : type & (TGBLAS_D | TGBLAS_C | TGBLAS_INT64) ? 8 : 4;
+    return type == TGBLAS_Z                              ? 16
+           : type & (TGBLAS_D | TGBLAS_C | TGBLAS_INT64) ? 8
+           : type & TGBLAS_16                            ? 2
+                                                         : 4;
+}
+
+static inline bool tgblas_is_16(tgblas_type type) { return type & TGBLAS_16; }
+
+/* The type in which arithmetic is done, and scalars are given. */
+static inline tgblas_type tgblas_widened(tgblas_type type) {
+    return tgblas_is_16(type) ? (tgblas_type)TGBLAS_S : type;
 }
 
 /* &base[index]. Like strchr, it leaves constness to the caller. */
@@ -69,6 +87,13 @@ static inline tgblas_number tgblas_load(tgblas_type type, const void *base, int6
         if (type == TGBLAS_Z) memcpy(&wide.im, from + sizeof wide.re, sizeof wide.im);
         return wide;
     }
+    if (tgblas_is_16(type)) {
+        blas_half half;
+        memcpy(&half, from, sizeof half);
+        const blas_bf16 bf16 = {half.bits};
+        return tgblas_number_of(
+            (double)(type == TGBLAS_H ? blas_half_to_float(half) : blas_bf16_to_float(bf16)), 0);
+    }
     float re = 0, im = 0;
     memcpy(&re, from, sizeof re);
     if (type == TGBLAS_C) memcpy(&im, from + sizeof re, sizeof im);
@@ -81,6 +106,12 @@ static inline void tgblas_store(tgblas_type type, void *base, int64_t index, tgb
     if (tgblas_is_double(type)) {
         memcpy(to, &value.re, sizeof value.re);
         if (type == TGBLAS_Z) memcpy(to + sizeof value.re, &value.im, sizeof value.im);
+        return;
+    }
+    if (tgblas_is_16(type)) {
+        const uint16_t bits = tgblas_round_to_16(value.re, type == TGBLAS_H ? TGBLAS_HALF_FRACTION
+                                                                            : TGBLAS_BF16_FRACTION);
+        memcpy(to, &bits, sizeof bits);
         return;
     }
     const float re = (float)value.re, im = (float)value.im;

@@ -1,6 +1,6 @@
 /* Work that cuBLAS has no routine for, or is slow at. A back end offers
  *
- *     tgblas_device_map, _reduce, _trmv, _small_product (device, &work)
+ *     tgblas_device_map, _reduce, _trmv, _small_product, _split, _join (device, &work)
  *
  * and may decline any of it with CUBLAS_STATUS_NOT_SUPPORTED, having done nothing. */
 #ifndef TGBLAS_BACKEND_WORK_H
@@ -32,21 +32,22 @@ typedef struct {
 
 enum { TGBLAS_EVERYWHERE, TGBLAS_ON_AND_BELOW, TGBLAS_ON_AND_ABOVE };
 
-/* to = x, x y, x / y, or the address of x; in `part` of each matrix. An operand with no data is
- * `value` throughout. */
-enum { TGBLAS_MAP_COPY, TGBLAS_MAP_MUL, TGBLAS_MAP_DIV, TGBLAS_MAP_ADDRESS };
+/* to = x, x y, x / y, the address of x, or an activation of x; in `part` of each matrix. An operand
+ * with no data is `value` throughout. */
+enum { TGBLAS_MAP_COPY, TGBLAS_MAP_MUL, TGBLAS_MAP_DIV, TGBLAS_MAP_ADDRESS, TGBLAS_MAP_RELU, TGBLAS_MAP_GELU };
 typedef struct {
     tgblas_sweep sweep;
     tgblas_number value;
     int32_t op, part;
 } tgblas_map_work;
 
-/* to(0, 0, k) = the reduction of x(i, 0, k) over i. An index counts from 0. */
-enum { TGBLAS_SUM, TGBLAS_ASUM, TGBLAS_NRM2, TGBLAS_IAMAX, TGBLAS_IAMIN };
+/* to(0, 0, k) = the reduction of x(i, 0, k) over i, with y for a real dot product. An index counts from 0. */
+enum { TGBLAS_SUM, TGBLAS_ASUM, TGBLAS_NRM2, TGBLAS_IAMAX, TGBLAS_IAMIN, TGBLAS_DOT };
 typedef struct {
     tgblas_lattice to, x;
     int64_t n, count;
     int32_t op, to_host; /* to_host: `to` is one number in host memory, so the call waits */
+    tgblas_lattice y;
 } tgblas_reduce_work;
 
 /* to = a x, for the triangle `part` of a. */
@@ -70,6 +71,22 @@ typedef struct {
     tgblas_coefficient alpha, beta;
     int64_t m, n, k, count;
 } tgblas_product_work;
+
+/* The bfloat16 parts of the floats x(i, l), for each term of a split product. In `to`, each slice of
+ * l holds all its terms, one after another, and the last is padded with zeros. */
+enum { TGBLAS_TERMS = 6 };
+typedef struct {
+    tgblas_lattice to, x;
+    int32_t *spoiled; /* set if an element cannot be split */
+    int32_t outer, k, slice, is_right;
+} tgblas_split_work;
+
+/* One float product of any size, where a b is `sums` unless it is spoiled. */
+typedef struct {
+    tgblas_product_work product;
+    tgblas_lattice sums;
+    const int32_t *spoiled;
+} tgblas_join_work;
 
 )
 /* clang-format on */

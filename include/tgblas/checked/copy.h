@@ -41,8 +41,8 @@ TGBLAS_OUTLINED bool tgblas_copy_by_kernel(tgblas_job *job, const tgblas_view *f
     if (turn) tgblas_swap_axes(&s, 0, 1); /* a triangle's axes can trade places, and no more */
     if (!part) s = tgblas_sweep_over(to, from, from);
     s.of[TGBLAS_X].conjugated ^= s.of[TGBLAS_TO].conjugated;
-    return tgblas_try_copy(job, s, tgblas_number_of(0, 0),
-                           turn ? TGBLAS_ON_AND_BELOW + TGBLAS_ON_AND_ABOVE - part : part);
+    return tgblas_try_unary(job, TGBLAS_MAP_COPY, s, tgblas_number_of(0, 0),
+                            turn ? TGBLAS_ON_AND_BELOW + TGBLAS_ON_AND_ABOVE - part : part);
 }
 
 /* to = from, as they are seen. If `to` is marked as a triangle, only that is read and written. */
@@ -50,7 +50,11 @@ TGBLAS_OUTLINED void tgblas_copy_view(tgblas_job *job, const tgblas_view *from,
                                       const tgblas_view *to) {
     if (!tgblas_ok(job) || tgblas_is_empty(to)) return;
     const bool conjugates = (from->marks ^ to->marks) & TGBLAS_CONJUGATED;
-    if ((conjugates || tgblas_pays_to_map(to)) && tgblas_copy_by_kernel(job, from, to)) return;
+    const bool is_beyond_blas = from->type != to->type || tgblas_is_16(to->type);
+    if ((is_beyond_blas || conjugates || tgblas_pays_to_map(to)) &&
+        tgblas_copy_by_kernel(job, from, to))
+        return;
+    if (is_beyond_blas) tgblas_insist(job, false);
     const int32_t triangle = to->marks & TGBLAS_TRIANGLE;
     if (!triangle) tgblas_copy_by_lines(job, from, to);
     for (int64_t j = 0; triangle && j < to->cols; j++) {

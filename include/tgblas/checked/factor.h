@@ -35,6 +35,10 @@ static inline tgblas_factor tgblas_host_factor(tgblas_type type, const void *add
     return factor;
 }
 
+static inline tgblas_factor tgblas_constant(double value) {
+    return tgblas_host_factor(TGBLAS_D, NULL, tgblas_number_of(value, 0));
+}
+
 TGBLAS_OUTLINED tgblas_factor tgblas_factor_of(tgblas_factor_ref given) {
     if (!given.ref.anchor) return tgblas_host_factor(given.ref.kind, NULL, given.value);
     const tgblas_factor factor = {tgblas_view_of(given.ref), {0, 0}};

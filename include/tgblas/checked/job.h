@@ -50,13 +50,16 @@ static inline void tgblas_took(tgblas_job *job, cublasStatus_t status) {
     tgblas_took(job, routine(tgblas_call_for(job, type), __VA_ARGS__))
 #define TGBLAS_RUN(job, routine, ...) TGBLAS_RUN_AS(job, (job)->type, routine, __VA_ARGS__)
 
-/* The handle may be in a mode that rounds operands. A checked call does not inherit that. */
+/* The context's precision decides the math mode, whatever mode the handle is in. */
 static inline void tgblas_set_math(tgblas_job *job) {
     if (!tgblas_ok(job)) return;
     cublasHandle_t handle = blas_cublas(job->visit.ctx);
     tgblas_took(job, cublasGetMathMode(handle, &job->math_before));
-    job->math =
-        job->math_before == CUBLAS_PEDANTIC_MATH ? CUBLAS_PEDANTIC_MATH : CUBLAS_DEFAULT_MATH;
+    /* By default cuBLAS may add up the partial sums of a 16-bit product in 16 bits. */
+    job->math = tgblas_is_16(job->type) ? CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION
+                : job->visit.ctx->precision == BLAS_PRECISION_TF32 ? CUBLAS_TF32_TENSOR_OP_MATH
+                : job->math_before == CUBLAS_PEDANTIC_MATH         ? CUBLAS_PEDANTIC_MATH
+                                                                   : CUBLAS_DEFAULT_MATH;
     if (job->math != job->math_before) tgblas_took(job, cublasSetMathMode(handle, job->math));
 }
 
@@ -84,8 +87,11 @@ static inline cublasStatus_t tgblas_stop(tgblas_job *job) {
     return tgblas_leave(&job->visit);
 }
 
-/* Ends the life of the latest temporary early. */
-static inline void tgblas_return_temporary(tgblas_job *job) { job->visit.ctx->scratch.in_use--; }
+/* Gives up a route that was declined: all temporaries, and the stand-in. */
+static inline void tgblas_back_out(tgblas_job *job) {
+    job->visit.ctx->scratch.in_use = 0;
+    job->redirected = false;
+}
 
 /* Tight column-major matrices in scratch memory, which last until the job stops. */
 TGBLAS_OUTLINED tgblas_view tgblas_temporary(tgblas_job *job, tgblas_type type, int64_t rows,

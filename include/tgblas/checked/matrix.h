@@ -74,7 +74,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_dgmm(blas_ctx *ctx, cublasSideMode_t s
                     TGBLAS_VIEW_IN("blas_mat_dgmm", C, x),                                         \
                     TGBLAS_KEY_OUT("blas_mat_dgmm", C, SDCZ))
 
-/* B = A */
+/* B = A, rounded to B's precision */
 TGBLAS_OUTLINED cublasStatus_t tgblas_mat_copy(blas_ctx *ctx, tgblas_ref A_ref, tgblas_ref B_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref);
     tgblas_job job;
@@ -86,7 +86,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_copy(blas_ctx *ctx, tgblas_ref A_ref, 
     return tgblas_done(&job);
 }
 #define blas_mat_copy(ctx, A, B)                                                                   \
-    tgblas_mat_copy(TGBLAS_CTX("blas_mat_copy", ctx), TGBLAS_VIEW_IN("blas_mat_copy", B, A),       \
+    tgblas_mat_copy(TGBLAS_CTX("blas_mat_copy", ctx), TGBLAS_COPIED("blas_mat_copy", B, A),        \
                     TGBLAS_KEY_OUT("blas_mat_copy", B, TYPES))
 
 #endif

@@ -30,6 +30,23 @@
         A, TGBLAS_WRITABLE(A) == TGBLAS_VIEWED(key),                                               \
         name ": an output must be a view, or an array that is not const, of the operands' type")
 
+/* The types that may hold a result: sums of 16-bit numbers are float before they are rounded. */
+#define TGBLAS_OR_WIDER(type) ((type) | ((type)&TGBLAS_16 ? TGBLAS_S : 0))
+#define TGBLAS_NORM_TYPES(type) TGBLAS_OR_WIDER(TGBLAS_REAL_OF(type))
+#define TGBLAS_PRODUCT_OUT(name, key, C)                                                           \
+    TGBLAS_OPERAND(C, TGBLAS_WRITABLE(C) & TGBLAS_OR_WIDER(TGBLAS_VIEWED(key)),                    \
+                   name ": the output must be a view, or an array that is not const, of the "      \
+                        "operands' type, or of float for 16-bit ones")
+
+/* The source of a copy, which may change its precision. */
+#define TGBLAS_KIN_OF(type)                                                                        \
+    ((type)&TGBLAS_SD_16 ? TGBLAS_SD_16 : (type)&TGBLAS_CZ ? TGBLAS_CZ : (type))
+#define TGBLAS_COPIED(name, key, A)                                                                \
+    TGBLAS_OPERAND(                                                                                \
+        A, TGBLAS_VIEWED(A) & TGBLAS_KIN_OF(TGBLAS_VIEWED(key)),                                   \
+        name                                                                                       \
+        ": the operands must be arrays or views, both real, both complex, or of one integer type")
+
 /* A scalar in one of the roles ELEMENT, REAL and EITHER of inspect.h. */
 #define TGBLAS_FACTOR_NEEDS_ELEMENT                                                                \
     "a number or a device view of the operands' type, and real if they are"

@@ -6,25 +6,62 @@
 #include "../pointer/level2.h"
 #include "../pointer/level3.h"
 #include "operands.h"
+#include "split.h"
 
-static inline void tgblas_multiply(tgblas_job *job, tgblas_factor *alpha, tgblas_view *A,
-                                   tgblas_view *B, tgblas_factor *beta, tgblas_view *C) {
-    if (tgblas_prefers_rows(C, C)) { /* C^T = B^T A^T */
-        tgblas_exchange(A, B);
-        tgblas_transpose(A);
-        tgblas_transpose(B);
-        tgblas_transpose(C);
-    }
+/* Turns C = A B into C^T = B^T A^T if C is row-major, and says if it did. */
+static inline bool tgblas_product_by_columns(tgblas_view *A, tgblas_view *B, tgblas_view *C) {
+    if (!tgblas_prefers_rows(C, C)) return false;
+    tgblas_exchange(A, B);
+    tgblas_transpose(A);
+    tgblas_transpose(B);
+    tgblas_transpose(C);
+    return true;
+}
+
+static inline tgblas_gemm_16 tgblas_product_16(const tgblas_job *job, const tgblas_stored *a,
+                                               const tgblas_stored *b, const tgblas_stored *c,
+                                               int64_t k) {
+    const tgblas_gemm_16 g = {a->op,
+                              b->op,
+                              c->rows,
+                              c->cols,
+                              k,
+                              {TGBLAS_BATCH(*a)},
+                              {TGBLAS_BATCH(*b)},
+                              {TGBLAS_BATCH(*c)},
+                              job->count,
+                              c->type,
+                              false};
+    return g;
+}
+
+TGBLAS_OUTLINED void tgblas_multiply(tgblas_job *job, tgblas_factor *alpha, tgblas_view *A,
+                                     tgblas_view *B, tgblas_factor *beta, tgblas_view *C) {
+    (void)tgblas_product_by_columns(A, B, C);
     const tgblas_stored a = tgblas_as_matrix(job, A, TGBLAS_ANY_OP),
                         b = tgblas_as_matrix(job, B, TGBLAS_ANY_OP);
     const tgblas_stored c = tgblas_as_output(job, C, !tgblas_is_known_zero(beta));
     const tgblas_scalars by = tgblas_as_scalars(job, alpha, beta);
-    if (job->count == 1)
+    if (tgblas_is_16(job->type)) {
+        const tgblas_gemm_16 g = tgblas_product_16(job, &a, &b, &c, A->cols);
+        TGBLAS_RUN(job, tgblas_gemm_of_16, &g, by.alpha, by.beta);
+    } else if (job->count == 1)
         TGBLAS_RUN(job, tgblas_gemm, false, a.op, b.op, c.rows, c.cols, A->cols, by.alpha, a.data,
                    a.ld, b.data, b.ld, by.beta, c.data, c.ld);
     else
         TGBLAS_RUN(job, tgblas_gemm_strided, false, a.op, b.op, c.rows, c.cols, A->cols, by.alpha,
                    TGBLAS_BATCH(a), TGBLAS_BATCH(b), by.beta, TGBLAS_BATCH(c), job->count);
+}
+
+static inline void tgblas_start_matrix_product(tgblas_job *job, blas_ctx *ctx, const char *name,
+                                               tgblas_view *A, tgblas_view *B, tgblas_view *C) {
+    tgblas_start_multiplying(job, ctx, name, A->type);
+    tgblas_output(job, "C", C, TGBLAS_MATRIX);
+    tgblas_input(job, "A", A, TGBLAS_MATRIX);
+    tgblas_input(job, "B", B, TGBLAS_MATRIX);
+    tgblas_need(job, "B", B, B->rows, A->cols, "row", "A", A);
+    tgblas_need(job, "C", C, C->rows, A->rows, "row", "A", A);
+    tgblas_need(job, "C", C, C->cols, B->cols, "column", "B", B);
 }
 
 /* C = alpha A B + beta C */
@@ -34,16 +71,17 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_gemm(blas_ctx *ctx, tgblas_factor_ref 
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
     tgblas_factor alpha = tgblas_factor_of(alpha_ref), beta = tgblas_factor_of(beta_ref);
     tgblas_job job;
-    tgblas_start_multiplying(&job, ctx, "blas_mat_gemm", C.type);
-    tgblas_output(&job, "C", &C, TGBLAS_MATRIX);
-    tgblas_input(&job, "A", &A, TGBLAS_MATRIX);
-    tgblas_input(&job, "B", &B, TGBLAS_MATRIX);
+    tgblas_start_matrix_product(&job, ctx, "blas_mat_gemm", &A, &B, &C);
     tgblas_scalar_inputs(&job, &alpha, &beta);
-    TGBLAS_NEED_ROWS(&job, B, A, cols);
-    TGBLAS_NEED_ROWS(&job, C, A, rows);
-    TGBLAS_NEED_COLS(&job, C, B, cols);
-    if (tgblas_has_work(&job) && !tgblas_try_small_product(&job, &alpha, &A, &B, &beta, &C))
-        tgblas_multiply(&job, &alpha, &A, &B, &beta, &C);
+    if (!tgblas_has_work(&job) || tgblas_try_small_product(&job, &alpha, &A, &B, &beta, &C))
+        return tgblas_done(&job);
+
+    if (ctx->precision == BLAS_PRECISION_SPLIT && job.type == TGBLAS_S) {
+        (void)tgblas_product_by_columns(&A, &B, &C);
+        if (tgblas_try_split(&job, &alpha, &A, &B, &beta, &C)) return tgblas_done(&job);
+        tgblas_back_out(&job);
+    }
+    tgblas_multiply(&job, &alpha, &A, &B, &beta, &C);
     return tgblas_done(&job);
 }
 
@@ -51,9 +89,13 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_gemm(blas_ctx *ctx, tgblas_factor_ref 
 #define TGBLAS_ONTO(name, BETA, alpha, A, B, beta, C)                                              \
     TGBLAS_FACTOR(name, C, alpha), TGBLAS_VIEW_IN(name, C, A), TGBLAS_VIEW_IN(name, C, B),         \
         BETA(name, C, beta), TGBLAS_KEY_OUT(name, C, SDCZ)
+/* The same, where 16-bit operands will do too. */
+#define TGBLAS_ONTO_16(name, alpha, A, B, beta, C)                                                 \
+    TGBLAS_FACTOR(name, A, alpha), TGBLAS_KEY_IN(name, A, SDCZ_16), TGBLAS_VIEW_IN(name, A, B),    \
+        TGBLAS_FACTOR(name, A, beta), TGBLAS_PRODUCT_OUT(name, A, C)
 #define blas_mat_gemm(ctx, alpha, A, B, beta, C)                                                   \
     tgblas_mat_gemm(TGBLAS_CTX("blas_mat_gemm", ctx),                                              \
-                    TGBLAS_ONTO("blas_mat_gemm", TGBLAS_FACTOR, alpha, A, B, beta, C))
+                    TGBLAS_ONTO_16("blas_mat_gemm", alpha, A, B, beta, C))
 
 /* The operands of y = alpha A x + beta y. */
 typedef struct {
@@ -65,7 +107,7 @@ typedef struct {
 
 static inline void tgblas_start_product(tgblas_job *job, blas_ctx *ctx, const char *name,
                                         tgblas_product *p, int32_t role_of_a) {
-    tgblas_start_multiplying(job, ctx, name, p->y.type);
+    tgblas_start_multiplying(job, ctx, name, p->A.type);
     tgblas_output(job, "y", &p->y, TGBLAS_VECTOR);
     tgblas_input(job, "A", &p->A, role_of_a);
     tgblas_input(job, "x", &p->x, TGBLAS_VECTOR);
@@ -109,7 +151,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_gemv(blas_ctx *ctx, tgblas_factor_ref 
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
 
     /* With no columns, cuBLAS's gemv forgets beta, and its gemm does not. */
-    if (p.A.cols == 0)
+    if (p.A.cols == 0 || tgblas_is_16(job.type))
         tgblas_multiply(&job, &p.alpha, &p.A, &p.x, &p.beta, &p.y);
     else if (!tgblas_try_small_product(&job, &p.alpha, &p.A, &p.x, &p.beta, &p.y))
         tgblas_multiply_vector(&job, &p);
@@ -117,6 +159,6 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_gemv(blas_ctx *ctx, tgblas_factor_ref 
 }
 #define blas_mat_gemv(ctx, alpha, A, x, beta, y)                                                   \
     tgblas_mat_gemv(TGBLAS_CTX("blas_mat_gemv", ctx),                                              \
-                    TGBLAS_ONTO("blas_mat_gemv", TGBLAS_FACTOR, alpha, A, x, beta, y))
+                    TGBLAS_ONTO_16("blas_mat_gemv", alpha, A, x, beta, y))
 
 #endif

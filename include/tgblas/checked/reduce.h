@@ -53,6 +53,10 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_dot(blas_ctx *ctx, const char *name, b
     tgblas_start_reduction(&job, ctx, name, &x, &y, &result);
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
 
+    if (tgblas_is_16(job.type)) { /* cuBLAS cannot give a float result */
+        tgblas_insist(&job, tgblas_try_reduce(&job, TGBLAS_DOT, &x, &y, &result));
+        return tgblas_done(&job);
+    }
     if (conjugate) tgblas_conjugate(&x);
     if (y.marks & TGBLAS_CONJUGATED) tgblas_exchange(&x, &y);
     const bool dotc = x.marks & TGBLAS_CONJUGATED;
@@ -65,9 +69,10 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_dot(blas_ctx *ctx, const char *name, b
     return tgblas_done(&job);
 }
 #define TGBLAS_VEC_DOT(name, conjugate, ctx, x, y, result)                                         \
-    tgblas_vec_dot(TGBLAS_CTX(name, ctx), name, conjugate, TGBLAS_KEY_IN(name, x, SDCZ),           \
-                   TGBLAS_VIEW_IN(name, x, y),                                                     \
-                   TGBLAS_ANSWER(name, result, TGBLAS_VIEWED(x), "the operands' type"))
+    tgblas_vec_dot(                                                                                \
+        TGBLAS_CTX(name, ctx), name, conjugate, TGBLAS_KEY_IN(name, x, SDCZ_16),                   \
+        TGBLAS_VIEW_IN(name, x, y),                                                                \
+        TGBLAS_ANSWER(name, result, TGBLAS_OR_WIDER(TGBLAS_VIEWED(x)), "the operands' type"))
 #define blas_vec_dot(ctx, x, y, result) TGBLAS_VEC_DOT("blas_vec_dot", false, ctx, x, y, result)
 #define blas_vec_dotc(ctx, x, y, result) TGBLAS_VEC_DOT("blas_vec_dotc", true, ctx, x, y, result)
 
@@ -79,7 +84,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_sum(blas_ctx *ctx, tgblas_ref x_ref,
     tgblas_job job;
     tgblas_start_reduction(&job, ctx, "blas_vec_sum", &x, NULL, &result);
     if (tgblas_has_work(&job))
-        tgblas_insist(&job, tgblas_try_reduce(&job, TGBLAS_SUM, &x, &result));
+        tgblas_insist(&job, tgblas_try_reduce(&job, TGBLAS_SUM, &x, &x, &result));
     return tgblas_done(&job);
 }
 #define blas_vec_sum(ctx, x, result)                                                               \
@@ -97,8 +102,9 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_norm(blas_ctx *ctx, const char *name, 
 
     x.marks &= ~TGBLAS_CONJUGATED;
     if (x.row_step < 0) x = tgblas_reversed(x);
-    if (tgblas_try_reduce(&job, euclidean ? TGBLAS_NRM2 : TGBLAS_ASUM, &x, &result))
+    if (tgblas_try_reduce(&job, euclidean ? TGBLAS_NRM2 : TGBLAS_ASUM, &x, &x, &result))
         return tgblas_done(&job);
+    if (tgblas_is_16(job.type)) tgblas_insist(&job, false);
 
     const tgblas_stored v = tgblas_as_vector(&job, &x, TGBLAS_FORWARD);
     for (int64_t k = 0; k < job.count; k++)
@@ -106,12 +112,13 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_norm(blas_ctx *ctx, const char *name, 
                    tgblas_result_at(&result, k));
     return tgblas_done(&job);
 }
-#define TGBLAS_VEC_NORM(name, euclidean, ctx, x, result)                                           \
-    tgblas_vec_norm(TGBLAS_CTX(name, ctx), name, euclidean, TGBLAS_KEY_IN(name, x, SDCZ),          \
-                    TGBLAS_ANSWER(name, result, TGBLAS_REAL_OF(TGBLAS_VIEWED(x)),                  \
+#define TGBLAS_VEC_NORM(name, letters, euclidean, ctx, x, result)                                  \
+    tgblas_vec_norm(TGBLAS_CTX(name, ctx), name, euclidean, TGBLAS_KEY_IN(name, x, letters),       \
+                    TGBLAS_ANSWER(name, result, TGBLAS_NORM_TYPES(TGBLAS_VIEWED(x)),               \
                                   "the real type of x's precision"))
-#define blas_vec_nrm2(ctx, x, result) TGBLAS_VEC_NORM("blas_vec_nrm2", true, ctx, x, result)
-#define blas_vec_asum(ctx, x, result) TGBLAS_VEC_NORM("blas_vec_asum", false, ctx, x, result)
+#define blas_vec_nrm2(ctx, x, result)                                                              \
+    TGBLAS_VEC_NORM("blas_vec_nrm2", SDCZ_16, true, ctx, x, result)
+#define blas_vec_asum(ctx, x, result) TGBLAS_VEC_NORM("blas_vec_asum", SDCZ, false, ctx, x, result)
 
 /* The first index, from 0, of the largest or smallest |re| + |im|; -1 if x is empty. */
 TGBLAS_OUTLINED cublasStatus_t tgblas_vec_iamax(blas_ctx *ctx, const char *name, bool smallest,
@@ -124,7 +131,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_iamax(blas_ctx *ctx, const char *name,
 
     /* cuBLAS counts from 1, so on its route every index passes through the host. */
     if ((tgblas_pays_to_search(&x) || !tgblas_is_on_host(&result)) &&
-        tgblas_try_reduce(&job, smallest ? TGBLAS_IAMIN : TGBLAS_IAMAX, &x, &result))
+        tgblas_try_reduce(&job, smallest ? TGBLAS_IAMIN : TGBLAS_IAMAX, &x, &x, &result))
         return tgblas_done(&job);
     tgblas_will_wait(&job.visit);
     x.marks &= ~TGBLAS_CONJUGATED;

@@ -52,6 +52,16 @@ static inline bool tgblas_pays_for_syrk_by_gemm(tgblas_type type, int64_t n, int
     return k > 0 && k >= TGBLAS_FROM(n <= widest ? shortest : INT64_MAX);
 }
 
+/* Splitting gains 1.3 times or more from these sizes, and needs enough tiles to fill the GPU. */
+static inline bool tgblas_pays_to_split(int64_t m, int64_t n, int64_t k) {
+    return k > 0 && tgblas_min(k, tgblas_min(m, n)) >= TGBLAS_FROM(1024) &&
+           m * n >= TGBLAS_FROM(1 << 22);
+}
+
+/* The error of a split product is set by its slices: on uniform data, the worst case, 3e-7 for 256
+ * and 7e-7 for 512. That of sgemm grows as the root of k, from 4e-7 at 1024 and 8e-7 at 4096. */
+static inline int32_t tgblas_slice_for(int64_t k) { return k < 4096 ? 256 : 512; }
+
 /* A faster route is not worth failing for. */
 static inline bool tgblas_has_room_for(const tgblas_job *job, const tgblas_view *v) {
     return tgblas_has_room(job->visit.ctx,
@@ -88,29 +98,30 @@ static inline tgblas_lattice tgblas_uniform(tgblas_type type, const void *data, 
 static inline tgblas_lattice tgblas_uniform_factor(const tgblas_factor *factor,
                                                    tgblas_type operands) {
     const tgblas_view *v = &factor->view;
-    return tgblas_uniform(tgblas_is_complex(v->type) ? operands : TGBLAS_REAL_OF(operands), v->data,
-                          v->marks & TGBLAS_CONJUGATED);
+    return tgblas_uniform(tgblas_is_complex(v->type) ? operands
+                                                     : tgblas_widened(TGBLAS_REAL_OF(operands)),
+                          v->data, v->marks & TGBLAS_CONJUGATED);
 }
 
-/* to = x, from a view or a scalar. */
-static inline bool tgblas_try_copy(tgblas_job *job, tgblas_sweep s, tgblas_number value,
-                                   int32_t part) {
+/* For an operation on x alone. */
+static inline bool tgblas_try_unary(tgblas_job *job, int32_t op, tgblas_sweep s,
+                                    tgblas_number value, int32_t part) {
     s.of[TGBLAS_Y] = tgblas_uniform(s.of[TGBLAS_X].type, NULL, false);
-    return tgblas_try_map(job, TGBLAS_MAP_COPY, &s, value, part);
+    return tgblas_try_map(job, op, &s, value, part);
 }
 
 TGBLAS_OUTLINED bool tgblas_try_fill(tgblas_job *job, const tgblas_factor *value,
                                      const tgblas_view *to) {
     tgblas_sweep s = tgblas_sweep_over(to, to, to);
     s.of[TGBLAS_X] = tgblas_uniform_factor(value, to->type);
-    return tgblas_try_copy(job, s, value->value, TGBLAS_EVERYWHERE);
+    return tgblas_try_unary(job, TGBLAS_MAP_COPY, s, value->value, TGBLAS_EVERYWHERE);
 }
 
 static inline bool tgblas_try_reduce(tgblas_job *job, int32_t op, const tgblas_view *x,
-                                     const tgblas_factor *result) {
+                                     const tgblas_view *y, const tgblas_factor *result) {
     const tgblas_reduce_work work = {
         tgblas_lattice_of(&result->view), tgblas_lattice_of(x), x->rows, job->count, op,
-        tgblas_is_on_host(result)};
+        tgblas_is_on_host(result),        tgblas_lattice_of(y)};
     return TGBLAS_TRY(job, tgblas_device_reduce, &work);
 }
 
@@ -135,10 +146,10 @@ static inline tgblas_coefficient tgblas_coefficient_of(const tgblas_factor *fact
     return coefficient;
 }
 
-TGBLAS_OUTLINED bool tgblas_try_small_product(tgblas_job *job, const tgblas_factor *alpha,
-                                              const tgblas_view *A, const tgblas_view *B,
-                                              const tgblas_factor *beta, const tgblas_view *C) {
-    if (!tgblas_pays_for_small_product(C->rows, C->cols, A->cols, job->count)) return false;
+static inline tgblas_product_work tgblas_product_of(const tgblas_factor *alpha,
+                                                    const tgblas_view *A, const tgblas_view *B,
+                                                    const tgblas_factor *beta,
+                                                    const tgblas_view *C) {
     const tgblas_product_work work = {tgblas_lattice_of(A),
                                       tgblas_lattice_of(B),
                                       tgblas_lattice_of(C),
@@ -147,7 +158,17 @@ TGBLAS_OUTLINED bool tgblas_try_small_product(tgblas_job *job, const tgblas_fact
                                       C->rows,
                                       C->cols,
                                       A->cols,
-                                      job->count};
+                                      C->count};
+    return work;
+}
+
+TGBLAS_OUTLINED bool tgblas_try_small_product(tgblas_job *job, const tgblas_factor *alpha,
+                                              const tgblas_view *A, const tgblas_view *B,
+                                              const tgblas_factor *beta, const tgblas_view *C) {
+    if (!tgblas_pays_for_small_product(C->rows, C->cols, A->cols, job->count) ||
+        tgblas_is_16(job->type))
+        return false;
+    const tgblas_product_work work = tgblas_product_of(alpha, A, B, beta, C);
     return TGBLAS_TRY(job, tgblas_device_small_product, &work);
 }
 

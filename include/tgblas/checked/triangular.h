@@ -21,7 +21,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_trmv(blas_ctx *ctx, const char *name, 
     if (!solve && tgblas_pays_for_trmv(A.rows, job.count) && tgblas_has_room_for(&job, &x)) {
         const tgblas_view copy = tgblas_packed(&job, &x, job.count);
         if (tgblas_try_trmv(&job, &A, &copy, &x)) return tgblas_done(&job);
-        tgblas_return_temporary(&job);
+        tgblas_back_out(&job);
     }
     if (tgblas_prefers_conjugate(&A, TGBLAS_ANY_OP)) {
         tgblas_conjugate(&A);

@@ -147,7 +147,7 @@ static inline bool tgblas_try_real_diagonal(tgblas_job *job, const tgblas_view *
                                    NULL,
                                    TGBLAS_REAL_OF(C->type),
                                    0};
-    const tgblas_factor zero = tgblas_host_factor(TGBLAS_D, NULL, tgblas_number_of(0, 0));
+    const tgblas_factor zero = tgblas_constant(0);
     return tgblas_try_fill(job, &zero, &imaginary);
 }
 
@@ -164,8 +164,7 @@ static inline bool tgblas_try_syrk_by_gemm(tgblas_job *job, bool hermitian, tgbl
     (void)tgblas_redirect(job, C, !tgblas_is_known_zero(beta));
     tgblas_view left = *A, right = B, square = job->stand_in;
     if (hermitian && !tgblas_try_real_diagonal(job, &square)) {
-        job->redirected = false;
-        tgblas_return_temporary(job);
+        tgblas_back_out(job);
         return false;
     }
     tgblas_multiply(job, alpha, &left, &right, beta, &square);

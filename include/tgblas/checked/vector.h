@@ -30,7 +30,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_scal(blas_ctx *ctx, tgblas_factor_ref 
 #define blas_vec_scal(ctx, alpha, x)                                                               \
     tgblas_vec_scal(TGBLAS_CTX("blas_vec_scal", ctx),                                              \
                     TGBLAS_ANY_FACTOR("blas_vec_scal", x, alpha),                                  \
-                    TGBLAS_KEY_OUT("blas_vec_scal", x, SDCZ))
+                    TGBLAS_KEY_OUT("blas_vec_scal", x, SDCZ_16))
 
 /* x[i] = value */
 TGBLAS_OUTLINED cublasStatus_t tgblas_vec_fill(blas_ctx *ctx, tgblas_factor_ref value_ref,
@@ -47,7 +47,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_fill(blas_ctx *ctx, tgblas_factor_ref 
 #define blas_vec_fill(ctx, value, x)                                                               \
     tgblas_vec_fill(TGBLAS_CTX("blas_vec_fill", ctx),                                              \
                     TGBLAS_ANY_FACTOR("blas_vec_fill", x, value),                                  \
-                    TGBLAS_KEY_OUT("blas_vec_fill", x, SDCZ))
+                    TGBLAS_KEY_OUT("blas_vec_fill", x, SDCZ_16))
 
 /* y += alpha x */
 TGBLAS_OUTLINED cublasStatus_t tgblas_vec_axpy(blas_ctx *ctx, tgblas_factor_ref alpha_ref,
@@ -73,7 +73,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_axpy(blas_ctx *ctx, tgblas_factor_ref 
 #define blas_vec_axpy(ctx, alpha, x, y)                                                            \
     tgblas_vec_axpy(TGBLAS_CTX("blas_vec_axpy", ctx), TGBLAS_FACTOR("blas_vec_axpy", y, alpha),    \
                     TGBLAS_VIEW_IN("blas_vec_axpy", y, x),                                         \
-                    TGBLAS_KEY_OUT("blas_vec_axpy", y, SDCZ))
+                    TGBLAS_KEY_OUT("blas_vec_axpy", y, SDCZ_16))
 
 /* y = x */
 TGBLAS_OUTLINED cublasStatus_t tgblas_vec_copy(blas_ctx *ctx, tgblas_ref x_ref, tgblas_ref y_ref) {
@@ -87,7 +87,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_copy(blas_ctx *ctx, tgblas_ref x_ref, 
     return tgblas_done(&job);
 }
 #define blas_vec_copy(ctx, x, y)                                                                   \
-    tgblas_vec_copy(TGBLAS_CTX("blas_vec_copy", ctx), TGBLAS_VIEW_IN("blas_vec_copy", y, x),       \
+    tgblas_vec_copy(TGBLAS_CTX("blas_vec_copy", ctx), TGBLAS_COPIED("blas_vec_copy", y, x),        \
                     TGBLAS_KEY_OUT("blas_vec_copy", y, TYPES))
 
 static inline void tgblas_start_pair(tgblas_job *job, blas_ctx *ctx, const char *name,

@@ -18,6 +18,8 @@ typedef enum { BLAS_COL_MAJOR, BLAS_ROW_MAJOR } blas_order;
     X(double, TGBLAS_D, double)                                                                    \
     X(cuComplex, TGBLAS_C, cfloat)                                                                 \
     X(cuDoubleComplex, TGBLAS_Z, cdouble)                                                          \
+    X(blas_half, TGBLAS_H, half)                                                                   \
+    X(blas_bf16, TGBLAS_B, bf16)                                                                   \
     X(int, TGBLAS_INT, int)                                                                        \
     X(int64_t, TGBLAS_INT64, int64)
 

@@ -60,9 +60,17 @@ typedef struct blas_graph {
     tgblas_scratch_set scratch;
 } blas_graph;
 
+/* How checked calls multiply floats. */
+typedef enum {
+    BLAS_PRECISION_DEFAULT, /* in float */
+    BLAS_PRECISION_TF32,    /* on tensor cores, with inputs rounded to 11 bits */
+    BLAS_PRECISION_SPLIT    /* large gemms as several tensor-core products, as accurate as float */
+} blas_precision;
+
 typedef struct blas_ctx {
     tgblas_device device;
     tgblas_failure creation, first, last; /* first: since the last check */
+    blas_precision precision;
 
     tgblas_block *blocks;
     uint32_t block_count, free_block; /* free_block == block_count: the table is full */

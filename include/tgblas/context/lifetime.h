@@ -12,6 +12,7 @@ typedef struct {
     cudaStream_t stream;   /* borrowed; by default the context makes a blocking stream */
     cublasHandle_t handle; /* borrowed, with whatever stream it has */
     size_t memory_limit;   /* bytes of device memory; 0 is no limit */
+    blas_precision precision;
 } blas_options;
 
 static inline cublasStatus_t tgblas_open(blas_ctx *ctx, const int *id,
@@ -19,6 +20,10 @@ static inline cublasStatus_t tgblas_open(blas_ctx *ctx, const int *id,
     tgblas_device *device = &ctx->device;
     cublasStatus_t status = tgblas_device_choose(device, id);
     if (status) return status;
+    if (options->precision != BLAS_PRECISION_DEFAULT && options->precision != BLAS_PRECISION_TF32 &&
+        options->precision != BLAS_PRECISION_SPLIT)
+        return tgblas_device_refuse(device, CUBLAS_STATUS_INVALID_VALUE,
+                                    ".precision is none of the BLAS_PRECISION values");
     cudaStream_t stream = options->stream;
     if (options->handle && stream) (void)cublasGetStream(options->handle, &stream);
     if (stream != options->stream)
@@ -37,6 +42,7 @@ static inline blas_ctx *tgblas_create(const int *id, const blas_options *given) 
     memset(&options, 0, sizeof options);
     if (given) options = *given;
     ctx->memory_limit = options.memory_limit;
+    ctx->precision = options.precision;
 
     /* A context may get the address of a destroyed one; that one's tickets must not fit it. */
     struct timespec now = {0, 0};

@@ -3,6 +3,7 @@
 #define TGBLAS_POINTER_BATCHED_H
 
 #include "operands.h"
+#include "sixteen.h"
 
 static inline cublasStatus_t tgblas_gemv_batched(tgblas_call call, cublasOperation_t trans,
                                                  int64_t m, int64_t n, tgblas_scalar alpha,
@@ -55,6 +56,9 @@ static inline cublasStatus_t tgblas_gemm_batched(tgblas_call call, bool three,
                                                  tgblas_scalar alpha, tgblas_in A, int64_t lda,
                                                  tgblas_in B, int64_t ldb, tgblas_scalar beta,
                                                  tgblas_in C, int64_t ldc, int64_t count) {
+    const tgblas_gemm_16 g = {transa,      transb,      m,     n,         k,   {A, lda, 0},
+                              {B, ldb, 0}, {C, ldc, 0}, count, call.type, true};
+    if (tgblas_is_16(call.type)) return tgblas_gemm_of_16(call, &g, alpha, beta);
     if (tgblas_begin(&call, &alpha, &beta))
         call.status = TGBLAS_OR_3M(call, three, Batched_64, transa, transb, m, n, k, alpha.at, A,
                                    lda, B, ldb, beta.at, C, ldc, count);
@@ -67,7 +71,7 @@ static inline cublasStatus_t tgblas_gemm_batched(tgblas_call call, bool three,
                         TGBLAS_INS(name, C, B), ldb, TGBLAS_SCALAR(name, C, beta),                 \
                         TGBLAS_OUTS(name, C, C), ldc, count)
 #define blas_gemm_batched(h, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc, count)  \
-    TGBLAS_GEMM_BATCHED("blas_gemm_batched", SDCZ, false, h, transa, transb, m, n, k, alpha, A,    \
+    TGBLAS_GEMM_BATCHED("blas_gemm_batched", SDCZ_16, false, h, transa, transb, m, n, k, alpha, A, \
                         lda, B, ldb, beta, C, ldc, count)
 #define blas_gemm3m_batched(h, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc,       \
                             count)                                                                 \
@@ -81,6 +85,10 @@ static inline cublasStatus_t tgblas_gemm_strided(tgblas_call call, bool three,
                                                  int64_t stride_a, tgblas_in B, int64_t ldb,
                                                  int64_t stride_b, tgblas_scalar beta, tgblas_out C,
                                                  int64_t ldc, int64_t stride_c, int64_t count) {
+    const tgblas_gemm_16 g = {
+        transa, transb,    m,    n, k, {A, lda, stride_a}, {B, ldb, stride_b}, {C, ldc, stride_c},
+        count,  call.type, false};
+    if (tgblas_is_16(call.type)) return tgblas_gemm_of_16(call, &g, alpha, beta);
     if (tgblas_begin(&call, &alpha, &beta))
         call.status =
             TGBLAS_OR_3M(call, three, StridedBatched_64, transa, transb, m, n, k, alpha.at, A, lda,
@@ -95,7 +103,7 @@ static inline cublasStatus_t tgblas_gemm_strided(tgblas_call call, bool three,
                         stride_c, count)
 #define blas_gemm_strided_batched(h, transa, transb, m, n, k, alpha, A, lda, stride_a, B, ldb,     \
                                   stride_b, beta, C, ldc, stride_c, count)                         \
-    TGBLAS_GEMM_STRIDED("blas_gemm_strided_batched", SDCZ, false, h, transa, transb, m, n, k,      \
+    TGBLAS_GEMM_STRIDED("blas_gemm_strided_batched", SDCZ_16, false, h, transa, transb, m, n, k,   \
                         alpha, A, lda, stride_a, B, ldb, stride_b, beta, C, ldc, stride_c, count)
 #define blas_gemm3m_strided_batched(h, transa, transb, m, n, k, alpha, A, lda, stride_a, B, ldb,   \
                                     stride_b, beta, C, ldc, stride_c, count)                       \

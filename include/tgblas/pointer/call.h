@@ -20,6 +20,7 @@ typedef struct {
     const char *reason; /* set when the refusal is ours rather than cuBLAS's */
     cublasPointerMode_t mode_before, mode;
     int device_before;
+    cublasXtHandle_t xt; /* in place of the handle */
 } tgblas_call;
 
 static inline tgblas_call tgblas_on_handle(const char *name, tgblas_type type,
@@ -32,7 +33,8 @@ static inline tgblas_call tgblas_on_handle(const char *name, tgblas_type type,
                               NULL,
                               CUBLAS_POINTER_MODE_HOST,
                               CUBLAS_POINTER_MODE_HOST,
-                              0};
+                              0,
+                              NULL};
     return call;
 }
 
@@ -40,6 +42,13 @@ static inline tgblas_call tgblas_on_context(const char *name, tgblas_type type, 
     tgblas_call call = tgblas_on_handle(name, type, blas_cublas(ctx));
     call.ctx = ctx;
     if (ctx) call.status = ctx->creation.status;
+    return call;
+}
+
+static inline tgblas_call tgblas_on_xt(const char *name, tgblas_type type, cublasXtHandle_t xt) {
+    tgblas_call call = tgblas_on_handle(name, type, NULL);
+    call.xt = xt;
+    if (xt) call.status = CUBLAS_STATUS_SUCCESS;
     return call;
 }
 
@@ -149,6 +158,11 @@ __attribute__((cold)) static inline cublasStatus_t tgblas_report(const tgblas_ca
     (tgblas_is_complex((call).type) ? TGBLAS_COMPLEX(call, complex_name, __VA_ARGS__)              \
                                     : TGBLAS_REAL(call, real_name, __VA_ARGS__))
 #define TGBLAS_ALL(call, name, ...) TGBLAS_SPLIT(call, name, name, __VA_ARGS__)
+
+/* A family that has a 16-bit form, or else `otherwise`. */
+#define TGBLAS_16_OR(call, name, otherwise, ...)                                                   \
+    (tgblas_is_16((call).type) ? tgblas_entry_##name##_16((call).type, (call).handle, __VA_ARGS__) \
+                               : (otherwise))
 
 /* One of two families with the same arguments: `other` if `pick` is true. */
 #define TGBLAS_EITHER(call, pick, name, other, ...)                                                \

@@ -26,56 +26,65 @@ static inline cublasStatus_t tgblas_iamax(tgblas_call call, bool smallest, int64
     }
     return TGBLAS_END(call, n, incx);
 }
-#define TGBLAS_IAMAX(name, smallest, h, n, x, incx, result)                                        \
+#define TGBLAS_INDEX_OF(name, smallest, h, n, x, incx, result)                                     \
     tgblas_iamax(TGBLAS_ON(name, x, h, SDCZ), smallest, n, TGBLAS_IN(name, x, x), incx,            \
                  TGBLAS_INDEX_RESULT(name, result))
-#define blas_iamax(h, n, x, incx, result) TGBLAS_IAMAX("blas_iamax", false, h, n, x, incx, result)
-#define blas_iamin(h, n, x, incx, result) TGBLAS_IAMAX("blas_iamin", true, h, n, x, incx, result)
+#define blas_iamax(h, n, x, incx, result)                                                          \
+    TGBLAS_INDEX_OF("blas_iamax", false, h, n, x, incx, result)
+#define blas_iamin(h, n, x, incx, result) TGBLAS_INDEX_OF("blas_iamin", true, h, n, x, incx, result)
 
 /* The sum of |re| + |im|, or the Euclidean norm. */
 static inline cublasStatus_t tgblas_norm(tgblas_call call, bool euclidean, int64_t n, tgblas_in x,
                                          int64_t incx, tgblas_scalar result) {
     if (tgblas_begin(&call, &result, NULL))
-        call.status = euclidean ? TGBLAS_NORM(call, nrm2_64, n, x, incx, result.at)
-                                : TGBLAS_NORM(call, asum_64, n, x, incx, result.at);
+        call.status =
+            euclidean ? TGBLAS_16_OR(call, nrm2, TGBLAS_NORM(call, nrm2_64, n, x, incx, result.at),
+                                     n, x, incx, result.at)
+                      : TGBLAS_NORM(call, asum_64, n, x, incx, result.at);
     return TGBLAS_END(call, n, incx);
 }
-#define TGBLAS_NRM2(name, euclidean, h, n, x, incx, result)                                        \
-    tgblas_norm(TGBLAS_ON(name, x, h, SDCZ), euclidean, n, TGBLAS_IN(name, x, x), incx,            \
+#define TGBLAS_NORM_OF(name, letters, euclidean, h, n, x, incx, result)                            \
+    tgblas_norm(TGBLAS_ON(name, x, h, letters), euclidean, n, TGBLAS_IN(name, x, x), incx,         \
                 TGBLAS_REAL_RESULT(name, x, result))
-#define blas_asum(h, n, x, incx, result) TGBLAS_NRM2("blas_asum", false, h, n, x, incx, result)
-#define blas_nrm2(h, n, x, incx, result) TGBLAS_NRM2("blas_nrm2", true, h, n, x, incx, result)
+#define blas_asum(h, n, x, incx, result)                                                           \
+    TGBLAS_NORM_OF("blas_asum", SDCZ, false, h, n, x, incx, result)
+#define blas_nrm2(h, n, x, incx, result)                                                           \
+    TGBLAS_NORM_OF("blas_nrm2", SDCZ_16, true, h, n, x, incx, result)
 
 /* x^T y, or x^H y */
 static inline cublasStatus_t tgblas_dot(tgblas_call call, bool conjugate, int64_t n, tgblas_in x,
                                         int64_t incx, tgblas_in y, int64_t incy,
                                         tgblas_scalar result) {
     if (tgblas_begin(&call, &result, NULL))
-        call.status = conjugate
-                          ? TGBLAS_SPLIT(call, dot_64, dotc_64, n, x, incx, y, incy, result.at)
-                          : TGBLAS_SPLIT(call, dot_64, dotu_64, n, x, incx, y, incy, result.at);
+        call.status = TGBLAS_16_OR(
+            call, dot,
+            conjugate ? TGBLAS_SPLIT(call, dot_64, dotc_64, n, x, incx, y, incy, result.at)
+                      : TGBLAS_SPLIT(call, dot_64, dotu_64, n, x, incx, y, incy, result.at),
+            n, x, incx, y, incy, result.at);
     tgblas_deliver(&result);
     return TGBLAS_END(call, n, incx, incy);
 }
-#define TGBLAS_DOT(name, conjugate, h, n, x, incx, y, incy, result)                                \
-    tgblas_dot(TGBLAS_ON(name, x, h, SDCZ), conjugate, n, TGBLAS_IN(name, x, x), incx,             \
+#define TGBLAS_DOT_OF(name, conjugate, h, n, x, incx, y, incy, result)                             \
+    tgblas_dot(TGBLAS_ON(name, x, h, SDCZ_16), conjugate, n, TGBLAS_IN(name, x, x), incx,          \
                TGBLAS_IN(name, x, y), incy, TGBLAS_RESULT(name, x, result))
 #define blas_dot(h, n, x, incx, y, incy, result)                                                   \
-    TGBLAS_DOT("blas_dot", false, h, n, x, incx, y, incy, result)
+    TGBLAS_DOT_OF("blas_dot", false, h, n, x, incx, y, incy, result)
 #define blas_dotu(h, n, x, incx, y, incy, result)                                                  \
-    TGBLAS_DOT("blas_dotu", false, h, n, x, incx, y, incy, result)
+    TGBLAS_DOT_OF("blas_dotu", false, h, n, x, incx, y, incy, result)
 #define blas_dotc(h, n, x, incx, y, incy, result)                                                  \
-    TGBLAS_DOT("blas_dotc", true, h, n, x, incx, y, incy, result)
+    TGBLAS_DOT_OF("blas_dotc", true, h, n, x, incx, y, incy, result)
 
 /* y += alpha x */
 static inline cublasStatus_t tgblas_axpy(tgblas_call call, int64_t n, tgblas_scalar alpha,
                                          tgblas_in x, int64_t incx, tgblas_out y, int64_t incy) {
     if (tgblas_begin(&call, &alpha, NULL))
-        call.status = TGBLAS_ALL(call, axpy_64, n, alpha.at, x, incx, y, incy);
+        call.status =
+            TGBLAS_16_OR(call, axpy, TGBLAS_ALL(call, axpy_64, n, alpha.at, x, incx, y, incy), n,
+                         alpha.at, x, incx, y, incy);
     return TGBLAS_END(call, n, incx, incy);
 }
 #define blas_axpy(h, n, alpha, x, incx, y, incy)                                                   \
-    tgblas_axpy(TGBLAS_ON("blas_axpy", y, h, SDCZ), n, TGBLAS_SCALAR("blas_axpy", y, alpha),       \
+    tgblas_axpy(TGBLAS_ON("blas_axpy", y, h, SDCZ_16), n, TGBLAS_SCALAR("blas_axpy", y, alpha),    \
                 TGBLAS_IN("blas_axpy", y, x), incx, TGBLAS_OUT("blas_axpy", y, y), incy)
 
 /* y = x */
@@ -107,15 +116,17 @@ static inline bool tgblas_is_real_on_complex(const tgblas_call *call, const tgbl
 static inline cublasStatus_t tgblas_scal(tgblas_call call, int64_t n, tgblas_scalar alpha,
                                          tgblas_out x, int64_t incx) {
     if (tgblas_begin(&call, &alpha, NULL))
-        call.status = tgblas_is_real_on_complex(&call, &alpha)
-                          ? TGBLAS_BY_PRECISION(call, cublasC, sscal_64, cublasZ, dscal_64, n,
-                                                alpha.at, x, incx)
-                          : TGBLAS_ALL(call, scal_64, n, alpha.at, x, incx);
+        call.status =
+            tgblas_is_real_on_complex(&call, &alpha)
+                ? TGBLAS_BY_PRECISION(call, cublasC, sscal_64, cublasZ, dscal_64, n, alpha.at, x,
+                                      incx)
+                : TGBLAS_16_OR(call, scal, TGBLAS_ALL(call, scal_64, n, alpha.at, x, incx), n,
+                               alpha.at, x, incx);
     return TGBLAS_END(call, n, incx);
 }
 #define blas_scal(h, n, alpha, x, incx)                                                            \
-    tgblas_scal(TGBLAS_ON("blas_scal", x, h, SDCZ), n, TGBLAS_ANY_SCALAR("blas_scal", x, alpha),   \
-                TGBLAS_OUT("blas_scal", x, x), incx)
+    tgblas_scal(TGBLAS_ON("blas_scal", x, h, SDCZ_16), n,                                          \
+                TGBLAS_ANY_SCALAR("blas_scal", x, alpha), TGBLAS_OUT("blas_scal", x, x), incx)
 
 /* x, y = c x + s y, c y - conj(s) x. A real s picks Csrot or Zdrot. */
 static inline cublasStatus_t tgblas_rot(tgblas_call call, int64_t n, tgblas_out x, int64_t incx,

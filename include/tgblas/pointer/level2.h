@@ -4,6 +4,7 @@
 #define TGBLAS_POINTER_LEVEL2_H
 
 #include "operands.h"
+#include "sixteen.h"
 
 /* The arguments that end every y = alpha A x + beta y. */
 #define TGBLAS_X_BETA_Y(name, x, incx, beta, y, incy)                                              \
@@ -14,13 +15,15 @@ static inline cublasStatus_t tgblas_gemv(tgblas_call call, cublasOperation_t tra
                                          int64_t n, tgblas_scalar alpha, tgblas_in A, int64_t lda,
                                          tgblas_in x, int64_t incx, tgblas_scalar beta,
                                          tgblas_out y, int64_t incy) {
+    if (tgblas_is_16(call.type))
+        return tgblas_gemv_of_16(call, trans, m, n, alpha, A, lda, x, incx, beta, y, incy);
     if (tgblas_begin(&call, &alpha, &beta))
         call.status =
             TGBLAS_ALL(call, gemv_64, trans, m, n, alpha.at, A, lda, x, incx, beta.at, y, incy);
     return TGBLAS_END(call, m, n, lda, incx, incy);
 }
 #define blas_gemv(h, trans, m, n, alpha, A, lda, x, incx, beta, y, incy)                           \
-    tgblas_gemv(TGBLAS_ON("blas_gemv", y, h, SDCZ), trans, m, n,                                   \
+    tgblas_gemv(TGBLAS_ON("blas_gemv", y, h, SDCZ_16), trans, m, n,                                \
                 TGBLAS_SCALED("blas_gemv", y, alpha, A), lda,                                      \
                 TGBLAS_X_BETA_Y("blas_gemv", x, incx, beta, y, incy))
 

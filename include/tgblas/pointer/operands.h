@@ -6,8 +6,10 @@
 
 #include "call.h"
 
-#define TGBLAS_NEEDS_SDCZ "float, double or complex"
-#define TGBLAS_NEEDS_SD "float or double: cuBLAS has no complex form"
+#define TGBLAS_NEEDS_SDCZ "float, double or complex: there is no 16-bit or integer form"
+#define TGBLAS_NEEDS_SDCZ_16 "float, double, complex, blas_half or blas_bf16"
+#define TGBLAS_NEEDS_S_16 "float, blas_half or blas_bf16"
+#define TGBLAS_NEEDS_SD "float or double: cuBLAS has no other form"
 #define TGBLAS_NEEDS_CZ "a complex type: cuBLAS has no real form"
 #define TGBLAS_ONLY_C TGBLAS_C
 #define TGBLAS_NEEDS_ONLY_C "float complex: cuBLAS has no other form"
@@ -16,7 +18,9 @@
 #define TGBLAS_ON(name, key, h, letters)                                                           \
     (TGBLAS_REQUIRE(TGBLAS_IS_TARGET(h),                                                           \
                     name ": the first argument must be a cublasHandle_t or a blas_ctx *"),         \
-     TGBLAS_REQUIRE(TGBLAS_KIND(key) & TGBLAS_##letters,                                           \
+     TGBLAS_FOR(name, key, h, letters))
+#define TGBLAS_FOR(name, key, h, letters)                                                          \
+    (TGBLAS_REQUIRE(TGBLAS_KIND(key) & TGBLAS_##letters,                                           \
                     name ": operands must point to " TGBLAS_NEEDS_##letters),                      \
      TGBLAS_TO_CALL(name, TGBLAS_TYPE(key), h))
 

@@ -12,7 +12,7 @@ typedef cudaGraphExec_t tgblas_recording;
 /* The default stream cannot be captured; any other is, so that the user's own launches on it are.
  */
 static inline cublasStatus_t tgblas_ready_recorder(tgblas_device *device, cudaStream_t *stream) {
-    const size_t workspace = (size_t)32 << 20; /* what cuBLAS asks for on Hopper */
+
     tgblas_recorder *r = &device->recorder;
     cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
     if (tgblas_is_default_stream(*stream)) {
@@ -21,15 +21,14 @@ static inline cublasStatus_t tgblas_ready_recorder(tgblas_device *device, cudaSt
                                       cudaStreamCreateWithFlags(&r->stream, cudaStreamNonBlocking));
         *stream = r->stream;
     }
-    if (!status && !r->workspace)
-        status = tgblas_from_cuda(device, cudaMalloc(&r->workspace, workspace));
+    if (!status) status = tgblas_need_workspace(device);
     if (!status && !r->handle) status = tgblas_from_cublas(device, cublasCreate(&r->handle));
     if (status) return status;
 
     cublasPointerMode_t pointer_mode = CUBLAS_POINTER_MODE_HOST;
     cublasMath_t math_mode = CUBLAS_DEFAULT_MATH;
     status = cublasSetStream(r->handle, *stream); /* discards the workspace, so it comes first */
-    if (!status) status = cublasSetWorkspace(r->handle, r->workspace, workspace);
+    if (!status) status = cublasSetWorkspace(r->handle, device->workspace, TGBLAS_WORKSPACE);
     if (!status) status = cublasGetPointerMode(device->handle, &pointer_mode);
     if (!status) status = cublasSetPointerMode(r->handle, pointer_mode);
     if (!status) status = cublasGetMathMode(device->handle, &math_mode);

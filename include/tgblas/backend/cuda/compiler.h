@@ -36,11 +36,11 @@ static inline nvrtcResult tgblas_compile(const tgblas_variant *variant, int32_t 
                    "using int32_t = int; using int64_t = long long;\n"
                    "struct tgblas_number { double re, im; };\n"
                    "enum { TGBLAS_S = %d, TGBLAS_D = %d, TGBLAS_C = %d, TGBLAS_Z = %d,\n"
-                   "       TGBLAS_INT = %d, TGBLAS_INT64 = %d };\n"
+                   "       TGBLAS_INT = %d, TGBLAS_INT64 = %d, TGBLAS_H = %d, TGBLAS_B = %d };\n"
                    "constexpr int ARCH = %d, P[] = {%d, %d, %d, %d, %d, %d, %d, %d, %d, %d};\n"
                    "#include <work>\n#include <common>\n#include <kernel>\n",
-                   TGBLAS_S, TGBLAS_D, TGBLAS_C, TGBLAS_Z, TGBLAS_INT, TGBLAS_INT64, arch, p[0],
-                   p[1], p[2], p[3], p[4], p[5], p[6], p[7], p[8], p[9]);
+                   TGBLAS_S, TGBLAS_D, TGBLAS_C, TGBLAS_Z, TGBLAS_INT, TGBLAS_INT64, TGBLAS_H,
+                   TGBLAS_B, arch, p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7], p[8], p[9]);
     const char *const names[] = {"work", "common", "kernel"};
     const char *const parts[] = {tgblas_work_source(), tgblas_common_source(), variant->source()};
     const char *const options[] = {target, "-std=c++17", "-default-device"};

@@ -12,7 +12,6 @@
 typedef struct {
     cublasHandle_t handle, resting; /* resting: the device's own handle, while this one stands in */
     cudaStream_t stream;
-    void *workspace;
 } tgblas_recorder;
 
 typedef struct {
@@ -29,8 +28,11 @@ typedef struct {
     /* Each of these is made at first use. */
     tgblas_driver driver;
     tgblas_recorder recorder;
-    void *mailbox; /* device memory for a result on its way to the host */
-    void *staging; /* pinned chunks; see staging.h */
+    struct tgblas_plan *plans; /* see linear.h */
+    uint64_t plan_uses;
+    void *workspace; /* for cuBLASLt, and for the recorder */
+    void *mailbox;   /* device memory for a result on its way to the host */
+    void *staging;   /* pinned chunks; see staging.h */
 } tgblas_device;
 
 static inline cublasStatus_t tgblas_device_refuse(tgblas_device *device, cublasStatus_t status,
@@ -86,6 +88,13 @@ static inline bool tgblas_is_default_stream(cudaStream_t stream) {
     return !stream || stream == cudaStreamLegacy;
 }
 
+static inline int tgblas_device_count(void) {
+    int count = 0;
+    if (cudaGetDeviceCount(&count) == cudaSuccess) return count;
+    (void)cudaGetLastError();
+    return 0;
+}
+
 /* Picks device *id, or the current one for NULL. */
 static inline cublasStatus_t tgblas_device_choose(tgblas_device *device, const int *id) {
     int count = 0, current = 0;
@@ -139,6 +148,14 @@ static inline cublasStatus_t tgblas_device_open(tgblas_device *device, cudaStrea
     return tgblas_from_cublas(device, cublasSetStream(handle, stream));
 }
 
+enum { TGBLAS_WORKSPACE = 32 << 20 }; /* what cuBLAS asks for on Hopper */
+
+static inline cublasStatus_t tgblas_need_workspace(tgblas_device *device) {
+    return device->workspace
+               ? CUBLAS_STATUS_SUCCESS
+               : tgblas_from_cuda(device, cudaMalloc(&device->workspace, TGBLAS_WORKSPACE));
+}
+
 static inline cublasStatus_t tgblas_device_wait(tgblas_device *device) {
     return tgblas_from_cuda(device, cudaStreamSynchronize(tgblas_device_stream(device)));
 }
@@ -147,11 +164,12 @@ static inline void tgblas_device_close(tgblas_device *device) {
     /* In an atexit handler the runtime may be gone already, and all of this with it. */
     const bool alive = device->pool && tgblas_device_wait(device) != CUBLAS_STATUS_NOT_INITIALIZED;
     tgblas_close_driver(&device->driver, alive);
+    free(device->plans);
     if (!alive) return;
     const tgblas_recorder *recorder = &device->recorder;
     if (recorder->handle) (void)cublasDestroy(recorder->handle);
     if (recorder->stream) (void)tgblas_from_cuda(device, cudaStreamDestroy(recorder->stream));
-    if (recorder->workspace) (void)tgblas_from_cuda(device, cudaFree(recorder->workspace));
+    if (device->workspace) (void)tgblas_from_cuda(device, cudaFree(device->workspace));
     if (device->mailbox) (void)tgblas_from_cuda(device, cudaFree(device->mailbox));
     if (device->staging) (void)tgblas_from_cuda(device, cudaFreeHost(device->staging));
     if (device->owns_handle) (void)cublasDestroy(device->handle);

@@ -2,9 +2,15 @@
 #ifndef TGBLAS_BACKEND_CUDA_ENTRY_H
 #define TGBLAS_BACKEND_CUDA_ENTRY_H
 
+#include <cublasXt.h>
 #include <cublas_v2.h>
 
+#include "entry_16.h"
+
 #define TGBLAS_ENTRY(prefix, name, ...) prefix##name(__VA_ARGS__)
+
+#define TGBLAS_XT_ENTRY TGBLAS_ENTRY
+#define TGBLAS_XT_SIZE(n) ((size_t)(n))
 
 /* Grouped gemm came with CUDA 12.4. */
 #define TGBLAS_HAS_GROUPED_GEMM (CUBLAS_VERSION >= 120400)

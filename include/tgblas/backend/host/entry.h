@@ -4,11 +4,13 @@
 #define TGBLAS_BACKEND_HOST_ENTRY_H
 
 #include "batched.h"
+#include "entry_16.h"
 #include "extensions.h"
 #include "lapack.h"
 #include "level1.h"
 #include "level2.h"
 #include "level3.h"
+#include "xt.h"
 
 #define TGBLAS_ENTRY(prefix, name, ...) tgblas_host_##name(TGBLAS_HOST_##prefix, __VA_ARGS__)
 

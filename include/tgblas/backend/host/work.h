@@ -3,6 +3,7 @@
 #ifndef TGBLAS_BACKEND_HOST_WORK_H
 #define TGBLAS_BACKEND_HOST_WORK_H
 
+#include "../gemm_16.h"
 #include "../work.h"
 #include "device.h"
 #include "level1.h"
@@ -26,8 +27,17 @@ static inline void tgblas_host_map_one(const tgblas_map_work *work, int64_t i, i
         *(void **)to = tgblas_element(&of[TGBLAS_X], i, j, k);
         return;
     }
+    if (work->op == TGBLAS_MAP_COPY && of[TGBLAS_X].data &&
+        of[TGBLAS_X].type == of[TGBLAS_TO].type && !of[TGBLAS_X].conjugated) {
+        memcpy(to, tgblas_element(&of[TGBLAS_X], i, j, k),
+               (size_t)tgblas_size_of(of[TGBLAS_TO].type));
+        return;
+    }
     tgblas_number x = of[TGBLAS_X].data ? tgblas_host_read(&of[TGBLAS_X], i, j, k) : work->value;
     if (work->op == TGBLAS_MAP_DIV) x = tgblas_over(x, tgblas_host_read(&of[TGBLAS_Y], i, j, k));
+    if (work->op == TGBLAS_MAP_RELU && x.re < 0) x.re = 0;
+    if (work->op == TGBLAS_MAP_GELU)
+        x.re /= 1 + exp(-1.5957691216057308 * (x.re + 0.044715 * x.re * x.re * x.re));
     tgblas_store(of[TGBLAS_TO].type, to, 0, x);
 }
 
@@ -35,9 +45,8 @@ static inline cublasStatus_t tgblas_device_map(tgblas_device *device, const tgbl
     const tgblas_sweep *s = &work->sweep;
     const tgblas_lattice *x = &s->of[TGBLAS_X];
     const bool is_blas_copy = work->op == TGBLAS_MAP_COPY && x->type == s->of[TGBLAS_TO].type &&
-                              (x->step[0] || x->step[1] || x->step[2]);
-    if (work->op == TGBLAS_MAP_MUL || is_blas_copy || x->type & TGBLAS_INDICES)
-        return tgblas_host_decline(device);
+                              !tgblas_is_16(x->type) && (x->step[0] || x->step[1] || x->step[2]);
+    if (work->op == TGBLAS_MAP_MUL || is_blas_copy) return tgblas_host_decline(device);
     for (int64_t k = 0; k < s->size[2] && !device->handle->recording; k++)
         for (int64_t j = 0; j < s->size[1]; j++)
             for (int64_t i = 0; i < s->size[0]; i++) tgblas_host_map_one(work, i, j, k);
@@ -46,13 +55,22 @@ static inline cublasStatus_t tgblas_device_map(tgblas_device *device, const tgbl
 
 static inline cublasStatus_t tgblas_device_reduce(tgblas_device *device,
                                                   const tgblas_reduce_work *work) {
-    if (work->op == TGBLAS_ASUM || work->op == TGBLAS_NRM2) return tgblas_host_decline(device);
+    const int32_t op = work->op;
+    if (op == TGBLAS_ASUM || (op == TGBLAS_NRM2 && !tgblas_is_16(work->x.type)))
+        return tgblas_host_decline(device);
     for (int64_t k = 0; k < work->count && !device->handle->recording; k++) {
         void *to = tgblas_element(&work->to, 0, 0, k);
-        if (work->op == TGBLAS_SUM) {
+        if (op != TGBLAS_IAMAX && op != TGBLAS_IAMIN) {
             tgblas_number sum = {0, 0};
-            for (int64_t i = 0; i < work->n; i++)
-                sum = tgblas_plus(sum, tgblas_host_read(&work->x, i, 0, k));
+            for (int64_t i = 0; i < work->n; i++) {
+                const tgblas_number x = tgblas_host_read(&work->x, i, 0, k);
+                sum = tgblas_plus(
+                    sum, op == TGBLAS_SUM
+                             ? x
+                             : tgblas_times(
+                                   x, op == TGBLAS_DOT ? tgblas_host_read(&work->y, i, 0, k) : x));
+            }
+            if (op == TGBLAS_NRM2) sum.re = sqrt(sum.re);
             tgblas_store(work->to.type, to, 0, sum);
         } else {
             *(int64_t *)to = tgblas_host_search(work->op == TGBLAS_IAMAX, work->x.type, work->n,
@@ -62,16 +80,22 @@ static inline cublasStatus_t tgblas_device_reduce(tgblas_device *device,
     return CUBLAS_STATUS_SUCCESS;
 }
 
-static inline cublasStatus_t tgblas_device_trmv(tgblas_device *device,
-                                                const tgblas_trmv_work *work) {
-    (void)work;
-    return tgblas_host_decline(device);
-}
+#define TGBLAS_HOST_DECLINES(name, work_type)                                                      \
+    static inline cublasStatus_t tgblas_device_##name(tgblas_device *device,                       \
+                                                      const work_type *work) {                     \
+        (void)work;                                                                                \
+        return tgblas_host_decline(device);                                                        \
+    }
+TGBLAS_HOST_DECLINES(trmv, tgblas_trmv_work)
+TGBLAS_HOST_DECLINES(small_product, tgblas_product_work)
+TGBLAS_HOST_DECLINES(split, tgblas_split_work)
+TGBLAS_HOST_DECLINES(join, tgblas_join_work)
+TGBLAS_HOST_DECLINES(linear, tgblas_linear_work)
 
-static inline cublasStatus_t tgblas_device_small_product(tgblas_device *device,
-                                                         const tgblas_product_work *work) {
-    (void)work;
-    return tgblas_host_decline(device);
+/* Saves the caller from preparing work that would be declined. */
+static inline bool tgblas_device_has_tensor_cores(const tgblas_device *device) {
+    (void)device;
+    return false;
 }
 
 #endif

@@ -12,6 +12,9 @@ TGBLAS_SOURCE(tgblas_common_source,
 
 template <class R> struct alignas(2 * sizeof(R)) Complex { R re, im; };
 
+struct Half { unsigned short bits; };
+struct Bf16 { unsigned short bits; };
+
 template <int code> struct Coded;
 template <> struct Coded<TGBLAS_S> { using Type = float; };
 template <> struct Coded<TGBLAS_D> { using Type = double; };
@@ -19,6 +22,8 @@ template <> struct Coded<TGBLAS_C> { using Type = Complex<float>; };
 template <> struct Coded<TGBLAS_Z> { using Type = Complex<double>; };
 template <> struct Coded<TGBLAS_INT> { using Type = int32_t; };
 template <> struct Coded<TGBLAS_INT64> { using Type = int64_t; };
+template <> struct Coded<TGBLAS_H> { using Type = Half; };
+template <> struct Coded<TGBLAS_B> { using Type = Bf16; };
 template <int code> using Type = typename Coded<code>::Type;
 
 template <class A, class B> constexpr bool is_same = false;
@@ -27,13 +32,35 @@ template <class T> constexpr bool is_complex = false;
 template <class R> constexpr bool is_complex<Complex<R>> = true;
 
 template <class T> T re(T a) { return a; }
-template <class T> T im(T) { return T(0); }
+float re(Bf16 a) { return __uint_as_float(unsigned(a.bits) << 16); }
+float re(Half a) {
+    float wide;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(a.bits));
+    return wide;
+}
+template <class T> auto im(T a) { return decltype(re(a))(0); }
 template <class R> R re(Complex<R> a) { return a.re; }
 template <class R> R im(Complex<R> a) { return a.im; }
 template <class T> using Real = decltype(re(T()));
 
+/* A double is cut to a float whose last bit says if anything was lost, so it rounds only once. */
+template <class T> float to_odd(T a) { return float(a); }
+float to_odd(double a) {
+    const float cut = __double2float_rz(a);
+    return __uint_as_float(__float_as_uint(cut) | (cut != a));
+}
+
+template <class To> To narrow(float a) {
+    To to;
+    const unsigned bits = __float_as_uint(a);
+    if constexpr (is_same<To, Half>) asm("cvt.rn.f16.f32 %0, %1;" : "=h"(to.bits) : "f"(a));
+    else to.bits = a != a ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+    return to;
+}
+
 template <class To, class From> To convert(From a) {
     if constexpr (is_same<To, From>) return a;
+    else if constexpr (sizeof(To) == 2) return narrow<To>(to_odd(re(a)));
     else if constexpr (is_complex<To>) return {Real<To>(re(a)), Real<To>(im(a))};
     else return To(re(a));
 }
@@ -65,6 +92,15 @@ template <class R> Complex<R> operator/(Complex<R> a, Complex<R> b) {
 template <class T> T add_product(T sum, T a, T b) { return sum + a * b; }
 template <class R> Complex<R> add_product(Complex<R> sum, Complex<R> a, Complex<R> b) {
     return {sum.re + a.re * b.re - a.im * b.im, sum.im + a.re * b.im + a.im * b.re};
+}
+
+template <class T> auto widen(T a) {
+    if constexpr (sizeof(T) == 2) return re(a);
+    else return a;
+}
+
+template <class T> T value_of(const tgblas_coefficient &c) {
+    return c.at ? conj_if(c.conjugated, *(const T *)c.at) : from_number<T>(c.value);
 }
 
 /* Neighbours that one instruction moves. */

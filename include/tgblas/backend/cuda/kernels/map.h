@@ -25,8 +25,10 @@ template <class T> T uniform(const tgblas_lattice &l, tgblas_number value) {
 }
 
 template <class A, class B> To combine(A x, B y) {
-    if constexpr (OP == TGBLAS_MAP_MUL) return convert<To>(x * y);
-    else if constexpr (OP == TGBLAS_MAP_DIV) return convert<To>(x / y);
+    if constexpr (OP == TGBLAS_MAP_MUL) return convert<To>(widen(x) * widen(y));
+    else if constexpr (OP == TGBLAS_MAP_DIV) return convert<To>(widen(x) / widen(y));
+    else if constexpr (OP == TGBLAS_MAP_RELU) return convert<To>(x < 0 ? 0 : x);
+    else if constexpr (OP == TGBLAS_MAP_GELU) return convert<To>(x / (1 + expf(-1.5957691216f * (x + 0.044715f * x * x * x))));
     else return convert<To>(x);
 }
 

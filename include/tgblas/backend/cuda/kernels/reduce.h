@@ -1,4 +1,4 @@
-/* The reduction kernel: sum, asum, nrm2, iamax and iamin, of one vector or a batch.
+/* The reduction kernel: sum, asum, nrm2, iamax, iamin and a real dot, of one vector or a batch.
  *
  * Sums are kept in double. The order in which anything is combined depends only on the length, the
  * alignment and the GPU, so two runs give the same bits. */
@@ -34,11 +34,12 @@ void add_square(State &s, double a) {
 }
 
 /* A thread meets its elements in order, so the first of equals stays. */
-void add(State &s, X a, int64_t i) {
+void add(State &s, X a, X b, int64_t i) {
     const Real<X> size = is_complex<X> ? fabs(re(a)) + fabs(im(a)) : fabs(re(a));
     const Real<X> key = OP == TGBLAS_IAMIN ? -size : size;
     if (SEARCH && key == key && !(key <= s.key)) s.key = key, s.index = i;
     if (OP == TGBLAS_ASUM) s.sum[0] += size;
+    if (OP == TGBLAS_DOT) s.sum[0] += re(a) * re(b);
     if (OP == TGBLAS_SUM) s.sum[0] += re(a);
     if (OP == TGBLAS_SUM && is_complex<X>) s.sum[1] += im(a);
     if (OP == TGBLAS_NRM2) add_square(s, re(a));
@@ -84,19 +85,22 @@ template <class A, class B> void assign(A &to, const B &from) {
 extern "C" __global__ void __launch_bounds__(THREADS, 1024 / THREADS / (THREADS < 64 ? 2 : 1))
 kernel(const tgblas_reduce_work w, const unsigned parts) {
     const unsigned k = blockIdx.x / parts, part = blockIdx.x % parts;
-    const X *x = element<X>(w.x, 0, 0, k);
-    const int64_t packs = w.n / WIDTH, step = WIDTH > 1 ? WIDTH : w.x.step[0];
+    const X *x = element<X>(w.x, 0, 0, k), *y = element<X>(w.y, 0, 0, k);
+    const int64_t packs = w.n / WIDTH, step = WIDTH > 1 ? WIDTH : w.x.step[0], y_step = WIDTH > 1 ? WIDTH : w.y.step[0];
     State s = nothing();
     for (int64_t first = int64_t(part) * DEPTH * THREADS + threadIdx.x; first < packs; first += int64_t(parts) * DEPTH * THREADS) {
-        Pack<X, WIDTH> a[DEPTH];
-        UNROLL for (int u = 0; u < DEPTH; u++)
-            if (first + u * THREADS < packs) a[u] = *(const Pack<X, WIDTH> *)(x + (first + u * THREADS) * step);
+        Pack<X, WIDTH> a[DEPTH], b[DEPTH] = {};
+        UNROLL for (int u = 0; u < DEPTH; u++) {
+            const int64_t at = first + u * THREADS;
+            if (at < packs) a[u] = *(const Pack<X, WIDTH> *)(x + at * step);
+            if (at < packs && OP == TGBLAS_DOT) b[u] = *(const Pack<X, WIDTH> *)(y + at * y_step);
+        }
         UNROLL for (int u = 0; u < DEPTH; u++)
             UNROLL for (int e = 0; e < WIDTH; e++)
-                if (first + u * THREADS < packs) add(s, a[u].at[e], (first + u * THREADS) * WIDTH + e);
+                if (first + u * THREADS < packs) add(s, a[u].at[e], b[u].at[e],  (first + u * THREADS) * WIDTH + e);
     }
     const int64_t left_over = packs * WIDTH + threadIdx.x;
-    if (part == 0 && left_over < w.n) add(s, x[left_over], left_over);
+    if (part == 0 && left_over < w.n) add(s, x[left_over], OP == TGBLAS_DOT ? y[left_over] : X(), left_over);
     s = over_block(s);
 
     if (parts > 1) {
@@ -122,11 +126,16 @@ kernel(const tgblas_reduce_work w, const unsigned parts) {
 )
 /* clang-format on */
 
+static inline bool tgblas_comes_in_packs(const tgblas_lattice *l) {
+    return l->step[0] == 1 && tgblas_is_aligned(l->data, 16) &&
+           l->step[2] * tgblas_size_of(l->type) % 16 == 0;
+}
+
 static inline tgblas_launch tgblas_plan_reduce(const tgblas_reduce_work *work, int32_t processors) {
     const tgblas_lattice *x = &work->x;
     const int64_t size = tgblas_size_of(x->type);
     const bool packed =
-        x->step[0] == 1 && tgblas_is_aligned(x->data, 16) && x->step[2] * size % 16 == 0;
+        tgblas_comes_in_packs(x) && (work->op != TGBLAS_DOT || tgblas_comes_in_packs(&work->y));
     /* Up to 64 KiB, one large block is done sooner than several that must meet. */
     const int64_t bytes = work->n * size;
     const int32_t threads = work->n <= 256 ? 32 : bytes > 16384 && bytes <= 65536 ? 1024 : 256;

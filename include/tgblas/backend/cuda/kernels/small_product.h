@@ -45,8 +45,6 @@ template <int ROWS, int COLS, int FORM> struct Tiles {
     }
 };
 
-T value_of(const tgblas_coefficient &c) { return c.at ? conj_if(c.conjugated, *(const T *)c.at) : from_number<T>(c.value); }
-
 extern "C" __global__ void __launch_bounds__(THREADS) kernel(const tgblas_product_work w, unsigned) {
     __shared__ Tiles<M, K, P[5]> a;
     __shared__ Tiles<K, N, P[6]> b;
@@ -55,7 +53,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) kernel(const tgblas_produc
     const unsigned count = min(w.count - first, int64_t(GROUP));
     a.each(w.a, first, count, start_copy);
     b.each(w.b, first, count, start_copy);
-    const T alpha = value_of(w.alpha), beta = value_of(w.beta);
+    const T alpha = value_of<T>(w.alpha), beta = value_of<T>(w.beta);
     if (!is_zero(beta)) c.each(w.c, first, count, start_copy);
     finish_copies();
 

@@ -1,0 +1,89 @@
+/* cuBLASXt: level 3 on matrices in host memory, of any size and on several GPUs. The level 3 names
+ * take a cublasXtHandle_t in place of the handle. Its calls wait, and its scalars are on the host.
+ */
+#ifndef TGBLAS_POINTER_XT_H
+#define TGBLAS_POINTER_XT_H
+
+#include "operands.h"
+
+/* A handle on `count` devices, or on all of them if count is 0. cublasXtDestroy frees it. */
+static inline cublasStatus_t blas_xt_create(cublasXtHandle_t *handle, int count,
+                                            const int *devices) {
+    /* A tile's product then takes about as long as its transfer. Xt's own is 1024. */
+    enum { TILE = 4096, MOST = 64 };
+    if (handle) *handle = NULL;
+    const int present = tgblas_device_count();
+    if (!present) return CUBLAS_STATUS_NOT_INITIALIZED;
+    if (!handle || count < 0 || count > MOST || (count && !devices))
+        return CUBLAS_STATUS_INVALID_VALUE;
+    int chosen[MOST] = {0};
+    const int total = count ? count : (int)tgblas_min(present, MOST);
+    for (int i = 0; i < total; i++) {
+        chosen[i] = count ? devices[i] : i;
+        if (chosen[i] < 0 || chosen[i] >= present) return CUBLAS_STATUS_INVALID_VALUE;
+    }
+    cublasXtHandle_t xt = NULL;
+    cublasStatus_t status = cublasXtCreate(&xt);
+    if (status) return status;
+    status = cublasXtDeviceSelect(xt, total, chosen);
+    if (!status) status = cublasXtSetBlockDim(xt, TILE);
+    if (status)
+        (void)cublasXtDestroy(xt);
+    else
+        *handle = xt;
+    return status;
+}
+
+/* Xt's sizes are size_t, so a negative one would turn into a huge one. `sizes` joins them with |.
+ */
+static inline bool tgblas_begin_xt(tgblas_call *call, int64_t sizes, tgblas_scalar *alpha,
+                                   tgblas_scalar *beta) {
+    if (sizes < 0) call->status = CUBLAS_STATUS_INVALID_VALUE;
+    tgblas_ready_on_host(alpha, call->type);
+    if (beta) tgblas_ready_on_host(beta, call->type);
+    return !call->status;
+}
+
+#define TGBLAS_XT_COMPLEX(call, name, ...)                                                         \
+    (tgblas_is_double((call).type) ? TGBLAS_XT_ENTRY(cublasXtZ, name, (call).xt, __VA_ARGS__)      \
+                                   : TGBLAS_XT_ENTRY(cublasXtC, name, (call).xt, __VA_ARGS__))
+#define TGBLAS_XT(call, name, ...)                                                                 \
+    (tgblas_is_complex((call).type)  ? TGBLAS_XT_COMPLEX(call, name, __VA_ARGS__)                  \
+     : tgblas_is_double((call).type) ? TGBLAS_XT_ENTRY(cublasXtD, name, (call).xt, __VA_ARGS__)    \
+                                     : TGBLAS_XT_ENTRY(cublasXtS, name, (call).xt, __VA_ARGS__))
+#define TGBLAS_XT_OR_COMPLEX(call, pick, name, other, ...)                                         \
+    ((pick) && tgblas_is_complex((call).type) ? TGBLAS_XT_COMPLEX(call, other, __VA_ARGS__)        \
+                                              : TGBLAS_XT(call, name, __VA_ARGS__))
+
+/* Two sizes, and a matrix with its leading dimension. */
+#define TGBLAS_XT_SIZES(m, n) TGBLAS_XT_SIZE(m), TGBLAS_XT_SIZE(n)
+#define TGBLAS_XT_MATRIX(A, ld) A, TGBLAS_XT_SIZE(ld)
+
+/* TGBLAS_ON, for a routine that Xt has too. */
+#define TGBLAS_ON_OR_XT(name, key, h, letters)                                                     \
+    (TGBLAS_REQUIRE(                                                                               \
+         TGBLAS_IS_TARGET(h) | TGBLAS_IS_XT(h), name                                               \
+         ": the first argument must be a cublasHandle_t, a cublasXtHandle_t or a blas_ctx *"),     \
+     TGBLAS_REQUIRE(!TGBLAS_IS_XT(h) || !(TGBLAS_KIND(key) & TGBLAS_16),                           \
+                    name ": cuBLASXt has no 16-bit form"),                                         \
+     TGBLAS_FOR(name, key, h, letters))
+
+/* C = alpha A B + beta C or alpha B A + beta C, for a symmetric A in packed storage */
+static inline cublasStatus_t tgblas_spmm(tgblas_call call, cublasSideMode_t side,
+                                         cublasFillMode_t uplo, int64_t m, int64_t n,
+                                         tgblas_scalar alpha, tgblas_in AP, tgblas_in B,
+                                         int64_t ldb, tgblas_scalar beta, tgblas_out C,
+                                         int64_t ldc) {
+    if (!tgblas_begin_xt(&call, m | n | ldb | ldc, &alpha, &beta)) return call.status;
+    return TGBLAS_XT(call, spmm, side, uplo, TGBLAS_XT_SIZES(m, n), alpha.at, AP,
+                     TGBLAS_XT_MATRIX(B, ldb), beta.at, TGBLAS_XT_MATRIX(C, ldc));
+}
+#define blas_spmm(h, side, uplo, m, n, alpha, AP, B, ldb, beta, C, ldc)                            \
+    tgblas_spmm((TGBLAS_REQUIRE(TGBLAS_IS_XT(h),                                                   \
+                                "blas_spmm: the first argument must be a cublasXtHandle_t"),       \
+                 TGBLAS_FOR("blas_spmm", C, h, SDCZ)),                                             \
+                side, uplo, m, n, TGBLAS_SCALED("blas_spmm", C, alpha, AP),                        \
+                TGBLAS_IN("blas_spmm", C, B), ldb, TGBLAS_SCALAR("blas_spmm", C, beta),            \
+                TGBLAS_OUT("blas_spmm", C, C), ldc)
+
+#endif
