@@ -1,6 +1,9 @@
 # Program name -> its source and compiler arguments.
 examples = {}
-names = ['conjugate_gradients', 'control_loop', 'first', 'least_squares', 'ported', 'small_systems']
+names = [
+  'conjugate_gradients', 'control_loop', 'first', 'host_matrices', 'least_squares', 'network',
+  'ported', 'small_systems',
+]
 foreach name : names
   examples += {name: [name + '.c', []]}
 endforeach
