@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <threads.h>
 #include <time.h>
 
 #include <tgblas.h>
@@ -26,6 +27,29 @@ static inline void require_success(blas_ctx *gpu) {
 
 static inline void require_cuda(cudaError_t error) {
     if (error != cudaSuccess) require(false, cudaGetErrorString(error));
+}
+
+/* Waits for the context's work, and prints why if any of it failed. */
+static inline bool went_well(blas_ctx *gpu) {
+    if (blas_check(gpu) == CUBLAS_STATUS_SUCCESS) return true;
+    fprintf(stderr, "%s\n", blas_message(gpu));
+    return false;
+}
+
+static inline void *host_memory(size_t bytes) {
+    void *data = malloc(bytes);
+    require(data, "host memory");
+    return data;
+}
+
+static inline void *device_memory(size_t bytes) {
+    void *data = NULL;
+    require_cuda(cudaMalloc(&data, bytes));
+    return data;
+}
+
+static inline void free_on_device(void *const *blocks, int32_t count) {
+    for (int32_t i = 0; i < count; i++) require_cuda(cudaFree(blocks[i]));
 }
 
 static inline int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
@@ -72,6 +96,25 @@ static inline void race(contender *const *runs, int32_t count, void *work, int32
         }
     }
     for (int32_t i = 0; i < count; i++) seconds[i] = median(samples[i], rounds);
+}
+
+/* For a contender whose rival is in another process. Clocks sag under load, so both sides rest as
+ * long, then run as long, in turns of as many calls. */
+typedef struct {
+    double rest, duration; /* seconds; the rest is under 1 */
+    int64_t calls;
+} solo;
+
+static inline double time_alone(contender *run, void *work, solo how) {
+    enum { MAX_TURNS = 4096 };
+    double samples[MAX_TURNS];
+    int32_t turns = 0;
+    require_cuda(cudaDeviceSynchronize());
+    (void)thrd_sleep(&(struct timespec){.tv_nsec = (long)(how.rest * 1e9)}, NULL);
+    const double end = now() + how.duration;
+    do samples[turns++] = time_calls(run, work, how.calls);
+    while (now() < end && turns < MAX_TURNS);
+    return median(samples, turns);
 }
 
 /* Uniform in [-1, 1), the same on every run. */

@@ -30,6 +30,15 @@ foreach group : ['first', 'vectors', 'trmv', 'batched', 'syrk', 'memory', 'graph
   benchmark(group, if_gpu, args: [speed, group], suite: 'cuda', timeout: 600)
 endforeach
 
+products = executable('products', 'products.c', 'product.c', 'random_matrix.c',
+  'float_gemm.c', 'linear.c', 'narrow_gemm.c', 'xt_gemm.c',
+  dependencies: tgblas,
+  override_options: optimised,
+)
+foreach group : ['tensor', 'xt']
+  benchmark(group, if_gpu, args: [products, group], suite: 'cuda', timeout: 600)
+endforeach
+
 executable('routes-eager', 'routes.c', dependencies: trials['eager'], override_options: optimised)
 
 foreach name, needs : {'routes': trials['default'], 'overhead': tgblas, 'layouts': tgblas}

@@ -17,6 +17,8 @@ MIB = 1 << 20
 # The bars: the least ratio to cuBLAS or CUDA, the least share of the limit, the most pinned memory.
 RATIOS = {"mul": 3, "mul by real": 15, "nrm2": 1.25, "iamax": 1.2, "trmv": 12, "syrk": 2.5}
 RATIOS |= {"upload": 5, "download": 2.5, "allocate": 50, "replay": 4}
+RATIOS |= {"gemm": 0.98, "split gemm": 1.5, "Xt dgemm": 20}
+PYTORCH_RATIOS = {"fused": 0.98, "two kernels": 1.3}  # for linear
 GEMM_RATIOS = {3: 20, 4: 25, 8: 6, 16: 2.2}
 SHARES = {"mul": 0.95, "mul by real": 0.95, "batched gemm": 0.70}
 SHARES |= dict.fromkeys(("nrm2", "asum", "iamax", "scal", "copy"), 0.92)
@@ -32,6 +34,11 @@ LABELS = {
     "download": "download {mib} MiB to malloc",
     "allocate": "resize and free {mib} MiB",
     "replay": "{count} × (gemv {n} + axpy), replayed",
+    "gemm": "{type} gemm {n}³",
+    "linear": "{type} linear + GELU {m}×{n}×{k}",
+    "split gemm": "split float gemm {n}³, {variant}",
+    "TF32 gemm": "TF32 gemm {n}³, {variant}",
+    "Xt dgemm": "Xt dgemm {n}³, pinned and tuned",
 }
 
 
@@ -56,7 +63,7 @@ def read(path: Path) -> list[Work]:
         row = json.loads(line)
         work = works.setdefault((row["call"], row["variant"], row["n"]), Work())
         if "rival" in row:
-            work.rivals[row["rival"]] = row
+            work.rivals[row.get("way", row["rival"])] = row
         else:
             work.types[row["type"]] = row
     return list(works.values())
@@ -90,6 +97,10 @@ def ratio_bar(row: Row) -> float:
     )
 
 
+def judged(bar: str, met: bool) -> str:
+    return bar if met else f"**{bar} missed**"
+
+
 def verdict(work: Work) -> str:
     row = work.lead
     if wrong := [name for name, each in work.types.items() if not each["correct"]]:
@@ -101,7 +112,9 @@ def verdict(work: Work) -> str:
         bars[f"{least_share:.0%}"] = min(map(share, work.types.values())) >= least_share
     if row["call"] in ("upload", "download"):
         bars[f"{MOST_PINNED // MIB} MiB pinned"] = row["pinned"] <= MOST_PINNED
-    return ", ".join(bar if met else f"**{bar} missed**" for bar, met in bars.items())
+    if row["call"] == "split gemm":
+        bars["sgemm's error"] = row["error"] <= row["cublas_error"]
+    return ", ".join(judged(bar, met) for bar, met in bars.items())
 
 
 def markdown(heads: list[str], lines: list[list[str]]) -> str:
@@ -147,6 +160,56 @@ def notes(works: list[Work]) -> str:
     return "\n".join(lines)
 
 
+def product_table(works: list[Work]) -> str:
+    def against_cublas(work: Work) -> list[list[str]]:
+        row = work.lead
+        name = {"gemm": "cublasGemmEx", "Xt dgemm": "Xt's defaults, malloc"}
+        errors = f"{row['error']:.2e}, {row['cublas_error']:.2e}"
+        times = [duration(row["cublas"]), f"{ratio(row):.3f}×"]
+        return [[name.get(row["call"], "sgemm"), *times, errors, verdict(work)]]
+
+    def against_pytorch(work: Work) -> list[list[str]]:
+        row, lines = work.lead, []
+        for way, bar in PYTORCH_RATIOS.items():
+            times, outcome = ["", ""], f"**{bar}× not measured**"
+            if rival := work.rivals.get(way):
+                gain = rival["seconds"] / row["tgblas"]
+                times = [duration(rival["seconds"]), f"{gain:.3f}×"]
+                outcome = (
+                    judged(f"{bar}×", gain >= bar) if rival["correct"] else "**WRONG: PyTorch**"
+                )
+            lines.append(
+                [f"PyTorch, {way}", *times, f"{row['error']:.2e}", verdict(work) or outcome]
+            )
+        return lines
+
+    lines = [
+        [label(work.lead), duration(work.lead["tgblas"]), *cells]
+        for work in works
+        for cells in (against_pytorch if work.lead["call"] == "linear" else against_cublas)(work)
+    ]
+    heads = ["Product", "tgblas", "Against", "Its time", "Ratio", "Errors: ours, its", "Bar"]
+    return markdown(heads, lines)
+
+
+def product_notes(works: list[Work]) -> str:
+    rows = {work.lead["call"]: work.lead for work in works}
+    lines = ["Errors are relative, in the Frobenius norm, against double on a grid of entries."]
+    if "split gemm" in rows:
+        lines.append("For split and TF32 they cover every entry, and scratch is limited to 1 GiB.")
+    if "linear" in rows:
+        lines.append(
+            "PyTorch runs in another process, so it takes no turns with linear. Each side rests "
+            "{rest} s, then runs for {duration} s in turns of {calls} calls; its time is the "
+            "median turn's, by the wall clock.".format(**rows["linear"]["solo"])
+        )
+    if "Xt dgemm" in rows:
+        lines.append(
+            "Xt runs on one GPU. Its defaults get the faster of two calls, tgblas a median."
+        )
+    return "\n".join(lines)
+
+
 def first_call_table(rows: list[Row]) -> str:
     lines = [
         [
@@ -160,11 +223,11 @@ def first_call_table(rows: list[Row]) -> str:
 
 
 def charted(works: list[Work]) -> list[tuple[str, float]]:
-    """The right answers that have a bar. Of a call's several layouts, the least ratio stands."""
+    """The right answers that have a bar. Of a call's several variants, the least ratio stands."""
     ratios: dict[str, float] = {}
     for row in (work.lead for work in works):
         if row["correct"] and (ratio_bar(row) or row["call"] in ("asum", "scal", "copy")):
-            name = label(row | {"variant": "worst layout"})
+            name = label(row | {"variant": "worst data" if "error" in row else "worst layout"})
             ratios[name] = min(ratio(row), ratios.get(name, ratio(row)))
     return list(ratios.items())
 
@@ -176,8 +239,11 @@ def main() -> int:
     everything = read(folder / "rows.jsonl")
     firsts = [work.lead for work in everything if work.lead["variant"] == "first call"]
     works = [work for work in everything if work.lead["variant"] != "first call"]
+    products = [work for work in works if "error" in work.lead]
+    others = [work for work in works if "error" not in work.lead]
 
-    sections = [speed_table(works), notes(works)] if works else []
+    sections = [speed_table(others), notes(others)] if others else []
+    sections += [product_table(products), product_notes(products)] if products else []
     sections += [first_call_table(firsts)] if firsts else []
     table = "\n\n".join(sections) + "\n"
     (folder / "table.md").write_text(table, encoding="utf-8")

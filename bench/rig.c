@@ -60,9 +60,3 @@ void *randomize(rig *r, buffer_role role, int64_t bytes) {
         copy_on_device(r, b->data + done, b->data, least(done, bytes - done));
     return b->data;
 }
-
-bool succeeded(const rig *r) {
-    if (blas_check(r->gpu) == CUBLAS_STATUS_SUCCESS) return true;
-    fprintf(stderr, "%s\n", blas_message(r->gpu));
-    return false;
-}

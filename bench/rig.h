@@ -39,7 +39,4 @@ void close_rig(rig *r);
  * other ones for each role. It moves only when it has to grow. */
 void *randomize(rig *r, buffer_role role, int64_t bytes);
 
-/* Waits for the rig's work, and prints why if any of it failed. */
-bool succeeded(const rig *r);
-
 #endif

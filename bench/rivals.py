@@ -13,9 +13,11 @@ import math
 import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
+
+import rivals_linear
 
 with contextlib.suppress(ImportError):  # without it there is no rival either
     import numpy as np
@@ -200,6 +202,16 @@ def seconds_a_call(lib: Library, run: Callable[[], Any]) -> float:
     return statistics.median(turn(calls) for _ in range(ROUNDS))
 
 
+def measure(lib: Library, row: Row) -> Iterator[Row]:
+    """A result for each way that the library has to do the row's work."""
+    if row["call"] == "linear" and lib.name == "PyTorch":
+        yield from rivals_linear.measure(lib.xp, row)
+    elif make := maker_for(row):
+        run, check = make(lib, row)
+        correct = bool(check(run()))
+        yield {"seconds": seconds_a_call(lib, run), "correct": correct}
+
+
 def main() -> int:
     libraries = []
     for load in (load_cupy, load_torch):
@@ -216,20 +228,14 @@ def main() -> int:
     failed = False
     for lib in libraries:
         for row in rows:
-            if not (make := maker_for(row)):
-                continue
+            names = {key: row[key] for key in ("call", "variant", "type", "n")}
             try:
-                run, check = make(lib, row)
-                correct = bool(check(run()))
-                seconds = seconds_a_call(lib, run)
+                for found in measure(lib, row):
+                    failed |= not found["correct"]
+                    print(json.dumps(names | {"rival": lib.name} | found), flush=True)
             except Exception as error:  # one library's fault must not cost the other rows
                 print(f"{lib.name}, {row['call']}: {error!r}", file=sys.stderr)
                 failed = True
-                continue
-            failed |= not correct
-            names = {key: row[key] for key in ("call", "variant", "type", "n")}
-            found = {"rival": lib.name, "seconds": seconds, "correct": correct}
-            print(json.dumps(names | found), flush=True)
     return int(failed)
 
 

@@ -1,11 +1,16 @@
 /* routes [SWEEP...] times every routed call against raw cuBLAS or CUDA, from the least size up. A
  * figure above 1 means that tgblas is faster, and one marked ! had a wrong answer. Built with
- * -DTGBLAS_ROUTE_EAGERLY, it shows where each of the library's own routes starts to pay. */
+ * -DTGBLAS_ROUTE_EAGERLY, it shows where each of the library's own routes starts to pay.
+ *
+ * A point under 0.95 is measured again with many more rounds. That figure stands, whatever it is,
+ * and is marked *. Once the time for this is spent, such a point is marked ? instead. */
 #include <math.h>
 
 #include "traffic.h"
 
-static const pace quick = {7, 4e-4, false};
+static const pace quick = {7, 4e-4, .brief_rounds = 13}, quicker = {5, 4e-4, .brief_rounds = 13};
+static const pace thorough = {41, .turn = 4e-4};
+static const double doubtful_ratio = 0.95, seconds_for_reruns = 3;
 
 enum { LABEL = 40, SWEPT_TYPES = 2 }; /* most sweeps take the narrowest and the widest type */
 static const element_type rig_types[TYPES] = {FLOAT, CDOUBLE, DOUBLE, CFLOAT};
@@ -13,8 +18,48 @@ static const element_type rig_types[TYPES] = {FLOAT, CDOUBLE, DOUBLE, CFLOAT};
 typedef struct {
     rig rigs[TYPES];
     double worst_in_line, worst;
+    double rerun_seconds;
     int32_t wrong;
 } survey;
+
+typedef struct {
+    outcome o;
+    char mark;
+} point;
+
+/* Transfers are measured in pairs, so a measurement fills one point or two. */
+typedef void measurement(rig *r, problem p, pace how, point *points);
+
+static void measure_call(rig *r, problem p, pace how, point *points) {
+    points->o = run_trial(r, p, how);
+}
+
+static void measure_transfers(rig *r, problem p, pace how, point *points) {
+    run_transfers(r, p.n, how, &points[0].o, &points[1].o);
+}
+
+static void settle(survey *s, measurement *measure, rig *r, problem p, pace how, point *points,
+                   int32_t count) {
+    measure(r, p, how, points);
+    bool doubtful = false;
+    double cost = 0;
+    for (point *each = points; each < points + count; each++) {
+        const outcome o = each->o;
+        each->mark = o.cublas / o.tgblas < doubtful_ratio ? '?' : ' ';
+        doubtful = doubtful || each->mark == '?';
+        cost += thorough.rounds * (fmax(o.tgblas, thorough.turn) + fmax(o.cublas, thorough.turn));
+    }
+    if (!doubtful || s->rerun_seconds + cost > seconds_for_reruns) return;
+
+    point again[2];
+    const double start = now();
+    measure(r, p, thorough, again);
+    s->rerun_seconds += now() - start;
+    for (int32_t i = 0; i < count; i++) {
+        again[i].o.correct = again[i].o.correct && points[i].o.correct;
+        points[i] = (point){again[i].o, '*'};
+    }
+}
 
 /* Sizes go up in steps of 4, and end at `last`. */
 static int64_t next_size(int64_t size, int64_t last) {
@@ -37,13 +82,20 @@ static void begin_line(survey *s, const char *call, const rig *r, int64_t n, con
     s->worst_in_line = INFINITY;
 }
 
-static void add(survey *s, outcome o) {
+static void add(survey *s, point found) {
+    const outcome o = found.o;
     const double ratio = o.cublas / o.tgblas;
-    printf("%5.*f%c", ratio < 9.995 ? 2 : 0, ratio, o.correct ? ' ' : '!');
+    printf("%5.*f%c", ratio < 9.995 ? 2 : 0, ratio, o.correct ? found.mark : '!');
     (void)fflush(stdout);
     s->worst_in_line = fmin(s->worst_in_line, ratio);
     s->worst = fmin(s->worst, ratio);
     s->wrong += !o.correct;
+}
+
+static void add_trial(survey *s, rig *r, problem p, pace how) {
+    point found;
+    settle(s, measure_call, r, p, how, &found, 1);
+    add(s, found);
 }
 
 static void end_line(const survey *s) {
@@ -53,7 +105,7 @@ static void end_line(const survey *s) {
 
 static void sweep_n(survey *s, rig *r, problem p, const char *variant, int64_t last) {
     begin_line(s, routine_name(p.call), r, 0, variant);
-    for (p.n = 1; p.n <= last; p.n = next_size(p.n, last)) add(s, run_trial(r, p, quick));
+    for (p.n = 1; p.n <= last; p.n = next_size(p.n, last)) add_trial(s, r, p, quick);
     end_line(s);
 }
 
@@ -92,7 +144,7 @@ static void batched(survey *s) {
             problem p = shapes[i];
             const int64_t last = least(most_matrices, most_elements / (p.n * p.n));
             begin_line(s, routine_name(p.call), r, p.n, "");
-            for (p.count = 1; p.count <= last; p.count *= 4) add(s, run_trial(r, p, quick));
+            for (p.count = 1; p.count <= last; p.count *= 4) add_trial(s, r, p, quick);
             end_line(s);
         }
 }
@@ -104,7 +156,7 @@ static void sweep_rank_k(survey *s, rig *r, problem p) {
     for (p.n = 16; p.n <= 2048; p.n *= p.n == 16 ? 4 : 2) {
         const int64_t last = least(least(most_k, MOST_K_PER_N * p.n), most_products / (p.n * p.n));
         begin_line(s, routine_name(p.call), r, p.n, layout_name(&p));
-        for (p.k = p.n; p.k <= last; p.k *= 4) add(s, run_trial(r, p, (pace){5, 4e-4, false}));
+        for (p.k = p.n; p.k <= last; p.k *= 4) add_trial(s, r, p, quicker);
         end_line(s);
     }
 }
@@ -120,14 +172,15 @@ static void syrk(survey *s) {
 
 static void transfers(survey *s) {
     const int64_t first = sizeof(float), last = 256 * MIB;
-    outcome downloads[32];
+    point downloads[32];
     int32_t count = 0;
     print_heading("bytes:", first, last);
     begin_line(s, "upload", s->rigs, 0, "");
     for (int64_t bytes = first; bytes <= last; bytes = next_size(bytes, last)) {
-        outcome upload;
-        run_transfers(s->rigs, bytes, quick, &upload, &downloads[count++]);
-        add(s, upload);
+        point both[2];
+        settle(s, measure_transfers, s->rigs, (problem){.n = bytes}, quick, both, 2);
+        add(s, both[0]);
+        downloads[count++] = both[1];
     }
     end_line(s);
     begin_line(s, "download", s->rigs, 0, "");
@@ -157,7 +210,9 @@ int main(int argc, char **argv) {
     for (int32_t i = 0; i < TYPES; i++) s.rigs[i] = open_rig(rig_types[i]);
     for (int32_t i = 0; i < SWEEPS; i++)
         if (argc == 1 || chosen[i]) sweeps[i].run(&s);
-    printf("\nworst ratio %.2f; %d wrong answers\n", s.worst, (int)s.wrong);
+    printf("\n* measured again with %d rounds (%.1f s in all); ? no time was left for that\n",
+           (int)thorough.rounds, s.rerun_seconds);
+    printf("worst ratio %.2f; %d wrong answers\n", s.worst, (int)s.wrong);
     for (int32_t i = 0; i < TYPES; i++) close_rig(&s.rigs[i]);
     return s.wrong != 0;
 }

@@ -2,7 +2,7 @@
 #include "pinned.h"
 #include "traffic.h"
 
-static const pace plain = {7, 3e-3, false}, with_limit = {7, 3e-3, true};
+static const pace plain = {7, .turn = 3e-3}, with_limit = {7, 3e-3, .with_limit = true};
 static const int64_t long_vector = INT64_C(1) << 27;
 static const int64_t batch_bytes = 256 * MIB; /* of each square operand: many times any L2 cache */
 
@@ -38,7 +38,7 @@ static int32_t first(rig *rigs) {
     int32_t wrong = 0;
     for (size_t i = 0; i < sizeof problems / sizeof *problems; i++) {
         const problem p = problems[i];
-        const outcome o = run_trial(&rigs[FLOAT], p, (pace){1, 0, false});
+        const outcome o = run_trial(&rigs[FLOAT], p, (pace){.rounds = 1});
         wrong += print_row(routine_name(p.call), "first call", FLOAT, p,
                            (outcome){o.first_tgblas, o.first_cublas, .correct = o.correct});
     }
@@ -74,8 +74,8 @@ static int32_t batched(rig *rigs) {
     compile_ahead(rigs, TYPES, shapes, count);
     for (int32_t i = 0; i < count; i++)
         for (element_type type = FLOAT; type < TYPES; type++)
-            wrong +=
-                row(&rigs[type], batch(shapes[i].call, shapes[i].n, type), (pace){7, 2e-3, true});
+            wrong += row(&rigs[type], batch(shapes[i].call, shapes[i].n, type),
+                         (pace){7, 2e-3, .with_limit = true});
     return wrong;
 }
 
@@ -97,7 +97,7 @@ static int32_t memory(rig *rigs) {
 }
 
 static int32_t graph(rig *rigs) {
-    return row(&rigs[FLOAT], (problem){REPLAY, 64, .count = 50}, (pace){15, 3e-3, false});
+    return row(&rigs[FLOAT], (problem){REPLAY, 64, .count = 50}, (pace){15, .turn = 3e-3});
 }
 
 static const struct {

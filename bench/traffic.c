@@ -66,9 +66,9 @@ static bool round_trip(work *w, contender *upload, contender *download) {
 static outcome timed(const rig *r, work *w, contender *tgblas, contender *cuda, pace how,
                      bool correct) {
     double seconds[2];
-    race((contender *[]){tgblas, cuda}, 2, w, how.rounds, how.turn, seconds);
+    race((contender *[]){tgblas, cuda}, 2, w, rounds_for(how, tgblas, cuda, w), how.turn, seconds);
     return (outcome){seconds[0], seconds[1], .bytes = (int64_t)w->bytes,
-                     .correct = succeeded(r) && correct};
+                     .correct = went_well(r->gpu) && correct};
 }
 
 void run_transfers(rig *r, int64_t bytes, pace how, outcome *upload, outcome *download) {

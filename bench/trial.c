@@ -86,6 +86,17 @@ static void copy_at_the_limit(void *user) {
                                  blas_stream(r->gpu)));
 }
 
+/* A lone call also pays for the wait, so it only serves to rule out the long ones. */
+static bool is_brief(contender *run, void *work) {
+    const double brief = 20e-6;
+    return time_calls(run, work, 1) < 5 * brief && time_calls(run, work, 10) < brief;
+}
+
+int32_t rounds_for(pace how, contender *tgblas, contender *cublas, void *work) {
+    const bool brief = how.brief_rounds && is_brief(cublas, work) && is_brief(tgblas, work);
+    return brief ? how.brief_rounds : how.rounds;
+}
+
 outcome judge(trial *t, pace how) {
     outcome o = {.bytes = t->moved_bytes};
     sample found, expected;
@@ -101,14 +112,14 @@ outcome judge(trial *t, pace how) {
     }
     double seconds[3];
     race((contender *[]){t->tgblas, t->cublas, copy_at_the_limit}, how.with_limit ? 3 : 2, t,
-         how.rounds, how.turn, seconds);
+         rounds_for(how, t->tgblas, t->cublas, t), how.turn, seconds);
     o.tgblas = seconds[0];
     o.cublas = seconds[1];
     if (how.with_limit) o.limit = 2 * (double)limit_bytes / seconds[2];
 
     read_output(t, &found);
     if (t->cublas_status) fprintf(stderr, "cuBLAS: %s\n", cublasGetStatusName(t->cublas_status));
-    o.correct = succeeded(t->rig) && o.correct && !t->cublas_status && is_finite(&found);
+    o.correct = went_well(t->rig->gpu) && o.correct && !t->cublas_status && is_finite(&found);
     return o;
 }
 

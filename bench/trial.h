@@ -41,10 +41,13 @@ static inline const char *layout_name(const problem *p) {
 }
 
 typedef struct {
-    int32_t rounds;  /* 0 runs tgblas once, to compile its kernel, and measures nothing */
-    double turn;     /* seconds */
-    bool with_limit; /* a device-to-device copy takes turns too */
+    int32_t rounds;       /* 0 runs tgblas once, to compile its kernel, and measures nothing */
+    double turn;          /* seconds */
+    bool with_limit;      /* a device-to-device copy takes turns too */
+    int32_t brief_rounds; /* if set, the rounds where both calls take under 20 microseconds */
 } pace;
+
+int32_t rounds_for(pace how, contender *tgblas, contender *cublas, void *work);
 
 typedef struct {
     double tgblas, cublas;             /* seconds a call */

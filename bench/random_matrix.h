@@ -1,0 +1,38 @@
+/* Matrices of independent random numbers. An entry is a function of its place and a seed, so
+ * threads can share the filling, and a check can work out any entry again. */
+#ifndef BENCH_RANDOM_MATRIX_H
+#define BENCH_RANDOM_MATRIX_H
+
+#include "measure.h"
+
+typedef enum { AS_BF16, AS_HALF, AS_FLOAT, AS_DOUBLE } format;
+typedef enum { NORMAL, UNIFORM /* in [0, 1) */ } distribution;
+
+typedef struct {
+    format type;
+    int64_t rows, cols;
+    bool row_major;
+    distribution drawn_from;
+    double scale;
+    uint32_t seed;
+} random_matrix;
+
+static inline const char *format_name(format type) {
+    return (const char *[]){"bfloat16", "half", "float", "double"}[type];
+}
+static inline size_t bytes_of(format type, int64_t count) {
+    return (size_t)count * (size_t[]){2, 2, 4, 8}[type];
+}
+
+/* Element `index` of host memory in that format. */
+double load(format type, const void *host, int64_t index);
+
+double entry(const random_matrix *m, int64_t row, int64_t col);
+
+/* Writes m, tight. A `stored` format wider than m's own holds the very same numbers. */
+void fill(const random_matrix *m, format stored, void *host);
+
+/* The same in new device memory, for cudaFree, by way of `host`. */
+void *on_device(const random_matrix *m, format stored, void *host);
+
+#endif
