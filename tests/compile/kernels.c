@@ -85,6 +85,55 @@ static void compile_product(tgblas_type type, int64_t m, int64_t n, int64_t k) {
     expect_compiles(tgblas_plan_small_product(&work));
 }
 
+static void compile_conversions(tgblas_type kin) {
+    for (tgblas_type to = 1; to <= kin; to *= 2)
+        for (tgblas_type from = 1; from <= kin; from *= 2)
+            if (to != from && to & kin && from & kin)
+                map(TGBLAS_MAP_COPY, vector(to, 1), vector(from, to < from ? 1 : 3), by_value(to));
+}
+
+static void compile_activations(tgblas_type type) {
+    for (int32_t op = TGBLAS_MAP_RELU; op <= TGBLAS_MAP_GELU; op++)
+        map(op, vector(type, 1), vector(TGBLAS_S, 1), by_value(type));
+}
+
+/* Into the type itself they are long and dense; into float, short and strided. */
+static void compile_16_bit_reductions(tgblas_type type, tgblas_type result) {
+    const int32_t ops[] = {TGBLAS_NRM2, TGBLAS_DOT};
+    const tgblas_lattice x = vector(type, result == type ? 1 : 3);
+    for (int32_t i = 0; i < 2; i++) {
+        const tgblas_reduce_work work = {.to = vector(result, 1),
+                                         .x = x,
+                                         .y = x,
+                                         .n = result == type ? LENGTH : 7,
+                                         .count = 1,
+                                         .op = ops[i]};
+        expect_compiles(tgblas_plan_reduce(&work, PROCESSORS));
+    }
+}
+
+static void compile_16_bits(tgblas_type type) {
+    map(TGBLAS_MAP_COPY, vector(type, 1), vector(type, 1), by_value(type));
+    map(TGBLAS_MAP_COPY, vector(type, 1), vector(type, 3), by_value(type));
+    map(TGBLAS_MAP_COPY, vector(type, 1), by_value(type), by_value(type));
+    compile_activations(type);
+    compile_16_bit_reductions(type, type);
+    compile_16_bit_reductions(type, TGBLAS_S);
+}
+
+static void compile_split(void) {
+    for (int32_t variant = 0; variant < 4; variant++) {
+        const tgblas_split_work work = {.to = lattice(TGBLAS_B, 1, variant & 1 ? 1 : 1024, 0),
+                                        .outer = 1024,
+                                        .k = 1024,
+                                        .slice = tgblas_slice_for(1024),
+                                        .is_right = variant / 2};
+        expect_compiles(tgblas_plan_split(&work));
+    }
+    const tgblas_join_work work = {.product = {.m = 1024, .n = 1024, .k = 1024, .count = 1}};
+    expect_compiles(tgblas_plan_join(&work));
+}
+
 int main(void) {
     for (tgblas_type type = TGBLAS_S; type <= TGBLAS_Z; type *= 2) {
         compile_maps(type);
@@ -96,6 +145,12 @@ int main(void) {
     }
     for (tgblas_type type = TGBLAS_INT; type <= TGBLAS_INT64; type *= 2)
         map(TGBLAS_MAP_COPY, vector(type, 1), vector(type, 3), by_value(type));
+    compile_16_bits(TGBLAS_H);
+    compile_16_bits(TGBLAS_B);
+    compile_activations(TGBLAS_S);
+    compile_conversions(TGBLAS_SD_16);
+    compile_conversions(TGBLAS_CZ);
+    compile_split();
     printf("%d kernels compiled, %d did not\n", compiled, failed);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

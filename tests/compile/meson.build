@@ -4,7 +4,7 @@ foreach backend, tgblas : backends
   compile = [cc.cmd_array(), '-std=c11', '-I' + meson.project_source_root() / 'include']
   compile += backend == 'cuda' ? cuda_headers : '-DTGBLAS_HOST'
 
-  foreach table : ['pointer', 'arrays', 'checked', 'commas']
+  foreach table : ['pointer', 'arrays', 'checked', 'precisions', 'xt', 'commas']
     test('mistakes-' + table, python,
       args: [files('mistakes.py', table + '.cases'), cc.get_id(), compile],
       suite: backend,
@@ -28,6 +28,7 @@ if 'cuda' in backends
     'link_handle': [cuda_libraries['cublas']],
     'link_context': for_contexts,
     'link_checked': [for_contexts, cuda_libraries['nvrtc']],
+    'link_linear': [for_contexts, cuda_libraries['nvrtc'], cuda_libraries['cublasLt']],
   }
     program = executable(name, name + '.c',
       include_directories: headers,

@@ -2,6 +2,7 @@
 #include <tgblas.h>
 
 extern cublasHandle_t handle;
+extern cublasXtHandle_t xt;
 extern blas_ctx *ctx;
 extern cudaStream_t stream;
 
@@ -35,3 +36,12 @@ extern const blas_view_double view_d;
 extern const blas_view_cfloat view_c;
 extern const blas_view_cdouble view_z;
 extern const blas_view_int view_i;
+
+extern blas_half *h, **hh;
+extern blas_bf16 *b, **bb;
+extern const blas_half *const_h;
+extern blas_array_half array_h;
+extern blas_array_bf16 array_b;
+extern const blas_array_half const_array_h;
+extern const blas_view_half view_h;
+extern const blas_view_bf16 view_b;

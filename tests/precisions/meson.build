@@ -1,0 +1,24 @@
+# 16-bit types, conversions, blas_mat_linear and the .precision option.
+foreach v : untyped_variants
+  name = v['name']
+  on_cuda = v['backend'] == 'cuda'
+  tensors = static_library(f'tensors-@name@', 'tensor.c', dependencies: v['dependency'])
+
+  sources = ['conversions.c', 'linear.c', 'options.c', 'products.c', 'vectors.c']
+  programs = {'precisions': {'sources': [sources, on_cuda ? 'cuda_split_large.c' : []]}}
+  if on_cuda
+    programs += {'split': {'sources': 'cuda_split_small.c', 'c_args': '-DTGBLAS_ROUTE_EAGERLY'}}
+  endif
+
+  foreach job, program : programs
+    exe = executable(
+      f'@job@-@name@',
+      'problem.c',
+      program['sources'],
+      c_args: program.get('c_args', []),
+      link_with: tensors,
+      dependencies: v['dependency'],
+    )
+    test(f'@job@-@name@', exe, suite: v['backend'], timeout: 300)
+  endforeach
+endforeach

@@ -1,0 +1,205 @@
+/* gemm and gemv on 16-bit operands, in both layers. */
+#include <math.h>
+
+#include "problem.h"
+
+/* Sizes that suit tensor cores, odd sizes at odd addresses, and batches of both. */
+static const dimensions sizes[] = {{32, 24, 40, 1, 0, 0}, {19, 21, 37, 1, 1, 2},
+                                   {16, 8, 24, 3, 0, 8},  {5, 3, 7, 3, 3, 1},
+                                   {1, 1, 1, 1, 1, 0},    {5, 3, 0, 1, 0, 1}};
+#define FOR_EACH_SIZE(d) for (const dimensions *d = sizes; d < sizes + COUNT_OF(sizes); d++)
+
+static dimensions with_one_column(dimensions d) {
+    d.n = 1;
+    return d;
+}
+
+/* To the pointer layer, a row-major operand is a transposed one. */
+static cublasOperation_t op_of(const tensor *t) {
+    return t->order == BLAS_ROW_MAJOR ? CUBLAS_OP_T : CUBLAS_OP_N;
+}
+
+static int64_t inc_of(const tensor *x) { return x->order == BLAS_ROW_MAJOR ? x->ld : 1; }
+
+static void *pointers_to(const tensor *t) {
+    const size_t bytes = (size_t)t->shape.count * sizeof(void *);
+    void **const pointers = (void **)test_memory(bytes);
+    for (int64_t i = 0; i < t->shape.count; i++) pointers[i] = (uint16_t *)t->data + i * t->stride;
+    return place_bytes((const void *)pointers, bytes);
+}
+
+#define OPS_AND_SIZES op_of(&p->A), op_of(&p->B), p->C.shape.rows, p->C.shape.cols, p->A.shape.cols
+#define IN(T, X) (const blas_##T *)p->X.data
+#define OUT(T) (blas_##T *)p->C.data
+#define EXPANDED(routine, ...) routine(__VA_ARGS__)
+
+static cublasStatus_t gemm(blas_ctx *ctx, void *user) {
+    const problem *const p = user;
+#define GEMM(T)                                                                                    \
+    EXPANDED(blas_gemm, ctx, OPS_AND_SIZES, p->alpha, IN(T, A), p->A.ld, IN(T, B), p->B.ld,        \
+             p->beta, OUT(T), p->C.ld)
+    return BY_16_BITS(p->A.format, GEMM);
+}
+
+/* On the bare handle, with scalars by pointer. */
+static cublasStatus_t gemm_strided_batched(blas_ctx *ctx, void *user) {
+    const problem *const p = user;
+    const float *const alpha = p->device_alpha.data ? p->device_alpha.data : &p->alpha;
+    const float *const beta = p->device_beta.data ? p->device_beta.data : &p->beta;
+#define STRIDED(T)                                                                                 \
+    EXPANDED(blas_gemm_strided_batched, blas_cublas(ctx), OPS_AND_SIZES, alpha, IN(T, A), p->A.ld, \
+             p->A.stride, IN(T, B), p->B.ld, p->B.stride, beta, OUT(T), p->C.ld, p->C.stride,      \
+             p->C.shape.count)
+    return BY_16_BITS(p->A.format, STRIDED);
+}
+
+static cublasStatus_t gemm_batched(blas_ctx *ctx, void *user) {
+    const problem *const p = user;
+    void *const a = pointers_to(&p->A), *const b = pointers_to(&p->B);
+    void *const c = pointers_to(&p->C);
+#define BATCHED(T)                                                                                 \
+    EXPANDED(blas_gemm_batched, ctx, OPS_AND_SIZES, p->alpha, (const blas_##T **)a, p->A.ld,       \
+             (const blas_##T **)b, p->B.ld, p->beta, (blas_##T **)c, p->C.ld, p->C.shape.count)
+    return BY_16_BITS(p->A.format, BATCHED);
+}
+
+static cublasStatus_t gemv(blas_ctx *ctx, void *user) {
+    const problem *const p = user;
+    const bool flipped = p->A.order == BLAS_ROW_MAJOR;
+    const shape s = p->A.shape;
+#define GEMV(T)                                                                                    \
+    blas_gemv(ctx, op_of(&p->A), flipped ? s.cols : s.rows, flipped ? s.rows : s.cols, p->alpha,   \
+              IN(T, A), p->A.ld, IN(T, B), inc_of(&p->B), p->beta, OUT(T), inc_of(&p->C))
+    return BY_16_BITS(p->A.format, GEMV);
+}
+
+static cublasStatus_t mat_gemv(blas_ctx *ctx, void *user) {
+    const problem *const p = user;
+#define MAT_GEMV(T, R)                                                                             \
+    (p->device_alpha.data ? blas_mat_gemv(ctx, p->device_alpha, T##_view(&p->A), T##_view(&p->B),  \
+                                          p->device_beta, R##_view(&p->C))                         \
+                          : blas_mat_gemv(ctx, p->alpha, T##_view(&p->A), T##_view(&p->B),         \
+                                          p->beta, R##_view(&p->C)))
+    return BY_16_BITS_OR_FLOAT(p->A.format, p->C.format, MAT_GEMV);
+}
+
+static void check_pointer_layer(solver *solve, dimensions d, uint32_t mixes) {
+    FOR_EACH_16_BITS(f) {
+        for (uint32_t mix = 0; mix < mixes; mix++) {
+            problem p = random_problem((pairing){f, f}, d, mix);
+            expect_solves(gpu, solve, &p);
+        }
+    }
+    expect_rest_unchanged();
+}
+
+static void check_every_layout(solver *solve, dimensions d) {
+    FOR_EACH_16_BIT_PAIRING(formats) {
+        for (uint32_t mix = 0; mix < 8; mix++) {
+            problem p = random_problem(*formats, d, mix);
+            if (mix % 3 == 0) move_scalars_to_device(&p);
+            expect_solves(gpu, solve, &p);
+        }
+    }
+    expect_rest_unchanged();
+}
+
+TEST(gemm_multiplies_16_bit_matrices_with_every_pair_of_ops) {
+    FOR_EACH_SIZE(d) {
+        if (d->count == 1) check_pointer_layer(gemm, *d, 4);
+    }
+}
+
+TEST(gemm_strided_batched_multiplies_16_bit_matrices) {
+    FOR_EACH_SIZE(d) { check_pointer_layer(gemm_strided_batched, *d, 4); }
+}
+
+/* cuBLAS asks that the matrices behind a table of pointers be aligned. */
+TEST(gemm_batched_multiplies_16_bit_matrices) {
+    check_pointer_layer(gemm_batched, (dimensions){16, 8, 24, 3, 0, 8}, 4);
+}
+
+TEST(float_scalars_by_pointer_follow_the_pointer_mode) {
+    expect_success(cublasSetPointerMode(blas_cublas(gpu), CUBLAS_POINTER_MODE_DEVICE));
+    FOR_EACH_16_BITS(f) {
+        problem by_pointer = random_problem((pairing){f, f}, sizes[0], 0);
+        problem by_value = random_problem((pairing){f, f}, sizes[0], 0);
+        expect_solves(gpu, gemm, &by_value);
+        move_scalars_to_device(&by_pointer);
+        expect_solves(gpu, gemm_strided_batched, &by_pointer);
+    }
+}
+
+TEST(gemv_multiplies_16_bit_operands_with_any_positive_increments) {
+    FOR_EACH_SIZE(d) {
+        if (d->count == 1 && d->k) check_pointer_layer(gemv, with_one_column(*d), 8);
+    }
+}
+
+TEST(gemv_on_16_bits_does_not_support_negative_increments) {
+    const problem p = random_problem(pairings[0], (dimensions){4, 1, 4, 1, 0, 0}, 0);
+    const blas_half *const a = p.A.data, *const x = p.B.data;
+    blas_half *const y = p.C.data;
+    for (int64_t inc = -1; inc <= 1; inc += 2)
+        expect_status(blas_gemv(gpu, CUBLAS_OP_N, 4, 4, 1, a, 4, x, inc, 0, y, -inc),
+                      CUBLAS_STATUS_NOT_SUPPORTED);
+    expect_rest_unchanged();
+}
+
+TEST(mat_gemm_takes_16_bits_in_every_layout) {
+    FOR_EACH_SIZE(d) { check_every_layout(multiply, *d); }
+}
+
+TEST(mat_gemv_takes_16_bits_in_every_layout) {
+    FOR_EACH_SIZE(d) { check_every_layout(mat_gemv, with_one_column(*d)); }
+}
+
+TEST(mat_gemv_takes_16_bits_with_negative_strides) {
+    FOR_EACH_16_BIT_PAIRING(formats) {
+        problem p = random_problem(*formats, (dimensions){1, 1, 37, 1, 1, 2}, 0);
+        describe_problem(&p);
+        tensor column = p.A;
+        column.shape = p.B.shape;
+        column.order = BLAS_ROW_MAJOR;
+#define REVERSED(T, R)                                                                             \
+    blas_mat_gemv(gpu, p.alpha, blas_transposed(blas_reversed(T##_view(&column))),                 \
+                  blas_reversed(T##_view(&p.B)), p.beta, R##_view(&p.C))
+        expect_success(BY_16_BITS_OR_FLOAT(formats->in, formats->out, REVERSED));
+        expect_solved(&p);
+    }
+}
+
+TEST(a_16_bit_batch_shares_an_input_and_beta_0_overwrites_nan) {
+    FOR_EACH_16_BIT_PAIRING(formats) {
+        problem p = random_problem(*formats, (dimensions){9, 7, 11, 3, 1, 1}, 2);
+        p.A = random_tensor(formats->in, (shape){9, 11, 1}, TIGHT);
+        p.C = constant_tensor(formats->out, p.C.shape, TIGHT, NAN);
+        p.beta = 0;
+        expect_solves(gpu, multiply, &p);
+    }
+}
+
+/* A running sum of ones stops at 2048 in half and at 256 in bfloat16. An alpha of 1 that was read
+ * in the wrong type gives zeros. */
+TEST(products_accumulate_in_float) {
+    enum { K = 4096 };
+    solver *const solvers[] = {multiply, mat_gemv, gemm, gemv};
+    FOR_EACH_16_BIT_PAIRING(formats) {
+        for (int32_t i = 0; i < (formats->out == FLOAT ? 2 : 4); i++) {
+            describe_case("%s to %s, solver %d", name_of(formats->in), name_of(formats->out), i);
+            const int64_t n = i % 2 ? 1 : 8;
+            problem p = {.A = constant_tensor(formats->in, (shape){8, K, 1}, TIGHT, 1),
+                         .B = constant_tensor(formats->in, (shape){K, n, 1}, TIGHT, 1),
+                         .C = random_tensor(formats->out, (shape){8, n, 1}, TIGHT),
+                         .alpha = 1};
+            expect_success(solvers[i](gpu, &p));
+            expect_values(&p.C, constant_values(p.C.shape, K), NULL);
+        }
+    }
+}
+
+TEST(a_16_bit_product_replays_in_a_graph) {
+    problem p = random_problem((pairing){BF16, FLOAT}, sizes[1], 5);
+    move_scalars_to_device(&p);
+    expect_graph_solves(gpu, multiply, &p);
+}
