@@ -117,13 +117,15 @@ static inline void tgblas_output(tgblas_job *job, const char *name, tgblas_view 
     job->output[job->outputs++].view = v;
 }
 
-static inline void tgblas_scalar_input(tgblas_job *job, const char *name, tgblas_factor *factor) {
-    if (tgblas_is_on_host(factor)) return;
-    tgblas_view *v = &factor->view;
+TGBLAS_OUTLINED void tgblas_one_element_input(tgblas_job *job, const char *name, tgblas_view *v) {
     tgblas_input(job, name, v, TGBLAS_UNBATCHED);
     if (v->rows * v->cols * v->count != 1)
         TGBLAS_REFUSE(job, "%s must have one element, but it has %" PRId64, name,
                       v->rows * v->cols * v->count);
+}
+
+static inline void tgblas_scalar_input(tgblas_job *job, const char *name, tgblas_factor *factor) {
+    if (!tgblas_is_on_host(factor)) tgblas_one_element_input(job, name, &factor->view);
 }
 
 static inline void tgblas_scalar_inputs(tgblas_job *job, tgblas_factor *alpha,
@@ -177,8 +179,8 @@ static inline void tgblas_check_side_flag(tgblas_job *job, cublasSideMode_t side
 }
 
 /* The square A multiplies B from that side. */
-static inline void tgblas_need_on_side(tgblas_job *job, cublasSideMode_t side, const tgblas_view *A,
-                                       const tgblas_view *B) {
+TGBLAS_OUTLINED void tgblas_need_on_side(tgblas_job *job, cublasSideMode_t side,
+                                         const tgblas_view *A, const tgblas_view *B) {
     tgblas_check_side_flag(job, side);
     const bool left = side == CUBLAS_SIDE_LEFT;
     tgblas_need(job, "B", B, left ? B->rows : B->cols, A->rows, left ? "row" : "column", "A", A);

@@ -40,10 +40,14 @@ static inline tgblas_call tgblas_call_for(const tgblas_job *job, tgblas_type typ
     return call;
 }
 
+__attribute__((cold)) TGBLAS_OUTLINED void tgblas_entry_failed(tgblas_job *job,
+                                                               cublasStatus_t status) {
+    TGBLAS_FAIL(&job->visit, status, "%s",
+                tgblas_entry_reason(blas_cublas(job->visit.ctx), status));
+}
+
 static inline void tgblas_took(tgblas_job *job, cublasStatus_t status) {
-    if (status && tgblas_ok(job))
-        TGBLAS_FAIL(&job->visit, status, "%s",
-                    tgblas_entry_reason(blas_cublas(job->visit.ctx), status));
+    if (status) tgblas_entry_failed(job, status);
 }
 
 #define TGBLAS_RUN_AS(job, type, routine, ...)                                                     \
@@ -51,7 +55,7 @@ static inline void tgblas_took(tgblas_job *job, cublasStatus_t status) {
 #define TGBLAS_RUN(job, routine, ...) TGBLAS_RUN_AS(job, (job)->type, routine, __VA_ARGS__)
 
 /* The context's precision decides the math mode, whatever mode the handle is in. */
-static inline void tgblas_set_math(tgblas_job *job) {
+TGBLAS_OUTLINED void tgblas_set_math(tgblas_job *job) {
     if (!tgblas_ok(job)) return;
     cublasHandle_t handle = blas_cublas(job->visit.ctx);
     tgblas_took(job, cublasGetMathMode(handle, &job->math_before));

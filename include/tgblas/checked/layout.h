@@ -29,7 +29,7 @@ static inline bool tgblas_by_rows(const tgblas_view *v) {
 }
 
 /* The operations that turn a column-major matrix in v's memory into v. */
-static inline int32_t tgblas_ops_for(const tgblas_view *v) {
+TGBLAS_OUTLINED int32_t tgblas_ops_for(const tgblas_view *v) {
     if (v->count > 1 && v->item_step < 0) return 0;
     if (v->marks & TGBLAS_CONJUGATED) return tgblas_by_rows(v) ? TGBLAS_OP_C : 0;
     const int32_t across = tgblas_is_complex(v->type) ? TGBLAS_OP_T : TGBLAS_OP_T | TGBLAS_OP_C;
@@ -41,10 +41,10 @@ static inline bool tgblas_prefers_rows(const tgblas_view *output, const tgblas_v
     return tgblas_by_rows(output) && !(tgblas_by_columns(output) && tgblas_by_columns(other));
 }
 
-static inline void tgblas_transpose(tgblas_view *v) { *v = tgblas_transposed(*v); }
+TGBLAS_OUTLINED void tgblas_transpose(tgblas_view *v) { *v = tgblas_transposed(*v); }
 static inline void tgblas_conjugate(tgblas_view *v) { *v = tgblas_conjugated(*v); }
 
-static inline void tgblas_exchange(tgblas_view *a, tgblas_view *b) {
+TGBLAS_OUTLINED void tgblas_exchange(tgblas_view *a, tgblas_view *b) {
     const tgblas_view was = *a;
     *a = *b;
     *b = was;
@@ -56,7 +56,7 @@ static inline cublasSideMode_t tgblas_other_side(cublasSideMode_t side) {
 
 /* A symmetric matrix is its transpose and a Hermitian one its adjoint: take the column-major one.
  */
-static inline void tgblas_mirror_to_columns(tgblas_view *A, bool hermitian) {
+TGBLAS_OUTLINED void tgblas_mirror_to_columns(tgblas_view *A, bool hermitian) {
     const bool unconjugates = hermitian && A->marks & TGBLAS_CONJUGATED;
     if (tgblas_by_rows(A) && (unconjugates || !tgblas_by_columns(A)))
         *A = hermitian ? tgblas_adjoint(*A) : tgblas_transposed(*A);
@@ -120,7 +120,7 @@ TGBLAS_OUTLINED tgblas_stored tgblas_redirect(tgblas_job *job, const tgblas_view
     return tgblas_described(&job->stand_in, CUBLAS_OP_N);
 }
 
-static inline tgblas_stored tgblas_as_output(tgblas_job *job, const tgblas_view *v, bool keep) {
+TGBLAS_OUTLINED tgblas_stored tgblas_as_output(tgblas_job *job, const tgblas_view *v, bool keep) {
     return tgblas_ops_for(v) & TGBLAS_OP_N ? tgblas_described(v, CUBLAS_OP_N)
                                            : tgblas_redirect(job, v, keep);
 }
@@ -134,7 +134,7 @@ static inline bool tgblas_runs(const tgblas_view *x, tgblas_direction direction)
     return (x->rows <= 1 || x->row_step > 0) && (x->count <= 1 || x->item_step >= 0);
 }
 
-static inline tgblas_stored tgblas_described_vector(const tgblas_view *x) {
+TGBLAS_OUTLINED tgblas_stored tgblas_described_vector(const tgblas_view *x) {
     tgblas_stored stored = tgblas_described(x, CUBLAS_OP_N);
     stored.ld = x->rows > 1 ? x->row_step : 1;
     stored.data = tgblas_lowest(x->type, x->data, x->rows, stored.ld);
@@ -148,8 +148,8 @@ TGBLAS_OUTLINED tgblas_stored tgblas_as_vector(tgblas_job *job, const tgblas_vie
     return tgblas_described_vector(&copy);
 }
 
-static inline tgblas_stored tgblas_as_output_vector(tgblas_job *job, const tgblas_view *y,
-                                                    tgblas_direction direction, bool keep) {
+TGBLAS_OUTLINED tgblas_stored tgblas_as_output_vector(tgblas_job *job, const tgblas_view *y,
+                                                      tgblas_direction direction, bool keep) {
     if (tgblas_runs(y, direction)) return tgblas_described_vector(y);
     (void)tgblas_redirect(job, y, keep);
     return tgblas_described_vector(&job->stand_in);
@@ -161,7 +161,7 @@ static inline void tgblas_resolve(tgblas_job *job, tgblas_view *v) {
 }
 
 /* A device array with the address of each matrix of the batch. */
-static inline void *tgblas_as_table(tgblas_job *job, const tgblas_stored *stored) {
+TGBLAS_OUTLINED void *tgblas_as_table(tgblas_job *job, const tgblas_stored *stored) {
     const tgblas_view table = tgblas_temporary(job, TGBLAS_INT64, job->count, 1, 1);
     const tgblas_lattice matrices = {stored->data, {stored->stride, 0, 0}, stored->type, false};
     const tgblas_sweep s = {

@@ -30,17 +30,21 @@
         A, TGBLAS_WRITABLE(A) == TGBLAS_VIEWED(key),                                               \
         name ": an output must be a view, or an array that is not const, of the operands' type")
 
-/* The types that may hold a result: sums of 16-bit numbers are float before they are rounded. */
-#define TGBLAS_OR_WIDER(type) ((type) | ((type)&TGBLAS_16 ? TGBLAS_S : 0))
-#define TGBLAS_NORM_TYPES(type) TGBLAS_OR_WIDER(TGBLAS_REAL_OF(type))
+/* Sets of types that go with a type, as a byte for each of B, H, INT64, INT, Z, C, D and S. A table
+ * mentions the type once, and that stands for a long expression. */
+#define TGBLAS_LOOK_UP(table, type) ((table) >> __builtin_ctz((type) | 256) % 8 * 8 & TGBLAS_TYPES)
+/* For a result: sums of 16-bit numbers are float before they are rounded. */
+#define TGBLAS_OR_WIDER(type) TGBLAS_LOOK_UP(0x8141000008040201u, type)
+#define TGBLAS_NORM_TYPES(type) TGBLAS_LOOK_UP(0x8141000002010201u, type)
+/* For a copy: real to real, complex to complex, and an integer to its own type. */
+#define TGBLAS_KIN_OF(type) TGBLAS_LOOK_UP(0xc3c320100c0cc3c3u, type)
+
 #define TGBLAS_PRODUCT_OUT(name, key, C)                                                           \
     TGBLAS_OPERAND(C, TGBLAS_WRITABLE(C) & TGBLAS_OR_WIDER(TGBLAS_VIEWED(key)),                    \
                    name ": the output must be a view, or an array that is not const, of the "      \
                         "operands' type, or of float for 16-bit ones")
 
 /* The source of a copy, which may change its precision. */
-#define TGBLAS_KIN_OF(type)                                                                        \
-    ((type)&TGBLAS_SD_16 ? TGBLAS_SD_16 : (type)&TGBLAS_CZ ? TGBLAS_CZ : (type))
 #define TGBLAS_COPIED(name, key, A)                                                                \
     TGBLAS_OPERAND(                                                                                \
         A, TGBLAS_VIEWED(A) & TGBLAS_KIN_OF(TGBLAS_VIEWED(key)),                                   \

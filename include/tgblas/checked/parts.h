@@ -189,37 +189,35 @@ TGBLAS_OUTLINED tgblas_view tgblas_derive(tgblas_ref from, tgblas_derivation how
             tgblas_derive(tgblas_ref_to(form | (code), anchor), how, a, b, c, d));                 \
     }
 TGBLAS_ELEMENTS(TGBLAS_DEFINE_DERIVE)
-#define TGBLAS_DERIVE(name, A, ...)                                                                \
-    (TGBLAS_REQUIRE(TGBLAS_VIEWED(A), name ": needs an array or a view"),                          \
-     TGBLAS_DERIVE_FROM(A)(TGBLAS_FORM(A), (A).tgblas_anchor, __VA_ARGS__))
+
+/* Each mention of A multiplies the compiler's work at every level of nesting, so there is no
+ * assertion here: for anything but an array or a view, the compiler misses the member `data`. */
+#define TGBLAS_DERIVE(A, ...) TGBLAS_DERIVE_FROM(A)(TGBLAS_FORM(A), (A).tgblas_anchor, __VA_ARGS__)
 
 /* An array as a view, for the user's own functions; a view that is refused as an output. */
-#define blas_view_of(x) TGBLAS_DERIVE("blas_view_of", x, TGBLAS_MARK, 0, 0, 0, 0)
-#define blas_readonly(A) TGBLAS_DERIVE("blas_readonly", A, TGBLAS_MARK, TGBLAS_READ_ONLY, 0, 0, 0)
+#define blas_view_of(x) TGBLAS_DERIVE(x, TGBLAS_MARK, 0, 0, 0, 0)
+#define blas_readonly(A) TGBLAS_DERIVE(A, TGBLAS_MARK, TGBLAS_READ_ONLY, 0, 0, 0)
 
 /* `count` matrices like A, `stride` elements apart (0 repeats it); one of them. */
-#define blas_batch(A, count, stride)                                                               \
-    TGBLAS_DERIVE("blas_batch", A, TGBLAS_BATCH_OF, count, stride, 0, 0)
-#define blas_item(A, k) TGBLAS_DERIVE("blas_item", A, TGBLAS_ITEM_OF, k, 0, 0, 0)
+#define blas_batch(A, count, stride) TGBLAS_DERIVE(A, TGBLAS_BATCH_OF, count, stride, 0, 0)
+#define blas_item(A, k) TGBLAS_DERIVE(A, TGBLAS_ITEM_OF, k, 0, 0, 0)
 
-#define blas_block(A, row, col, rows, cols)                                                        \
-    TGBLAS_DERIVE("blas_block", A, TGBLAS_BLOCK, row, col, rows, cols)
-#define blas_row(A, i) TGBLAS_DERIVE("blas_row", A, TGBLAS_ROW, i, 0, 0, 0)
-#define blas_col(A, j) TGBLAS_DERIVE("blas_col", A, TGBLAS_COL, j, 0, 0, 0)
-#define blas_diag(A) TGBLAS_DERIVE("blas_diag", A, TGBLAS_DIAG, 0, 0, 0, 0)
+#define blas_block(A, row, col, rows, cols) TGBLAS_DERIVE(A, TGBLAS_BLOCK, row, col, rows, cols)
+#define blas_row(A, i) TGBLAS_DERIVE(A, TGBLAS_ROW, i, 0, 0, 0)
+#define blas_col(A, j) TGBLAS_DERIVE(A, TGBLAS_COL, j, 0, 0, 0)
+#define blas_diag(A) TGBLAS_DERIVE(A, TGBLAS_DIAG, 0, 0, 0, 0)
 
 /* x[first], x[first + step], ...; x backwards; a tight matrix as one vector, in memory order. */
-#define blas_slice(x, first, n, step)                                                              \
-    TGBLAS_DERIVE("blas_slice", x, TGBLAS_SLICE, first, n, step, 0)
-#define blas_reversed(x) TGBLAS_DERIVE("blas_reversed", x, TGBLAS_REVERSE, 0, 0, 0, 0)
-#define blas_flat(A) TGBLAS_DERIVE("blas_flat", A, TGBLAS_FLATTEN, 0, 0, 0, 0)
+#define blas_slice(x, first, n, step) TGBLAS_DERIVE(x, TGBLAS_SLICE, first, n, step, 0)
+#define blas_reversed(x) TGBLAS_DERIVE(x, TGBLAS_REVERSE, 0, 0, 0, 0)
+#define blas_flat(A) TGBLAS_DERIVE(A, TGBLAS_FLATTEN, 0, 0, 0, 0)
 
-#define blas_transposed(A) TGBLAS_DERIVE("blas_transposed", A, TGBLAS_TRANSPOSE, 0, 0, 0, 0)
-#define blas_adjoint(A) TGBLAS_DERIVE("blas_adjoint", A, TGBLAS_ADJOIN, 0, 0, 0, 0)
+#define blas_transposed(A) TGBLAS_DERIVE(A, TGBLAS_TRANSPOSE, 0, 0, 0, 0)
+#define blas_adjoint(A) TGBLAS_DERIVE(A, TGBLAS_ADJOIN, 0, 0, 0, 0)
 
 /* The triangle that counts, of the matrix as seen at this point; ones on the diagonal. */
-#define blas_lower(A) TGBLAS_DERIVE("blas_lower", A, TGBLAS_MARK, TGBLAS_LOWER, 0, 0, 0)
-#define blas_upper(A) TGBLAS_DERIVE("blas_upper", A, TGBLAS_MARK, TGBLAS_UPPER, 0, 0, 0)
-#define blas_unit(A) TGBLAS_DERIVE("blas_unit", A, TGBLAS_MARK, TGBLAS_UNIT, 0, 0, 0)
+#define blas_lower(A) TGBLAS_DERIVE(A, TGBLAS_MARK, TGBLAS_LOWER, 0, 0, 0)
+#define blas_upper(A) TGBLAS_DERIVE(A, TGBLAS_MARK, TGBLAS_UPPER, 0, 0, 0)
+#define blas_unit(A) TGBLAS_DERIVE(A, TGBLAS_MARK, TGBLAS_UNIT, 0, 0, 0)
 
 #endif

@@ -116,7 +116,7 @@ static inline void tgblas_start_product(tgblas_job *job, blas_ctx *ctx, const ch
     tgblas_need_length(job, "y", &p->y, p->A.rows, "A", &p->A);
 }
 
-static inline void tgblas_conjugate_product(tgblas_product *p) {
+TGBLAS_OUTLINED void tgblas_conjugate_product(tgblas_product *p) {
     tgblas_conjugate_factor(&p->alpha);
     tgblas_conjugate(&p->A);
     tgblas_conjugate(&p->x);

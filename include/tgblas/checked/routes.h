@@ -63,7 +63,7 @@ static inline bool tgblas_pays_to_split(int64_t m, int64_t n, int64_t k) {
 static inline int32_t tgblas_slice_for(int64_t k) { return k < 4096 ? 256 : 512; }
 
 /* A faster route is not worth failing for. */
-static inline bool tgblas_has_room_for(const tgblas_job *job, const tgblas_view *v) {
+TGBLAS_OUTLINED bool tgblas_has_room_for(const tgblas_job *job, const tgblas_view *v) {
     return tgblas_has_room(job->visit.ctx,
                            (size_t)(v->rows * v->cols * v->count * tgblas_size_of(v->type)));
 }
@@ -104,8 +104,8 @@ static inline tgblas_lattice tgblas_uniform_factor(const tgblas_factor *factor,
 }
 
 /* For an operation on x alone. */
-static inline bool tgblas_try_unary(tgblas_job *job, int32_t op, tgblas_sweep s,
-                                    tgblas_number value, int32_t part) {
+TGBLAS_OUTLINED bool tgblas_try_unary(tgblas_job *job, int32_t op, tgblas_sweep s,
+                                      tgblas_number value, int32_t part) {
     s.of[TGBLAS_Y] = tgblas_uniform(s.of[TGBLAS_X].type, NULL, false);
     return tgblas_try_map(job, op, &s, value, part);
 }
@@ -117,8 +117,8 @@ TGBLAS_OUTLINED bool tgblas_try_fill(tgblas_job *job, const tgblas_factor *value
     return tgblas_try_unary(job, TGBLAS_MAP_COPY, s, value->value, TGBLAS_EVERYWHERE);
 }
 
-static inline bool tgblas_try_reduce(tgblas_job *job, int32_t op, const tgblas_view *x,
-                                     const tgblas_view *y, const tgblas_factor *result) {
+TGBLAS_OUTLINED bool tgblas_try_reduce(tgblas_job *job, int32_t op, const tgblas_view *x,
+                                       const tgblas_view *y, const tgblas_factor *result) {
     const tgblas_reduce_work work = {
         tgblas_lattice_of(&result->view), tgblas_lattice_of(x), x->rows, job->count, op,
         tgblas_is_on_host(result),        tgblas_lattice_of(y)};
