@@ -81,7 +81,7 @@ static void compare(const char *name, contender *const *runs, work *w) {
 
 int main(void) {
     work w = {.gpu = blas_create(NULL)};
-    w.h = blas_cublas(w.gpu);
+    require(!cublasCreate(&w.h) && !cublasSetStream(w.h, blas_stream(w.gpu)), "a cuBLAS handle");
     float host[2 * SIZE];
     uint64_t state = 1;
     for (int32_t i = 0; i < 2 * SIZE; i++) host[i] = (float)next_random(&state);
@@ -100,6 +100,7 @@ int main(void) {
             (contender *[]){gemm_direct, gemm_on_handle, gemm_on_context, gemm_checked,
                             gemm_making_views},
             &w);
+    cublasDestroy(w.h);
     blas_destroy(w.gpu);
     return 0;
 }

@@ -82,7 +82,11 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_linear(blas_ctx *ctx, tgblas_ref A_ref
                       (int)activation);
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
 
-    if (tgblas_product_by_columns(&A, &B, &C)) tgblas_transpose(&bias);
+    /* A single row is in either order, so its bias decides. */
+    if (tgblas_prefers_rows(&C, &C) || (C.rows == 1 && bias.cols > 1 && tgblas_by_rows(&C))) {
+        tgblas_transpose_product(&A, &B, &C);
+        tgblas_transpose(&bias);
+    }
     const int32_t op = activation == BLAS_RELU   ? TGBLAS_MAP_RELU
                        : activation == BLAS_GELU ? TGBLAS_MAP_GELU
                                                  : TGBLAS_MAP_COPY;

@@ -8,14 +8,12 @@
 #include "operands.h"
 #include "split.h"
 
-/* Turns C = A B into C^T = B^T A^T if C is row-major, and says if it did. */
-static inline bool tgblas_product_by_columns(tgblas_view *A, tgblas_view *B, tgblas_view *C) {
-    if (!tgblas_prefers_rows(C, C)) return false;
+/* Turns C = A B into C^T = B^T A^T. */
+static inline void tgblas_transpose_product(tgblas_view *A, tgblas_view *B, tgblas_view *C) {
     tgblas_exchange(A, B);
     tgblas_transpose(A);
     tgblas_transpose(B);
     tgblas_transpose(C);
-    return true;
 }
 
 static inline tgblas_gemm_16 tgblas_product_16(const tgblas_job *job, const tgblas_stored *a,
@@ -37,7 +35,7 @@ static inline tgblas_gemm_16 tgblas_product_16(const tgblas_job *job, const tgbl
 
 TGBLAS_OUTLINED void tgblas_multiply(tgblas_job *job, tgblas_factor *alpha, tgblas_view *A,
                                      tgblas_view *B, tgblas_factor *beta, tgblas_view *C) {
-    (void)tgblas_product_by_columns(A, B, C);
+    if (tgblas_prefers_rows(C, C)) tgblas_transpose_product(A, B, C);
     const tgblas_stored a = tgblas_as_matrix(job, A, TGBLAS_ANY_OP),
                         b = tgblas_as_matrix(job, B, TGBLAS_ANY_OP);
     const tgblas_stored c = tgblas_as_output(job, C, !tgblas_is_known_zero(beta));
@@ -77,7 +75,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_gemm(blas_ctx *ctx, tgblas_factor_ref 
         return tgblas_done(&job);
 
     if (ctx->precision == BLAS_PRECISION_SPLIT && job.type == TGBLAS_S) {
-        (void)tgblas_product_by_columns(&A, &B, &C);
+        if (tgblas_prefers_rows(&C, &C)) tgblas_transpose_product(&A, &B, &C);
         if (tgblas_try_split(&job, &alpha, &A, &B, &beta, &C)) return tgblas_done(&job);
         tgblas_back_out(&job);
     }

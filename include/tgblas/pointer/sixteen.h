@@ -17,6 +17,10 @@ static inline cublasStatus_t tgblas_gemv_of_16(tgblas_call call, cublasOperation
                                                int64_t n, tgblas_scalar alpha, const void *A,
                                                int64_t lda, const void *x, int64_t incx,
                                                tgblas_scalar beta, void *y, int64_t incy) {
+    if (m < 0 || n < 0 || lda < tgblas_max(m, 1) ||
+        (trans != CUBLAS_OP_N && trans != CUBLAS_OP_T && trans != CUBLAS_OP_C))
+        tgblas_decline(&call, CUBLAS_STATUS_INVALID_VALUE,
+                       "trans, a size or the leading dimension is out of range");
     if (incx <= 0 || incy <= 0)
         tgblas_decline(&call, CUBLAS_STATUS_NOT_SUPPORTED,
                        "16-bit operands need positive increments");
@@ -33,7 +37,10 @@ static inline cublasStatus_t tgblas_gemv_of_16(tgblas_call call, cublasOperation
                                 {A, lda, 0}, {y, incy, 0},
                                 1,           call.type,
                                 false};
-    return tgblas_gemm_of_16(call, incy == 1 ? &column : &row, alpha, beta);
+    if (tgblas_begin(&call, &alpha, &beta))
+        call.status = tgblas_entry_gemm_16(call.type, call.handle, incy == 1 ? &column : &row,
+                                           alpha.at, beta.at);
+    return TGBLAS_END(call, m, n, lda, incx, incy);
 }
 
 #endif

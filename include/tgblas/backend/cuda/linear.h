@@ -13,18 +13,21 @@ enum { TGBLAS_PLANS = 32 };
 
 /* The work, with each address replaced by its alignment. */
 typedef struct {
-    int64_t m, n, k, count, type, c_type, transa, transb, epilogue, adds_c, tf32;
+    int64_t m, n, k, count, type, c_type, transa, transb, epilogue, adds_c, tf32, bias_alignment;
     int64_t ld[3], stride[3], alignment[3];
 } tgblas_plan_key;
 
 typedef struct tgblas_plan {
     tgblas_plan_key key;
-    uint64_t last_use; /* 0: an empty slot */
-    bool exists;       /* false: Lt has no algorithm for this */
+    uint64_t last_use;     /* 0: an empty slot */
+    cublasStatus_t status; /* of choosing; NOT_SUPPORTED is final, any other failure may pass */
     cublasLtMatmulDescOpaque_t operation;
     cublasLtMatrixLayoutOpaque_t layout[3];
     cublasLtMatmulHeuristicResult_t choice;
 } tgblas_plan;
+
+/* The lowest set bit, up to the 256 that Lt cares for. */
+static inline int64_t tgblas_alignment_of(int64_t bits) { return (bits | 256) & -(bits | 256); }
 
 static inline tgblas_plan_key tgblas_key_for(const tgblas_linear_work *work) {
     const tgblas_gemm_16 *g = &work->product;
@@ -36,16 +39,15 @@ static inline tgblas_plan_key tgblas_key_for(const tgblas_linear_work *work) {
         g->m,         g->n,       g->k,
         g->count,     work->type, g->c_type,
         g->transa,    g->transb,  epilogue ? epilogue : (int64_t)CUBLASLT_EPILOGUE_DEFAULT,
-        work->adds_c, work->tf32, {0},
-        {0},          {0}};
+        work->adds_c, work->tf32, tgblas_alignment_of((int64_t)(uintptr_t)work->bias),
+        {0},          {0},        {0}};
     const tgblas_matrices *const operands[] = {&g->a, &g->b, &g->c};
     for (int32_t i = 0; i < 3; i++) {
         key.ld[i] = operands[i]->ld;
         key.stride[i] = operands[i]->stride;
-        const int64_t bits =
-            (int64_t)(uintptr_t)operands[i]->data |
-            (key.ld[i] | key.stride[i]) * tgblas_size_of(i < 2 ? work->type : g->c_type) | 256;
-        key.alignment[i] = bits & -bits;
+        key.alignment[i] = tgblas_alignment_of((int64_t)(uintptr_t)operands[i]->data |
+                                               (key.ld[i] | key.stride[i]) *
+                                                   tgblas_size_of(i < 2 ? work->type : g->c_type));
     }
     return key;
 }
@@ -118,11 +120,12 @@ static inline tgblas_plan *tgblas_plan_for(tgblas_device *device, const tgblas_l
         if (p->last_use && !memcmp(&p->key, &key, sizeof key)) plan = p;
         if (p->last_use < oldest->last_use) oldest = p;
     }
-    if (!plan) {
-        plan = oldest;
+    if (!plan || (plan->status && plan->status != CUBLAS_STATUS_NOT_SUPPORTED)) {
+        if (!plan) plan = oldest;
         plan->key = key;
-        plan->exists = !tgblas_describe_plan(plan, work->bias) &&
-                       !tgblas_choose_algorithm((cublasLtHandle_t)device->handle, plan);
+        plan->status = tgblas_describe_plan(plan, work->bias);
+        if (!plan->status)
+            plan->status = tgblas_choose_algorithm((cublasLtHandle_t)device->handle, plan);
     }
     plan->last_use = ++device->plan_uses;
     return plan;
@@ -136,13 +139,12 @@ static inline cublasStatus_t tgblas_device_linear(tgblas_device *device,
     if (!device->plans)
         return tgblas_device_refuse(device, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");
     tgblas_plan *plan = g->count <= INT32_MAX ? tgblas_plan_for(device, work) : NULL;
-    if (!plan || !plan->exists)
+    const size_t workspace = plan && !plan->status ? plan->choice.workspaceSize : 0;
+    if (!plan || plan->status || (workspace && tgblas_need_workspace(device)))
         return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED,
-                                    "cuBLASLt has no algorithm for this");
-    const size_t workspace = plan->choice.workspaceSize;
-    cublasStatus_t status = workspace ? tgblas_need_workspace(device) : CUBLAS_STATUS_SUCCESS;
-    if (status) return status;
+                                    "cuBLASLt has no algorithm or no workspace for this");
 
+    cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
     const float one = 1, beta = work->adds_c ? 1 : 0;
     void *C = tgblas_at(g->c_type, g->c.data, 0);
     TGBLAS_LT_SET(status, MatmulDesc, &plan->operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER,

@@ -41,12 +41,13 @@ static inline bool tgblas_is_pageable(tgblas_device *device, const void *address
            attributes.type == cudaMemoryTypeUnregistered;
 }
 
-/* One thread's share of a transfer: the chunks at first, first + gap, ... */
+/* One of a transfer's threads. Each claims the next chunk when it is ready for one, so a thread
+ * that loses its processor holds up no more than two. */
 typedef struct {
     const tgblas_device *device;
     char *to, *pinned;
     const char *from;
-    size_t bytes, first, gap;
+    size_t bytes, *claimed;
     bool upload;
     cudaError_t error;
 } tgblas_stager;
@@ -59,7 +60,8 @@ static inline size_t tgblas_chunk_at(const tgblas_stager *s, size_t at) {
 static inline cudaError_t tgblas_stage_chunks(const tgblas_stager *s, const cudaEvent_t *moved) {
     cudaStream_t stream = tgblas_device_stream(s->device);
     cudaError_t error = cudaSuccess;
-    for (size_t at = s->first, turn = 0; !error && at < s->bytes + s->gap; at += s->gap, turn++) {
+    for (size_t turn = 0, before = 0; !error && before < s->bytes; turn++) {
+        const size_t at = __atomic_fetch_add(s->claimed, TGBLAS_CHUNK, __ATOMIC_RELAXED);
         char *buffer = s->pinned + turn % 2 * TGBLAS_CHUNK,
              *other = s->pinned + (turn + 1) % 2 * TGBLAS_CHUNK;
         if (at < s->bytes) {
@@ -69,10 +71,10 @@ static inline cudaError_t tgblas_stage_chunks(const tgblas_stager *s, const cuda
                                 tgblas_chunk_at(s, at), cudaMemcpyDefault, stream);
             if (!error) error = cudaEventRecord(moved[turn % 2], stream);
         }
-        if (error || turn == 0) continue;
-        error = cudaEventSynchronize(moved[(turn + 1) % 2]);
-        if (!error && !s->upload)
-            memcpy(s->to + at - s->gap, other, tgblas_chunk_at(s, at - s->gap));
+        if (!error && turn > 0) error = cudaEventSynchronize(moved[(turn + 1) % 2]);
+        if (!error && turn > 0 && !s->upload)
+            memcpy(s->to + before, other, tgblas_chunk_at(s, before));
+        before = at;
     }
     if (error) (void)cudaStreamSynchronize(stream); /* the buffers must be idle when we leave */
     return error;
@@ -107,6 +109,7 @@ static inline cublasStatus_t tgblas_device_transfer(tgblas_device *device, bool 
 
     const size_t count = (size_t)tgblas_min(tgblas_min(TGBLAS_STAGERS, get_nprocs()),
                                             4 + (int64_t)(bytes / TGBLAS_STAGE_UP));
+    size_t claimed = 0;
     tgblas_stager stagers[TGBLAS_STAGERS];
     pthread_t threads[TGBLAS_STAGERS];
     bool started[TGBLAS_STAGERS];
@@ -116,8 +119,7 @@ static inline cublasStatus_t tgblas_device_transfer(tgblas_device *device, bool 
                                       (char *)device->staging + 2 * i * TGBLAS_CHUNK,
                                       (const char *)from,
                                       bytes,
-                                      i * TGBLAS_CHUNK,
-                                      count * TGBLAS_CHUNK,
+                                      &claimed,
                                       upload,
                                       cudaSuccess};
         stagers[i] = stager;
