@@ -12,6 +12,17 @@
 #ifndef TGBLAS_TGBLAS_H
 #define TGBLAS_TGBLAS_H
 
+#if defined(__cplusplus) ? __cplusplus < 201703L                                                   \
+                         : !defined(__STDC_VERSION__) || __STDC_VERSION__ < 201112L
+#error "tgblas needs C11 or C++17: compile with -std=c11 or -std=c++17, or a later standard"
+#endif
+
+#if !defined(TGBLAS_HOST) && defined(__has_include)
+#if !__has_include(<cublas_v2.h>)
+#error "tgblas cannot find cublas_v2.h: add -I/usr/local/cuda/include, or -DTGBLAS_HOST for the CPU"
+#endif
+#endif
+
 #include "tgblas/backend/backend.h"
 
 #include "tgblas/context/array.h"
@@ -26,15 +37,15 @@
 #include "tgblas/pointer/level2.h"
 #include "tgblas/pointer/level3.h"
 
-#include "tgblas/checked/linear.h"
-#include "tgblas/checked/matrix.h"
-#include "tgblas/checked/product.h"
-#include "tgblas/checked/reduce.h"
-#include "tgblas/checked/solve.h"
-#include "tgblas/checked/symmetric.h"
-#include "tgblas/checked/transfer.h"
-#include "tgblas/checked/triangular.h"
-#include "tgblas/checked/update.h"
-#include "tgblas/checked/vector.h"
+#include "tgblas/checked/calls/linear.h"
+#include "tgblas/checked/calls/matrix.h"
+#include "tgblas/checked/calls/product.h"
+#include "tgblas/checked/calls/reduce.h"
+#include "tgblas/checked/calls/solve.h"
+#include "tgblas/checked/calls/symmetric.h"
+#include "tgblas/checked/calls/transfer.h"
+#include "tgblas/checked/calls/triangular.h"
+#include "tgblas/checked/calls/update.h"
+#include "tgblas/checked/calls/vector.h"
 
 #endif

@@ -1,7 +1,8 @@
 /* Type inspection: all that a macro may ask about an argument. No question evaluates it.
  *
  *   TGBLAS_REQUIRE(ok, sentence)  a static assertion that is an expression
- *   TGBLAS_KIND(p)                what a pointer points to: a tgblas_type and the marks below
+ *   TGBLAS_REQUIRE_NESTED         the same, in a macro whose result may be inspected in turn
+ *   TGBLAS_KIND(p)                what a pointer points to: a tgblas_type and kinds.h's marks
  *   TGBLAS_HELD(p)                the same, for a pointer to an array
  *   TGBLAS_VIEWED(A)              the element type of an array or a view, else 0
  *   TGBLAS_WRITABLE(A)            the same, but 0 for a const array
@@ -22,36 +23,12 @@
  *   TGBLAS_DERIVE_FROM(A)(...)    calls the tgblas_derive for A's element type
  *   TGBLAS_VIEW_AT(p)(view)       a tgblas_view as the typed view of what p points to
  *
- * and the types tgblas_in and tgblas_out, untyped pointers that convert to any typed one. */
+ * and the types tgblas_in and tgblas_out, untyped pointers that convert to any typed one;
+ * blas_array(T) and blas_view(T); and TGBLAS_ZERO_BY_DEFAULT, which follows a field. */
 #ifndef TGBLAS_INSPECT_H
 #define TGBLAS_INSPECT_H
 
-#include "backend/backend.h"
-
-enum {
-    TGBLAS_CONST = 0x100,  /* the elements are const */
-    TGBLAS_TABLE = 0x200,  /* a pointer to pointers to the elements */
-    TGBLAS_ARRAY = 0x400,  /* an array, not a view */
-    TGBLAS_POINTER = 0x800 /* a pointer, where a view might be */
-};
-
-/* A scalar's roles. TGBLAS_SERVES(v) & type * role says whether v will do. */
-enum {
-    TGBLAS_AS_ELEMENT = 1,  /* it has the operands' type */
-    TGBLAS_AS_REAL = 0x100, /* it has the type of their real part */
-    TGBLAS_AS_EITHER = TGBLAS_AS_ELEMENT | TGBLAS_AS_REAL,
-
-    TGBLAS_REAL_VALUE_SERVES = TGBLAS_TYPES * TGBLAS_AS_EITHER,
-    TGBLAS_COMPLEX_VALUE_SERVES = TGBLAS_CZ,
-    TGBLAS_S_SERVES = TGBLAS_S_16 * TGBLAS_AS_EITHER | TGBLAS_C * TGBLAS_AS_REAL,
-    TGBLAS_D_SERVES = TGBLAS_D * TGBLAS_AS_EITHER | TGBLAS_Z * TGBLAS_AS_REAL,
-    TGBLAS_C_SERVES = TGBLAS_C,
-    TGBLAS_Z_SERVES = TGBLAS_Z,
-    TGBLAS_H_SERVES = 0,
-    TGBLAS_B_SERVES = 0,
-    TGBLAS_INT_SERVES = 0,
-    TGBLAS_INT64_SERVES = 0
-};
+#include "kinds.h"
 
 #define TGBLAS_TYPE(p) (TGBLAS_KIND(p) & TGBLAS_TYPES)
 #define TGBLAS_TO_REF(A) tgblas_ref_to(TGBLAS_VIEWED(A) | TGBLAS_FORM(A), (A).tgblas_anchor)

@@ -3,7 +3,7 @@
 #ifndef TGBLAS_INSPECT_C_H
 #define TGBLAS_INSPECT_C_H
 
-#include "backend/backend.h"
+#include "kinds.h"
 
 typedef const void *tgblas_in;
 typedef void *tgblas_out;
@@ -11,6 +11,8 @@ typedef void *tgblas_out;
 /* clang-format off */
 
 #define TGBLAS_REQUIRE(ok, sentence) ((void)sizeof(struct { _Static_assert(ok, sentence); int i; }))
+#define TGBLAS_REQUIRE_NESTED TGBLAS_REQUIRE
+#define TGBLAS_ZERO_BY_DEFAULT
 
 /* Every spelling of an element type: the C type, its code, and the suffix of its array. */
 #define TGBLAS_FLOATING(X)                                                                         \

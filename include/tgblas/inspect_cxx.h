@@ -1,7 +1,19 @@
-/* The untyped pointers of inspect.h for C++, where void * does not convert by itself. */
+/* Type inspection in C++17; inspect.h says what each name means. Beyond C's element types it knows
+ * std::complex, __half and __nv_bfloat16. The types and functions that a conversion needs are
+ * declared later, so templates reach them through their arguments, and macros by name. */
 #ifndef TGBLAS_INSPECT_CXX_H
 #define TGBLAS_INSPECT_CXX_H
 
+#include <complex>
+#include <type_traits>
+
+#include "kinds.h"
+
+struct __half;
+struct __nv_bfloat16;
+struct blas_ctx;
+
+/* void * does not convert by itself here. */
 template <class Void> struct tgblas_untyped {
     Void *address;
     tgblas_untyped(Void *pointer = nullptr) : address(pointer) {}
@@ -9,5 +21,179 @@ template <class Void> struct tgblas_untyped {
 };
 using tgblas_in = tgblas_untyped<const void>;
 using tgblas_out = tgblas_untyped<void>;
+
+#define TGBLAS_ZERO_BY_DEFAULT = {}
+
+#define TGBLAS_REQUIRE(ok, sentence) ((void)[] { static_assert((ok) != 0, sentence); })
+
+/* A lambda may not stand inside decltype, which is where a nested view ends up. The compiler shows
+ * the sentence when it explains why this is no constant. */
+bool tgblas_wrong_type(const char *sentence);
+constexpr bool tgblas_holds(bool ok, const char *sentence) {
+    return ok || tgblas_wrong_type(sentence);
+}
+#define TGBLAS_REQUIRE_NESTED(ok, sentence)                                                        \
+    ((void)sizeof(std::bool_constant<tgblas_holds(ok, sentence)>))
+
+template <class T> inline constexpr tgblas_type tgblas_code = 0;
+template <tgblas_type> struct tgblas_named;
+#define TGBLAS_NAME_ELEMENT(T, type, suffix)                                                       \
+    struct blas_array_##suffix;                                                                    \
+    struct blas_view_##suffix;                                                                     \
+    template <> inline constexpr tgblas_type tgblas_code<T> = type;                                \
+    template <> struct tgblas_named<type> {                                                        \
+        using array = blas_array_##suffix;                                                         \
+        using view = blas_view_##suffix;                                                           \
+    };
+TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT)
+
+template <> inline constexpr tgblas_type tgblas_code<std::complex<float>> = TGBLAS_C;
+template <> inline constexpr tgblas_type tgblas_code<std::complex<double>> = TGBLAS_Z;
+template <> inline constexpr tgblas_type tgblas_code<__half> = TGBLAS_H;
+template <> inline constexpr tgblas_type tgblas_code<__nv_bfloat16> = TGBLAS_B;
+__extension__ template <> inline constexpr tgblas_type tgblas_code<float _Complex> = TGBLAS_C;
+__extension__ template <> inline constexpr tgblas_type tgblas_code<double _Complex> = TGBLAS_Z;
+#if defined(__FLT16_MANT_DIG__) && !defined(__CUDACC__)
+__extension__ template <> inline constexpr tgblas_type tgblas_code<_Float16> = TGBLAS_H;
+#endif
+
+#define blas_array(T) typename tgblas_named<tgblas_code<T>>::array
+#define blas_view(T) typename tgblas_named<tgblas_code<T>>::view
+
+/* The type of an argument, as _Generic would see it. */
+#define TGBLAS_DECAYED(v) std::decay_t<decltype((v))>
+
+template <class T> constexpr int32_t tgblas_with_const(int32_t kind) {
+    return kind && std::is_const_v<T> ? kind | TGBLAS_CONST : kind;
+}
+
+template <class P> constexpr int32_t tgblas_kind() {
+    using T = std::remove_pointer_t<P>;
+    if constexpr (!std::is_pointer_v<P>)
+        return 0;
+    else if constexpr (!std::is_pointer_v<T>)
+        return tgblas_with_const<T>(tgblas_code<std::remove_const_t<T>>);
+    else {
+        constexpr int32_t kind = tgblas_kind<std::remove_const_t<T>>();
+        return !kind || kind & (TGBLAS_INDICES | TGBLAS_TABLE) ? 0 : kind | TGBLAS_TABLE;
+    }
+}
+#define TGBLAS_KIND(p) (tgblas_kind<TGBLAS_DECAYED(p)>())
+
+/* For an array or a view, which may be const: its element type and its form. */
+template <class V, class = void> inline constexpr int32_t tgblas_operand = 0;
+template <class V>
+inline constexpr int32_t tgblas_operand<V, std::void_t<decltype(V::tgblas_anchor)>> =
+    tgblas_kind<decltype(V::data)>() |
+    (std::is_same_v<std::decay_t<decltype(V::tgblas_anchor)>, char *>
+         ? tgblas_with_const<V>(TGBLAS_ARRAY)
+         : 0);
+#define TGBLAS_OPERAND_KIND(A) (tgblas_operand<std::remove_reference_t<decltype((A))>>)
+
+constexpr int32_t tgblas_unless_const(int32_t kind) {
+    return kind & TGBLAS_CONST ? 0 : kind & TGBLAS_TYPES;
+}
+#define TGBLAS_VIEWED(A) (TGBLAS_OPERAND_KIND(A) & TGBLAS_TYPES)
+#define TGBLAS_WRITABLE(A) tgblas_unless_const(TGBLAS_OPERAND_KIND(A))
+#define TGBLAS_FORM(A) (TGBLAS_OPERAND_KIND(A) & ~TGBLAS_TYPES)
+
+template <class P> constexpr int32_t tgblas_held() {
+    constexpr int32_t kind = tgblas_operand<std::remove_pointer_t<P>>;
+    return std::is_pointer_v<P> && kind & TGBLAS_ARRAY ? kind & ~TGBLAS_ARRAY : 0;
+}
+#define TGBLAS_HELD(p) (tgblas_held<TGBLAS_DECAYED(p)>())
+
+/* Only a null pointer constant converts to a pointer to this. */
+struct tgblas_nothing;
+std::true_type tgblas_is_null(tgblas_nothing *);
+std::false_type tgblas_is_null(...);
+#define TGBLAS_IS_NULL(p) (decltype(tgblas_is_null(p))::value)
+
+template <class H> inline constexpr bool tgblas_is_handle = std::is_same_v<H, cublasHandle_t>;
+template <class H> inline constexpr bool tgblas_is_xt = std::is_same_v<H, cublasXtHandle_t>;
+template <class H> inline constexpr bool tgblas_is_context = std::is_same_v<H, blas_ctx *>;
+#define TGBLAS_IS_CONTEXT(h) (tgblas_is_context<TGBLAS_DECAYED(h)> || TGBLAS_IS_NULL(h))
+#define TGBLAS_IS_TARGET(h) (tgblas_is_handle<TGBLAS_DECAYED(h)> || TGBLAS_IS_CONTEXT(h))
+#define TGBLAS_IS_XT(h) (tgblas_is_xt<TGBLAS_DECAYED(h)>)
+
+template <int32_t n, class First, class... Rest>
+constexpr auto tgblas_nth([[maybe_unused]] First first, [[maybe_unused]] Rest... rest) {
+    if constexpr (n == 0)
+        return first;
+    else
+        return tgblas_nth<n - 1>(rest...);
+}
+#define TGBLAS_TO_CALL(name, type, h)                                                              \
+    tgblas_nth<tgblas_is_handle<TGBLAS_DECAYED(h)> + 2 * TGBLAS_IS_XT(h)>(                         \
+        tgblas_on_context, tgblas_on_handle, tgblas_on_xt)(name, type, h)
+
+/* The place in TGBLAS_ELEMENTS of a type. */
+#define TGBLAS_LIST_CODE(T, type, suffix) type,
+constexpr int32_t tgblas_place_among_elements(int32_t kind) {
+    const tgblas_type codes[] = {TGBLAS_ELEMENTS(TGBLAS_LIST_CODE)};
+    int32_t place = sizeof codes / sizeof *codes - 1;
+    while (place > 0 && !(codes[place] & kind)) place--;
+    return place;
+}
+#define TGBLAS_LIST_DERIVE(T, type, suffix) tgblas_derive_##suffix,
+#define TGBLAS_LIST_TYPED(T, type, suffix) tgblas_typed_##suffix,
+#define TGBLAS_DERIVE_FROM(A)                                                                      \
+    tgblas_nth<tgblas_place_among_elements(TGBLAS_OPERAND_KIND(A))>(                               \
+        TGBLAS_ELEMENTS(TGBLAS_LIST_DERIVE) 0)
+#define TGBLAS_VIEW_AT(p)                                                                          \
+    tgblas_nth<tgblas_place_among_elements(TGBLAS_KIND(p))>(TGBLAS_ELEMENTS(TGBLAS_LIST_TYPED) 0)
+
+/* What a scalar serves as: a number, and one that lies in memory as this kind. */
+template <class V> constexpr int32_t tgblas_number_serves() {
+    return std::is_arithmetic_v<V> || std::is_enum_v<V> ? TGBLAS_REAL_VALUE_SERVES
+           : tgblas_code<V> & TGBLAS_CZ                 ? TGBLAS_COMPLEX_VALUE_SERVES
+                                                        : 0;
+}
+#define TGBLAS_SERVES_IF(T, type, suffix)                                                          \
+    (kind & (TGBLAS_TYPES | TGBLAS_TABLE)) == (type) ? type##_SERVES:
+constexpr int32_t tgblas_stored_serves(int32_t kind) { return TGBLAS_ELEMENTS(TGBLAS_SERVES_IF) 0; }
+#define TGBLAS_SERVES(v)                                                                           \
+    (tgblas_number_serves<TGBLAS_DECAYED(v)>() | tgblas_stored_serves(TGBLAS_KIND(v)))
+#define TGBLAS_FACTOR_SERVES(v)                                                                    \
+    (tgblas_number_serves<TGBLAS_DECAYED(v)>() | tgblas_stored_serves(TGBLAS_VIEWED(v)))
+
+/* It takes the plain functions that make its result, as those are not yet declared. */
+template <class Value, class Pointer, class V>
+auto tgblas_to_scalar([[maybe_unused]] Value value, [[maybe_unused]] Pointer pointer,
+                      [[maybe_unused]] const V &v) {
+    using T = std::decay_t<const V &>;
+    if constexpr (std::is_pointer_v<T>) {
+        return pointer(tgblas_kind<T>() & TGBLAS_TYPES, v);
+    } else if constexpr ((tgblas_code<T> & TGBLAS_CZ) != 0) {
+        const tgblas_number number = tgblas_load(tgblas_code<T>, &v, 0);
+        return value(TGBLAS_Z, number.re, number.im);
+    } else if constexpr (tgblas_number_serves<T>() != 0) {
+        return value(TGBLAS_D, static_cast<double>(v), 0);
+    } else {
+        return value(TGBLAS_D, 0, 0); /* an assertion has failed, or the branch is not taken */
+    }
+}
+#define TGBLAS_TO_SCALAR(v) tgblas_to_scalar(tgblas_value, tgblas_pointer, v)
+
+/* Both branches must compile for any argument; one is evaluated. */
+template <class V> const void *tgblas_anchor_of([[maybe_unused]] const V &v) {
+    if constexpr (tgblas_operand<V> != 0)
+        return v.tgblas_anchor;
+    else
+        return nullptr;
+}
+template <class V> void *tgblas_address_in([[maybe_unused]] V &&v) {
+    if constexpr (std::is_convertible_v<V, void *>)
+        return v;
+    else
+        return nullptr;
+}
+#define TGBLAS_BY_VIEWED(v, wrap, otherwise)                                                       \
+    (TGBLAS_VIEWED(v) != 0 ? wrap(tgblas_ref_to(TGBLAS_OPERAND_KIND(v), tgblas_anchor_of(v)))      \
+                           : (otherwise))
+#define TGBLAS_TO_FACTOR(v)                                                                        \
+    TGBLAS_BY_VIEWED(v, tgblas_device_factor, tgblas_number_factor(TGBLAS_TO_SCALAR(v)))
+#define TGBLAS_TO_ANSWER(r)                                                                        \
+    TGBLAS_BY_VIEWED(r, , tgblas_host_answer(TGBLAS_TYPE(r), tgblas_address_in(r)))
 
 #endif

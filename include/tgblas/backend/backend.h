@@ -3,10 +3,13 @@
  *   TGBLAS_BACKEND             "cuda" or "host"
  *   cuBLAS's types             and its functions on a handle's stream and modes
  *   TGBLAS_ENTRY(prefix, name, ...)  calls an entry point: (cublasS, gemv_64, ...)
+ *   TGBLAS_XT_ENTRY            the same on a cuBLASXt handle
+ *   tgblas_entry_..._16        the routines for 16-bit operands
  *   tgblas_entry_reason        why an entry point failed
  *   tgblas_device              a device with its handle, stream and memory pool
- *   tgblas_device_...          operations on it, ordered on its stream. They expect it to be the
- *                              current device, and leave a sentence in .reason when they fail. */
+ *   tgblas_device_...          operations on it, ordered on its stream: memory, transfers,
+ * recording, and the work of work.h and products.h. They expect it to be the current device, and
+ * leave a sentence in .reason when they fail. */
 #ifndef TGBLAS_BACKEND_BACKEND_H
 #define TGBLAS_BACKEND_BACKEND_H
 
@@ -16,12 +19,13 @@
 #define TGBLAS_BACKEND "host"
 #include "host/device.h"
 #include "host/entry.h"
-#include "host/work.h"
+#include "host/loops.h"
 #else
 #define TGBLAS_BACKEND "cuda"
+#include "cuda/entry.h" /* first: it says if the toolkit is too old */
+
 #include "cuda/capture.h"
 #include "cuda/device.h"
-#include "cuda/entry.h"
 #include "cuda/kernels/map.h"
 #include "cuda/kernels/reduce.h"
 #include "cuda/kernels/small_product.h"

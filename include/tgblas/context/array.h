@@ -12,30 +12,20 @@
 
 typedef enum { BLAS_COL_MAJOR, BLAS_ROW_MAJOR } blas_order;
 
-/* The element types: what .data points to, its code, and the suffix of its names. */
-#define TGBLAS_ELEMENTS(X)                                                                         \
-    X(float, TGBLAS_S, float)                                                                      \
-    X(double, TGBLAS_D, double)                                                                    \
-    X(cuComplex, TGBLAS_C, cfloat)                                                                 \
-    X(cuDoubleComplex, TGBLAS_Z, cdouble)                                                          \
-    X(blas_half, TGBLAS_H, half)                                                                   \
-    X(blas_bf16, TGBLAS_B, bf16)                                                                   \
-    X(int, TGBLAS_INT, int)                                                                        \
-    X(int64_t, TGBLAS_INT64, int64)
-
 /* All arrays are laid out alike, so the functions below work on a copy as a tgblas_array.
  * The anchor is explained at tgblas_ref. */
-#define TGBLAS_ARRAY_STRUCT(T)                                                                     \
-    struct {                                                                                       \
-        T *data;                                                                                   \
-        int64_t size, rows, cols, count;                                                           \
-        blas_order order;                                                                          \
-        char tgblas_anchor[1];                                                                     \
-        tgblas_ticket tgblas_memory;                                                               \
-    }
-#define TGBLAS_DEFINE_ARRAY(T, type, suffix) typedef TGBLAS_ARRAY_STRUCT(T) blas_array_##suffix;
+#define TGBLAS_ARRAY_STRUCT(name, T, DEFAULT)                                                      \
+    typedef struct name {                                                                          \
+        T *data DEFAULT;                                                                           \
+        int64_t size DEFAULT, rows DEFAULT, cols DEFAULT, count DEFAULT;                           \
+        blas_order order DEFAULT;                                                                  \
+        char tgblas_anchor[1] DEFAULT;                                                             \
+        tgblas_ticket tgblas_memory DEFAULT;                                                       \
+    } name;
+#define TGBLAS_DEFINE_ARRAY(T, type, suffix)                                                       \
+    TGBLAS_ARRAY_STRUCT(blas_array_##suffix, T, TGBLAS_ZERO_BY_DEFAULT)
 TGBLAS_ELEMENTS(TGBLAS_DEFINE_ARRAY)
-typedef TGBLAS_ARRAY_STRUCT(void) tgblas_array;
+TGBLAS_ARRAY_STRUCT(tgblas_array, void, )
 
 /* A visit that works on one array. */
 typedef struct {

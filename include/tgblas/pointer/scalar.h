@@ -76,14 +76,12 @@ static inline tgblas_scalar tgblas_cfloat_pointer(const void *p) {
 static inline tgblas_scalar tgblas_cdouble_pointer(const void *p) {
     return tgblas_pointer(TGBLAS_Z, p);
 }
-#ifndef __cplusplus
-static inline tgblas_scalar tgblas_c99_float_value(float _Complex v) {
+__extension__ static inline tgblas_scalar tgblas_c99_float_value(float _Complex v) {
     return tgblas_complex_value(TGBLAS_C, &v);
 }
-static inline tgblas_scalar tgblas_c99_double_value(double _Complex v) {
+__extension__ static inline tgblas_scalar tgblas_c99_double_value(double _Complex v) {
     return tgblas_complex_value(TGBLAS_Z, &v);
 }
-#endif
 
 static inline bool tgblas_is_misaligned(const tgblas_scalar *scalar) {
     return tgblas_is_complex(scalar->type) &&

@@ -5,6 +5,10 @@
 #include <cublasXt.h>
 #include <cublas_v2.h>
 
+#if CUBLAS_VER_MAJOR < 12
+#error "tgblas needs CUDA 12.0 or later: put its include folder first, or define TGBLAS_HOST"
+#endif
+
 #include "entry_16.h"
 
 #define TGBLAS_ENTRY(prefix, name, ...) prefix##name(__VA_ARGS__)

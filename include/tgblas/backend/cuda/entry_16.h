@@ -5,7 +5,7 @@
 
 #include <cublas_v2.h>
 
-#include "../gemm_16.h"
+#include "../products.h"
 
 static inline cudaDataType tgblas_data_type(tgblas_type type) {
     return type == TGBLAS_H ? CUDA_R_16F : type == TGBLAS_B ? CUDA_R_16BF : CUDA_R_32F;

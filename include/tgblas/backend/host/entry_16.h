@@ -2,7 +2,7 @@
 #ifndef TGBLAS_BACKEND_HOST_ENTRY_16_H
 #define TGBLAS_BACKEND_HOST_ENTRY_16_H
 
-#include "../gemm_16.h"
+#include "../products.h"
 #include "batched.h"
 
 static inline double tgblas_vector_at(tgblas_type t, const void *x, int64_t i, int64_t n,

@@ -1,4 +1,5 @@
-/* The two kernels around the tensor-core products of a split float gemm; see checked/split.h. */
+/* The two kernels around the tensor-core products of a split float gemm; see checked/steps/split.h.
+ */
 #ifndef TGBLAS_BACKEND_CUDA_KERNELS_SPLIT_H
 #define TGBLAS_BACKEND_CUDA_KERNELS_SPLIT_H
 

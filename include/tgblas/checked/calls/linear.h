@@ -1,6 +1,6 @@
 /* A layer of a network: C = activation(A B + bias), accumulated in float. */
-#ifndef TGBLAS_CHECKED_LINEAR_H
-#define TGBLAS_CHECKED_LINEAR_H
+#ifndef TGBLAS_CHECKED_CALLS_LINEAR_H
+#define TGBLAS_CHECKED_CALLS_LINEAR_H
 
 #include "product.h"
 

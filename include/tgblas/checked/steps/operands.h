@@ -1,9 +1,9 @@
 /* The compile-time checks of the checked calls. A call's macro wraps each argument in its role.
  * `name` is the call, for the sentence, and `key` is the operand whose type the rest must have. */
-#ifndef TGBLAS_CHECKED_OPERANDS_H
-#define TGBLAS_CHECKED_OPERANDS_H
+#ifndef TGBLAS_CHECKED_STEPS_OPERANDS_H
+#define TGBLAS_CHECKED_STEPS_OPERANDS_H
 
-#include "../pointer/operands.h"
+#include "../../pointer/operands.h"
 #include "checks.h"
 #include "layout.h"
 

@@ -1,6 +1,6 @@
 /* Checked products with a symmetric or Hermitian matrix, of which one triangle is read. */
-#ifndef TGBLAS_CHECKED_SYMMETRIC_H
-#define TGBLAS_CHECKED_SYMMETRIC_H
+#ifndef TGBLAS_CHECKED_CALLS_SYMMETRIC_H
+#define TGBLAS_CHECKED_CALLS_SYMMETRIC_H
 
 #include "product.h"
 

@@ -7,11 +7,11 @@
  *     tgblas_done                       layout.h: copy outputs back from scratch
  *
  * After a failure the later steps do nothing. */
-#ifndef TGBLAS_CHECKED_JOB_H
-#define TGBLAS_CHECKED_JOB_H
+#ifndef TGBLAS_CHECKED_STEPS_JOB_H
+#define TGBLAS_CHECKED_STEPS_JOB_H
 
-#include "../pointer/call.h"
-#include "parts.h"
+#include "../../pointer/call.h"
+#include "../views/parts.h"
 
 typedef struct {
     tgblas_visit visit;

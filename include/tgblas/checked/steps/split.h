@@ -9,10 +9,10 @@
  *
  * Inf, NaN and extreme exponents do not survive the split. Whether there are any is known only on
  * the device, so there the last kernel either takes the sums or multiplies the floats itself. */
-#ifndef TGBLAS_CHECKED_SPLIT_H
-#define TGBLAS_CHECKED_SPLIT_H
+#ifndef TGBLAS_CHECKED_STEPS_SPLIT_H
+#define TGBLAS_CHECKED_STEPS_SPLIT_H
 
-#include "../pointer/sixteen.h"
+#include "../../pointer/sixteen.h"
 #include "layout.h"
 
 /* Tiles of this size need 640 MiB of scratch. */

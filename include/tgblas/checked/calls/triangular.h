@@ -1,11 +1,11 @@
 /* Checked products and solves with a triangular matrix, in place. */
-#ifndef TGBLAS_CHECKED_TRIANGULAR_H
-#define TGBLAS_CHECKED_TRIANGULAR_H
+#ifndef TGBLAS_CHECKED_CALLS_TRIANGULAR_H
+#define TGBLAS_CHECKED_CALLS_TRIANGULAR_H
 
-#include "../pointer/batched.h"
-#include "../pointer/level2.h"
-#include "../pointer/level3.h"
-#include "operands.h"
+#include "../../pointer/batched.h"
+#include "../../pointer/level2.h"
+#include "../../pointer/level3.h"
+#include "../steps/operands.h"
 
 /* x = A x, or A^-1 x */
 TGBLAS_OUTLINED cublasStatus_t tgblas_mat_trmv(blas_ctx *ctx, const char *name, bool solve,

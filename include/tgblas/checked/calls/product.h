@@ -1,12 +1,12 @@
 /* Checked general products: gemm and gemv. */
-#ifndef TGBLAS_CHECKED_PRODUCT_H
-#define TGBLAS_CHECKED_PRODUCT_H
+#ifndef TGBLAS_CHECKED_CALLS_PRODUCT_H
+#define TGBLAS_CHECKED_CALLS_PRODUCT_H
 
-#include "../pointer/batched.h"
-#include "../pointer/level2.h"
-#include "../pointer/level3.h"
-#include "operands.h"
-#include "split.h"
+#include "../../pointer/batched.h"
+#include "../../pointer/level2.h"
+#include "../../pointer/level3.h"
+#include "../steps/operands.h"
+#include "../steps/split.h"
 
 /* Turns C = A B into C^T = B^T A^T. */
 static inline void tgblas_transpose_product(tgblas_view *A, tgblas_view *B, tgblas_view *C) {

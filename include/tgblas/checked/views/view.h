@@ -5,10 +5,10 @@
  *
  * Making a view cannot fail. One that makes no sense carries its reason to the call that gets it.
  */
-#ifndef TGBLAS_CHECKED_VIEW_H
-#define TGBLAS_CHECKED_VIEW_H
+#ifndef TGBLAS_CHECKED_VIEWS_VIEW_H
+#define TGBLAS_CHECKED_VIEWS_VIEW_H
 
-#include "../context/array.h"
+#include "../../context/array.h"
 
 /* For functions that take whole views. Inlined at each of a file's calls they would gain a few
  * nanoseconds and multiply its compile time. Unoptimised, only `inline` keeps unused ones out. */
@@ -139,14 +139,14 @@ static inline tgblas_view tgblas_view_of_array(int32_t kind, const char *array) 
     return view;
 }
 
-#define TGBLAS_VIEW_STRUCT(T)                                                                      \
-    struct {                                                                                       \
+#define TGBLAS_VIEW_STRUCT(name, T)                                                                \
+    typedef struct name {                                                                          \
         TGBLAS_VIEW_FIELDS(T) int32_t tgblas_anchor[1];                                            \
-    }
-typedef TGBLAS_VIEW_STRUCT(void) tgblas_anchored_view;
+    } name;
+TGBLAS_VIEW_STRUCT(tgblas_anchored_view, void)
 
 #define TGBLAS_DEFINE_VIEW(T, code, suffix)                                                        \
-    typedef TGBLAS_VIEW_STRUCT(T) blas_view_##suffix;                                              \
+    TGBLAS_VIEW_STRUCT(blas_view_##suffix, T)                                                      \
     static inline blas_view_##suffix tgblas_typed_##suffix(tgblas_view view) {                     \
         const blas_view_##suffix typed = {                                                         \
             (T *)view.data, view.rows,   view.cols,  view.count, view.row_step, view.col_step,     \
@@ -182,8 +182,8 @@ TGBLAS_OUTLINED tgblas_view tgblas_view_of(tgblas_ref ref) {
 
 /* A view of the user's memory. A const pointer gives a read-only view. */
 #define TGBLAS_OVER(name, p, make, ...)                                                            \
-    (TGBLAS_REQUIRE(TGBLAS_KIND(p) && !(TGBLAS_KIND(p) & TGBLAS_TABLE),                            \
-                    name ": needs a pointer to an element type"),                                  \
+    (TGBLAS_REQUIRE_NESTED(TGBLAS_KIND(p) && !(TGBLAS_KIND(p) & TGBLAS_TABLE),                     \
+                           name ": needs a pointer to an element type"),                           \
      TGBLAS_VIEW_AT(p)(make(TGBLAS_KIND(p), (uintptr_t)(p), __VA_ARGS__)))
 
 /* p is element 0, also when inc is negative; inc 0 repeats it. */

@@ -1,9 +1,9 @@
 /* Copying between any two layouts on the device. This is what is left when flags cannot describe
  * an operand. */
-#ifndef TGBLAS_CHECKED_COPY_H
-#define TGBLAS_CHECKED_COPY_H
+#ifndef TGBLAS_CHECKED_STEPS_COPY_H
+#define TGBLAS_CHECKED_STEPS_COPY_H
 
-#include "../pointer/level1.h"
+#include "../../pointer/level1.h"
 #include "routes.h"
 
 static inline void tgblas_copy_by_lines(tgblas_job *job, const tgblas_view *from,

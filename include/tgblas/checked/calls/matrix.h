@@ -1,9 +1,9 @@
 /* Checked calls that work on matrices element by element. */
-#ifndef TGBLAS_CHECKED_MATRIX_H
-#define TGBLAS_CHECKED_MATRIX_H
+#ifndef TGBLAS_CHECKED_CALLS_MATRIX_H
+#define TGBLAS_CHECKED_CALLS_MATRIX_H
 
-#include "../pointer/extensions.h"
-#include "operands.h"
+#include "../../pointer/extensions.h"
+#include "../steps/operands.h"
 
 /* C = alpha A + beta B. C may be A or B. */
 TGBLAS_OUTLINED cublasStatus_t tgblas_mat_geam(blas_ctx *ctx, tgblas_factor_ref alpha_ref,

@@ -1,7 +1,7 @@
 /* Checked updates of rank one, two and k. A symmetric or Hermitian output has one triangle written.
  */
-#ifndef TGBLAS_CHECKED_UPDATE_H
-#define TGBLAS_CHECKED_UPDATE_H
+#ifndef TGBLAS_CHECKED_CALLS_UPDATE_H
+#define TGBLAS_CHECKED_CALLS_UPDATE_H
 
 #include "product.h"
 

@@ -1,12 +1,12 @@
 /* Routing: when a checked call leaves cuBLAS's own routine, and why. Each tgblas_try_ function
  * returns true if it did the work or failed, and false to have the caller take the cuBLAS route.
  * The figures are from an H100; bench/routes measures them. */
-#ifndef TGBLAS_CHECKED_ROUTES_H
-#define TGBLAS_CHECKED_ROUTES_H
+#ifndef TGBLAS_CHECKED_STEPS_ROUTES_H
+#define TGBLAS_CHECKED_STEPS_ROUTES_H
 
-#include "factor.h"
+#include "../views/factor.h"
+#include "../views/sweep.h"
 #include "job.h"
-#include "sweep.h"
 
 /* For tests and for placing the thresholds: every route at every size. */
 #ifdef TGBLAS_ROUTE_EAGERLY

@@ -1,8 +1,8 @@
 /* Scalars and results of checked calls, which may be on the host or on the device. */
-#ifndef TGBLAS_CHECKED_FACTOR_H
-#define TGBLAS_CHECKED_FACTOR_H
+#ifndef TGBLAS_CHECKED_VIEWS_FACTOR_H
+#define TGBLAS_CHECKED_VIEWS_FACTOR_H
 
-#include "../pointer/scalar.h"
+#include "../../pointer/scalar.h"
 #include "parts.h"
 
 /* A one-element device view; or, marked TGBLAS_ON_HOST, a value or the address of a result. */

@@ -1,7 +1,7 @@
 /* Views of views: parts, transposes and marks. Each takes an array too, applies to every matrix of
  * a batch, and passes a bad view on as it is. Indices start at 0. */
-#ifndef TGBLAS_CHECKED_PARTS_H
-#define TGBLAS_CHECKED_PARTS_H
+#ifndef TGBLAS_CHECKED_VIEWS_PARTS_H
+#define TGBLAS_CHECKED_VIEWS_PARTS_H
 
 #include "view.h"
 

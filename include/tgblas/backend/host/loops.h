@@ -1,9 +1,9 @@
 /* The back end's share of ../work.h: plain loops for what BLAS cannot do. It declines the rest, so
  * that the cuBLAS route runs. */
-#ifndef TGBLAS_BACKEND_HOST_WORK_H
-#define TGBLAS_BACKEND_HOST_WORK_H
+#ifndef TGBLAS_BACKEND_HOST_LOOPS_H
+#define TGBLAS_BACKEND_HOST_LOOPS_H
 
-#include "../gemm_16.h"
+#include "../products.h"
 #include "../work.h"
 #include "device.h"
 #include "level1.h"

@@ -2,11 +2,11 @@
  * the one that suits its operands: it may transpose all of it or conjugate all of it, for free.
  * Then these functions describe each operand with flags, or where they cannot, put it in scratch.
  */
-#ifndef TGBLAS_CHECKED_LAYOUT_H
-#define TGBLAS_CHECKED_LAYOUT_H
+#ifndef TGBLAS_CHECKED_STEPS_LAYOUT_H
+#define TGBLAS_CHECKED_STEPS_LAYOUT_H
 
+#include "../views/factor.h"
 #include "copy.h"
-#include "factor.h"
 
 /* Sets of cublasOperation_t. */
 enum {

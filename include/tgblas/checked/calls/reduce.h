@@ -1,9 +1,9 @@
 /* Checked calls that reduce a vector to a number. A result is a host pointer, and the call waits,
  * or a device view with one element for each vector of the batch, and it does not. */
-#ifndef TGBLAS_CHECKED_REDUCE_H
-#define TGBLAS_CHECKED_REDUCE_H
+#ifndef TGBLAS_CHECKED_CALLS_REDUCE_H
+#define TGBLAS_CHECKED_CALLS_REDUCE_H
 
-#include "operands.h"
+#include "../steps/operands.h"
 
 /* Afterwards the result is a batch of 1x1 matrices, and x and y (unless NULL) are n x 1. */
 static inline void tgblas_start_reduction(tgblas_job *job, blas_ctx *ctx, const char *name,

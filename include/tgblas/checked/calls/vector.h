@@ -1,9 +1,9 @@
 /* Checked calls that work on vectors element by element. */
-#ifndef TGBLAS_CHECKED_VECTOR_H
-#define TGBLAS_CHECKED_VECTOR_H
+#ifndef TGBLAS_CHECKED_CALLS_VECTOR_H
+#define TGBLAS_CHECKED_CALLS_VECTOR_H
 
-#include "../pointer/extensions.h"
-#include "operands.h"
+#include "../../pointer/extensions.h"
+#include "../steps/operands.h"
 
 /* x *= alpha */
 TGBLAS_OUTLINED cublasStatus_t tgblas_vec_scal(blas_ctx *ctx, tgblas_factor_ref alpha_ref,

@@ -1,11 +1,11 @@
 /* The run-time checks of the checked calls, written once for all types. Declare outputs first: each
  * later operand is held against them for its batch size and for overlap. */
-#ifndef TGBLAS_CHECKED_CHECKS_H
-#define TGBLAS_CHECKED_CHECKS_H
+#ifndef TGBLAS_CHECKED_STEPS_CHECKS_H
+#define TGBLAS_CHECKED_STEPS_CHECKS_H
 
-#include "factor.h"
+#include "../views/factor.h"
+#include "../views/overlap.h"
 #include "job.h"
-#include "overlap.h"
 
 /* What a routine says of an operand. */
 enum {

@@ -2,11 +2,11 @@
  *
  * Only a dense block crosses over. A host view with gaps is gathered on the host, and one whose
  * order differs from the device view's is rearranged on the device, which is faster at it. */
-#ifndef TGBLAS_CHECKED_TRANSFER_H
-#define TGBLAS_CHECKED_TRANSFER_H
+#ifndef TGBLAS_CHECKED_CALLS_TRANSFER_H
+#define TGBLAS_CHECKED_CALLS_TRANSFER_H
 
-#include "../context/pinned.h"
-#include "operands.h"
+#include "../../context/pinned.h"
+#include "../steps/operands.h"
 
 static inline size_t tgblas_bytes_of(const tgblas_view *v) {
     return (size_t)(v->rows * v->cols * v->count * tgblas_size_of(v->type));

@@ -1,7 +1,7 @@
 /* Elementwise work. The order of the elements does not matter to it, so the axes of its operands
  * can be reversed, reordered and merged until as few as possible are left. */
-#ifndef TGBLAS_CHECKED_SWEEP_H
-#define TGBLAS_CHECKED_SWEEP_H
+#ifndef TGBLAS_CHECKED_VIEWS_SWEEP_H
+#define TGBLAS_CHECKED_VIEWS_SWEEP_H
 
 #include "parts.h"
 

@@ -1,11 +1,11 @@
 /* Checked LU, inverse and least squares, on cuBLAS's batched factorisations. These are made for
  * many small matrices. A singular matrix shows in its info, as the place from 1 of the first zero
  * on the diagonal of U or R, and not in the status. */
-#ifndef TGBLAS_CHECKED_SOLVE_H
-#define TGBLAS_CHECKED_SOLVE_H
+#ifndef TGBLAS_CHECKED_CALLS_SOLVE_H
+#define TGBLAS_CHECKED_CALLS_SOLVE_H
 
-#include "../pointer/lapack.h"
-#include "operands.h"
+#include "../../pointer/lapack.h"
+#include "../steps/operands.h"
 
 /* pivots and info may have any shape: their elements are taken in memory order. */
 static inline void tgblas_need_integers(tgblas_job *job, const char *name, const tgblas_view *v,

@@ -2,8 +2,8 @@
  * distance between them, which is a small equation in bounded integers. The search for a solution
  * takes a few steps where the axes nest, as for parts of one matrix. Elsewhere it has a budget, and
  * answers yes when that runs out: it may refuse too much, but it never misses. */
-#ifndef TGBLAS_CHECKED_OVERLAP_H
-#define TGBLAS_CHECKED_OVERLAP_H
+#ifndef TGBLAS_CHECKED_VIEWS_OVERLAP_H
+#define TGBLAS_CHECKED_VIEWS_OVERLAP_H
 
 #include "view.h"
 

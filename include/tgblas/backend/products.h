@@ -1,6 +1,6 @@
 /* The arguments of the products that both back ends offer beyond S, D, C and Z. */
-#ifndef TGBLAS_BACKEND_GEMM_16_H
-#define TGBLAS_BACKEND_GEMM_16_H
+#ifndef TGBLAS_BACKEND_PRODUCTS_H
+#define TGBLAS_BACKEND_PRODUCTS_H
 
 #include "element.h"
 
