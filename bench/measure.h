@@ -10,7 +10,7 @@
 
 #include <tgblas.h>
 
-enum { MAX_ROUNDS = 101, MAX_CONTENDERS = 5 };
+enum { MAX_ROUNDS = 101, MAX_CONTENDERS = 6 };
 
 typedef void contender(void *work);
 

@@ -16,6 +16,10 @@ static void axpy_direct(void *user) {
     work *w = user;
     cublasSaxpy(w->h, SIZE, &half, w->A.data, 1, w->C.data, 1);
 }
+static void axpy_direct_64(void *user) {
+    work *w = user;
+    cublasSaxpy_64(w->h, SIZE, &half, w->A.data, 1, w->C.data, 1);
+}
 static void axpy_on_handle(void *user) {
     work *w = user;
     blas_axpy(w->h, SIZE, 0.5, w->A.data, 1, w->C.data, 1);
@@ -39,6 +43,11 @@ static void gemm_direct(void *user) {
     cublasSgemm(w->h, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, &half, w->A.data, N, w->B.data, N, &zero,
                 w->C.data, N);
 }
+static void gemm_direct_64(void *user) {
+    work *w = user;
+    cublasSgemm_64(w->h, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, &half, w->A.data, N, w->B.data, N,
+                   &zero, w->C.data, N);
+}
 static void gemm_on_handle(void *user) {
     work *w = user;
     blas_gemm(w->h, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, 0.5, w->A.data, N, w->B.data, N, 0,
@@ -61,8 +70,8 @@ static void gemm_making_views(void *user) {
 }
 
 static void compare(const char *name, contender *const *runs, work *w) {
-    static const char *const forms[] = {"direct", "on a handle", "on a context", "checked",
-                                        "making views"};
+    static const char *const forms[] = {"direct",       "direct, _64", "on a handle",
+                                        "on a context", "checked",     "making views"};
     enum { FORMS = sizeof forms / sizeof *forms };
     uint32_t results[FORMS][SIZE];
     for (int32_t i = 0; i < FORMS; i++) {
@@ -81,7 +90,7 @@ static void compare(const char *name, contender *const *runs, work *w) {
 
 int main(void) {
     work w = {.gpu = blas_create(NULL)};
-    require(!cublasCreate(&w.h) && !cublasSetStream(w.h, blas_stream(w.gpu)), "a cuBLAS handle");
+    w.h = blas_cublas(w.gpu);
     float host[2 * SIZE];
     uint64_t state = 1;
     for (int32_t i = 0; i < 2 * SIZE; i++) host[i] = (float)next_random(&state);
@@ -93,14 +102,13 @@ int main(void) {
     require_success(w.gpu);
 
     compare("axpy 1024",
-            (contender *[]){axpy_direct, axpy_on_handle, axpy_on_context, axpy_checked,
-                            axpy_making_views},
+            (contender *[]){axpy_direct, axpy_direct_64, axpy_on_handle, axpy_on_context,
+                            axpy_checked, axpy_making_views},
             &w);
     compare("gemm 32x32",
-            (contender *[]){gemm_direct, gemm_on_handle, gemm_on_context, gemm_checked,
-                            gemm_making_views},
+            (contender *[]){gemm_direct, gemm_direct_64, gemm_on_handle, gemm_on_context,
+                            gemm_checked, gemm_making_views},
             &w);
-    cublasDestroy(w.h);
     blas_destroy(w.gpu);
     return 0;
 }

@@ -24,8 +24,7 @@ static char *upload_noise(element_type type) {
 rig open_rig(element_type type) {
     rig r = {.type = type, .gpu = blas_create(NULL)};
     require_success(r.gpu);
-    require(!cublasCreate(&r.cublas) && !cublasSetStream(r.cublas, blas_stream(r.gpu)),
-            "a cuBLAS handle");
+    r.cublas = blas_cublas(r.gpu);
     require(!cublasCreate(&r.cublas_to_device) &&
                 !cublasSetStream(r.cublas_to_device, blas_stream(r.gpu)) &&
                 !cublasSetPointerMode(r.cublas_to_device, CUBLAS_POINTER_MODE_DEVICE),
@@ -35,7 +34,6 @@ rig open_rig(element_type type) {
 }
 
 void close_rig(rig *r) {
-    cublasDestroy(r->cublas);
     cublasDestroy(r->cublas_to_device);
     blas_destroy(r->gpu);
     require_cuda(cudaFree(r->noise));

@@ -71,7 +71,6 @@ typedef struct blas_ctx {
     tgblas_device device;
     tgblas_failure creation, first, last; /* first: since the last check */
     blas_precision precision;
-    bool handle_is_shared; /* until it is, its modes are the defaults, and no call need ask */
 
     tgblas_block *blocks;
     uint32_t block_count, free_block; /* free_block == block_count: the table is full */
@@ -188,13 +187,8 @@ static inline const char *blas_message(const blas_ctx *ctx) {
     return ctx ? ctx->last.message : "the context is NULL";
 }
 
-static inline cublasHandle_t tgblas_handle_of(const blas_ctx *ctx) {
-    return ctx ? ctx->device.handle : NULL;
-}
-
 static inline cublasHandle_t blas_cublas(const blas_ctx *ctx) {
-    if (ctx && !ctx->handle_is_shared) ((blas_ctx *)(uintptr_t)ctx)->handle_is_shared = true;
-    return tgblas_handle_of(ctx);
+    return ctx ? ctx->device.handle : NULL;
 }
 
 static inline cudaStream_t blas_stream(const blas_ctx *ctx) {

@@ -43,7 +43,6 @@ static inline blas_ctx *tgblas_create(const int *id, const blas_options *given) 
     if (given) options = *given;
     ctx->memory_limit = options.memory_limit;
     ctx->precision = options.precision;
-    ctx->handle_is_shared = options.handle != NULL;
 
     /* A context may get the address of a destroyed one; that one's tickets must not fit it. */
     struct timespec now = {0, 0};

@@ -20,8 +20,8 @@ typedef struct {
     const char *reason; /* set when the refusal is ours rather than cuBLAS's */
     cublasPointerMode_t mode_before, mode;
     int device_before;
-    cublasXtHandle_t xt;  /* in place of the handle */
-    bool is_in_host_mode; /* known without asking */
+    cublasXtHandle_t xt; /* in place of the handle */
+
 } tgblas_call;
 
 static inline tgblas_call tgblas_on_handle(const char *name, tgblas_type type,
@@ -35,16 +35,14 @@ static inline tgblas_call tgblas_on_handle(const char *name, tgblas_type type,
                               CUBLAS_POINTER_MODE_HOST,
                               CUBLAS_POINTER_MODE_HOST,
                               0,
-                              NULL,
-                              false};
+                              NULL};
     return call;
 }
 
 static inline tgblas_call tgblas_on_context(const char *name, tgblas_type type, blas_ctx *ctx) {
-    tgblas_call call = tgblas_on_handle(name, type, tgblas_handle_of(ctx));
+    tgblas_call call = tgblas_on_handle(name, type, blas_cublas(ctx));
     call.ctx = ctx;
     if (ctx) call.status = ctx->creation.status;
-    call.is_in_host_mode = ctx && !ctx->handle_is_shared;
     return call;
 }
 
@@ -63,8 +61,7 @@ static inline void tgblas_decline(tgblas_call *call, cublasStatus_t status, cons
 
 /* Puts the handle in the pointer mode that the scalars need, and sets their .at. */
 static inline void tgblas_pass_scalars(tgblas_call *call, tgblas_scalar *a, tgblas_scalar *b) {
-    if (!call->is_in_host_mode)
-        call->status = cublasGetPointerMode(call->handle, &call->mode_before);
+    call->status = cublasGetPointerMode(call->handle, &call->mode_before);
     call->mode = call->mode_before;
     const int32_t ways = (int32_t)a->passing | (b ? (int32_t)b->passing : 0);
     const cublasPointerMode_t needed = ways == TGBLAS_BY_POINTER ? call->mode
@@ -91,8 +88,7 @@ static inline void tgblas_pass_scalars(tgblas_call *call, tgblas_scalar *a, tgbl
 /* Whether to go on and call cuBLAS. A routine with fewer scalars passes NULL. */
 static inline bool tgblas_begin(tgblas_call *call, tgblas_scalar *a, tgblas_scalar *b) {
     if (call->ctx) call->device_before = tgblas_device_enter(&call->ctx->device);
-    if (!call->status && a && (tgblas_depends_on_mode(a) || (b && tgblas_depends_on_mode(b))))
-        tgblas_pass_scalars(call, a, b);
+    if (!call->status && a) tgblas_pass_scalars(call, a, b);
     return !call->status;
 }
 

@@ -88,12 +88,6 @@ static inline bool tgblas_is_misaligned(const tgblas_scalar *scalar) {
            !tgblas_is_aligned(scalar->given, tgblas_size_of(scalar->type));
 }
 
-/* Asking for the pointer mode costs a small call about 1%, and a plain pointer can do without. */
-static inline bool tgblas_depends_on_mode(const tgblas_scalar *scalar) {
-    return scalar->passing != TGBLAS_BY_POINTER || scalar->is_result ||
-           tgblas_is_misaligned(scalar);
-}
-
 /* Readies a scalar that cuBLAS will find on the host. A value takes the operands' precision. A C
  * complex number may be less aligned than cuBLAS's, which would crash on it, so it is copied. */
 static inline void tgblas_ready_on_host(tgblas_scalar *scalar, tgblas_type operands) {

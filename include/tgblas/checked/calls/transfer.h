@@ -109,7 +109,7 @@ static inline void tgblas_need_pinned(tgblas_job *job, const tgblas_view *host) 
     const tgblas_extent extent = tgblas_extent_of(host);
     if (!tgblas_is_pinned(&job->visit, extent.begin, extent.end))
         TGBLAS_REFUSE(job, "the host view must lie in pinned memory, from blas_pinned_alloc");
-    tgblas_check_memory(job, "the host view", host, TGBLAS_MATRIX);
+    tgblas_check_memory(job, "the host view", host, extent, TGBLAS_MATRIX);
 }
 
 /* device = host, or host = device */

@@ -21,8 +21,8 @@ enum {
 
 #define TGBLAS_SHAPE_IS "%" PRId64 "x%" PRId64
 
-__attribute__((cold)) static inline void tgblas_refuse_bad_view(tgblas_job *job, const char *name,
-                                                                const tgblas_view *v) {
+__attribute__((cold)) TGBLAS_OUTLINED void tgblas_refuse_bad_view(tgblas_job *job, const char *name,
+                                                                  const tgblas_view *v) {
     const int64_t numbers[] = {v->row_step, v->col_step, v->item_step};
     char reason[200] = "";
     size_t used = 0, filled = 0;
@@ -37,14 +37,13 @@ __attribute__((cold)) static inline void tgblas_refuse_bad_view(tgblas_job *job,
 }
 
 static inline void tgblas_check_memory(tgblas_job *job, const char *name, const tgblas_view *v,
-                                       int32_t role) {
+                                       tgblas_extent extent, int32_t role) {
     tgblas_check_ticket(&job->visit, name, v->memory);
     if (!tgblas_ok(job) || tgblas_is_empty(v)) return;
     if (role & TGBLAS_HOST_MEMORY) {
         if (v->memory.owner) TGBLAS_REFUSE(job, "%s must be host memory, but it is an array", name);
     } else if (v->memory.owner) {
         const tgblas_block block = tgblas_block_of(v->memory);
-        const tgblas_extent extent = tgblas_extent_of(v);
         if (extent.begin < (uintptr_t)block.data ||
             extent.end > (uintptr_t)block.data + block.bytes)
             TGBLAS_REFUSE(job,
@@ -80,28 +79,33 @@ static inline void tgblas_check_form(tgblas_job *job, const char *name, tgblas_v
     if (v->cols != 1) *v = tgblas_upright(*v);
 }
 
-static inline void tgblas_input(tgblas_job *job, const char *name, tgblas_view *v, int32_t role) {
+/* Returns the extent, which an output keeps. */
+TGBLAS_OUTLINED tgblas_extent tgblas_input(tgblas_job *job, const char *name, tgblas_view *v,
+                                           int32_t role) {
     if (v->fault) tgblas_refuse_bad_view(job, name, v);
-    tgblas_check_memory(job, name, v, role);
+    const tgblas_extent extent = tgblas_extent_of(v);
+    tgblas_check_memory(job, name, v, extent, role);
     tgblas_check_form(job, name, v, role);
     if (job->outputs && !(role & TGBLAS_UNBATCHED) && v->count != 1 && v->count != job->count)
         TGBLAS_REFUSE(job, "%s is a batch of %" PRId64 ", but %s has room for %" PRId64, name,
                       v->count, job->output[0].name, job->count);
     for (int32_t i = 0; i < job->outputs && tgblas_ok(job); i++) {
         const tgblas_view *output = job->output[i].view;
-        if (tgblas_may_overlap(output, v) &&
-            !(role & TGBLAS_IN_PLACE && tgblas_is_identical(output, v)))
+        if (tgblas_extents_meet(job->output[i].extent, extent) &&
+            !(role & TGBLAS_IN_PLACE && tgblas_is_identical(output, v)) &&
+            tgblas_may_overlap(output, v))
             TGBLAS_REFUSE(job,
                           "the output %s (" TGBLAS_SHAPE_IS ") overlaps %s (" TGBLAS_SHAPE_IS ")%s",
                           job->output[i].name, output->rows, output->cols, name, v->rows, v->cols,
                           role & TGBLAS_IN_PLACE ? " without being the identical view" : "");
     }
     if (v->count == 1) v->item_step = 0; /* shared by the whole batch */
+    return extent;
 }
 
 static inline void tgblas_output(tgblas_job *job, const char *name, tgblas_view *v, int32_t role) {
     if (!job->outputs) job->count = v->count;
-    tgblas_input(job, name, v, role);
+    job->output[job->outputs].extent = tgblas_input(job, name, v, role);
     if (v->marks & TGBLAS_READ_ONLY) TGBLAS_REFUSE(job, "the output %s is read-only", name);
     if (v->marks & TGBLAS_CONJUGATED) TGBLAS_REFUSE(job, "the output %s is conjugated", name);
     if (job->outputs && !(role & TGBLAS_UNBATCHED) && v->count != job->count)

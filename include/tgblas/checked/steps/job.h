@@ -11,6 +11,7 @@
 #define TGBLAS_CHECKED_STEPS_JOB_H
 
 #include "../../pointer/call.h"
+#include "../views/overlap.h"
 #include "../views/parts.h"
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
     struct {
         const char *name;
         const tgblas_view *view;
+        tgblas_extent extent;
     } output[3];
 
     bool redirected; /* cuBLAS writes to `stand_in`, which is to be copied to `home` */
@@ -35,16 +37,15 @@ static inline bool tgblas_ok(const tgblas_job *job) { return !job->visit.status;
 
 /* A call for the pointer layer. It does nothing if the job has failed. */
 static inline tgblas_call tgblas_call_for(const tgblas_job *job, tgblas_type type) {
-    tgblas_call call = tgblas_on_handle(job->visit.name, type, tgblas_handle_of(job->visit.ctx));
+    tgblas_call call = tgblas_on_handle(job->visit.name, type, blas_cublas(job->visit.ctx));
     call.status = job->visit.status;
-    call.is_in_host_mode = tgblas_ok(job) && !job->visit.ctx->handle_is_shared;
     return call;
 }
 
 __attribute__((cold)) TGBLAS_OUTLINED void tgblas_entry_failed(tgblas_job *job,
                                                                cublasStatus_t status) {
     TGBLAS_FAIL(&job->visit, status, "%s",
-                tgblas_entry_reason(tgblas_handle_of(job->visit.ctx), status));
+                tgblas_entry_reason(blas_cublas(job->visit.ctx), status));
 }
 
 static inline void tgblas_took(tgblas_job *job, cublasStatus_t status) {
@@ -58,9 +59,8 @@ static inline void tgblas_took(tgblas_job *job, cublasStatus_t status) {
 /* The context's precision decides the math mode, whatever mode the handle is in. */
 TGBLAS_OUTLINED void tgblas_set_math(tgblas_job *job) {
     if (!tgblas_ok(job)) return;
-    cublasHandle_t handle = tgblas_handle_of(job->visit.ctx);
-    if (job->visit.ctx->handle_is_shared)
-        tgblas_took(job, cublasGetMathMode(handle, &job->math_before));
+    cublasHandle_t handle = blas_cublas(job->visit.ctx);
+    tgblas_took(job, cublasGetMathMode(handle, &job->math_before));
     /* By default cuBLAS may add up the partial sums of a 16-bit product in 16 bits. */
     job->math = tgblas_is_16(job->type) ? CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION
                 : job->visit.ctx->precision == BLAS_PRECISION_TF32 ? CUBLAS_TF32_TENSOR_OP_MATH
@@ -88,8 +88,7 @@ static inline void tgblas_start_multiplying(tgblas_job *job, blas_ctx *ctx, cons
 
 static inline cublasStatus_t tgblas_stop(tgblas_job *job) {
     blas_ctx *ctx = job->visit.ctx;
-    if (job->math != job->math_before)
-        (void)cublasSetMathMode(tgblas_handle_of(ctx), job->math_before);
+    if (job->math != job->math_before) (void)cublasSetMathMode(blas_cublas(ctx), job->math_before);
     if (ctx) ctx->scratch.in_use = 0;
     return tgblas_leave(&job->visit);
 }

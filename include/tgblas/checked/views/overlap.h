@@ -7,12 +7,14 @@
 
 #include "view.h"
 
-/* The addresses of a view's first byte and of the one after its last. */
+/* The addresses of a view's first byte and of the one after its last; 0 and 0 if it is empty. */
 typedef struct {
     uintptr_t begin, end;
 } tgblas_extent;
 
 static inline tgblas_extent tgblas_extent_of(const tgblas_view *v) {
+    const tgblas_extent none = {0, 0};
+    if (tgblas_is_empty(v)) return none;
     const int64_t down = (v->rows - 1) * v->row_step, across = (v->cols - 1) * v->col_step,
                   along = (v->count - 1) * v->item_step;
     const int64_t lowest = tgblas_min(down, 0) + tgblas_min(across, 0) + tgblas_min(along, 0);
@@ -81,11 +83,13 @@ TGBLAS_OUTLINED void tgblas_add_axes(tgblas_equation *e, const tgblas_view *v, i
     tgblas_add_term(e, scale * v->item_step, 0, v->count - 1);
 }
 
-/* The types may differ, as when a real view lies over complex numbers. */
-static inline bool tgblas_may_overlap(const tgblas_view *a, const tgblas_view *b) {
-    if (tgblas_is_empty(a) || tgblas_is_empty(b)) return false;
-    const tgblas_extent in_a = tgblas_extent_of(a), in_b = tgblas_extent_of(b);
-    if (in_a.end <= in_b.begin || in_b.end <= in_a.begin) return false;
+static inline bool tgblas_extents_meet(tgblas_extent a, tgblas_extent b) {
+    return a.begin < b.end && b.begin < a.end;
+}
+
+/* For views whose extents meet. The types may differ, as when a real view lies over complex ones.
+ */
+TGBLAS_OUTLINED bool tgblas_may_overlap(const tgblas_view *a, const tgblas_view *b) {
     const int64_t distance = (int64_t)((uintptr_t)b->data - (uintptr_t)a->data);
     const int64_t size_a = tgblas_size_of(a->type), size_b = tgblas_size_of(b->type);
     const int64_t unit = tgblas_gcd(tgblas_min(size_a, size_b), tgblas_abs(distance));
@@ -96,14 +100,10 @@ static inline bool tgblas_may_overlap(const tgblas_view *a, const tgblas_view *b
     return tgblas_may_solve(&e, 0, e.target);
 }
 
-/* Whether two places in the view are one element: their indices differ first on some axis. */
-static inline bool tgblas_may_repeat(const tgblas_view *v) {
-    if (tgblas_is_empty(v)) return false;
-    const int64_t down = tgblas_abs(v->row_step), across = tgblas_abs(v->col_step);
-    const bool nested = (down > 0 && (v->cols == 1 || across >= down * v->rows)) ||
-                        (across > 0 && down >= across * v->cols);
-    if (nested && v->count == 1) return false;
-    const int64_t size[] = {v->rows, v->cols, v->count}, step[] = {down, across, v->item_step};
+/* Two places that are one element differ first on some axis. */
+TGBLAS_OUTLINED bool tgblas_may_solve_for_repeat(const tgblas_view *v) {
+    const int64_t size[] = {v->rows, v->cols, v->count},
+                  step[] = {v->row_step, v->col_step, v->item_step};
     for (int32_t first = 0; first < 3; first++) {
         if (size[first] == 1) continue;
         tgblas_equation e = tgblas_equation_for(0);
@@ -113,6 +113,17 @@ static inline bool tgblas_may_repeat(const tgblas_view *v) {
         if (tgblas_may_solve(&e, 0, e.target)) return true;
     }
     return false;
+}
+
+/* Whether two places in the view are one element. Where the axes nest, none are. */
+static inline bool tgblas_may_repeat(const tgblas_view *v) {
+    if (tgblas_is_empty(v)) return false;
+    const int64_t down = tgblas_abs(v->row_step), across = tgblas_abs(v->col_step);
+    const bool nested = (down > 0 && (v->cols == 1 || across >= down * v->rows)) ||
+                        (across > 0 && down >= across * v->cols);
+    const bool items_apart =
+        v->count == 1 || tgblas_abs(v->item_step) > down * (v->rows - 1) + across * (v->cols - 1);
+    return !(nested && items_apart) && tgblas_may_solve_for_repeat(v);
 }
 
 /* The same elements in the same places, which is what "in place" means. */
