@@ -148,7 +148,7 @@ int main(void) {
     compile_16_bits(TGBLAS_H);
     compile_16_bits(TGBLAS_B);
     compile_activations(TGBLAS_S);
-    compile_conversions(TGBLAS_SD_16);
+    compile_conversions(TGBLAS_SD | TGBLAS_16);
     compile_conversions(TGBLAS_CZ);
     compile_split();
     printf("%d kernels compiled, %d did not\n", compiled, failed);

@@ -7,9 +7,10 @@
  *   tgblas_entry_..._16        the routines for 16-bit operands
  *   tgblas_entry_reason        why an entry point failed
  *   tgblas_device              a device with its handle, stream and memory pool
- *   tgblas_device_...          operations on it, ordered on its stream: memory, transfers,
- * recording, and the work of work.h and products.h. They expect it to be the current device, and
- * leave a sentence in .reason when they fail. */
+ *   tgblas_device_...          operations on it
+ *
+ * Those are memory, transfers, recording, and the work of work.h and products.h. They are ordered
+ * on the device's stream, expect it to be current, and leave a sentence in .reason on failure. */
 #ifndef TGBLAS_BACKEND_BACKEND_H
 #define TGBLAS_BACKEND_BACKEND_H
 

@@ -26,7 +26,7 @@ enum {
     TGBLAS_SDCZ = TGBLAS_SD | TGBLAS_CZ,
     TGBLAS_16 = TGBLAS_H | TGBLAS_B,
     TGBLAS_S_16 = TGBLAS_S | TGBLAS_16,
-    TGBLAS_SD_16 = TGBLAS_SD | TGBLAS_16,
+
     TGBLAS_SDCZ_16 = TGBLAS_SDCZ | TGBLAS_16,
     TGBLAS_INDICES = TGBLAS_INT | TGBLAS_INT64,
     TGBLAS_TYPES = 0xff
@@ -64,6 +64,7 @@ static inline bool tgblas_is_aligned(const void *address, int64_t bytes) {
 
 static inline int64_t tgblas_min(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t tgblas_max(int64_t a, int64_t b) { return a > b ? a : b; }
+static inline int64_t tgblas_ceiling(int64_t a, int64_t b) { return (a + b - 1) / b; }
 static inline int64_t tgblas_abs(int64_t a) { return a < 0 ? -a : a; }
 
 /* A value of any floating element type, held exactly. */

@@ -23,13 +23,13 @@ typedef struct {
     int64_t count;
     tgblas_type c_type;
     bool listed; /* each .data is an array of pointers */
-} tgblas_gemm_16;
+} tgblas_gemm_args;
 
 /* C = activation(op(A) op(B) + bias + C), without the bias if it is NULL and without C unless
  * `adds_c`. The bias is tight, has C's type, and is added to every column. A back end offers
  * tgblas_device_linear(device, &work), and may decline as in work.h. */
 typedef struct {
-    tgblas_gemm_16 product;
+    tgblas_gemm_args product;
     tgblas_type type; /* of A and B; float too */
     const void *bias;
     int32_t activation; /* TGBLAS_MAP_COPY, _RELU or _GELU */

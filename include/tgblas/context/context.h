@@ -82,9 +82,10 @@ typedef struct blas_ctx {
     blas_graph *graphs, *recording;
 } blas_ctx;
 
-/* Records "name: sentence" and returns the status. */
+/* Records "name: sentence" and returns the status. An attempt with no name leaves no record. */
 __attribute__((format(printf, 4, 5), cold)) static inline cublasStatus_t
 tgblas_fail(blas_ctx *ctx, cublasStatus_t status, const char *name, const char *format, ...) {
+    if (!name) return status;
     char *message = ctx->last.message;
     const size_t used = (size_t)snprintf(message, sizeof ctx->last.message, "%s: ", name);
     va_list values;

@@ -11,7 +11,7 @@
 typedef struct {
     cudaStream_t stream;   /* borrowed; by default the context makes a blocking stream */
     cublasHandle_t handle; /* borrowed, with whatever stream it has */
-    size_t memory_limit;   /* bytes of device memory; 0 is no limit */
+    size_t memory_limit;   /* bytes for arrays and scratch; 0 is no limit */
     blas_precision precision;
 } blas_options;
 

@@ -136,6 +136,7 @@ static inline void *tgblas_scratch(tgblas_visit *visit, size_t bytes) {
         tgblas_use *use = tgblas_list_use(visit, tgblas_no_ticket(), true);
         *ticket = tgblas_allocate(visit, bytes, 0);
         if (use) use->ticket = *ticket;
+        if (use && !ticket->owner) ctx->recording->use_count--;
     } else if (!ctx->recording && (has < bytes || (has > bytes && ctx->memory_limit))) {
         tgblas_note(visit, tgblas_release(ctx, ticket));
         *ticket = tgblas_allocate(visit, bytes, 0);
@@ -144,13 +145,13 @@ static inline void *tgblas_scratch(tgblas_visit *visit, size_t bytes) {
     return tgblas_block_of(*ticket).data;
 }
 
-/* Whether the memory limit leaves room for that much more scratch. */
-static inline bool tgblas_has_room(const blas_ctx *ctx, size_t bytes) {
-    size_t idle = 0;
-    for (int32_t i = ctx->scratch.in_use;
-         i < TGBLAS_SCRATCH_BLOCKS && ctx->memory_limit && !ctx->recording; i++)
-        idle += tgblas_block_of(ctx->scratch.block[i]).bytes;
-    return !tgblas_passes_limit(ctx, bytes, idle);
+/* Whether the call's next requests for scratch will be met. A no is not a failure. */
+static inline bool tgblas_reserve_scratch(blas_ctx *ctx, const size_t *bytes, int32_t requests) {
+    tgblas_visit attempt = {ctx, NULL, CUBLAS_STATUS_SUCCESS, 0};
+    const int32_t in_use = ctx->scratch.in_use;
+    for (int32_t i = 0; i < requests; i++) (void)tgblas_scratch(&attempt, bytes[i]);
+    ctx->scratch.in_use = in_use;
+    return !attempt.status;
 }
 
 /* Host memory for the caller to free, or NULL. */

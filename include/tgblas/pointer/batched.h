@@ -56,8 +56,8 @@ static inline cublasStatus_t tgblas_gemm_batched(tgblas_call call, bool three,
                                                  tgblas_scalar alpha, tgblas_in A, int64_t lda,
                                                  tgblas_in B, int64_t ldb, tgblas_scalar beta,
                                                  tgblas_in C, int64_t ldc, int64_t count) {
-    const tgblas_gemm_16 g = {transa,      transb,      m,     n,         k,   {A, lda, 0},
-                              {B, ldb, 0}, {C, ldc, 0}, count, call.type, true};
+    const tgblas_gemm_args g = {transa,      transb,      m,     n,         k,   {A, lda, 0},
+                                {B, ldb, 0}, {C, ldc, 0}, count, call.type, true};
     if (tgblas_is_16(call.type)) return tgblas_gemm_of_16(call, &g, alpha, beta);
     if (tgblas_begin(&call, &alpha, &beta))
         call.status = TGBLAS_OR_3M(call, three, Batched_64, transa, transb, m, n, k, alpha.at, A,
@@ -85,7 +85,7 @@ static inline cublasStatus_t tgblas_gemm_strided(tgblas_call call, bool three,
                                                  int64_t stride_a, tgblas_in B, int64_t ldb,
                                                  int64_t stride_b, tgblas_scalar beta, tgblas_out C,
                                                  int64_t ldc, int64_t stride_c, int64_t count) {
-    const tgblas_gemm_16 g = {
+    const tgblas_gemm_args g = {
         transa, transb,    m,    n, k, {A, lda, stride_a}, {B, ldb, stride_b}, {C, ldc, stride_c},
         count,  call.type, false};
     if (tgblas_is_16(call.type)) return tgblas_gemm_of_16(call, &g, alpha, beta);

@@ -70,8 +70,9 @@ static inline void tgblas_pass_scalars(tgblas_call *call, tgblas_scalar *a, tgbl
                                            : CUBLAS_POINTER_MODE_HOST;
     if (needed != call->mode) {
         if (ways & TGBLAS_BY_POINTER)
-            tgblas_decline(call, CUBLAS_STATUS_INVALID_VALUE,
-                           "in device pointer mode, pass both scalars by value or both by pointer");
+            tgblas_decline(
+                call, CUBLAS_STATUS_INVALID_VALUE,
+                "in device pointer mode, a scalar by value cannot go with one by pointer");
         if (call->status) return;
         call->mode = needed;
         call->status = cublasSetPointerMode(call->handle, needed);
@@ -142,8 +143,8 @@ __attribute__((cold)) static inline cublasStatus_t tgblas_report(const tgblas_ca
 #define TGBLAS_END_UNSIZED(call)                                                                   \
     (tgblas_finish(&(call)) ? tgblas_report(&(call), "") : (call).status)
 
-/* The entry point for the call's type. Once inlined, the type is a constant and one call is left.
- */
+/* The entry point for the call's type. Once inlined, the type is a constant and one
+ * call is left. */
 #define TGBLAS_BY_PRECISION(call, single, single_name, twice, twice_name, ...)                     \
     (tgblas_is_double((call).type)                                                                 \
          ? TGBLAS_ENTRY(twice, twice_name, (call).handle, __VA_ARGS__)                             \
@@ -154,10 +155,10 @@ __attribute__((cold)) static inline cublasStatus_t tgblas_report(const tgblas_ca
     TGBLAS_BY_PRECISION(call, cublasC, name, cublasZ, name, __VA_ARGS__)
 
 /* A family that has one name on real numbers and another on complex ones. */
-#define TGBLAS_SPLIT(call, real_name, complex_name, ...)                                           \
+#define TGBLAS_SD_OR_CZ(call, real_name, complex_name, ...)                                        \
     (tgblas_is_complex((call).type) ? TGBLAS_COMPLEX(call, complex_name, __VA_ARGS__)              \
                                     : TGBLAS_REAL(call, real_name, __VA_ARGS__))
-#define TGBLAS_ALL(call, name, ...) TGBLAS_SPLIT(call, name, name, __VA_ARGS__)
+#define TGBLAS_ALL(call, name, ...) TGBLAS_SD_OR_CZ(call, name, name, __VA_ARGS__)
 
 /* A family that has a 16-bit form, or else `otherwise`. */
 #define TGBLAS_16_OR(call, name, otherwise, ...)                                                   \

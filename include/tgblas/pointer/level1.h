@@ -58,8 +58,8 @@ static inline cublasStatus_t tgblas_dot(tgblas_call call, bool conjugate, int64_
     if (tgblas_begin(&call, &result, NULL))
         call.status = TGBLAS_16_OR(
             call, dot,
-            conjugate ? TGBLAS_SPLIT(call, dot_64, dotc_64, n, x, incx, y, incy, result.at)
-                      : TGBLAS_SPLIT(call, dot_64, dotu_64, n, x, incx, y, incy, result.at),
+            conjugate ? TGBLAS_SD_OR_CZ(call, dot_64, dotc_64, n, x, incx, y, incy, result.at)
+                      : TGBLAS_SD_OR_CZ(call, dot_64, dotu_64, n, x, incx, y, incy, result.at),
             n, x, incx, y, incy, result.at);
     tgblas_deliver(&result);
     return TGBLAS_END(call, n, incx, incy);

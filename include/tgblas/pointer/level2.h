@@ -65,8 +65,8 @@ static inline cublasStatus_t tgblas_hbmv(tgblas_call call, cublasFillMode_t uplo
                                          tgblas_in x, int64_t incx, tgblas_scalar beta,
                                          tgblas_out y, int64_t incy) {
     if (tgblas_begin(&call, &alpha, &beta))
-        call.status = TGBLAS_SPLIT(call, sbmv_64, hbmv_64, uplo, n, k, alpha.at, A, lda, x, incx,
-                                   beta.at, y, incy);
+        call.status = TGBLAS_SD_OR_CZ(call, sbmv_64, hbmv_64, uplo, n, k, alpha.at, A, lda, x, incx,
+                                      beta.at, y, incy);
     return TGBLAS_END(call, n, k, lda, incx, incy);
 }
 #define TGBLAS_HBMV(name, letters, h, uplo, n, k, alpha, A, lda, x, incx, beta, y, incy)           \
@@ -82,8 +82,8 @@ static inline cublasStatus_t tgblas_hpmv(tgblas_call call, cublasFillMode_t uplo
                                          int64_t incx, tgblas_scalar beta, tgblas_out y,
                                          int64_t incy) {
     if (tgblas_begin(&call, &alpha, &beta))
-        call.status =
-            TGBLAS_SPLIT(call, spmv_64, hpmv_64, uplo, n, alpha.at, AP, x, incx, beta.at, y, incy);
+        call.status = TGBLAS_SD_OR_CZ(call, spmv_64, hpmv_64, uplo, n, alpha.at, AP, x, incx,
+                                      beta.at, y, incy);
     return TGBLAS_END(call, n, incx, incy);
 }
 #define TGBLAS_HPMV(name, letters, h, uplo, n, alpha, AP, x, incx, beta, y, incy)                  \
@@ -155,8 +155,8 @@ static inline cublasStatus_t tgblas_ger(tgblas_call call, bool conjugate, int64_
     if (tgblas_begin(&call, &alpha, NULL))
         call.status =
             conjugate
-                ? TGBLAS_SPLIT(call, ger_64, gerc_64, m, n, alpha.at, x, incx, y, incy, A, lda)
-                : TGBLAS_SPLIT(call, ger_64, geru_64, m, n, alpha.at, x, incx, y, incy, A, lda);
+                ? TGBLAS_SD_OR_CZ(call, ger_64, gerc_64, m, n, alpha.at, x, incx, y, incy, A, lda)
+                : TGBLAS_SD_OR_CZ(call, ger_64, geru_64, m, n, alpha.at, x, incx, y, incy, A, lda);
     return TGBLAS_END(call, m, n, incx, incy, lda);
 }
 #define TGBLAS_GER(name, conjugate, h, m, n, alpha, x, incx, y, incy, A, lda)                      \
@@ -190,7 +190,7 @@ static inline cublasStatus_t tgblas_hpr(tgblas_call call, cublasFillMode_t uplo,
                                         tgblas_scalar alpha, tgblas_in x, int64_t incx,
                                         tgblas_out AP) {
     if (tgblas_begin(&call, &alpha, NULL))
-        call.status = TGBLAS_SPLIT(call, spr_64, hpr_64, uplo, n, alpha.at, x, incx, AP);
+        call.status = TGBLAS_SD_OR_CZ(call, spr_64, hpr_64, uplo, n, alpha.at, x, incx, AP);
     return TGBLAS_END(call, n, incx);
 }
 #define TGBLAS_HPR(name, letters, h, uplo, n, alpha, x, incx, AP)                                  \
@@ -222,7 +222,8 @@ static inline cublasStatus_t tgblas_hpr2(tgblas_call call, cublasFillMode_t uplo
                                          tgblas_scalar alpha, tgblas_in x, int64_t incx,
                                          tgblas_in y, int64_t incy, tgblas_out AP) {
     if (tgblas_begin(&call, &alpha, NULL))
-        call.status = TGBLAS_SPLIT(call, spr2_64, hpr2_64, uplo, n, alpha.at, x, incx, y, incy, AP);
+        call.status =
+            TGBLAS_SD_OR_CZ(call, spr2_64, hpr2_64, uplo, n, alpha.at, x, incx, y, incy, AP);
     return TGBLAS_END(call, n, incx, incy);
 }
 #define TGBLAS_HPR2(name, letters, h, uplo, n, alpha, x, incx, y, incy, AP)                        \

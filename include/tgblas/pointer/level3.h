@@ -6,8 +6,8 @@
 #include "sixteen.h"
 #include "xt.h"
 
-/* The arguments from alpha on, where C = alpha (a product of A and B) + beta C. BETA is its role.
- */
+/* The arguments from alpha on, where C = alpha (a product of A and B) + beta C. BETA
+ * is its role. */
 #define TGBLAS_ALPHA_A_B_BETA_C(name, BETA, alpha, A, lda, B, ldb, beta, C, ldc)                   \
     TGBLAS_SCALED(name, C, alpha, A), lda, TGBLAS_IN(name, C, B), ldb, BETA(name, C, beta),        \
         TGBLAS_OUT(name, C, C), ldc
@@ -18,8 +18,8 @@ static inline cublasStatus_t tgblas_gemm(tgblas_call call, bool three, cublasOpe
                                          tgblas_scalar alpha, tgblas_in A, int64_t lda, tgblas_in B,
                                          int64_t ldb, tgblas_scalar beta, tgblas_out C,
                                          int64_t ldc) {
-    const tgblas_gemm_16 g = {transa,      transb,      m, n,         k,    {A, lda, 0},
-                              {B, ldb, 0}, {C, ldc, 0}, 1, call.type, false};
+    const tgblas_gemm_args g = {transa,      transb,      m, n,         k,    {A, lda, 0},
+                                {B, ldb, 0}, {C, ldc, 0}, 1, call.type, false};
     if (tgblas_is_16(call.type)) return tgblas_gemm_of_16(call, &g, alpha, beta);
     if (call.xt && tgblas_begin_xt(&call, m | n | k | lda | ldb | ldc, &alpha, &beta))
         return TGBLAS_XT(call, gemm, transa, transb, TGBLAS_XT_SIZES(m, n), TGBLAS_XT_SIZE(k),

@@ -1,6 +1,6 @@
 /* The compile-time checks of the pointer layer. A routine's macro wraps each argument in its role.
- * `name` is the routine, for the sentence, and `key` is the operand whose type the rest must have.
- */
+ * `name` is the routine, for the sentence, and `key` is the operand whose type the
+ * rest must have. */
 #ifndef TGBLAS_POINTER_OPERANDS_H
 #define TGBLAS_POINTER_OPERANDS_H
 

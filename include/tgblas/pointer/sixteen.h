@@ -4,7 +4,7 @@
 
 #include "call.h"
 
-static inline cublasStatus_t tgblas_gemm_of_16(tgblas_call call, const tgblas_gemm_16 *g,
+static inline cublasStatus_t tgblas_gemm_of_16(tgblas_call call, const tgblas_gemm_args *g,
                                                tgblas_scalar alpha, tgblas_scalar beta) {
     const int64_t m = g->m, n = g->n, k = g->k, lda = g->a.ld, ldb = g->b.ld, ldc = g->c.ld;
     if (tgblas_begin(&call, &alpha, &beta))
@@ -28,15 +28,16 @@ static inline cublasStatus_t tgblas_gemv_of_16(tgblas_call call, cublasOperation
     const int64_t inner = plain ? n : m, length = inner == 0 ? 0
                                                   : plain    ? m
                                                              : n; /* gemv leaves y alone then */
-    const tgblas_gemm_16 column = {trans, CUBLAS_OP_T, length,       1,
-                                   inner, {A, lda, 0}, {x, incx, 0}, {y, tgblas_max(length, 1), 0},
-                                   1,     call.type,   false};
-    const tgblas_gemm_16 row = {CUBLAS_OP_N, plain ? CUBLAS_OP_T : CUBLAS_OP_N,
-                                1,           length,
-                                inner,       {x, incx, 0},
-                                {A, lda, 0}, {y, incy, 0},
-                                1,           call.type,
-                                false};
+    const tgblas_gemm_args column = {
+        trans, CUBLAS_OP_T, length,       1,
+        inner, {A, lda, 0}, {x, incx, 0}, {y, tgblas_max(length, 1), 0},
+        1,     call.type,   false};
+    const tgblas_gemm_args row = {CUBLAS_OP_N, plain ? CUBLAS_OP_T : CUBLAS_OP_N,
+                                  1,           length,
+                                  inner,       {x, incx, 0},
+                                  {A, lda, 0}, {y, incy, 0},
+                                  1,           call.type,
+                                  false};
     if (tgblas_begin(&call, &alpha, &beta))
         call.status = tgblas_entry_gemm_16(call.type, call.handle, incy == 1 ? &column : &row,
                                            alpha.at, beta.at);

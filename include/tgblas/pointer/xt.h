@@ -1,6 +1,6 @@
 /* cuBLASXt: level 3 on matrices in host memory, of any size and on several GPUs. The level 3 names
- * take a cublasXtHandle_t in place of the handle. Its calls wait, and its scalars are on the host.
- */
+ * take a cublasXtHandle_t in place of the handle. Its calls wait, and its scalars are
+ * on the host. */
 #ifndef TGBLAS_POINTER_XT_H
 #define TGBLAS_POINTER_XT_H
 
@@ -34,8 +34,8 @@ static inline cublasStatus_t blas_xt_create(cublasXtHandle_t *handle, int count,
     return status;
 }
 
-/* Xt's sizes are size_t, so a negative one would turn into a huge one. `sizes` joins them with |.
- */
+/* Xt's sizes are size_t, so a negative one would turn into a huge one. `sizes` joins
+ * them with |. */
 static inline bool tgblas_begin_xt(tgblas_call *call, int64_t sizes, tgblas_scalar *alpha,
                                    tgblas_scalar *beta) {
     if (sizes < 0) call->status = CUBLAS_STATUS_INVALID_VALUE;

@@ -9,10 +9,9 @@
 
 typedef cudaGraphExec_t tgblas_recording;
 
-/* The default stream cannot be captured; any other is, so that the user's own launches on it are.
- */
+/* The default stream cannot be captured; any other is, so that the user's own
+ * launches on it are. */
 static inline cublasStatus_t tgblas_ready_recorder(tgblas_device *device, cudaStream_t *stream) {
-
     tgblas_recorder *r = &device->recorder;
     cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
     if (tgblas_is_default_stream(*stream)) {
@@ -27,12 +26,18 @@ static inline cublasStatus_t tgblas_ready_recorder(tgblas_device *device, cudaSt
 
     cublasPointerMode_t pointer_mode = CUBLAS_POINTER_MODE_HOST;
     cublasMath_t math_mode = CUBLAS_DEFAULT_MATH;
+    cublasAtomicsMode_t atomics_mode = CUBLAS_ATOMICS_NOT_ALLOWED;
+    int processors = 0;
     status = cublasSetStream(r->handle, *stream); /* discards the workspace, so it comes first */
     if (!status) status = cublasSetWorkspace(r->handle, device->workspace, TGBLAS_WORKSPACE);
     if (!status) status = cublasGetPointerMode(device->handle, &pointer_mode);
     if (!status) status = cublasSetPointerMode(r->handle, pointer_mode);
     if (!status) status = cublasGetMathMode(device->handle, &math_mode);
     if (!status) status = cublasSetMathMode(r->handle, math_mode);
+    if (!status) status = cublasGetAtomicsMode(device->handle, &atomics_mode);
+    if (!status) status = cublasSetAtomicsMode(r->handle, atomics_mode);
+    if (!status) status = cublasGetSmCountTarget(device->handle, &processors);
+    if (!status) status = cublasSetSmCountTarget(r->handle, processors);
     return tgblas_from_cublas(device, status);
 }
 

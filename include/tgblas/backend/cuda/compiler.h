@@ -24,8 +24,6 @@ typedef struct {
     uint32_t threads_x, threads_y, number;
 } tgblas_launch;
 
-static inline int64_t tgblas_ceiling(int64_t a, int64_t b) { return (a + b - 1) / b; }
-
 /* Machine code for compute capability `arch` (90, say), which the caller frees. Needs no GPU. */
 static inline nvrtcResult tgblas_compile(const tgblas_variant *variant, int32_t arch, char **code) {
     const int32_t *p = variant->constants;
@@ -113,8 +111,8 @@ static inline cublasStatus_t tgblas_run_kernel(tgblas_device *device, const tgbl
     uint32_t number = launch->number;
     void *arguments[] = {tgblas_at(TGBLAS_INT, work, 0), &number};
     cudaStream_t stream = tgblas_device_stream(device);
-    /* The default stream belongs to whichever CUDA context is current, and a new thread has none.
-     */
+    /* The default stream belongs to whichever CUDA context is current, and a new
+     * thread has none. */
     if (tgblas_is_default_stream(stream) || stream == cudaStreamPerThread)
         (void)cudaSetDevice(device->id);
     return tgblas_from_cuda(device,

@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     int id, arch, processors;
+    int shares_page_tables; /* it can read ordinary host memory, so a copy need not be staged */
     cublasHandle_t handle;
     cudaStream_t stream; /* unused with a borrowed handle, which brings its own */
     cudaMemPool_t pool;
@@ -111,6 +112,10 @@ static inline cublasStatus_t tgblas_device_choose(tgblas_device *device, const i
     if (!error)
         error =
             cudaDeviceGetAttribute(&device->processors, cudaDevAttrMultiProcessorCount, device->id);
+    if (!error)
+        error =
+            cudaDeviceGetAttribute(&device->shares_page_tables,
+                                   cudaDevAttrPageableMemoryAccessUsesHostPageTables, device->id);
     device->arch = 10 * major + minor;
     return tgblas_from_cuda(device, error);
 }

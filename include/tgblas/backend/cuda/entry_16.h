@@ -37,7 +37,7 @@ static inline cublasStatus_t tgblas_entry_nrm2_16(tgblas_type t, cublasHandle_t 
 }
 
 static inline cublasStatus_t tgblas_entry_gemm_16(tgblas_type t, cublasHandle_t h,
-                                                  const tgblas_gemm_16 *g, const void *alpha,
+                                                  const tgblas_gemm_args *g, const void *alpha,
                                                   const void *beta) {
     const cudaDataType in = tgblas_data_type(t), out = tgblas_data_type(g->c_type);
     void *C = tgblas_at(t, g->c.data, 0);

@@ -6,6 +6,7 @@
 
 #include <cublasLt.h>
 
+#include "../products.h"
 #include "../work.h"
 #include "device.h"
 
@@ -30,7 +31,7 @@ typedef struct tgblas_plan {
 static inline int64_t tgblas_alignment_of(int64_t bits) { return (bits | 256) & -(bits | 256); }
 
 static inline tgblas_plan_key tgblas_key_for(const tgblas_linear_work *work) {
-    const tgblas_gemm_16 *g = &work->product;
+    const tgblas_gemm_args *g = &work->product;
     const int64_t activation = work->activation == TGBLAS_MAP_RELU   ? CUBLASLT_EPILOGUE_RELU
                                : work->activation == TGBLAS_MAP_GELU ? CUBLASLT_EPILOGUE_GELU
                                                                      : 0;
@@ -134,7 +135,7 @@ static inline tgblas_plan *tgblas_plan_for(tgblas_device *device, const tgblas_l
 /* The bias is aligned to 16 bytes. cuBLAS's manual lets its handle serve as Lt's. */
 static inline cublasStatus_t tgblas_device_linear(tgblas_device *device,
                                                   const tgblas_linear_work *work) {
-    const tgblas_gemm_16 *g = &work->product;
+    const tgblas_gemm_args *g = &work->product;
     if (!device->plans) device->plans = (tgblas_plan *)calloc(TGBLAS_PLANS, sizeof(tgblas_plan));
     if (!device->plans)
         return tgblas_device_refuse(device, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");

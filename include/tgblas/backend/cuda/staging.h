@@ -103,7 +103,8 @@ static inline cublasStatus_t tgblas_device_transfer(tgblas_device *device, bool 
          !tgblas_device_pin(device, &device->staging, (size_t)2 * TGBLAS_STAGERS * TGBLAS_CHUNK));
     cublasStatus_t status =
         staged ? CUBLAS_STATUS_SUCCESS : tgblas_device_copy(device, to, from, bytes);
-    if (upload && ordinary && !staged) return status; /* CUDA has taken the bytes into its buffer */
+    /* Memory that the device cannot read has gone into a buffer of CUDA's by now. */
+    if (upload && ordinary && !staged && !device->shares_page_tables) return status;
     if (!status) status = tgblas_device_wait(device);
     if (status || !staged) return status;
 

@@ -27,6 +27,8 @@ static inline cudaStream_t tgblas_device_stream(const tgblas_device *device) {
     return device->handle ? device->handle->stream : NULL;
 }
 
+static inline int tgblas_device_count(void) { return 1; }
+
 static inline cublasStatus_t tgblas_device_choose(tgblas_device *device, const int *id) {
     if (!id || *id == 0) return CUBLAS_STATUS_SUCCESS;
     return tgblas_device_refuse(device, CUBLAS_STATUS_INVALID_VALUE,

@@ -51,7 +51,7 @@ static inline cublasStatus_t tgblas_entry_nrm2_16(tgblas_type t, cublasHandle_t 
     return tgblas_host_dot_16(true, t, h, incx > 0 ? n : 0, x, incx, x, incx, result);
 }
 
-static inline void *tgblas_host_matrix(tgblas_type t, const tgblas_gemm_16 *g,
+static inline void *tgblas_host_matrix(tgblas_type t, const tgblas_gemm_args *g,
                                        const tgblas_matrices *all, int64_t i) {
     return g->listed ? tgblas_listed(all->data, i) : tgblas_at(t, all->data, i * all->stride);
 }
@@ -66,7 +66,7 @@ static inline void tgblas_host_widen(tgblas_type t, cublasOperation_t op, int64_
 }
 
 static inline cublasStatus_t tgblas_entry_gemm_16(tgblas_type t, cublasHandle_t h,
-                                                  const tgblas_gemm_16 *g, const void *alpha,
+                                                  const tgblas_gemm_args *g, const void *alpha,
                                                   const void *beta) {
     const int64_t m = g->m, n = g->n;
     const tgblas_faults faults = tgblas_check_operand(g->transa, m, g->k, g->a.ld) |

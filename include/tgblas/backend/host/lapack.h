@@ -160,9 +160,10 @@ TGBLAS_FORTRAN_HERMITIAN(unmqr, ormqr, tgblas_f_flag, tgblas_f_flag, tgblas_f_in
                          tgblas_f_int, tgblas_f_out, tgblas_f_int, tgblas_f_in, tgblas_f_out,
                          tgblas_f_int, tgblas_f_out, tgblas_f_int, int32_t *, size_t, size_t)
 
-/* Elements of workspace with which LAPACK's QR routines use blocks of 32 columns. */
+/* Elements of workspace with which LAPACK's QR routines use blocks of 32 columns; ormqr keeps
+ * a 65x64 matrix there too. */
 static inline int64_t tgblas_qr_workspace(int64_t cols) {
-    return tgblas_min(32 * tgblas_max(cols, 1), INT32_MAX);
+    return tgblas_min(32 * tgblas_max(cols, 1) + 4160, INT32_MAX);
 }
 
 static inline cublasStatus_t tgblas_host_geqrfBatched(tgblas_type t, cublasHandle_t h, int64_t m,

@@ -46,7 +46,8 @@ static inline cublasStatus_t tgblas_device_map(tgblas_device *device, const tgbl
     const tgblas_lattice *x = &s->of[TGBLAS_X];
     const bool is_blas_copy = work->op == TGBLAS_MAP_COPY && x->type == s->of[TGBLAS_TO].type &&
                               !tgblas_is_16(x->type) && (x->step[0] || x->step[1] || x->step[2]);
-    if (work->op == TGBLAS_MAP_MUL || is_blas_copy) return tgblas_host_decline(device);
+    if (work->op == TGBLAS_MAP_MUL || is_blas_copy || work->part != TGBLAS_EVERYWHERE)
+        return tgblas_host_decline(device);
     for (int64_t k = 0; k < s->size[2] && !device->handle->recording; k++)
         for (int64_t j = 0; j < s->size[1]; j++)
             for (int64_t i = 0; i < s->size[0]; i++) tgblas_host_map_one(work, i, j, k);
@@ -93,7 +94,7 @@ TGBLAS_HOST_DECLINES(join, tgblas_join_work)
 TGBLAS_HOST_DECLINES(linear, tgblas_linear_work)
 
 /* Saves the caller from preparing work that would be declined. */
-static inline bool tgblas_device_has_tensor_cores(const tgblas_device *device) {
+static inline bool tgblas_device_multiplies_bf16(const tgblas_device *device) {
     (void)device;
     return false;
 }

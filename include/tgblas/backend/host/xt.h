@@ -45,8 +45,6 @@ static inline cublasStatus_t cublasXtGetBlockDim(cublasXtHandle_t xt, int *tile)
     return xt ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
 }
 
-static inline int tgblas_device_count(void) { return 1; }
-
 /* symm with a packed A. */
 static inline cublasStatus_t tgblas_host_spmm_64(tgblas_type t, cublasHandle_t h,
                                                  cublasSideMode_t side, cublasFillMode_t uplo,

@@ -26,7 +26,7 @@ static inline bool tgblas_try_fused(tgblas_job *job, const tgblas_view *A, const
     const bool tf32 =
         job->type == TGBLAS_S && tgblas_ok(job) && job->visit.ctx->precision == BLAS_PRECISION_TF32;
     tgblas_linear_work work = {
-        tgblas_product_16(job, &a, &b, &c, A->cols), job->type, NULL, activation, false, tf32};
+        tgblas_gemm_args_of(job, &a, &b, &c, A->cols), job->type, NULL, activation, false, tf32};
     if (bias && bias->rows == C->rows && bias->cols == 1 && bias->count == 1) {
         work.bias = bias->row_step == 1 && tgblas_is_aligned(bias->data, 16)
                         ? bias->data

@@ -16,20 +16,20 @@ static inline void tgblas_transpose_product(tgblas_view *A, tgblas_view *B, tgbl
     tgblas_transpose(C);
 }
 
-static inline tgblas_gemm_16 tgblas_product_16(const tgblas_job *job, const tgblas_stored *a,
-                                               const tgblas_stored *b, const tgblas_stored *c,
-                                               int64_t k) {
-    const tgblas_gemm_16 g = {a->op,
-                              b->op,
-                              c->rows,
-                              c->cols,
-                              k,
-                              {TGBLAS_BATCH(*a)},
-                              {TGBLAS_BATCH(*b)},
-                              {TGBLAS_BATCH(*c)},
-                              job->count,
-                              c->type,
-                              false};
+static inline tgblas_gemm_args tgblas_gemm_args_of(const tgblas_job *job, const tgblas_stored *a,
+                                                   const tgblas_stored *b, const tgblas_stored *c,
+                                                   int64_t k) {
+    const tgblas_gemm_args g = {a->op,
+                                b->op,
+                                c->rows,
+                                c->cols,
+                                k,
+                                {TGBLAS_BATCH(*a)},
+                                {TGBLAS_BATCH(*b)},
+                                {TGBLAS_BATCH(*c)},
+                                job->count,
+                                c->type,
+                                false};
     return g;
 }
 
@@ -41,7 +41,7 @@ TGBLAS_OUTLINED void tgblas_multiply(tgblas_job *job, tgblas_factor *alpha, tgbl
     const tgblas_stored c = tgblas_as_output(job, C, !tgblas_is_known_zero(beta));
     const tgblas_scalars by = tgblas_as_scalars(job, alpha, beta);
     if (tgblas_is_16(job->type)) {
-        const tgblas_gemm_16 g = tgblas_product_16(job, &a, &b, &c, A->cols);
+        const tgblas_gemm_args g = tgblas_gemm_args_of(job, &a, &b, &c, A->cols);
         TGBLAS_RUN(job, tgblas_gemm_of_16, &g, by.alpha, by.beta);
     } else if (job->count == 1)
         TGBLAS_RUN(job, tgblas_gemm, false, a.op, b.op, c.rows, c.cols, A->cols, by.alpha, a.data,
@@ -101,10 +101,10 @@ typedef struct {
     tgblas_view A, x;
     tgblas_factor beta;
     tgblas_view y;
-} tgblas_product;
+} tgblas_gemv_operands;
 
-static inline void tgblas_start_product(tgblas_job *job, blas_ctx *ctx, const char *name,
-                                        tgblas_product *p, int32_t role_of_a) {
+static inline void tgblas_start_gemv(tgblas_job *job, blas_ctx *ctx, const char *name,
+                                     tgblas_gemv_operands *p, int32_t role_of_a) {
     tgblas_start_multiplying(job, ctx, name, p->A.type);
     tgblas_output(job, "y", &p->y, TGBLAS_VECTOR);
     tgblas_input(job, "A", &p->A, role_of_a);
@@ -114,7 +114,7 @@ static inline void tgblas_start_product(tgblas_job *job, blas_ctx *ctx, const ch
     tgblas_need_length(job, "y", &p->y, p->A.rows, "A", &p->A);
 }
 
-TGBLAS_OUTLINED void tgblas_conjugate_product(tgblas_product *p) {
+TGBLAS_OUTLINED void tgblas_conjugate_gemv(tgblas_gemv_operands *p) {
     tgblas_conjugate_factor(&p->alpha);
     tgblas_conjugate(&p->A);
     tgblas_conjugate(&p->x);
@@ -122,8 +122,8 @@ TGBLAS_OUTLINED void tgblas_conjugate_product(tgblas_product *p) {
     tgblas_conjugate(&p->y);
 }
 
-static inline void tgblas_multiply_vector(tgblas_job *job, tgblas_product *p) {
-    if (tgblas_prefers_conjugate(&p->A, TGBLAS_ANY_OP)) tgblas_conjugate_product(p);
+static inline void tgblas_multiply_vector(tgblas_job *job, tgblas_gemv_operands *p) {
+    if (tgblas_prefers_conjugate(&p->A, TGBLAS_ANY_OP)) tgblas_conjugate_gemv(p);
     const tgblas_direction way = job->count == 1 ? TGBLAS_EITHER_WAY : TGBLAS_FORWARD;
     const tgblas_stored a = tgblas_as_matrix(job, &p->A, TGBLAS_ANY_OP),
                         x = tgblas_as_vector(job, &p->x, way);
@@ -142,10 +142,11 @@ static inline void tgblas_multiply_vector(tgblas_job *job, tgblas_product *p) {
 TGBLAS_OUTLINED cublasStatus_t tgblas_mat_gemv(blas_ctx *ctx, tgblas_factor_ref alpha_ref,
                                                tgblas_ref A_ref, tgblas_ref x_ref,
                                                tgblas_factor_ref beta_ref, tgblas_ref y_ref) {
-    tgblas_product p = {tgblas_factor_of(alpha_ref), tgblas_view_of(A_ref), tgblas_view_of(x_ref),
-                        tgblas_factor_of(beta_ref), tgblas_view_of(y_ref)};
+    tgblas_gemv_operands p = {tgblas_factor_of(alpha_ref), tgblas_view_of(A_ref),
+                              tgblas_view_of(x_ref), tgblas_factor_of(beta_ref),
+                              tgblas_view_of(y_ref)};
     tgblas_job job;
-    tgblas_start_product(&job, ctx, "blas_mat_gemv", &p, TGBLAS_MATRIX);
+    tgblas_start_gemv(&job, ctx, "blas_mat_gemv", &p, TGBLAS_MATRIX);
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
 
     /* With no columns, cuBLAS's gemv forgets beta, and its gemm does not. */

@@ -3,6 +3,7 @@
 #ifndef TGBLAS_CHECKED_CALLS_REDUCE_H
 #define TGBLAS_CHECKED_CALLS_REDUCE_H
 
+#include "../../pointer/level1.h"
 #include "../steps/operands.h"
 
 /* Afterwards the result is a batch of 1x1 matrices, and x and y (unless NULL) are n x 1. */
@@ -143,7 +144,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_iamax(blas_ctx *ctx, const char *name,
         index--;
         void *to = tgblas_result_at(&result, k).given;
         if (!tgblas_is_on_host(&result))
-            tgblas_copy_bytes(&job.visit, to, &index, sizeof index);
+            tgblas_send(&job, to, &index, sizeof index);
         else if (tgblas_ok(&job))
             memcpy(to, &index, sizeof index);
     }

@@ -9,14 +9,15 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_symv(blas_ctx *ctx, const char *name, 
                                                tgblas_factor_ref alpha_ref, tgblas_ref A_ref,
                                                tgblas_ref x_ref, tgblas_factor_ref beta_ref,
                                                tgblas_ref y_ref) {
-    tgblas_product p = {tgblas_factor_of(alpha_ref), tgblas_view_of(A_ref), tgblas_view_of(x_ref),
-                        tgblas_factor_of(beta_ref), tgblas_view_of(y_ref)};
+    tgblas_gemv_operands p = {tgblas_factor_of(alpha_ref), tgblas_view_of(A_ref),
+                              tgblas_view_of(x_ref), tgblas_factor_of(beta_ref),
+                              tgblas_view_of(y_ref)};
     tgblas_job job;
-    tgblas_start_product(&job, ctx, name, &p, TGBLAS_SYMMETRIC);
+    tgblas_start_gemv(&job, ctx, name, &p, TGBLAS_SYMMETRIC);
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
 
     tgblas_mirror_to_columns(&p.A, hermitian);
-    if (tgblas_prefers_conjugate(&p.A, TGBLAS_OP_N)) tgblas_conjugate_product(&p);
+    if (tgblas_prefers_conjugate(&p.A, TGBLAS_OP_N)) tgblas_conjugate_gemv(&p);
     const tgblas_stored a = tgblas_as_matrix(&job, &p.A, TGBLAS_OP_N),
                         u = tgblas_as_vector(&job, &p.x, TGBLAS_EITHER_WAY);
     const tgblas_stored v =

@@ -8,10 +8,6 @@
 #include "../../context/pinned.h"
 #include "../steps/operands.h"
 
-static inline size_t tgblas_bytes_of(const tgblas_view *v) {
-    return (size_t)(v->rows * v->cols * v->count * tgblas_size_of(v->type));
-}
-
 /* Whether the view covers one run of memory once, in whatever order. */
 static inline bool tgblas_is_dense(const tgblas_view *v) {
     const tgblas_sweep s = tgblas_sweep_over(v, v, v);

@@ -1,5 +1,5 @@
-/* Checked updates of rank one, two and k. A symmetric or Hermitian output has one triangle written.
- */
+/* Checked updates of rank one, two and k. A symmetric or Hermitian output has one
+ * triangle written. */
 #ifndef TGBLAS_CHECKED_CALLS_UPDATE_H
 #define TGBLAS_CHECKED_CALLS_UPDATE_H
 
@@ -201,8 +201,8 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_syrk(blas_ctx *ctx, const char *name, 
 #define blas_mat_herk(ctx, alpha, A, beta, C)                                                      \
     TGBLAS_MAT_SYRK("blas_mat_herk", true, TGBLAS_REAL_FACTOR, ctx, alpha, A, beta, C)
 
-/* C = alpha (A B^T + B A^T) + beta C, or alpha A B^H + conj(alpha) B A^H + beta C with a real beta
- */
+/* C = alpha (A B^T + B A^T) + beta C, or alpha A B^H + conj(alpha) B A^H + beta C
+ * with a real beta */
 TGBLAS_OUTLINED cublasStatus_t tgblas_mat_syr2k(blas_ctx *ctx, const char *name, bool hermitian,
                                                 tgblas_factor_ref alpha_ref, tgblas_ref A_ref,
                                                 tgblas_ref B_ref, tgblas_factor_ref beta_ref,

@@ -3,6 +3,7 @@
 #define TGBLAS_CHECKED_CALLS_VECTOR_H
 
 #include "../../pointer/extensions.h"
+#include "../../pointer/level1.h"
 #include "../steps/operands.h"
 
 /* x *= alpha */

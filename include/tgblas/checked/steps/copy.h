@@ -4,7 +4,7 @@
 #define TGBLAS_CHECKED_STEPS_COPY_H
 
 #include "../../pointer/level1.h"
-#include "routes.h"
+#include "kernels.h"
 
 static inline void tgblas_copy_by_lines(tgblas_job *job, const tgblas_view *from,
                                         const tgblas_view *to) {
@@ -67,7 +67,7 @@ TGBLAS_OUTLINED void tgblas_copy_view(tgblas_job *job, const tgblas_view *from,
 /* Uploads a few bytes of ours where no kernel can write them. A graph would keep their address. */
 static inline void tgblas_send(tgblas_job *job, void *to, const void *from, size_t bytes) {
     if (tgblas_ok(job) && job->visit.ctx->recording) tgblas_insist(job, false);
-    tgblas_copy_bytes(&job->visit, to, from, bytes);
+    tgblas_transfer_bytes(&job->visit, true, to, from, bytes);
 }
 
 /* Room in scratch for `count` matrices like v's, with its triangle. */

@@ -56,16 +56,19 @@ static inline void tgblas_took(tgblas_job *job, cublasStatus_t status) {
     tgblas_took(job, routine(tgblas_call_for(job, type), __VA_ARGS__))
 #define TGBLAS_RUN(job, routine, ...) TGBLAS_RUN_AS(job, (job)->type, routine, __VA_ARGS__)
 
-/* The context's precision decides the math mode, whatever mode the handle is in. */
+/* The context's precision decides the math mode. Of the handle's own, only pedantic is kept. */
 TGBLAS_OUTLINED void tgblas_set_math(tgblas_job *job) {
     if (!tgblas_ok(job)) return;
     cublasHandle_t handle = blas_cublas(job->visit.ctx);
     tgblas_took(job, cublasGetMathMode(handle, &job->math_before));
     /* By default cuBLAS may add up the partial sums of a 16-bit product in 16 bits. */
-    job->math = tgblas_is_16(job->type) ? CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION
-                : job->visit.ctx->precision == BLAS_PRECISION_TF32 ? CUBLAS_TF32_TENSOR_OP_MATH
-                : job->math_before == CUBLAS_PEDANTIC_MATH         ? CUBLAS_PEDANTIC_MATH
-                                                                   : CUBLAS_DEFAULT_MATH;
+    job->math =
+        tgblas_is_16(job->type) ? CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION
+        : job->visit.ctx->precision == BLAS_PRECISION_TF32 ? CUBLAS_TF32_TENSOR_OP_MATH
+        : ((int32_t)job->math_before &
+           ~(int32_t)CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) == CUBLAS_PEDANTIC_MATH
+            ? CUBLAS_PEDANTIC_MATH
+            : CUBLAS_DEFAULT_MATH;
     if (job->math != job->math_before) tgblas_took(job, cublasSetMathMode(handle, job->math));
 }
 

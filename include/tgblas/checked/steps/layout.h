@@ -1,7 +1,7 @@
 /* From views to cuBLAS's arguments. A routine first picks, among equivalent forms of its equation,
  * the one that suits its operands: it may transpose all of it or conjugate all of it, for free.
- * Then these functions describe each operand with flags, or where they cannot, put it in scratch.
- */
+ * Then these functions describe each operand with flags, or where they cannot, put
+ * it in scratch. */
 #ifndef TGBLAS_CHECKED_STEPS_LAYOUT_H
 #define TGBLAS_CHECKED_STEPS_LAYOUT_H
 
@@ -54,8 +54,8 @@ static inline cublasSideMode_t tgblas_other_side(cublasSideMode_t side) {
     return side == CUBLAS_SIDE_LEFT ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT;
 }
 
-/* A symmetric matrix is its transpose and a Hermitian one its adjoint: take the column-major one.
- */
+/* A symmetric matrix is its transpose and a Hermitian one its adjoint: take the
+ * column-major one. */
 TGBLAS_OUTLINED void tgblas_mirror_to_columns(tgblas_view *A, bool hermitian) {
     const bool unconjugates = hermitian && A->marks & TGBLAS_CONJUGATED;
     if (tgblas_by_rows(A) && (unconjugates || !tgblas_by_columns(A)))

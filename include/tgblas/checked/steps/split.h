@@ -25,10 +25,10 @@ typedef struct {
 
 /* Tensor cores are fastest with a leading dimension of whole 16-byte units. */
 static inline int64_t tgblas_padded(int64_t n, int64_t unit) {
-    return (n + unit - 1) / unit * unit;
+    return tgblas_ceiling(n, unit) * unit;
 }
 
-/* Splits x, which is outer x k, into `room`, in x's own order. `parts` is the result, outer x 6k.
+/* Splits x, which is outer x k, into `parts`, outer x 6k in x's own order.
  */
 static inline bool tgblas_try_parts(tgblas_job *job, const tgblas_splitter *s, const tgblas_view *x,
                                     bool is_right, tgblas_view *parts) {
@@ -54,19 +54,19 @@ static inline void tgblas_sum_slices(tgblas_job *job, const tgblas_splitter *s,
     const int64_t length = (int64_t)TGBLAS_TERMS * s->slice;
     const bool plain_a = left->row_step == 1, plain_b = right->col_step == 1;
     for (int64_t first = 0; first < left->cols; first += length) {
-        const tgblas_gemm_16 g = {plain_a ? CUBLAS_OP_N : CUBLAS_OP_T,
-                                  plain_b ? CUBLAS_OP_N : CUBLAS_OP_T,
-                                  left->rows,
-                                  right->rows,
-                                  length,
-                                  {tgblas_at(TGBLAS_B, left->data, first * left->col_step),
-                                   plain_a ? left->col_step : left->row_step, 0},
-                                  {tgblas_at(TGBLAS_B, right->data, first * right->col_step),
-                                   plain_b ? right->row_step : right->col_step, 0},
-                                  {s->sums.data, s->sums.col_step, 0},
-                                  1,
-                                  TGBLAS_S,
-                                  false};
+        const tgblas_gemm_args g = {plain_a ? CUBLAS_OP_N : CUBLAS_OP_T,
+                                    plain_b ? CUBLAS_OP_N : CUBLAS_OP_T,
+                                    left->rows,
+                                    right->rows,
+                                    length,
+                                    {tgblas_at(TGBLAS_B, left->data, first * left->col_step),
+                                     plain_a ? left->col_step : left->row_step, 0},
+                                    {tgblas_at(TGBLAS_B, right->data, first * right->col_step),
+                                     plain_b ? right->row_step : right->col_step, 0},
+                                    {s->sums.data, s->sums.col_step, 0},
+                                    1,
+                                    TGBLAS_S,
+                                    false};
         TGBLAS_RUN_AS(job, TGBLAS_B, tgblas_gemm_of_16, &g, tgblas_double_value(1),
                       tgblas_double_value(adds || first > 0));
     }
@@ -100,10 +100,10 @@ tgblas_try_split(tgblas_job *job, const tgblas_factor *alpha, const tgblas_view 
     const int64_t m = tgblas_padded(tgblas_min(C->rows, TGBLAS_SPLIT_SIDE), 8),
                   n = tgblas_padded(tgblas_min(C->cols, TGBLAS_SPLIT_SIDE), 8);
     const int64_t k = TGBLAS_TERMS * tgblas_padded(tgblas_min(A->cols, TGBLAS_SPLIT_DEPTH), slice);
-    const blas_ctx *ctx = job->visit.ctx;
+    const size_t bytes[] = {(size_t)(2 * m * k), (size_t)(2 * n * k), (size_t)(4 * m * n), 4};
+    blas_ctx *ctx = job->visit.ctx;
     if (!tgblas_pays_to_split(C->rows, C->cols, A->cols) ||
-        !tgblas_device_has_tensor_cores(&ctx->device) ||
-        !tgblas_has_room(ctx, (size_t)(2 * (m + n) * k + 4 * m * n + 4)))
+        !tgblas_device_multiplies_bf16(&ctx->device) || !tgblas_reserve_scratch(ctx, bytes, 4))
         return false;
     tgblas_splitter s;
     s.left = tgblas_temporary(job, TGBLAS_B, m, k, 1);
@@ -112,7 +112,7 @@ tgblas_try_split(tgblas_job *job, const tgblas_factor *alpha, const tgblas_view 
     s.spoiled = (int32_t *)tgblas_temporary(job, TGBLAS_INT, 1, 1, 1).data;
     s.slice = slice;
 
-    const int64_t down = tgblas_padded(C->rows, m) / m, across = tgblas_padded(C->cols, n) / n;
+    const int64_t down = tgblas_ceiling(C->rows, m), across = tgblas_ceiling(C->cols, n);
     for (int64_t tile = 0; tile < down * across * job->count && tgblas_ok(job); tile++) {
         const int64_t row = tile % down * m, col = tile / down % across * n,
                       item = tile / down / across;

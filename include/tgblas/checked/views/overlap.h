@@ -87,8 +87,8 @@ static inline bool tgblas_extents_meet(tgblas_extent a, tgblas_extent b) {
     return a.begin < b.end && b.begin < a.end;
 }
 
-/* For views whose extents meet. The types may differ, as when a real view lies over complex ones.
- */
+/* For views whose extents meet. The types may differ, as when a real view lies over
+ * complex ones. */
 TGBLAS_OUTLINED bool tgblas_may_overlap(const tgblas_view *a, const tgblas_view *b) {
     const int64_t distance = (int64_t)((uintptr_t)b->data - (uintptr_t)a->data);
     const int64_t size_a = tgblas_size_of(a->type), size_b = tgblas_size_of(b->type);

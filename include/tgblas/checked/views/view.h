@@ -3,8 +3,8 @@
  *     blas_view(float) M = blas_row_major(p, rows, cols, 0);
  *     blas_mat_gemv(ctx, 1, blas_transposed(M), x, 0, y);
  *
- * Making a view cannot fail. One that makes no sense carries its reason to the call that gets it.
- */
+ * Making a view cannot fail. One that makes no sense carries its reason to the call
+ * that gets it. */
 #ifndef TGBLAS_CHECKED_VIEWS_VIEW_H
 #define TGBLAS_CHECKED_VIEWS_VIEW_H
 
@@ -51,6 +51,10 @@ static inline tgblas_view tgblas_bad_view(tgblas_type type, const char *fault, i
 
 static inline bool tgblas_is_empty(const tgblas_view *v) {
     return !v->rows || !v->cols || !v->count;
+}
+
+static inline size_t tgblas_bytes_of(const tgblas_view *v) {
+    return (size_t)(v->rows * v->cols * v->count * tgblas_size_of(v->type));
 }
 
 /* An array that was never sized is 0x0, and serves as an empty vector. */

@@ -1,5 +1,5 @@
-/* The two kernels around the tensor-core products of a split float gemm; see checked/steps/split.h.
- */
+/* The two kernels around the tensor-core products of a split float gemm; see
+ * checked/steps/split.h. */
 #ifndef TGBLAS_BACKEND_CUDA_KERNELS_SPLIT_H
 #define TGBLAS_BACKEND_CUDA_KERNELS_SPLIT_H
 
@@ -101,7 +101,7 @@ static inline tgblas_launch tgblas_plan_join(const tgblas_join_work *work) {
 }
 
 /* Tensor cores take bfloat16 from Ampere on. */
-static inline bool tgblas_device_has_tensor_cores(const tgblas_device *device) {
+static inline bool tgblas_device_multiplies_bf16(const tgblas_device *device) {
     return device->arch >= 80;
 }
 
