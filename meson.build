@@ -2,7 +2,7 @@ project('tgblas', 'c',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0',
-  default_options: ['c_std=c11', 'warning_level=3'],
+  default_options: ['c_std=c11', 'cpp_std=c++17', 'warning_level=3'],
 )
 
 cc = meson.get_compiler('c')
@@ -34,6 +34,10 @@ endif
 
 summary({'cuda': cuda.found(), 'host': openblas.found()}, section: 'Back ends', bool_yn: true)
 
+if get_option('install').disable_auto_if(meson.is_subproject()).allowed()
+  subdir('packaging')
+endif
+
 if meson.is_subproject()
   subdir_done()
 endif
@@ -49,6 +53,8 @@ endif
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('tests')
+  # The adopt suite builds whole projects with git and CMake, so it runs only when it is named.
+  add_test_setup('usual', exclude_suites: 'adopt', is_default: true)
 endif
 if get_option('examples').allowed()
   subdir('examples')

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+STRICT = ["-pedantic-errors", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Werror"]
 
 
 def preprocessor_flags(build: Path) -> dict[Path, list[str]]:
@@ -21,6 +22,12 @@ def preprocessor_flags(build: Path) -> dict[Path, list[str]]:
             kept += [f"{option}{(build / folder).resolve()}" for folder in folders]
         flags[(build / entry["file"]).resolve()] = kept
     return flags
+
+
+def backend_flags(cuda_build: Path) -> dict[str, list[str]]:
+    """Maps each back end to the flags that select it."""
+    cuda = preprocessor_flags(cuda_build)[ROOT / "scripts/cuda/if_gpu.c"]
+    return {"host": ["-DTGBLAS_HOST"], "cuda": [f for f in cuda if f.startswith("-isystem")]}
 
 
 def succeeds(command: list[str]) -> bool:

@@ -1,29 +1,23 @@
 #!/usr/bin/env bash
-# subproject.sh BACKEND CHECKOUT builds the first example in a project outside the checkout, with
-# tgblas as its subproject.
-set -euxo pipefail
-backend=$1 checkout=$2
-declare -A dependency=([cuda]=tgblas [host]=tgblas-host)
-declare -A library=([cuda]=libcublas [host]=libopenblas)
+# The template project, with a copy of tgblas in its subprojects folder.
+# shellcheck source=tests/adopt/common.sh
+source "$(dirname "$0")/common.sh"
 
-app=$(mktemp -d)
-trap 'rm -rf "$app"' EXIT
-cd "$app"
-cp "$checkout"/tests/adopt/app/* "$checkout/examples/first.c" .
-mkdir -p subprojects/tgblas
-cp -r "$checkout"/{meson.build,meson_options.txt,include,scripts,tests,examples,bench} subprojects/tgblas
+copy_template
+copy_tgblas app/subprojects/tgblas
+check_template
+
+# The parent gains no targets, no tests and no installed files.
+[[ $(meson introspect build --targets | grep -o '"defined_in"' | wc -l) == 1 ]]
+[[ $(meson introspect build --tests) == '[]' ]]
+meson install -C build --destdir "$scratch/staged"
+[[ $(find staged -type f -printf %f) == app ]]
+
+# Unless it asks for them.
+meson configure build -Dtgblas:install=enabled
+meson install -C build --destdir "$scratch/staged"
+[[ -f staged/usr/local/include/tgblas.h ]]
 
 # With its back end off, a dependency is missing: the other one never stands in.
-if meson setup refused "-Ddependency=${dependency[$backend]}" "-Dtgblas:$backend=disabled" >log; then
-    exit 1
-fi
-grep "ERROR: .*${dependency[$backend]}" log
-
-meson setup build "-Ddependency=${dependency[$backend]}"
-meson introspect build --targets >targets.json
-[[ $(grep -o '"defined_in"' targets.json | wc -l) == 1 ]]
-[[ $(meson introspect build --tests) == '[]' ]]
-
-ninja -C build
-ldd build/app | grep "${library[$backend]}.* => /"
-[[ $backend == cuda ]] || build/app
+if setup_template "-Dtgblas:$backend=disabled" refused >log; then exit 1; fi
+grep 'ERROR: .*tgblas' log

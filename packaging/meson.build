@@ -1,0 +1,82 @@
+# Installs the headers, and a pkg-config file and a CMake target for each back end that was found.
+# Both name the CUDA and OpenBLAS folders that this configuration found.
+install_subdir('../include', install_dir: get_option('includedir'), strip_directory: true)
+
+# Back end name -> what its users are told.
+packages = {}
+if cuda.found()
+  cuda_folder = ''
+  foreach folder : cuda_libdirs
+    if cuda_folder == '' and fs.is_file(folder / 'libcublas.so')
+      cuda_folder = folder
+    endif
+  endforeach
+  packages += {'cuda': {
+    'name': 'tgblas',
+    'target': 'tgblas::tgblas',
+    'description': 'Type-generic cuBLAS for C11 and C++17',
+    'includes': [cuda_include],
+    'defines': [],
+    'folder': cuda_folder,
+    'libraries': ['cublas', 'cublasLt', 'cudart', 'nvrtc'],
+  }}
+endif
+if openblas.found()
+  packages += {'host': {
+    'name': 'tgblas-host',
+    'target': 'tgblas::host',
+    'description': 'Type-generic cuBLAS for C11 and C++17, run on OpenBLAS',
+    'includes': [],
+    'defines': ['TGBLAS_HOST'],
+    'folder': openblas.get_variable(pkgconfig: 'libdir', default_value: ''),
+    'libraries': ['openblas'],
+  }}
+endif
+
+cmake_dir = get_option('libdir') / 'cmake/tgblas'
+foreach backend, package : packages
+  cflags = ['-pthread']
+  foreach folder : package['includes']
+    cflags += '-I' + folder
+  endforeach
+  foreach define : package['defines']
+    cflags += '-D' + define
+  endforeach
+  libs = package['folder'] == '' ? [] : ['-L' + package['folder']]
+  foreach library : package['libraries']
+    libs += '-l' + library
+  endforeach
+  libs += ['-lm', '-pthread']
+
+  import('pkgconfig').generate(
+    name: package['name'],
+    description: package['description'],
+    extra_cflags: cflags,
+    libraries: libs,
+  )
+  configure_file(
+    input: 'target.cmake.in',
+    output: f'target-@backend@.cmake',
+    configuration: {
+      'target': package['target'],
+      'includes': ';'.join([get_option('prefix') / get_option('includedir')] + package['includes']),
+      'defines': ';'.join(package['defines']),
+      'folder': package['folder'],
+      'libraries': ';'.join(package['libraries'] + ['m', '-pthread']),
+    },
+    install_dir: cmake_dir,
+  )
+endforeach
+
+configure_file(
+  input: 'tgblas-config.cmake.in',
+  output: 'tgblas-config.cmake',
+  configuration: {'backends': ' '.join(packages.keys())},
+  install_dir: cmake_dir,
+)
+configure_file(
+  input: 'tgblas-config-version.cmake.in',
+  output: 'tgblas-config-version.cmake',
+  configuration: {'version': meson.project_version()},
+  install_dir: cmake_dir,
+)

@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# Sourced by each test, whose one argument is the back end. It leaves the test in an empty folder.
+set -euxo pipefail
+backend=$1
+checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+# copy_tgblas FOLDER: the working tree, which need not be a git checkout.
+copy_tgblas() {
+    mkdir -p "$1"
+    cp -r "$checkout"/{meson.build,meson_options.txt,LICENSE,README.md} "$1"
+    cp -r "$checkout"/{bench,docs,examples,include,packaging,scripts,tests} "$1"
+}
+
+# commit_tgblas FOLDER: the same, as a new repository.
+commit_tgblas() {
+    copy_tgblas "$1"
+    git -C "$1" init --quiet
+    git -C "$1" add .
+    git -C "$1" -c user.name=Test -c user.email=test@example.com -c commit.gpgsign=false \
+        commit --quiet --message 'Add tgblas'
+}
+
+copy_template() { cp -r "$checkout/examples/template" app; }
+
+# An installed tgblas must not stand in for the subproject.
+setup_template() {
+    meson setup --force-fallback-for=tgblas -Dwerror=true "-Dblas=$backend" "$@" app
+}
+
+# check_program PROGRAM: on the host it gives the template's answer; for CUDA it links cuBLAS.
+check_program() {
+    case $backend in
+    host) [[ $("$1") == '|A x| = 5 on the host back end' ]] ;;
+    cuda) [[ $(readelf --dynamic "$1") == *'[libcublas.so.'* ]] ;;
+    *) false ;;
+    esac
+}
+
+check_template() {
+    setup_template build
+    meson compile -C build
+    check_program build/app
+}

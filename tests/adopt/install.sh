@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# `meson install` of one back end, and then pkg-config, Meson and CMake.
+# shellcheck source=tests/adopt/common.sh
+source "$(dirname "$0")/common.sh"
+
+declare -A packages=([cuda]=tgblas [host]=tgblas-host)
+declare -A targets=([cuda]=tgblas::tgblas [host]=tgblas::host)
+declare -A others=([cuda]=host [host]=cuda)
+other=${others[$backend]}
+prefix=$scratch/prefix
+
+copy_tgblas upstream
+meson setup "--prefix=$prefix" --libdir=lib -D{tests,examples,bench,"$other"}=disabled release upstream
+meson install -C release --quiet
+diff -r upstream/include "$prefix/include"
+rm -rf upstream release
+copy_template
+
+export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
+[[ $(ls "$PKG_CONFIG_PATH") == "${packages[$backend]}.pc" ]]
+flags=$(pkg-config --cflags --libs "${packages[$backend]}")
+# shellcheck disable=SC2086
+cc app/main.c $flags -o with-pkg-config
+check_program ./with-pkg-config
+
+meson setup --wrap-mode=nofallback "-Dblas=$backend" with-meson app
+meson compile -C with-meson
+check_program with-meson/app
+
+cp "$checkout/tests/adopt/cmake/CMakeLists.txt" app
+cmake -S app -B with-cmake -G Ninja "-DCMAKE_PREFIX_PATH=$prefix" \
+    "-DWANTED=${targets[$backend]}" "-DABSENT=${targets[$other]}"
+cmake --build with-cmake
+check_program with-cmake/app
