@@ -57,18 +57,20 @@ static inline void tgblas_took(tgblas_job *job, cublasStatus_t status) {
 #define TGBLAS_RUN(job, routine, ...) TGBLAS_RUN_AS(job, (job)->type, routine, __VA_ARGS__)
 
 /* The context's precision decides the math mode. Of the handle's own, only pedantic is kept. */
+static inline cublasMath_t tgblas_math_for(const tgblas_job *job) {
+    /* Without this flag cuBLAS may add up the partial sums of a 16-bit product in 16 bits. */
+    const cublasMath_t full_sums = CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
+    if (tgblas_is_16(job->type)) return full_sums;
+    if (job->visit.ctx->precision == BLAS_PRECISION_TF32) return CUBLAS_TF32_TENSOR_OP_MATH;
+    const bool pedantic = ((int32_t)job->math_before & ~(int32_t)full_sums) == CUBLAS_PEDANTIC_MATH;
+    return pedantic ? CUBLAS_PEDANTIC_MATH : CUBLAS_DEFAULT_MATH;
+}
+
 TGBLAS_OUTLINED void tgblas_set_math(tgblas_job *job) {
     if (!tgblas_ok(job)) return;
     cublasHandle_t handle = blas_cublas(job->visit.ctx);
     tgblas_took(job, cublasGetMathMode(handle, &job->math_before));
-    /* By default cuBLAS may add up the partial sums of a 16-bit product in 16 bits. */
-    job->math =
-        tgblas_is_16(job->type) ? CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION
-        : job->visit.ctx->precision == BLAS_PRECISION_TF32 ? CUBLAS_TF32_TENSOR_OP_MATH
-        : ((int32_t)job->math_before &
-           ~(int32_t)CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) == CUBLAS_PEDANTIC_MATH
-            ? CUBLAS_PEDANTIC_MATH
-            : CUBLAS_DEFAULT_MATH;
+    job->math = tgblas_math_for(job);
     if (job->math != job->math_before) tgblas_took(job, cublasSetMathMode(handle, job->math));
 }
 
