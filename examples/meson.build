@@ -24,3 +24,27 @@ foreach name, recipe : examples
     endif
   endforeach
 endforeach
+
+# A .cu file needs nvcc, from the toolkit whose headers are in use.
+if 'cuda' in backends and add_languages('cpp', native: false, required: false)
+  nvcc = find_program(cuda_include / '../bin/nvcc', cuda_include / '../../../bin/nvcc',
+    required: false,
+  )
+  if nvcc.found()
+    object = custom_target('own_kernel.o',
+      input: 'own_kernel.cu',
+      output: 'own_kernel.o',
+      depfile: 'own_kernel.d',
+      command: [
+        nvcc, '-std=c++17', '-I' + meson.project_source_root() / 'include',
+        '-arch=compute_75', '-code=compute_75,sm_75,sm_80,sm_90',
+        '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
+      ],
+    )
+    program = executable('own_kernel-cuda', object,
+      dependencies: backends['cuda'],
+      link_language: 'cpp',
+    )
+    test('example-own_kernel', if_gpu, args: program, suite: 'cuda')
+  endif
+endif

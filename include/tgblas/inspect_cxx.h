@@ -24,10 +24,15 @@ using tgblas_out = tgblas_untyped<void>;
 
 #define TGBLAS_ZERO_BY_DEFAULT = {}
 
-#define TGBLAS_REQUIRE(ok, sentence) ((void)[] { static_assert((ok) != 0, sentence); })
+/* The question is asked in the capture, as in the body the caller's variables could seem const. */
+#define TGBLAS_REQUIRE(ok, sentence)                                                               \
+    ((void)[tgblas_ok = std::bool_constant<static_cast<bool>(ok)>()] {                             \
+        static_assert(decltype(tgblas_ok)::value, sentence);                                       \
+        (void)tgblas_ok;                                                                           \
+    })
 
-/* A lambda may not stand inside decltype, which is where a nested view ends up. The compiler shows
- * the sentence when it explains why this is no constant. */
+/* A lambda may not stand inside decltype, which is where a nested view ends up. gcc and clang show
+ * the sentence when they explain why this is no constant; nvcc shows this function's name. */
 bool tgblas_wrong_type(const char *sentence);
 constexpr bool tgblas_holds(bool ok, const char *sentence) {
     return ok || tgblas_wrong_type(sentence);
@@ -75,7 +80,7 @@ template <class P> constexpr int32_t tgblas_kind() {
         return tgblas_with_const<T>(tgblas_code<std::remove_const_t<T>>);
     else {
         constexpr int32_t kind = tgblas_kind<std::remove_const_t<T>>();
-        return !kind || kind & (TGBLAS_INDICES | TGBLAS_TABLE) ? 0 : kind | TGBLAS_TABLE;
+        return !kind || kind & TGBLAS_INDICES || kind & TGBLAS_TABLE ? 0 : kind | TGBLAS_TABLE;
     }
 }
 #define TGBLAS_KIND(p) (tgblas_kind<TGBLAS_DECAYED(p)>())
@@ -149,8 +154,7 @@ template <class V> constexpr int32_t tgblas_number_serves() {
            : tgblas_code<V> & TGBLAS_CZ                 ? TGBLAS_COMPLEX_VALUE_SERVES
                                                         : 0;
 }
-#define TGBLAS_SERVES_IF(T, type, suffix)                                                          \
-    (kind & (TGBLAS_TYPES | TGBLAS_TABLE)) == (type) ? type##_SERVES:
+#define TGBLAS_SERVES_IF(T, type, suffix) (kind & ~TGBLAS_CONST) == (type) ? type##_SERVES:
 constexpr int32_t tgblas_stored_serves(int32_t kind) { return TGBLAS_ELEMENTS(TGBLAS_SERVES_IF) 0; }
 #define TGBLAS_SERVES(v)                                                                           \
     (tgblas_number_serves<TGBLAS_DECAYED(v)>() | tgblas_stored_serves(TGBLAS_KIND(v)))

@@ -6,7 +6,7 @@ foreach backend, tgblas : backends
 
   foreach table : ['pointer', 'arrays', 'checked', 'precisions', 'xt', 'commas']
     test('mistakes-' + table, python,
-      args: [files('mistakes.py', table + '.cases'), cc.get_id(), compile],
+      args: [files('mistakes.py', table + '.cases'), '--', cc.get_id(), compile],
       suite: backend,
       timeout: 300,
     )

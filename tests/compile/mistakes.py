@@ -1,6 +1,8 @@
-"""mistakes.py TABLE FAMILY COMPILER... checks that wrong calls stop at a sentence.
+"""mistakes.py [--controls] TABLE... -- FAMILY COMPILER...
 
-FAMILY is gcc or clang. A line of the table is one of:
+Checks that wrong calls stop at a sentence.
+FAMILY is gcc, clang or nvcc, and COMPILER's -std says whether the calls are C or C++. With
+--controls, only the right calls are compiled. A line of a table is one of:
 
     # a comment
     NAME = text            From here on, the word NAME stands for the text.
@@ -8,24 +10,63 @@ FAMILY is gcc or clang. A line of the table is one of:
                            in blas_f(c), is a static assertion that starts with "blas_f: ".
     ! blas_f([a | b])      The same, but any error will do.
 
+In C++ the calls that make a view of a pointer have their sentence in the first error's notes,
+except under nvcc, whose notes name tgblas_wrong_type.
+
 A line may hold several choices; one is made wrong at a time. operands.h declares the variables.
 """
 
 import re
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 CHOICE = re.compile(r"\[((?:[^][|]|\[\])*\|(?:[^][]|\[\])*)\]")
-ERROR = re.compile(r"^<stdin>:(\d+):\d+: error: (.*)$", re.MULTILINE)
-STRICT = ["-pedantic-errors", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Werror"]
-# Report every error, briefly, at the line of the call.
-REPORTING = {
-    "gcc": ["-ftrack-macro-expansion=0", "-fno-diagnostics-show-caret"],
-    "clang": ["-ferror-limit=0", "-fno-caret-diagnostics"],
+# As gcc, clang or nvcc writes it. In a constant expression, gcc names the call's line first.
+ERROR = re.compile(
+    r"^calls[:(](\d+)(?::\d+|\)): +(?:error(?: #[\w-]+)?:|in 'constexpr' expansion of) ",
+    re.MULTILINE,
+)
+WARNINGS = ["-pedantic-errors", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Werror"]
+STRICT = {
+    "gcc": WARNINGS,
+    "clang": WARNINGS,
+    # What nvcc hands to the host compiler has line markers, which are not ISO.
+    "nvcc": ["-Werror=all-warnings", "-Xcompiler=" + ",".join(WARNINGS[1:])],
 }
+# Write no code, and report every error, briefly, at the line of the call.
+REPORTING = {
+    "gcc": ["-fsyntax-only", "-ftrack-macro-expansion=0", "-fno-diagnostics-show-caret"],
+    "clang": ["-fsyntax-only", "-ferror-limit=0", "-fno-caret-diagnostics"],
+    "nvcc": ["-c", "-Xcudafe=--error_limit=100000"],
+}
+VIEW_MAKERS = {"blas_vector", "blas_col_major", "blas_row_major"}
+
+
+@dataclass
+class Compiler:
+    family: str
+    command: list[str]
+
+    @property
+    def is_cxx(self) -> bool:
+        return any(word.startswith("-std=c++") for word in self.command)
+
+    def compile(self, calls: list[str], flags: list[str]) -> subprocess.CompletedProcess[str]:
+        """Puts call number n on line n, in a function of its own."""
+        operands = Path(__file__).resolve().with_name("operands.h")
+        lines = [f'#include "{operands}"', '#line 1 "calls"']
+        lines += [f"void case_{n}(void) {{ {call}; }}" for n, call in enumerate(calls, 1)]
+        suffix = "cu" if self.family == "nvcc" else "cpp" if self.is_cxx else "c"
+        with tempfile.TemporaryDirectory() as folder:
+            source = Path(folder, f"calls.{suffix}")
+            source.write_text("\n".join(lines) + "\n")
+            command = ["env", "LC_ALL=C", *self.command, *REPORTING[self.family], *flags]
+            command += [str(source), "-o", str(source.with_suffix(".o"))]
+            return subprocess.run(command, capture_output=True, text=True)
 
 
 @dataclass
@@ -47,9 +88,14 @@ def control(row: str) -> str:
     return CHOICE.sub(lambda choice: choice[1].split("|")[0].strip(), row).removeprefix("! ")
 
 
-def mistakes(row: str) -> Iterator[Mistake]:
+def mistakes(row: str, compiler: Compiler) -> Iterator[Mistake]:
     name = control(row).partition("(")[0]
-    error = "" if row.startswith("!") else rf"static.assert.*(\"|': ){name}: \w"
+    if row.startswith("!"):
+        error = ""
+    elif compiler.is_cxx and name in VIEW_MAKERS:
+        error = "tgblas_wrong_type" if compiler.family == "nvcc" else rf'"{name}: \w'
+    else:
+        error = rf"\A.*static.assert.*(\"|: ){name}: \w"
     for choice in CHOICE.finditer(row):
         for wrong in choice[1].split("|")[1:]:
             yield Mistake(
@@ -57,43 +103,51 @@ def mistakes(row: str) -> Iterator[Mistake]:
             )
 
 
-def compile_calls(compiler: list[str], calls: list[str]) -> subprocess.CompletedProcess[str]:
-    """Puts call number n on line n, in a function of its own."""
-    source = "".join(f"void case_{n}(void) {{ {call}; }}\n" for n, call in enumerate(calls, 1))
-    operands = Path(__file__).with_name("operands.h")
-    command = ["env", "LC_ALL=C", *compiler, "-fsyntax-only", "-include", str(operands), "-xc", "-"]
-    return subprocess.run(command, input=source, capture_output=True, text=True)
+def first_errors(report: str) -> dict[int, str]:
+    """The first error on each line, with its notes."""
+    parts = ERROR.split(report)
+    return dict(reversed(list(zip(map(int, parts[1::2]), parts[2::2]))))
 
 
-def faults(compiler: list[str], batch: list[Mistake]) -> Iterator[str]:
-    report = compile_calls(compiler, [mistake.call for mistake in batch]).stderr
-    first = dict(reversed(ERROR.findall(report)))
+def faults(compiler: Compiler, batch: list[Mistake]) -> Iterator[str]:
+    first = first_errors(compiler.compile([mistake.call for mistake in batch], []).stderr)
     for n, mistake in enumerate(batch, 1):
-        error = first.get(str(n))
+        error = first.get(n)
         if error is None:
             yield f"{mistake.call} compiles"
         elif not re.search(mistake.error, error):
-            yield f"{mistake.call} stops at: {error}"
+            yield f"{mistake.call} stops at: {error.splitlines()[0]}"
+
+
+def controls_compile(compiler: Compiler, controls: list[str]) -> bool:
+    compiled = compiler.compile(controls, STRICT[compiler.family])
+    print(compiled.stderr, end="")
+    for n in sorted(first_errors(compiled.stderr)):
+        print(f"the control on line {n} does not compile: {controls[n - 1]}")
+    return bool(controls) and compiled.returncode == 0
+
+
+def mistakes_stop(compiler: Compiler, wrong: list[Mistake]) -> bool:
+    # A stray comma can spill an error into the next line, so such a case goes alone.
+    together = [mistake for mistake in wrong if "{" not in mistake.call]
+    batches = [together, *([mistake] for mistake in wrong if "{" in mistake.call)]
+    found = [fault for batch in batches if batch for fault in faults(compiler, batch)]
+    print(*found, f"{len(wrong)} mistakes, {len(found)} faults", sep="\n")
+    return bool(wrong) and not found
 
 
 def main() -> int:
-    table = list(rows(Path(sys.argv[1])))
-    compiler = [*sys.argv[3:], *REPORTING[sys.argv[2]]]
+    end = sys.argv.index("--")
+    words = sys.argv[1:end]
+    compiler = Compiler(sys.argv[end + 1], sys.argv[end + 2 :])
+    table = [row for word in words if word != "--controls" for row in rows(Path(word))]
 
-    controls = [control(row) for row in table]
-    compiled = compile_calls([*compiler, *STRICT], controls)
-    if compiled.returncode:
-        print(compiled.stderr)
-        for n in sorted({int(line) for line, _ in ERROR.findall(compiled.stderr)}):
-            print(f"the control on line {n} does not compile: {controls[n - 1]}")
+    if not controls_compile(compiler, [control(row) for row in table]):
         return 1
-
-    # A syntax error can spill into the next line, so a case that accepts any error goes alone.
-    wrong = [mistake for row in table for mistake in mistakes(row)]
-    batches = [[m for m in wrong if m.error], *([m] for m in wrong if not m.error)]
-    found = [fault for batch in batches if batch for fault in faults(compiler, batch)]
-    print(*found, f"{len(controls)} controls, {len(wrong)} mistakes, {len(found)} faults", sep="\n")
-    return 1 if found or not wrong else 0
+    if "--controls" in words:
+        return 0
+    wrong = [mistake for row in table for mistake in mistakes(row, compiler)]
+    return 0 if mistakes_stop(compiler, wrong) else 1
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ extern float *s, **ss;
 extern double *d, **dd;
 extern cuComplex *c, **cc;
 extern cuDoubleComplex *z, **zz;
-extern float _Complex *c99_c;
-extern double _Complex *c99_z;
+__extension__ extern float _Complex *c99_c;
+__extension__ extern double _Complex *c99_z;
 extern void *v, **vv;
 extern int *i;
 extern int64_t *i64;
@@ -45,3 +45,14 @@ extern blas_array_bf16 array_b;
 extern const blas_array_half const_array_h;
 extern const blas_view_half view_h;
 extern const blas_view_bf16 view_b;
+
+#ifdef __cplusplus
+extern std::complex<float> *std_c, **std_cc;
+extern std::complex<double> *std_z;
+extern std::complex<int> *std_i;
+extern const std::complex<float> *const_std_c;
+
+extern __half *cuda_h, **cuda_hh;
+extern __nv_bfloat16 *cuda_b;
+extern const __half *const_cuda_h;
+#endif
