@@ -4,15 +4,19 @@
 
 #include <time.h>
 
+#include "../inspect.h"
 #include "graph.h"
 #include "pinned.h"
 
 /* All zeros gives the defaults. What is borrowed must outlive the context. */
-typedef struct {
-    cudaStream_t stream;   /* borrowed; by default the context makes a blocking stream */
-    cublasHandle_t handle; /* borrowed, with whatever stream it has */
-    size_t memory_limit;   /* bytes for arrays and scratch; 0 is no limit */
-    blas_precision precision;
+typedef struct blas_options {
+    /* Borrowed. By default the context makes a blocking stream. */
+    cudaStream_t stream TGBLAS_ZERO_BY_DEFAULT;
+    /* Borrowed, with whatever stream it has. */
+    cublasHandle_t handle TGBLAS_ZERO_BY_DEFAULT;
+    /* Bytes for arrays and scratch; 0 is no limit. */
+    size_t memory_limit TGBLAS_ZERO_BY_DEFAULT;
+    blas_precision precision TGBLAS_ZERO_BY_DEFAULT;
 } blas_options;
 
 static inline cublasStatus_t tgblas_open(blas_ctx *ctx, const int *id,
@@ -38,8 +42,7 @@ static inline cublasStatus_t tgblas_open(blas_ctx *ctx, const int *id,
 static inline blas_ctx *tgblas_create(const int *id, const blas_options *given) {
     blas_ctx *ctx = (blas_ctx *)calloc(1, sizeof *ctx);
     if (!ctx) return NULL;
-    blas_options options;
-    memset(&options, 0, sizeof options);
+    blas_options options = {NULL, NULL, 0, BLAS_PRECISION_DEFAULT};
     if (given) options = *given;
     ctx->memory_limit = options.memory_limit;
     ctx->precision = options.precision;
