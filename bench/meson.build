@@ -46,6 +46,18 @@ foreach name, needs : {'routes': trials['default'], 'overhead': tgblas, 'layouts
   benchmark(name, if_gpu, args: program, suite: 'cuda', timeout: 600)
 endforeach
 
+foreach name, backend : backends
+  program = executable(f'live-arrays-@name@', 'live_arrays.c',
+    dependencies: backend,
+    override_options: optimised,
+  )
+  benchmark(f'live-arrays-@name@', name == 'cuda' ? if_gpu : program,
+    args: name == 'cuda' ? [program] : [],
+    suite: name,
+    timeout: 600,
+  )
+endforeach
+
 benchmark('compile-time', find_program('compile_time.py'),
   args: [cc.cmd_array(), '-I' + meson.project_source_root() / 'include', cuda_headers],
   suite: 'cuda',

@@ -42,6 +42,62 @@ TEST(eight_threads_with_a_context_each_get_their_own_results) {
     }
 }
 
+enum { SIDE = 8, TURNS = 20 };
+
+typedef struct {
+    double seed;
+    int64_t wrong;
+    char failure[320];
+} checked_job;
+
+/* B = 2 (A times A, entry by entry), transposed; and its sum. It takes kernels, scratch and
+ * a host view with gaps. */
+static void *compute(void *argument) {
+    checked_job *const mine = argument;
+    blas_ctx *const ctx = blas_create(NULL);
+    blas_array(double) A = {0}, B = {.order = BLAS_ROW_MAJOR}, identity = {0};
+    blas_resize(ctx, &A, SIDE, SIDE);
+    blas_resize(ctx, &B, SIDE, SIDE);
+    blas_resize(ctx, &identity, SIDE, SIDE);
+    blas_zero(ctx, &identity);
+    blas_vec_fill(ctx, 1, blas_diag(identity));
+    for (int32_t turn = 0; turn < TURNS; turn++) {
+        double a[SIDE][SIDE + 1] = {{0}}, b[SIDE][SIDE] = {{0}}, sum = 0;
+        for (int32_t i = 0; i < SIDE; i++)
+            for (int32_t j = 0; j < SIDE; j++) a[i][j] = mine->seed + turn + i - 2 * j;
+        blas_put(ctx, A, blas_row_major(&a[0][0], SIDE, SIDE, SIDE + 1));
+        blas_vec_mul(ctx, blas_flat(A), blas_flat(A), blas_flat(A));
+        blas_mat_gemm(ctx, 2, blas_transposed(A), identity, 0, B);
+        blas_vec_sum(ctx, blas_flat(B), &sum);
+        blas_download(ctx, &B, &b[0][0]);
+        for (int32_t i = 0; i < SIDE; i++)
+            for (int32_t j = 0; j < SIDE; j++) {
+                mine->wrong += b[j][i] != 2 * a[i][j] * a[i][j];
+                sum -= b[j][i];
+            }
+        mine->wrong += sum != 0;
+    }
+    if (blas_check(ctx))
+        (void)snprintf(mine->failure, sizeof mine->failure, "%s", blas_message(ctx));
+    blas_destroy(ctx);
+    return NULL;
+}
+
+TEST(eight_threads_run_checked_calls_kernels_and_transfers_side_by_side) {
+    pthread_t threads[THREADS];
+    checked_job jobs[THREADS];
+    for (int32_t i = 0; i < THREADS; i++) {
+        jobs[i] = (checked_job){.seed = 100.0 * i};
+        expect_integer(pthread_create(&threads[i], NULL, compute, &jobs[i]), 0);
+    }
+    for (int32_t i = 0; i < THREADS; i++) expect_integer(pthread_join(threads[i], NULL), 0);
+    for (int32_t i = 0; i < THREADS; i++) {
+        describe_case("thread %d", i);
+        assert_string_equal(jobs[i].failure, "");
+        expect_integer(jobs[i].wrong, 0);
+    }
+}
+
 static void *create_context(void *options) { return blas_create(options); }
 
 TEST(a_context_may_pass_from_thread_to_thread) {
