@@ -38,7 +38,6 @@ foreach v : untyped_variants
     'create.c',
     'elsewhere.c',
     'failures.c',
-    'threads.c',
     on_cuda ? ['cuda_devices.c', 'cuda_streams.c'] : [],
     dependencies: v['dependency'],
   )

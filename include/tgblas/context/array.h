@@ -84,7 +84,7 @@ static inline cublasStatus_t tgblas_commit_array(tgblas_array_visit *on, void *a
     if (!on->visit.status) memcpy(array, &on->x, sizeof on->x);
     if (before.data != on->x.data) {
         tgblas_ticket unused = on->visit.status ? on->x.tgblas_memory : before.tgblas_memory;
-        tgblas_note(&on->visit, tgblas_release(on->visit.ctx, &unused));
+        (void)tgblas_release(on->visit.ctx, &unused); /* x has its outcome, whatever this says */
     }
     return tgblas_leave(&on->visit);
 }

@@ -66,10 +66,11 @@ static inline bool tgblas_load_kernel(tgblas_device *device, const tgblas_varian
         error = driver->load(&kernel->library, code, NULL, NULL, 0, NULL, NULL, 0);
     if (!result && !error) error = driver->find(&kernel->function, kernel->library, "kernel");
     free(code);
+    if (error && kernel->library) (void)driver->unload(kernel->library);
+    if (error) kernel->library = kernel->function = NULL;
     (void)tgblas_from_cuda(device, error);
     kernel->reason = result ? nvrtcGetErrorString(result) : cudaGetErrorString(error);
-    return kernel->library ||
-           (result != NVRTC_ERROR_OUT_OF_MEMORY && error != cudaErrorMemoryAllocation);
+    return result != NVRTC_ERROR_OUT_OF_MEMORY && error != cudaErrorMemoryAllocation;
 }
 
 /* NULL if memory ran out. The list is kept in order of last use. */

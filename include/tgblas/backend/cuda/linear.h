@@ -137,9 +137,8 @@ static inline cublasStatus_t tgblas_device_linear(tgblas_device *device,
                                                   const tgblas_linear_work *work) {
     const tgblas_gemm_args *g = &work->product;
     if (!device->plans) device->plans = (tgblas_plan *)calloc(TGBLAS_PLANS, sizeof(tgblas_plan));
-    if (!device->plans)
-        return tgblas_device_refuse(device, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");
-    tgblas_plan *plan = g->count <= INT32_MAX ? tgblas_plan_for(device, work) : NULL;
+    tgblas_plan *plan =
+        device->plans && g->count <= INT32_MAX ? tgblas_plan_for(device, work) : NULL;
     const size_t workspace = plan && !plan->status ? plan->choice.workspaceSize : 0;
     if (!plan || plan->status || (workspace && tgblas_need_workspace(device)))
         return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED,
