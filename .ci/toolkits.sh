@@ -30,7 +30,7 @@ install_oldest_headers() {
     say "installing the headers of CUDA 12.0 into $oldest_headers"
     local download=$cache/download
     rm -rf "$download"
-    install_wheels "$download" nvidia-{cublas,cuda-{runtime,nvrtc,nvcc}}-cu12'==12.0.*'
+    install_wheels "$download" nvidia-{cublas,cuda-{runtime,nvrtc,nvcc,cccl}}-cu12'==12.0.*'
     mkdir "$download/merged"
     cp -r "$download"/nvidia/*/include "$download/merged"
     mv "$download/merged/include" "$oldest_headers"
