@@ -30,7 +30,9 @@ install_oldest_headers() {
     say "installing the headers of CUDA 12.0 into $oldest_headers"
     local download=$cache/download
     rm -rf "$download"
-    install_wheels "$download" nvidia-{cublas,cuda-{runtime,nvrtc,nvcc,cccl}}-cu12'==12.0.*'
+    # cuda_fp16.h includes nv/target, which the 12.0 wheel of CCCL leaves out.
+    install_wheels "$download" nvidia-{cublas,cuda-{runtime,nvrtc,nvcc}}-cu12'==12.0.*' \
+        'nvidia-cuda-cccl-cu12==12.4.*'
     mkdir "$download/merged"
     cp -r "$download"/nvidia/*/include "$download/merged"
     mv "$download/merged/include" "$oldest_headers"
