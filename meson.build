@@ -47,6 +47,8 @@ if backends.keys().length() == 0
 endif
 
 if cuda.found()
+  # For the .cu files. Only the nvcc of the toolkit whose headers are in use will do.
+  nvcc = find_program(cuda_root / 'bin/nvcc', required: false)
   if_gpu = executable('if-gpu', 'scripts/cuda/if_gpu.c', dependencies: cuda)
 endif
 

@@ -25,11 +25,7 @@ foreach name, recipe : examples
   endforeach
 endforeach
 
-# A .cu file needs nvcc, from the toolkit whose headers are in use.
 if 'cuda' in backends and add_languages('cpp', native: false, required: false)
-  nvcc = find_program(cuda_include / '../bin/nvcc', cuda_include / '../../../bin/nvcc',
-    required: false,
-  )
   if nvcc.found()
     object = custom_target('own_kernel.o',
       input: 'own_kernel.cu',

@@ -19,6 +19,7 @@ cpu = host_machine.cpu_family()
 foreach root : roots
   foreach prefix : [root, root / 'targets' / cpu + '-linux', root / 'targets/sbsa-linux']
     if cuda_include == '' and fs.is_file(prefix / 'include/cublas_v2.h')
+      cuda_root = root
       cuda_include = prefix / 'include'
       cuda_libdirs = [prefix / 'lib64', prefix / 'lib', prefix / 'lib' / cpu + '-linux-gnu']
     endif

@@ -33,12 +33,6 @@ foreach backend, tgblas : backends
   endif
 endforeach
 
-if 'cuda' in backends
-  # Only the nvcc of the toolkit whose headers are in use will do.
-  nvcc = find_program(cuda_include / '../bin/nvcc', cuda_include / '../../../bin/nvcc',
-    required: false,
-  )
-endif
 if 'cuda' in backends and nvcc.found()
   table_runs += {'nvcc-mistakes': ['cuda', [tables, '--', 'nvcc', nvcc.full_path(), as_cxx]]}
 
