@@ -83,6 +83,9 @@ static void compile_product(tgblas_type type, int64_t m, int64_t n, int64_t k) {
                                       .k = k,
                                       .count = LENGTH};
     expect_compiles(tgblas_plan_small_product(&work));
+    tgblas_product_work few = work;
+    few.few = true;
+    if (n == 1) expect_compiles(tgblas_plan_small_product(&few));
 }
 
 static void compile_conversions(tgblas_type kin) {

@@ -70,6 +70,7 @@ typedef struct {
     tgblas_lattice a, b, c;
     tgblas_coefficient alpha, beta;
     int64_t m, n, k, count;
+    int32_t few; /* too few to be worth a kernel made for this shape */
 } tgblas_product_work;
 
 /* The bfloat16 parts of the floats x(i, l), for each term of a split product. In `to`, each slice of

@@ -36,17 +36,19 @@ static inline nvrtcResult tgblas_compile(const tgblas_variant *variant, int32_t 
                    "enum { TGBLAS_S = %d, TGBLAS_D = %d, TGBLAS_C = %d, TGBLAS_Z = %d,\n"
                    "       TGBLAS_INT = %d, TGBLAS_INT64 = %d, TGBLAS_H = %d, TGBLAS_B = %d };\n"
                    "constexpr int ARCH = %d, P[] = {%d, %d, %d, %d, %d, %d, %d, %d, %d, %d};\n"
-                   "#include <work>\n#include <common>\n#include <kernel>\n",
+                   "#include <work>\n#include <types>\n"
+                   "#include <arithmetic>\n#include <kernel>\n",
                    TGBLAS_S, TGBLAS_D, TGBLAS_C, TGBLAS_Z, TGBLAS_INT, TGBLAS_INT64, TGBLAS_H,
                    TGBLAS_B, arch, p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7], p[8], p[9]);
-    const char *const names[] = {"work", "common", "kernel"};
-    const char *const parts[] = {tgblas_work_source(), tgblas_common_source(), variant->source()};
+    const char *const names[] = {"work", "types", "arithmetic", "kernel"};
+    const char *const parts[] = {tgblas_work_source(), tgblas_types_source(),
+                                 tgblas_arithmetic_source(), variant->source()};
     const char *const options[] = {target, "-std=c++17", "-default-device"};
 
     nvrtcProgram program = NULL;
     size_t bytes = 0;
     *code = NULL;
-    nvrtcResult result = nvrtcCreateProgram(&program, prelude, variant->name, 3, parts, names);
+    nvrtcResult result = nvrtcCreateProgram(&program, prelude, variant->name, 4, parts, names);
     if (!result) result = nvrtcCompileProgram(program, 3, options);
     if (!result) result = nvrtcGetCUBINSize(program, &bytes);
     if (!result) *code = (char *)malloc(bytes);

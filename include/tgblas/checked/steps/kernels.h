@@ -104,7 +104,8 @@ static inline tgblas_product_work tgblas_product_of(const tgblas_factor *alpha,
                                       C->rows,
                                       C->cols,
                                       A->cols,
-                                      C->count};
+                                      C->count,
+                                      !tgblas_pays_to_specialise(C->count)};
     return work;
 }
 

@@ -34,11 +34,13 @@ static inline bool tgblas_pays_for_trmv(int64_t n, int64_t count) {
     return count > 2 || n >= TGBLAS_FROM(192);
 }
 
-/* The kernel is 1.7 times faster or more at any count, but each shape takes 0.2 s to compile. */
+/* The kernels are 1.7 times faster than cuBLAS's batched routines or more, at any count. */
 static inline bool tgblas_pays_for_small_product(int64_t m, int64_t n, int64_t k, int64_t count) {
-    return count > 1 && count >= TGBLAS_FROM(256) && k > 0 &&
-           tgblas_max(m, tgblas_max(n, k)) <= TGBLAS_SMALL;
+    return count > 1 && k > 0 && tgblas_max(m, tgblas_max(n, k)) <= TGBLAS_SMALL;
 }
+
+/* A kernel made for one shape takes 0.2 s to compile, and a few products cost only their launch. */
+static inline bool tgblas_pays_to_specialise(int64_t count) { return count >= TGBLAS_FROM(256); }
 
 /* cuBLAS's syrk does not share k out among blocks, so a small C leaves most of the GPU idle. gemm
  * does, at twice the arithmetic and two more launches. The edges below are where it gains 1.1 to

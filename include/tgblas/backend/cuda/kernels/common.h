@@ -8,7 +8,7 @@
     static inline const char *name(void) { return #__VA_ARGS__; }
 
 /* clang-format off */
-TGBLAS_SOURCE(tgblas_common_source,
+TGBLAS_SOURCE(tgblas_types_source,
 
 template <class R> struct alignas(2 * sizeof(R)) Complex { R re, im; };
 
@@ -66,6 +66,10 @@ template <class To, class From> To convert(From a) {
 }
 template <class To> To from_number(tgblas_number a) { return convert<To>(Complex<double>{a.re, a.im}); }
 
+)
+
+TGBLAS_SOURCE(tgblas_arithmetic_source,
+
 template <class T> bool is_zero(T a) { return re(a) == 0 && im(a) == 0; }
 template <class T> T conj_if(bool, T a) { return a; }
 template <class R> Complex<R> conj_if(bool yes, Complex<R> a) { return {a.re, yes ? -a.im : a.im}; }
@@ -101,6 +105,12 @@ template <class T> auto widen(T a) {
 
 template <class T> T value_of(const tgblas_coefficient &c) {
     return c.at ? conj_if(c.conjugated, *(const T *)c.at) : from_number<T>(c.value);
+}
+
+/* c = alpha sum + beta c. As in BLAS, what is multiplied by 0 does not count, even if it is NaN. */
+template <class T> void update(T &c, T alpha, T sum, T beta) {
+    const T product = is_zero(alpha) ? T() : alpha * sum;
+    c = is_zero(beta) ? product : add_product(product, beta, c);
 }
 
 /* Neighbours that one instruction moves. */

@@ -67,17 +67,30 @@ extern "C" __global__ void __launch_bounds__(THREADS) kernel(const tgblas_produc
                 UNROLL for (int v = 0; v < WIDE; v++)
                     sum[u][v] = add_product(sum[u][v], a.seen(g, i + u * DOWN, l), b.seen(g, l, j + v * ACROSS));
 
-        /* As in BLAS, what is multiplied by 0 does not count, even if it is NaN. */
         UNROLL for (int u = 0; u < TALL; u++)
-            UNROLL for (int v = 0; v < WIDE; v++) {
-                if (i + u * DOWN >= M || j + v * ACROSS >= N) continue;
-                T &result = c(g, i + u * DOWN, j + v * ACROSS);
-                const T product = is_zero(alpha) ? T() : alpha * sum[u][v];
-                result = is_zero(beta) ? product : add_product(product, beta, result);
-            }
+            UNROLL for (int v = 0; v < WIDE; v++)
+                if (i + u * DOWN < M && j + v * ACROSS < N) update(c(g, i + u * DOWN, j + v * ACROSS), alpha, sum[u][v], beta);
     }
     __syncthreads();
     c.each(w.c, first, count, [](const T &here, T &home) { home = here; });
+}
+
+)
+
+/* A few products take as long as their launch, however they are done. So one kernel, with a thread
+ * for each element, serves every shape, and nothing more need be compiled. */
+TGBLAS_SOURCE(tgblas_few_products_source,
+
+using T = Type<P[0]>;
+
+extern "C" __global__ void kernel(const tgblas_product_work w, unsigned) {
+    const unsigned e = blockIdx.x * blockDim.x + threadIdx.x, m = w.m, n = w.n;
+    const unsigned i = e % m, j = e / m % n, item = e / m / n;
+    if (item >= w.count) return;
+    T sum = T();
+    _Pragma("unroll 8") for (int l = 0; l < w.k; l++)
+        sum = add_product(sum, conj_if(w.a.conjugated, *element<T>(w.a, i, l, item)), conj_if(w.b.conjugated, *element<T>(w.b, l, j, item)));
+    update(*element<T>(w.c, i, j, item), value_of<T>(w.alpha), sum, value_of<T>(w.beta));
 }
 
 )
@@ -93,6 +106,14 @@ static inline int32_t tgblas_tile_form(const tgblas_lattice *l, int64_t rows, in
 
 static inline tgblas_launch tgblas_plan_small_product(const tgblas_product_work *work) {
     const int64_t m = work->m, n = work->n, k = work->k;
+    if (work->few) {
+        const tgblas_launch launch = {{"few", tgblas_few_products_source, {work->c.type}},
+                                      tgblas_ceiling(m * n * work->count, 128),
+                                      128,
+                                      1,
+                                      0};
+        return launch;
+    }
     /* The best of 18 settings on an H100. A block holds up to 24 KiB of matrices, so that several
      * share a multiprocessor and hide each other's waits. Narrow elements come with more arithmetic
      * for each byte, and do best with smaller blocks and larger tasks. */

@@ -68,9 +68,7 @@ extern "C" __global__ void __launch_bounds__(SIDE * SIDE) kernel(const tgblas_jo
     }
     UNROLL for (int e = 0; e < EACH * EACH; e++) {
         const int64_t i = row + threadIdx.x + e % EACH * SIDE, j = col + threadIdx.y + e / EACH * SIDE;
-        if (i >= p.m || j >= p.n) continue;
-        float *c = element<float>(p.c, i, j, 0);
-        *c = (alpha == 0 ? 0 : alpha * sum[e / EACH][e % EACH]) + (beta == 0 ? 0 : beta * *c);
+        if (i < p.m && j < p.n) update(*element<float>(p.c, i, j, 0), alpha, sum[e / EACH][e % EACH], beta);
     }
 }
 
