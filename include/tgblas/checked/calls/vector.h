@@ -5,11 +5,16 @@
 #include "../../pointer/extensions.h"
 #include "../../pointer/level1.h"
 #include "../steps/operands.h"
+#include "../steps/shortcut.h"
 
 /* x *= alpha */
 TGBLAS_OUTLINED cublasStatus_t tgblas_vec_scal(blas_ctx *ctx, tgblas_factor_ref alpha_ref,
                                                tgblas_ref x_ref) {
     tgblas_view x = tgblas_view_of(x_ref);
+    if (tgblas_is_number(alpha_ref) && tgblas_is_plain(ctx, &x, 0) && !tgblas_pays_to_map(&x))
+        return tgblas_scal(tgblas_on_context("blas_vec_scal", x.type, ctx), x.rows,
+                           tgblas_number_in(alpha_ref), x.data, x.row_step);
+
     tgblas_factor alpha = tgblas_factor_of(alpha_ref);
     tgblas_job job;
     tgblas_start(&job, ctx, "blas_vec_scal", x.type);
@@ -54,6 +59,10 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_fill(blas_ctx *ctx, tgblas_factor_ref 
 TGBLAS_OUTLINED cublasStatus_t tgblas_vec_axpy(blas_ctx *ctx, tgblas_factor_ref alpha_ref,
                                                tgblas_ref x_ref, tgblas_ref y_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
+    if (tgblas_is_number(alpha_ref) && tgblas_are_plain(ctx, &x, &y))
+        return tgblas_axpy(tgblas_on_context("blas_vec_axpy", y.type, ctx), y.rows,
+                           tgblas_number_in(alpha_ref), x.data, x.row_step, y.data, y.row_step);
+
     tgblas_factor alpha = tgblas_factor_of(alpha_ref);
     tgblas_job job;
     tgblas_start(&job, ctx, "blas_vec_axpy", y.type);
@@ -79,6 +88,10 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_axpy(blas_ctx *ctx, tgblas_factor_ref 
 /* y = x */
 TGBLAS_OUTLINED cublasStatus_t tgblas_vec_copy(blas_ctx *ctx, tgblas_ref x_ref, tgblas_ref y_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
+    if (y.type & TGBLAS_SDCZ && tgblas_are_plain(ctx, &x, &y) && !tgblas_pays_to_map(&y))
+        return tgblas_copy(tgblas_on_context("blas_vec_copy", y.type, ctx), y.rows, x.data,
+                           x.row_step, y.data, y.row_step);
+
     tgblas_job job;
     tgblas_start(&job, ctx, "blas_vec_copy", y.type);
     tgblas_output(&job, "y", &y, TGBLAS_VECTOR);

@@ -7,7 +7,7 @@
 
 /* For tests and for placing the thresholds: every route at every size. */
 #ifdef TGBLAS_ROUTE_EAGERLY
-#define TGBLAS_FROM(threshold) (0 * (threshold))
+#define TGBLAS_FROM(threshold) ((int64_t)0 * (threshold))
 #else
 #define TGBLAS_FROM(threshold) (threshold)
 #endif

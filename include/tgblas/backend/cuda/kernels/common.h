@@ -113,6 +113,20 @@ template <class T> void update(T &c, T alpha, T sum, T beta) {
     c = is_zero(beta) ? product : add_product(product, beta, c);
 }
 
+/* Squares of floats fit in a double. Those of doubles go, scaled, into one of three sums. */
+void add_square(double (&sum)[3], float a) { sum[0] += double(a) * double(a); }
+void add_square(double (&sum)[3], double a) {
+    if (fabs(a) > 0x1p486) sum[1] += (a * 0x1p-538) * (a * 0x1p-538);
+    else if (fabs(a) < 0x1p-511) sum[2] += (a * 0x1p537) * (a * 0x1p537);
+    else sum[0] += a * a;
+}
+
+double root_of(const double (&sum)[3]) {
+    const double middle = sqrt(sum[0]), large = sqrt(sum[1]) * 0x1p538, small = sqrt(sum[2]) * 0x1p-537;
+    const double extreme = large > 0 ? large : small;
+    return !(middle > 0) || extreme == 0 ? middle + extreme : hypot(middle, extreme);
+}
+
 /* Neighbours that one instruction moves. */
 template <class T, int N> struct alignas(sizeof(T) * N) Pack { T at[N]; };
 

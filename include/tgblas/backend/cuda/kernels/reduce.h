@@ -25,14 +25,6 @@ struct State {
 
 State nothing() { return {{0, 0, 0}, Real<X>(__int_as_float(0x7fc00000)), 0}; }
 
-/* Squares of floats fit in a double. Those of doubles go, scaled, into one of three sums. */
-void add_square(State &s, float a) { s.sum[0] += double(a) * double(a); }
-void add_square(State &s, double a) {
-    if (fabs(a) > 0x1p486) s.sum[1] += (a * 0x1p-538) * (a * 0x1p-538);
-    else if (fabs(a) < 0x1p-511) s.sum[2] += (a * 0x1p537) * (a * 0x1p537);
-    else s.sum[0] += a * a;
-}
-
 /* A thread meets its elements in order, so the first of equals stays. */
 void add(State &s, X a, X b, int64_t i) {
     const Real<X> size = is_complex<X> ? fabs(re(a)) + fabs(im(a)) : fabs(re(a));
@@ -42,8 +34,8 @@ void add(State &s, X a, X b, int64_t i) {
     if (OP == TGBLAS_DOT) s.sum[0] += re(a) * re(b);
     if (OP == TGBLAS_SUM) s.sum[0] += re(a);
     if (OP == TGBLAS_SUM && is_complex<X>) s.sum[1] += im(a);
-    if (OP == TGBLAS_NRM2) add_square(s, re(a));
-    if (OP == TGBLAS_NRM2 && is_complex<X>) add_square(s, im(a));
+    if (OP == TGBLAS_NRM2) add_square(s.sum,  re(a));
+    if (OP == TGBLAS_NRM2 && is_complex<X>) add_square(s.sum,  im(a));
 }
 
 State merged(State a, const State &b) {
@@ -55,20 +47,27 @@ State merged(State a, const State &b) {
 To outcome(const State &s, const tgblas_reduce_work &w) {
     if (SEARCH) return convert<To>(w.n ? s.index : -1);
     if (OP != TGBLAS_NRM2) return convert<To>(conj_if(w.x.conjugated, Complex<double>{s.sum[0], s.sum[1]}));
-    const double middle = sqrt(s.sum[0]), large = sqrt(s.sum[1]) * 0x1p538, small = sqrt(s.sum[2]) * 0x1p-537;
-    const double extreme = large > 0 ? large : small;
-    return convert<To>(!(middle > 0) || extreme == 0 ? middle + extreme : hypot(middle, extreme));
+    return convert<To>(root_of(s.sum));
+}
+
+State over_warp(State s) {
+    UNROLL for (int by = 16; by > 0; by /= 2) {
+        State other = s;
+        if (SEARCH) other.key = __shfl_down_sync(~0u, s.key, by), other.index = __shfl_down_sync(~0u, s.index, by);
+        else UNROLL for (int i = 0; i < 3; i++) other.sum[i] = __shfl_down_sync(~0u, s.sum[i], by);
+        s = merged(s, other);
+    }
+    return s;
 }
 
 /* Thread 0 gets the block's state. */
 State over_block(State s) {
-    __shared__ State all[THREADS];
-    for (int half = THREADS / 2; half > 0; half /= 2) {
-        if (threadIdx.x >= half && threadIdx.x < 2 * half) all[threadIdx.x] = s;
-        __syncthreads();
-        if (threadIdx.x < half) s = merged(s, all[threadIdx.x + half]);
-    }
-    return s;
+    __shared__ State of_warp[THREADS / 32];
+    s = over_warp(s);
+    if (THREADS == 32) return s;
+    if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = s;
+    __syncthreads();
+    return threadIdx.x < 32 ? over_warp(threadIdx.x < THREADS / 32 ? of_warp[threadIdx.x] : nothing()) : s;
 }
 
 /* The blocks that share a vector leave their states here, and the last to arrive merges them. The
@@ -138,7 +137,7 @@ static inline tgblas_launch tgblas_plan_reduce(const tgblas_reduce_work *work, i
         tgblas_comes_in_packs(x) && (work->op != TGBLAS_DOT || tgblas_comes_in_packs(&work->y));
     /* Up to 64 KiB, one large block is done sooner than several that must meet. */
     const int64_t bytes = work->n * size;
-    const int32_t threads = work->n <= 256 ? 32 : bytes > 16384 && bytes <= 65536 ? 1024 : 256;
+    const int32_t threads = bytes <= 2048 ? 32 : bytes > 16384 && bytes <= 65536 ? 1024 : 256;
     /* As many blocks as stay resident together, if each has a round of loads to do. */
     const int64_t room = tgblas_min(4 * (int64_t)processors, TGBLAS_REDUCE_PARTS) / work->count;
     const int64_t parts = tgblas_max(tgblas_min(room, bytes / 64 / threads), 1);
