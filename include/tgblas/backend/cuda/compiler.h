@@ -58,8 +58,8 @@ static inline nvrtcResult tgblas_compile(const tgblas_variant *variant, int32_t 
 }
 
 /* Whether the outcome is final. A lack of memory may pass. */
-static inline bool tgblas_load_kernel(tgblas_device *device, const tgblas_variant *variant,
-                                      tgblas_kernel *kernel) {
+__attribute__((cold)) static inline bool
+tgblas_load_kernel(tgblas_device *device, const tgblas_variant *variant, tgblas_kernel *kernel) {
     tgblas_driver *driver = &device->driver;
     char *code = NULL;
     const nvrtcResult result = tgblas_compile(variant, device->arch, &code);

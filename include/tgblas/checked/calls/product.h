@@ -114,7 +114,7 @@ static inline void tgblas_start_gemv(tgblas_job *job, blas_ctx *ctx, const char 
     tgblas_need_length(job, "y", &p->y, p->A.rows, "A", &p->A);
 }
 
-TGBLAS_OUTLINED void tgblas_conjugate_gemv(tgblas_gemv_operands *p) {
+TGBLAS_COLD void tgblas_conjugate_gemv(tgblas_gemv_operands *p) {
     tgblas_conjugate_factor(&p->alpha);
     tgblas_conjugate(&p->A);
     tgblas_conjugate(&p->x);

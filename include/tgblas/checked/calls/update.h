@@ -152,14 +152,14 @@ static inline bool tgblas_try_real_diagonal(tgblas_job *job, const tgblas_view *
 }
 
 /* The whole square in scratch, of which tgblas_done copies the triangle back. */
-static inline bool tgblas_try_syrk_by_gemm(tgblas_job *job, bool hermitian, tgblas_factor *alpha,
-                                           const tgblas_view *A, tgblas_factor *beta,
-                                           const tgblas_view *C) {
+TGBLAS_COLD bool tgblas_try_syrk_by_gemm(tgblas_job *job, bool hermitian, tgblas_factor *alpha,
+                                         const tgblas_view *A, tgblas_factor *beta,
+                                         const tgblas_view *C) {
     hermitian &= tgblas_is_complex(job->type);
     const tgblas_view B = hermitian ? tgblas_adjoint(*A) : tgblas_transposed(*A);
     const bool by_value = tgblas_is_on_host(alpha) && tgblas_is_on_host(beta); /* herk's are real */
-    if (!tgblas_pays_for_syrk_by_gemm(job->type, A->rows, A->cols) || !tgblas_ops_for(A) ||
-        !tgblas_ops_for(&B) || (hermitian && !by_value) || !tgblas_has_room_for(job, C))
+    if (!tgblas_ops_for(A) || !tgblas_ops_for(&B) || (hermitian && !by_value) ||
+        !tgblas_has_room_for(job, C))
         return false;
     (void)tgblas_redirect(job, C, !tgblas_is_known_zero(beta));
     tgblas_view left = *A, right = B, square = job->stand_in;
@@ -183,7 +183,9 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_syrk(blas_ctx *ctx, const char *name, 
     if (!tgblas_has_work(&job)) return tgblas_done(&job);
 
     tgblas_update_by_columns(hermitian, &A, NULL, &C);
-    if (tgblas_try_syrk_by_gemm(&job, hermitian, &alpha, &A, &beta, &C)) return tgblas_done(&job);
+    if (tgblas_pays_for_syrk_by_gemm(job.type, A.rows, A.cols) &&
+        tgblas_try_syrk_by_gemm(&job, hermitian, &alpha, &A, &beta, &C))
+        return tgblas_done(&job);
     const tgblas_stored a = tgblas_as_matrix(&job, &A, tgblas_rank_k_ops(hermitian, job.type)),
                         c = tgblas_as_output(&job, &C, !tgblas_is_known_zero(&beta));
     const tgblas_scalars by = tgblas_as_scalars(&job, &alpha, &beta);

@@ -154,8 +154,8 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_vec_rot(blas_ctx *ctx, tgblas_ref x_ref, t
 
 /* out = x, then out *= y with dgmm. To it a line of out is a matrix with a column for each element,
  * which has two rows where out is complex and y real. */
-static inline void tgblas_mul_by_dgmm(tgblas_job *job, tgblas_view x, tgblas_view y,
-                                      const tgblas_view *out) {
+TGBLAS_COLD void tgblas_mul_by_dgmm(tgblas_job *job, tgblas_view x, tgblas_view y,
+                                    const tgblas_view *out) {
     if (tgblas_is_identical(&y, out)) tgblas_exchange(&x, &y);
     tgblas_resolve(job, &y);
     if (!tgblas_is_identical(&x, out)) tgblas_copy_view(job, &x, out);

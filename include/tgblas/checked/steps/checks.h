@@ -21,8 +21,7 @@ enum {
 
 #define TGBLAS_SHAPE_IS "%" PRId64 "x%" PRId64
 
-__attribute__((cold)) TGBLAS_OUTLINED void tgblas_refuse_bad_view(tgblas_job *job, const char *name,
-                                                                  const tgblas_view *v) {
+TGBLAS_COLD void tgblas_refuse_bad_view(tgblas_job *job, const char *name, const tgblas_view *v) {
     const int64_t numbers[] = {v->row_step, v->col_step, v->item_step};
     char reason[200] = "";
     size_t used = 0, filled = 0;

@@ -6,8 +6,8 @@
 #include "../../pointer/level1.h"
 #include "kernels.h"
 
-static inline void tgblas_copy_by_lines(tgblas_job *job, const tgblas_view *from,
-                                        const tgblas_view *to) {
+TGBLAS_COLD void tgblas_copy_by_lines(tgblas_job *job, const tgblas_view *from,
+                                      const tgblas_view *to) {
     /* cuBLAS's copy moves bits, so integers travel as floating numbers of their size. */
     const tgblas_type type = to->type == TGBLAS_INT     ? TGBLAS_S
                              : to->type == TGBLAS_INT64 ? TGBLAS_D
@@ -32,8 +32,8 @@ static inline tgblas_view tgblas_triangle_column(tgblas_view v, int32_t triangle
                                     : tgblas_part(v, 0, j, j + 1, 1);
 }
 
-TGBLAS_OUTLINED bool tgblas_copy_by_kernel(tgblas_job *job, const tgblas_view *from,
-                                           const tgblas_view *to) {
+TGBLAS_COLD bool tgblas_copy_by_kernel(tgblas_job *job, const tgblas_view *from,
+                                       const tgblas_view *to) {
     const int32_t part = tgblas_part_of(to);
     tgblas_sweep s = {{to->rows, to->cols, to->count},
                       {tgblas_lattice_of(to), tgblas_lattice_of(from), tgblas_lattice_of(from)}};
@@ -65,9 +65,10 @@ TGBLAS_OUTLINED void tgblas_copy_view(tgblas_job *job, const tgblas_view *from,
 }
 
 /* Uploads a few bytes of ours where no kernel can write them. A graph would keep their address. */
-static inline void tgblas_send(tgblas_job *job, void *to, const void *from, size_t bytes) {
+TGBLAS_COLD void tgblas_send(tgblas_job *job, void *to, const void *from, size_t bytes) {
     if (tgblas_ok(job) && job->visit.ctx->recording) tgblas_insist(job, false);
-    tgblas_transfer_bytes(&job->visit, true, to, from, bytes);
+    tgblas_copy_bytes(&job->visit, to, from, bytes);
+    tgblas_wait(&job->visit);
 }
 
 /* Room in scratch for `count` matrices like v's, with its triangle. */
@@ -79,7 +80,7 @@ static inline tgblas_view tgblas_temporary_like(tgblas_job *job, const tgblas_vi
 }
 
 /* v as it is seen, tight and column-major, in scratch. One matrix may be repeated `count` times. */
-TGBLAS_OUTLINED tgblas_view tgblas_packed(tgblas_job *job, const tgblas_view *v, int64_t count) {
+TGBLAS_COLD tgblas_view tgblas_packed(tgblas_job *job, const tgblas_view *v, int64_t count) {
     const tgblas_view room = tgblas_temporary_like(job, v, count);
     tgblas_copy_view(job, v, &room);
     return room;

@@ -42,8 +42,7 @@ static inline tgblas_call tgblas_call_for(const tgblas_job *job, tgblas_type typ
     return call;
 }
 
-__attribute__((cold)) TGBLAS_OUTLINED void tgblas_entry_failed(tgblas_job *job,
-                                                               cublasStatus_t status) {
+TGBLAS_COLD void tgblas_entry_failed(tgblas_job *job, cublasStatus_t status) {
     TGBLAS_FAIL(&job->visit, status, "%s",
                 tgblas_entry_reason(blas_cublas(job->visit.ctx), status));
 }
@@ -105,8 +104,8 @@ static inline void tgblas_back_out(tgblas_job *job) {
 }
 
 /* Tight column-major matrices in scratch memory, which last until the job stops. */
-TGBLAS_OUTLINED tgblas_view tgblas_temporary(tgblas_job *job, tgblas_type type, int64_t rows,
-                                             int64_t cols, int64_t count) {
+TGBLAS_COLD tgblas_view tgblas_temporary(tgblas_job *job, tgblas_type type, int64_t rows,
+                                         int64_t cols, int64_t count) {
     void *data = tgblas_scratch(&job->visit, (size_t)(rows * cols * count * tgblas_size_of(type)));
     const tgblas_view view = {data,        rows,         cols, count, 1, tgblas_max(rows, 1),
                               rows * cols, {NULL, 0, 0}, NULL, type,  0};

@@ -9,7 +9,7 @@
 #include "routes.h"
 
 /* A faster route is not worth failing for. */
-TGBLAS_OUTLINED bool tgblas_has_room_for(const tgblas_job *job, const tgblas_view *v) {
+TGBLAS_COLD bool tgblas_has_room_for(const tgblas_job *job, const tgblas_view *v) {
     const size_t bytes = tgblas_bytes_of(v);
     return tgblas_reserve_scratch(job->visit.ctx, &bytes, 1);
 }
@@ -56,8 +56,8 @@ TGBLAS_OUTLINED bool tgblas_try_unary(tgblas_job *job, int32_t op, tgblas_sweep 
     return tgblas_try_map(job, op, &s, value, part);
 }
 
-TGBLAS_OUTLINED bool tgblas_try_fill(tgblas_job *job, const tgblas_factor *value,
-                                     const tgblas_view *to) {
+TGBLAS_COLD bool tgblas_try_fill(tgblas_job *job, const tgblas_factor *value,
+                                 const tgblas_view *to) {
     tgblas_sweep s = tgblas_sweep_over(to, to, to);
     s.of[TGBLAS_X] = tgblas_uniform_factor(value, to->type);
     return tgblas_try_unary(job, TGBLAS_MAP_COPY, s, value->value, TGBLAS_EVERYWHERE);

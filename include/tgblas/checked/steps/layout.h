@@ -112,7 +112,7 @@ TGBLAS_OUTLINED tgblas_stored tgblas_as_matrix(tgblas_job *job, const tgblas_vie
 }
 
 /* Has cuBLAS write to scratch in place of v. `keep`: it reads the output too. */
-TGBLAS_OUTLINED tgblas_stored tgblas_redirect(tgblas_job *job, const tgblas_view *v, bool keep) {
+TGBLAS_COLD tgblas_stored tgblas_redirect(tgblas_job *job, const tgblas_view *v, bool keep) {
     job->redirected = true;
     job->home = *v;
     job->stand_in =
@@ -161,7 +161,7 @@ static inline void tgblas_resolve(tgblas_job *job, tgblas_view *v) {
 }
 
 /* A device array with the address of each matrix of the batch. */
-TGBLAS_OUTLINED void *tgblas_as_table(tgblas_job *job, const tgblas_stored *stored) {
+TGBLAS_COLD void *tgblas_as_table(tgblas_job *job, const tgblas_stored *stored) {
     const tgblas_view table = tgblas_temporary(job, TGBLAS_INT64, job->count, 1, 1);
     const tgblas_lattice matrices = {stored->data, {stored->stride, 0, 0}, stored->type, false};
     const tgblas_sweep s = {

@@ -30,8 +30,8 @@ static inline int64_t tgblas_padded(int64_t n, int64_t unit) {
 
 /* Splits x, which is outer x k, into `parts`, outer x 6k in x's own order.
  */
-static inline bool tgblas_try_parts(tgblas_job *job, const tgblas_splitter *s, const tgblas_view *x,
-                                    bool is_right, tgblas_view *parts) {
+TGBLAS_COLD bool tgblas_try_parts(tgblas_job *job, const tgblas_splitter *s, const tgblas_view *x,
+                                  bool is_right, tgblas_view *parts) {
     *parts = is_right ? s->right : s->left;
     parts->cols = TGBLAS_TERMS * tgblas_padded(x->cols, s->slice);
     parts->rows = x->rows;
@@ -93,9 +93,9 @@ static inline bool tgblas_try_split_tile(tgblas_job *job, const tgblas_splitter 
     return TGBLAS_TRY(job, tgblas_device_join, &work);
 }
 
-__attribute__((cold)) TGBLAS_OUTLINED bool
-tgblas_try_split(tgblas_job *job, const tgblas_factor *alpha, const tgblas_view *A,
-                 const tgblas_view *B, const tgblas_factor *beta, const tgblas_view *C) {
+TGBLAS_COLD bool tgblas_try_split(tgblas_job *job, const tgblas_factor *alpha, const tgblas_view *A,
+                                  const tgblas_view *B, const tgblas_factor *beta,
+                                  const tgblas_view *C) {
     const int32_t slice = tgblas_slice_for(A->cols);
     const int64_t m = tgblas_padded(tgblas_min(C->rows, TGBLAS_SPLIT_SIDE), 8),
                   n = tgblas_padded(tgblas_min(C->cols, TGBLAS_SPLIT_SIDE), 8);

@@ -31,7 +31,7 @@ typedef struct {
 } tgblas_equation;
 
 /* Adds the term step * x, for x in from..to. Terms of one step size become one. */
-TGBLAS_OUTLINED void tgblas_add_term(tgblas_equation *e, int64_t step, int64_t from, int64_t to) {
+TGBLAS_COLD void tgblas_add_term(tgblas_equation *e, int64_t step, int64_t from, int64_t to) {
     e->target -= step * (step < 0 ? to : from);
     step = tgblas_abs(step);
     if (step == 0 || from == to) return;
@@ -58,7 +58,7 @@ static inline int64_t tgblas_gcd(int64_t a, int64_t b) {
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): one level for each term */
-TGBLAS_OUTLINED bool tgblas_may_solve(tgblas_equation *e, int32_t t, int64_t target) {
+TGBLAS_COLD bool tgblas_may_solve(tgblas_equation *e, int32_t t, int64_t target) {
     if (t == e->terms || target < 0) return target == 0;
     int64_t rest = 0, divisor = e->step[t];
     for (int32_t later = t + 1; later < e->terms; later++) {
@@ -77,7 +77,7 @@ static inline tgblas_equation tgblas_equation_for(int64_t target) {
     return e;
 }
 
-TGBLAS_OUTLINED void tgblas_add_axes(tgblas_equation *e, const tgblas_view *v, int64_t scale) {
+TGBLAS_COLD void tgblas_add_axes(tgblas_equation *e, const tgblas_view *v, int64_t scale) {
     tgblas_add_term(e, scale * v->row_step, 0, v->rows - 1);
     tgblas_add_term(e, scale * v->col_step, 0, v->cols - 1);
     tgblas_add_term(e, scale * v->item_step, 0, v->count - 1);
@@ -89,7 +89,7 @@ static inline bool tgblas_extents_meet(tgblas_extent a, tgblas_extent b) {
 
 /* For views whose extents meet. The types may differ, as when a real view lies over
  * complex ones. */
-TGBLAS_OUTLINED bool tgblas_may_overlap(const tgblas_view *a, const tgblas_view *b) {
+TGBLAS_COLD bool tgblas_may_overlap(const tgblas_view *a, const tgblas_view *b) {
     const int64_t distance = (int64_t)((uintptr_t)b->data - (uintptr_t)a->data);
     const int64_t size_a = tgblas_size_of(a->type), size_b = tgblas_size_of(b->type);
     const int64_t unit = tgblas_gcd(tgblas_min(size_a, size_b), tgblas_abs(distance));
@@ -101,7 +101,7 @@ TGBLAS_OUTLINED bool tgblas_may_overlap(const tgblas_view *a, const tgblas_view 
 }
 
 /* Two places that are one element differ first on some axis. */
-TGBLAS_OUTLINED bool tgblas_may_solve_for_repeat(const tgblas_view *v) {
+TGBLAS_COLD bool tgblas_may_solve_for_repeat(const tgblas_view *v) {
     const int64_t size[] = {v->rows, v->cols, v->count},
                   step[] = {v->row_step, v->col_step, v->item_step};
     for (int32_t first = 0; first < 3; first++) {

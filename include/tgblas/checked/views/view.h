@@ -18,6 +18,9 @@
 #define TGBLAS_OUTLINED static inline
 #endif
 
+/* The same, where a few nanoseconds do not matter: optimising for size compiles sooner still. */
+#define TGBLAS_COLD __attribute__((cold)) TGBLAS_OUTLINED
+
 enum {
     TGBLAS_READ_ONLY = 1,
     TGBLAS_CONJUGATED = 2, /* on complex types only */
