@@ -8,7 +8,7 @@ expect() {
     local first
     first=$(LC_ALL=C "${@:2}" -Iinclude -fsyntax-only -include tgblas.h .ci/empty.c 2>&1 |
         grep -m1 'error: ' || true)
-    [[ $first == *tgblas.h:*"$1"* ]] || { echo "FAILED: ${*:2}: ${first:-no error}"; exit 1; }
+    [[ $first == *core.h:*"$1"* ]] || { echo "FAILED: ${*:2}: ${first:-no error}"; exit 1; }
 }
 
 for compiler in gcc clang; do

@@ -12,30 +12,13 @@
 #ifndef TGBLAS_TGBLAS_H
 #define TGBLAS_TGBLAS_H
 
-#if defined(__cplusplus) ? __cplusplus < 201703L                                                   \
-                         : !defined(__STDC_VERSION__) || __STDC_VERSION__ < 201112L
-#error "tgblas needs C11 or C++17: compile with -std=c11 or -std=c++17, or a later standard"
-#endif
+#include "tgblas/core.h"
 
 #if !defined(TGBLAS_HOST) && defined(__has_include)
-#if !__has_include(<cublas_v2.h>)
-#error "tgblas cannot find cublas_v2.h: add -I/usr/local/cuda/include, or -DTGBLAS_HOST for the CPU"
+#if !__has_include(<nvrtc.h>) || !__has_include(<cublasLt.h>)
+#error "tgblas.h needs the headers of NVRTC and cuBLASLt: install them, or include <tgblas/core.h>"
 #endif
 #endif
-
-#include "tgblas/backend/backend.h"
-
-#include "tgblas/context/array.h"
-#include "tgblas/context/graph.h"
-#include "tgblas/context/lifetime.h"
-#include "tgblas/context/pinned.h"
-
-#include "tgblas/pointer/batched.h"
-#include "tgblas/pointer/extensions.h"
-#include "tgblas/pointer/lapack.h"
-#include "tgblas/pointer/level1.h"
-#include "tgblas/pointer/level2.h"
-#include "tgblas/pointer/level3.h"
 
 #include "tgblas/checked/calls/linear.h"
 #include "tgblas/checked/calls/matrix.h"

@@ -58,6 +58,7 @@ static inline void counted_free(void *block) {
 #define free(block) counted_free(block)
 
 #include <tgblas/backend/backend.h>
+#include <tgblas/backend/beyond_blas.h>
 
 #undef TGBLAS_ENTRY
 #ifdef TGBLAS_HOST

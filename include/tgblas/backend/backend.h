@@ -20,19 +20,12 @@
 #define TGBLAS_BACKEND "host"
 #include "host/device.h"
 #include "host/entry.h"
-#include "host/loops.h"
 #else
 #define TGBLAS_BACKEND "cuda"
 #include "cuda/entry.h" /* first: it says if the toolkit is too old */
 
 #include "cuda/capture.h"
 #include "cuda/device.h"
-#include "cuda/kernels/map.h"
-#include "cuda/kernels/reduce.h"
-#include "cuda/kernels/small_product.h"
-#include "cuda/kernels/split.h"
-#include "cuda/kernels/trmv.h"
-#include "cuda/linear.h"
 #include "cuda/staging.h"
 #endif
 

@@ -8,6 +8,7 @@
 #ifndef TGBLAS_CHECKED_VIEWS_VIEW_H
 #define TGBLAS_CHECKED_VIEWS_VIEW_H
 
+#include "../../backend/beyond_blas.h"
 #include "../../context/array.h"
 
 /* For functions that take whole views. Inlined at each of a file's calls they would gain a few

@@ -1,0 +1,43 @@
+/* The core of tgblas: cuBLAS's routines without the type letter, contexts and arrays.
+ * SPDX-License-Identifier: MIT
+ *
+ *     blas_ctx *gpu = blas_create(NULL);
+ *     blas_array(float) x = {0};
+ *     blas_upload(gpu, &x, host, n);
+ *     blas_scal(gpu, n, 2, x.data, 1);
+ *     blas_download(gpu, &x, host);
+ *     if (blas_check(gpu)) puts(blas_message(gpu));
+ *     blas_destroy(gpu);
+ *
+ * Link with -lcublas -lcudart. <tgblas.h> adds views and checked calls. */
+#ifndef TGBLAS_CORE_H
+#define TGBLAS_CORE_H
+
+#define TGBLAS_VERSION_MAJOR 0
+#define TGBLAS_VERSION_MINOR 2
+#define TGBLAS_VERSION_PATCH 0
+
+#if defined(__cplusplus) ? __cplusplus < 201703L                                                   \
+                         : !defined(__STDC_VERSION__) || __STDC_VERSION__ < 201112L
+#error "tgblas needs C11 or C++17: compile with -std=c11 or -std=c++17, or a later standard"
+#endif
+
+#if !defined(TGBLAS_HOST) && defined(__has_include)
+#if !__has_include(<cublas_v2.h>)
+#error "tgblas cannot find cublas_v2.h: add -I/usr/local/cuda/include, or -DTGBLAS_HOST for the CPU"
+#endif
+#endif
+
+#include "context/array.h"
+#include "context/graph.h"
+#include "context/lifetime.h"
+#include "context/pinned.h"
+
+#include "pointer/batched.h"
+#include "pointer/extensions.h"
+#include "pointer/lapack.h"
+#include "pointer/level1.h"
+#include "pointer/level2.h"
+#include "pointer/level3.h"
+
+#endif
