@@ -1,5 +1,7 @@
 # Every test is in the suite named after its back end. Without a GPU, a CUDA test exits with 77.
 subdir('support')
+subdir('on_cpu')
+subdir('kernels')
 subdir('pointer')
 subdir('context')
 subdir('views')

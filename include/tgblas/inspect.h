@@ -7,8 +7,9 @@
  *   TGBLAS_VIEWED(A)              the element type of an array or a view, else 0
  *   TGBLAS_WRITABLE(A)            the same, but 0 for a const array
  *   TGBLAS_FORM(A)                TGBLAS_ARRAY and TGBLAS_CONST for an array, 0 for a view
- *   TGBLAS_SERVES(v)              the operand types for which a number or a pointer can be a scalar
- *   TGBLAS_FACTOR_SERVES(v)       the same, for a number, an array or a view
+ *   TGBLAS_SCALAR_KIND(v)         what kind of number v is, or the floating type that it points to
+ *   TGBLAS_COEFFICIENT_KIND(v)    the same, for a number, an array or a view
+ *   TGBLAS_RULE(rule, type)       one of the sets of kinds.h; `type` is mentioned once
  *   TGBLAS_IS_NULL(p)             whether p is a null pointer constant
  *   TGBLAS_IS_CONTEXT(h)          whether h is a context
  *   TGBLAS_IS_XT(h)               whether h is a cuBLASXt handle
@@ -16,10 +17,10 @@
  *
  * Conversions, which evaluate their argument once:
  *
- *   TGBLAS_TO_CALL(name, type, h) a tgblas_call on a handle or a context
+ *   TGBLAS_TO_CALL(name, type, h) a tgblas_call * on a handle or a context, good for the statement
  *   TGBLAS_TO_SCALAR(v)           a tgblas_scalar
- *   TGBLAS_TO_FACTOR(v)           a tgblas_factor_ref, from a number, an array or a view
- *   TGBLAS_TO_ANSWER(r)           a tgblas_ref, from a pointer, an array or a view
+ *   TGBLAS_TO_COEFFICIENT(v)      a tgblas_coefficient_ref, from a number, an array or a view
+ *   TGBLAS_TO_RESULT(r)           a tgblas_ref, from a pointer, an array or a view
  *   TGBLAS_DERIVE_FROM(A)(...)    calls the tgblas_derive for A's element type
  *   TGBLAS_VIEW_AT(p)(view)       a tgblas_view as the typed view of what p points to
  *

@@ -14,34 +14,33 @@ typedef void *tgblas_out;
 #define TGBLAS_REQUIRE_NESTED TGBLAS_REQUIRE
 #define TGBLAS_ZERO_BY_DEFAULT
 
-/* Every spelling of an element type: the C type, its code, and the suffix of its array. */
-#define TGBLAS_FLOATING(X)                                                                         \
-    X(float, TGBLAS_S, float)             X(double, TGBLAS_D, double)                              \
-    X(cuComplex, TGBLAS_C, cfloat)        X(cuDoubleComplex, TGBLAS_Z, cdouble)                    \
-    X(float _Complex, TGBLAS_C, cfloat)   X(double _Complex, TGBLAS_Z, cdouble)
 #ifdef __FLT16_MANT_DIG__
 __extension__ typedef _Float16 tgblas_float16;
 #else
 typedef struct { uint16_t bits; } tgblas_float16;
 #endif
-#define TGBLAS_SIXTEEN(X)                                                                          \
-    X(blas_half, TGBLAS_H, half) X(tgblas_float16, TGBLAS_H, half) X(blas_bf16, TGBLAS_B, bf16)
+
+/* The element types, and C's other ways to spell some of them. */
 #define TGBLAS_SPELLINGS(X)                                                                        \
-    TGBLAS_FLOATING(X) TGBLAS_SIXTEEN(X) X(int, TGBLAS_INT, int) X(int64_t, TGBLAS_INT64, int64)
+    TGBLAS_ELEMENTS(X, ) X(, TGBLAS_C, float _Complex, cfloat, )                                   \
+    X(, TGBLAS_Z, double _Complex, cdouble, ) X(, TGBLAS_H, tgblas_float16, half, )
 
-#define TGBLAS_KIND_OF(T, type, suffix) T *: type, const T *: type | TGBLAS_CONST,
-#define TGBLAS_TABLE_OF(T, type, suffix)                                                           \
-    T **: type | TGBLAS_TABLE, const T **: type | TGBLAS_TABLE | TGBLAS_CONST,                     \
-    T *const *: type | TGBLAS_TABLE, const T *const *: type | TGBLAS_TABLE | TGBLAS_CONST,
-#define TGBLAS_KIND(p)                                                                             \
-    _Generic((p), TGBLAS_SPELLINGS(TGBLAS_KIND_OF) TGBLAS_FLOATING(TGBLAS_TABLE_OF)                \
-             TGBLAS_SIXTEEN(TGBLAS_TABLE_OF) default: 0)
+#define TGBLAS_KIND_OF(_, type, T, ...)                                                            \
+    T *: type, const T *: type | TGBLAS_CONST,                                                     \
+    T **: type##_TABLE, const T **: type##_CONST_TABLE,                                            \
+    T *const *: type##_TABLE, const T *const *: type##_CONST_TABLE,
+#define TGBLAS_KIND(p) _Generic((p), TGBLAS_SPELLINGS(TGBLAS_KIND_OF) default: 0)
 
-#define TGBLAS_HELD_BY(T, type, suffix) TGBLAS_KIND_OF(blas_array_##suffix, type, suffix)
-#define TGBLAS_HELD(p) _Generic((p), TGBLAS_ELEMENTS(TGBLAS_HELD_BY) default: 0)
+#define TGBLAS_HELD_BY(_, type, T, suffix, ...)                                                    \
+    blas_array_##suffix *: type, const blas_array_##suffix *: type | TGBLAS_CONST,
+#define TGBLAS_HELD(p) _Generic((p), TGBLAS_ELEMENTS(TGBLAS_HELD_BY, ) default: 0)
 
-#define TGBLAS_ARRAY_OF(T, type, suffix) , T *: (blas_array_##suffix *)0
+#define TGBLAS_ARRAY_OF(_, type, T, suffix, ...) , T *: (blas_array_##suffix *)0
 #define blas_array(T) __typeof__(*_Generic((T *)0 TGBLAS_SPELLINGS(TGBLAS_ARRAY_OF)))
+
+#define TGBLAS_RULE_FOR(rule, type, ...) char (*)[1 + type]: type##rule,
+#define TGBLAS_RULE(rule, type)                                                                    \
+    (+_Generic((char (*)[1 + (type)])0, TGBLAS_ELEMENTS(TGBLAS_RULE_FOR, rule) default: TGBLAS_ANYTHING))
 
 /* Only a null pointer constant takes on the other branch's type. */
 #define TGBLAS_IS_NULL(p)                                                                          \
@@ -54,57 +53,60 @@ typedef struct { uint16_t bits; } tgblas_float16;
 #define TGBLAS_IS_XT(h) _Generic((h), cublasXtHandle_t: 1, default: 0)
 #define TGBLAS_IS_TARGET(h) _Generic((h), cublasHandle_t: 1, default: TGBLAS_IS_CONTEXT(h))
 #define TGBLAS_TO_CALL(name, type, h)                                                              \
-    _Generic((h), cublasHandle_t: tgblas_on_handle, cublasXtHandle_t: tgblas_on_xt,                \
-             default: tgblas_on_context)(name, type, h)
+    ((tgblas_call[]){_Generic((h), cublasHandle_t: tgblas_on_handle, cublasXtHandle_t: tgblas_on_xt, \
+                              default: tgblas_on_context)(h, name, type)})
 
-#define TGBLAS_INTEGERS(answer)                                                                    \
+#define TGBLAS_REALS(answer)                                                                       \
     _Bool: answer, char: answer, signed char: answer, unsigned char: answer, short: answer,        \
     unsigned short: answer, int: answer, unsigned: answer, long: answer, unsigned long: answer,    \
-    long long: answer, unsigned long long: answer,
-#define TGBLAS_NUMBERS_SERVE                                                                       \
-    TGBLAS_INTEGERS(TGBLAS_REAL_VALUE_SERVES) float: TGBLAS_REAL_VALUE_SERVES,                     \
-    double: TGBLAS_REAL_VALUE_SERVES, long double: TGBLAS_REAL_VALUE_SERVES,                       \
-    cuComplex: TGBLAS_COMPLEX_VALUE_SERVES, float _Complex: TGBLAS_COMPLEX_VALUE_SERVES,           \
-    cuDoubleComplex: TGBLAS_COMPLEX_VALUE_SERVES, double _Complex: TGBLAS_COMPLEX_VALUE_SERVES,
-#define TGBLAS_POINTER_SERVES(T, type, suffix) T *: type##_SERVES, const T *: type##_SERVES,
-#define TGBLAS_SERVES(v)                                                                           \
-    _Generic((v), TGBLAS_NUMBERS_SERVE TGBLAS_FLOATING(TGBLAS_POINTER_SERVES) default: 0)
+    long long: answer, unsigned long long: answer, float: answer, double: answer,                  \
+    long double: answer,
+#define TGBLAS_NUMBER_KINDS                                                                        \
+    TGBLAS_REALS(TGBLAS_REAL_NUMBER) cuComplex: TGBLAS_COMPLEX_NUMBER,                             \
+    float _Complex: TGBLAS_COMPLEX_NUMBER, cuDoubleComplex: TGBLAS_COMPLEX_NUMBER,                 \
+    double _Complex: TGBLAS_COMPLEX_NUMBER,
+
+/* The types that cuBLAS takes a scalar in. */
+#define TGBLAS_SCALAR_TYPES(X)                                                                     \
+    X(TGBLAS_S, float, float)           X(TGBLAS_D, double, double)                                \
+    X(TGBLAS_C, cuComplex, cfloat)      X(TGBLAS_Z, cuDoubleComplex, cdouble)                      \
+    X(TGBLAS_C, float _Complex, cfloat) X(TGBLAS_Z, double _Complex, cdouble)
+#define TGBLAS_POINTS_TO(type, T, suffix) T *: type, const T *: type,
+#define TGBLAS_SCALAR_KIND(v) _Generic((v), TGBLAS_NUMBER_KINDS TGBLAS_SCALAR_TYPES(TGBLAS_POINTS_TO) default: 0)
 
 #define TGBLAS_NUMBER_SCALARS                                                                      \
     float: tgblas_float_value, double: tgblas_double_value,                                        \
     cuComplex: tgblas_cfloat_value, cuDoubleComplex: tgblas_cdouble_value,                         \
     float _Complex: tgblas_c99_float_value, double _Complex: tgblas_c99_double_value,              \
     default: tgblas_wide_value
-#define TGBLAS_POINTER_SCALAR(T, type, suffix)                                                     \
+#define TGBLAS_POINTER_SCALAR(type, T, suffix)                                                     \
     T *: tgblas_##suffix##_pointer, const T *: tgblas_##suffix##_pointer,
-#define TGBLAS_TO_SCALAR(v) _Generic((v), TGBLAS_FLOATING(TGBLAS_POINTER_SCALAR) TGBLAS_NUMBER_SCALARS)(v)
+#define TGBLAS_TO_SCALAR(v) _Generic((v), TGBLAS_SCALAR_TYPES(TGBLAS_POINTER_SCALAR) TGBLAS_NUMBER_SCALARS)(v)
 
 /* Views nest, and each level repeats its argument, so these selections are kept few and short. */
-#define TGBLAS_BOTH(suffix, answer) blas_array_##suffix: answer, blas_view_##suffix: answer,
-#define TGBLAS_VIEWED_AS(T, type, suffix) TGBLAS_BOTH(suffix, type)
-#define TGBLAS_VIEWED(A) _Generic((A), TGBLAS_ELEMENTS(TGBLAS_VIEWED_AS) default: 0)
+#define TGBLAS_VIEWED_AS(_, type, T, suffix, ...) blas_array_##suffix: type, blas_view_##suffix: type,
+#define TGBLAS_VIEWED(A) _Generic((A), TGBLAS_ELEMENTS(TGBLAS_VIEWED_AS, ) default: 0)
 
 /* A selection on a value drops const, and a view may have no address: hence __typeof__. */
-#define TGBLAS_WRITABLE_AS(T, type, suffix)                                                        \
+#define TGBLAS_WRITABLE_AS(_, type, T, suffix, ...)                                                \
     blas_array_##suffix *: type, blas_view_##suffix *: type, const blas_view_##suffix *: type,
-#define TGBLAS_WRITABLE(A) _Generic((__typeof__(A) *)0, TGBLAS_ELEMENTS(TGBLAS_WRITABLE_AS) default: 0)
+#define TGBLAS_WRITABLE(A) _Generic((__typeof__(A) *)0, TGBLAS_ELEMENTS(TGBLAS_WRITABLE_AS, ) default: 0)
 
 #define TGBLAS_FORM(A)                                                                             \
     _Generic((A).tgblas_anchor, char *: TGBLAS_ARRAY, const char *: TGBLAS_ARRAY | TGBLAS_CONST,   \
              default: 0)
 
-#define TGBLAS_DERIVE_AS(T, type, suffix) T: tgblas_derive_##suffix,
-#define TGBLAS_DERIVE_FROM(A) _Generic(*(A).data, TGBLAS_ELEMENTS(TGBLAS_DERIVE_AS) default: 0)
+#define TGBLAS_DERIVE_AS(_, type, T, suffix, ...) , T: tgblas_derive_##suffix
+#define TGBLAS_DERIVE_FROM(A) _Generic(*(A).data TGBLAS_ELEMENTS(TGBLAS_DERIVE_AS, ))
 
-#define TGBLAS_TYPED_AS(T, type, suffix) T: tgblas_typed_##suffix,
+/* An assertion has refused what takes the default. */
+#define TGBLAS_TYPED_AS(_, type, T, suffix, ...) T: tgblas_typed_##suffix,
 #define TGBLAS_VIEW_AT(p) _Generic(*(p), TGBLAS_SPELLINGS(TGBLAS_TYPED_AS) default: tgblas_typed_float)
 
-#define TGBLAS_VIEW_OF(T, type, suffix) , T *: (blas_view_##suffix *)0
+#define TGBLAS_VIEW_OF(_, type, T, suffix, ...) , T *: (blas_view_##suffix *)0
 #define blas_view(T) __typeof__(*_Generic((T *)0 TGBLAS_SPELLINGS(TGBLAS_VIEW_OF)))
 
-#define TGBLAS_VIEW_SERVES(T, type, suffix) TGBLAS_BOTH(suffix, type##_SERVES)
-#define TGBLAS_FACTOR_SERVES(v)                                                                    \
-    _Generic((v), TGBLAS_NUMBERS_SERVE TGBLAS_ELEMENTS(TGBLAS_VIEW_SERVES) default: 0)
+#define TGBLAS_COEFFICIENT_KIND(v) _Generic((v), TGBLAS_NUMBER_KINDS TGBLAS_ELEMENTS(TGBLAS_VIEWED_AS, ) default: 0)
 
 /* One branch or the other, by whether v is an array or a view. Both must compile for either, so
  * they reach v through TGBLAS_IF_VIEWED and TGBLAS_UNLESS_VIEWED. */
@@ -115,11 +117,11 @@ typedef struct { uint16_t bits; } tgblas_float16;
 #define TGBLAS_REF_IF_VIEWED(v)                                                                    \
     tgblas_ref_to(TGBLAS_VIEWED(v) | TGBLAS_FORM(TGBLAS_IF_VIEWED(v)), TGBLAS_IF_VIEWED(v).tgblas_anchor)
 
-#define TGBLAS_TO_FACTOR(v)                                                                        \
-    TGBLAS_BY_VIEWED(v, tgblas_device_factor(TGBLAS_REF_IF_VIEWED(v)),                             \
-                     tgblas_number_factor(_Generic((v), TGBLAS_NUMBER_SCALARS)(TGBLAS_UNLESS_VIEWED(v))))
-#define TGBLAS_TO_ANSWER(r)                                                                        \
-    TGBLAS_BY_VIEWED(r, TGBLAS_REF_IF_VIEWED(r), tgblas_host_answer(TGBLAS_TYPE(r), TGBLAS_UNLESS_VIEWED(r)))
+#define TGBLAS_TO_COEFFICIENT(v)                                                                   \
+    TGBLAS_BY_VIEWED(v, tgblas_given_on_device(TGBLAS_REF_IF_VIEWED(v)),                           \
+                     tgblas_given_by_value(_Generic((v), TGBLAS_NUMBER_SCALARS)(TGBLAS_UNLESS_VIEWED(v))))
+#define TGBLAS_TO_RESULT(r)                                                                        \
+    TGBLAS_BY_VIEWED(r, TGBLAS_REF_IF_VIEWED(r), tgblas_ref_to_host(TGBLAS_TYPE(r), TGBLAS_UNLESS_VIEWED(r)))
 
 /* clang-format on */
 

@@ -42,7 +42,7 @@ constexpr bool tgblas_holds(bool ok, const char *sentence) {
 
 template <class T> inline constexpr tgblas_type tgblas_code = 0;
 template <tgblas_type> struct tgblas_named;
-#define TGBLAS_NAME_ELEMENT(T, type, suffix)                                                       \
+#define TGBLAS_NAME_ELEMENT(_, type, T, suffix, ...)                                               \
     struct blas_array_##suffix;                                                                    \
     struct blas_view_##suffix;                                                                     \
     template <> inline constexpr tgblas_type tgblas_code<T> = type;                                \
@@ -50,7 +50,7 @@ template <tgblas_type> struct tgblas_named;
         using array = blas_array_##suffix;                                                         \
         using view = blas_view_##suffix;                                                           \
     };
-TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT)
+TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT, )
 
 template <> inline constexpr tgblas_type tgblas_code<std::complex<float>> = TGBLAS_C;
 template <> inline constexpr tgblas_type tgblas_code<std::complex<double>> = TGBLAS_Z;
@@ -80,7 +80,8 @@ template <class P> constexpr int32_t tgblas_kind() {
         return tgblas_with_const<T>(tgblas_code<std::remove_const_t<T>>);
     else {
         constexpr int32_t kind = tgblas_kind<std::remove_const_t<T>>();
-        return !kind || kind & TGBLAS_INDICES || kind & TGBLAS_TABLE ? 0 : kind | TGBLAS_TABLE;
+        return !kind || kind & TGBLAS_INTEGER_TYPES || kind & TGBLAS_TABLE ? 0
+                                                                           : kind | TGBLAS_TABLE;
     }
 }
 #define TGBLAS_KIND(p) (tgblas_kind<TGBLAS_DECAYED(p)>())
@@ -128,38 +129,46 @@ constexpr auto tgblas_nth([[maybe_unused]] First first, [[maybe_unused]] Rest...
     else
         return tgblas_nth<n - 1>(rest...);
 }
+template <class Call> Call *tgblas_for_the_statement(Call &&call) { return &call; }
 #define TGBLAS_TO_CALL(name, type, h)                                                              \
-    tgblas_nth<tgblas_is_handle<TGBLAS_DECAYED(h)> + 2 * TGBLAS_IS_XT(h)>(                         \
-        tgblas_on_context, tgblas_on_handle, tgblas_on_xt)(name, type, h)
+    tgblas_for_the_statement(                                                                      \
+        tgblas_nth<tgblas_is_handle<TGBLAS_DECAYED(h)> + 2 * TGBLAS_IS_XT(h)>(                     \
+            tgblas_on_context, tgblas_on_handle, tgblas_on_xt)(h, name, type))
 
-/* The place in TGBLAS_ELEMENTS of a type. */
-#define TGBLAS_LIST_CODE(T, type, suffix) type,
-constexpr int32_t tgblas_place_among_elements(int32_t kind) {
-    const tgblas_type codes[] = {TGBLAS_ELEMENTS(TGBLAS_LIST_CODE)};
-    int32_t place = sizeof codes / sizeof *codes - 1;
-    while (place > 0 && !(codes[place] & kind)) place--;
-    return place;
+/* TGBLAS_ROWS for what is no type. */
+constexpr int32_t tgblas_row_of(int32_t kind) {
+    int32_t row = 0;
+    while (row < TGBLAS_ROWS && !(kind >> row & 1)) row++;
+    return row;
 }
-#define TGBLAS_LIST_DERIVE(T, type, suffix) tgblas_derive_##suffix,
-#define TGBLAS_LIST_TYPED(T, type, suffix) tgblas_typed_##suffix,
-#define TGBLAS_DERIVE_FROM(A)                                                                      \
-    tgblas_nth<tgblas_place_among_elements(TGBLAS_OPERAND_KIND(A))>(                               \
-        TGBLAS_ELEMENTS(TGBLAS_LIST_DERIVE) 0)
-#define TGBLAS_VIEW_AT(p)                                                                          \
-    tgblas_nth<tgblas_place_among_elements(TGBLAS_KIND(p))>(TGBLAS_ELEMENTS(TGBLAS_LIST_TYPED) 0)
 
-/* What a scalar serves as: a number, and one that lies in memory as this kind. */
-template <class V> constexpr int32_t tgblas_number_serves() {
-    return std::is_arithmetic_v<V> || std::is_enum_v<V> ? TGBLAS_REAL_VALUE_SERVES
-           : tgblas_code<V> & TGBLAS_CZ                 ? TGBLAS_COMPLEX_VALUE_SERVES
+template <int32_t... sets> constexpr int32_t tgblas_rule(tgblas_type type) {
+    const int32_t by_row[] = {sets...};
+    return by_row[tgblas_row_of(type)];
+}
+#define TGBLAS_RULE_FOR(rule, type, ...) type##rule,
+#define TGBLAS_RULE(rule, type)                                                                    \
+    (tgblas_rule<TGBLAS_ELEMENTS(TGBLAS_RULE_FOR, rule) TGBLAS_ANYTHING>(type))
+
+/* Where there is no type, something else stops the compiler; any row will do until then. */
+constexpr int32_t tgblas_some_row(int32_t kind) { return tgblas_row_of(kind) % TGBLAS_ROWS; }
+#define TGBLAS_FUNCTION_FOR(stem, type, T, suffix, ...) stem##suffix,
+#define TGBLAS_BY_ROW(kind, stem)                                                                  \
+    tgblas_nth<tgblas_some_row(kind)>(TGBLAS_ELEMENTS(TGBLAS_FUNCTION_FOR, stem) 0)
+#define TGBLAS_DERIVE_FROM(A) TGBLAS_BY_ROW(TGBLAS_OPERAND_KIND(A), tgblas_derive_)
+#define TGBLAS_VIEW_AT(p) TGBLAS_BY_ROW(TGBLAS_KIND(p), tgblas_typed_)
+
+template <class V> constexpr int32_t tgblas_number_kind() {
+    return std::is_arithmetic_v<V> || std::is_enum_v<V> ? TGBLAS_REAL_NUMBER
+           : tgblas_code<V> & TGBLAS_COMPLEX_TYPES      ? TGBLAS_COMPLEX_NUMBER
                                                         : 0;
 }
-#define TGBLAS_SERVES_IF(T, type, suffix) (kind & ~TGBLAS_CONST) == (type) ? type##_SERVES:
-constexpr int32_t tgblas_stored_serves(int32_t kind) { return TGBLAS_ELEMENTS(TGBLAS_SERVES_IF) 0; }
-#define TGBLAS_SERVES(v)                                                                           \
-    (tgblas_number_serves<TGBLAS_DECAYED(v)>() | tgblas_stored_serves(TGBLAS_KIND(v)))
-#define TGBLAS_FACTOR_SERVES(v)                                                                    \
-    (tgblas_number_serves<TGBLAS_DECAYED(v)>() | tgblas_stored_serves(TGBLAS_VIEWED(v)))
+constexpr int32_t tgblas_scalar_type(int32_t kind) {
+    return kind & TGBLAS_TABLE ? 0 : kind & TGBLAS_SDCZ;
+}
+#define TGBLAS_SCALAR_KIND(v)                                                                      \
+    (tgblas_number_kind<TGBLAS_DECAYED(v)>() | tgblas_scalar_type(TGBLAS_KIND(v)))
+#define TGBLAS_COEFFICIENT_KIND(v) (tgblas_number_kind<TGBLAS_DECAYED(v)>() | TGBLAS_VIEWED(v))
 
 /* It takes the plain functions that make its result, as those are not yet declared. */
 template <class Value, class Pointer, class V>
@@ -171,7 +180,7 @@ auto tgblas_to_scalar([[maybe_unused]] Value value, [[maybe_unused]] Pointer poi
     } else if constexpr ((tgblas_code<T> & TGBLAS_CZ) != 0) {
         const tgblas_number number = tgblas_load(tgblas_code<T>, &v, 0);
         return value(TGBLAS_Z, number.re, number.im);
-    } else if constexpr (tgblas_number_serves<T>() != 0) {
+    } else if constexpr (tgblas_number_kind<T>() != 0) {
         return value(TGBLAS_D, static_cast<double>(v), 0);
     } else {
         return value(TGBLAS_D, 0, 0); /* an assertion has failed, or the branch is not taken */
@@ -195,9 +204,9 @@ template <class V> void *tgblas_address_in([[maybe_unused]] V &&v) {
 #define TGBLAS_BY_VIEWED(v, wrap, otherwise)                                                       \
     (TGBLAS_VIEWED(v) != 0 ? wrap(tgblas_ref_to(TGBLAS_OPERAND_KIND(v), tgblas_anchor_of(v)))      \
                            : (otherwise))
-#define TGBLAS_TO_FACTOR(v)                                                                        \
-    TGBLAS_BY_VIEWED(v, tgblas_device_factor, tgblas_number_factor(TGBLAS_TO_SCALAR(v)))
-#define TGBLAS_TO_ANSWER(r)                                                                        \
-    TGBLAS_BY_VIEWED(r, , tgblas_host_answer(TGBLAS_TYPE(r), tgblas_address_in(r)))
+#define TGBLAS_TO_COEFFICIENT(v)                                                                   \
+    TGBLAS_BY_VIEWED(v, tgblas_given_on_device, tgblas_given_by_value(TGBLAS_TO_SCALAR(v)))
+#define TGBLAS_TO_RESULT(r)                                                                        \
+    TGBLAS_BY_VIEWED(r, , tgblas_ref_to_host(TGBLAS_TYPE(r), tgblas_address_in(r)))
 
 #endif

@@ -1,25 +1,40 @@
 /* NVRTC compiles every kernel for every type and operation. No GPU is needed. */
-#include <stdio.h>
-#include <stdlib.h>
-#include <tgblas.h>
+#include <tgblas/backend/cuda/launcher.h>
 
-enum { ARCH = 90, PROCESSORS = 132, LENGTH = 1 << 20 };
+enum { LENGTH = 1 << 20 };
 
-static _Alignas(16) char memory[16]; /* planning looks at addresses, and never through them */
+static tgblas_device h100 = {.arch = 90, .processors = 132};
+static _Alignas(16) char memory[16]; /* a plan looks at addresses, and never through them */
 static int32_t compiled, failed;
 
-static void expect_compiles(tgblas_launch launch) {
-    char *code = NULL;
-    const nvrtcResult result = tgblas_compile(&launch.variant, ARCH, &code);
-    if (result == NVRTC_SUCCESS && memcmp(code, "\177ELF", 4) == 0) {
+static cublasStatus_t only_compile(const tgblas_kernel *kernel) {
+    char *code = NULL, *log = NULL;
+    tgblas_compile(kernel, h100.arch, &code, &log);
+    if (code && memcmp(code, "\177ELF", 4) == 0) {
         compiled++;
     } else {
         failed++;
-        printf("%s: kernel %s with constants", nvrtcGetErrorString(result), launch.variant.name);
-        for (int32_t i = 0; i < TGBLAS_CONSTANTS; i++) printf(" %d", launch.variant.constants[i]);
-        printf("\n");
+        printf("kernel %s: %s\n", kernel->name, log ? log : "out of memory");
     }
     free(code);
+    free(log);
+    return CUBLAS_STATUS_SUCCESS;
+}
+#define tgblas_launch(device, kernel, grid, arguments)                                             \
+    ((void)(device), (void)(grid), (void)(arguments), only_compile(kernel))
+
+#include <tgblas.h>
+
+static bool keeps_the_log_of_a_failure(void) {
+    const char *const pieces[] = {"int wrong = misspelt;"};
+    const tgblas_lattice operands[] = {{.type = TGBLAS_S}};
+    const tgblas_kernel kernel = {"broken", TGBLAS_LIST(pieces), NULL, 0, TGBLAS_LIST(operands)};
+    char *code = NULL, *log = NULL;
+    tgblas_compile(&kernel, h100.arch, &code, &log);
+    const bool kept = !code && log && strstr(log, "identifier \"misspelt\" is undefined");
+    if (!kept) printf("a broken kernel gave the log: %s\n", log ? log : "(none)");
+    free(log);
+    return kept;
 }
 
 static tgblas_lattice lattice(tgblas_type type, int64_t down, int64_t across, int64_t along) {
@@ -30,12 +45,14 @@ static tgblas_lattice vector(tgblas_type type, int64_t step) { return lattice(ty
 static tgblas_lattice by_value(tgblas_type type) { return (tgblas_lattice){.type = type}; }
 
 static void map(int32_t op, tgblas_lattice to, tgblas_lattice x, tgblas_lattice y) {
-    const tgblas_map_work work = {.sweep = {{LENGTH, 1, 1}, {to, x, y}}, .op = op};
-    expect_compiles(tgblas_plan_map(&work));
+    tgblas_lattice operands[] = {to, x, y};
+    const int32_t count = op == TGBLAS_MAP_MUL || op == TGBLAS_MAP_DIV ? 3 : 2;
+    const tgblas_map_work work = {.sweep = {{LENGTH, 1, 1}, operands, count}, .op = op};
+    tgblas_device_map(&h100, &work);
 }
 
 static void compile_maps(tgblas_type type) {
-    const tgblas_type real = TGBLAS_REAL_OF(type);
+    const tgblas_type real = tgblas_real_of(type);
     const tgblas_lattice dense = vector(type, 1), strided = vector(type, 3), value = by_value(type);
     map(TGBLAS_MAP_COPY, dense, strided, value);
     map(TGBLAS_MAP_COPY, dense, value, value);
@@ -49,17 +66,18 @@ static void compile_maps(tgblas_type type) {
 
 /* The operations take turns at being strided, and at being short. */
 static void compile_reductions(tgblas_type type) {
-    const tgblas_type real = TGBLAS_REAL_OF(type);
+    const tgblas_type real = tgblas_real_of(type);
     for (int32_t op = TGBLAS_SUM; op <= TGBLAS_IAMIN; op++) {
         const tgblas_type result = op == TGBLAS_SUM    ? type
                                    : op < TGBLAS_IAMAX ? real
                                                        : TGBLAS_INT64;
         const tgblas_reduce_work work = {.to = vector(result, 1),
                                          .x = vector(type, op % 2 ? 1 : 3),
+                                         .y = vector(type, op % 2 ? 1 : 3),
                                          .n = op % 3 ? LENGTH : 7,
                                          .count = 1,
                                          .op = op};
-        expect_compiles(tgblas_plan_reduce(&work, PROCESSORS));
+        tgblas_device_reduce(&h100, &work);
     }
 }
 
@@ -69,8 +87,8 @@ static void compile_trmv(tgblas_type type, int64_t down, int64_t across) {
                                    .x = vector(type, 1),
                                    .n = down * across,
                                    .count = 1,
-                                   .part = TGBLAS_ON_AND_BELOW};
-    expect_compiles(tgblas_plan_trmv(&work));
+                                   .lower = true};
+    tgblas_device_trmv(&h100, &work);
 }
 
 /* a is tight, b is by rows, and c has gaps. */
@@ -78,14 +96,16 @@ static void compile_product(tgblas_type type, int64_t m, int64_t n, int64_t k) {
     const tgblas_product_work work = {.a = lattice(type, 1, m, m * k),
                                       .b = lattice(type, n, 1, k * n),
                                       .c = lattice(type, 1, m + 1, (m + 1) * n),
+                                      .alpha = by_value(type),
+                                      .beta = by_value(type),
                                       .m = m,
                                       .n = n,
                                       .k = k,
                                       .count = LENGTH};
-    expect_compiles(tgblas_plan_small_product(&work));
+    tgblas_device_small_product(&h100, &work);
     tgblas_product_work few = work;
     few.few = true;
-    if (n == 1) expect_compiles(tgblas_plan_small_product(&few));
+    if (n == 1) tgblas_device_small_product(&h100, &few);
 }
 
 static void compile_conversions(tgblas_type kin) {
@@ -111,7 +131,7 @@ static void compile_16_bit_reductions(tgblas_type type, tgblas_type result) {
                                          .n = result == type ? LENGTH : 7,
                                          .count = 1,
                                          .op = ops[i]};
-        expect_compiles(tgblas_plan_reduce(&work, PROCESSORS));
+        tgblas_device_reduce(&h100, &work);
     }
 }
 
@@ -127,14 +147,18 @@ static void compile_16_bits(tgblas_type type) {
 static void compile_split(void) {
     for (int32_t variant = 0; variant < 4; variant++) {
         const tgblas_split_work work = {.to = lattice(TGBLAS_B, 1, variant & 1 ? 1 : 1024, 0),
+                                        .x = vector(TGBLAS_S, 1),
+                                        .spoiled = vector(TGBLAS_INT, 1),
                                         .outer = 1024,
                                         .k = 1024,
                                         .slice = tgblas_slice_for(1024),
                                         .is_right = variant / 2};
-        expect_compiles(tgblas_plan_split(&work));
+        tgblas_device_split(&h100, &work);
     }
-    const tgblas_join_work work = {.product = {.m = 1024, .n = 1024, .k = 1024, .count = 1}};
-    expect_compiles(tgblas_plan_join(&work));
+    const tgblas_lattice s = vector(TGBLAS_S, 1);
+    const tgblas_join_work work = {
+        {s, s, s, s, s, 1024, 1024, 1024, 1, false}, s, vector(TGBLAS_INT, 1)};
+    tgblas_device_join(&h100, &work);
 }
 
 int main(void) {
@@ -155,5 +179,5 @@ int main(void) {
     compile_conversions(TGBLAS_CZ);
     compile_split();
     printf("%d kernels compiled, %d did not\n", compiled, failed);
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    return failed || !keeps_the_log_of_a_failure() ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -1,13 +1,17 @@
 # 16-bit types, conversions, blas_mat_linear and the .precision option.
+variants = kernel_variants
 foreach v : untyped_variants
+  variants += v['backend'] == 'host' ? v + {'depends': []} : []
+endforeach
+
+foreach v : variants
   name = v['name']
-  on_cuda = v['backend'] == 'cuda'
   tensors = static_library(f'tensors-@name@', 'tensor.c', dependencies: v['dependency'])
 
   sources = ['conversions.c', 'linear.c', 'options.c', 'products.c', 'vectors.c']
-  programs = {'precisions': {'sources': [sources, on_cuda ? 'cuda_split_large.c' : []]}}
-  if on_cuda
-    programs += {'split': {'sources': 'cuda_split_small.c', 'c_args': '-DTGBLAS_ROUTE_EAGERLY'}}
+  programs = {'precisions': {'sources': [sources, name == 'cuda' ? 'cuda_split_large.c' : []]}}
+  if name != 'host'
+    programs += {'split': {'sources': 'split_small.c', 'c_args': '-DTGBLAS_ROUTE_EAGERLY'}}
   endif
 
   foreach job, program : programs
@@ -19,6 +23,6 @@ foreach v : untyped_variants
       link_with: tensors,
       dependencies: v['dependency'],
     )
-    test(f'@job@-@name@', exe, suite: v['backend'], timeout: 300)
+    test(f'@job@-@name@', exe, suite: v['backend'], depends: v['depends'], timeout: 300)
   endforeach
 endforeach

@@ -2,57 +2,68 @@
  * number of cases and their sizes. A new routine takes a line here and a model in models.h. */
 #include "arguments.h"
 #include "models.h"
+#include "support/launches.h"
 
 #ifdef TGBLAS_ROUTE_EAGERLY
 #define COMPILES_EACH_SHAPE(model) ((model) == model_gemm || (model) == model_gemv)
+
+/* A kernel that is declined leaves the work to cuBLAS, whose answers would pass. */
+static void run_routed_trials(const char *kernel, const routine *r) {
+    const int64_t before = launches_of(gpu, kernel);
+    run_trials(r);
+    if (launches_of(gpu, kernel) == before && !getenv("TGBLAS_CASES"))
+        fail_at(HERE, "no trial ran the kernel \"%s\"", kernel);
+}
 #else
 #define COMPILES_EACH_SHAPE(model) false
+#define run_routed_trials(kernel, ...) run_trials(__VA_ARGS__)
 #endif
 
-#define PROPERTY(name, model, variant, ...)                                                        \
+#define PROPERTY(name, ...) ROUTED(name, NULL, __VA_ARGS__)
+#define ROUTED(name, kernel, model, variant, ...)                                                  \
     static bool call_##name(const trial *t) {                                                      \
         cublasStatus_t status;                                                                     \
         __VA_ARGS__;                                                                               \
         return status == CUBLAS_STATUS_SUCCESS;                                                    \
     }                                                                                              \
     TEST(name##_matches_plain_loops) {                                                             \
-        run_trials(&(const routine){#name, ELEMENT, model, variant, call_##name,                   \
-                                    COMPILES_EACH_SHAPE(model)});                                  \
+        run_routed_trials(kernel, &(const routine){#name, ELEMENT, model, variant, call_##name,    \
+                                                   COMPILES_EACH_SHAPE(model)});                   \
     }
 
-/* Calls that choose a route by size. */
-PROPERTY(vec_scal, model_scal, false,
-         WITH_EITHER(alpha, status = blas_vec_scal(gpu, alpha, VIEW(x))))
-PROPERTY(vec_fill, model_fill, false,
-         WITH_SCALAR(value, status = blas_vec_fill(gpu, value, VIEW(x))))
-PROPERTY(vec_mul, model_mul, false,
-         REAL_OR_NOT(LET_VIEW, y, status = blas_vec_mul(gpu, VIEW(x), y, VIEW(out))))
-PROPERTY(vec_div, model_div, false,
-         REAL_OR_NOT(LET_VIEW, y, status = blas_vec_div(gpu, VIEW(x), y, VIEW(out))))
-PROPERTY(vec_copy, model_copy, false, status = blas_vec_copy(gpu, VIEW(from), VIEW(to)))
-PROPERTY(mat_copy, model_copy, true, status = blas_mat_copy(gpu, VIEW(from), VIEW(to)))
-PROPERTY(put, model_transfer, false, status = blas_put(gpu, VIEW(to), VIEW(from)))
-PROPERTY(get, model_transfer, true, status = blas_get(gpu, VIEW(from), VIEW(to)))
-PROPERTY(vec_sum, model_sum, false,
-         WITH_RESULT(element, status = blas_vec_sum(gpu, VIEW(x), result)))
-PROPERTY(vec_nrm2, model_norm, false,
-         WITH_RESULT(real, status = blas_vec_nrm2(gpu, VIEW(x), result)))
-PROPERTY(vec_asum, model_norm, true,
-         WITH_RESULT(real, status = blas_vec_asum(gpu, VIEW(x), result)))
-PROPERTY(vec_iamax, model_iamax, false,
-         WITH_RESULT(int64_t, status = blas_vec_iamax(gpu, VIEW(x), result)))
-PROPERTY(vec_iamin, model_iamax, true,
-         WITH_RESULT(int64_t, status = blas_vec_iamin(gpu, VIEW(x), result)))
-PROPERTY(mat_gemv, model_gemv, false,
-         WITH_SCALARS(status = blas_mat_gemv(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
-PROPERTY(mat_gemm, model_gemm, false,
-         WITH_SCALARS(status = blas_mat_gemm(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
-PROPERTY(mat_syrk, model_syrk, false,
-         WITH_SCALARS(status = blas_mat_syrk(gpu, alpha, VIEW(A), beta, VIEW(C))))
-PROPERTY(mat_herk, model_syrk, true,
-         WITH_REAL(alpha,
-                   WITH_REAL(beta, status = blas_mat_herk(gpu, alpha, VIEW(A), beta, VIEW(C)))))
-PROPERTY(mat_trmv, model_trmv, false, status = blas_mat_trmv(gpu, VIEW(A), VIEW(B)))
+/* Calls that choose a route by size, with the kernel that an eager build must reach. */
+ROUTED(vec_scal, "map", model_scal, false,
+       WITH_EITHER(alpha, status = blas_vec_scal(gpu, alpha, VIEW(x))))
+ROUTED(vec_fill, "map", model_fill, false,
+       WITH_SCALAR(value, status = blas_vec_fill(gpu, value, VIEW(x))))
+ROUTED(vec_mul, "map", model_mul, false,
+       REAL_OR_NOT(LET_VIEW, y, status = blas_vec_mul(gpu, VIEW(x), y, VIEW(out))))
+ROUTED(vec_div, "map", model_div, false,
+       REAL_OR_NOT(LET_VIEW, y, status = blas_vec_div(gpu, VIEW(x), y, VIEW(out))))
+ROUTED(vec_copy, "map", model_copy, false, status = blas_vec_copy(gpu, VIEW(from), VIEW(to)))
+ROUTED(mat_copy, "map", model_copy, true, status = blas_mat_copy(gpu, VIEW(from), VIEW(to)))
+ROUTED(put, "map", model_transfer, false, status = blas_put(gpu, VIEW(to), VIEW(from)))
+ROUTED(get, "map", model_transfer, true, status = blas_get(gpu, VIEW(from), VIEW(to)))
+ROUTED(vec_sum, "reduce", model_sum, false,
+       WITH_RESULT(element, status = blas_vec_sum(gpu, VIEW(x), result)))
+ROUTED(vec_nrm2, "reduce", model_norm, false,
+       WITH_RESULT(real, status = blas_vec_nrm2(gpu, VIEW(x), result)))
+ROUTED(vec_asum, "reduce", model_norm, true,
+       WITH_RESULT(real, status = blas_vec_asum(gpu, VIEW(x), result)))
+ROUTED(vec_iamax, "reduce", model_iamax, false,
+       WITH_RESULT(int64_t, status = blas_vec_iamax(gpu, VIEW(x), result)))
+ROUTED(vec_iamin, "reduce", model_iamax, true,
+       WITH_RESULT(int64_t, status = blas_vec_iamin(gpu, VIEW(x), result)))
+ROUTED(mat_gemv, "small product", model_gemv, false,
+       WITH_SCALARS(status = blas_mat_gemv(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
+ROUTED(mat_gemm, "small product", model_gemm, false,
+       WITH_SCALARS(status = blas_mat_gemm(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
+ROUTED(mat_syrk, "map", model_syrk, false,
+       WITH_SCALARS(status = blas_mat_syrk(gpu, alpha, VIEW(A), beta, VIEW(C))))
+ROUTED(mat_herk, "map", model_syrk, true,
+       WITH_REAL(alpha,
+                 WITH_REAL(beta, status = blas_mat_herk(gpu, alpha, VIEW(A), beta, VIEW(C)))))
+ROUTED(mat_trmv, "trmv", model_trmv, false, status = blas_mat_trmv(gpu, VIEW(A), VIEW(B)))
 
 /* The rest, which an eager build would only repeat. */
 #ifndef TGBLAS_ROUTE_EAGERLY

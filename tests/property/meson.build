@@ -26,21 +26,28 @@ foreach v : untyped_variants
   }
 endforeach
 
-# An eager build has every routing threshold at its least, so the kernels run at all sizes. It is
-# the one to run under compute-sanitizer.
 foreach v : typed_variants
-  builds = {'property-' + v['name']: []}
-  if v['backend'] == 'cuda'
-    builds += {'property-eager-' + v['name']: ['-DTGBLAS_ROUTE_EAGERLY']}
-  endif
-  foreach name, defines : builds
-    exe = executable(
-      name,
-      'calls.c',
-      c_args: defines,
-      link_with: [property_models, property_outside[v['backend']]],
+  if v['backend'] == 'host'
+    exe = executable('property-' + v['name'], 'calls.c',
+      link_with: [property_models, property_outside['host']],
       dependencies: v['dependency'],
     )
-    test(name, exe, suite: v['backend'], timeout: 300)
+    test('property-' + v['name'], exe, suite: 'host', timeout: 300)
+  endif
+endforeach
+
+# An eager build has every routing threshold at its least, so the kernels run at all sizes. It is
+# the one to run under compute-sanitizer.
+foreach v : kernel_variants
+  foreach letter : ['s', 'd', 'c', 'z']
+    foreach routing, defines : {'': [], 'eager-': ['-DTGBLAS_ROUTE_EAGERLY']}
+      name = 'property-@0@@1@-@2@'.format(routing, v['name'], letter)
+      exe = executable(name, 'calls.c',
+        c_args: [defines, '-DELEMENT_' + letter.to_upper()],
+        link_with: [property_models, property_outside[v['name'] == 'cpu' ? 'host' : 'cuda']],
+        dependencies: v['dependency'],
+      )
+      test(name, exe, suite: v['backend'], depends: v['depends'], timeout: 300)
+    endforeach
   endforeach
 endforeach

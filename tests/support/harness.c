@@ -30,6 +30,15 @@ static void run_body(void **state) {
     (*body)();
 }
 
+/* A call whose kernel does not compile may go to cuBLAS, and give the right answer. */
+static bool kernels_compiled(void) {
+#ifndef TGBLAS_HOST
+    for (const tgblas_compiled *kernel = gpu->device.driver.kernels; kernel; kernel = kernel->next)
+        if (kernel->log) return print_error("kernel %s: %s\n", kernel->name, kernel->log), false;
+#endif
+    return true;
+}
+
 static int clean_up(void **state) {
     (void)state;
     free_device_buffers();
@@ -39,8 +48,7 @@ static int clean_up(void **state) {
         allocations = next;
     }
     (void)blas_check(gpu); /* Tests provoke failures on purpose. */
-    return cublasSetPointerMode(blas_cublas(gpu), CUBLAS_POINTER_MODE_HOST) !=
-           CUBLAS_STATUS_SUCCESS;
+    return cublasSetPointerMode(blas_cublas(gpu), CUBLAS_POINTER_MODE_HOST) || !kernels_compiled();
 }
 
 void register_test(const char *name, void (*body)(void)) {

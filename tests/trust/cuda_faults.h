@@ -34,17 +34,16 @@ static inline cudaError_t end_capture(cudaStream_t stream, cudaGraph_t *graph) {
 static inline nvrtcResult kept_program(nvrtcProgram *program, const char *source, const char *name,
                                        int count, const char *const *parts,
                                        const char *const *names) {
-    enum { MOST = 256, KEY = 1024 };
+    enum { MOST = 256 };
     static struct {
-        char key[KEY];
+        char *source;
         nvrtcProgram program;
     } kept[MOST];
-    char key[KEY];
-    (void)snprintf(key, sizeof key, "%s %s", name, source);
     int32_t i = 0;
-    while (i < MOST && kept[i].program && strcmp(kept[i].key, key) != 0) i++;
+    while (i < MOST && kept[i].source && strcmp(kept[i].source, source) != 0) i++;
     if (i == MOST) return NVRTC_ERROR_PROGRAM_CREATION_FAILURE;
-    memcpy(kept[i].key, key, sizeof key);
+    const size_t bytes = strlen(source) + 1;
+    if (!kept[i].source) kept[i].source = memcpy(malloc(bytes), source, bytes);
     const nvrtcResult result =
         kept[i].program ? NVRTC_SUCCESS
                         : nvrtcCreateProgram(&kept[i].program, source, name, count, parts, names);

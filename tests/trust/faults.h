@@ -58,7 +58,7 @@ static inline void counted_free(void *block) {
 #define free(block) counted_free(block)
 
 #include <tgblas/backend/backend.h>
-#include <tgblas/backend/beyond_blas.h>
+#include <tgblas/backend/kernels.h>
 
 #undef TGBLAS_ENTRY
 #ifdef TGBLAS_HOST

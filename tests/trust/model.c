@@ -197,7 +197,7 @@ static void expect_flat_memory(const array *arrays) {
 #else
     expect_integer(held[DEVICE_BLOCKS], wanted);
 #endif
-    assert_true(ctx->block_count <= 2 * (ARRAYS + 1 + TGBLAS_SCRATCH_BLOCKS));
+    assert_true(ctx->block_count <= 2 * (ARRAYS + 1 + 4)); /* no call here has over 4 temporaries */
 }
 
 TEST(random_array_and_view_operations_match_a_model_in_flat_memory) {

@@ -1,123 +1,133 @@
-/* Element types as run-time values, so that one plain function serves all of them. */
+/* The element types, as values, so that one plain function serves all of them. Everything that
+ * depends on the type follows from the table below. */
 #ifndef TGBLAS_BACKEND_ELEMENT_H
 #define TGBLAS_BACKEND_ELEMENT_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <string.h>
 
 #include "half.h"
+#include "linkage.h"
+#include "number.h"
 
-/* One bit a type: a set of types is their union. */
+#ifdef TGBLAS_HOST
+#include "host/cucomplex.h"
+#else
+#include <cuComplex.h>
+#endif
+
+/* A row gives a type's code, its C type and the suffix of its names; its family; the type of its
+ * real part and the type in which it is computed; and CUDA's code. `_` is passed on to X. */
+/* clang-format off */
+#define TGBLAS_ELEMENTS(X, _)                                                                      \
+    X(_, TGBLAS_S,     float,           float,   REAL,    TGBLAS_S,     TGBLAS_S,     CUDA_R_32F)  \
+    X(_, TGBLAS_D,     double,          double,  REAL,    TGBLAS_D,     TGBLAS_D,     CUDA_R_64F)  \
+    X(_, TGBLAS_C,     cuComplex,       cfloat,  COMPLEX, TGBLAS_S,     TGBLAS_C,     CUDA_C_32F)  \
+    X(_, TGBLAS_Z,     cuDoubleComplex, cdouble, COMPLEX, TGBLAS_D,     TGBLAS_Z,     CUDA_C_64F)  \
+    X(_, TGBLAS_H,     blas_half,       half,    REAL,    TGBLAS_H,     TGBLAS_S,     CUDA_R_16F)  \
+    X(_, TGBLAS_B,     blas_bf16,       bf16,    REAL,    TGBLAS_B,     TGBLAS_S,     CUDA_R_16BF) \
+    X(_, TGBLAS_INT,   int,             int,     INTEGER, TGBLAS_INT,   TGBLAS_INT,   CUDA_R_32I)  \
+    X(_, TGBLAS_INT64, int64_t,         int64,   INTEGER, TGBLAS_INT64, TGBLAS_INT64, CUDA_R_64I)
+/* clang-format on */
+
+/* A code is one bit, so a set of types is their union. 0 is no type. */
 typedef int32_t tgblas_type;
-enum {
-    TGBLAS_S = 1,
-    TGBLAS_D = 2,
-    TGBLAS_C = 4,
-    TGBLAS_Z = 8,
-    TGBLAS_INT = 16,
-    TGBLAS_INT64 = 32,
-    TGBLAS_H = 64,  /* half */
-    TGBLAS_B = 128, /* bfloat16 */
 
+#define TGBLAS_NUMBER_ROW(_, type, ...) type##_ROW,
+enum { TGBLAS_ELEMENTS(TGBLAS_NUMBER_ROW, ) TGBLAS_ROWS };
+enum { TGBLAS_REAL_FAMILY, TGBLAS_COMPLEX_FAMILY, TGBLAS_INTEGER_FAMILY };
+
+#define TGBLAS_DEFINE_CODE(_, type, ...) type = 1 << type##_ROW,
+#define TGBLAS_IF_IN(wanted, type, T, suffix, family, ...)                                         \
+    | (TGBLAS_##family##_FAMILY == wanted) << type##_ROW
+enum {
+    TGBLAS_ELEMENTS(TGBLAS_DEFINE_CODE, ) TGBLAS_TYPES = (1 << TGBLAS_ROWS) - 1,
+    TGBLAS_REAL_TYPES = 0 TGBLAS_ELEMENTS(TGBLAS_IF_IN, TGBLAS_REAL_FAMILY),
+    TGBLAS_COMPLEX_TYPES = 0 TGBLAS_ELEMENTS(TGBLAS_IF_IN, TGBLAS_COMPLEX_FAMILY),
+    TGBLAS_INTEGER_TYPES = 0 TGBLAS_ELEMENTS(TGBLAS_IF_IN, TGBLAS_INTEGER_FAMILY),
+
+    /* The sets that cuBLAS has routines for. */
     TGBLAS_SD = TGBLAS_S | TGBLAS_D,
     TGBLAS_CZ = TGBLAS_C | TGBLAS_Z,
     TGBLAS_SDCZ = TGBLAS_SD | TGBLAS_CZ,
     TGBLAS_16 = TGBLAS_H | TGBLAS_B,
     TGBLAS_S_16 = TGBLAS_S | TGBLAS_16,
-
     TGBLAS_SDCZ_16 = TGBLAS_SDCZ | TGBLAS_16,
-    TGBLAS_INDICES = TGBLAS_INT | TGBLAS_INT64,
-    TGBLAS_TYPES = 0xff
+    TGBLAS_INDICES = TGBLAS_INT | TGBLAS_INT64
 };
 
-/* The type of a real part. A macro, because static assertions use it. */
-#define TGBLAS_REAL_OF(type) ((type)&TGBLAS_CZ ? (type) >> 2 : (type))
+typedef struct {
+    int32_t size;
+    tgblas_type real, compute;
+} tgblas_element_facts;
 
-static inline bool tgblas_is_complex(tgblas_type type) { return (type & TGBLAS_CZ) != 0; }
-static inline bool tgblas_is_double(tgblas_type type) { return type & (TGBLAS_D | TGBLAS_Z); }
-
-static inline int64_t tgblas_size_of(tgblas_type type) {
-    return type == TGBLAS_Z                              ? 16
-           : type & (TGBLAS_D | TGBLAS_C | TGBLAS_INT64) ? 8
-           : type & TGBLAS_16                            ? 2
-                                                         : 4;
+/* What is no type has no size, and no real or compute type. */
+#define TGBLAS_FACTS_OF(_, type, T, suffix, family, real, compute, cuda) {sizeof(T), real, compute},
+static inline const tgblas_element_facts *tgblas_facts_of(tgblas_type type) {
+    static const tgblas_element_facts rows[] = {TGBLAS_ELEMENTS(TGBLAS_FACTS_OF, ){0, 0, 0}};
+    return &rows[__builtin_ctz((uint32_t)type | 1U << TGBLAS_ROWS)];
 }
 
-static inline bool tgblas_is_16(tgblas_type type) { return type & TGBLAS_16; }
+static inline int64_t tgblas_size_of(tgblas_type type) { return tgblas_facts_of(type)->size; }
+static inline tgblas_type tgblas_real_of(tgblas_type type) { return tgblas_facts_of(type)->real; }
 
 /* The type in which arithmetic is done, and scalars are given. */
-static inline tgblas_type tgblas_widened(tgblas_type type) {
-    return tgblas_is_16(type) ? (tgblas_type)TGBLAS_S : type;
+static inline tgblas_type tgblas_compute_type(tgblas_type type) {
+    return tgblas_facts_of(type)->compute;
 }
+
+static inline bool tgblas_is_complex(tgblas_type type) { return type & TGBLAS_COMPLEX_TYPES; }
+static inline bool tgblas_is_double(tgblas_type type) { return type & (TGBLAS_D | TGBLAS_Z); }
+static inline bool tgblas_is_16(tgblas_type type) { return type & TGBLAS_16; }
 
 /* &base[index]. Like strchr, it leaves constness to the caller. */
 static inline void *tgblas_at(tgblas_type type, const void *base, int64_t index) {
     return (void *)((uintptr_t)base + (uintptr_t)(index * tgblas_size_of(type)));
 }
 
-/* `bytes` is a power of two. */
-static inline bool tgblas_is_aligned(const void *address, int64_t bytes) {
-    return !((uintptr_t)address & (uintptr_t)(bytes - 1));
+/* A real number in host memory of any alignment; NaN for a type that is not floating. */
+static inline double tgblas_load_real(tgblas_type real, const void *from) {
+    double wide = __builtin_nan("");
+    float narrow = 0;
+    blas_half half = {0};
+    blas_bf16 bf16 = {0};
+    switch (real) {
+    case TGBLAS_D: memcpy(&wide, from, sizeof wide); return wide;
+    case TGBLAS_S: memcpy(&narrow, from, sizeof narrow); return (double)narrow;
+    case TGBLAS_H: memcpy(&half, from, sizeof half); return (double)blas_half_to_float(half);
+    case TGBLAS_B: memcpy(&bf16, from, sizeof bf16); return (double)blas_bf16_to_float(bf16);
+    default: return wide;
+    }
 }
 
-static inline int64_t tgblas_min(int64_t a, int64_t b) { return a < b ? a : b; }
-static inline int64_t tgblas_max(int64_t a, int64_t b) { return a > b ? a : b; }
-static inline int64_t tgblas_ceiling(int64_t a, int64_t b) { return (a + b - 1) / b; }
-static inline int64_t tgblas_abs(int64_t a) { return a < 0 ? -a : a; }
-
-/* A value of any floating element type, held exactly. */
-typedef struct {
-    double re, im;
-} tgblas_number;
-
-static inline tgblas_number tgblas_number_of(double re, double im) {
-    const tgblas_number number = {re, im};
-    return number;
-}
-
-static inline bool tgblas_is_zero(tgblas_number a) { return a.re == 0 && a.im == 0; }
-
-/* base[index], from host memory of any alignment. */
-static inline tgblas_number tgblas_load(tgblas_type type, const void *base, int64_t index) {
-    const char *from = (const char *)tgblas_at(type, base, index);
-    if (tgblas_is_double(type)) {
-        tgblas_number wide = {0, 0};
-        memcpy(&wide.re, from, sizeof wide.re);
-        if (type == TGBLAS_Z) memcpy(&wide.im, from + sizeof wide.re, sizeof wide.im);
-        return wide;
-    }
-    if (tgblas_is_16(type)) {
-        blas_half half;
-        memcpy(&half, from, sizeof half);
-        const blas_bf16 bf16 = {half.bits};
-        return tgblas_number_of(
-            (double)(type == TGBLAS_H ? blas_half_to_float(half) : blas_bf16_to_float(bf16)), 0);
-    }
-    float re = 0, im = 0;
-    memcpy(&re, from, sizeof re);
-    if (type == TGBLAS_C) memcpy(&im, from + sizeof re, sizeof im);
-    return tgblas_number_of((double)re, (double)im);
-}
-
-/* base[index] = value, rounded; a real type drops the imaginary part. */
-static inline void tgblas_store(tgblas_type type, void *base, int64_t index, tgblas_number value) {
-    char *to = (char *)tgblas_at(type, base, index);
-    if (tgblas_is_double(type)) {
-        memcpy(to, &value.re, sizeof value.re);
-        if (type == TGBLAS_Z) memcpy(to + sizeof value.re, &value.im, sizeof value.im);
-        return;
-    }
-    if (tgblas_is_16(type)) {
-        const uint16_t bits = tgblas_round_to_16(value.re, type == TGBLAS_H ? TGBLAS_HALF_FRACTION
-                                                                            : TGBLAS_BF16_FRACTION);
+/* Rounds once. A type that is not floating is not written. */
+static inline void tgblas_store_real(tgblas_type real, void *to, double value) {
+    if (real == TGBLAS_D) {
+        memcpy(to, &value, sizeof value);
+    } else if (real == TGBLAS_S) {
+        const float narrow = (float)value;
+        memcpy(to, &narrow, sizeof narrow);
+    } else if (tgblas_is_16(real)) {
+        const uint16_t bits = tgblas_round_to_16(value, real == TGBLAS_H ? TGBLAS_HALF_FRACTION
+                                                                         : TGBLAS_BF16_FRACTION);
         memcpy(to, &bits, sizeof bits);
-        return;
     }
-    const float re = (float)value.re, im = (float)value.im;
-    memcpy(to, &re, sizeof re);
-    if (type == TGBLAS_C) memcpy(to + sizeof re, &im, sizeof im);
+}
+
+/* base[index] */
+static inline tgblas_number tgblas_load(tgblas_type type, const void *base, int64_t index) {
+    const tgblas_type real = tgblas_real_of(type);
+    const void *from = tgblas_at(type, base, index);
+    return tgblas_number_of(
+        tgblas_load_real(real, from),
+        tgblas_is_complex(type) ? tgblas_load_real(real, tgblas_at(real, from, 1)) : 0);
+}
+
+/* base[index] = value; a real type drops the imaginary part. */
+static inline void tgblas_store(tgblas_type type, void *base, int64_t index, tgblas_number value) {
+    const tgblas_type real = tgblas_real_of(type);
+    void *to = tgblas_at(type, base, index);
+    tgblas_store_real(real, to, value.re);
+    if (tgblas_is_complex(type)) tgblas_store_real(real, tgblas_at(real, to, 1), value.im);
 }
 
 #endif

@@ -1,99 +1,104 @@
 /* Work that cuBLAS has no routine for, or is slow at. A back end offers
  *
- *     tgblas_device_map, _reduce, _trmv, _small_product, _split, _join (device, &work)
+ *     tgblas_device_map, _reduce, _trmv, _small_product, _split, _join, _linear (device, &work)
  *
  * and may decline any of it with CUBLAS_STATUS_NOT_SUPPORTED, having done nothing. */
 #ifndef TGBLAS_BACKEND_WORK_H
 #define TGBLAS_BACKEND_WORK_H
 
 #include "element.h"
+#include "products.h"
 
-/* Declares things here, and keeps their text for the kernels' compiler. */
-#define TGBLAS_SHARED(text, ...)                                                                   \
-    __VA_ARGS__                                                                                    \
-    static inline const char *text(void) { return #__VA_ARGS__; }
-
-/* clang-format off */
-TGBLAS_SHARED(tgblas_work_source,
-
-/* Element (i, j, k) is data[i * step[0] + j * step[1] + k * step[2]]. */
-typedef struct {
+/* An operand. Element (i, j, k) is data[i * step[0] + j * step[1] + k * step[2]], or with no data,
+ * `value`. A kernel's plan may set `form`, to say what the kernel can assume of this operand. */
+TGBLAS_SHARED(struct, tgblas_lattice, {
     void *data;
     int64_t step[3];
-    int32_t type, conjugated;
-} tgblas_lattice;
+    tgblas_number value;
+    int32_t type, conjugated, form;
+})
 
-/* Three operands of one shape. */
-enum { TGBLAS_TO, TGBLAS_X, TGBLAS_Y, TGBLAS_SWEPT };
+static inline void *tgblas_element(const tgblas_lattice *l, int64_t i, int64_t j, int64_t k) {
+    return tgblas_at(l->type, l->data, i * l->step[0] + j * l->step[1] + k * l->step[2]);
+}
+
+/* Any number of operands of one shape: the output, and then the inputs. */
+enum { TGBLAS_TO, TGBLAS_X };
 typedef struct {
     int64_t size[3];
-    tgblas_lattice of[TGBLAS_SWEPT];
+    tgblas_lattice *of;
+    int32_t operands;
 } tgblas_sweep;
 
-enum { TGBLAS_EVERYWHERE, TGBLAS_ON_AND_BELOW, TGBLAS_ON_AND_ABOVE };
+/* Whether it has one value throughout. */
+static inline bool tgblas_is_uniform(const tgblas_sweep *s, const tgblas_lattice *l) {
+    return !l->data || !((s->size[0] > 1 && l->step[0]) || (s->size[1] > 1 && l->step[1]) ||
+                         (s->size[2] > 1 && l->step[2]));
+}
 
-/* to = x, x y, x / y, the address of x, or an activation of x; in `part` of each matrix. An operand
- * with no data is `value` throughout. */
-enum { TGBLAS_MAP_COPY, TGBLAS_MAP_MUL, TGBLAS_MAP_DIV, TGBLAS_MAP_ADDRESS, TGBLAS_MAP_RELU, TGBLAS_MAP_GELU };
+TGBLAS_SHARED(enum, tgblas_region, {TGBLAS_EVERYWHERE, TGBLAS_ON_AND_BELOW, TGBLAS_ON_AND_ABOVE})
+
+/* In `region` of each matrix, the output becomes x, x y ..., x / y / ..., the address of x, or an
+ * activation of x. */
+TGBLAS_SHARED(enum, tgblas_map_op,
+              {TGBLAS_MAP_COPY, TGBLAS_MAP_MUL, TGBLAS_MAP_DIV, TGBLAS_MAP_ADDRESS, TGBLAS_MAP_RELU,
+               TGBLAS_MAP_GELU})
 typedef struct {
     tgblas_sweep sweep;
-    tgblas_number value;
-    int32_t op, part;
+    tgblas_map_op op;
+    tgblas_region region;
 } tgblas_map_work;
 
-/* to(0, 0, k) = the reduction of x(i, 0, k) over i, with y for a real dot product. An index counts from 0. */
-enum { TGBLAS_SUM, TGBLAS_ASUM, TGBLAS_NRM2, TGBLAS_IAMAX, TGBLAS_IAMIN, TGBLAS_DOT };
+/* to(0, 0, k) = the reduction of x(i, 0, k) over i, with y for a real dot product; otherwise y is
+ * x. An index counts from 0. */
+TGBLAS_SHARED(enum, tgblas_reduce_op,
+              {TGBLAS_SUM, TGBLAS_ASUM, TGBLAS_NRM2, TGBLAS_IAMAX, TGBLAS_IAMIN, TGBLAS_DOT})
 typedef struct {
-    tgblas_lattice to, x;
+    tgblas_lattice to, x, y;
     int64_t n, count;
-    int32_t op, to_host; /* to_host: `to` is one number in host memory, so the call waits */
-    tgblas_lattice y;
+    tgblas_reduce_op op;
+    bool to_host; /* `to` is one number in host memory, so the call waits */
 } tgblas_reduce_work;
 
-/* to = a x, for the triangle `part` of a. */
+/* to = a x, for a triangle of a. */
 typedef struct {
     tgblas_lattice to, a, x;
     int64_t n, count;
-    int32_t part, unit;
+    bool lower, unit;
 } tgblas_trmv_work;
-
-/* A scalar in device memory, or else its value. */
-typedef struct {
-    const void *at;
-    tgblas_number value;
-    int32_t conjugated; /* of the one in memory */
-} tgblas_coefficient;
 
 /* c = alpha a b + beta c, where a is m x k and no size is past TGBLAS_SMALL. */
 enum { TGBLAS_SMALL = 16 };
 typedef struct {
-    tgblas_lattice a, b, c;
-    tgblas_coefficient alpha, beta;
+    tgblas_lattice c, a, b, alpha, beta;
     int64_t m, n, k, count;
-    int32_t few; /* too few to be worth a kernel made for this shape */
+    bool few; /* too few to be worth a kernel made for this shape */
 } tgblas_product_work;
 
-/* The bfloat16 parts of the floats x(i, l), for each term of a split product. In `to`, each slice of
- * l holds all its terms, one after another, and the last is padded with zeros. */
+/* The bfloat16 parts of the floats x(i, l), for each term of a split product. In `to`, each slice
+ * of l holds all its terms, one after another, and the last is padded with zeros. */
 enum { TGBLAS_TERMS = 6 };
 typedef struct {
     tgblas_lattice to, x;
-    int32_t *spoiled; /* set if an element cannot be split */
-    int32_t outer, k, slice, is_right;
+    tgblas_lattice spoiled; /* an int, set if an element cannot be split */
+    int32_t outer, k, slice;
+    bool is_right;
 } tgblas_split_work;
 
 /* One float product of any size, where a b is `sums` unless it is spoiled. */
 typedef struct {
     tgblas_product_work product;
-    tgblas_lattice sums;
-    const int32_t *spoiled;
+    tgblas_lattice sums, spoiled;
 } tgblas_join_work;
 
-)
-/* clang-format on */
-
-static inline void *tgblas_element(const tgblas_lattice *l, int64_t i, int64_t j, int64_t k) {
-    return tgblas_at(l->type, l->data, i * l->step[0] + j * l->step[1] + k * l->step[2]);
-}
+/* C = activation(op(A) op(B) + bias + C), without the bias if it is NULL and without C unless
+ * `adds_c`. The bias is tight, has C's type, and is added to every column. */
+typedef struct {
+    tgblas_gemm_args product;
+    tgblas_type type; /* of A and B; float too */
+    const void *bias;
+    tgblas_map_op activation; /* TGBLAS_MAP_COPY, _RELU or _GELU */
+    bool adds_c, tf32;
+} tgblas_linear_work;
 
 #endif

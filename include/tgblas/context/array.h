@@ -22,51 +22,50 @@ typedef enum { BLAS_COL_MAJOR, BLAS_ROW_MAJOR } blas_order;
         char tgblas_anchor[1] DEFAULT;                                                             \
         tgblas_ticket tgblas_memory DEFAULT;                                                       \
     } name;
-#define TGBLAS_DEFINE_ARRAY(T, type, suffix)                                                       \
+#define TGBLAS_DEFINE_ARRAY(_, type, T, suffix, ...)                                               \
     TGBLAS_ARRAY_STRUCT(blas_array_##suffix, T, TGBLAS_ZERO_BY_DEFAULT)
-TGBLAS_ELEMENTS(TGBLAS_DEFINE_ARRAY)
+TGBLAS_ELEMENTS(TGBLAS_DEFINE_ARRAY, )
 TGBLAS_ARRAY_STRUCT(tgblas_array, void, )
 
-/* A visit that works on one array. */
+/* A call that works on one array. */
 typedef struct {
-    tgblas_visit visit;
-    tgblas_type type;
+    tgblas_call call;
     tgblas_array x;
-} tgblas_array_visit;
+} tgblas_array_call;
 
-static inline size_t tgblas_bytes_in(const tgblas_array_visit *on) {
-    return (size_t)(on->x.size * tgblas_size_of(on->type));
+static inline size_t tgblas_bytes_in(const tgblas_array_call *on) {
+    return (size_t)(on->x.size * tgblas_size_of(on->call.type));
 }
 
-static inline tgblas_array_visit tgblas_enter_array(blas_ctx *ctx, const char *name,
-                                                    tgblas_type type, const void *array) {
-    tgblas_array_visit on = {
-        tgblas_enter(ctx, name), type, {NULL, 0, 0, 0, 0, BLAS_COL_MAJOR, {0}, {NULL, 0, 0}}};
+static inline tgblas_array_call tgblas_enter_array(blas_ctx *ctx, const char *name,
+                                                   tgblas_type type, const void *array) {
+    tgblas_array_call on = {tgblas_start(ctx, name, type),
+                            {NULL, 0, 0, 0, 0, BLAS_COL_MAJOR, {0}, {NULL, 0, 0}}};
     if (array) memcpy(&on.x, array, sizeof on.x);
-    if (!array) TGBLAS_INVALID(&on.visit, "the pointer to the array is NULL");
-    tgblas_check_ticket(&on.visit, "the array", on.x.tgblas_memory);
-    if (on.visit.status) return on;
+    if (!array) TGBLAS_REFUSE(&on.call, "the pointer to the array is NULL");
+    tgblas_check_ticket(&on.call, "the array", on.x.tgblas_memory);
+    if (on.call.status) return on;
     const tgblas_block block = tgblas_block_of(on.x.tgblas_memory);
     if (on.x.data != block.data || on.x.size != (int64_t)block.bytes / tgblas_size_of(type))
-        TGBLAS_INVALID(&on.visit, "the array's .data or .size was assigned; only .order may be");
+        TGBLAS_REFUSE(&on.call, "the array's .data or .size was assigned; only .order may be");
     return on;
 }
 
 /* Gives on->x the shape, in new memory if its size changes. The old memory is still held. */
-static inline void tgblas_reshape(tgblas_array_visit *on, int64_t rows, int64_t cols,
+static inline void tgblas_reshape(tgblas_array_call *on, int64_t rows, int64_t cols,
                                   int64_t count) {
-    tgblas_refuse_if_recording(&on->visit, "resizes or frees an array");
+    tgblas_refuse_if_recording(&on->call, "resizes or frees an array");
     int64_t size = 0, bytes = 0;
     const bool negative = rows < 0 || cols < 0 || count < 0;
     if (negative || __builtin_mul_overflow(rows, cols, &size) ||
         __builtin_mul_overflow(size, count, &size) ||
-        __builtin_mul_overflow(size, tgblas_size_of(on->type), &bytes))
-        TGBLAS_INVALID(&on->visit, "the shape %" PRId64 "x%" PRId64 "x%" PRId64 " %s", rows, cols,
-                       count,
-                       negative ? "has a negative size" : "has more bytes than 63 bits can count");
-    if (on->visit.status) return;
+        __builtin_mul_overflow(size, tgblas_size_of(on->call.type), &bytes))
+        TGBLAS_REFUSE(&on->call, "the shape %" PRId64 "x%" PRId64 "x%" PRId64 " %s", rows, cols,
+                      count,
+                      negative ? "has a negative size" : "has more bytes than 63 bits can count");
+    if (on->call.status) return;
     if (size != on->x.size) {
-        on->x.tgblas_memory = tgblas_allocate(&on->visit, (size_t)bytes, tgblas_bytes_in(on));
+        on->x.tgblas_memory = tgblas_allocate(&on->call, (size_t)bytes, tgblas_bytes_in(on));
         on->x.data = tgblas_block_of(on->x.tgblas_memory).data;
     }
     on->x.size = size;
@@ -77,69 +76,68 @@ static inline void tgblas_reshape(tgblas_array_visit *on, int64_t rows, int64_t 
 
 /* Stores on->x in the user's array, or on failure leaves that as it was. Either way the memory
  * that is no longer needed is released. */
-static inline cublasStatus_t tgblas_commit_array(tgblas_array_visit *on, void *array) {
-    if (!array) return tgblas_leave(&on->visit);
+static inline cublasStatus_t tgblas_commit_array(tgblas_array_call *on, void *array) {
+    if (!array) return tgblas_end(&on->call);
     tgblas_array before;
     memcpy(&before, array, sizeof before);
-    if (!on->visit.status) memcpy(array, &on->x, sizeof on->x);
+    if (!on->call.status) memcpy(array, &on->x, sizeof on->x);
     if (before.data != on->x.data) {
-        tgblas_ticket unused = on->visit.status ? on->x.tgblas_memory : before.tgblas_memory;
-        (void)tgblas_release(on->visit.ctx, &unused); /* x has its outcome, whatever this says */
+        tgblas_ticket unused = on->call.status ? on->x.tgblas_memory : before.tgblas_memory;
+        (void)tgblas_release(on->call.ctx, &unused); /* x has its outcome, whatever this says */
     }
-    return tgblas_leave(&on->visit);
+    return tgblas_end(&on->call);
 }
 
-static inline cublasStatus_t tgblas_resize(blas_ctx *ctx, tgblas_type type, void *array,
-                                           int64_t rows, int64_t cols, int64_t count) {
-    tgblas_array_visit on = tgblas_enter_array(ctx, "blas_resize", type, array);
+TGBLAS_API(cublasStatus_t, tgblas_resize, blas_ctx *ctx, tgblas_type type, void *array,
+           int64_t rows, int64_t cols, int64_t count) {
+    tgblas_array_call on = tgblas_enter_array(ctx, "blas_resize", type, array);
     const tgblas_array before = on.x;
     tgblas_reshape(&on, rows, cols, count);
     if (on.x.data != before.data)
-        tgblas_copy_bytes(&on.visit, on.x.data, before.data,
+        tgblas_copy_bytes(&on.call, on.x.data, before.data,
                           (size_t)(tgblas_min(on.x.size, before.size) * tgblas_size_of(type)));
     return tgblas_commit_array(&on, array);
 }
 
-static inline void tgblas_transfer_array(tgblas_array_visit *on, bool upload, void *to,
+static inline void tgblas_transfer_array(tgblas_array_call *on, bool upload, void *to,
                                          const void *from) {
-    if (on->visit.status) return;
+    if (on->call.status) return;
     if (on->x.size && (!to || !from))
-        TGBLAS_INVALID(&on->visit, "host is NULL, but the array has %" PRId64 " elements",
-                       on->x.size);
-    tgblas_transfer_bytes(&on->visit, upload, to, from, tgblas_bytes_in(on));
+        TGBLAS_REFUSE(&on->call, "host is NULL, but the array has %" PRId64 " elements",
+                      on->x.size);
+    tgblas_transfer_bytes(&on->call, upload, to, from, tgblas_bytes_in(on));
 }
 
-static inline cublasStatus_t tgblas_upload(blas_ctx *ctx, tgblas_type type, const void *array,
-                                           const void *host) {
-    tgblas_array_visit on = tgblas_enter_array(ctx, "blas_upload", type, array);
+TGBLAS_API(cublasStatus_t, tgblas_upload, blas_ctx *ctx, tgblas_type type, const void *array,
+           const void *host) {
+    tgblas_array_call on = tgblas_enter_array(ctx, "blas_upload", type, array);
     tgblas_transfer_array(&on, true, on.x.data, host);
-    return tgblas_leave(&on.visit);
+    return tgblas_end(&on.call);
 }
 
-static inline cublasStatus_t tgblas_upload_as(blas_ctx *ctx, tgblas_type type, void *array,
-                                              const void *host, int64_t rows, int64_t cols,
-                                              int64_t count) {
-    tgblas_array_visit on = tgblas_enter_array(ctx, "blas_upload", type, array);
+TGBLAS_API(cublasStatus_t, tgblas_upload_as, blas_ctx *ctx, tgblas_type type, void *array,
+           const void *host, int64_t rows, int64_t cols, int64_t count) {
+    tgblas_array_call on = tgblas_enter_array(ctx, "blas_upload", type, array);
     tgblas_reshape(&on, rows, cols, count);
     tgblas_transfer_array(&on, true, on.x.data, host);
     return tgblas_commit_array(&on, array);
 }
 
-static inline cublasStatus_t tgblas_download(blas_ctx *ctx, tgblas_type type, const void *array,
-                                             void *host) {
-    tgblas_array_visit on = tgblas_enter_array(ctx, "blas_download", type, array);
+TGBLAS_API(cublasStatus_t, tgblas_download, blas_ctx *ctx, tgblas_type type, const void *array,
+           void *host) {
+    tgblas_array_call on = tgblas_enter_array(ctx, "blas_download", type, array);
     tgblas_transfer_array(&on, false, host, on.x.data);
-    return tgblas_leave(&on.visit);
+    return tgblas_end(&on.call);
 }
 
-static inline cublasStatus_t tgblas_zero(blas_ctx *ctx, tgblas_type type, const void *array) {
-    tgblas_array_visit on = tgblas_enter_array(ctx, "blas_zero", type, array);
-    if (!on.visit.status) tgblas_zero_bytes(&on.visit, on.x.data, tgblas_bytes_in(&on));
-    return tgblas_leave(&on.visit);
+TGBLAS_API(cublasStatus_t, tgblas_zero, blas_ctx *ctx, tgblas_type type, const void *array) {
+    tgblas_array_call on = tgblas_enter_array(ctx, "blas_zero", type, array);
+    if (!on.call.status) tgblas_zero_bytes(&on.call, on.x.data, tgblas_bytes_in(&on));
+    return tgblas_end(&on.call);
 }
 
-static inline cublasStatus_t tgblas_free(blas_ctx *ctx, tgblas_type type, void *array) {
-    tgblas_array_visit on = tgblas_enter_array(ctx, "blas_free", type, array);
+TGBLAS_API(cublasStatus_t, tgblas_free, blas_ctx *ctx, tgblas_type type, void *array) {
+    tgblas_array_call on = tgblas_enter_array(ctx, "blas_free", type, array);
     tgblas_reshape(&on, 0, 0, 0);
     return tgblas_commit_array(&on, array);
 }

@@ -57,27 +57,27 @@ static inline blas_ctx *tgblas_create(const int *id, const blas_options *given) 
     if (!creation->status) return ctx;
     (void)snprintf(creation->message, sizeof creation->message, "no context on device %d: %s",
                    id ? *id : ctx->device.id, ctx->device.reason);
-    (void)tgblas_fail(ctx, creation->status, id ? "blas_create_on" : "blas_create", "%s",
-                      creation->message);
+    tgblas_record_failure(ctx, creation->status, id ? "blas_create_on" : "blas_create", "%s",
+                          creation->message);
     return ctx;
 }
 
 /* A context on the current device. If that fails, every call on it fails with the reason. */
-static inline blas_ctx *blas_create(const blas_options *options) {
+TGBLAS_API(blas_ctx *, blas_create, const blas_options *options) {
     return tgblas_create(NULL, options);
 }
 
 /* The same on the given device. The current device stays as it is. */
-static inline blas_ctx *blas_create_on(int device, const blas_options *options) {
+TGBLAS_API(blas_ctx *, blas_create_on, int device, const blas_options *options) {
     return tgblas_create(&device, options);
 }
 
 /* Waits, then frees all that the context owns, its arrays too. */
-static inline void blas_destroy(blas_ctx *ctx) {
+TGBLAS_API(void, blas_destroy, blas_ctx *ctx) {
     if (!ctx) return;
     if (ctx->recording) {
-        (void)tgblas_fail(ctx, CUBLAS_STATUS_INVALID_VALUE, "blas_destroy",
-                          "it cannot be called inside blas_record");
+        tgblas_record_failure(ctx, CUBLAS_STATUS_INVALID_VALUE, "blas_destroy",
+                              "it cannot be called inside blas_record");
         return;
     }
     const int before = tgblas_device_enter(&ctx->device);
@@ -92,6 +92,7 @@ static inline void blas_destroy(blas_ctx *ctx) {
         if (ctx->blocks[slot].data) (void)tgblas_device_free(&ctx->device, ctx->blocks[slot].data);
     tgblas_device_close(&ctx->device);
     tgblas_device_leave(&ctx->device, before);
+    tgblas_drop_lists(ctx);
     free(ctx->blocks);
     free(ctx);
 }

@@ -5,23 +5,23 @@
 #include "memory.h"
 
 /* NULL on failure. blas_destroy frees what is left. */
-static inline void *blas_pinned_alloc(blas_ctx *ctx, size_t bytes) {
-    tgblas_visit visit = tgblas_enter(ctx, "blas_pinned_alloc");
-    tgblas_refuse_if_recording(&visit, "allocates memory");
-    (void)tgblas_reserve_slot(&visit);
-    tgblas_pinned *pinned = (tgblas_pinned *)tgblas_host_buffer(&visit, sizeof *pinned);
+TGBLAS_API(void *, blas_pinned_alloc, blas_ctx *ctx, size_t bytes) {
+    tgblas_call call = tgblas_start(ctx, "blas_pinned_alloc", 0);
+    tgblas_refuse_if_recording(&call, "allocates memory");
+    (void)tgblas_reserve_slot(&call);
+    tgblas_pinned *pinned = (tgblas_pinned *)tgblas_host_buffer(&call, sizeof *pinned);
     void *data = NULL;
     const cublasStatus_t status =
-        pinned ? tgblas_device_pin(&ctx->device, &data, bytes ? bytes : 1) : visit.status;
+        pinned ? tgblas_device_pin(&ctx->device, &data, bytes ? bytes : 1) : call.status;
     if (status) {
-        TGBLAS_FAIL(&visit, status, "cannot pin %zu bytes: %s", bytes, ctx->device.reason);
+        TGBLAS_FAIL(&call, status, "cannot pin %zu bytes: %s", bytes, ctx->device.reason);
         free(pinned);
     } else if (pinned) {
         const tgblas_pinned listed = {ctx->pinned, data, bytes, tgblas_issue(ctx, NULL, 0)};
         *pinned = listed;
         ctx->pinned = pinned;
     }
-    return tgblas_leave(&visit) ? NULL : data;
+    return tgblas_end(&call) ? NULL : data;
 }
 
 static inline cublasStatus_t tgblas_unpin(blas_ctx *ctx, tgblas_pinned **link) {
@@ -34,25 +34,24 @@ static inline cublasStatus_t tgblas_unpin(blas_ctx *ctx, tgblas_pinned **link) {
 }
 
 /* Waits first. NULL is harmless. */
-static inline cublasStatus_t blas_pinned_free(blas_ctx *ctx, void *data) {
-    tgblas_visit visit = tgblas_enter(ctx, "blas_pinned_free");
-    if (visit.status || !data) return tgblas_leave(&visit);
+TGBLAS_API(cublasStatus_t, blas_pinned_free, blas_ctx *ctx, void *data) {
+    tgblas_call call = tgblas_start(ctx, "blas_pinned_free", 0);
+    if (call.status || !data) return tgblas_end(&call);
     tgblas_pinned **link = &ctx->pinned;
     while (*link && (*link)->data != data) link = &(*link)->next;
     if (!*link)
-        TGBLAS_INVALID(&visit, "%p is not from this context's blas_pinned_alloc, or was freed",
-                       data);
-    tgblas_wait(&visit);
-    if (!visit.status) tgblas_note(&visit, tgblas_unpin(ctx, link));
-    return tgblas_leave(&visit);
+        TGBLAS_REFUSE(&call, "%p is not from this context's blas_pinned_alloc, or was freed", data);
+    tgblas_wait(&call);
+    if (!call.status) tgblas_note(&call, tgblas_unpin(ctx, link));
+    return tgblas_end(&call);
 }
 
 /* Whether [begin, end) was pinned, by this context or by the user's own CUDA calls. */
-static inline bool tgblas_is_pinned(tgblas_visit *visit, uintptr_t begin, uintptr_t end) {
-    blas_ctx *ctx = visit->ctx;
+static inline bool tgblas_is_pinned(tgblas_call *call, uintptr_t begin, uintptr_t end) {
+    blas_ctx *ctx = call->ctx;
     for (const tgblas_pinned *p = ctx->pinned; p; p = p->next) {
         if (begin - (uintptr_t)p->data >= p->bytes) continue;
-        if (ctx->recording) (void)tgblas_list_use(visit, p->ticket, false);
+        if (ctx->recording) (void)tgblas_list_use(call, p->ticket, false);
         return end - (uintptr_t)p->data <= p->bytes;
     }
     return tgblas_device_reaches(&ctx->device, (const void *)begin) &&

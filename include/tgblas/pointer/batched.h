@@ -5,41 +5,42 @@
 #include "operands.h"
 #include "sixteen.h"
 
-static inline cublasStatus_t tgblas_gemv_batched(tgblas_call call, cublasOperation_t trans,
-                                                 int64_t m, int64_t n, tgblas_scalar alpha,
-                                                 tgblas_in A, int64_t lda, tgblas_in x,
-                                                 int64_t incx, tgblas_scalar beta, tgblas_in y,
-                                                 int64_t incy, int64_t count) {
-    if (tgblas_begin(&call, &alpha, &beta))
-        call.status = TGBLAS_ALL(call, gemvBatched_64, trans, m, n, alpha.at, A, lda, x, incx,
-                                 beta.at, y, incy, count);
-    return TGBLAS_END(call, m, n, lda, incx, incy, count);
+static inline tgblas_call *tgblas_gemv_batched(tgblas_call *call, cublasOperation_t trans,
+                                               int64_t m, int64_t n, tgblas_scalar alpha,
+                                               tgblas_in A, int64_t lda, tgblas_in x, int64_t incx,
+                                               tgblas_scalar beta, tgblas_in y, int64_t incy,
+                                               int64_t count) {
+    if (tgblas_begin(call, &alpha, &beta))
+        call->status = TGBLAS_ALL(call, gemvBatched_64, trans, m, n, alpha.at, A, lda, x, incx,
+                                  beta.at, y, incy, count);
+    return TGBLAS_REPORTED(call, m, n, lda, incx, incy, count);
 }
 #define TGBLAS_GEMV_BATCHED(name, h, trans, m, n, alpha, A, lda, x, incx, beta, y, incy, count)    \
-    tgblas_gemv_batched(TGBLAS_ON(name, y, h, SDCZ), trans, m, n, TGBLAS_SCALAR(name, y, alpha),   \
-                        TGBLAS_INS(name, y, A), lda, TGBLAS_INS(name, y, x), incx,                 \
-                        TGBLAS_SCALAR(name, y, beta), TGBLAS_OUTS(name, y, y), incy, count)
+    tgblas_end(tgblas_gemv_batched(TGBLAS_ON(name, y, h, SDCZ), trans, m, n,                       \
+                                   TGBLAS_SCALAR(name, y, alpha), TGBLAS_INS(name, y, A), lda,     \
+                                   TGBLAS_INS(name, y, x), incx, TGBLAS_SCALAR(name, y, beta),     \
+                                   TGBLAS_OUTS(name, y, y), incy, count))
 #define blas_gemv_batched(h, trans, m, n, alpha, A, lda, x, incx, beta, y, incy, count)            \
     TGBLAS_GEMV_BATCHED("blas_gemv_batched", h, trans, m, n, alpha, A, lda, x, incx, beta, y,      \
                         incy, count)
 
-static inline cublasStatus_t tgblas_gemv_strided(tgblas_call call, cublasOperation_t trans,
-                                                 int64_t m, int64_t n, tgblas_scalar alpha,
-                                                 tgblas_in A, int64_t lda, int64_t stride_a,
-                                                 tgblas_in x, int64_t incx, int64_t stride_x,
-                                                 tgblas_scalar beta, tgblas_out y, int64_t incy,
-                                                 int64_t stride_y, int64_t count) {
-    if (tgblas_begin(&call, &alpha, &beta))
-        call.status = TGBLAS_ALL(call, gemvStridedBatched_64, trans, m, n, alpha.at, A, lda,
-                                 stride_a, x, incx, stride_x, beta.at, y, incy, stride_y, count);
-    return TGBLAS_END(call, m, n, lda, incx, incy, count);
+static inline tgblas_call *tgblas_gemv_strided(tgblas_call *call, cublasOperation_t trans,
+                                               int64_t m, int64_t n, tgblas_scalar alpha,
+                                               tgblas_in A, int64_t lda, int64_t stride_a,
+                                               tgblas_in x, int64_t incx, int64_t stride_x,
+                                               tgblas_scalar beta, tgblas_out y, int64_t incy,
+                                               int64_t stride_y, int64_t count) {
+    if (tgblas_begin(call, &alpha, &beta))
+        call->status = TGBLAS_ALL(call, gemvStridedBatched_64, trans, m, n, alpha.at, A, lda,
+                                  stride_a, x, incx, stride_x, beta.at, y, incy, stride_y, count);
+    return TGBLAS_REPORTED(call, m, n, lda, incx, incy, count);
 }
 #define TGBLAS_GEMV_STRIDED(name, h, trans, m, n, alpha, A, lda, stride_a, x, incx, stride_x,      \
                             beta, y, incy, stride_y, count)                                        \
-    tgblas_gemv_strided(TGBLAS_ON(name, y, h, SDCZ), trans, m, n,                                  \
-                        TGBLAS_SCALED(name, y, alpha, A), lda, stride_a, TGBLAS_IN(name, y, x),    \
-                        incx, stride_x, TGBLAS_SCALAR(name, y, beta), TGBLAS_OUT(name, y, y),      \
-                        incy, stride_y, count)
+    tgblas_end(tgblas_gemv_strided(                                                                \
+        TGBLAS_ON(name, y, h, SDCZ), trans, m, n, TGBLAS_SCALED(name, y, alpha, A), lda, stride_a, \
+        TGBLAS_IN(name, y, x), incx, stride_x, TGBLAS_SCALAR(name, y, beta),                       \
+        TGBLAS_OUT(name, y, y), incy, stride_y, count))
 #define blas_gemv_strided_batched(h, trans, m, n, alpha, A, lda, stride_a, x, incx, stride_x,      \
                                   beta, y, incy, stride_y, count)                                  \
     TGBLAS_GEMV_STRIDED("blas_gemv_strided_batched", h, trans, m, n, alpha, A, lda, stride_a, x,   \
@@ -47,29 +48,26 @@ static inline cublasStatus_t tgblas_gemv_strided(tgblas_call call, cublasOperati
 
 /* The batched gemm3m exists for float complex alone. */
 #define TGBLAS_OR_3M(call, three, name, ...)                                                       \
-    ((three) ? TGBLAS_ENTRY(cublasC, gemm3m##name, (call).handle, __VA_ARGS__)                     \
+    ((three) ? TGBLAS_ENTRY(cublasC, gemm3m##name, (call)->handle, __VA_ARGS__)                    \
              : TGBLAS_ALL(call, gemm##name, __VA_ARGS__))
 
-static inline cublasStatus_t tgblas_gemm_batched(tgblas_call call, bool three,
-                                                 cublasOperation_t transa, cublasOperation_t transb,
-                                                 int64_t m, int64_t n, int64_t k,
-                                                 tgblas_scalar alpha, tgblas_in A, int64_t lda,
-                                                 tgblas_in B, int64_t ldb, tgblas_scalar beta,
-                                                 tgblas_in C, int64_t ldc, int64_t count) {
-    const tgblas_gemm_args g = {transa,      transb,      m,     n,         k,   {A, lda, 0},
-                                {B, ldb, 0}, {C, ldc, 0}, count, call.type, true};
-    if (tgblas_is_16(call.type)) return tgblas_gemm_of_16(call, &g, alpha, beta);
-    if (tgblas_begin(&call, &alpha, &beta))
-        call.status = TGBLAS_OR_3M(call, three, Batched_64, transa, transb, m, n, k, alpha.at, A,
-                                   lda, B, ldb, beta.at, C, ldc, count);
-    return TGBLAS_END(call, m, n, k, lda, ldb, ldc, count);
+static inline tgblas_call *tgblas_gemm_batched(tgblas_call *call, bool three,
+                                               cublasOperation_t transa, cublasOperation_t transb,
+                                               int64_t m, int64_t n, int64_t k, tgblas_scalar alpha,
+                                               tgblas_in A, int64_t lda, tgblas_in B, int64_t ldb,
+                                               tgblas_scalar beta, tgblas_in C, int64_t ldc,
+                                               int64_t count) {
+    if (tgblas_begin(call, &alpha, &beta))
+        call->status = TGBLAS_OR_3M(call, three, Batched_64, transa, transb, m, n, k, alpha.at, A,
+                                    lda, B, ldb, beta.at, C, ldc, count);
+    return TGBLAS_REPORTED(call, m, n, k, lda, ldb, ldc, count);
 }
 #define TGBLAS_GEMM_BATCHED(name, letters, three, h, transa, transb, m, n, k, alpha, A, lda, B,    \
                             ldb, beta, C, ldc, count)                                              \
-    tgblas_gemm_batched(TGBLAS_ON(name, C, h, letters), three, transa, transb, m, n, k,            \
-                        TGBLAS_SCALAR(name, C, alpha), TGBLAS_INS(name, C, A), lda,                \
-                        TGBLAS_INS(name, C, B), ldb, TGBLAS_SCALAR(name, C, beta),                 \
-                        TGBLAS_OUTS(name, C, C), ldc, count)
+    tgblas_end(TGBLAS_OR_16(C, gemm_batched, tgblas_gemm_batched)(                                 \
+        TGBLAS_ON(name, C, h, letters), three, transa, transb, m, n, k,                            \
+        TGBLAS_SCALAR(name, C, alpha), TGBLAS_INS(name, C, A), lda, TGBLAS_INS(name, C, B), ldb,   \
+        TGBLAS_SCALAR(name, C, beta), TGBLAS_OUTS(name, C, C), ldc, count))
 #define blas_gemm_batched(h, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc, count)  \
     TGBLAS_GEMM_BATCHED("blas_gemm_batched", SDCZ_16, false, h, transa, transb, m, n, k, alpha, A, \
                         lda, B, ldb, beta, C, ldc, count)
@@ -78,29 +76,25 @@ static inline cublasStatus_t tgblas_gemm_batched(tgblas_call call, bool three,
     TGBLAS_GEMM_BATCHED("blas_gemm3m_batched", ONLY_C, true, h, transa, transb, m, n, k, alpha, A, \
                         lda, B, ldb, beta, C, ldc, count)
 
-static inline cublasStatus_t tgblas_gemm_strided(tgblas_call call, bool three,
-                                                 cublasOperation_t transa, cublasOperation_t transb,
-                                                 int64_t m, int64_t n, int64_t k,
-                                                 tgblas_scalar alpha, tgblas_in A, int64_t lda,
-                                                 int64_t stride_a, tgblas_in B, int64_t ldb,
-                                                 int64_t stride_b, tgblas_scalar beta, tgblas_out C,
-                                                 int64_t ldc, int64_t stride_c, int64_t count) {
-    const tgblas_gemm_args g = {
-        transa, transb,    m,    n, k, {A, lda, stride_a}, {B, ldb, stride_b}, {C, ldc, stride_c},
-        count,  call.type, false};
-    if (tgblas_is_16(call.type)) return tgblas_gemm_of_16(call, &g, alpha, beta);
-    if (tgblas_begin(&call, &alpha, &beta))
-        call.status =
+static inline tgblas_call *tgblas_gemm_strided(tgblas_call *call, bool three,
+                                               cublasOperation_t transa, cublasOperation_t transb,
+                                               int64_t m, int64_t n, int64_t k, tgblas_scalar alpha,
+                                               tgblas_in A, int64_t lda, int64_t stride_a,
+                                               tgblas_in B, int64_t ldb, int64_t stride_b,
+                                               tgblas_scalar beta, tgblas_out C, int64_t ldc,
+                                               int64_t stride_c, int64_t count) {
+    if (tgblas_begin(call, &alpha, &beta))
+        call->status =
             TGBLAS_OR_3M(call, three, StridedBatched_64, transa, transb, m, n, k, alpha.at, A, lda,
                          stride_a, B, ldb, stride_b, beta.at, C, ldc, stride_c, count);
-    return TGBLAS_END(call, m, n, k, lda, ldb, ldc, count);
+    return TGBLAS_REPORTED(call, m, n, k, lda, ldb, ldc, count);
 }
 #define TGBLAS_GEMM_STRIDED(name, letters, three, h, transa, transb, m, n, k, alpha, A, lda,       \
                             stride_a, B, ldb, stride_b, beta, C, ldc, stride_c, count)             \
-    tgblas_gemm_strided(TGBLAS_ON(name, C, h, letters), three, transa, transb, m, n, k,            \
-                        TGBLAS_SCALED(name, C, alpha, A), lda, stride_a, TGBLAS_IN(name, C, B),    \
-                        ldb, stride_b, TGBLAS_SCALAR(name, C, beta), TGBLAS_OUT(name, C, C), ldc,  \
-                        stride_c, count)
+    tgblas_end(TGBLAS_OR_16(C, gemm_strided, tgblas_gemm_strided)(                                 \
+        TGBLAS_ON(name, C, h, letters), three, transa, transb, m, n, k,                            \
+        TGBLAS_SCALED(name, C, alpha, A), lda, stride_a, TGBLAS_IN(name, C, B), ldb, stride_b,     \
+        TGBLAS_SCALAR(name, C, beta), TGBLAS_OUT(name, C, C), ldc, stride_c, count))
 #define blas_gemm_strided_batched(h, transa, transb, m, n, k, alpha, A, lda, stride_a, B, ldb,     \
                                   stride_b, beta, C, ldc, stride_c, count)                         \
     TGBLAS_GEMM_STRIDED("blas_gemm_strided_batched", SDCZ_16, false, h, transa, transb, m, n, k,   \
@@ -112,25 +106,25 @@ static inline cublasStatus_t tgblas_gemm_strided(tgblas_call call, bool three,
 
 /* Groups of equal gemms. The flags, sizes and scalars are host arrays with one entry for each
  * group; the sizes are all int or all int64_t, as `integers` says. */
-static inline cublasStatus_t
-tgblas_gemm_grouped(tgblas_call call, tgblas_type integers, const cublasOperation_t *transa,
+static inline tgblas_call *
+tgblas_gemm_grouped(tgblas_call *call, tgblas_type integers, const cublasOperation_t *transa,
                     const cublasOperation_t *transb, tgblas_in m, tgblas_in n, tgblas_in k,
                     tgblas_in alpha, tgblas_in A, tgblas_in lda, tgblas_in B, tgblas_in ldb,
                     tgblas_in beta, tgblas_in C, tgblas_in ldc, int64_t groups, tgblas_in sizes) {
-    if (tgblas_begin(integers == TGBLAS_INT ? TGBLAS_NARROWED(call, groups) : &call, NULL, NULL)) {
+    if (tgblas_begin(integers == TGBLAS_INT ? TGBLAS_NARROWED(call, groups) : call, NULL, NULL)) {
 #if TGBLAS_HAS_GROUPED_GEMM
-        call.status = integers == TGBLAS_INT
-                          ? TGBLAS_REAL(call, gemmGroupedBatched, transa, transb, m, n, k, alpha, A,
-                                        lda, B, ldb, beta, C, ldc, (int)groups, sizes)
-                          : TGBLAS_REAL(call, gemmGroupedBatched_64, transa, transb, m, n, k, alpha,
-                                        A, lda, B, ldb, beta, C, ldc, groups, sizes);
+        call->status = integers == TGBLAS_INT
+                           ? TGBLAS_REAL(call, gemmGroupedBatched, transa, transb, m, n, k, alpha,
+                                         A, lda, B, ldb, beta, C, ldc, (int)groups, sizes)
+                           : TGBLAS_REAL(call, gemmGroupedBatched_64, transa, transb, m, n, k,
+                                         alpha, A, lda, B, ldb, beta, C, ldc, groups, sizes);
 #else
         (void)transa, (void)transb, (void)m, (void)n, (void)k, (void)alpha, (void)A, (void)lda;
         (void)B, (void)ldb, (void)beta, (void)C, (void)ldc, (void)sizes;
-        tgblas_decline(&call, CUBLAS_STATUS_NOT_SUPPORTED, "grouped gemm needs CUDA 12.4");
+        tgblas_decline(call, CUBLAS_STATUS_NOT_SUPPORTED, "grouped gemm needs CUDA 12.4");
 #endif
     }
-    return TGBLAS_END(call, groups);
+    return TGBLAS_REPORTED(call, groups);
 }
 #define TGBLAS_SIZES(name, key, p)                                                                 \
     (TGBLAS_REQUIRE((TGBLAS_KIND(p) & TGBLAS_INDICES) != 0 && TGBLAS_READS(key, p, 0),             \
@@ -138,31 +132,31 @@ tgblas_gemm_grouped(tgblas_call call, tgblas_type integers, const cublasOperatio
      p)
 #define TGBLAS_GEMM_GROUPED(name, h, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc, \
                             groups, sizes)                                                         \
-    tgblas_gemm_grouped(                                                                           \
+    tgblas_end(tgblas_gemm_grouped(                                                                \
         TGBLAS_ON(name, C, h, SD), TGBLAS_TYPE(m), transa, transb, TGBLAS_SIZES(name, m, m),       \
         TGBLAS_SIZES(name, m, n), TGBLAS_SIZES(name, m, k), TGBLAS_IN(name, C, alpha),             \
         TGBLAS_INS(name, C, A), TGBLAS_SIZES(name, m, lda), TGBLAS_INS(name, C, B),                \
         TGBLAS_SIZES(name, m, ldb), TGBLAS_IN(name, C, beta), TGBLAS_OUTS(name, C, C),             \
-        TGBLAS_SIZES(name, m, ldc), groups, TGBLAS_SIZES(name, m, sizes))
+        TGBLAS_SIZES(name, m, ldc), groups, TGBLAS_SIZES(name, m, sizes)))
 #define blas_gemm_grouped_batched(h, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc, \
                                   groups, sizes)                                                   \
     TGBLAS_GEMM_GROUPED("blas_gemm_grouped_batched", h, transa, transb, m, n, k, alpha, A, lda, B, \
                         ldb, beta, C, ldc, groups, sizes)
 
-static inline cublasStatus_t tgblas_trsm_batched(tgblas_call call, cublasSideMode_t side,
-                                                 cublasFillMode_t uplo, cublasOperation_t trans,
-                                                 cublasDiagType_t diag, int64_t m, int64_t n,
-                                                 tgblas_scalar alpha, tgblas_in A, int64_t lda,
-                                                 tgblas_in B, int64_t ldb, int64_t count) {
-    if (tgblas_begin(&call, &alpha, NULL))
-        call.status = TGBLAS_ALL(call, trsmBatched_64, side, uplo, trans, diag, m, n, alpha.at, A,
-                                 lda, B, ldb, count);
-    return TGBLAS_END(call, m, n, lda, ldb, count);
+static inline tgblas_call *tgblas_trsm_batched(tgblas_call *call, cublasSideMode_t side,
+                                               cublasFillMode_t uplo, cublasOperation_t trans,
+                                               cublasDiagType_t diag, int64_t m, int64_t n,
+                                               tgblas_scalar alpha, tgblas_in A, int64_t lda,
+                                               tgblas_in B, int64_t ldb, int64_t count) {
+    if (tgblas_begin(call, &alpha, NULL))
+        call->status = TGBLAS_ALL(call, trsmBatched_64, side, uplo, trans, diag, m, n, alpha.at, A,
+                                  lda, B, ldb, count);
+    return TGBLAS_REPORTED(call, m, n, lda, ldb, count);
 }
 #define blas_trsm_batched(h, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, count)          \
-    tgblas_trsm_batched(TGBLAS_ON("blas_trsm_batched", B, h, SDCZ), side, uplo, trans, diag, m, n, \
-                        TGBLAS_SCALAR("blas_trsm_batched", B, alpha),                              \
-                        TGBLAS_INS("blas_trsm_batched", B, A), lda,                                \
-                        TGBLAS_OUTS("blas_trsm_batched", B, B), ldb, count)
+    tgblas_end(tgblas_trsm_batched(TGBLAS_ON("blas_trsm_batched", B, h, SDCZ), side, uplo, trans,  \
+                                   diag, m, n, TGBLAS_SCALAR("blas_trsm_batched", B, alpha),       \
+                                   TGBLAS_INS("blas_trsm_batched", B, A), lda,                     \
+                                   TGBLAS_OUTS("blas_trsm_batched", B, B), ldb, count))
 
 #endif

@@ -5,68 +5,68 @@
 #include "operands.h"
 
 #define TGBLAS_INDEX(call, name, ...)                                                              \
-    (tgblas_is_complex((call).type)                                                                \
+    (tgblas_is_complex((call)->type)                                                               \
          ? TGBLAS_BY_PRECISION(call, cublasIc, name, cublasIz, name, __VA_ARGS__)                  \
          : TGBLAS_BY_PRECISION(call, cublasIs, name, cublasId, name, __VA_ARGS__))
 #define TGBLAS_NORM(call, name, ...)                                                               \
-    (tgblas_is_complex((call).type)                                                                \
+    (tgblas_is_complex((call)->type)                                                               \
          ? TGBLAS_BY_PRECISION(call, cublasSc, name, cublasDz, name, __VA_ARGS__)                  \
          : TGBLAS_REAL(call, name, __VA_ARGS__))
 
 /* The 1-based index of the largest or smallest |re| + |im|. */
-static inline cublasStatus_t tgblas_iamax(tgblas_call call, bool smallest, int64_t n, tgblas_in x,
-                                          int64_t incx, tgblas_scalar result) {
+static inline tgblas_call *tgblas_iamax(tgblas_call *call, bool smallest, int64_t n, tgblas_in x,
+                                        int64_t incx, tgblas_scalar result) {
     if (result.type == TGBLAS_INT) {
         if (tgblas_begin(TGBLAS_NARROWED(call, n, incx), &result, NULL))
-            call.status = smallest ? TGBLAS_INDEX(call, amin, (int)n, x, (int)incx, result.at)
-                                   : TGBLAS_INDEX(call, amax, (int)n, x, (int)incx, result.at);
-    } else if (tgblas_begin(&call, &result, NULL)) {
-        call.status = smallest ? TGBLAS_INDEX(call, amin_64, n, x, incx, result.at)
-                               : TGBLAS_INDEX(call, amax_64, n, x, incx, result.at);
+            call->status = smallest ? TGBLAS_INDEX(call, amin, (int)n, x, (int)incx, result.at)
+                                    : TGBLAS_INDEX(call, amax, (int)n, x, (int)incx, result.at);
+    } else if (tgblas_begin(call, &result, NULL)) {
+        call->status = smallest ? TGBLAS_INDEX(call, amin_64, n, x, incx, result.at)
+                                : TGBLAS_INDEX(call, amax_64, n, x, incx, result.at);
     }
-    return TGBLAS_END(call, n, incx);
+    return TGBLAS_REPORTED(call, n, incx);
 }
 #define TGBLAS_INDEX_OF(name, smallest, h, n, x, incx, result)                                     \
-    tgblas_iamax(TGBLAS_ON(name, x, h, SDCZ), smallest, n, TGBLAS_IN(name, x, x), incx,            \
-                 TGBLAS_INDEX_RESULT(name, result))
+    tgblas_end(tgblas_iamax(TGBLAS_ON(name, x, h, SDCZ), smallest, n, TGBLAS_IN(name, x, x), incx, \
+                            TGBLAS_INDEX_RESULT(name, result)))
 #define blas_iamax(h, n, x, incx, result)                                                          \
     TGBLAS_INDEX_OF("blas_iamax", false, h, n, x, incx, result)
 #define blas_iamin(h, n, x, incx, result) TGBLAS_INDEX_OF("blas_iamin", true, h, n, x, incx, result)
 
 /* The sum of |re| + |im|, or the Euclidean norm. */
-static inline cublasStatus_t tgblas_norm(tgblas_call call, bool euclidean, int64_t n, tgblas_in x,
-                                         int64_t incx, tgblas_scalar result) {
-    if (tgblas_begin(&call, &result, NULL))
-        call.status =
+static inline tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean, int64_t n, tgblas_in x,
+                                       int64_t incx, tgblas_scalar result) {
+    if (tgblas_begin(call, &result, NULL))
+        call->status =
             euclidean ? TGBLAS_16_OR(call, nrm2, TGBLAS_NORM(call, nrm2_64, n, x, incx, result.at),
                                      n, x, incx, result.at)
                       : TGBLAS_NORM(call, asum_64, n, x, incx, result.at);
-    return TGBLAS_END(call, n, incx);
+    return TGBLAS_REPORTED(call, n, incx);
 }
 #define TGBLAS_NORM_OF(name, letters, euclidean, h, n, x, incx, result)                            \
-    tgblas_norm(TGBLAS_ON(name, x, h, letters), euclidean, n, TGBLAS_IN(name, x, x), incx,         \
-                TGBLAS_REAL_RESULT(name, x, result))
+    tgblas_end(tgblas_norm(TGBLAS_ON(name, x, h, letters), euclidean, n, TGBLAS_IN(name, x, x),    \
+                           incx, TGBLAS_REAL_RESULT(name, x, result)))
 #define blas_asum(h, n, x, incx, result)                                                           \
     TGBLAS_NORM_OF("blas_asum", SDCZ, false, h, n, x, incx, result)
 #define blas_nrm2(h, n, x, incx, result)                                                           \
     TGBLAS_NORM_OF("blas_nrm2", SDCZ_16, true, h, n, x, incx, result)
 
 /* x^T y, or x^H y */
-static inline cublasStatus_t tgblas_dot(tgblas_call call, bool conjugate, int64_t n, tgblas_in x,
-                                        int64_t incx, tgblas_in y, int64_t incy,
-                                        tgblas_scalar result) {
-    if (tgblas_begin(&call, &result, NULL))
-        call.status = TGBLAS_16_OR(
+static inline tgblas_call *tgblas_dot(tgblas_call *call, bool conjugate, int64_t n, tgblas_in x,
+                                      int64_t incx, tgblas_in y, int64_t incy,
+                                      tgblas_scalar result) {
+    if (tgblas_begin(call, &result, NULL))
+        call->status = TGBLAS_16_OR(
             call, dot,
             conjugate ? TGBLAS_SD_OR_CZ(call, dot_64, dotc_64, n, x, incx, y, incy, result.at)
                       : TGBLAS_SD_OR_CZ(call, dot_64, dotu_64, n, x, incx, y, incy, result.at),
             n, x, incx, y, incy, result.at);
     tgblas_deliver(&result);
-    return TGBLAS_END(call, n, incx, incy);
+    return TGBLAS_REPORTED(call, n, incx, incy);
 }
 #define TGBLAS_DOT_OF(name, conjugate, h, n, x, incx, y, incy, result)                             \
-    tgblas_dot(TGBLAS_ON(name, x, h, SDCZ_16), conjugate, n, TGBLAS_IN(name, x, x), incx,          \
-               TGBLAS_IN(name, x, y), incy, TGBLAS_RESULT(name, x, result))
+    tgblas_end(tgblas_dot(TGBLAS_ON(name, x, h, SDCZ_16), conjugate, n, TGBLAS_IN(name, x, x),     \
+                          incx, TGBLAS_IN(name, x, y), incy, TGBLAS_RESULT(name, x, result)))
 #define blas_dot(h, n, x, incx, y, incy, result)                                                   \
     TGBLAS_DOT_OF("blas_dot", false, h, n, x, incx, y, incy, result)
 #define blas_dotu(h, n, x, incx, y, incy, result)                                                  \
@@ -75,113 +75,117 @@ static inline cublasStatus_t tgblas_dot(tgblas_call call, bool conjugate, int64_
     TGBLAS_DOT_OF("blas_dotc", true, h, n, x, incx, y, incy, result)
 
 /* y += alpha x */
-static inline cublasStatus_t tgblas_axpy(tgblas_call call, int64_t n, tgblas_scalar alpha,
-                                         tgblas_in x, int64_t incx, tgblas_out y, int64_t incy) {
-    if (tgblas_begin(&call, &alpha, NULL))
-        call.status =
+static inline tgblas_call *tgblas_axpy(tgblas_call *call, int64_t n, tgblas_scalar alpha,
+                                       tgblas_in x, int64_t incx, tgblas_out y, int64_t incy) {
+    if (tgblas_begin(call, &alpha, NULL))
+        call->status =
             TGBLAS_16_OR(call, axpy, TGBLAS_ALL(call, axpy_64, n, alpha.at, x, incx, y, incy), n,
                          alpha.at, x, incx, y, incy);
-    return TGBLAS_END(call, n, incx, incy);
+    return TGBLAS_REPORTED(call, n, incx, incy);
 }
 #define blas_axpy(h, n, alpha, x, incx, y, incy)                                                   \
-    tgblas_axpy(TGBLAS_ON("blas_axpy", y, h, SDCZ_16), n, TGBLAS_SCALAR("blas_axpy", y, alpha),    \
-                TGBLAS_IN("blas_axpy", y, x), incx, TGBLAS_OUT("blas_axpy", y, y), incy)
+    tgblas_end(tgblas_axpy(TGBLAS_ON("blas_axpy", y, h, SDCZ_16), n,                               \
+                           TGBLAS_SCALAR("blas_axpy", y, alpha), TGBLAS_IN("blas_axpy", y, x),     \
+                           incx, TGBLAS_OUT("blas_axpy", y, y), incy))
 
 /* y = x */
-static inline cublasStatus_t tgblas_copy(tgblas_call call, int64_t n, tgblas_in x, int64_t incx,
-                                         tgblas_out y, int64_t incy) {
-    if (tgblas_begin(&call, NULL, NULL))
-        call.status = TGBLAS_ALL(call, copy_64, n, x, incx, y, incy);
-    return TGBLAS_END(call, n, incx, incy);
+static inline tgblas_call *tgblas_copy(tgblas_call *call, int64_t n, tgblas_in x, int64_t incx,
+                                       tgblas_out y, int64_t incy) {
+    if (tgblas_begin(call, NULL, NULL))
+        call->status = TGBLAS_ALL(call, copy_64, n, x, incx, y, incy);
+    return TGBLAS_REPORTED(call, n, incx, incy);
 }
 #define blas_copy(h, n, x, incx, y, incy)                                                          \
-    tgblas_copy(TGBLAS_ON("blas_copy", y, h, SDCZ), n, TGBLAS_IN("blas_copy", y, x), incx,         \
-                TGBLAS_OUT("blas_copy", y, y), incy)
+    tgblas_end(tgblas_copy(TGBLAS_ON("blas_copy", y, h, SDCZ), n, TGBLAS_IN("blas_copy", y, x),    \
+                           incx, TGBLAS_OUT("blas_copy", y, y), incy))
 
-static inline cublasStatus_t tgblas_swap(tgblas_call call, int64_t n, tgblas_out x, int64_t incx,
-                                         tgblas_out y, int64_t incy) {
-    if (tgblas_begin(&call, NULL, NULL))
-        call.status = TGBLAS_ALL(call, swap_64, n, x, incx, y, incy);
-    return TGBLAS_END(call, n, incx, incy);
+static inline tgblas_call *tgblas_swap(tgblas_call *call, int64_t n, tgblas_out x, int64_t incx,
+                                       tgblas_out y, int64_t incy) {
+    if (tgblas_begin(call, NULL, NULL))
+        call->status = TGBLAS_ALL(call, swap_64, n, x, incx, y, incy);
+    return TGBLAS_REPORTED(call, n, incx, incy);
 }
 #define blas_swap(h, n, x, incx, y, incy)                                                          \
-    tgblas_swap(TGBLAS_ON("blas_swap", y, h, SDCZ), n, TGBLAS_OUT("blas_swap", y, x), incx,        \
-                TGBLAS_OUT("blas_swap", y, y), incy)
+    tgblas_end(tgblas_swap(TGBLAS_ON("blas_swap", y, h, SDCZ), n, TGBLAS_OUT("blas_swap", y, x),   \
+                           incx, TGBLAS_OUT("blas_swap", y, y), incy))
 
 static inline bool tgblas_is_real_on_complex(const tgblas_call *call, const tgblas_scalar *scalar) {
     return tgblas_is_complex(call->type) && !tgblas_is_complex(scalar->type);
 }
 
 /* x *= alpha. A real alpha picks Csscal or Zdscal. */
-static inline cublasStatus_t tgblas_scal(tgblas_call call, int64_t n, tgblas_scalar alpha,
-                                         tgblas_out x, int64_t incx) {
-    if (tgblas_begin(&call, &alpha, NULL))
-        call.status =
-            tgblas_is_real_on_complex(&call, &alpha)
+static inline tgblas_call *tgblas_scal(tgblas_call *call, int64_t n, tgblas_scalar alpha,
+                                       tgblas_out x, int64_t incx) {
+    if (tgblas_begin(call, &alpha, NULL))
+        call->status =
+            tgblas_is_real_on_complex(call, &alpha)
                 ? TGBLAS_BY_PRECISION(call, cublasC, sscal_64, cublasZ, dscal_64, n, alpha.at, x,
                                       incx)
                 : TGBLAS_16_OR(call, scal, TGBLAS_ALL(call, scal_64, n, alpha.at, x, incx), n,
                                alpha.at, x, incx);
-    return TGBLAS_END(call, n, incx);
+    return TGBLAS_REPORTED(call, n, incx);
 }
 #define blas_scal(h, n, alpha, x, incx)                                                            \
-    tgblas_scal(TGBLAS_ON("blas_scal", x, h, SDCZ_16), n,                                          \
-                TGBLAS_ANY_SCALAR("blas_scal", x, alpha), TGBLAS_OUT("blas_scal", x, x), incx)
+    tgblas_end(tgblas_scal(TGBLAS_ON("blas_scal", x, h, SDCZ_16), n,                               \
+                           TGBLAS_ANY_SCALAR("blas_scal", x, alpha),                               \
+                           TGBLAS_OUT("blas_scal", x, x), incx))
 
 /* x, y = c x + s y, c y - conj(s) x. A real s picks Csrot or Zdrot. */
-static inline cublasStatus_t tgblas_rot(tgblas_call call, int64_t n, tgblas_out x, int64_t incx,
-                                        tgblas_out y, int64_t incy, tgblas_scalar c,
-                                        tgblas_scalar s) {
-    if (tgblas_begin(&call, &c, &s))
-        call.status = tgblas_is_real_on_complex(&call, &s)
-                          ? TGBLAS_BY_PRECISION(call, cublasC, srot_64, cublasZ, drot_64, n, x,
-                                                incx, y, incy, c.at, s.at)
-                          : TGBLAS_ALL(call, rot_64, n, x, incx, y, incy, c.at, s.at);
-    return TGBLAS_END(call, n, incx, incy);
+static inline tgblas_call *tgblas_rot(tgblas_call *call, int64_t n, tgblas_out x, int64_t incx,
+                                      tgblas_out y, int64_t incy, tgblas_scalar c,
+                                      tgblas_scalar s) {
+    if (tgblas_begin(call, &c, &s))
+        call->status = tgblas_is_real_on_complex(call, &s)
+                           ? TGBLAS_BY_PRECISION(call, cublasC, srot_64, cublasZ, drot_64, n, x,
+                                                 incx, y, incy, c.at, s.at)
+                           : TGBLAS_ALL(call, rot_64, n, x, incx, y, incy, c.at, s.at);
+    return TGBLAS_REPORTED(call, n, incx, incy);
 }
 #define blas_rot(h, n, x, incx, y, incy, c, s)                                                     \
-    tgblas_rot(TGBLAS_ON("blas_rot", x, h, SDCZ), n, TGBLAS_OUT("blas_rot", x, x), incx,           \
-               TGBLAS_OUT("blas_rot", x, y), incy, TGBLAS_REAL_SCALAR("blas_rot", x, c),           \
-               TGBLAS_ANY_SCALAR("blas_rot", x, s))
+    tgblas_end(tgblas_rot(TGBLAS_ON("blas_rot", x, h, SDCZ), n, TGBLAS_OUT("blas_rot", x, x),      \
+                          incx, TGBLAS_OUT("blas_rot", x, y), incy,                                \
+                          TGBLAS_REAL_SCALAR("blas_rot", x, c),                                    \
+                          TGBLAS_ANY_SCALAR("blas_rot", x, s)))
 
 /* The rotation (c, s) that zeroes b. */
-static inline cublasStatus_t tgblas_rotg(tgblas_call call, tgblas_scalar a, tgblas_scalar b,
-                                         tgblas_scalar c, tgblas_scalar s) {
-    if (tgblas_begin(&call, &a, &b)) {
-        if (call.mode == CUBLAS_POINTER_MODE_HOST) tgblas_ready_on_host(&s, call.type);
-        call.status = TGBLAS_ALL(call, rotg, a.at, b.at, c.at, s.at);
-    }
+static inline tgblas_call *tgblas_rotg(tgblas_call *call, tgblas_scalar a, tgblas_scalar b,
+                                       tgblas_scalar c, tgblas_scalar s) {
+    if (tgblas_begin(call, &a, &b) && tgblas_begin(call, &c, &s))
+        call->status = TGBLAS_ALL(call, rotg, a.at, b.at, c.at, s.at);
     tgblas_deliver(&a);
     tgblas_deliver(&b);
     tgblas_deliver(&s);
-    return TGBLAS_END_UNSIZED(call);
+    return TGBLAS_REPORTED_AS(call, "");
 }
 #define blas_rotg(h, a, b, c, s)                                                                   \
-    tgblas_rotg(TGBLAS_ON("blas_rotg", a, h, SDCZ), TGBLAS_RESULT("blas_rotg", a, a),              \
-                TGBLAS_RESULT("blas_rotg", a, b), TGBLAS_REAL_RESULT("blas_rotg", a, c),           \
-                TGBLAS_RESULT("blas_rotg", a, s))
+    tgblas_end(tgblas_rotg(TGBLAS_ON("blas_rotg", a, h, SDCZ), TGBLAS_RESULT("blas_rotg", a, a),   \
+                           TGBLAS_RESULT("blas_rotg", a, b),                                       \
+                           TGBLAS_REAL_RESULT("blas_rotg", a, c),                                  \
+                           TGBLAS_RESULT("blas_rotg", a, s)))
 
 /* The modified rotation, and its construction. */
-static inline cublasStatus_t tgblas_rotm(tgblas_call call, int64_t n, tgblas_out x, int64_t incx,
-                                         tgblas_out y, int64_t incy, tgblas_in param) {
-    if (tgblas_begin(&call, NULL, NULL))
-        call.status = TGBLAS_REAL(call, rotm_64, n, x, incx, y, incy, param);
-    return TGBLAS_END(call, n, incx, incy);
+static inline tgblas_call *tgblas_rotm(tgblas_call *call, int64_t n, tgblas_out x, int64_t incx,
+                                       tgblas_out y, int64_t incy, tgblas_in param) {
+    if (tgblas_begin(call, NULL, NULL))
+        call->status = TGBLAS_REAL(call, rotm_64, n, x, incx, y, incy, param);
+    return TGBLAS_REPORTED(call, n, incx, incy);
 }
 #define blas_rotm(h, n, x, incx, y, incy, param)                                                   \
-    tgblas_rotm(TGBLAS_ON("blas_rotm", x, h, SD), n, TGBLAS_OUT("blas_rotm", x, x), incx,          \
-                TGBLAS_OUT("blas_rotm", x, y), incy, TGBLAS_IN("blas_rotm", x, param))
+    tgblas_end(tgblas_rotm(TGBLAS_ON("blas_rotm", x, h, SD), n, TGBLAS_OUT("blas_rotm", x, x),     \
+                           incx, TGBLAS_OUT("blas_rotm", x, y), incy,                              \
+                           TGBLAS_IN("blas_rotm", x, param)))
 
-static inline cublasStatus_t tgblas_rotmg(tgblas_call call, tgblas_out d1, tgblas_out d2,
-                                          tgblas_out x, tgblas_scalar y, tgblas_out param) {
-    tgblas_scalar results = tgblas_result(call.type, param); /* they follow the pointer mode */
-    if (tgblas_begin(&call, &y, &results))
-        call.status = TGBLAS_REAL(call, rotmg, d1, d2, x, y.at, param);
-    return TGBLAS_END_UNSIZED(call);
+static inline tgblas_call *tgblas_rotmg(tgblas_call *call, tgblas_out d1, tgblas_out d2,
+                                        tgblas_out x, tgblas_scalar y, tgblas_out param) {
+    tgblas_scalar results = tgblas_result(call->type, param); /* they follow the pointer mode */
+    if (tgblas_begin(call, &y, &results))
+        call->status = TGBLAS_REAL(call, rotmg, d1, d2, x, y.at, param);
+    return TGBLAS_REPORTED_AS(call, "");
 }
 #define blas_rotmg(h, d1, d2, x1, y1, param)                                                       \
-    tgblas_rotmg(TGBLAS_ON("blas_rotmg", d1, h, SD), TGBLAS_OUT("blas_rotmg", d1, d1),             \
-                 TGBLAS_OUT("blas_rotmg", d1, d2), TGBLAS_OUT("blas_rotmg", d1, x1),               \
-                 TGBLAS_SCALAR("blas_rotmg", d1, y1), TGBLAS_OUT("blas_rotmg", d1, param))
+    tgblas_end(tgblas_rotmg(TGBLAS_ON("blas_rotmg", d1, h, SD), TGBLAS_OUT("blas_rotmg", d1, d1),  \
+                            TGBLAS_OUT("blas_rotmg", d1, d2), TGBLAS_OUT("blas_rotmg", d1, x1),    \
+                            TGBLAS_SCALAR("blas_rotmg", d1, y1),                                   \
+                            TGBLAS_OUT("blas_rotmg", d1, param)))
 
 #endif

@@ -4,7 +4,7 @@
 #ifndef TGBLAS_POINTER_OPERANDS_H
 #define TGBLAS_POINTER_OPERANDS_H
 
-#include "call.h"
+#include "routine.h"
 
 #define TGBLAS_NEEDS_SDCZ "float, double or complex: there is no 16-bit or integer form"
 #define TGBLAS_NEEDS_SDCZ_16 "float, double, complex, blas_half or blas_bf16"
@@ -54,16 +54,15 @@
 #define TGBLAS_NEEDS_EITHER                                                                        \
     "a number or a pointer to one of the operands' precision, and real if they are"
 
-#define TGBLAS_SCALAR_AS(name, key, v, role, needs)                                                \
-    (TGBLAS_REQUIRE(TGBLAS_SERVES(v) & TGBLAS_TYPE(key) * (role),                                  \
+#define TGBLAS_SCALAR_AS(name, key, v, rule, needs)                                                \
+    (TGBLAS_REQUIRE(TGBLAS_SCALAR_KIND(v) & TGBLAS_RULE(rule, TGBLAS_TYPE(key)),                   \
                     name ": this scalar must be " needs),                                          \
      TGBLAS_TO_SCALAR(v))
-#define TGBLAS_SCALAR(name, key, v)                                                                \
-    TGBLAS_SCALAR_AS(name, key, v, TGBLAS_AS_ELEMENT, TGBLAS_NEEDS_ELEMENT)
+#define TGBLAS_SCALAR(name, key, v) TGBLAS_SCALAR_AS(name, key, v, _SCALARS, TGBLAS_NEEDS_ELEMENT)
 #define TGBLAS_REAL_SCALAR(name, key, v)                                                           \
-    TGBLAS_SCALAR_AS(name, key, v, TGBLAS_AS_REAL, TGBLAS_NEEDS_REAL)
+    TGBLAS_SCALAR_AS(name, key, v, _REAL_SCALARS, TGBLAS_NEEDS_REAL)
 #define TGBLAS_ANY_SCALAR(name, key, v)                                                            \
-    TGBLAS_SCALAR_AS(name, key, v, TGBLAS_AS_EITHER, TGBLAS_NEEDS_EITHER)
+    TGBLAS_SCALAR_AS(name, key, v, _ANY_SCALARS, TGBLAS_NEEDS_EITHER)
 
 /* A scalar and the operand that it multiplies. */
 #define TGBLAS_SCALED(name, key, alpha, A) TGBLAS_SCALAR(name, key, alpha), TGBLAS_IN(name, key, A)
@@ -71,7 +70,7 @@
 /* Results follow the handle's pointer mode. */
 #define TGBLAS_RESULT(name, key, p) tgblas_result(TGBLAS_TYPE(p), TGBLAS_OUT(name, key, p))
 #define TGBLAS_REAL_RESULT(name, key, p)                                                           \
-    (TGBLAS_REQUIRE(TGBLAS_KIND(p) == TGBLAS_REAL_OF(TGBLAS_TYPE(key)),                            \
+    (TGBLAS_REQUIRE(TGBLAS_KIND(p) == TGBLAS_RULE(_REAL, TGBLAS_TYPE(key)),                        \
                     name ": this result must point to a real number of the operands' precision"),  \
      tgblas_result(TGBLAS_TYPE(p), p))
 #define TGBLAS_INDEX_RESULT(name, p)                                                               \

@@ -8,16 +8,7 @@
 #include <stdlib.h>
 
 #include "../element.h"
-
-enum { TGBLAS_CONSTANTS = 10 };
-
-typedef struct tgblas_kernel {
-    struct tgblas_kernel *next;
-    char name[8];
-    int32_t constants[TGBLAS_CONSTANTS];
-    void *library, *function; /* no function: it could not be had, and is not tried again */
-    const char *reason;
-} tgblas_kernel;
+#include "compiled.h"
 
 /* cuLibraryLoadData, cuLibraryGetKernel, cuLibraryUnload and cuLaunchKernel, without cuda.h. Their
  * CUresult codes have the values of the runtime's. */
@@ -28,7 +19,7 @@ typedef struct {
     cudaError_t (*unload)(void *);
     cudaError_t (*launch)(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
                           unsigned, cudaStream_t, void **, void **);
-    tgblas_kernel *kernels;
+    tgblas_compiled *kernels;
 } tgblas_driver;
 
 static inline cudaError_t tgblas_look_up(const char *name, void *function) {
@@ -53,9 +44,10 @@ static inline cudaError_t tgblas_open_driver(tgblas_driver *driver) {
 
 static inline void tgblas_close_driver(tgblas_driver *driver, bool unload) {
     while (driver->kernels) {
-        tgblas_kernel *kernel = driver->kernels;
+        tgblas_compiled *kernel = driver->kernels;
         driver->kernels = kernel->next;
         if (unload && kernel->library) (void)driver->unload(kernel->library);
+        free(kernel->log);
         free(kernel);
     }
 }

@@ -7,8 +7,14 @@
 
 #include "../products.h"
 
+/* cuBLAS refuses the code that stands for no type. */
+#define TGBLAS_CUDA_CODE(_, type, T, suffix, family, real, compute, cuda)                          \
+    case type: return cuda;
 static inline cudaDataType tgblas_data_type(tgblas_type type) {
-    return type == TGBLAS_H ? CUDA_R_16F : type == TGBLAS_B ? CUDA_R_16BF : CUDA_R_32F;
+    switch (type) {
+        TGBLAS_ELEMENTS(TGBLAS_CUDA_CODE, )
+    default: return CUDA_C_4U;
+    }
 }
 
 static inline cublasStatus_t tgblas_entry_axpy_16(tgblas_type t, cublasHandle_t h, int64_t n,

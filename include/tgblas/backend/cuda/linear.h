@@ -6,7 +6,6 @@
 
 #include <cublasLt.h>
 
-#include "../products.h"
 #include "../work.h"
 #include "device.h"
 

@@ -18,6 +18,18 @@ static inline cublasStatus_t tgblas_device_refuse(tgblas_device *device, cublasS
     return status;
 }
 
+/* Defines the offer of some work of work.h, as one that is always declined. */
+#define TGBLAS_HOST_DECLINES(name, work_type)                                                      \
+    static inline cublasStatus_t tgblas_device_##name(tgblas_device *device,                       \
+                                                      const work_type *work) {                     \
+        (void)work;                                                                                \
+        return tgblas_host_decline(device);                                                        \
+    }
+
+static inline cublasStatus_t tgblas_host_decline(tgblas_device *device) {
+    return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED, "BLAS does this on the host");
+}
+
 static inline int tgblas_device_enter(const tgblas_device *device) { return device->id; }
 static inline void tgblas_device_leave(const tgblas_device *device, int was) {
     (void)device, (void)was;

@@ -67,7 +67,7 @@ static inline cublasStatus_t tgblas_host_nrm2_64(tgblas_type t, cublasHandle_t h
                             : t == TGBLAS_C     ? (double)tgblas_c_scnrm2(count, x, inc)
                             : t == TGBLAS_D     ? tgblas_c_dnrm2(count, x, inc)
                                                 : tgblas_c_dznrm2(count, x, inc);
-        tgblas_store(TGBLAS_REAL_OF(t), result, 0, tgblas_number_of(norm, 0));
+        tgblas_store(tgblas_real_of(t), result, 0, tgblas_number_of(norm, 0));
     }
     return tgblas_verdict(h, faults);
 }
@@ -81,7 +81,7 @@ static inline cublasStatus_t tgblas_host_asum_64(tgblas_type t, cublasHandle_t h
             const tgblas_number value = tgblas_load(t, x, i * incx);
             sum += fabs(value.re) + fabs(value.im);
         }
-        tgblas_store(TGBLAS_REAL_OF(t), result, 0, tgblas_number_of(sum, 0));
+        tgblas_store(tgblas_real_of(t), result, 0, tgblas_number_of(sum, 0));
     }
     return tgblas_verdict(h, faults);
 }
@@ -156,7 +156,7 @@ static inline cublasStatus_t tgblas_host_scal(bool by_real, tgblas_type t, cubla
                                               int64_t n, const void *alpha, void *x, int64_t incx) {
     const tgblas_faults faults = tgblas_check_vectors(n, incx, 1) | tgblas_check_given(alpha);
     if (!tgblas_may_run(h, faults) || n <= 0 || incx <= 0) return tgblas_verdict(h, faults);
-    const tgblas_number factor = tgblas_load(by_real ? TGBLAS_REAL_OF(t) : t, alpha, 0);
+    const tgblas_number factor = tgblas_load(by_real ? tgblas_real_of(t) : t, alpha, 0);
     if (!by_real && fabs(factor.re) > 0) {
         tgblas_f_scal(t)(TGBLAS_F(n), alpha, x, TGBLAS_F(incx));
         return CUBLAS_STATUS_SUCCESS;

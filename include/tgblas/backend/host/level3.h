@@ -133,16 +133,16 @@ tgblas_host_syrkx(bool hermitian, tgblas_type t, cublasHandle_t h, cublasFillMod
     const bool plain = trans == CUBLAS_OP_N;
     const cublasOperation_t transb = !plain ? CUBLAS_OP_N : hermitian ? CUBLAS_OP_C : CUBLAS_OP_T;
     const tgblas_f_scalar factor =
-        tgblas_f_constant(t, tgblas_load(hermitian ? TGBLAS_REAL_OF(t) : t, beta, 0));
+        tgblas_f_constant(t, tgblas_load(hermitian ? tgblas_real_of(t) : t, beta, 0));
     for (int64_t j = 0; j < n; j++) {
         const tgblas_rows rows = tgblas_rows_in(uplo, n, j);
         void *diagonal = tgblas_at(t, C, j + j * ldc);
-        if (hermitian) tgblas_store(TGBLAS_REAL_OF(t), diagonal, 1, tgblas_number_of(0, 0));
+        if (hermitian) tgblas_store(tgblas_real_of(t), diagonal, 1, tgblas_number_of(0, 0));
         (void)tgblas_host_gemm_64(t, h, trans, transb, rows.count, 1, k, alpha,
                                   tgblas_at(t, A, rows.first * (plain ? 1 : lda)), lda,
                                   tgblas_at(t, B, j * (plain ? 1 : ldb)), ldb, factor.at,
                                   tgblas_at(t, C, rows.first + j * ldc), ldc);
-        if (hermitian) tgblas_store(TGBLAS_REAL_OF(t), diagonal, 1, tgblas_number_of(0, 0));
+        if (hermitian) tgblas_store(tgblas_real_of(t), diagonal, 1, tgblas_number_of(0, 0));
     }
     return CUBLAS_STATUS_SUCCESS;
 }

@@ -3,17 +3,13 @@
 #ifndef TGBLAS_BACKEND_HOST_LOOPS_H
 #define TGBLAS_BACKEND_HOST_LOOPS_H
 
-#include "../products.h"
 #include "../work.h"
 #include "device.h"
 #include "level1.h"
 
-static inline cublasStatus_t tgblas_host_decline(tgblas_device *device) {
-    return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED, "BLAS does this on the host");
-}
-
 static inline tgblas_number tgblas_host_read(const tgblas_lattice *l, int64_t i, int64_t j,
                                              int64_t k) {
+    if (!l->data) return l->value;
     tgblas_number number = tgblas_load(l->type, tgblas_element(l, i, j, k), 0);
     if (l->conjugated) number.im = -number.im;
     return number;
@@ -33,8 +29,10 @@ static inline void tgblas_host_map_one(const tgblas_map_work *work, int64_t i, i
                (size_t)tgblas_size_of(of[TGBLAS_TO].type));
         return;
     }
-    tgblas_number x = of[TGBLAS_X].data ? tgblas_host_read(&of[TGBLAS_X], i, j, k) : work->value;
-    if (work->op == TGBLAS_MAP_DIV) x = tgblas_over(x, tgblas_host_read(&of[TGBLAS_Y], i, j, k));
+    tgblas_number x = tgblas_host_read(&of[TGBLAS_X], i, j, k);
+    for (int32_t next = TGBLAS_X + 1; work->op == TGBLAS_MAP_DIV && next < work->sweep.operands;
+         next++)
+        x = tgblas_over(x, tgblas_host_read(&of[next], i, j, k));
     if (work->op == TGBLAS_MAP_RELU && x.re < 0) x.re = 0;
     if (work->op == TGBLAS_MAP_GELU)
         x.re /= 1 + exp(-1.5957691216057308 * (x.re + 0.044715 * x.re * x.re * x.re));
@@ -45,8 +43,8 @@ static inline cublasStatus_t tgblas_device_map(tgblas_device *device, const tgbl
     const tgblas_sweep *s = &work->sweep;
     const tgblas_lattice *x = &s->of[TGBLAS_X];
     const bool is_blas_copy = work->op == TGBLAS_MAP_COPY && x->type == s->of[TGBLAS_TO].type &&
-                              !tgblas_is_16(x->type) && (x->step[0] || x->step[1] || x->step[2]);
-    if (work->op == TGBLAS_MAP_MUL || is_blas_copy || work->part != TGBLAS_EVERYWHERE)
+                              !tgblas_is_16(x->type) && !tgblas_is_uniform(s, x);
+    if (work->op == TGBLAS_MAP_MUL || is_blas_copy || work->region != TGBLAS_EVERYWHERE)
         return tgblas_host_decline(device);
     for (int64_t k = 0; k < s->size[2] && !device->handle->recording; k++)
         for (int64_t j = 0; j < s->size[1]; j++)
@@ -56,7 +54,7 @@ static inline cublasStatus_t tgblas_device_map(tgblas_device *device, const tgbl
 
 static inline cublasStatus_t tgblas_device_reduce(tgblas_device *device,
                                                   const tgblas_reduce_work *work) {
-    const int32_t op = work->op;
+    const tgblas_reduce_op op = work->op;
     if (op == TGBLAS_ASUM || (op == TGBLAS_NRM2 && !tgblas_is_16(work->x.type)))
         return tgblas_host_decline(device);
     for (int64_t k = 0; k < work->count && !device->handle->recording; k++) {
@@ -81,17 +79,10 @@ static inline cublasStatus_t tgblas_device_reduce(tgblas_device *device,
     return CUBLAS_STATUS_SUCCESS;
 }
 
-#define TGBLAS_HOST_DECLINES(name, work_type)                                                      \
-    static inline cublasStatus_t tgblas_device_##name(tgblas_device *device,                       \
-                                                      const work_type *work) {                     \
-        (void)work;                                                                                \
-        return tgblas_host_decline(device);                                                        \
-    }
 TGBLAS_HOST_DECLINES(trmv, tgblas_trmv_work)
 TGBLAS_HOST_DECLINES(small_product, tgblas_product_work)
 TGBLAS_HOST_DECLINES(split, tgblas_split_work)
 TGBLAS_HOST_DECLINES(join, tgblas_join_work)
-TGBLAS_HOST_DECLINES(linear, tgblas_linear_work)
 
 /* Saves the caller from preparing work that would be declined. */
 static inline bool tgblas_device_multiplies_bf16(const tgblas_device *device) {

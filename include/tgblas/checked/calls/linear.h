@@ -17,85 +17,85 @@ static inline tgblas_view tgblas_spread(tgblas_view bias, const tgblas_view *C) 
 }
 
 /* Lt adds one column to every column of C. Any other bias is written to C first, for it to add. */
-static inline bool tgblas_try_fused(tgblas_job *job, const tgblas_view *A, const tgblas_view *B,
-                                    const tgblas_view *bias, int32_t activation,
+static inline bool tgblas_try_fused(tgblas_call *call, const tgblas_view *A, const tgblas_view *B,
+                                    const tgblas_view *bias, tgblas_map_op activation,
                                     const tgblas_view *C) {
-    const tgblas_stored a = tgblas_as_matrix(job, A, TGBLAS_ANY_OP),
-                        b = tgblas_as_matrix(job, B, TGBLAS_ANY_OP),
-                        c = tgblas_as_output(job, C, false);
+    const tgblas_stored a = tgblas_as_matrix(call, A, TGBLAS_ANY_OP),
+                        b = tgblas_as_matrix(call, B, TGBLAS_ANY_OP);
+    const tgblas_view to =
+        tgblas_ops_for(C) & TGBLAS_OP_N ? *C : tgblas_stand_in_for(call, C, false);
+    const tgblas_stored c = tgblas_described(&to, CUBLAS_OP_N);
     const bool tf32 =
-        job->type == TGBLAS_S && tgblas_ok(job) && job->visit.ctx->precision == BLAS_PRECISION_TF32;
+        call->type == TGBLAS_S && tgblas_ok(call) && call->ctx->precision == BLAS_PRECISION_TF32;
     tgblas_linear_work work = {
-        tgblas_gemm_args_of(job, &a, &b, &c, A->cols), job->type, NULL, activation, false, tf32};
+        tgblas_gemm_args_of(call, &a, &b, &c, A->cols), call->type, NULL, activation, false, tf32};
     if (bias && bias->rows == C->rows && bias->cols == 1 && bias->count == 1) {
         work.bias = bias->row_step == 1 && tgblas_is_aligned(bias->data, 16)
                         ? bias->data
-                        : tgblas_packed(job, bias, 1).data;
+                        : tgblas_tight_copy(call, bias, 1).data;
     } else if (bias) {
         const tgblas_view spread = tgblas_spread(*bias, C);
-        tgblas_copy_view(job, &spread, job->redirected ? &job->stand_in : C);
+        tgblas_copy_view(call, &spread, &to);
         work.adds_c = true;
     }
-    return TGBLAS_TRY(job, tgblas_device_linear, &work);
+    return TGBLAS_TRY(call, tgblas_device_linear, &work);
 }
 
 /* In three steps. The sum stays in float until the activation, so it is rounded only once. */
-static inline void tgblas_linear_in_steps(tgblas_job *job, tgblas_view *A, tgblas_view *B,
-                                          const tgblas_view *bias, int32_t activation,
+static inline void tgblas_linear_in_steps(tgblas_call *call, tgblas_view *A, tgblas_view *B,
+                                          const tgblas_view *bias, tgblas_map_op activation,
                                           const tgblas_view *C) {
     const bool in_place = C->type == TGBLAS_S && tgblas_ops_for(C) & TGBLAS_OP_N;
     const tgblas_view sum =
-        in_place ? *C : tgblas_temporary(job, TGBLAS_S, C->rows, C->cols, C->count);
+        in_place ? *C : tgblas_temporary(call, TGBLAS_S, C->rows, C->cols, C->count);
     if (bias) {
         const tgblas_view spread = tgblas_spread(*bias, C);
-        tgblas_copy_view(job, &spread, &sum);
+        tgblas_copy_view(call, &spread, &sum);
     }
-    tgblas_factor one = tgblas_constant(1), beta = tgblas_constant(bias != NULL);
+    tgblas_coefficient one = tgblas_known(1), beta = tgblas_known(bias != NULL);
     tgblas_view product = sum;
-    tgblas_multiply(job, &one, A, B, &beta, &product);
+    tgblas_multiply(call, &one, A, B, &beta, &product);
     if (activation != TGBLAS_MAP_COPY)
-        tgblas_insist(job, tgblas_try_unary(job, activation, tgblas_sweep_over(C, &sum, &sum),
-                                            tgblas_number_of(0, 0), TGBLAS_EVERYWHERE));
+        tgblas_insist(call, tgblas_try_unary(call, activation, &sum, C));
     else if (!in_place)
-        tgblas_copy_view(job, &sum, C);
+        tgblas_copy_view(call, &sum, C);
 }
 
 /* A row bias is added to every row and a column bias to every column; an empty one is none. */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mat_linear(blas_ctx *ctx, tgblas_ref A_ref, tgblas_ref B_ref,
-                                                 tgblas_ref bias_ref, blas_activation activation,
-                                                 tgblas_ref C_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_linear, blas_ctx *ctx, tgblas_ref A_ref, tgblas_ref B_ref,
+           tgblas_ref bias_ref, blas_activation activation, tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref),
                 bias = tgblas_view_of(bias_ref), C = tgblas_view_of(C_ref);
-    tgblas_job job;
-    tgblas_start_matrix_product(&job, ctx, "blas_mat_linear", &A, &B, &C);
-    tgblas_input(&job, "bias", &bias, TGBLAS_MATRIX);
+    tgblas_call call;
+    tgblas_start_matrix_product(&call, ctx, "blas_mat_linear", &A, &B, &C);
+    tgblas_input(&call, "bias", &bias, TGBLAS_MATRIX);
     const bool has_bias = bias.rows && bias.cols;
     if (has_bias && !(bias.rows == 1 && bias.cols == C.cols) &&
         !(bias.rows == C.rows && bias.cols == 1))
-        TGBLAS_REFUSE(&job,
+        TGBLAS_REFUSE(&call,
                       "C is " TGBLAS_SHAPE_IS ", so bias must be the row 1x%" PRId64
                       " or the column %" PRId64 "x1, but it is " TGBLAS_SHAPE_IS,
                       C.rows, C.cols, C.cols, C.rows, bias.rows, bias.cols);
     if (activation != BLAS_IDENTITY && activation != BLAS_RELU && activation != BLAS_GELU)
-        TGBLAS_REFUSE(&job,
+        TGBLAS_REFUSE(&call,
                       "activation is %d, but it must be BLAS_IDENTITY, BLAS_RELU or BLAS_GELU",
                       (int)activation);
-    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+    if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     /* A single row is in either order, so its bias decides. */
     if (tgblas_prefers_rows(&C, &C) || (C.rows == 1 && bias.cols > 1 && tgblas_by_rows(&C))) {
         tgblas_transpose_product(&A, &B, &C);
         tgblas_transpose(&bias);
     }
-    const int32_t op = activation == BLAS_RELU   ? TGBLAS_MAP_RELU
-                       : activation == BLAS_GELU ? TGBLAS_MAP_GELU
-                                                 : TGBLAS_MAP_COPY;
+    const tgblas_map_op op = activation == BLAS_RELU   ? TGBLAS_MAP_RELU
+                             : activation == BLAS_GELU ? TGBLAS_MAP_GELU
+                                                       : TGBLAS_MAP_COPY;
 
-    if (A.cols > 0 && tgblas_try_fused(&job, &A, &B, has_bias ? &bias : NULL, op, &C))
-        return tgblas_done(&job);
-    tgblas_back_out(&job);
-    tgblas_linear_in_steps(&job, &A, &B, has_bias ? &bias : NULL, op, &C);
-    return tgblas_done(&job);
+    if (A.cols > 0 && tgblas_try_fused(&call, &A, &B, has_bias ? &bias : NULL, op, &C))
+        return tgblas_end(&call);
+    tgblas_back_out(&call);
+    tgblas_linear_in_steps(&call, &A, &B, has_bias ? &bias : NULL, op, &C);
+    return tgblas_end(&call);
 }
 #define blas_mat_linear(ctx, A, B, bias, activation, C)                                            \
     tgblas_mat_linear(                                                                             \

@@ -3,71 +3,68 @@
 #define TGBLAS_CHECKED_CALLS_MATRIX_H
 
 #include "../../pointer/extensions.h"
-#include "../steps/operands.h"
+#include "../steps/steps.h"
 
 /* C = alpha A + beta B. C may be A or B. */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mat_geam(blas_ctx *ctx, tgblas_factor_ref alpha_ref,
-                                               tgblas_ref A_ref, tgblas_factor_ref beta_ref,
-                                               tgblas_ref B_ref, tgblas_ref C_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_geam, blas_ctx *ctx, tgblas_coefficient_ref alpha_ref,
+           tgblas_ref A_ref, tgblas_coefficient_ref beta_ref, tgblas_ref B_ref, tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
-    tgblas_factor alpha = tgblas_factor_of(alpha_ref), beta = tgblas_factor_of(beta_ref);
-    tgblas_job job;
-    tgblas_start(&job, ctx, "blas_mat_geam", C.type);
-    tgblas_output(&job, "C", &C, TGBLAS_MATRIX);
-    tgblas_input(&job, "A", &A, TGBLAS_IN_PLACE);
-    tgblas_input(&job, "B", &B, TGBLAS_IN_PLACE);
-    tgblas_scalar_inputs(&job, &alpha, &beta);
-    TGBLAS_NEED_SHAPE(&job, B, A);
-    TGBLAS_NEED_SHAPE(&job, C, A);
-    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+    tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
+                       beta = tgblas_coefficient_of(beta_ref);
+    tgblas_call call = tgblas_start(ctx, "blas_mat_geam", C.type);
+    tgblas_output(&call, "C", &C, TGBLAS_MATRIX);
+    tgblas_input(&call, "A", &A, TGBLAS_IN_PLACE);
+    tgblas_input(&call, "B", &B, TGBLAS_IN_PLACE);
+    tgblas_scalar_inputs(&call, &alpha, &beta);
+    TGBLAS_NEED_SHAPE(&call, B, A);
+    TGBLAS_NEED_SHAPE(&call, C, A);
+    if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     if (tgblas_prefers_rows(&C, &C)) {
         tgblas_transpose(&A);
         tgblas_transpose(&B);
         tgblas_transpose(&C);
     }
-    const tgblas_stored a = tgblas_as_matrix(&job, &A, TGBLAS_ANY_OP),
-                        b = tgblas_as_matrix(&job, &B, TGBLAS_ANY_OP),
-                        c = tgblas_as_output(&job, &C, false);
-    const tgblas_scalars by = tgblas_as_scalars(&job, &alpha, &beta);
-    for (int64_t k = 0; k < job.count; k++)
-        TGBLAS_RUN(&job, tgblas_geam, a.op, b.op, c.rows, c.cols, by.alpha, TGBLAS_ITEM(a, k),
-                   by.beta, TGBLAS_ITEM(b, k), TGBLAS_ITEM(c, k));
-    return tgblas_done(&job);
+    const tgblas_stored a = tgblas_as_matrix(&call, &A, TGBLAS_ANY_OP),
+                        b = tgblas_as_matrix(&call, &B, TGBLAS_ANY_OP),
+                        c = tgblas_as_output(&call, &C, false);
+    const tgblas_scalars by = tgblas_as_scalars(&call, &alpha, &beta);
+    for (int64_t k = 0; k < call.count; k++)
+        tgblas_geam(&call, a.op, b.op, c.rows, c.cols, by.alpha, TGBLAS_ITEM(a, k), by.beta,
+                    TGBLAS_ITEM(b, k), TGBLAS_ITEM(c, k));
+    return tgblas_end(&call);
 }
 #define blas_mat_geam(ctx, alpha, A, beta, B, C)                                                   \
     tgblas_mat_geam(                                                                               \
-        TGBLAS_CTX("blas_mat_geam", ctx), TGBLAS_FACTOR("blas_mat_geam", C, alpha),                \
-        TGBLAS_VIEW_IN("blas_mat_geam", C, A), TGBLAS_FACTOR("blas_mat_geam", C, beta),            \
+        TGBLAS_CTX("blas_mat_geam", ctx), TGBLAS_COEFFICIENT("blas_mat_geam", C, alpha),           \
+        TGBLAS_VIEW_IN("blas_mat_geam", C, A), TGBLAS_COEFFICIENT("blas_mat_geam", C, beta),       \
         TGBLAS_VIEW_IN("blas_mat_geam", C, B), TGBLAS_KEY_OUT("blas_mat_geam", C, SDCZ))
 
 /* C = diag(x) A, or A diag(x). C may be A. */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mat_dgmm(blas_ctx *ctx, cublasSideMode_t side,
-                                               tgblas_ref A_ref, tgblas_ref x_ref,
-                                               tgblas_ref C_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_dgmm, blas_ctx *ctx, cublasSideMode_t side, tgblas_ref A_ref,
+           tgblas_ref x_ref, tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), x = tgblas_view_of(x_ref), C = tgblas_view_of(C_ref);
-    tgblas_job job;
-    tgblas_start(&job, ctx, "blas_mat_dgmm", C.type);
-    tgblas_output(&job, "C", &C, TGBLAS_MATRIX);
-    tgblas_input(&job, "A", &A, TGBLAS_IN_PLACE);
-    tgblas_input(&job, "x", &x, TGBLAS_VECTOR);
-    tgblas_check_side_flag(&job, side);
-    tgblas_need_length(&job, "x", &x, side == CUBLAS_SIDE_LEFT ? A.rows : A.cols, "A", &A);
-    TGBLAS_NEED_SHAPE(&job, C, A);
-    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+    tgblas_call call = tgblas_start(ctx, "blas_mat_dgmm", C.type);
+    tgblas_output(&call, "C", &C, TGBLAS_MATRIX);
+    tgblas_input(&call, "A", &A, TGBLAS_IN_PLACE);
+    tgblas_input(&call, "x", &x, TGBLAS_VECTOR);
+    tgblas_check_side_flag(&call, side);
+    tgblas_need_length(&call, "x", &x, side == CUBLAS_SIDE_LEFT ? A.rows : A.cols, "A", &A);
+    TGBLAS_NEED_SHAPE(&call, C, A);
+    if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     if (tgblas_prefers_rows(&C, &A)) {
         side = tgblas_other_side(side);
         tgblas_transpose(&A);
         tgblas_transpose(&C);
     }
-    tgblas_resolve(&job, &x); /* dgmm takes any increment, 0 too */
-    const tgblas_stored a = tgblas_as_matrix(&job, &A, TGBLAS_OP_N),
-                        v = tgblas_described_vector(&x), c = tgblas_as_output(&job, &C, false);
-    for (int64_t k = 0; k < job.count; k++)
-        TGBLAS_RUN(&job, tgblas_dgmm, side, c.rows, c.cols, TGBLAS_ITEM(a, k), TGBLAS_ITEM(v, k),
-                   TGBLAS_ITEM(c, k));
-    return tgblas_done(&job);
+    tgblas_resolve(&call, &x); /* dgmm takes any increment, 0 too */
+    const tgblas_stored a = tgblas_as_matrix(&call, &A, TGBLAS_OP_N),
+                        v = tgblas_described_vector(&x), c = tgblas_as_output(&call, &C, false);
+    for (int64_t k = 0; k < call.count; k++)
+        tgblas_dgmm(&call, side, c.rows, c.cols, TGBLAS_ITEM(a, k), TGBLAS_ITEM(v, k),
+                    TGBLAS_ITEM(c, k));
+    return tgblas_end(&call);
 }
 #define blas_mat_dgmm(ctx, side, A, x, C)                                                          \
     tgblas_mat_dgmm(TGBLAS_CTX("blas_mat_dgmm", ctx), side, TGBLAS_VIEW_IN("blas_mat_dgmm", C, A), \
@@ -75,15 +72,14 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_dgmm(blas_ctx *ctx, cublasSideMode_t s
                     TGBLAS_KEY_OUT("blas_mat_dgmm", C, SDCZ))
 
 /* B = A, rounded to B's precision */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mat_copy(blas_ctx *ctx, tgblas_ref A_ref, tgblas_ref B_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_copy, blas_ctx *ctx, tgblas_ref A_ref, tgblas_ref B_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref);
-    tgblas_job job;
-    tgblas_start(&job, ctx, "blas_mat_copy", B.type);
-    tgblas_output(&job, "B", &B, TGBLAS_MATRIX);
-    tgblas_input(&job, "A", &A, TGBLAS_MATRIX);
-    TGBLAS_NEED_SHAPE(&job, B, A);
-    tgblas_copy_view(&job, &A, &B);
-    return tgblas_done(&job);
+    tgblas_call call = tgblas_start(ctx, "blas_mat_copy", B.type);
+    tgblas_output(&call, "B", &B, TGBLAS_MATRIX);
+    tgblas_input(&call, "A", &A, TGBLAS_MATRIX);
+    TGBLAS_NEED_SHAPE(&call, B, A);
+    tgblas_copy_view(&call, &A, &B);
+    return tgblas_end(&call);
 }
 #define blas_mat_copy(ctx, A, B)                                                                   \
     tgblas_mat_copy(TGBLAS_CTX("blas_mat_copy", ctx), TGBLAS_COPIED("blas_mat_copy", B, A),        \

@@ -5,8 +5,8 @@
 #include "../../pointer/batched.h"
 #include "../../pointer/level2.h"
 #include "../../pointer/level3.h"
-#include "../steps/operands.h"
 #include "../steps/split.h"
+#include "../steps/steps.h"
 
 /* Turns C = A B into C^T = B^T A^T. */
 static inline void tgblas_transpose_product(tgblas_view *A, tgblas_view *B, tgblas_view *C) {
@@ -16,7 +16,7 @@ static inline void tgblas_transpose_product(tgblas_view *A, tgblas_view *B, tgbl
     tgblas_transpose(C);
 }
 
-static inline tgblas_gemm_args tgblas_gemm_args_of(const tgblas_job *job, const tgblas_stored *a,
+static inline tgblas_gemm_args tgblas_gemm_args_of(const tgblas_call *call, const tgblas_stored *a,
                                                    const tgblas_stored *b, const tgblas_stored *c,
                                                    int64_t k) {
     const tgblas_gemm_args g = {a->op,
@@ -27,134 +27,137 @@ static inline tgblas_gemm_args tgblas_gemm_args_of(const tgblas_job *job, const 
                                 {TGBLAS_BATCH(*a)},
                                 {TGBLAS_BATCH(*b)},
                                 {TGBLAS_BATCH(*c)},
-                                job->count,
+                                call->count,
                                 c->type,
                                 false};
     return g;
 }
 
-TGBLAS_OUTLINED void tgblas_multiply(tgblas_job *job, tgblas_factor *alpha, tgblas_view *A,
-                                     tgblas_view *B, tgblas_factor *beta, tgblas_view *C) {
+TGBLAS_OUTLINED void tgblas_multiply(tgblas_call *call, tgblas_coefficient *alpha, tgblas_view *A,
+                                     tgblas_view *B, tgblas_coefficient *beta, tgblas_view *C) {
     if (tgblas_prefers_rows(C, C)) tgblas_transpose_product(A, B, C);
-    const tgblas_stored a = tgblas_as_matrix(job, A, TGBLAS_ANY_OP),
-                        b = tgblas_as_matrix(job, B, TGBLAS_ANY_OP);
-    const tgblas_stored c = tgblas_as_output(job, C, !tgblas_is_known_zero(beta));
-    const tgblas_scalars by = tgblas_as_scalars(job, alpha, beta);
-    if (tgblas_is_16(job->type)) {
-        const tgblas_gemm_args g = tgblas_gemm_args_of(job, &a, &b, &c, A->cols);
-        TGBLAS_RUN(job, tgblas_gemm_of_16, &g, by.alpha, by.beta);
-    } else if (job->count == 1)
-        TGBLAS_RUN(job, tgblas_gemm, false, a.op, b.op, c.rows, c.cols, A->cols, by.alpha, a.data,
-                   a.ld, b.data, b.ld, by.beta, c.data, c.ld);
+    const tgblas_stored a = tgblas_as_matrix(call, A, TGBLAS_ANY_OP),
+                        b = tgblas_as_matrix(call, B, TGBLAS_ANY_OP);
+    const tgblas_stored c = tgblas_as_output(call, C, !tgblas_is_known_zero(beta));
+    const tgblas_scalars by = tgblas_as_scalars(call, alpha, beta);
+    if (tgblas_is_16(call->type)) {
+        const tgblas_gemm_args g = tgblas_gemm_args_of(call, &a, &b, &c, A->cols);
+        tgblas_products_16(call, &g, by.alpha, by.beta);
+    } else if (call->count == 1)
+        tgblas_gemm(call, a.op, b.op, c.rows, c.cols, A->cols, by.alpha, a.data, a.ld, b.data, b.ld,
+                    by.beta, c.data, c.ld);
     else
-        TGBLAS_RUN(job, tgblas_gemm_strided, false, a.op, b.op, c.rows, c.cols, A->cols, by.alpha,
-                   TGBLAS_BATCH(a), TGBLAS_BATCH(b), by.beta, TGBLAS_BATCH(c), job->count);
+        tgblas_gemm_strided(call, false, a.op, b.op, c.rows, c.cols, A->cols, by.alpha,
+                            TGBLAS_BATCH(a), TGBLAS_BATCH(b), by.beta, TGBLAS_BATCH(c),
+                            call->count);
 }
 
-static inline void tgblas_start_matrix_product(tgblas_job *job, blas_ctx *ctx, const char *name,
+static inline void tgblas_start_matrix_product(tgblas_call *call, blas_ctx *ctx, const char *name,
                                                tgblas_view *A, tgblas_view *B, tgblas_view *C) {
-    tgblas_start_multiplying(job, ctx, name, A->type);
-    tgblas_output(job, "C", C, TGBLAS_MATRIX);
-    tgblas_input(job, "A", A, TGBLAS_MATRIX);
-    tgblas_input(job, "B", B, TGBLAS_MATRIX);
-    tgblas_need(job, "B", B, B->rows, A->cols, "row", "A", A);
-    tgblas_need(job, "C", C, C->rows, A->rows, "row", "A", A);
-    tgblas_need(job, "C", C, C->cols, B->cols, "column", "B", B);
+    *call = tgblas_start(ctx, name, A->type);
+    tgblas_set_math(call);
+    tgblas_output(call, "C", C, TGBLAS_MATRIX);
+    tgblas_input(call, "A", A, TGBLAS_MATRIX);
+    tgblas_input(call, "B", B, TGBLAS_MATRIX);
+    tgblas_need(call, "B", B, B->rows, A->cols, "row", "A", A);
+    tgblas_need(call, "C", C, C->rows, A->rows, "row", "A", A);
+    tgblas_need(call, "C", C, C->cols, B->cols, "column", "B", B);
 }
 
 /* C = alpha A B + beta C */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mat_gemm(blas_ctx *ctx, tgblas_factor_ref alpha_ref,
-                                               tgblas_ref A_ref, tgblas_ref B_ref,
-                                               tgblas_factor_ref beta_ref, tgblas_ref C_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_gemm, blas_ctx *ctx, tgblas_coefficient_ref alpha_ref,
+           tgblas_ref A_ref, tgblas_ref B_ref, tgblas_coefficient_ref beta_ref, tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
-    tgblas_factor alpha = tgblas_factor_of(alpha_ref), beta = tgblas_factor_of(beta_ref);
-    tgblas_job job;
-    tgblas_start_matrix_product(&job, ctx, "blas_mat_gemm", &A, &B, &C);
-    tgblas_scalar_inputs(&job, &alpha, &beta);
-    if (!tgblas_has_work(&job) || tgblas_try_small_product(&job, &alpha, &A, &B, &beta, &C))
-        return tgblas_done(&job);
+    tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
+                       beta = tgblas_coefficient_of(beta_ref);
+    tgblas_call call;
+    tgblas_start_matrix_product(&call, ctx, "blas_mat_gemm", &A, &B, &C);
+    tgblas_scalar_inputs(&call, &alpha, &beta);
+    if (!tgblas_has_work(&call) || tgblas_try_small_product(&call, &alpha, &A, &B, &beta, &C))
+        return tgblas_end(&call);
 
-    if (ctx->precision == BLAS_PRECISION_SPLIT && job.type == TGBLAS_S) {
+    if (ctx->precision == BLAS_PRECISION_SPLIT && call.type == TGBLAS_S) {
         if (tgblas_prefers_rows(&C, &C)) tgblas_transpose_product(&A, &B, &C);
-        if (tgblas_try_split(&job, &alpha, &A, &B, &beta, &C)) return tgblas_done(&job);
-        tgblas_back_out(&job);
+        if (tgblas_try_split(&call, &alpha, &A, &B, &beta, &C)) return tgblas_end(&call);
+        tgblas_back_out(&call);
     }
-    tgblas_multiply(&job, &alpha, &A, &B, &beta, &C);
-    return tgblas_done(&job);
+    tgblas_multiply(&call, &alpha, &A, &B, &beta, &C);
+    return tgblas_end(&call);
 }
 
 /* The arguments of C = alpha (a product of A and B) + beta C. BETA is beta's role. */
 #define TGBLAS_ONTO(name, BETA, alpha, A, B, beta, C)                                              \
-    TGBLAS_FACTOR(name, C, alpha), TGBLAS_VIEW_IN(name, C, A), TGBLAS_VIEW_IN(name, C, B),         \
+    TGBLAS_COEFFICIENT(name, C, alpha), TGBLAS_VIEW_IN(name, C, A), TGBLAS_VIEW_IN(name, C, B),    \
         BETA(name, C, beta), TGBLAS_KEY_OUT(name, C, SDCZ)
 /* The same, where 16-bit operands will do too. */
 #define TGBLAS_ONTO_16(name, alpha, A, B, beta, C)                                                 \
-    TGBLAS_FACTOR(name, A, alpha), TGBLAS_KEY_IN(name, A, SDCZ_16), TGBLAS_VIEW_IN(name, A, B),    \
-        TGBLAS_FACTOR(name, A, beta), TGBLAS_PRODUCT_OUT(name, A, C)
+    TGBLAS_COEFFICIENT(name, A, alpha), TGBLAS_KEY_IN(name, A, SDCZ_16),                           \
+        TGBLAS_VIEW_IN(name, A, B), TGBLAS_COEFFICIENT(name, A, beta),                             \
+        TGBLAS_PRODUCT_OUT(name, A, C)
 #define blas_mat_gemm(ctx, alpha, A, B, beta, C)                                                   \
     tgblas_mat_gemm(TGBLAS_CTX("blas_mat_gemm", ctx),                                              \
                     TGBLAS_ONTO_16("blas_mat_gemm", alpha, A, B, beta, C))
 
 /* The operands of y = alpha A x + beta y. */
 typedef struct {
-    tgblas_factor alpha;
+    tgblas_coefficient alpha;
     tgblas_view A, x;
-    tgblas_factor beta;
+    tgblas_coefficient beta;
     tgblas_view y;
 } tgblas_gemv_operands;
 
-static inline void tgblas_start_gemv(tgblas_job *job, blas_ctx *ctx, const char *name,
+static inline void tgblas_start_gemv(tgblas_call *call, blas_ctx *ctx, const char *name,
                                      tgblas_gemv_operands *p, int32_t role_of_a) {
-    tgblas_start_multiplying(job, ctx, name, p->A.type);
-    tgblas_output(job, "y", &p->y, TGBLAS_VECTOR);
-    tgblas_input(job, "A", &p->A, role_of_a);
-    tgblas_input(job, "x", &p->x, TGBLAS_VECTOR);
-    tgblas_scalar_inputs(job, &p->alpha, &p->beta);
-    tgblas_need_length(job, "x", &p->x, p->A.cols, "A", &p->A);
-    tgblas_need_length(job, "y", &p->y, p->A.rows, "A", &p->A);
+    *call = tgblas_start(ctx, name, p->A.type);
+    tgblas_set_math(call);
+    tgblas_output(call, "y", &p->y, TGBLAS_VECTOR);
+    tgblas_input(call, "A", &p->A, role_of_a);
+    tgblas_input(call, "x", &p->x, TGBLAS_VECTOR);
+    tgblas_scalar_inputs(call, &p->alpha, &p->beta);
+    tgblas_need_length(call, "x", &p->x, p->A.cols, "A", &p->A);
+    tgblas_need_length(call, "y", &p->y, p->A.rows, "A", &p->A);
 }
 
 TGBLAS_COLD void tgblas_conjugate_gemv(tgblas_gemv_operands *p) {
-    tgblas_conjugate_factor(&p->alpha);
+    tgblas_conjugate_coefficient(&p->alpha);
     tgblas_conjugate(&p->A);
     tgblas_conjugate(&p->x);
-    tgblas_conjugate_factor(&p->beta);
+    tgblas_conjugate_coefficient(&p->beta);
     tgblas_conjugate(&p->y);
 }
 
-static inline void tgblas_multiply_vector(tgblas_job *job, tgblas_gemv_operands *p) {
+static inline void tgblas_multiply_vector(tgblas_call *call, tgblas_gemv_operands *p) {
     if (tgblas_prefers_conjugate(&p->A, TGBLAS_ANY_OP)) tgblas_conjugate_gemv(p);
-    const tgblas_direction way = job->count == 1 ? TGBLAS_EITHER_WAY : TGBLAS_FORWARD;
-    const tgblas_stored a = tgblas_as_matrix(job, &p->A, TGBLAS_ANY_OP),
-                        x = tgblas_as_vector(job, &p->x, way);
+    const tgblas_direction way = call->count == 1 ? TGBLAS_EITHER_WAY : TGBLAS_FORWARD;
+    const tgblas_stored a = tgblas_as_matrix(call, &p->A, TGBLAS_ANY_OP),
+                        x = tgblas_as_vector(call, &p->x, way);
     const tgblas_stored y =
-        tgblas_as_output_vector(job, &p->y, way, !tgblas_is_known_zero(&p->beta));
-    const tgblas_scalars by = tgblas_as_scalars(job, &p->alpha, &p->beta);
-    if (job->count == 1)
-        TGBLAS_RUN(job, tgblas_gemv, a.op, a.rows, a.cols, by.alpha, a.data, a.ld, x.data, x.ld,
-                   by.beta, y.data, y.ld);
+        tgblas_as_output_vector(call, &p->y, way, !tgblas_is_known_zero(&p->beta));
+    const tgblas_scalars by = tgblas_as_scalars(call, &p->alpha, &p->beta);
+    if (call->count == 1)
+        tgblas_gemv(call, a.op, a.rows, a.cols, by.alpha, a.data, a.ld, x.data, x.ld, by.beta,
+                    y.data, y.ld);
     else
-        TGBLAS_RUN(job, tgblas_gemv_strided, a.op, a.rows, a.cols, by.alpha, TGBLAS_BATCH(a),
-                   TGBLAS_BATCH(x), by.beta, TGBLAS_BATCH(y), job->count);
+        tgblas_gemv_strided(call, a.op, a.rows, a.cols, by.alpha, TGBLAS_BATCH(a), TGBLAS_BATCH(x),
+                            by.beta, TGBLAS_BATCH(y), call->count);
 }
 
 /* y = alpha A x + beta y */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mat_gemv(blas_ctx *ctx, tgblas_factor_ref alpha_ref,
-                                               tgblas_ref A_ref, tgblas_ref x_ref,
-                                               tgblas_factor_ref beta_ref, tgblas_ref y_ref) {
-    tgblas_gemv_operands p = {tgblas_factor_of(alpha_ref), tgblas_view_of(A_ref),
-                              tgblas_view_of(x_ref), tgblas_factor_of(beta_ref),
+TGBLAS_API(cublasStatus_t, tgblas_mat_gemv, blas_ctx *ctx, tgblas_coefficient_ref alpha_ref,
+           tgblas_ref A_ref, tgblas_ref x_ref, tgblas_coefficient_ref beta_ref, tgblas_ref y_ref) {
+    tgblas_gemv_operands p = {tgblas_coefficient_of(alpha_ref), tgblas_view_of(A_ref),
+                              tgblas_view_of(x_ref), tgblas_coefficient_of(beta_ref),
                               tgblas_view_of(y_ref)};
-    tgblas_job job;
-    tgblas_start_gemv(&job, ctx, "blas_mat_gemv", &p, TGBLAS_MATRIX);
-    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+    tgblas_call call;
+    tgblas_start_gemv(&call, ctx, "blas_mat_gemv", &p, TGBLAS_MATRIX);
+    if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     /* With no columns, cuBLAS's gemv forgets beta, and its gemm does not. */
-    if (p.A.cols == 0 || tgblas_is_16(job.type))
-        tgblas_multiply(&job, &p.alpha, &p.A, &p.x, &p.beta, &p.y);
-    else if (!tgblas_try_small_product(&job, &p.alpha, &p.A, &p.x, &p.beta, &p.y))
-        tgblas_multiply_vector(&job, &p);
-    return tgblas_done(&job);
+    if (p.A.cols == 0 || tgblas_is_16(call.type))
+        tgblas_multiply(&call, &p.alpha, &p.A, &p.x, &p.beta, &p.y);
+    else if (!tgblas_try_small_product(&call, &p.alpha, &p.A, &p.x, &p.beta, &p.y))
+        tgblas_multiply_vector(&call, &p);
+    return tgblas_end(&call);
 }
 #define blas_mat_gemv(ctx, alpha, A, x, beta, y)                                                   \
     tgblas_mat_gemv(TGBLAS_CTX("blas_mat_gemv", ctx),                                              \

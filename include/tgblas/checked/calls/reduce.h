@@ -4,155 +4,150 @@
 #define TGBLAS_CHECKED_CALLS_REDUCE_H
 
 #include "../../pointer/level1.h"
-#include "../steps/operands.h"
+#include "../steps/steps.h"
 
-/* Afterwards the result is a batch of 1x1 matrices, and x and y (unless NULL) are n x 1. */
-static inline void tgblas_start_reduction(tgblas_job *job, blas_ctx *ctx, const char *name,
-                                          tgblas_view *x, tgblas_view *y, tgblas_factor *result) {
-    tgblas_start(job, ctx, name, x->type);
-    tgblas_view *r = &result->view;
-    const bool on_host = tgblas_is_on_host(result);
-    if (on_host && !r->data) TGBLAS_REFUSE(job, "result is NULL");
-    if (on_host) tgblas_refuse_if_recording(&job->visit, "waits for a result on the host");
+/* Afterwards the result r is a batch of 1x1 matrices, and x and y (unless NULL) are n x 1. */
+static inline void tgblas_start_reduction(tgblas_call *call, blas_ctx *ctx, const char *name,
+                                          tgblas_view *x, tgblas_view *y, tgblas_view *r) {
+    *call = tgblas_start(ctx, name, x->type);
+    const bool on_host = tgblas_is_on_host(r);
+    if (on_host && !r->data) TGBLAS_REFUSE(call, "result is NULL");
+    if (on_host) tgblas_refuse_if_recording(call, "waits for a result on the host");
     if (!r->fault && r->count == 1 && tgblas_is_vector(r)) {
         *r = tgblas_upright(*r);
         r->count = r->rows;
         r->item_step = r->row_step;
         r->rows = 1;
     }
-    tgblas_output(job, "result", r, on_host ? TGBLAS_HOST_MEMORY : TGBLAS_MATRIX);
+    tgblas_output(call, "result", r, on_host ? TGBLAS_HOST_MEMORY : TGBLAS_MATRIX);
     if (r->rows != 1 || r->cols != 1)
-        TGBLAS_REFUSE(job,
+        TGBLAS_REFUSE(call,
                       "result needs one element for each vector, but it is %" PRId64
                       " of " TGBLAS_SHAPE_IS,
                       r->count, r->rows, r->cols);
-    tgblas_input(job, "x", x, TGBLAS_VECTOR | TGBLAS_UNBATCHED);
-    if (y) tgblas_input(job, "y", y, TGBLAS_VECTOR);
-    if (y) tgblas_need_same_length(job, "x", x, "y", y);
+    tgblas_input(call, "x", x, TGBLAS_VECTOR | TGBLAS_UNBATCHED);
+    if (y) tgblas_input(call, "y", y, TGBLAS_VECTOR);
+    if (y) tgblas_need_same_length(call, "x", x, "y", y);
     const int64_t vectors = y && x->count == 1 ? y->count : x->count;
-    if (vectors != job->count)
-        TGBLAS_REFUSE(job,
+    if (vectors != call->count)
+        TGBLAS_REFUSE(call,
                       "x is a batch of %" PRId64
                       ", so result needs a device view of that many elements, but it has %" PRId64,
-                      vectors, job->count);
+                      vectors, call->count);
 }
 
-static inline tgblas_scalar tgblas_result_at(const tgblas_factor *result, int64_t k) {
-    const tgblas_view *r = &result->view;
-    return tgblas_placed(r->type, tgblas_at(r->type, r->data, k * r->item_step),
+static inline tgblas_scalar tgblas_result_at(const tgblas_view *result, int64_t k) {
+    return tgblas_placed(result->type, tgblas_at(result->type, result->data, k * result->item_step),
                          tgblas_is_on_host(result) ? TGBLAS_IN_HOST_MEMORY
                                                    : TGBLAS_IN_DEVICE_MEMORY);
 }
 
 /* sum(x[i] y[i]), or sum(conj(x[i]) y[i]) */
-TGBLAS_OUTLINED cublasStatus_t tgblas_vec_dot(blas_ctx *ctx, const char *name, bool conjugate,
-                                              tgblas_ref x_ref, tgblas_ref y_ref,
-                                              tgblas_ref result_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_vec_dot, blas_ctx *ctx, const char *name, bool conjugate,
+           tgblas_ref x_ref, tgblas_ref y_ref, tgblas_ref result_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
-    tgblas_factor result = tgblas_answer_of(result_ref);
-    tgblas_job job;
-    tgblas_start_reduction(&job, ctx, name, &x, &y, &result);
-    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+    tgblas_view result = tgblas_result_of(result_ref);
+    tgblas_call call;
+    tgblas_start_reduction(&call, ctx, name, &x, &y, &result);
+    if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
-    if (tgblas_is_16(job.type)) { /* cuBLAS cannot give a float result */
-        tgblas_insist(&job, tgblas_try_reduce(&job, TGBLAS_DOT, &x, &y, &result));
-        return tgblas_done(&job);
+    if (tgblas_is_16(call.type)) { /* cuBLAS cannot give a float result */
+        tgblas_insist(&call, tgblas_try_reduce(&call, TGBLAS_DOT, &x, &y, &result));
+        return tgblas_end(&call);
     }
     if (conjugate) tgblas_conjugate(&x);
     if (y.marks & TGBLAS_CONJUGATED) tgblas_exchange(&x, &y);
     const bool dotc = x.marks & TGBLAS_CONJUGATED;
     if (dotc) tgblas_conjugate(&x);
-    const tgblas_stored u = tgblas_as_vector(&job, &x, TGBLAS_EITHER_WAY),
-                        v = tgblas_as_vector(&job, &y, TGBLAS_EITHER_WAY);
-    for (int64_t k = 0; k < job.count; k++)
-        TGBLAS_RUN(&job, tgblas_dot, dotc, x.rows, TGBLAS_ITEM(u, k), TGBLAS_ITEM(v, k),
+    const tgblas_stored u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
+                        v = tgblas_as_vector(&call, &y, TGBLAS_EITHER_WAY);
+    for (int64_t k = 0; k < call.count; k++)
+        tgblas_dot(&call, dotc, x.rows, TGBLAS_ITEM(u, k), TGBLAS_ITEM(v, k),
                    tgblas_result_at(&result, k));
-    return tgblas_done(&job);
+    return tgblas_end(&call);
 }
 #define TGBLAS_VEC_DOT(name, conjugate, ctx, x, y, result)                                         \
-    tgblas_vec_dot(                                                                                \
-        TGBLAS_CTX(name, ctx), name, conjugate, TGBLAS_KEY_IN(name, x, SDCZ_16),                   \
-        TGBLAS_VIEW_IN(name, x, y),                                                                \
-        TGBLAS_ANSWER(name, result, TGBLAS_OR_WIDER(TGBLAS_VIEWED(x)), "the operands' type"))
+    tgblas_vec_dot(TGBLAS_CTX(name, ctx), name, conjugate, TGBLAS_KEY_IN(name, x, SDCZ_16),        \
+                   TGBLAS_VIEW_IN(name, x, y),                                                     \
+                   TGBLAS_VIEW_RESULT(name, result, TGBLAS_RULE(_RESULTS, TGBLAS_VIEWED(x)),       \
+                                      "the operands' type"))
 #define blas_vec_dot(ctx, x, y, result) TGBLAS_VEC_DOT("blas_vec_dot", false, ctx, x, y, result)
 #define blas_vec_dotc(ctx, x, y, result) TGBLAS_VEC_DOT("blas_vec_dotc", true, ctx, x, y, result)
 
 /* sum(x[i]) */
-TGBLAS_OUTLINED cublasStatus_t tgblas_vec_sum(blas_ctx *ctx, tgblas_ref x_ref,
-                                              tgblas_ref result_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_vec_sum, blas_ctx *ctx, tgblas_ref x_ref, tgblas_ref result_ref) {
     tgblas_view x = tgblas_view_of(x_ref);
-    tgblas_factor result = tgblas_answer_of(result_ref);
-    tgblas_job job;
-    tgblas_start_reduction(&job, ctx, "blas_vec_sum", &x, NULL, &result);
-    if (tgblas_has_work(&job))
-        tgblas_insist(&job, tgblas_try_reduce(&job, TGBLAS_SUM, &x, &x, &result));
-    return tgblas_done(&job);
+    tgblas_view result = tgblas_result_of(result_ref);
+    tgblas_call call;
+    tgblas_start_reduction(&call, ctx, "blas_vec_sum", &x, NULL, &result);
+    if (tgblas_has_work(&call))
+        tgblas_insist(&call, tgblas_try_reduce(&call, TGBLAS_SUM, &x, &x, &result));
+    return tgblas_end(&call);
 }
 #define blas_vec_sum(ctx, x, result)                                                               \
     tgblas_vec_sum(TGBLAS_CTX("blas_vec_sum", ctx), TGBLAS_KEY_IN("blas_vec_sum", x, SDCZ),        \
-                   TGBLAS_ANSWER("blas_vec_sum", result, TGBLAS_VIEWED(x), "x's type"))
+                   TGBLAS_VIEW_RESULT("blas_vec_sum", result, TGBLAS_VIEWED(x), "x's type"))
 
 /* sqrt(sum(|x[i]|^2)), or sum(|re| + |im|) */
-TGBLAS_OUTLINED cublasStatus_t tgblas_vec_norm(blas_ctx *ctx, const char *name, bool euclidean,
-                                               tgblas_ref x_ref, tgblas_ref result_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_vec_norm, blas_ctx *ctx, const char *name, bool euclidean,
+           tgblas_ref x_ref, tgblas_ref result_ref) {
     tgblas_view x = tgblas_view_of(x_ref);
-    tgblas_factor result = tgblas_answer_of(result_ref);
-    tgblas_job job;
-    tgblas_start_reduction(&job, ctx, name, &x, NULL, &result);
-    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+    tgblas_view result = tgblas_result_of(result_ref);
+    tgblas_call call;
+    tgblas_start_reduction(&call, ctx, name, &x, NULL, &result);
+    if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     x.marks &= ~TGBLAS_CONJUGATED;
     if (x.row_step < 0) x = tgblas_reversed(x);
-    if (tgblas_try_reduce(&job, euclidean ? TGBLAS_NRM2 : TGBLAS_ASUM, &x, &x, &result))
-        return tgblas_done(&job);
-    if (tgblas_is_16(job.type)) tgblas_insist(&job, false);
+    if (tgblas_try_reduce(&call, euclidean ? TGBLAS_NRM2 : TGBLAS_ASUM, &x, &x, &result))
+        return tgblas_end(&call);
+    if (tgblas_is_16(call.type)) tgblas_insist(&call, false);
 
-    const tgblas_stored v = tgblas_as_vector(&job, &x, TGBLAS_FORWARD);
-    for (int64_t k = 0; k < job.count; k++)
-        TGBLAS_RUN(&job, tgblas_norm, euclidean, x.rows, TGBLAS_ITEM(v, k),
-                   tgblas_result_at(&result, k));
-    return tgblas_done(&job);
+    const tgblas_stored v = tgblas_as_vector(&call, &x, TGBLAS_FORWARD);
+    for (int64_t k = 0; k < call.count; k++)
+        tgblas_norm(&call, euclidean, x.rows, TGBLAS_ITEM(v, k), tgblas_result_at(&result, k));
+    return tgblas_end(&call);
 }
 #define TGBLAS_VEC_NORM(name, letters, euclidean, ctx, x, result)                                  \
     tgblas_vec_norm(TGBLAS_CTX(name, ctx), name, euclidean, TGBLAS_KEY_IN(name, x, letters),       \
-                    TGBLAS_ANSWER(name, result, TGBLAS_NORM_TYPES(TGBLAS_VIEWED(x)),               \
-                                  "the real type of x's precision"))
+                    TGBLAS_VIEW_RESULT(name, result, TGBLAS_RULE(_NORMS, TGBLAS_VIEWED(x)),        \
+                                       "the real type of x's precision"))
 #define blas_vec_nrm2(ctx, x, result)                                                              \
     TGBLAS_VEC_NORM("blas_vec_nrm2", SDCZ_16, true, ctx, x, result)
 #define blas_vec_asum(ctx, x, result) TGBLAS_VEC_NORM("blas_vec_asum", SDCZ, false, ctx, x, result)
 
 /* The first index, from 0, of the largest or smallest |re| + |im|; -1 if x is empty. */
-TGBLAS_OUTLINED cublasStatus_t tgblas_vec_iamax(blas_ctx *ctx, const char *name, bool smallest,
-                                                tgblas_ref x_ref, tgblas_ref result_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_vec_iamax, blas_ctx *ctx, const char *name, bool smallest,
+           tgblas_ref x_ref, tgblas_ref result_ref) {
     tgblas_view x = tgblas_view_of(x_ref);
-    tgblas_factor result = tgblas_answer_of(result_ref);
-    tgblas_job job;
-    tgblas_start_reduction(&job, ctx, name, &x, NULL, &result);
-    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+    tgblas_view result = tgblas_result_of(result_ref);
+    tgblas_call call;
+    tgblas_start_reduction(&call, ctx, name, &x, NULL, &result);
+    if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     /* cuBLAS counts from 1, so on its route every index passes through the host. */
     if ((tgblas_pays_to_search(&x) || !tgblas_is_on_host(&result)) &&
-        tgblas_try_reduce(&job, smallest ? TGBLAS_IAMIN : TGBLAS_IAMAX, &x, &x, &result))
-        return tgblas_done(&job);
-    tgblas_will_wait(&job.visit);
+        tgblas_try_reduce(&call, smallest ? TGBLAS_IAMIN : TGBLAS_IAMAX, &x, &x, &result))
+        return tgblas_end(&call);
+    tgblas_will_wait(&call);
     x.marks &= ~TGBLAS_CONJUGATED;
-    const tgblas_stored v = tgblas_as_vector(&job, &x, TGBLAS_FORWARD);
-    for (int64_t k = 0; k < job.count && tgblas_ok(&job); k++) {
+    const tgblas_stored v = tgblas_as_vector(&call, &x, TGBLAS_FORWARD);
+    for (int64_t k = 0; k < call.count && tgblas_ok(&call); k++) {
         int64_t index = 0;
-        TGBLAS_RUN(&job, tgblas_iamax, smallest, x.rows, TGBLAS_ITEM(v, k),
-                   tgblas_placed(TGBLAS_INT64, &index, TGBLAS_IN_HOST_MEMORY));
+        tgblas_iamax(&call, smallest, x.rows, TGBLAS_ITEM(v, k),
+                     tgblas_placed(TGBLAS_INT64, &index, TGBLAS_IN_HOST_MEMORY));
         index--;
         void *to = tgblas_result_at(&result, k).given;
         if (!tgblas_is_on_host(&result))
-            tgblas_send(&job, to, &index, sizeof index);
-        else if (tgblas_ok(&job))
+            tgblas_send(&call, to, &index, sizeof index);
+        else if (tgblas_ok(&call))
             memcpy(to, &index, sizeof index);
     }
-    return tgblas_done(&job);
+    return tgblas_end(&call);
 }
 #define TGBLAS_VEC_IAMAX(name, smallest, ctx, x, index)                                            \
     tgblas_vec_iamax(TGBLAS_CTX(name, ctx), name, smallest, TGBLAS_KEY_IN(name, x, SDCZ),          \
-                     TGBLAS_ANSWER(name, index, TGBLAS_INT64, "int64_t"))
+                     TGBLAS_VIEW_RESULT(name, index, TGBLAS_INT64, "int64_t"))
 #define blas_vec_iamax(ctx, x, index) TGBLAS_VEC_IAMAX("blas_vec_iamax", false, ctx, x, index)
 #define blas_vec_iamin(ctx, x, index) TGBLAS_VEC_IAMAX("blas_vec_iamin", true, ctx, x, index)
 

@@ -5,59 +5,58 @@
 #define TGBLAS_CHECKED_CALLS_SOLVE_H
 
 #include "../../pointer/lapack.h"
-#include "../steps/operands.h"
+#include "../steps/steps.h"
 
 /* pivots and info may have any shape: their elements are taken in memory order. */
-static inline void tgblas_need_integers(tgblas_job *job, const char *name, const tgblas_view *v,
+static inline void tgblas_need_integers(tgblas_call *call, const char *name, const tgblas_view *v,
                                         int64_t each, int64_t matrices) {
     const int64_t per_item = v->rows * v->cols;
     if (per_item * v->count != each * matrices)
-        TGBLAS_REFUSE(job,
+        TGBLAS_REFUSE(call,
                       "%s needs %" PRId64 " element(s), %" PRId64 " for each of %" PRId64
                       " matrices, but it has %" PRId64,
                       name, each * matrices, each, matrices, per_item * v->count);
     if (!tgblas_is_empty(v) && (!tgblas_is_tight(v) || (v->count > 1 && v->item_step != per_item)))
-        TGBLAS_REFUSE(job,
+        TGBLAS_REFUSE(call,
                       "%s must be tight, but its steps are %" PRId64 " down, %" PRId64
                       " across and %" PRId64 " to the next",
                       name, v->row_step, v->col_step, v->item_step);
 }
 
-static inline void tgblas_info_output(tgblas_job *job, tgblas_view *info) {
-    tgblas_output(job, "info", info, TGBLAS_UNBATCHED);
-    tgblas_need_integers(job, "info", info, 1, job->count);
+static inline void tgblas_info_output(tgblas_call *call, tgblas_view *info) {
+    tgblas_output(call, "info", info, TGBLAS_UNBATCHED);
+    tgblas_need_integers(call, "info", info, 1, call->count);
 }
 
-/* Ends a job whose matrices are empty, and so not singular. */
-static inline cublasStatus_t tgblas_done_trivially(tgblas_job *job, const tgblas_view *info) {
-    tgblas_zero_bytes(&job->visit, info->data, (size_t)job->count * sizeof(int));
-    return tgblas_done(job);
+/* Ends a call whose matrices are empty, and so not singular. */
+static inline cublasStatus_t tgblas_end_trivially(tgblas_call *call, const tgblas_view *info) {
+    tgblas_zero_bytes(call, info->data, (size_t)call->count * sizeof(int));
+    return tgblas_end(call);
 }
 
 /* A copy of A for each matrix of the batch, for cuBLAS to overwrite. */
-static inline tgblas_stored tgblas_as_expendable(tgblas_job *job, const tgblas_view *A) {
-    const tgblas_view copy = tgblas_packed(job, A, job->count);
+static inline tgblas_stored tgblas_as_expendable(tgblas_call *call, const tgblas_view *A) {
+    const tgblas_view copy = tgblas_tight_copy(call, A, call->count);
     return tgblas_described(&copy, CUBLAS_OP_N);
 }
 
 /* Overwrites A with L and U of P A = L U. Row i was exchanged with row pivots[i], from 1. */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mat_lu(blas_ctx *ctx, tgblas_ref A_ref, tgblas_ref pivots_ref,
-                                             tgblas_ref info_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_lu, blas_ctx *ctx, tgblas_ref A_ref, tgblas_ref pivots_ref,
+           tgblas_ref info_ref) {
     tgblas_view A = tgblas_view_of(A_ref), pivots = tgblas_view_of(pivots_ref),
                 info = tgblas_view_of(info_ref);
-    tgblas_job job;
-    tgblas_start_multiplying(&job, ctx, "blas_mat_lu", A.type);
-    tgblas_output(&job, "A", &A, TGBLAS_SQUARE);
-    tgblas_output(&job, "pivots", &pivots, TGBLAS_UNBATCHED);
-    tgblas_need_integers(&job, "pivots", &pivots, A.rows, job.count);
-    tgblas_info_output(&job, &info);
-    if (!tgblas_has_work(&job)) return tgblas_done_trivially(&job, &info);
+    tgblas_call call = tgblas_start(ctx, "blas_mat_lu", A.type);
+    tgblas_set_math(&call);
+    tgblas_output(&call, "A", &A, TGBLAS_SQUARE);
+    tgblas_output(&call, "pivots", &pivots, TGBLAS_UNBATCHED);
+    tgblas_need_integers(&call, "pivots", &pivots, A.rows, call.count);
+    tgblas_info_output(&call, &info);
+    if (!tgblas_has_work(&call)) return tgblas_end_trivially(&call, &info);
 
-    const tgblas_stored a = tgblas_as_output(&job, &A, true);
-    const void *each_a = tgblas_as_table(&job, &a);
-    TGBLAS_RUN(&job, tgblas_getrf, a.rows, each_a, a.ld, (int *)pivots.data, (int *)info.data,
-               job.count);
-    return tgblas_done(&job);
+    const tgblas_stored a = tgblas_as_output(&call, &A, true);
+    const void *each_a = tgblas_as_table(&call, &a);
+    tgblas_getrf(&call, a.rows, each_a, a.ld, (int *)pivots.data, (int *)info.data, call.count);
+    return tgblas_end(&call);
 }
 #define TGBLAS_INTEGERS_OUT(name, v)                                                               \
     TGBLAS_OPERAND(v, TGBLAS_WRITABLE(v) == TGBLAS_INT,                                            \
@@ -68,31 +67,31 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_lu(blas_ctx *ctx, tgblas_ref A_ref, tg
                   TGBLAS_INTEGERS_OUT("blas_mat_lu", info))
 
 /* B = A^-1 B, from what blas_mat_lu left in A and pivots. */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mat_lu_solve(blas_ctx *ctx, tgblas_ref A_ref,
-                                                   tgblas_ref pivots_ref, tgblas_ref B_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_lu_solve, blas_ctx *ctx, tgblas_ref A_ref,
+           tgblas_ref pivots_ref, tgblas_ref B_ref) {
     tgblas_view A = tgblas_view_of(A_ref), pivots = tgblas_view_of(pivots_ref),
                 B = tgblas_view_of(B_ref);
-    tgblas_job job;
-    tgblas_start_multiplying(&job, ctx, "blas_mat_lu_solve", B.type);
-    tgblas_output(&job, "B", &B, TGBLAS_MATRIX);
-    tgblas_input(&job, "A", &A, TGBLAS_SQUARE);
-    tgblas_input(&job, "pivots", &pivots, TGBLAS_UNBATCHED);
-    TGBLAS_NEED_ROWS(&job, B, A, rows);
-    tgblas_need_integers(&job, "pivots", &pivots, A.rows, A.count);
-    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+    tgblas_call call = tgblas_start(ctx, "blas_mat_lu_solve", B.type);
+    tgblas_set_math(&call);
+    tgblas_output(&call, "B", &B, TGBLAS_MATRIX);
+    tgblas_input(&call, "A", &A, TGBLAS_SQUARE);
+    tgblas_input(&call, "pivots", &pivots, TGBLAS_UNBATCHED);
+    TGBLAS_NEED_ROWS(&call, B, A, rows);
+    tgblas_need_integers(&call, "pivots", &pivots, A.rows, A.count);
+    if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
-    if (A.count != job.count) { /* cuBLAS can share the factors, but not the pivots */
+    if (A.count != call.count) { /* cuBLAS can share the factors, but not the pivots */
         const tgblas_view shared =
             tgblas_strided(TGBLAS_INT, (uintptr_t)pivots.data, A.rows, 1, 1, 0);
-        pivots = tgblas_packed(&job, &shared, job.count);
+        pivots = tgblas_tight_copy(&call, &shared, call.count);
     }
-    const tgblas_stored a = tgblas_as_matrix(&job, &A, TGBLAS_OP_N),
-                        b = tgblas_as_output(&job, &B, true);
-    const void *each_a = tgblas_as_table(&job, &a), *each_b = tgblas_as_table(&job, &b);
+    const tgblas_stored a = tgblas_as_matrix(&call, &A, TGBLAS_OP_N),
+                        b = tgblas_as_output(&call, &B, true);
+    const void *each_a = tgblas_as_table(&call, &a), *each_b = tgblas_as_table(&call, &b);
     int bad_argument = 0;
-    TGBLAS_RUN(&job, tgblas_getrs, CUBLAS_OP_N, b.rows, b.cols, each_a, a.ld,
-               (const int *)pivots.data, each_b, b.ld, &bad_argument, job.count);
-    return tgblas_done(&job);
+    tgblas_getrs(&call, CUBLAS_OP_N, b.rows, b.cols, each_a, a.ld, (const int *)pivots.data, each_b,
+                 b.ld, &bad_argument, call.count);
+    return tgblas_end(&call);
 }
 #define blas_mat_lu_solve(ctx, A, pivots, B)                                                       \
     tgblas_mat_lu_solve(                                                                           \
@@ -102,25 +101,25 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_lu_solve(blas_ctx *ctx, tgblas_ref A_r
         TGBLAS_KEY_OUT("blas_mat_lu_solve", B, SDCZ))
 
 /* out = A^-1 */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mat_inverse(blas_ctx *ctx, tgblas_ref A_ref,
-                                                  tgblas_ref out_ref, tgblas_ref info_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_inverse, blas_ctx *ctx, tgblas_ref A_ref, tgblas_ref out_ref,
+           tgblas_ref info_ref) {
     tgblas_view A = tgblas_view_of(A_ref), out = tgblas_view_of(out_ref),
                 info = tgblas_view_of(info_ref);
-    tgblas_job job;
-    tgblas_start_multiplying(&job, ctx, "blas_mat_inverse", out.type);
-    tgblas_output(&job, "out", &out, TGBLAS_MATRIX);
-    tgblas_info_output(&job, &info);
-    tgblas_input(&job, "A", &A, TGBLAS_SQUARE);
-    TGBLAS_NEED_SHAPE(&job, out, A);
-    if (!tgblas_has_work(&job)) return tgblas_done_trivially(&job, &info);
+    tgblas_call call = tgblas_start(ctx, "blas_mat_inverse", out.type);
+    tgblas_set_math(&call);
+    tgblas_output(&call, "out", &out, TGBLAS_MATRIX);
+    tgblas_info_output(&call, &info);
+    tgblas_input(&call, "A", &A, TGBLAS_SQUARE);
+    TGBLAS_NEED_SHAPE(&call, out, A);
+    if (!tgblas_has_work(&call)) return tgblas_end_trivially(&call, &info);
 
-    const tgblas_stored a = tgblas_as_expendable(&job, &A), c = tgblas_as_output(&job, &out, false);
-    int *pivots = (int *)tgblas_temporary(&job, TGBLAS_INT, a.rows, 1, job.count).data;
-    const void *each_a = tgblas_as_table(&job, &a), *each_c = tgblas_as_table(&job, &c);
-    TGBLAS_RUN(&job, tgblas_getrf, a.rows, each_a, a.ld, pivots, (int *)info.data, job.count);
-    TGBLAS_RUN(&job, tgblas_getri, a.rows, each_a, a.ld, pivots, each_c, c.ld, (int *)info.data,
-               job.count);
-    return tgblas_done(&job);
+    const tgblas_stored a = tgblas_as_expendable(&call, &A),
+                        c = tgblas_as_output(&call, &out, false);
+    int *pivots = (int *)tgblas_temporary(&call, TGBLAS_INT, a.rows, 1, call.count).data;
+    const void *each_a = tgblas_as_table(&call, &a), *each_c = tgblas_as_table(&call, &c);
+    tgblas_getrf(&call, a.rows, each_a, a.ld, pivots, (int *)info.data, call.count);
+    tgblas_getri(&call, a.rows, each_a, a.ld, pivots, each_c, c.ld, (int *)info.data, call.count);
+    return tgblas_end(&call);
 }
 #define TGBLAS_A_OUT_INFO(name, A, out, info)                                                      \
     TGBLAS_VIEW_IN(name, out, A), TGBLAS_KEY_OUT(name, out, SDCZ), TGBLAS_INTEGERS_OUT(name, info)
@@ -129,27 +128,27 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_inverse(blas_ctx *ctx, tgblas_ref A_re
                        TGBLAS_A_OUT_INFO("blas_mat_inverse", A, out, info))
 
 /* Leaves the X that minimises |A X - B| in the first rows of B. */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mat_lstsq(blas_ctx *ctx, tgblas_ref A_ref, tgblas_ref B_ref,
-                                                tgblas_ref info_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_lstsq, blas_ctx *ctx, tgblas_ref A_ref, tgblas_ref B_ref,
+           tgblas_ref info_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref),
                 info = tgblas_view_of(info_ref);
-    tgblas_job job;
-    tgblas_start_multiplying(&job, ctx, "blas_mat_lstsq", B.type);
-    tgblas_output(&job, "B", &B, TGBLAS_MATRIX);
-    tgblas_info_output(&job, &info);
-    tgblas_input(&job, "A", &A, TGBLAS_MATRIX);
+    tgblas_call call = tgblas_start(ctx, "blas_mat_lstsq", B.type);
+    tgblas_set_math(&call);
+    tgblas_output(&call, "B", &B, TGBLAS_MATRIX);
+    tgblas_info_output(&call, &info);
+    tgblas_input(&call, "A", &A, TGBLAS_MATRIX);
     if (A.rows < A.cols)
-        TGBLAS_REFUSE(&job, "A needs at least as many rows as columns, but it is " TGBLAS_SHAPE_IS,
+        TGBLAS_REFUSE(&call, "A needs at least as many rows as columns, but it is " TGBLAS_SHAPE_IS,
                       A.rows, A.cols);
-    TGBLAS_NEED_ROWS(&job, B, A, rows);
-    if (!tgblas_has_work(&job) || !A.cols) return tgblas_done_trivially(&job, &info);
+    TGBLAS_NEED_ROWS(&call, B, A, rows);
+    if (!tgblas_has_work(&call) || !A.cols) return tgblas_end_trivially(&call, &info);
 
-    const tgblas_stored a = tgblas_as_expendable(&job, &A), b = tgblas_as_output(&job, &B, true);
-    const void *each_a = tgblas_as_table(&job, &a), *each_b = tgblas_as_table(&job, &b);
+    const tgblas_stored a = tgblas_as_expendable(&call, &A), b = tgblas_as_output(&call, &B, true);
+    const void *each_a = tgblas_as_table(&call, &a), *each_b = tgblas_as_table(&call, &b);
     int bad_argument = 0;
-    TGBLAS_RUN(&job, tgblas_gels, CUBLAS_OP_N, a.rows, a.cols, b.cols, each_a, a.ld, each_b, b.ld,
-               &bad_argument, (int *)info.data, job.count);
-    return tgblas_done(&job);
+    tgblas_gels(&call, CUBLAS_OP_N, a.rows, a.cols, b.cols, each_a, a.ld, each_b, b.ld,
+                &bad_argument, (int *)info.data, call.count);
+    return tgblas_end(&call);
 }
 #define blas_mat_lstsq(ctx, A, B, info)                                                            \
     tgblas_mat_lstsq(TGBLAS_CTX("blas_mat_lstsq", ctx),                                            \

@@ -5,52 +5,51 @@
 #include "product.h"
 
 /* y = alpha A x + beta y */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mat_symv(blas_ctx *ctx, const char *name, bool hermitian,
-                                               tgblas_factor_ref alpha_ref, tgblas_ref A_ref,
-                                               tgblas_ref x_ref, tgblas_factor_ref beta_ref,
-                                               tgblas_ref y_ref) {
-    tgblas_gemv_operands p = {tgblas_factor_of(alpha_ref), tgblas_view_of(A_ref),
-                              tgblas_view_of(x_ref), tgblas_factor_of(beta_ref),
+TGBLAS_API(cublasStatus_t, tgblas_mat_symv, blas_ctx *ctx, const char *name, bool hermitian,
+           tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref, tgblas_ref x_ref,
+           tgblas_coefficient_ref beta_ref, tgblas_ref y_ref) {
+    tgblas_gemv_operands p = {tgblas_coefficient_of(alpha_ref), tgblas_view_of(A_ref),
+                              tgblas_view_of(x_ref), tgblas_coefficient_of(beta_ref),
                               tgblas_view_of(y_ref)};
-    tgblas_job job;
-    tgblas_start_gemv(&job, ctx, name, &p, TGBLAS_SYMMETRIC);
-    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+    tgblas_call call;
+    tgblas_start_gemv(&call, ctx, name, &p, TGBLAS_SYMMETRIC);
+    if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     tgblas_mirror_to_columns(&p.A, hermitian);
     if (tgblas_prefers_conjugate(&p.A, TGBLAS_OP_N)) tgblas_conjugate_gemv(&p);
-    const tgblas_stored a = tgblas_as_matrix(&job, &p.A, TGBLAS_OP_N),
-                        u = tgblas_as_vector(&job, &p.x, TGBLAS_EITHER_WAY);
+    const tgblas_stored a = tgblas_as_matrix(&call, &p.A, TGBLAS_OP_N),
+                        u = tgblas_as_vector(&call, &p.x, TGBLAS_EITHER_WAY);
     const tgblas_stored v =
-        tgblas_as_output_vector(&job, &p.y, TGBLAS_EITHER_WAY, !tgblas_is_known_zero(&p.beta));
-    const tgblas_scalars by = tgblas_as_scalars(&job, &p.alpha, &p.beta);
-    for (int64_t k = 0; k < job.count; k++)
-        TGBLAS_RUN(&job, tgblas_symv, hermitian, a.uplo, a.rows, by.alpha, TGBLAS_ITEM(a, k),
-                   TGBLAS_ITEM(u, k), by.beta, TGBLAS_ITEM(v, k));
-    return tgblas_done(&job);
+        tgblas_as_output_vector(&call, &p.y, TGBLAS_EITHER_WAY, !tgblas_is_known_zero(&p.beta));
+    const tgblas_scalars by = tgblas_as_scalars(&call, &p.alpha, &p.beta);
+    for (int64_t k = 0; k < call.count; k++)
+        tgblas_symv(&call, hermitian, a.uplo, a.rows, by.alpha, TGBLAS_ITEM(a, k),
+                    TGBLAS_ITEM(u, k), by.beta, TGBLAS_ITEM(v, k));
+    return tgblas_end(&call);
 }
 #define blas_mat_symv(ctx, alpha, A, x, beta, y)                                                   \
     tgblas_mat_symv(TGBLAS_CTX("blas_mat_symv", ctx), "blas_mat_symv", false,                      \
-                    TGBLAS_ONTO("blas_mat_symv", TGBLAS_FACTOR, alpha, A, x, beta, y))
+                    TGBLAS_ONTO("blas_mat_symv", TGBLAS_COEFFICIENT, alpha, A, x, beta, y))
 #define blas_mat_hemv(ctx, alpha, A, x, beta, y)                                                   \
     tgblas_mat_symv(TGBLAS_CTX("blas_mat_hemv", ctx), "blas_mat_hemv", true,                       \
-                    TGBLAS_ONTO("blas_mat_hemv", TGBLAS_FACTOR, alpha, A, x, beta, y))
+                    TGBLAS_ONTO("blas_mat_hemv", TGBLAS_COEFFICIENT, alpha, A, x, beta, y))
 
 /* C = alpha A B + beta C, or alpha B A + beta C */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mat_symm(blas_ctx *ctx, const char *name, bool hermitian,
-                                               cublasSideMode_t side, tgblas_factor_ref alpha_ref,
-                                               tgblas_ref A_ref, tgblas_ref B_ref,
-                                               tgblas_factor_ref beta_ref, tgblas_ref C_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_symm, blas_ctx *ctx, const char *name, bool hermitian,
+           cublasSideMode_t side, tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref,
+           tgblas_ref B_ref, tgblas_coefficient_ref beta_ref, tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
-    tgblas_factor alpha = tgblas_factor_of(alpha_ref), beta = tgblas_factor_of(beta_ref);
-    tgblas_job job;
-    tgblas_start_multiplying(&job, ctx, name, C.type);
-    tgblas_output(&job, "C", &C, TGBLAS_MATRIX);
-    tgblas_input(&job, "A", &A, TGBLAS_SYMMETRIC);
-    tgblas_input(&job, "B", &B, TGBLAS_MATRIX);
-    tgblas_scalar_inputs(&job, &alpha, &beta);
-    tgblas_need_on_side(&job, side, &A, &B);
-    TGBLAS_NEED_SHAPE(&job, C, B);
-    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+    tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
+                       beta = tgblas_coefficient_of(beta_ref);
+    tgblas_call call = tgblas_start(ctx, name, C.type);
+    tgblas_set_math(&call);
+    tgblas_output(&call, "C", &C, TGBLAS_MATRIX);
+    tgblas_input(&call, "A", &A, TGBLAS_SYMMETRIC);
+    tgblas_input(&call, "B", &B, TGBLAS_MATRIX);
+    tgblas_scalar_inputs(&call, &alpha, &beta);
+    tgblas_need_on_side(&call, side, &A, &B);
+    TGBLAS_NEED_SHAPE(&call, C, B);
+    if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     if (tgblas_prefers_rows(&C, &B)) {
         side = tgblas_other_side(side);
@@ -59,20 +58,20 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_symm(blas_ctx *ctx, const char *name, 
         tgblas_transpose(&C);
     }
     tgblas_mirror_to_columns(&A, hermitian);
-    const tgblas_stored a = tgblas_as_matrix(&job, &A, TGBLAS_OP_N),
-                        b = tgblas_as_matrix(&job, &B, TGBLAS_OP_N);
-    const tgblas_stored c = tgblas_as_output(&job, &C, !tgblas_is_known_zero(&beta));
-    const tgblas_scalars by = tgblas_as_scalars(&job, &alpha, &beta);
-    for (int64_t k = 0; k < job.count; k++)
-        TGBLAS_RUN(&job, tgblas_symm, hermitian, side, a.uplo, c.rows, c.cols, by.alpha,
-                   TGBLAS_ITEM(a, k), TGBLAS_ITEM(b, k), by.beta, TGBLAS_ITEM(c, k));
-    return tgblas_done(&job);
+    const tgblas_stored a = tgblas_as_matrix(&call, &A, TGBLAS_OP_N),
+                        b = tgblas_as_matrix(&call, &B, TGBLAS_OP_N);
+    const tgblas_stored c = tgblas_as_output(&call, &C, !tgblas_is_known_zero(&beta));
+    const tgblas_scalars by = tgblas_as_scalars(&call, &alpha, &beta);
+    for (int64_t k = 0; k < call.count; k++)
+        tgblas_symm(&call, hermitian, side, a.uplo, c.rows, c.cols, by.alpha, TGBLAS_ITEM(a, k),
+                    TGBLAS_ITEM(b, k), by.beta, TGBLAS_ITEM(c, k));
+    return tgblas_end(&call);
 }
 #define blas_mat_symm(ctx, side, alpha, A, B, beta, C)                                             \
     tgblas_mat_symm(TGBLAS_CTX("blas_mat_symm", ctx), "blas_mat_symm", false, side,                \
-                    TGBLAS_ONTO("blas_mat_symm", TGBLAS_FACTOR, alpha, A, B, beta, C))
+                    TGBLAS_ONTO("blas_mat_symm", TGBLAS_COEFFICIENT, alpha, A, B, beta, C))
 #define blas_mat_hemm(ctx, side, alpha, A, B, beta, C)                                             \
     tgblas_mat_symm(TGBLAS_CTX("blas_mat_hemm", ctx), "blas_mat_hemm", true, side,                 \
-                    TGBLAS_ONTO("blas_mat_hemm", TGBLAS_FACTOR, alpha, A, B, beta, C))
+                    TGBLAS_ONTO("blas_mat_hemm", TGBLAS_COEFFICIENT, alpha, A, B, beta, C))
 
 #endif

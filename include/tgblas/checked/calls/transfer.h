@@ -6,17 +6,19 @@
 #define TGBLAS_CHECKED_CALLS_TRANSFER_H
 
 #include "../../context/pinned.h"
-#include "../steps/operands.h"
+#include "../steps/steps.h"
 
 /* Whether the view covers one run of memory once, in whatever order. */
 static inline bool tgblas_is_dense(const tgblas_view *v) {
-    const tgblas_sweep s = tgblas_sweep_over(v, v, v);
+    tgblas_lattice pair[2];
+    const tgblas_sweep s = tgblas_sweep_over(pair, v, v);
     return tgblas_is_one_run(&s);
 }
 
 /* The same bits, from host memory to host memory. */
 static inline void tgblas_copy_on_host(const tgblas_view *from, const tgblas_view *to) {
-    const tgblas_sweep s = tgblas_sweep_over(to, from, from);
+    tgblas_lattice pair[2];
+    const tgblas_sweep s = tgblas_sweep_over(pair, to, from);
     const int64_t step_to = s.of[TGBLAS_TO].step[0], step_from = s.of[TGBLAS_X].step[0];
     const int64_t run = step_to == 1 && step_from == 1 ? s.size[0] : 1;
     for (int64_t line = 0; line < s.size[1] * s.size[2]; line++) {
@@ -33,41 +35,41 @@ typedef struct {
     bool put, waits;
 } tgblas_crossing;
 
-static inline void tgblas_move_block(tgblas_job *job, tgblas_crossing how, void *to,
+static inline void tgblas_move_block(tgblas_call *call, tgblas_crossing how, void *to,
                                      const void *from, size_t bytes) {
     if (how.waits)
-        tgblas_transfer_bytes(&job->visit, how.put, to, from, bytes);
+        tgblas_transfer_bytes(call, how.put, to, from, bytes);
     else
-        tgblas_copy_bytes(&job->visit, to, from, bytes);
+        tgblas_copy_bytes(call, to, from, bytes);
 }
 
 /* `host` is dense. */
-static inline void tgblas_cross(tgblas_job *job, tgblas_crossing how, const tgblas_view *device,
+static inline void tgblas_cross(tgblas_call *call, tgblas_crossing how, const tgblas_view *device,
                                 const tgblas_view *host) {
     const size_t bytes = tgblas_bytes_of(host);
+    tgblas_lattice pair[2];
     const tgblas_sweep s =
-        how.put ? tgblas_sweep_over(device, host, host) : tgblas_sweep_over(host, device, device);
+        tgblas_sweep_over(pair, how.put ? device : host, how.put ? host : device);
     if (tgblas_is_one_run(&s) && !((device->marks | host->marks) & TGBLAS_CONJUGATED)) {
-        tgblas_move_block(job, how, s.of[TGBLAS_TO].data, s.of[TGBLAS_X].data, bytes);
+        tgblas_move_block(call, how, s.of[TGBLAS_TO].data, s.of[TGBLAS_X].data, bytes);
         return;
     }
-    void *block = (void *)tgblas_extent_of(host).begin,
-         *scratch = tgblas_scratch(&job->visit, bytes);
+    void *block = (void *)tgblas_extent_of(host).begin, *scratch = tgblas_scratch(call, bytes);
     if (!scratch) return;
     tgblas_view mirror = *host;
     mirror.data = (char *)scratch + ((char *)host->data - (char *)block);
     if (how.put) {
-        tgblas_move_block(job, how, scratch, block, bytes);
-        tgblas_copy_view(job, &mirror, device);
+        tgblas_move_block(call, how, scratch, block, bytes);
+        tgblas_copy_view(call, &mirror, device);
     } else {
-        tgblas_copy_view(job, device, &mirror);
-        tgblas_move_block(job, how, block, scratch, bytes);
+        tgblas_copy_view(call, device, &mirror);
+        tgblas_move_block(call, how, block, scratch, bytes);
     }
 }
 
-static inline void tgblas_cross_with_gaps(tgblas_job *job, tgblas_crossing how,
+static inline void tgblas_cross_with_gaps(tgblas_call *call, tgblas_crossing how,
                                           const tgblas_view *device, const tgblas_view *host) {
-    void *buffer = tgblas_host_buffer(&job->visit, tgblas_bytes_of(host));
+    void *buffer = tgblas_host_buffer(call, tgblas_bytes_of(host));
     if (!buffer) return;
     const blas_order order =
         tgblas_abs(host->col_step) < tgblas_abs(host->row_step) ? BLAS_ROW_MAJOR : BLAS_COL_MAJOR;
@@ -76,60 +78,59 @@ static inline void tgblas_cross_with_gaps(tgblas_job *job, tgblas_crossing how,
                      host->count, host->rows * host->cols);
     dense.marks = host->marks;
     if (how.put) tgblas_copy_on_host(host, &dense);
-    tgblas_cross(job, how, device, &dense);
-    if (!how.put && tgblas_ok(job)) tgblas_copy_on_host(&dense, host);
+    tgblas_cross(call, how, device, &dense);
+    if (!how.put && tgblas_ok(call)) tgblas_copy_on_host(&dense, host);
     free(buffer);
 }
 
-static inline void tgblas_start_transfer(tgblas_job *job, blas_ctx *ctx, const char *name, bool put,
-                                         tgblas_view *device, tgblas_view *host) {
-    tgblas_start(job, ctx, name, device->type);
+static inline void tgblas_start_transfer(tgblas_call *call, blas_ctx *ctx, const char *name,
+                                         bool put, tgblas_view *device, tgblas_view *host) {
+    *call = tgblas_start(ctx, name, device->type);
     const bool vectors = tgblas_is_vector(device) && tgblas_is_vector(host);
     const int32_t role = vectors ? TGBLAS_VECTOR : TGBLAS_MATRIX;
     if (put) {
-        tgblas_output(job, "the device view", device, role);
-        tgblas_input(job, "the host view", host, role | TGBLAS_HOST_MEMORY);
+        tgblas_output(call, "the device view", device, role);
+        tgblas_input(call, "the host view", host, role | TGBLAS_HOST_MEMORY);
     } else {
-        tgblas_output(job, "the host view", host, role | TGBLAS_HOST_MEMORY);
-        tgblas_input(job, "the device view", device, role);
+        tgblas_output(call, "the host view", host, role | TGBLAS_HOST_MEMORY);
+        tgblas_input(call, "the device view", device, role);
     }
-    if (vectors) tgblas_need_same_length(job, "the device view", device, "the host view", host);
+    if (vectors) tgblas_need_same_length(call, "the device view", device, "the host view", host);
     if (device->rows != host->rows || device->cols != host->cols)
         TGBLAS_REFUSE(
-            job, "the device view is " TGBLAS_SHAPE_IS ", but the host view is " TGBLAS_SHAPE_IS,
+            call, "the device view is " TGBLAS_SHAPE_IS ", but the host view is " TGBLAS_SHAPE_IS,
             device->rows, device->cols, host->rows, host->cols);
 }
 
 /* The device itself reads and writes pinned memory with gaps, so it must be aligned too. */
-static inline void tgblas_need_pinned(tgblas_job *job, const tgblas_view *host) {
+static inline void tgblas_need_pinned(tgblas_call *call, const tgblas_view *host) {
     const tgblas_extent extent = tgblas_extent_of(host);
-    if (!tgblas_is_pinned(&job->visit, extent.begin, extent.end))
-        TGBLAS_REFUSE(job, "the host view must lie in pinned memory, from blas_pinned_alloc");
-    tgblas_check_memory(job, "the host view", host, extent, TGBLAS_MATRIX);
+    if (!tgblas_is_pinned(call, extent.begin, extent.end))
+        TGBLAS_REFUSE(call, "the host view must lie in pinned memory, from blas_pinned_alloc");
+    tgblas_check_memory(call, "the host view", host, extent, TGBLAS_MATRIX);
 }
 
 /* device = host, or host = device */
-TGBLAS_OUTLINED cublasStatus_t tgblas_transfer(blas_ctx *ctx, const char *name, bool put,
-                                               bool waits, tgblas_ref device_ref,
-                                               tgblas_ref host_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_transfer, blas_ctx *ctx, const char *name, bool put, bool waits,
+           tgblas_ref device_ref, tgblas_ref host_ref) {
     tgblas_view device = tgblas_view_of(device_ref), host = tgblas_view_of(host_ref);
-    tgblas_job job;
-    tgblas_start_transfer(&job, ctx, name, put, &device, &host);
+    tgblas_call call;
+    tgblas_start_transfer(&call, ctx, name, put, &device, &host);
     if (waits)
-        tgblas_will_wait(&job.visit);
-    else if (tgblas_has_work(&job))
-        tgblas_need_pinned(&job, &host);
-    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+        tgblas_will_wait(&call);
+    else if (tgblas_has_work(&call))
+        tgblas_need_pinned(&call, &host);
+    if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     const tgblas_crossing how = {put, waits};
     if (tgblas_is_dense(&host))
-        tgblas_cross(&job, how, &device, &host);
+        tgblas_cross(&call, how, &device, &host);
     else if (waits)
-        tgblas_cross_with_gaps(&job, how, &device, &host);
+        tgblas_cross_with_gaps(&call, how, &device, &host);
     else
-        tgblas_copy_view(&job, put ? &host : &device, put ? &device : &host);
-    if (waits && put) tgblas_wait(&job.visit);
-    return tgblas_done(&job);
+        tgblas_copy_view(&call, put ? &host : &device, put ? &device : &host);
+    if (waits && put) tgblas_wait(&call);
+    return tgblas_end(&call);
 }
 #define TGBLAS_PUT(name, waits, ctx, device, host)                                                 \
     tgblas_transfer(TGBLAS_CTX(name, ctx), name, true, waits, TGBLAS_KEY_OUT(name, device, TYPES), \

@@ -5,27 +5,27 @@
 
 #include "product.h"
 
-static inline void tgblas_start_update(tgblas_job *job, blas_ctx *ctx, const char *name,
-                                       tgblas_factor *alpha, tgblas_view *x, tgblas_view *y,
+static inline void tgblas_start_update(tgblas_call *call, blas_ctx *ctx, const char *name,
+                                       tgblas_coefficient *alpha, tgblas_view *x, tgblas_view *y,
                                        tgblas_view *A, int32_t role_of_a) {
-    tgblas_start_multiplying(job, ctx, name, A->type);
-    tgblas_output(job, "A", A, role_of_a);
-    tgblas_input(job, "x", x, TGBLAS_VECTOR);
-    if (y) tgblas_input(job, "y", y, TGBLAS_VECTOR);
-    tgblas_scalar_input(job, "alpha", alpha);
-    tgblas_need_length(job, "x", x, A->rows, "A", A);
-    if (y) tgblas_need_length(job, "y", y, A->cols, "A", A);
+    *call = tgblas_start(ctx, name, A->type);
+    tgblas_set_math(call);
+    tgblas_output(call, "A", A, role_of_a);
+    tgblas_input(call, "x", x, TGBLAS_VECTOR);
+    if (y) tgblas_input(call, "y", y, TGBLAS_VECTOR);
+    tgblas_scalar_input(call, "alpha", alpha);
+    tgblas_need_length(call, "x", x, A->rows, "A", A);
+    if (y) tgblas_need_length(call, "y", y, A->cols, "A", A);
 }
 
 /* A += alpha x y^T, or alpha x y^H */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mat_ger(blas_ctx *ctx, const char *name, bool conjugate,
-                                              tgblas_factor_ref alpha_ref, tgblas_ref x_ref,
-                                              tgblas_ref y_ref, tgblas_ref A_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_ger, blas_ctx *ctx, const char *name, bool conjugate,
+           tgblas_coefficient_ref alpha_ref, tgblas_ref x_ref, tgblas_ref y_ref, tgblas_ref A_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref), A = tgblas_view_of(A_ref);
-    tgblas_factor alpha = tgblas_factor_of(alpha_ref);
-    tgblas_job job;
-    tgblas_start_update(&job, ctx, name, &alpha, &x, &y, &A, TGBLAS_MATRIX);
-    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+    tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
+    tgblas_call call;
+    tgblas_start_update(&call, ctx, name, &alpha, &x, &y, &A, TGBLAS_MATRIX);
+    if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     if (conjugate) tgblas_conjugate(&y);
     if (tgblas_prefers_rows(&A, &A)) {
@@ -34,17 +34,17 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mat_ger(blas_ctx *ctx, const char *name, b
     }
     const bool gerc = y.marks & TGBLAS_CONJUGATED;
     if (gerc) tgblas_conjugate(&y);
-    const tgblas_stored u = tgblas_as_vector(&job, &x, TGBLAS_EITHER_WAY),
-                        v = tgblas_as_vector(&job, &y, TGBLAS_EITHER_WAY),
-                        a = tgblas_as_output(&job, &A, true);
-    const tgblas_scalar by = tgblas_as_scalar(&job, &alpha, NULL);
-    for (int64_t k = 0; k < job.count; k++)
-        TGBLAS_RUN(&job, tgblas_ger, gerc, a.rows, a.cols, by, TGBLAS_ITEM(u, k), TGBLAS_ITEM(v, k),
+    const tgblas_stored u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
+                        v = tgblas_as_vector(&call, &y, TGBLAS_EITHER_WAY),
+                        a = tgblas_as_output(&call, &A, true);
+    const tgblas_scalar by = tgblas_as_scalar(&call, &alpha);
+    for (int64_t k = 0; k < call.count; k++)
+        tgblas_ger(&call, gerc, a.rows, a.cols, by, TGBLAS_ITEM(u, k), TGBLAS_ITEM(v, k),
                    TGBLAS_ITEM(a, k));
-    return tgblas_done(&job);
+    return tgblas_end(&call);
 }
 #define TGBLAS_RANK_TWO(name, alpha, x, y, A)                                                      \
-    TGBLAS_FACTOR(name, A, alpha), TGBLAS_VIEW_IN(name, A, x), TGBLAS_VIEW_IN(name, A, y),         \
+    TGBLAS_COEFFICIENT(name, A, alpha), TGBLAS_VIEW_IN(name, A, x), TGBLAS_VIEW_IN(name, A, y),    \
         TGBLAS_KEY_OUT(name, A, SDCZ)
 #define blas_mat_ger(ctx, alpha, x, y, A)                                                          \
     tgblas_mat_ger(TGBLAS_CTX("blas_mat_ger", ctx), "blas_mat_ger", false,                         \
@@ -67,51 +67,48 @@ static inline void tgblas_update_by_columns(bool hermitian, tgblas_view *X, tgbl
 }
 
 /* A += alpha x x^T, or alpha x x^H with a real alpha */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mat_syr(blas_ctx *ctx, const char *name, bool hermitian,
-                                              tgblas_factor_ref alpha_ref, tgblas_ref x_ref,
-                                              tgblas_ref A_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_syr, blas_ctx *ctx, const char *name, bool hermitian,
+           tgblas_coefficient_ref alpha_ref, tgblas_ref x_ref, tgblas_ref A_ref) {
     tgblas_view x = tgblas_view_of(x_ref), A = tgblas_view_of(A_ref);
-    tgblas_factor alpha = tgblas_factor_of(alpha_ref);
-    tgblas_job job;
-    tgblas_start_update(&job, ctx, name, &alpha, &x, NULL, &A, TGBLAS_SYMMETRIC);
-    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+    tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
+    tgblas_call call;
+    tgblas_start_update(&call, ctx, name, &alpha, &x, NULL, &A, TGBLAS_SYMMETRIC);
+    if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     tgblas_update_by_columns(hermitian, &x, NULL, &A);
-    const tgblas_stored u = tgblas_as_vector(&job, &x, TGBLAS_EITHER_WAY),
-                        a = tgblas_as_output(&job, &A, true);
-    const tgblas_scalar by = tgblas_as_scalar(&job, &alpha, NULL);
-    for (int64_t k = 0; k < job.count; k++)
-        TGBLAS_RUN(&job, tgblas_syr, hermitian, a.uplo, a.rows, by, TGBLAS_ITEM(u, k),
-                   TGBLAS_ITEM(a, k));
-    return tgblas_done(&job);
+    const tgblas_stored u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
+                        a = tgblas_as_output(&call, &A, true);
+    const tgblas_scalar by = tgblas_as_scalar(&call, &alpha);
+    for (int64_t k = 0; k < call.count; k++)
+        tgblas_syr(&call, hermitian, a.uplo, a.rows, by, TGBLAS_ITEM(u, k), TGBLAS_ITEM(a, k));
+    return tgblas_end(&call);
 }
 #define TGBLAS_MAT_SYR(name, hermitian, ROLE, ctx, alpha, x, A)                                    \
     tgblas_mat_syr(TGBLAS_CTX(name, ctx), name, hermitian, ROLE(name, A, alpha),                   \
                    TGBLAS_VIEW_IN(name, A, x), TGBLAS_KEY_OUT(name, A, SDCZ))
 #define blas_mat_syr(ctx, alpha, x, A)                                                             \
-    TGBLAS_MAT_SYR("blas_mat_syr", false, TGBLAS_FACTOR, ctx, alpha, x, A)
+    TGBLAS_MAT_SYR("blas_mat_syr", false, TGBLAS_COEFFICIENT, ctx, alpha, x, A)
 #define blas_mat_her(ctx, alpha, x, A)                                                             \
-    TGBLAS_MAT_SYR("blas_mat_her", true, TGBLAS_REAL_FACTOR, ctx, alpha, x, A)
+    TGBLAS_MAT_SYR("blas_mat_her", true, TGBLAS_REAL_COEFFICIENT, ctx, alpha, x, A)
 
 /* A += alpha (x y^T + y x^T), or alpha x y^H + conj(alpha) y x^H */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mat_syr2(blas_ctx *ctx, const char *name, bool hermitian,
-                                               tgblas_factor_ref alpha_ref, tgblas_ref x_ref,
-                                               tgblas_ref y_ref, tgblas_ref A_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_syr2, blas_ctx *ctx, const char *name, bool hermitian,
+           tgblas_coefficient_ref alpha_ref, tgblas_ref x_ref, tgblas_ref y_ref, tgblas_ref A_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref), A = tgblas_view_of(A_ref);
-    tgblas_factor alpha = tgblas_factor_of(alpha_ref);
-    tgblas_job job;
-    tgblas_start_update(&job, ctx, name, &alpha, &x, &y, &A, TGBLAS_SYMMETRIC);
-    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+    tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
+    tgblas_call call;
+    tgblas_start_update(&call, ctx, name, &alpha, &x, &y, &A, TGBLAS_SYMMETRIC);
+    if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     tgblas_update_by_columns(hermitian, &x, &y, &A);
-    const tgblas_stored u = tgblas_as_vector(&job, &x, TGBLAS_EITHER_WAY),
-                        v = tgblas_as_vector(&job, &y, TGBLAS_EITHER_WAY),
-                        a = tgblas_as_output(&job, &A, true);
-    const tgblas_scalar by = tgblas_as_scalar(&job, &alpha, NULL);
-    for (int64_t k = 0; k < job.count; k++)
-        TGBLAS_RUN(&job, tgblas_syr2, hermitian, a.uplo, a.rows, by, TGBLAS_ITEM(u, k),
-                   TGBLAS_ITEM(v, k), TGBLAS_ITEM(a, k));
-    return tgblas_done(&job);
+    const tgblas_stored u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
+                        v = tgblas_as_vector(&call, &y, TGBLAS_EITHER_WAY),
+                        a = tgblas_as_output(&call, &A, true);
+    const tgblas_scalar by = tgblas_as_scalar(&call, &alpha);
+    for (int64_t k = 0; k < call.count; k++)
+        tgblas_syr2(&call, hermitian, a.uplo, a.rows, by, TGBLAS_ITEM(u, k), TGBLAS_ITEM(v, k),
+                    TGBLAS_ITEM(a, k));
+    return tgblas_end(&call);
 }
 #define blas_mat_syr2(ctx, alpha, x, y, A)                                                         \
     tgblas_mat_syr2(TGBLAS_CTX("blas_mat_syr2", ctx), "blas_mat_syr2", false,                      \
@@ -125,18 +122,19 @@ static inline int32_t tgblas_rank_k_ops(bool hermitian, tgblas_type type) {
     return TGBLAS_OP_N | (hermitian && tgblas_is_complex(type) ? TGBLAS_OP_C : TGBLAS_OP_T);
 }
 
-static inline void tgblas_start_rank_k(tgblas_job *job, blas_ctx *ctx, const char *name,
-                                       tgblas_factor *alpha, tgblas_view *A, tgblas_factor *beta,
-                                       tgblas_view *C) {
-    tgblas_start_multiplying(job, ctx, name, C->type);
-    tgblas_output(job, "C", C, TGBLAS_SYMMETRIC);
-    tgblas_input(job, "A", A, TGBLAS_MATRIX);
-    tgblas_scalar_inputs(job, alpha, beta);
-    tgblas_need(job, "C", C, C->rows, A->rows, "row", "A", A);
+static inline void tgblas_start_rank_k(tgblas_call *call, blas_ctx *ctx, const char *name,
+                                       tgblas_coefficient *alpha, tgblas_view *A,
+                                       tgblas_coefficient *beta, tgblas_view *C) {
+    *call = tgblas_start(ctx, name, C->type);
+    tgblas_set_math(call);
+    tgblas_output(call, "C", C, TGBLAS_SYMMETRIC);
+    tgblas_input(call, "A", A, TGBLAS_MATRIX);
+    tgblas_scalar_inputs(call, alpha, beta);
+    tgblas_need(call, "C", C, C->rows, A->rows, "row", "A", A);
 }
 
-static inline bool tgblas_try_real_diagonal(tgblas_job *job, const tgblas_view *C) {
-    const tgblas_view imaginary = {tgblas_at(TGBLAS_REAL_OF(C->type), C->data, 1),
+static inline bool tgblas_try_real_diagonal(tgblas_call *call, const tgblas_view *C) {
+    const tgblas_view imaginary = {tgblas_at(tgblas_real_of(C->type), C->data, 1),
                                    C->rows,
                                    1,
                                    C->count,
@@ -145,95 +143,97 @@ static inline bool tgblas_try_real_diagonal(tgblas_job *job, const tgblas_view *
                                    2 * C->item_step,
                                    {NULL, 0, 0},
                                    NULL,
-                                   TGBLAS_REAL_OF(C->type),
+                                   tgblas_real_of(C->type),
                                    0};
-    const tgblas_factor zero = tgblas_constant(0);
-    return tgblas_try_fill(job, &zero, &imaginary);
+    const tgblas_coefficient zero = tgblas_known(0);
+    return tgblas_try_fill(call, &zero, &imaginary);
 }
 
-/* The whole square in scratch, of which tgblas_done copies the triangle back. */
-TGBLAS_COLD bool tgblas_try_syrk_by_gemm(tgblas_job *job, bool hermitian, tgblas_factor *alpha,
-                                         const tgblas_view *A, tgblas_factor *beta,
-                                         const tgblas_view *C) {
-    hermitian &= tgblas_is_complex(job->type);
+/* The whole square in scratch, as a stand-in of which only the triangle is copied back. */
+TGBLAS_COLD bool tgblas_try_syrk_by_gemm(tgblas_call *call, bool hermitian,
+                                         tgblas_coefficient *alpha, const tgblas_view *A,
+                                         tgblas_coefficient *beta, const tgblas_view *C) {
+    hermitian &= tgblas_is_complex(call->type);
     const tgblas_view B = hermitian ? tgblas_adjoint(*A) : tgblas_transposed(*A);
-    const bool by_value = tgblas_is_on_host(alpha) && tgblas_is_on_host(beta); /* herk's are real */
+    const bool by_value =
+        tgblas_is_on_host(&alpha->view) && tgblas_is_on_host(&beta->view); /* herk's are real */
     if (!tgblas_ops_for(A) || !tgblas_ops_for(&B) || (hermitian && !by_value) ||
-        !tgblas_has_room_for(job, C))
+        !tgblas_has_room_for(call, C))
         return false;
-    (void)tgblas_redirect(job, C, !tgblas_is_known_zero(beta));
-    tgblas_view left = *A, right = B, square = job->stand_in;
-    if (hermitian && !tgblas_try_real_diagonal(job, &square)) {
-        tgblas_back_out(job);
+    const tgblas_view stand_in = tgblas_stand_in_for(call, C, !tgblas_is_known_zero(beta));
+    tgblas_view left = *A, right = B, square = stand_in;
+    if (hermitian && !tgblas_try_real_diagonal(call, &square)) {
+        tgblas_back_out(call);
         return false;
     }
-    tgblas_multiply(job, alpha, &left, &right, beta, &square);
-    if (hermitian) (void)tgblas_try_real_diagonal(job, &job->stand_in);
+    tgblas_multiply(call, alpha, &left, &right, beta, &square);
+    if (hermitian) (void)tgblas_try_real_diagonal(call, &stand_in);
     return true;
 }
 
 /* C = alpha A A^T + beta C, or alpha A A^H + beta C with real scalars */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mat_syrk(blas_ctx *ctx, const char *name, bool hermitian,
-                                               tgblas_factor_ref alpha_ref, tgblas_ref A_ref,
-                                               tgblas_factor_ref beta_ref, tgblas_ref C_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_syrk, blas_ctx *ctx, const char *name, bool hermitian,
+           tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref, tgblas_coefficient_ref beta_ref,
+           tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), C = tgblas_view_of(C_ref);
-    tgblas_factor alpha = tgblas_factor_of(alpha_ref), beta = tgblas_factor_of(beta_ref);
-    tgblas_job job;
-    tgblas_start_rank_k(&job, ctx, name, &alpha, &A, &beta, &C);
-    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+    tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
+                       beta = tgblas_coefficient_of(beta_ref);
+    tgblas_call call;
+    tgblas_start_rank_k(&call, ctx, name, &alpha, &A, &beta, &C);
+    if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     tgblas_update_by_columns(hermitian, &A, NULL, &C);
-    if (tgblas_pays_for_syrk_by_gemm(job.type, A.rows, A.cols) &&
-        tgblas_try_syrk_by_gemm(&job, hermitian, &alpha, &A, &beta, &C))
-        return tgblas_done(&job);
-    const tgblas_stored a = tgblas_as_matrix(&job, &A, tgblas_rank_k_ops(hermitian, job.type)),
-                        c = tgblas_as_output(&job, &C, !tgblas_is_known_zero(&beta));
-    const tgblas_scalars by = tgblas_as_scalars(&job, &alpha, &beta);
-    for (int64_t k = 0; k < job.count; k++)
-        TGBLAS_RUN(&job, tgblas_syrk, hermitian, c.uplo, a.op, c.rows, A.cols, by.alpha,
-                   TGBLAS_ITEM(a, k), by.beta, TGBLAS_ITEM(c, k));
-    return tgblas_done(&job);
+    if (tgblas_pays_for_syrk_by_gemm(call.type, A.rows, A.cols) &&
+        tgblas_try_syrk_by_gemm(&call, hermitian, &alpha, &A, &beta, &C))
+        return tgblas_end(&call);
+    const tgblas_stored a = tgblas_as_matrix(&call, &A, tgblas_rank_k_ops(hermitian, call.type)),
+                        c = tgblas_as_output(&call, &C, !tgblas_is_known_zero(&beta));
+    const tgblas_scalars by = tgblas_as_scalars(&call, &alpha, &beta);
+    for (int64_t k = 0; k < call.count; k++)
+        tgblas_syrk(&call, hermitian, c.uplo, a.op, c.rows, A.cols, by.alpha, TGBLAS_ITEM(a, k),
+                    by.beta, TGBLAS_ITEM(c, k));
+    return tgblas_end(&call);
 }
 #define TGBLAS_MAT_SYRK(name, hermitian, ROLE, ctx, alpha, A, beta, C)                             \
     tgblas_mat_syrk(TGBLAS_CTX(name, ctx), name, hermitian, ROLE(name, C, alpha),                  \
                     TGBLAS_VIEW_IN(name, C, A), ROLE(name, C, beta),                               \
                     TGBLAS_KEY_OUT(name, C, SDCZ))
 #define blas_mat_syrk(ctx, alpha, A, beta, C)                                                      \
-    TGBLAS_MAT_SYRK("blas_mat_syrk", false, TGBLAS_FACTOR, ctx, alpha, A, beta, C)
+    TGBLAS_MAT_SYRK("blas_mat_syrk", false, TGBLAS_COEFFICIENT, ctx, alpha, A, beta, C)
 #define blas_mat_herk(ctx, alpha, A, beta, C)                                                      \
-    TGBLAS_MAT_SYRK("blas_mat_herk", true, TGBLAS_REAL_FACTOR, ctx, alpha, A, beta, C)
+    TGBLAS_MAT_SYRK("blas_mat_herk", true, TGBLAS_REAL_COEFFICIENT, ctx, alpha, A, beta, C)
 
 /* C = alpha (A B^T + B A^T) + beta C, or alpha A B^H + conj(alpha) B A^H + beta C
  * with a real beta */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mat_syr2k(blas_ctx *ctx, const char *name, bool hermitian,
-                                                tgblas_factor_ref alpha_ref, tgblas_ref A_ref,
-                                                tgblas_ref B_ref, tgblas_factor_ref beta_ref,
-                                                tgblas_ref C_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_syr2k, blas_ctx *ctx, const char *name, bool hermitian,
+           tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref, tgblas_ref B_ref,
+           tgblas_coefficient_ref beta_ref, tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
-    tgblas_factor alpha = tgblas_factor_of(alpha_ref), beta = tgblas_factor_of(beta_ref);
-    tgblas_job job;
-    tgblas_start_rank_k(&job, ctx, name, &alpha, &A, &beta, &C);
-    tgblas_input(&job, "B", &B, TGBLAS_MATRIX);
-    TGBLAS_NEED_SHAPE(&job, B, A);
-    if (!tgblas_has_work(&job)) return tgblas_done(&job);
+    tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
+                       beta = tgblas_coefficient_of(beta_ref);
+    tgblas_call call;
+    tgblas_start_rank_k(&call, ctx, name, &alpha, &A, &beta, &C);
+    tgblas_input(&call, "B", &B, TGBLAS_MATRIX);
+    TGBLAS_NEED_SHAPE(&call, B, A);
+    if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     tgblas_update_by_columns(hermitian, &A, &B, &C);
     const int32_t shared =
-        tgblas_rank_k_ops(hermitian, job.type) & tgblas_ops_for(&A) & tgblas_ops_for(&B);
+        tgblas_rank_k_ops(hermitian, call.type) & tgblas_ops_for(&A) & tgblas_ops_for(&B);
     const int32_t ops = shared ? shared : (int32_t)TGBLAS_OP_N; /* one flag serves both */
-    const tgblas_stored a = tgblas_as_matrix(&job, &A, ops), b = tgblas_as_matrix(&job, &B, ops),
-                        c = tgblas_as_output(&job, &C, !tgblas_is_known_zero(&beta));
-    const tgblas_scalars by = tgblas_as_scalars(&job, &alpha, &beta);
-    for (int64_t k = 0; k < job.count; k++)
-        TGBLAS_RUN(&job, tgblas_syr2k, hermitian, c.uplo, a.op, c.rows, A.cols, by.alpha,
-                   TGBLAS_ITEM(a, k), TGBLAS_ITEM(b, k), by.beta, TGBLAS_ITEM(c, k));
-    return tgblas_done(&job);
+    const tgblas_stored a = tgblas_as_matrix(&call, &A, ops), b = tgblas_as_matrix(&call, &B, ops),
+                        c = tgblas_as_output(&call, &C, !tgblas_is_known_zero(&beta));
+    const tgblas_scalars by = tgblas_as_scalars(&call, &alpha, &beta);
+    for (int64_t k = 0; k < call.count; k++)
+        tgblas_syr2k(&call, hermitian, c.uplo, a.op, c.rows, A.cols, by.alpha, TGBLAS_ITEM(a, k),
+                     TGBLAS_ITEM(b, k), by.beta, TGBLAS_ITEM(c, k));
+    return tgblas_end(&call);
 }
 #define blas_mat_syr2k(ctx, alpha, A, B, beta, C)                                                  \
     tgblas_mat_syr2k(TGBLAS_CTX("blas_mat_syr2k", ctx), "blas_mat_syr2k", false,                   \
-                     TGBLAS_ONTO("blas_mat_syr2k", TGBLAS_FACTOR, alpha, A, B, beta, C))
+                     TGBLAS_ONTO("blas_mat_syr2k", TGBLAS_COEFFICIENT, alpha, A, B, beta, C))
 #define blas_mat_her2k(ctx, alpha, A, B, beta, C)                                                  \
     tgblas_mat_syr2k(TGBLAS_CTX("blas_mat_her2k", ctx), "blas_mat_her2k", true,                    \
-                     TGBLAS_ONTO("blas_mat_her2k", TGBLAS_REAL_FACTOR, alpha, A, B, beta, C))
+                     TGBLAS_ONTO("blas_mat_her2k", TGBLAS_REAL_COEFFICIENT, alpha, A, B, beta, C))
 
 #endif

@@ -3,9 +3,8 @@
 #ifndef TGBLAS_CHECKED_STEPS_CHECKS_H
 #define TGBLAS_CHECKED_STEPS_CHECKS_H
 
-#include "../views/factor.h"
+#include "../views/coefficient.h"
 #include "../views/overlap.h"
-#include "job.h"
 
 /* What a routine says of an operand. */
 enum {
@@ -19,9 +18,24 @@ enum {
     TGBLAS_HOST_MEMORY = 64
 };
 
+/* An entry in the context's list of the call's outputs. */
+typedef struct {
+    const char *name;
+    const tgblas_view *view;
+    tgblas_extent extent;
+} tgblas_listed_output;
+
+static inline const tgblas_listed_output *tgblas_outputs_of(const tgblas_call *call) {
+    return (const tgblas_listed_output *)call->ctx->outputs.items;
+}
+
+static inline size_t tgblas_output_count(const tgblas_call *call) {
+    return tgblas_ok(call) ? call->ctx->outputs.count : 0;
+}
+
 #define TGBLAS_SHAPE_IS "%" PRId64 "x%" PRId64
 
-TGBLAS_COLD void tgblas_refuse_bad_view(tgblas_job *job, const char *name, const tgblas_view *v) {
+TGBLAS_COLD void tgblas_refuse_bad_view(tgblas_call *call, const char *name, const tgblas_view *v) {
     const int64_t numbers[] = {v->row_step, v->col_step, v->item_step};
     char reason[200] = "";
     size_t used = 0, filled = 0;
@@ -32,166 +46,173 @@ TGBLAS_COLD void tgblas_refuse_bad_view(tgblas_job *job, const char *name, const
             used += (size_t)snprintf(reason + used, sizeof reason - used, "%" PRId64,
                                      numbers[filled++]);
     }
-    TGBLAS_REFUSE(job, "%s is a bad view: %s", name, reason);
+    TGBLAS_REFUSE(call, "%s is a bad view: %s", name, reason);
 }
 
-static inline void tgblas_check_memory(tgblas_job *job, const char *name, const tgblas_view *v,
+static inline void tgblas_check_memory(tgblas_call *call, const char *name, const tgblas_view *v,
                                        tgblas_extent extent, int32_t role) {
-    tgblas_check_ticket(&job->visit, name, v->memory);
-    if (!tgblas_ok(job) || tgblas_is_empty(v)) return;
+    tgblas_check_ticket(call, name, v->memory);
+    if (!tgblas_ok(call) || tgblas_is_empty(v)) return;
     if (role & TGBLAS_HOST_MEMORY) {
-        if (v->memory.owner) TGBLAS_REFUSE(job, "%s must be host memory, but it is an array", name);
+        if (v->memory.owner)
+            TGBLAS_REFUSE(call, "%s must be host memory, but it is an array", name);
     } else if (v->memory.owner) {
         const tgblas_block block = tgblas_block_of(v->memory);
         if (extent.begin < (uintptr_t)block.data ||
             extent.end > (uintptr_t)block.data + block.bytes)
-            TGBLAS_REFUSE(job,
+            TGBLAS_REFUSE(call,
                           "%s, %" PRId64 " of " TGBLAS_SHAPE_IS " with stride %" PRId64
                           ", runs out of its array of %" PRId64 " elements",
                           name, v->count, v->rows, v->cols, v->item_step,
                           (int64_t)block.bytes / tgblas_size_of(v->type));
     } else if (!tgblas_is_aligned(v->data, tgblas_size_of(v->type))) {
-        TGBLAS_REFUSE(job,
+        TGBLAS_REFUSE(call,
                       "%s is at %p, but the device needs its elements aligned to %" PRId64 " bytes",
                       name, v->data, tgblas_size_of(v->type));
     }
 }
 
-static inline void tgblas_check_form(tgblas_job *job, const char *name, tgblas_view *v,
+static inline void tgblas_check_form(tgblas_call *call, const char *name, tgblas_view *v,
                                      int32_t role) {
     const int32_t allowed = role & TGBLAS_TRIANGULAR  ? TGBLAS_TRIANGLE | TGBLAS_UNIT
                             : role & TGBLAS_SYMMETRIC ? TGBLAS_TRIANGLE
                                                       : 0;
     if (v->marks & TGBLAS_TRIANGLE & ~allowed)
-        TGBLAS_REFUSE(job, "%s is marked as a triangle, but this call takes all of it", name);
+        TGBLAS_REFUSE(call, "%s is marked as a triangle, but this call takes all of it", name);
     if (v->marks & TGBLAS_UNIT & ~allowed)
-        TGBLAS_REFUSE(job, "%s is marked with blas_unit, but it is no triangular operand", name);
+        TGBLAS_REFUSE(call, "%s is marked with blas_unit, but it is no triangular operand", name);
     if (role & TGBLAS_TRIANGULAR && !(v->marks & TGBLAS_TRIANGLE))
-        TGBLAS_REFUSE(job, "%s must be marked with blas_lower or blas_upper", name);
+        TGBLAS_REFUSE(call, "%s must be marked with blas_lower or blas_upper", name);
     if (role & TGBLAS_SYMMETRIC && !(v->marks & TGBLAS_TRIANGLE)) v->marks |= TGBLAS_LOWER;
     if ((allowed || role & TGBLAS_SQUARE) && v->rows != v->cols)
-        TGBLAS_REFUSE(job, "%s must be square, but it is " TGBLAS_SHAPE_IS, name, v->rows, v->cols);
+        TGBLAS_REFUSE(call, "%s must be square, but it is " TGBLAS_SHAPE_IS, name, v->rows,
+                      v->cols);
     if (!(role & TGBLAS_VECTOR)) return;
     if (!tgblas_is_vector(v))
-        TGBLAS_REFUSE(job, "%s must be a vector, but it is " TGBLAS_SHAPE_IS, name, v->rows,
+        TGBLAS_REFUSE(call, "%s must be a vector, but it is " TGBLAS_SHAPE_IS, name, v->rows,
                       v->cols);
     if (v->cols != 1) *v = tgblas_upright(*v);
 }
 
 /* Returns the extent, which an output keeps. */
-TGBLAS_OUTLINED tgblas_extent tgblas_input(tgblas_job *job, const char *name, tgblas_view *v,
+TGBLAS_OUTLINED tgblas_extent tgblas_input(tgblas_call *call, const char *name, tgblas_view *v,
                                            int32_t role) {
-    if (v->fault) tgblas_refuse_bad_view(job, name, v);
+    if (v->fault) tgblas_refuse_bad_view(call, name, v);
     const tgblas_extent extent = tgblas_extent_of(v);
-    tgblas_check_memory(job, name, v, extent, role);
-    tgblas_check_form(job, name, v, role);
-    if (job->outputs && !(role & TGBLAS_UNBATCHED) && v->count != 1 && v->count != job->count)
-        TGBLAS_REFUSE(job, "%s is a batch of %" PRId64 ", but %s has room for %" PRId64, name,
-                      v->count, job->output[0].name, job->count);
-    for (int32_t i = 0; i < job->outputs && tgblas_ok(job); i++) {
-        const tgblas_view *output = job->output[i].view;
-        if (tgblas_extents_meet(job->output[i].extent, extent) &&
+    tgblas_check_memory(call, name, v, extent, role);
+    tgblas_check_form(call, name, v, role);
+    if (tgblas_output_count(call) && !(role & TGBLAS_UNBATCHED) && v->count != 1 &&
+        v->count != call->count)
+        TGBLAS_REFUSE(call, "%s is a batch of %" PRId64 ", but %s has room for %" PRId64, name,
+                      v->count, tgblas_outputs_of(call)->name, call->count);
+    for (size_t i = 0; i < tgblas_output_count(call); i++) {
+        const tgblas_listed_output *listed = &tgblas_outputs_of(call)[i];
+        const tgblas_view *output = listed->view;
+        if (tgblas_extents_meet(listed->extent, extent) &&
             !(role & TGBLAS_IN_PLACE && tgblas_is_identical(output, v)) &&
             tgblas_may_overlap(output, v))
-            TGBLAS_REFUSE(job,
+            TGBLAS_REFUSE(call,
                           "the output %s (" TGBLAS_SHAPE_IS ") overlaps %s (" TGBLAS_SHAPE_IS ")%s",
-                          job->output[i].name, output->rows, output->cols, name, v->rows, v->cols,
+                          listed->name, output->rows, output->cols, name, v->rows, v->cols,
                           role & TGBLAS_IN_PLACE ? " without being the identical view" : "");
     }
     if (v->count == 1) v->item_step = 0; /* shared by the whole batch */
     return extent;
 }
 
-static inline void tgblas_output(tgblas_job *job, const char *name, tgblas_view *v, int32_t role) {
-    if (!job->outputs) job->count = v->count;
-    job->output[job->outputs].extent = tgblas_input(job, name, v, role);
-    if (v->marks & TGBLAS_READ_ONLY) TGBLAS_REFUSE(job, "the output %s is read-only", name);
-    if (v->marks & TGBLAS_CONJUGATED) TGBLAS_REFUSE(job, "the output %s is conjugated", name);
-    if (job->outputs && !(role & TGBLAS_UNBATCHED) && v->count != job->count)
-        TGBLAS_REFUSE(job, "%s is a batch of %" PRId64 ", but %s is a batch of %" PRId64,
-                      job->output[0].name, job->count, name, v->count);
-    if (tgblas_ok(job) && tgblas_may_repeat(v))
-        TGBLAS_REFUSE(job,
+static inline void tgblas_output(tgblas_call *call, const char *name, tgblas_view *v,
+                                 int32_t role) {
+    if (!tgblas_output_count(call)) call->count = v->count;
+    const tgblas_listed_output output = {name, v, tgblas_input(call, name, v, role)};
+    if (v->marks & TGBLAS_READ_ONLY) TGBLAS_REFUSE(call, "the output %s is read-only", name);
+    if (v->marks & TGBLAS_CONJUGATED) TGBLAS_REFUSE(call, "the output %s is conjugated", name);
+    if (!(role & TGBLAS_UNBATCHED) && v->count != call->count)
+        TGBLAS_REFUSE(call, "%s is a batch of %" PRId64 ", but %s is a batch of %" PRId64,
+                      tgblas_outputs_of(call)->name, call->count, name, v->count);
+    if (tgblas_ok(call) && tgblas_may_repeat(v))
+        TGBLAS_REFUSE(call,
                       "the output %s overlaps itself: %" PRId64 " of " TGBLAS_SHAPE_IS
                       " with steps %" PRId64 " down, %" PRId64 " across and %" PRId64
                       " to the next",
                       name, v->count, v->rows, v->cols, v->row_step, v->col_step, v->item_step);
-    job->output[job->outputs].name = name;
-    job->output[job->outputs++].view = v;
+    if (!tgblas_ok(call)) return;
+    void *listed = tgblas_push(call, &call->ctx->outputs, sizeof output);
+    if (listed) *(tgblas_listed_output *)listed = output;
 }
 
-TGBLAS_OUTLINED void tgblas_one_element_input(tgblas_job *job, const char *name, tgblas_view *v) {
-    tgblas_input(job, name, v, TGBLAS_UNBATCHED);
+TGBLAS_OUTLINED void tgblas_one_element_input(tgblas_call *call, const char *name, tgblas_view *v) {
+    tgblas_input(call, name, v, TGBLAS_UNBATCHED);
     if (v->rows * v->cols * v->count != 1)
-        TGBLAS_REFUSE(job, "%s must have one element, but it has %" PRId64, name,
+        TGBLAS_REFUSE(call, "%s must have one element, but it has %" PRId64, name,
                       v->rows * v->cols * v->count);
 }
 
-static inline void tgblas_scalar_input(tgblas_job *job, const char *name, tgblas_factor *factor) {
-    if (!tgblas_is_on_host(factor)) tgblas_one_element_input(job, name, &factor->view);
+static inline void tgblas_scalar_input(tgblas_call *call, const char *name, tgblas_coefficient *c) {
+    if (!tgblas_is_on_host(&c->view)) tgblas_one_element_input(call, name, &c->view);
 }
 
-static inline void tgblas_scalar_inputs(tgblas_job *job, tgblas_factor *alpha,
-                                        tgblas_factor *beta) {
-    tgblas_scalar_input(job, "alpha", alpha);
-    tgblas_scalar_input(job, "beta", beta);
+static inline void tgblas_scalar_inputs(tgblas_call *call, tgblas_coefficient *alpha,
+                                        tgblas_coefficient *beta) {
+    tgblas_scalar_input(call, "alpha", alpha);
+    tgblas_scalar_input(call, "beta", beta);
 }
 
 /* "A is 2x3, so B needs 3 rows, but it is 2x2" */
-static inline void tgblas_need(tgblas_job *job, const char *name, const tgblas_view *v, int64_t has,
-                               int64_t needs, const char *what, const char *cause,
+static inline void tgblas_need(tgblas_call *call, const char *name, const tgblas_view *v,
+                               int64_t has, int64_t needs, const char *what, const char *cause,
                                const tgblas_view *c) {
     if (has != needs)
         TGBLAS_REFUSE(
-            job,
+            call,
             "%s is " TGBLAS_SHAPE_IS ", so %s needs %" PRId64 " %s%s, but it is " TGBLAS_SHAPE_IS,
             cause, c->rows, c->cols, name, needs, what, needs == 1 ? "" : "s", v->rows, v->cols);
 }
 
-static inline void tgblas_need_length(tgblas_job *job, const char *name, const tgblas_view *x,
+static inline void tgblas_need_length(tgblas_call *call, const char *name, const tgblas_view *x,
                                       int64_t needs, const char *cause, const tgblas_view *c) {
     if (x->rows != needs)
-        TGBLAS_REFUSE(job,
+        TGBLAS_REFUSE(call,
                       "%s is " TGBLAS_SHAPE_IS ", so %s needs %" PRId64
                       " element%s, but it has %" PRId64,
                       cause, c->rows, c->cols, name, needs, needs == 1 ? "" : "s", x->rows);
 }
 
-static inline void tgblas_need_same_length(tgblas_job *job, const char *name, const tgblas_view *x,
-                                           const char *other, const tgblas_view *y) {
+static inline void tgblas_need_same_length(tgblas_call *call, const char *name,
+                                           const tgblas_view *x, const char *other,
+                                           const tgblas_view *y) {
     if (x->rows != y->rows)
-        TGBLAS_REFUSE(job, "%s has length %" PRId64 ", but %s has length %" PRId64, name, x->rows,
+        TGBLAS_REFUSE(call, "%s has length %" PRId64 ", but %s has length %" PRId64, name, x->rows,
                       other, y->rows);
 }
 
 /* These name the operands after the routine's variables. `axis` is rows or cols. */
-#define TGBLAS_NEED_ROWS(job, v, cause, axis)                                                      \
-    tgblas_need(job, #v, &(v), (v).rows, (cause).axis, "row", #cause, &(cause))
-#define TGBLAS_NEED_COLS(job, v, cause, axis)                                                      \
-    tgblas_need(job, #v, &(v), (v).cols, (cause).axis, "column", #cause, &(cause))
-#define TGBLAS_NEED_SHAPE(job, v, cause)                                                           \
-    (TGBLAS_NEED_ROWS(job, v, cause, rows), TGBLAS_NEED_COLS(job, v, cause, cols))
-#define TGBLAS_NEED_LENGTH(job, x, cause, axis)                                                    \
-    tgblas_need_length(job, #x, &(x), (cause).axis, #cause, &(cause))
-#define TGBLAS_NEED_SAME_LENGTH(job, x, y) tgblas_need_same_length(job, #x, &(x), #y, &(y))
+#define TGBLAS_NEED_ROWS(call, v, cause, axis)                                                     \
+    tgblas_need(call, #v, &(v), (v).rows, (cause).axis, "row", #cause, &(cause))
+#define TGBLAS_NEED_COLS(call, v, cause, axis)                                                     \
+    tgblas_need(call, #v, &(v), (v).cols, (cause).axis, "column", #cause, &(cause))
+#define TGBLAS_NEED_SHAPE(call, v, cause)                                                          \
+    (TGBLAS_NEED_ROWS(call, v, cause, rows), TGBLAS_NEED_COLS(call, v, cause, cols))
+#define TGBLAS_NEED_LENGTH(call, x, cause, axis)                                                   \
+    tgblas_need_length(call, #x, &(x), (cause).axis, #cause, &(cause))
+#define TGBLAS_NEED_SAME_LENGTH(call, x, y) tgblas_need_same_length(call, #x, &(x), #y, &(y))
 
-static inline void tgblas_check_side_flag(tgblas_job *job, cublasSideMode_t side) {
+static inline void tgblas_check_side_flag(tgblas_call *call, cublasSideMode_t side) {
     if (side != CUBLAS_SIDE_LEFT && side != CUBLAS_SIDE_RIGHT)
-        TGBLAS_REFUSE(job, "side is %d, but it must be CUBLAS_SIDE_LEFT or CUBLAS_SIDE_RIGHT",
+        TGBLAS_REFUSE(call, "side is %d, but it must be CUBLAS_SIDE_LEFT or CUBLAS_SIDE_RIGHT",
                       (int)side);
 }
 
 /* The square A multiplies B from that side. */
-TGBLAS_OUTLINED void tgblas_need_on_side(tgblas_job *job, cublasSideMode_t side,
+TGBLAS_OUTLINED void tgblas_need_on_side(tgblas_call *call, cublasSideMode_t side,
                                          const tgblas_view *A, const tgblas_view *B) {
-    tgblas_check_side_flag(job, side);
+    tgblas_check_side_flag(call, side);
     const bool left = side == CUBLAS_SIDE_LEFT;
-    tgblas_need(job, "B", B, left ? B->rows : B->cols, A->rows, left ? "row" : "column", "A", A);
+    tgblas_need(call, "B", B, left ? B->rows : B->cols, A->rows, left ? "row" : "column", "A", A);
 }
 
 /* Whether the checks passed and there is an element to compute. */
-static inline bool tgblas_has_work(const tgblas_job *job) {
-    return tgblas_ok(job) && !tgblas_is_empty(job->output[0].view);
+static inline bool tgblas_has_work(const tgblas_call *call) {
+    return tgblas_ok(call) && !tgblas_is_empty(tgblas_outputs_of(call)->view);
 }
 
 #endif

@@ -3,104 +3,100 @@
 #ifndef TGBLAS_CHECKED_STEPS_KERNELS_H
 #define TGBLAS_CHECKED_STEPS_KERNELS_H
 
-#include "../views/factor.h"
+#include "../../backend/kernels.h"
+#include "../views/coefficient.h"
 #include "../views/sweep.h"
-#include "job.h"
 #include "routes.h"
 
-/* A faster route is not worth failing for. */
-TGBLAS_COLD bool tgblas_has_room_for(const tgblas_job *job, const tgblas_view *v) {
-    const size_t bytes = tgblas_bytes_of(v);
-    return tgblas_reserve_scratch(job->visit.ctx, &bytes, 1);
-}
-
-static inline bool tgblas_ran(tgblas_job *job, cublasStatus_t status) {
-    if (status != CUBLAS_STATUS_NOT_SUPPORTED) tgblas_note(&job->visit, status);
+static inline bool tgblas_ran(tgblas_call *call, cublasStatus_t status) {
+    if (status != CUBLAS_STATUS_NOT_SUPPORTED) tgblas_note(call, status);
     return status != CUBLAS_STATUS_NOT_SUPPORTED;
 }
-#define TGBLAS_TRY(job, kernel, work)                                                              \
-    (!tgblas_ok(job) || tgblas_ran(job, kernel(&(job)->visit.ctx->device, work)))
+#define TGBLAS_TRY(call, kernel, work)                                                             \
+    (!tgblas_ok(call) || tgblas_ran(call, kernel(&(call)->ctx->device, work)))
 
 /* For a call that has no cuBLAS route. */
-static inline void tgblas_insist(tgblas_job *job, bool ran) {
+static inline void tgblas_insist(tgblas_call *call, bool ran) {
     if (!ran)
-        TGBLAS_FAIL(&job->visit, CUBLAS_STATUS_NOT_SUPPORTED,
-                    "this needs a kernel, which cannot be had: %s", job->visit.ctx->device.reason);
+        TGBLAS_FAIL(call, CUBLAS_STATUS_NOT_SUPPORTED,
+                    "this needs a kernel, which cannot be had: %s", call->ctx->device.reason);
 }
 
-/* `value` stands for an operand that has no data. */
-TGBLAS_OUTLINED bool tgblas_try_map(tgblas_job *job, int32_t op, const tgblas_sweep *s,
-                                    tgblas_number value, int32_t part) {
-    const tgblas_map_work work = {*s, value, op, part};
-    return TGBLAS_TRY(job, tgblas_device_map, &work);
-}
-
-/* A scalar as an operand of a sweep. */
-static inline tgblas_lattice tgblas_uniform(tgblas_type type, const void *data, bool conjugated) {
-    const tgblas_lattice lattice = {tgblas_at(type, data, 0), {0, 0, 0}, type, conjugated};
+/* A coefficient as an operand of that type. */
+static inline tgblas_lattice tgblas_uniform(const tgblas_coefficient *c, tgblas_type type) {
+    const tgblas_lattice lattice = {
+        c->view.data, {0, 0, 0}, c->value, type, (c->view.marks & TGBLAS_CONJUGATED) != 0, 0};
     return lattice;
 }
 
-static inline tgblas_lattice tgblas_uniform_factor(const tgblas_factor *factor,
-                                                   tgblas_type operands) {
-    const tgblas_view *v = &factor->view;
-    return tgblas_uniform(tgblas_is_complex(v->type) ? operands
-                                                     : tgblas_widened(TGBLAS_REAL_OF(operands)),
-                          v->data, v->marks & TGBLAS_CONJUGATED);
+/* The same, where a real one stays real among complex operands. */
+static inline tgblas_lattice tgblas_uniform_among(const tgblas_coefficient *c,
+                                                  tgblas_type operands) {
+    return tgblas_uniform(
+        c,
+        tgblas_compute_type(tgblas_is_complex(c->view.type) ? operands : tgblas_real_of(operands)));
 }
 
-/* For an operation on x alone. */
-TGBLAS_OUTLINED bool tgblas_try_unary(tgblas_job *job, int32_t op, tgblas_sweep s,
-                                      tgblas_number value, int32_t part) {
-    s.of[TGBLAS_Y] = tgblas_uniform(s.of[TGBLAS_X].type, NULL, false);
-    return tgblas_try_map(job, op, &s, value, part);
+/* The first operand is `to`. If that is marked as a triangle, only the triangle is worked on. */
+TGBLAS_OUTLINED bool tgblas_try_map(tgblas_call *call, tgblas_map_op op, const tgblas_view *to,
+                                    tgblas_lattice *operands, int32_t count) {
+    tgblas_map_work work = {
+        {{to->rows, to->cols, to->count}, operands, count}, op, TGBLAS_EVERYWHERE};
+    if (to->marks & TGBLAS_TRIANGLE) { /* its axes can trade places, and no more */
+        const bool turn = tgblas_abs(to->col_step) < tgblas_abs(to->row_step);
+        if (turn) tgblas_swap_axes(&work.sweep, 0, 1);
+        work.region =
+            !(to->marks & TGBLAS_LOWER) == turn ? TGBLAS_ON_AND_BELOW : TGBLAS_ON_AND_ABOVE;
+    } else {
+        tgblas_simplify(&work.sweep);
+    }
+    return TGBLAS_TRY(call, tgblas_device_map, &work);
 }
 
-TGBLAS_COLD bool tgblas_try_fill(tgblas_job *job, const tgblas_factor *value,
+/* to = op(x) */
+TGBLAS_OUTLINED bool tgblas_try_unary(tgblas_call *call, tgblas_map_op op, const tgblas_view *x,
+                                      const tgblas_view *to) {
+    tgblas_lattice operands[] = {tgblas_lattice_of(to), tgblas_lattice_of(x)};
+    operands[TGBLAS_X].conjugated ^= operands[TGBLAS_TO].conjugated;
+    return tgblas_try_map(call, op, to, TGBLAS_LIST(operands));
+}
+
+TGBLAS_COLD bool tgblas_try_fill(tgblas_call *call, const tgblas_coefficient *value,
                                  const tgblas_view *to) {
-    tgblas_sweep s = tgblas_sweep_over(to, to, to);
-    s.of[TGBLAS_X] = tgblas_uniform_factor(value, to->type);
-    return tgblas_try_unary(job, TGBLAS_MAP_COPY, s, value->value, TGBLAS_EVERYWHERE);
+    tgblas_lattice operands[] = {tgblas_lattice_of(to), tgblas_uniform_among(value, to->type)};
+    return tgblas_try_map(call, TGBLAS_MAP_COPY, to, TGBLAS_LIST(operands));
 }
 
-TGBLAS_OUTLINED bool tgblas_try_reduce(tgblas_job *job, int32_t op, const tgblas_view *x,
-                                       const tgblas_view *y, const tgblas_factor *result) {
-    const tgblas_reduce_work work = {
-        tgblas_lattice_of(&result->view), tgblas_lattice_of(x), x->rows, job->count, op,
-        tgblas_is_on_host(result),        tgblas_lattice_of(y)};
-    return TGBLAS_TRY(job, tgblas_device_reduce, &work);
-}
-
-static inline int32_t tgblas_part_of(const tgblas_view *v) {
-    return v->marks & TGBLAS_LOWER   ? TGBLAS_ON_AND_BELOW
-           : v->marks & TGBLAS_UPPER ? TGBLAS_ON_AND_ABOVE
-                                     : TGBLAS_EVERYWHERE;
+TGBLAS_OUTLINED bool tgblas_try_reduce(tgblas_call *call, tgblas_reduce_op op, const tgblas_view *x,
+                                       const tgblas_view *y, const tgblas_view *result) {
+    const tgblas_reduce_work work = {tgblas_lattice_of(result),
+                                     tgblas_lattice_of(x),
+                                     tgblas_lattice_of(y),
+                                     x->rows,
+                                     call->count,
+                                     op,
+                                     tgblas_is_on_host(result)};
+    return TGBLAS_TRY(call, tgblas_device_reduce, &work);
 }
 
 /* x = A copy, where copy is a tight copy of x. */
-static inline bool tgblas_try_trmv(tgblas_job *job, const tgblas_view *A, const tgblas_view *copy,
+static inline bool tgblas_try_trmv(tgblas_call *call, const tgblas_view *A, const tgblas_view *copy,
                                    const tgblas_view *x) {
     const tgblas_trmv_work work = {
-        tgblas_lattice_of(x), tgblas_lattice_of(A), tgblas_lattice_of(copy),      A->rows,
-        job->count,           tgblas_part_of(A),    (A->marks & TGBLAS_UNIT) != 0};
-    return TGBLAS_TRY(job, tgblas_device_trmv, &work);
+        tgblas_lattice_of(x), tgblas_lattice_of(A),           tgblas_lattice_of(copy),      A->rows,
+        call->count,          (A->marks & TGBLAS_LOWER) != 0, (A->marks & TGBLAS_UNIT) != 0};
+    return TGBLAS_TRY(call, tgblas_device_trmv, &work);
 }
 
-static inline tgblas_coefficient tgblas_coefficient_of(const tgblas_factor *factor) {
-    const tgblas_coefficient coefficient = {factor->view.data, factor->value,
-                                            (factor->view.marks & TGBLAS_CONJUGATED) != 0};
-    return coefficient;
-}
-
-static inline tgblas_product_work tgblas_product_of(const tgblas_factor *alpha,
+static inline tgblas_product_work tgblas_product_of(const tgblas_coefficient *alpha,
                                                     const tgblas_view *A, const tgblas_view *B,
-                                                    const tgblas_factor *beta,
+                                                    const tgblas_coefficient *beta,
                                                     const tgblas_view *C) {
-    const tgblas_product_work work = {tgblas_lattice_of(A),
+    const tgblas_product_work work = {tgblas_lattice_of(C),
+                                      tgblas_lattice_of(A),
                                       tgblas_lattice_of(B),
-                                      tgblas_lattice_of(C),
-                                      tgblas_coefficient_of(alpha),
-                                      tgblas_coefficient_of(beta),
+                                      tgblas_uniform(alpha, C->type),
+                                      tgblas_uniform(beta, C->type),
                                       C->rows,
                                       C->cols,
                                       A->cols,
@@ -109,14 +105,15 @@ static inline tgblas_product_work tgblas_product_of(const tgblas_factor *alpha,
     return work;
 }
 
-TGBLAS_OUTLINED bool tgblas_try_small_product(tgblas_job *job, const tgblas_factor *alpha,
+TGBLAS_OUTLINED bool tgblas_try_small_product(tgblas_call *call, const tgblas_coefficient *alpha,
                                               const tgblas_view *A, const tgblas_view *B,
-                                              const tgblas_factor *beta, const tgblas_view *C) {
-    if (!tgblas_pays_for_small_product(C->rows, C->cols, A->cols, job->count) ||
-        tgblas_is_16(job->type))
+                                              const tgblas_coefficient *beta,
+                                              const tgblas_view *C) {
+    if (!tgblas_pays_for_small_product(C->rows, C->cols, A->cols, call->count) ||
+        tgblas_is_16(call->type))
         return false;
     const tgblas_product_work work = tgblas_product_of(alpha, A, B, beta, C);
-    return TGBLAS_TRY(job, tgblas_device_small_product, &work);
+    return TGBLAS_TRY(call, tgblas_device_small_product, &work);
 }
 
 #endif

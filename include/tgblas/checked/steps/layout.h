@@ -5,8 +5,7 @@
 #ifndef TGBLAS_CHECKED_STEPS_LAYOUT_H
 #define TGBLAS_CHECKED_STEPS_LAYOUT_H
 
-#include "../views/factor.h"
-#include "copy.h"
+#include "stand_in.h"
 
 /* Sets of cublasOperation_t. */
 enum {
@@ -103,26 +102,19 @@ TGBLAS_OUTLINED tgblas_stored tgblas_described(const tgblas_view *v, cublasOpera
 }
 
 /* An input under one of the `allowed` operations, or else a copy of it under CUBLAS_OP_N. */
-TGBLAS_OUTLINED tgblas_stored tgblas_as_matrix(tgblas_job *job, const tgblas_view *v,
+TGBLAS_OUTLINED tgblas_stored tgblas_as_matrix(tgblas_call *call, const tgblas_view *v,
                                                int32_t allowed) {
     const int32_t ops = tgblas_ops_for(v) & allowed;
     if (ops) return tgblas_described(v, (cublasOperation_t)__builtin_ctz((uint32_t)ops));
-    const tgblas_view copy = tgblas_packed(job, v, v->count);
+    const tgblas_view copy = tgblas_tight_copy(call, v, v->count);
     return tgblas_described(&copy, CUBLAS_OP_N);
 }
 
-/* Has cuBLAS write to scratch in place of v. `keep`: it reads the output too. */
-TGBLAS_COLD tgblas_stored tgblas_redirect(tgblas_job *job, const tgblas_view *v, bool keep) {
-    job->redirected = true;
-    job->home = *v;
-    job->stand_in =
-        keep ? tgblas_packed(job, v, v->count) : tgblas_temporary_like(job, v, v->count);
-    return tgblas_described(&job->stand_in, CUBLAS_OP_N);
-}
-
-TGBLAS_OUTLINED tgblas_stored tgblas_as_output(tgblas_job *job, const tgblas_view *v, bool keep) {
-    return tgblas_ops_for(v) & TGBLAS_OP_N ? tgblas_described(v, CUBLAS_OP_N)
-                                           : tgblas_redirect(job, v, keep);
+/* The output if cuBLAS can write it, or else its stand-in. `keep`: cuBLAS reads it too. */
+TGBLAS_OUTLINED tgblas_stored tgblas_as_output(tgblas_call *call, const tgblas_view *v, bool keep) {
+    if (tgblas_ops_for(v) & TGBLAS_OP_N) return tgblas_described(v, CUBLAS_OP_N);
+    const tgblas_view stand_in = tgblas_stand_in_for(call, v, keep);
+    return tgblas_described(&stand_in, CUBLAS_OP_N);
 }
 
 /* Which increments a routine takes. None takes 0. */
@@ -141,79 +133,18 @@ TGBLAS_OUTLINED tgblas_stored tgblas_described_vector(const tgblas_view *x) {
     return stored;
 }
 
-TGBLAS_OUTLINED tgblas_stored tgblas_as_vector(tgblas_job *job, const tgblas_view *x,
+TGBLAS_OUTLINED tgblas_stored tgblas_as_vector(tgblas_call *call, const tgblas_view *x,
                                                tgblas_direction direction) {
     if (tgblas_runs(x, direction)) return tgblas_described_vector(x);
-    const tgblas_view copy = tgblas_packed(job, x, x->count);
+    const tgblas_view copy = tgblas_tight_copy(call, x, x->count);
     return tgblas_described_vector(&copy);
 }
 
-TGBLAS_OUTLINED tgblas_stored tgblas_as_output_vector(tgblas_job *job, const tgblas_view *y,
+TGBLAS_OUTLINED tgblas_stored tgblas_as_output_vector(tgblas_call *call, const tgblas_view *y,
                                                       tgblas_direction direction, bool keep) {
     if (tgblas_runs(y, direction)) return tgblas_described_vector(y);
-    (void)tgblas_redirect(job, y, keep);
-    return tgblas_described_vector(&job->stand_in);
-}
-
-/* An input that is conjugated, as one that is not. */
-static inline void tgblas_resolve(tgblas_job *job, tgblas_view *v) {
-    if (v->marks & TGBLAS_CONJUGATED) *v = tgblas_packed(job, v, v->count);
-}
-
-/* A device array with the address of each matrix of the batch. */
-TGBLAS_COLD void *tgblas_as_table(tgblas_job *job, const tgblas_stored *stored) {
-    const tgblas_view table = tgblas_temporary(job, TGBLAS_INT64, job->count, 1, 1);
-    const tgblas_lattice matrices = {stored->data, {stored->stride, 0, 0}, stored->type, false};
-    const tgblas_sweep s = {
-        {job->count, 1, 1},
-        {tgblas_lattice_of(&table), matrices, tgblas_uniform(stored->type, NULL, false)}};
-    if (tgblas_try_map(job, TGBLAS_MAP_ADDRESS, &s, tgblas_number_of(0, 0), TGBLAS_EVERYWHERE))
-        return table.data;
-
-    const size_t bytes = (size_t)job->count * sizeof(void *);
-    void **addresses = (void **)tgblas_host_buffer(&job->visit, bytes);
-    for (int64_t k = 0; addresses && k < job->count; k++)
-        addresses[k] = tgblas_element(&matrices, k, 0, 0);
-    tgblas_send(job, table.data, addresses, bytes);
-    free(addresses);
-    return table.data;
-}
-
-/* A scalar for cuBLAS. It takes a call's two scalars from one side, so a value moves to the device
- * when its partner is there. */
-TGBLAS_OUTLINED tgblas_scalar tgblas_as_scalar(tgblas_job *job, tgblas_factor *factor,
-                                               const tgblas_factor *partner) {
-    tgblas_view *v = &factor->view;
-    if (!tgblas_is_on_host(factor)) {
-        tgblas_resolve(job, v);
-        return tgblas_placed(v->type, v->data, TGBLAS_IN_DEVICE_MEMORY);
-    }
-    if (!partner || tgblas_is_on_host(partner))
-        return tgblas_value(v->type, factor->value.re, factor->value.im);
-    const tgblas_type type = tgblas_is_double(job->type) ? TGBLAS_Z : TGBLAS_C;
-    const tgblas_view room = tgblas_temporary(job, type, 1, 1, 1);
-    tgblas_number bytes;
-    tgblas_store(type, &bytes, 0, factor->value);
-    if (!tgblas_try_fill(job, factor, &room))
-        tgblas_send(job, room.data, &bytes, (size_t)tgblas_size_of(type));
-    return tgblas_placed(v->type, room.data, TGBLAS_IN_DEVICE_MEMORY);
-}
-
-typedef struct {
-    tgblas_scalar alpha, beta;
-} tgblas_scalars;
-
-static inline tgblas_scalars tgblas_as_scalars(tgblas_job *job, tgblas_factor *alpha,
-                                               tgblas_factor *beta) {
-    const tgblas_scalar first = tgblas_as_scalar(job, alpha, beta);
-    const tgblas_scalars both = {first, tgblas_as_scalar(job, beta, alpha)};
-    return both;
-}
-
-/* Ends a job. */
-TGBLAS_OUTLINED cublasStatus_t tgblas_done(tgblas_job *job) {
-    if (job->redirected) tgblas_copy_view(job, &job->stand_in, &job->home);
-    return tgblas_stop(job);
+    const tgblas_view stand_in = tgblas_stand_in_for(call, y, keep);
+    return tgblas_described_vector(&stand_in);
 }
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef TGBLAS_CHECKED_STEPS_ROUTES_H
 #define TGBLAS_CHECKED_STEPS_ROUTES_H
 
+#include "../../backend/work.h"
 #include "../views/view.h"
 
 /* For tests and for placing the thresholds: every route at every size. */

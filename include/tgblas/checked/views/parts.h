@@ -181,14 +181,13 @@ TGBLAS_OUTLINED tgblas_view tgblas_derive(tgblas_ref from, tgblas_derivation how
 }
 
 /* Each macro below is one call of one of these, so that nested views stay cheap to compile. */
-#define TGBLAS_DEFINE_DERIVE(T, code, suffix)                                                      \
-    TGBLAS_OUTLINED blas_view_##suffix tgblas_derive_##suffix(int32_t form, const void *anchor,    \
-                                                              tgblas_derivation how, int64_t a,    \
-                                                              int64_t b, int64_t c, int64_t d) {   \
+#define TGBLAS_DEFINE_DERIVE(_, code, T, suffix, ...)                                              \
+    TGBLAS_API(blas_view_##suffix, tgblas_derive_##suffix, int32_t form, const void *anchor,       \
+               tgblas_derivation how, int64_t a, int64_t b, int64_t c, int64_t d) {                \
         return tgblas_typed_##suffix(                                                              \
             tgblas_derive(tgblas_ref_to(form | (code), anchor), how, a, b, c, d));                 \
     }
-TGBLAS_ELEMENTS(TGBLAS_DEFINE_DERIVE)
+TGBLAS_ELEMENTS(TGBLAS_DEFINE_DERIVE, )
 
 /* Each mention of A multiplies the compiler's work at every level of nesting, so there is no
  * assertion here: for anything but an array or a view, the compiler misses the member `data`. */

@@ -3,13 +3,16 @@
 #ifndef TGBLAS_CHECKED_VIEWS_SWEEP_H
 #define TGBLAS_CHECKED_VIEWS_SWEEP_H
 
+#include "../../backend/work.h"
 #include "parts.h"
 
 static inline tgblas_lattice tgblas_lattice_of(const tgblas_view *v) {
     const tgblas_lattice lattice = {v->data,
                                     {v->row_step, v->col_step, v->count == 1 ? 0 : v->item_step},
+                                    {0, 0},
                                     v->type,
-                                    (v->marks & TGBLAS_CONJUGATED) != 0};
+                                    (v->marks & TGBLAS_CONJUGATED) != 0,
+                                    0};
     return lattice;
 }
 
@@ -21,12 +24,12 @@ static inline void tgblas_swap_integers(int64_t *a, int64_t *b) {
 
 TGBLAS_OUTLINED void tgblas_swap_axes(tgblas_sweep *s, int32_t a, int32_t b) {
     tgblas_swap_integers(&s->size[a], &s->size[b]);
-    for (int32_t i = 0; i < TGBLAS_SWEPT; i++)
+    for (int32_t i = 0; i < s->operands; i++)
         tgblas_swap_integers(&s->of[i].step[a], &s->of[i].step[b]);
 }
 
 TGBLAS_OUTLINED void tgblas_reverse_axis(tgblas_sweep *s, int32_t axis) {
-    for (int32_t i = 0; i < TGBLAS_SWEPT; i++) {
+    for (int32_t i = 0; i < s->operands; i++) {
         tgblas_lattice *l = &s->of[i];
         l->data = tgblas_at(l->type, l->data, (s->size[axis] - 1) * l->step[axis]);
         l->step[axis] = -l->step[axis];
@@ -41,13 +44,13 @@ static inline void tgblas_order_axes(tgblas_sweep *s, int32_t a, int32_t b) {
 
 /* Folds the next axis into this one, if it continues it in every operand. */
 TGBLAS_OUTLINED void tgblas_merge_axes(tgblas_sweep *s, int32_t axis) {
-    for (int32_t i = 0; i < TGBLAS_SWEPT; i++)
+    for (int32_t i = 0; i < s->operands; i++)
         if (s->of[i].step[axis + 1] != s->size[axis] * s->of[i].step[axis]) return;
     s->size[axis] *= s->size[axis + 1];
     s->size[axis + 1] = 1;
 }
 
-TGBLAS_OUTLINED void tgblas_simplify(tgblas_sweep *s) {
+TGBLAS_OUTLINED void tgblas_rearrange(tgblas_sweep *s) {
     for (int32_t axis = 0; axis < 3; axis++)
         if (s->of[TGBLAS_TO].step[axis] < 0) tgblas_reverse_axis(s, axis);
     tgblas_order_axes(s, 0, 1);
@@ -56,27 +59,32 @@ TGBLAS_OUTLINED void tgblas_simplify(tgblas_sweep *s) {
     tgblas_merge_axes(s, 1);
     tgblas_merge_axes(s, 0);
     tgblas_order_axes(s, 1, 2);
-    for (int32_t i = 0; i < TGBLAS_SWEPT && s->size[0] == 1; i++) s->of[i].step[0] = 1;
+    for (int32_t i = 0; i < s->operands && s->size[0] == 1; i++) s->of[i].step[0] = 1;
 }
 
-/* The operands have one shape, except that an input may be one matrix for the whole batch. In the
- * result the output's steps are positive and ascend. */
-static inline tgblas_sweep tgblas_sweep_over(const tgblas_view *to, const tgblas_view *x,
-                                             const tgblas_view *y) {
-    tgblas_sweep s = {{to->rows, to->cols, to->count},
-                      {tgblas_lattice_of(to), tgblas_lattice_of(x), tgblas_lattice_of(y)}};
+/* Afterwards the output's steps are positive and ascend. */
+static inline void tgblas_simplify(tgblas_sweep *s) {
     const bool is_simple =
-        to->cols == 1 && to->count == 1 &&
-        (to->rows > 1 ? to->row_step > 0
-                      : to->row_step == 1 && x->row_step == 1 && y->row_step == 1);
-    if (!is_simple) tgblas_simplify(&s);
+        s->size[0] > 1 && s->size[1] == 1 && s->size[2] == 1 && s->of[TGBLAS_TO].step[0] > 0;
+    if (!is_simple) tgblas_rearrange(s);
+}
+
+/* A simplified sweep, whose operands go in `pair`. x has the shape of `to`, or is one matrix for
+ * its whole batch. */
+static inline tgblas_sweep tgblas_sweep_over(tgblas_lattice pair[2], const tgblas_view *to,
+                                             const tgblas_view *x) {
+    pair[TGBLAS_TO] = tgblas_lattice_of(to);
+    pair[TGBLAS_X] = tgblas_lattice_of(x);
+    tgblas_sweep s = {{to->rows, to->cols, to->count}, pair, 2};
+    tgblas_simplify(&s);
     return s;
 }
 
 /* Whether every operand is one run of neighbours, in the same order. */
 static inline bool tgblas_is_one_run(const tgblas_sweep *s) {
-    return s->size[1] == 1 && s->size[2] == 1 && s->of[TGBLAS_TO].step[0] == 1 &&
-           s->of[TGBLAS_X].step[0] == 1 && s->of[TGBLAS_Y].step[0] == 1;
+    for (int32_t i = 0; i < s->operands; i++)
+        if (s->of[i].step[0] != 1) return false;
+    return s->size[1] == 1 && s->size[2] == 1;
 }
 
 /* cuBLAS sweeps one line at a time. This makes the longest axis the line, and counts the lines. */

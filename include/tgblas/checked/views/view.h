@@ -8,19 +8,7 @@
 #ifndef TGBLAS_CHECKED_VIEWS_VIEW_H
 #define TGBLAS_CHECKED_VIEWS_VIEW_H
 
-#include "../../backend/beyond_blas.h"
 #include "../../context/array.h"
-
-/* For functions that take whole views. Inlined at each of a file's calls they would gain a few
- * nanoseconds and multiply its compile time. Unoptimised, only `inline` keeps unused ones out. */
-#ifdef __OPTIMIZE__
-#define TGBLAS_OUTLINED static __attribute__((noinline, unused))
-#else
-#define TGBLAS_OUTLINED static inline
-#endif
-
-/* The same, where a few nanoseconds do not matter: optimising for size compiles sooner still. */
-#define TGBLAS_COLD __attribute__((cold)) TGBLAS_OUTLINED
 
 enum {
     TGBLAS_READ_ONLY = 1,
@@ -76,8 +64,8 @@ static inline bool tgblas_is_addressable(int64_t size, int64_t step) {
 
 /* `kind` is a type, with TGBLAS_CONST for a read-only view. The address is an integer because
  * gcc takes a const pointer to mean that the memory, which may be unset, is read. */
-TGBLAS_OUTLINED tgblas_view tgblas_strided(int32_t kind, uintptr_t p, int64_t rows, int64_t cols,
-                                           int64_t row_step, int64_t col_step) {
+TGBLAS_API(tgblas_view, tgblas_strided, int32_t kind, uintptr_t p, int64_t rows, int64_t cols,
+           int64_t row_step, int64_t col_step) {
     const tgblas_type type = kind & TGBLAS_TYPES;
     if (rows < 0 || cols < 0)
         return tgblas_bad_view(type, "its shape #x# is negative", rows, cols, 0);
@@ -153,7 +141,7 @@ static inline tgblas_view tgblas_view_of_array(int32_t kind, const char *array) 
     } name;
 TGBLAS_VIEW_STRUCT(tgblas_anchored_view, void)
 
-#define TGBLAS_DEFINE_VIEW(T, code, suffix)                                                        \
+#define TGBLAS_DEFINE_VIEW(_, code, T, suffix, ...)                                                \
     TGBLAS_VIEW_STRUCT(blas_view_##suffix, T)                                                      \
     static inline blas_view_##suffix tgblas_typed_##suffix(tgblas_view view) {                     \
         const blas_view_##suffix typed = {                                                         \
@@ -161,7 +149,7 @@ TGBLAS_VIEW_STRUCT(tgblas_anchored_view, void)
             view.item_step, view.memory, view.fault, code,       view.marks,    {0}};              \
         return typed;                                                                              \
     }
-TGBLAS_ELEMENTS(TGBLAS_DEFINE_VIEW)
+TGBLAS_ELEMENTS(TGBLAS_DEFINE_VIEW, )
 
 /* How a macro hands over the user's array or view. Passing them by value takes several times as
  * long to compile, and & does not apply to a function's result. But a member that is an array

@@ -5,104 +5,113 @@
 #ifndef TGBLAS_BACKEND_CUDA_KERNELS_REDUCE_H
 #define TGBLAS_BACKEND_CUDA_KERNELS_REDUCE_H
 
-#include "../compiler.h"
+#include "../launcher.h"
 
-enum { TGBLAS_REDUCE_PARTS = 1024 };
+/* What a thread knows of the elements that it has met. */
+TGBLAS_SOURCE(tgblas_reduce_state_source, {
+    enum { TO, X, Y };
+    using T = Operand<X>;
+    constexpr bool SEARCH = OP == TGBLAS_IAMAX || OP == TGBLAS_IAMIN;
 
-/* clang-format off */
-TGBLAS_SOURCE(tgblas_reduce_source,
+    struct State {
+        double sum[3];
+        Real<T> key; /* NaN until an element is a number */
+        int64_t index;
+    };
 
-using To = Type<P[0]>;
-using X = Type<P[1]>;
-constexpr int OP = P[2], WIDTH = P[3], THREADS = P[4], MOST_PARTS = P[5], DEPTH = WIDTH * sizeof(X) == 16 ? 4 : 8;
-constexpr bool SEARCH = OP == TGBLAS_IAMAX || OP == TGBLAS_IAMIN;
+    State nothing() { return {{0, 0, 0}, Real<T>(__uint_as_float(0x7fc00000)), 0}; }
 
-struct State {
-    double sum[3];
-    Real<X> key; /* NaN until an element is a number */
-    int64_t index;
-};
-
-State nothing() { return {{0, 0, 0}, Real<X>(__int_as_float(0x7fc00000)), 0}; }
-
-/* A thread meets its elements in order, so the first of equals stays. */
-void add(State &s, X a, X b, int64_t i) {
-    const Real<X> size = is_complex<X> ? fabs(re(a)) + fabs(im(a)) : fabs(re(a));
-    const Real<X> key = OP == TGBLAS_IAMIN ? -size : size;
-    if (SEARCH && key == key && !(key <= s.key)) s.key = key, s.index = i;
-    if (OP == TGBLAS_ASUM) s.sum[0] += size;
-    if (OP == TGBLAS_DOT) s.sum[0] += re(a) * re(b);
-    if (OP == TGBLAS_SUM) s.sum[0] += re(a);
-    if (OP == TGBLAS_SUM && is_complex<X>) s.sum[1] += im(a);
-    if (OP == TGBLAS_NRM2) add_square(s.sum,  re(a));
-    if (OP == TGBLAS_NRM2 && is_complex<X>) add_square(s.sum,  im(a));
-}
-
-State merged(State a, const State &b) {
-    if (SEARCH) return b.key == b.key && (!(b.key <= a.key) || (b.key == a.key && b.index < a.index)) ? b : a;
-    UNROLL for (int i = 0; i < 3; i++) a.sum[i] += b.sum[i];
-    return a;
-}
-
-To outcome(const State &s, const tgblas_reduce_work &w) {
-    if (SEARCH) return convert<To>(w.n ? s.index : -1);
-    if (OP != TGBLAS_NRM2) return convert<To>(conj_if(w.x.conjugated, Complex<double>{s.sum[0], s.sum[1]}));
-    return convert<To>(root_of(s.sum));
-}
-
-State over_warp(State s) {
-    UNROLL for (int by = 16; by > 0; by /= 2) {
-        State other = s;
-        if (SEARCH) other.key = __shfl_down_sync(~0u, s.key, by), other.index = __shfl_down_sync(~0u, s.index, by);
-        else UNROLL for (int i = 0; i < 3; i++) other.sum[i] = __shfl_down_sync(~0u, s.sum[i], by);
-        s = merged(s, other);
+    /* Squares of floats fit in a double. Those of doubles go, scaled, into one of three sums. */
+    void add_square(State & s, float a) { s.sum[0] += double(a) * double(a); }
+    void add_square(State & s, double a) {
+        if (fabs(a) > 0x1p486)
+            s.sum[1] += (a * 0x1p-538) * (a * 0x1p-538);
+        else if (fabs(a) < 0x1p-511)
+            s.sum[2] += (a * 0x1p537) * (a * 0x1p537);
+        else
+            s.sum[0] += a * a;
     }
-    return s;
-}
 
-/* Thread 0 gets the block's state. */
-State over_block(State s) {
-    __shared__ State of_warp[THREADS / 32];
-    s = over_warp(s);
-    if (THREADS == 32) return s;
-    if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = s;
-    __syncthreads();
-    return threadIdx.x < 32 ? over_warp(threadIdx.x < THREADS / 32 ? of_warp[threadIdx.x] : nothing()) : s;
-}
+    double root_of(const State &s) {
+        const double middle = sqrt(s.sum[0]), large = sqrt(s.sum[1]) * 0x1p538,
+                     small = sqrt(s.sum[2]) * 0x1p-537;
+        const double extreme = large > 0 ? large : small;
+        return !(middle > 0) || extreme == 0 ? middle + extreme : hypot(middle, extreme);
+    }
 
-/* The blocks that share a vector leave their states here, and the last to arrive merges them. The
- * counter wraps back to 0. A context's launches are on one stream, so they can share this. */
-__device__ volatile State partial[MOST_PARTS];
-__device__ unsigned arrived[MOST_PARTS];
+    /* A thread meets its elements in order, so the first of equals stays. */
+    void add(State & s, T a, T b, int64_t i) {
+        const Real<T> size = is_complex<T> ? fabs(re(a)) + fabs(im(a)) : fabs(re(a));
+        const Real<T> key = OP == TGBLAS_IAMIN ? -size : size;
+        if (SEARCH && key == key && !(key <= s.key)) s.key = key, s.index = i;
+        if (OP == TGBLAS_ASUM) s.sum[0] += size;
+        if (OP == TGBLAS_DOT) s.sum[0] += re(a) * re(b);
+        if (OP == TGBLAS_SUM) s.sum[0] += re(a);
+        if (OP == TGBLAS_SUM && is_complex<T>) s.sum[1] += im(a);
+        if (OP == TGBLAS_NRM2) add_square(s, re(a));
+        if (OP == TGBLAS_NRM2 && is_complex<T>) add_square(s, im(a));
+    }
 
-template <class A, class B> void assign(A &to, const B &from) {
-    UNROLL for (int i = 0; i < 3; i++) to.sum[i] = from.sum[i];
-    to.key = from.key;
-    to.index = from.index;
-}
+    State merged(State a, const State &b) {
+        if (SEARCH)
+            return b.key == b.key && (!(b.key <= a.key) || (b.key == a.key && b.index < a.index))
+                       ? b
+                       : a;
+        UNROLL
+        for (int i = 0; i < 3; i++) a.sum[i] += b.sum[i];
+        return a;
+    }
 
-extern "C" __global__ void __launch_bounds__(THREADS, 1024 / THREADS / (THREADS < 64 ? 2 : 1))
-kernel(const tgblas_reduce_work w, const unsigned parts) {
-    const unsigned k = blockIdx.x / parts, part = blockIdx.x % parts;
-    const X *x = element<X>(w.x, 0, 0, k), *y = element<X>(w.y, 0, 0, k);
-    const int64_t packs = w.n / WIDTH, step = WIDTH > 1 ? WIDTH : w.x.step[0], y_step = WIDTH > 1 ? WIDTH : w.y.step[0];
-    State s = nothing();
-    for (int64_t first = int64_t(part) * DEPTH * THREADS + threadIdx.x; first < packs; first += int64_t(parts) * DEPTH * THREADS) {
-        Pack<X, WIDTH> a[DEPTH], b[DEPTH] = {};
-        UNROLL for (int u = 0; u < DEPTH; u++) {
-            const int64_t at = first + u * THREADS;
-            if (at < packs) a[u] = *(const Pack<X, WIDTH> *)(x + at * step);
-            if (at < packs && OP == TGBLAS_DOT) b[u] = *(const Pack<X, WIDTH> *)(y + at * y_step);
+    Operand<TO> outcome(const State &s, int64_t n, bool conjugated) {
+        if (SEARCH) return convert<Operand<TO>>(n ? s.index : -1);
+        if (OP == TGBLAS_NRM2) return convert<Operand<TO>>(root_of(s));
+        return convert<Operand<TO>>(conj_if(conjugated, cuDoubleComplex{s.sum[0], s.sum[1]}));
+    }
+})
+
+/* Merging the states of a warp, of a block, and of the blocks that share a vector. */
+TGBLAS_SOURCE(tgblas_reduce_merge_source, {
+    State over_warp(State s) {
+        UNROLL
+        for (int by = 16; by > 0; by /= 2) {
+            State other = s;
+            if (SEARCH) other.key = __shfl_down_sync(~0U, s.key, by);
+            if (SEARCH) other.index = __shfl_down_sync(~0U, s.index, by);
+            UNROLL
+            for (int i = 0; i < 3 && !SEARCH; i++)
+                other.sum[i] = __shfl_down_sync(~0U, s.sum[i], by);
+            s = merged(s, other);
         }
-        UNROLL for (int u = 0; u < DEPTH; u++)
-            UNROLL for (int e = 0; e < WIDTH; e++)
-                if (first + u * THREADS < packs) add(s, a[u].at[e], b[u].at[e],  (first + u * THREADS) * WIDTH + e);
+        return s;
     }
-    const int64_t left_over = packs * WIDTH + threadIdx.x;
-    if (part == 0 && left_over < w.n) add(s, x[left_over], OP == TGBLAS_DOT ? y[left_over] : X(), left_over);
-    s = over_block(s);
 
-    if (parts > 1) {
+    /* Thread 0 gets the block's state. */
+    State over_block(State s) {
+        __shared__ State of_warp[THREADS / 32];
+        s = over_warp(s);
+        if (THREADS == 32) return s;
+        if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = s;
+        __syncthreads();
+        return threadIdx.x < 32
+                   ? over_warp(threadIdx.x < THREADS / 32 ? of_warp[threadIdx.x] : nothing())
+                   : s;
+    }
+
+    /* The blocks that share a vector leave their states here, and the last to arrive merges them.
+     * The counter wraps back to 0. A context's launches are on one stream, so they can share this.
+     */
+    __device__ volatile State partial[MOST_PARTS];
+    __device__ unsigned arrived[MOST_PARTS];
+
+    template <class A, class B> void assign(A & to, const B &from) {
+        UNROLL
+        for (int i = 0; i < 3; i++) to.sum[i] = from.sum[i];
+        to.key = from.key;
+        to.index = from.index;
+    }
+
+    /* Whether this block is the last. Then its thread 0 gets the state of vector k. */
+    bool over_parts(State & s, unsigned k, unsigned parts) {
         bool last = false;
         if (threadIdx.x == 0) {
             assign(partial[blockIdx.x], s);
@@ -110,7 +119,7 @@ kernel(const tgblas_reduce_work w, const unsigned parts) {
             last = atomicInc(&arrived[k], parts - 1) == parts - 1;
             __threadfence();
         }
-        if (!__syncthreads_or(last)) return;
+        if (!__syncthreads_or(last)) return false;
         s = nothing();
         for (unsigned p = threadIdx.x; p < parts; p += THREADS) {
             State other;
@@ -118,56 +127,88 @@ kernel(const tgblas_reduce_work w, const unsigned parts) {
             s = merged(s, other);
         }
         s = over_block(s);
+        return true;
     }
-    if (threadIdx.x == 0) *element<To>(w.to, 0, 0, k) = outcome(s, w);
-}
+})
 
-)
-/* clang-format on */
+TGBLAS_SOURCE(tgblas_reduce_source, {
+    constexpr int DEPTH = WIDTH * sizeof(T) == 16 ? 4 : 8;
+
+    extern "C" __global__ void __launch_bounds__(THREADS, 1024 / THREADS / (THREADS < 64 ? 2 : 1))
+        kernel(const Operands operands, int64_t n, unsigned parts) {
+        const unsigned k = blockIdx.x / parts, part = blockIdx.x % parts;
+        const T *x = operands.at<X>(0, 0, k), *y = operands.at<Y>(0, 0, k);
+        const int64_t packs = n / WIDTH, step = WIDTH > 1 ? WIDTH : operands.of[X].step[0],
+                      y_step = WIDTH > 1 ? WIDTH : operands.of[Y].step[0];
+        State s = nothing();
+        for (int64_t first = int64_t(part) * DEPTH * THREADS + threadIdx.x; first < packs;
+             first += int64_t(parts) * DEPTH * THREADS) {
+            Pack<T, WIDTH> a[DEPTH], b[DEPTH] = {};
+            UNROLL
+            for (int u = 0; u < DEPTH; u++) {
+                const int64_t at = first + int64_t(u) * THREADS;
+                if (at < packs) a[u] = *(const Pack<T, WIDTH> *)(x + at * step);
+                if (at < packs && OP == TGBLAS_DOT)
+                    b[u] = *(const Pack<T, WIDTH> *)(y + at * y_step);
+            }
+            UNROLL
+            for (int u = 0; u < DEPTH; u++) {
+                const int64_t at = first + int64_t(u) * THREADS;
+                UNROLL
+                for (int e = 0; e < WIDTH; e++)
+                    if (at < packs) add(s, a[u].at[e], b[u].at[e], at * WIDTH + e);
+            }
+        }
+        const int64_t left_over = packs * WIDTH + threadIdx.x;
+        if (part == 0 && left_over < n)
+            add(s, x[left_over], OP == TGBLAS_DOT ? y[left_over] : T(), left_over);
+        s = over_block(s);
+        if (parts > 1 && !over_parts(s, k, parts)) return;
+        if (threadIdx.x == 0) *operands.at<TO>(0, 0, k) = outcome(s, n, operands.of[X].conjugated);
+    }
+})
 
 static inline bool tgblas_comes_in_packs(const tgblas_lattice *l) {
     return l->step[0] == 1 && tgblas_is_aligned(l->data, 16) &&
            l->step[2] * tgblas_size_of(l->type) % 16 == 0;
 }
 
-static inline tgblas_launch tgblas_plan_reduce(const tgblas_reduce_work *work, int32_t processors) {
-    const tgblas_lattice *x = &work->x;
-    const int64_t size = tgblas_size_of(x->type);
-    const bool packed =
-        tgblas_comes_in_packs(x) && (work->op != TGBLAS_DOT || tgblas_comes_in_packs(&work->y));
+static inline cublasStatus_t tgblas_reduce_into(tgblas_device *device,
+                                                const tgblas_reduce_work *work, void *to) {
+    const int32_t most_parts = 1024;
+    const int64_t size = tgblas_size_of(work->x.type), bytes = work->n * size;
+    const bool in_packs = tgblas_comes_in_packs(&work->x) && tgblas_comes_in_packs(&work->y);
     /* Up to 64 KiB, one large block is done sooner than several that must meet. */
-    const int64_t bytes = work->n * size;
     const int32_t threads = bytes <= 2048 ? 32 : bytes > 16384 && bytes <= 65536 ? 1024 : 256;
     /* As many blocks as stay resident together, if each has a round of loads to do. */
-    const int64_t room = tgblas_min(4 * (int64_t)processors, TGBLAS_REDUCE_PARTS) / work->count;
-    const int64_t parts = tgblas_max(tgblas_min(room, bytes / 64 / threads), 1);
-    const tgblas_launch launch = {
-        {"reduce",
-         tgblas_reduce_source,
-         {work->to.type, x->type, work->op, packed ? (int32_t)(16 / size) : 1, threads,
-          TGBLAS_REDUCE_PARTS}},
-        parts * work->count,
-        (uint32_t)threads,
-        1,
-        (uint32_t)parts};
-    return launch;
+    const int64_t room =
+        tgblas_min(4 * (int64_t)tgblas_processors_of(device), most_parts) / work->count;
+    const uint32_t parts = (uint32_t)tgblas_max(tgblas_min(room, bytes / 64 / threads), 1);
+
+    const char *const pieces[] = {tgblas_reduce_op_source(), tgblas_reduce_state_source(),
+                                  tgblas_reduce_merge_source(), tgblas_reduce_source()};
+    const tgblas_constant constants[] = {
+        {"OP", (int32_t)work->op},
+        {"WIDTH", in_packs ? (int32_t)(16 / size) : 1}, /* elements in a pack */
+        {"THREADS", threads},
+        {"MOST_PARTS", most_parts},
+    };
+    tgblas_lattice operands[] = {work->to, work->x, work->y};
+    operands[0].data = to;
+    const tgblas_kernel kernel = {"reduce", TGBLAS_LIST(pieces), TGBLAS_LIST(constants),
+                                  TGBLAS_LIST(operands)};
+    const tgblas_grid grid = {parts * work->count, (uint32_t)threads, 1};
+    const void *arguments[] = {operands, &work->n, &parts};
+    return tgblas_launch(device, &kernel, grid, arguments);
 }
 
 static inline cublasStatus_t tgblas_device_reduce(tgblas_device *device,
                                                   const tgblas_reduce_work *work) {
-    const tgblas_launch launch = tgblas_plan_reduce(work, device->processors);
-    if (!work->to_host) return tgblas_run_kernel(device, &launch, work);
-
-    cublasStatus_t status =
-        device->mailbox
-            ? CUBLAS_STATUS_SUCCESS
-            : tgblas_from_cuda(device, cudaMalloc(&device->mailbox, sizeof(cuDoubleComplex)));
-    tgblas_reduce_work on_device = *work;
-    on_device.to.data = device->mailbox;
-    if (!status) status = tgblas_run_kernel(device, &launch, &on_device);
-    if (!status)
-        status = tgblas_device_copy(device, work->to.data, device->mailbox,
-                                    (size_t)tgblas_size_of(work->to.type));
+    void *to = work->to.data;
+    cublasStatus_t status = work->to_host ? tgblas_mailbox_of(device, &to) : CUBLAS_STATUS_SUCCESS;
+    if (!status) status = tgblas_reduce_into(device, work, to);
+    if (status || !work->to_host) return status;
+    status = tgblas_device_copy(device, work->to.data, to, (size_t)tgblas_size_of(work->to.type));
     return status ? status : tgblas_device_wait(device);
 }
 

@@ -3,66 +3,72 @@
 #ifndef TGBLAS_BACKEND_CUDA_KERNELS_TRMV_H
 #define TGBLAS_BACKEND_CUDA_KERNELS_TRMV_H
 
-#include "../compiler.h"
+#include "../launcher.h"
 
-/* clang-format off */
-TGBLAS_SOURCE(tgblas_trmv_source,
+TGBLAS_SOURCE(tgblas_trmv_source, {
+    enum { TO, A, X };
+    using T = Operand<TO>;
+    constexpr int64_t DEPTH = 32 / sizeof(T), THREADS = int64_t(SIDE) * SIDE;
 
-using T = Type<P[0]>;
-constexpr bool BY_ROWS = P[1];
-constexpr int SIDE = 32, DEPTH = 32 / sizeof(T);
+    /* A block moves a square of threads along a band of rows, turned so that a warp reads
+     * neighbours. The longest rows start first. x is tight. */
+    extern "C" __global__ void __launch_bounds__(THREADS)
+        kernel(const Operands operands, int64_t n, unsigned bands, bool lower, bool unit) {
+        const int64_t k = blockIdx.x / bands,
+                      band = lower ? bands - 1 - blockIdx.x % bands : blockIdx.x % bands;
+        const int row = int(BY_ROWS ? threadIdx.y : threadIdx.x),
+                  col = int(BY_ROWS ? threadIdx.x : threadIdx.y);
+        const int64_t i = band * SIDE + row, step = operands.of[A].step[1];
+        const T *a = operands.at<A>(i, 0, k), *x = operands.at<X>(0, 0, k);
 
-/* A block moves a square of threads along 32 rows, turned so that a warp reads neighbours. The
- * longest rows start first. x is tight. */
-extern "C" __global__ void __launch_bounds__(SIDE * SIDE) kernel(const tgblas_trmv_work w, const unsigned bands) {
-    const bool lower = w.part == TGBLAS_ON_AND_BELOW;
-    const int64_t k = blockIdx.x / bands, band = lower ? bands - 1 - blockIdx.x % bands : blockIdx.x % bands;
-    const int row = BY_ROWS ? threadIdx.y : threadIdx.x, col = BY_ROWS ? threadIdx.x : threadIdx.y;
-    const int64_t i = band * SIDE + row, step = w.a.step[1];
-    const T *a = element<T>(w.a, i, 0, k), *x = element<T>(w.x, 0, 0, k);
+        T sum = T();
+        if (i < n) {
+            int64_t j = band * SIDE + col; /* in the square on the diagonal */
+            if (j == i && unit)
+                sum = x[j];
+            else if (j < n && (lower ? j <= i : j >= i))
+                sum = operands.seen<A>(a[j * step]) * x[j];
 
-    T sum = T();
-    if (i < w.n) {
-        int64_t j = band * SIDE + col; /* in the square on the diagonal */
-        if (j == i && w.unit) sum = x[j];
-        else if (j < w.n && (lower ? j <= i : j >= i)) sum = conj_if(w.a.conjugated, a[j * step]) * x[j];
-
-        const int64_t end = lower ? band * SIDE : w.n;
-        for (j = lower ? col : j + SIDE; j + (DEPTH - 1) * SIDE < end; j += DEPTH * SIDE) {
-            T from_a[DEPTH], from_x[DEPTH];
-            UNROLL for (int u = 0; u < DEPTH; u++) from_a[u] = a[(j + u * SIDE) * step], from_x[u] = x[j + u * SIDE];
-            UNROLL for (int u = 0; u < DEPTH; u++) sum = add_product(sum, conj_if(w.a.conjugated, from_a[u]), from_x[u]);
+            const int64_t end = lower ? band * SIDE : n;
+            for (j = lower ? col : j + SIDE; j + (DEPTH - 1) * SIDE < end; j += DEPTH * SIDE) {
+                T from_a[DEPTH], from_x[DEPTH];
+                UNROLL
+                for (int64_t u = 0; u < DEPTH; u++)
+                    from_a[u] = a[(j + u * SIDE) * step], from_x[u] = x[j + u * SIDE];
+                UNROLL
+                for (int u = 0; u < DEPTH; u++)
+                    sum = add_product(sum, operands.seen<A>(from_a[u]), from_x[u]);
+            }
+            for (; j < end; j += SIDE) sum = add_product(sum, operands.seen<A>(a[j * step]), x[j]);
         }
-        for (; j < end; j += SIDE) sum = add_product(sum, conj_if(w.a.conjugated, a[j * step]), x[j]);
+
+        __shared__ T sums[SIDE][SIDE + 1];
+        sums[row][col] = sum;
+        __syncthreads();
+        if (threadIdx.y > 0 || band * SIDE + threadIdx.x >= n) return;
+        sum = T();
+        UNROLL
+        for (int c = 0; c < SIDE; c++) sum = sum + sums[threadIdx.x][c];
+        *operands.at<TO>(band * SIDE + threadIdx.x, 0, k) = sum;
     }
-
-    __shared__ T sums[SIDE][SIDE + 1];
-    sums[row][col] = sum;
-    __syncthreads();
-    if (threadIdx.y > 0 || band * SIDE + threadIdx.x >= w.n) return;
-    sum = T();
-    UNROLL for (int c = 0; c < SIDE; c++) sum = sum + sums[threadIdx.x][c];
-    *element<T>(w.to, band * SIDE + threadIdx.x, 0, k) = sum;
-}
-
-)
-/* clang-format on */
-
-static inline tgblas_launch tgblas_plan_trmv(const tgblas_trmv_work *work) {
-    const int64_t bands = tgblas_ceiling(work->n, 32);
-    const bool by_rows = tgblas_abs(work->a.step[1]) < tgblas_abs(work->a.step[0]);
-    const tgblas_launch launch = {{"trmv", tgblas_trmv_source, {work->to.type, by_rows}},
-                                  bands * work->count,
-                                  32,
-                                  32,
-                                  (uint32_t)bands};
-    return launch;
-}
+})
 
 static inline cublasStatus_t tgblas_device_trmv(tgblas_device *device,
                                                 const tgblas_trmv_work *work) {
-    const tgblas_launch launch = tgblas_plan_trmv(work);
-    return tgblas_run_kernel(device, &launch, work);
+    const int32_t side = 32;
+    const uint32_t bands = (uint32_t)tgblas_ceiling(work->n, side);
+    const char *const pieces[] = {tgblas_trmv_source()};
+    const tgblas_constant constants[] = {
+        {"SIDE", side},
+        {"BY_ROWS", tgblas_abs(work->a.step[1]) < tgblas_abs(work->a.step[0])},
+    };
+    const tgblas_lattice operands[] = {work->to, work->a, work->x};
+    const tgblas_kernel kernel = {"trmv", TGBLAS_LIST(pieces), TGBLAS_LIST(constants),
+                                  TGBLAS_LIST(operands)};
+    const tgblas_grid grid = {tgblas_ceiling(work->n, side) * work->count, (uint32_t)side,
+                              (uint32_t)side};
+    const void *arguments[] = {operands, &work->n, &bands, &work->lower, &work->unit};
+    return tgblas_launch(device, &kernel, grid, arguments);
 }
 
 #endif

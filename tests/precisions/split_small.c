@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "problem.h"
+#include "support/launches.h"
 
 static const pairing floats = {FLOAT, FLOAT};
 static const dimensions odd = {37, 21, 43, 1, 1, 2};
@@ -16,6 +17,20 @@ static void check_every_layout(dimensions d) {
     }
     expect_rest_unchanged();
     blas_destroy(ctx);
+}
+
+TEST(split_takes_its_kernels_unless_there_is_no_room_for_scratch) {
+    for (size_t limit = 0; limit <= 64; limit += 64) {
+        blas_ctx *const ctx = blas_create(&(blas_options){
+            .stream = blas_stream(gpu), .memory_limit = limit, .precision = BLAS_PRECISION_SPLIT});
+        const int64_t splits = launches_of(ctx, "split"), joins = launches_of(ctx, "join");
+        const bool splits_here = !limit && tgblas_device_multiplies_bf16(&ctx->device);
+        problem p = random_problem(floats, odd, 0);
+        expect_solves(ctx, multiply, &p);
+        expect_integer(launches_of(ctx, "split") - splits, splits_here ? 2 : 0);
+        expect_integer(launches_of(ctx, "join") - joins, splits_here);
+        blas_destroy(ctx);
+    }
 }
 
 TEST(split_multiplies_odd_shapes_in_every_layout) { check_every_layout(odd); }
@@ -100,13 +115,5 @@ TEST(a_graph_of_a_split_product_looks_at_its_inputs_on_each_replay) {
         expect_solved(&p);
     }
     expect_success_on(ctx, blas_graph_free(ctx, graph));
-    blas_destroy(ctx);
-}
-
-TEST(split_with_no_room_for_scratch_still_multiplies) {
-    blas_ctx *const ctx = blas_create(&(blas_options){
-        .stream = blas_stream(gpu), .memory_limit = 64, .precision = BLAS_PRECISION_SPLIT});
-    problem p = random_problem(floats, odd, 0);
-    expect_solves(ctx, multiply, &p);
     blas_destroy(ctx);
 }

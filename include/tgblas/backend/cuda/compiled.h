@@ -1,0 +1,17 @@
+/* A kernel that has been compiled. A device lists them in order of last use. */
+#ifndef TGBLAS_BACKEND_CUDA_COMPILED_H
+#define TGBLAS_BACKEND_CUDA_COMPILED_H
+
+#include <stdint.h>
+
+/* Its key follows it in memory; see kernel.h. */
+typedef struct tgblas_compiled {
+    struct tgblas_compiled *next;
+    char name[16];
+    int32_t key_length;
+    void *library, *function; /* no function: it could not be had, and is not tried again */
+    char *log;                /* then this says why */
+    uint64_t launches;
+} tgblas_compiled;
+
+#endif

@@ -1,0 +1,66 @@
+/* Running a kernel on the GPU, and all else that a kernel's plan asks of the device. A kernel is
+ * compiled at its first use, and kept in the context. */
+#ifndef TGBLAS_BACKEND_CUDA_LAUNCHER_H
+#define TGBLAS_BACKEND_CUDA_LAUNCHER_H
+
+#include "compiler.h"
+#include "device.h"
+
+static inline int32_t tgblas_arch_of(const tgblas_device *device) { return device->arch; }
+static inline int32_t tgblas_processors_of(const tgblas_device *device) {
+    return device->processors;
+}
+
+/* Device memory for one element on its way to the host. */
+static inline cublasStatus_t tgblas_mailbox_of(tgblas_device *device, void **mailbox) {
+    const cudaError_t error =
+        device->mailbox ? cudaSuccess : cudaMalloc(&device->mailbox, sizeof(cuDoubleComplex));
+    *mailbox = device->mailbox;
+    return tgblas_from_cuda(device, error);
+}
+
+/* Gives a blank entry its function, or else its log. A lack of memory may pass, and leaves it
+ * blank. */
+TGBLAS_COLD void tgblas_load_kernel(tgblas_device *device, const tgblas_kernel *kernel,
+                                    tgblas_compiled *compiled) {
+    tgblas_driver *driver = &device->driver;
+    char *code = NULL;
+    tgblas_compile(kernel, device->arch, &code, &compiled->log);
+    if (!code) return;
+    cudaError_t error = tgblas_open_driver(driver);
+    if (!error) error = driver->load(&compiled->library, code, NULL, NULL, 0, NULL, NULL, 0);
+    if (!error) error = driver->find(&compiled->function, compiled->library, "kernel");
+    free(code);
+    if (!tgblas_from_cuda(device, error)) return;
+    if (compiled->library) (void)driver->unload(compiled->library);
+    compiled->library = compiled->function = NULL;
+    if (error != cudaErrorMemoryAllocation) compiled->log = tgblas_log_of(device->reason, NULL);
+}
+
+/* `arguments` has the address of each argument of the kernel, and so starts with the operands. */
+TGBLAS_OUTLINED cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas_kernel *kernel,
+                                             tgblas_grid grid, const void **arguments) {
+    if (grid.blocks > INT32_MAX)
+        return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED,
+                                    "it needs too many blocks");
+    tgblas_compiled *compiled = tgblas_entry_for(&device->driver.kernels, kernel);
+    if (compiled && !compiled->function && !compiled->log)
+        tgblas_load_kernel(device, kernel, compiled);
+    if (compiled && compiled->log)
+        return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED, compiled->log);
+    if (!compiled || !compiled->function)
+        return tgblas_device_refuse(device, CUBLAS_STATUS_ALLOC_FAILED,
+                                    "out of memory for a kernel");
+    cudaStream_t stream = tgblas_device_stream(device);
+    /* The default stream belongs to whichever CUDA context is current, and a new thread has none.
+     */
+    if (tgblas_is_default_stream(stream) || stream == cudaStreamPerThread)
+        (void)cudaSetDevice(device->id);
+    compiled->launches++;
+    return tgblas_from_cuda(device,
+                            device->driver.launch(compiled->function, (unsigned)grid.blocks, 1, 1,
+                                                  grid.threads_x, grid.threads_y, 1, 0, stream,
+                                                  (void **)(uintptr_t)arguments, NULL));
+}
+
+#endif

@@ -1,0 +1,15 @@
+/* The half of the seam that only checked calls need: the back end's share of work.h. */
+#ifndef TGBLAS_BACKEND_KERNELS_H
+#define TGBLAS_BACKEND_KERNELS_H
+
+#include "backend.h"
+
+#ifdef TGBLAS_HOST
+#include "host/linear.h"
+#include "host/loops.h"
+#else
+#include "cuda/kernels/all.h"
+#include "cuda/linear.h"
+#endif
+
+#endif

@@ -1,0 +1,37 @@
+/* Where the library's functions are compiled. By default each source file compiles those that it
+ * calls. With TGBLAS_EXTERN, the one file that defines TGBLAS_IMPLEMENTATION does it for all. */
+#ifndef TGBLAS_BACKEND_LINKAGE_H
+#define TGBLAS_BACKEND_LINKAGE_H
+
+/* For large functions. Inlined at each of a file's calls they would gain a few nanoseconds and
+ * multiply its compile time. Unoptimised, only `inline` keeps unused ones out. */
+#ifdef __OPTIMIZE__
+#define TGBLAS_OUTLINED static __attribute__((noinline, unused))
+#else
+#define TGBLAS_OUTLINED static inline
+#endif
+
+/* The same, where a few nanoseconds do not matter: optimising for size compiles sooner still. */
+#define TGBLAS_COLD __attribute__((cold)) TGBLAS_OUTLINED
+
+#ifdef __cplusplus
+#define TGBLAS_C_LINKAGE extern "C"
+#else
+#define TGBLAS_C_LINKAGE extern
+#endif
+
+/* Heads the definition of a function that users' code calls, by name or through a macro. Where it
+ * is compiled elsewhere, the body goes to a function that nothing calls, and is only parsed. */
+#if defined(TGBLAS_IMPLEMENTATION)
+#define TGBLAS_API(result, name, ...)                                                              \
+    TGBLAS_C_LINKAGE result name(__VA_ARGS__);                                                     \
+    result name(__VA_ARGS__)
+#elif defined(TGBLAS_EXTERN)
+#define TGBLAS_API(result, name, ...)                                                              \
+    TGBLAS_C_LINKAGE result name(__VA_ARGS__);                                                     \
+    static inline result tgblas_unused_##name(__VA_ARGS__)
+#else
+#define TGBLAS_API(result, name, ...) TGBLAS_OUTLINED result name(__VA_ARGS__)
+#endif
+
+#endif

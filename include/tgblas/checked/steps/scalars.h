@@ -1,0 +1,44 @@
+/* From coefficients to cuBLAS's scalars. */
+#ifndef TGBLAS_CHECKED_STEPS_SCALARS_H
+#define TGBLAS_CHECKED_STEPS_SCALARS_H
+
+#include "copy.h"
+
+TGBLAS_COLD tgblas_scalar tgblas_as_device_scalar(tgblas_call *call, tgblas_coefficient *c) {
+    const tgblas_type type = c->view.type;
+    if (tgblas_is_on_host(&c->view)) {
+        const tgblas_type wide = tgblas_is_double(call->type) ? TGBLAS_Z : TGBLAS_C;
+        const tgblas_view room = tgblas_temporary(call, wide, 1, 1, 1);
+        tgblas_number bytes;
+        tgblas_store(wide, &bytes, 0, c->value);
+        if (!tgblas_try_fill(call, c, &room))
+            tgblas_send(call, room.data, &bytes, tgblas_bytes_of(&room));
+        return tgblas_placed(type, room.data, TGBLAS_IN_DEVICE_MEMORY);
+    }
+    tgblas_resolve(call, &c->view);
+    return tgblas_placed(type, c->view.data, TGBLAS_IN_DEVICE_MEMORY);
+}
+
+static inline tgblas_scalar tgblas_as_scalar(tgblas_call *call, tgblas_coefficient *c) {
+    if (tgblas_is_on_host(&c->view)) return tgblas_value(c->view.type, c->value.re, c->value.im);
+    return c->view.marks & TGBLAS_CONJUGATED
+               ? tgblas_as_device_scalar(call, c)
+               : tgblas_placed(c->view.type, c->view.data, TGBLAS_IN_DEVICE_MEMORY);
+}
+
+typedef struct {
+    tgblas_scalar alpha, beta;
+} tgblas_scalars;
+
+/* cuBLAS takes a call's two scalars from one side, so a value moves to the device when its partner
+ * is there. */
+static inline tgblas_scalars tgblas_as_scalars(tgblas_call *call, tgblas_coefficient *alpha,
+                                               tgblas_coefficient *beta) {
+    const bool together = tgblas_is_on_host(&alpha->view) == tgblas_is_on_host(&beta->view);
+    const tgblas_scalars both = {
+        together ? tgblas_as_scalar(call, alpha) : tgblas_as_device_scalar(call, alpha),
+        together ? tgblas_as_scalar(call, beta) : tgblas_as_device_scalar(call, beta)};
+    return both;
+}
+
+#endif

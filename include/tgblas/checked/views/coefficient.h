@@ -1,0 +1,72 @@
+/* Scalars and results of checked calls, which may be on the host or on the device. */
+#ifndef TGBLAS_CHECKED_VIEWS_COEFFICIENT_H
+#define TGBLAS_CHECKED_VIEWS_COEFFICIENT_H
+
+#include "../../pointer/scalar.h"
+#include "parts.h"
+
+/* A scalar such as alpha: a one-element device view, or if that is marked TGBLAS_ON_HOST, a value.
+ */
+typedef struct {
+    tgblas_view view;
+    tgblas_number value;
+} tgblas_coefficient;
+
+/* How a macro hands one over. A number has no anchor. */
+typedef struct {
+    tgblas_ref ref;
+    tgblas_number value;
+} tgblas_coefficient_ref;
+
+static inline tgblas_coefficient_ref tgblas_given_on_device(tgblas_ref ref) {
+    const tgblas_coefficient_ref given = {ref, {0, 0}};
+    return given;
+}
+
+static inline tgblas_coefficient_ref tgblas_given_by_value(tgblas_scalar number) {
+    const tgblas_coefficient_ref given = {{NULL, number.type},
+                                          {number.value.z.x, number.value.z.y}};
+    return given;
+}
+
+static inline tgblas_view tgblas_on_host(tgblas_type type, const void *address) {
+    const tgblas_view view = {
+        (void *)(uintptr_t)address, 1, 1, 1, 1, 1, 0, {NULL, 0, 0}, NULL, type, TGBLAS_ON_HOST};
+    return view;
+}
+
+static inline bool tgblas_is_on_host(const tgblas_view *v) { return v->marks & TGBLAS_ON_HOST; }
+
+static inline tgblas_coefficient tgblas_known(double value) {
+    const tgblas_coefficient known = {tgblas_on_host(TGBLAS_D, NULL), {value, 0}};
+    return known;
+}
+
+static inline tgblas_coefficient tgblas_coefficient_of(tgblas_coefficient_ref given) {
+    const tgblas_coefficient coefficient = {given.ref.anchor ? tgblas_view_of(given.ref)
+                                                             : tgblas_on_host(given.ref.kind, NULL),
+                                            given.value};
+    return coefficient;
+}
+
+static inline bool tgblas_is_known_zero(const tgblas_coefficient *c) {
+    return tgblas_is_on_host(&c->view) && tgblas_is_zero(c->value);
+}
+
+static inline void tgblas_conjugate_coefficient(tgblas_coefficient *c) {
+    if (!tgblas_is_complex(c->view.type)) return;
+    c->value.im = -c->value.im;
+    if (!tgblas_is_on_host(&c->view)) c->view = tgblas_conjugated(c->view);
+}
+
+/* A result is handed over as a tgblas_ref too. If it is a host pointer, that is the anchor. */
+static inline tgblas_ref tgblas_ref_to_host(tgblas_type type, void *pointer) {
+    return tgblas_ref_to(type | TGBLAS_POINTER, tgblas_result(type, pointer).given);
+}
+
+static inline tgblas_view tgblas_result_of(tgblas_ref given) {
+    return given.kind & TGBLAS_POINTER ? tgblas_on_host(given.kind & TGBLAS_TYPES, given.anchor)
+                                       : tgblas_view_of(given);
+}
+
+#endif

@@ -1,0 +1,152 @@
+/* A call: the one record that a public call keeps, from its macro to tgblas_end.
+ *
+ * It holds the call's first failure, and the steps after that do nothing, so most code need not
+ * test each one. Whatever a step changes for the time being, tgblas_end puts back. */
+#ifndef TGBLAS_CONTEXT_CALL_H
+#define TGBLAS_CONTEXT_CALL_H
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "context.h"
+
+typedef struct tgblas_call {
+    const char *name;
+    blas_ctx *ctx;         /* NULL on a raw handle */
+    cublasHandle_t handle; /* NULL on a cuBLASXt handle */
+    cublasXtHandle_t xt;
+    tgblas_type type;
+    cublasStatus_t status;
+    const char *reason; /* for a status that is not yet recorded, if it is not cuBLAS's */
+    int64_t count;      /* matrices in a checked call's batch */
+
+    void (*last_step)(struct tgblas_call *); /* NULL, or the work that has to come last */
+    int device_before;
+    cublasPointerMode_t pointer_mode_before;
+    cublasMath_t math_before;
+    bool recorded, entered, set_pointer_mode, set_math;
+} tgblas_call;
+
+static inline tgblas_call tgblas_on_handle(cublasHandle_t handle, const char *name,
+                                           tgblas_type type) {
+    tgblas_call call; /* field by field: compilers clear a struct of this size slowly */
+    call.name = name;
+    call.ctx = NULL;
+    call.handle = handle;
+    call.xt = NULL;
+    call.type = type;
+    call.status = handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
+    call.reason = NULL;
+    call.count = 1;
+    call.last_step = NULL;
+    call.device_before = 0;
+    call.pointer_mode_before = CUBLAS_POINTER_MODE_HOST;
+    call.math_before = CUBLAS_DEFAULT_MATH;
+    call.recorded = call.entered = call.set_pointer_mode = call.set_math = false;
+    return call;
+}
+
+static inline tgblas_call tgblas_on_context(blas_ctx *ctx, const char *name, tgblas_type type) {
+    tgblas_call call = tgblas_on_handle(blas_cublas(ctx), name, type);
+    call.ctx = ctx;
+    return call;
+}
+
+static inline tgblas_call tgblas_on_xt(cublasXtHandle_t xt, const char *name, tgblas_type type) {
+    tgblas_call call = tgblas_on_handle(NULL, name, type);
+    call.xt = xt;
+    if (xt) call.status = CUBLAS_STATUS_SUCCESS;
+    return call;
+}
+
+static inline bool tgblas_ok(const tgblas_call *call) { return !call->status; }
+
+/* Records "name: sentence" in the context. An attempt with no name leaves no record. */
+__attribute__((format(printf, 4, 5), cold)) static inline void
+tgblas_record_failure(blas_ctx *ctx, cublasStatus_t status, const char *name, const char *format,
+                      ...) {
+    if (!ctx || !name) return;
+    char *message = ctx->last.message;
+    const size_t used = (size_t)snprintf(message, sizeof ctx->last.message, "%s: ", name);
+    va_list values;
+    va_start(values, format);
+    (void)vsnprintf(message + used, sizeof ctx->last.message - used, format, values);
+    va_end(values);
+    ctx->last.status = status;
+    if (!ctx->first.status) ctx->first = ctx->last;
+}
+
+/* Fails the call with a sentence, unless it has failed already. A macro, because compilers and
+ * analysers do not look into a variadic function, and must see that the status is set. */
+#define TGBLAS_FAIL(call, failure, ...)                                                            \
+    ((call)->status ? (void)0                                                                      \
+                    : (tgblas_record_failure((call)->ctx, failure, (call)->name, __VA_ARGS__),     \
+                       (call)->recorded = true, (void)((call)->status = (failure))))
+#define TGBLAS_REFUSE(call, ...) TGBLAS_FAIL(call, CUBLAS_STATUS_INVALID_VALUE, __VA_ARGS__)
+
+/* Takes the outcome of a tgblas_device operation. */
+static inline void tgblas_note(tgblas_call *call, cublasStatus_t status) {
+    if (status) TGBLAS_FAIL(call, status, "%s", call->ctx->device.reason);
+}
+
+TGBLAS_COLD cublasStatus_t tgblas_repeat_creation_failure(blas_ctx *ctx, const char *name) {
+    tgblas_record_failure(ctx, ctx->creation.status, name, "%s", ctx->creation.message);
+    return ctx->creation.status;
+}
+
+/* Makes the context's device current. A context that could not be created fails the call. */
+static inline void tgblas_enter(tgblas_call *call) {
+    blas_ctx *ctx = call->ctx;
+    if (!ctx || call->entered) return;
+    if (ctx->creation.status) {
+        call->status = tgblas_repeat_creation_failure(ctx, call->name);
+        call->recorded = true;
+    }
+    call->device_before = tgblas_device_enter(&ctx->device);
+    call->entered = true;
+}
+
+/* `type` is 0 for a call that has no operands. */
+static inline tgblas_call tgblas_start(blas_ctx *ctx, const char *name, tgblas_type type) {
+    tgblas_call call = tgblas_on_context(ctx, name, type);
+    tgblas_enter(&call);
+    return call;
+}
+
+/* Every call ends here. */
+static inline cublasStatus_t tgblas_end(tgblas_call *call) {
+    if (call->last_step) call->last_step(call);
+    if (call->set_pointer_mode) (void)cublasSetPointerMode(call->handle, call->pointer_mode_before);
+    if (call->set_math) (void)cublasSetMathMode(call->handle, call->math_before);
+    if (call->entered) {
+        blas_ctx *ctx = call->ctx;
+        ctx->scratch.in_use = ctx->outputs.count = ctx->stand_ins.count = 0;
+        tgblas_device_leave(&ctx->device, call->device_before);
+    }
+    return call->status;
+}
+
+TGBLAS_COLD void tgblas_grow(tgblas_call *call, tgblas_list *list, size_t size) {
+    void *items = realloc(list->items, (2 * list->room + 4) * size);
+    if (!items) {
+        TGBLAS_FAIL(call, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");
+        return;
+    }
+    list->items = items;
+    list->room = 2 * list->room + 4;
+}
+
+/* A new last item of `size` bytes for the caller to set, or NULL if the call has failed. */
+static inline void *tgblas_push(tgblas_call *call, tgblas_list *list, size_t size) {
+    if (tgblas_ok(call) && list->count == list->room) tgblas_grow(call, list, size);
+    return tgblas_ok(call) ? (char *)list->items + size * list->count++ : NULL;
+}
+
+static inline void tgblas_drop_list(tgblas_list *list) {
+    free(list->items);
+    memset(list, 0, sizeof *list);
+}
+
+#endif

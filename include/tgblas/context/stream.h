@@ -1,0 +1,54 @@
+/* Queueing copies on the context's stream, and waiting for it. */
+#ifndef TGBLAS_CONTEXT_STREAM_H
+#define TGBLAS_CONTEXT_STREAM_H
+
+#include "call.h"
+
+/* "it frees memory, which cannot be done inside blas_record" */
+static inline void tgblas_refuse_if_recording(tgblas_call *call, const char *deed) {
+    if (!call->status && call->ctx->recording)
+        TGBLAS_REFUSE(call, "it %s, which cannot be done inside blas_record", deed);
+}
+
+/* A call that is going to wait says so before it starts any work. */
+static inline void tgblas_will_wait(tgblas_call *call) {
+    tgblas_refuse_if_recording(call, "waits for the device");
+}
+
+static inline void tgblas_wait(tgblas_call *call) {
+    tgblas_will_wait(call);
+    if (!call->status) tgblas_note(call, tgblas_device_wait(&call->ctx->device));
+}
+
+static inline void tgblas_copy_bytes(tgblas_call *call, void *to, const void *from, size_t bytes) {
+    if (!call->status && bytes && to && from)
+        tgblas_note(call, tgblas_device_copy(&call->ctx->device, to, from, bytes));
+}
+
+/* Copies to or from any host memory, and waits until that is done with. */
+static inline void tgblas_transfer_bytes(tgblas_call *call, bool upload, void *to, const void *from,
+                                         size_t bytes) {
+    tgblas_will_wait(call);
+    if (!call->status && bytes && to && from)
+        tgblas_note(call, tgblas_device_transfer(&call->ctx->device, upload, to, from, bytes));
+}
+
+static inline void tgblas_zero_bytes(tgblas_call *call, void *data, size_t bytes) {
+    if (!call->status && bytes)
+        tgblas_note(call, tgblas_device_zero(&call->ctx->device, data, bytes));
+}
+
+/* Waits for all work, then returns the first failure since the last check, and forgets it. */
+TGBLAS_API(cublasStatus_t, blas_check, blas_ctx *ctx) {
+    tgblas_call call = tgblas_start(ctx, "blas_check", 0);
+    if (!ctx) return call.status;
+    tgblas_wait(&call);
+    (void)tgblas_end(&call);
+    if (ctx->recording) return call.status;
+    const cublasStatus_t status = ctx->first.status;
+    if (status) ctx->last = ctx->first;
+    ctx->first.status = CUBLAS_STATUS_SUCCESS;
+    return status;
+}
+
+#endif

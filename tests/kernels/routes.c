@@ -1,0 +1,116 @@
+/* Which route a call takes, on each side of each threshold in routes.h. The property tests judge
+ * the answers. */
+#include "support/launches.h"
+#include "support/views.h"
+
+typedef struct {
+    const char *kernel;
+    int64_t launches;
+} route;
+
+/* The call launches these kernels so many times, and no other. */
+#define EXPECT_ROUTE(ctx, call, ...)                                                               \
+    do {                                                                                           \
+        route wanted[] = {__VA_ARGS__, {NULL, 0}};                                                 \
+        add_launches_so_far(ctx, wanted);                                                          \
+        expect_success_on(ctx, call);                                                              \
+        expect_launches(HERE, ctx, wanted);                                                        \
+    } while (0)
+#define EXPECT_CUBLAS(call) EXPECT_ROUTE(gpu, call, {"map", 0})
+#define EXPECT_KERNEL(name, call) EXPECT_ROUTE(gpu, call, {name, 1})
+
+/* The last route, which has no name, stands for the total. */
+static void add_launches_so_far(const blas_ctx *ctx, route *wanted) {
+    int64_t total = 0;
+    for (; wanted->kernel; wanted++) {
+        total += wanted->launches;
+        wanted->launches += launches_of(ctx, wanted->kernel);
+    }
+    wanted->launches = total + launches_of(ctx, NULL);
+}
+
+static void expect_launches(source_line where, blas_ctx *ctx, const route *wanted) {
+    expect_success_on_at(where, ctx, blas_check(ctx));
+    do {
+        const int64_t extra = launches_of(ctx, wanted->kernel) - wanted->launches;
+        if (extra)
+            fail_at(where, "%+" PRId64 " launch(es) of %s", extra,
+                    wanted->kernel ? wanted->kernel : "any kernel");
+    } while (wanted++->kernel);
+}
+
+static blas_view_float zeros(int64_t rows, int64_t cols, int64_t count) {
+    const size_t bytes = (size_t)(rows * cols * count) * sizeof(float);
+    float *const p = place_bytes(test_memory(bytes), bytes);
+    return blas_batch(blas_col_major(p, rows, cols, 0), count, rows * cols);
+}
+
+#define FIRST(x, n) blas_slice(x, 0, n, 1)
+
+TEST(scal_and_copy_take_the_kernel_from_4_mib_and_on_batches) {
+    const int64_t n = 1 << 20;
+    const blas_view_float x = zeros(n, 1, 1), y = zeros(n, 1, 1);
+    EXPECT_CUBLAS(blas_vec_scal(gpu, 2, FIRST(x, n - 1)));
+    EXPECT_CUBLAS(blas_vec_copy(gpu, FIRST(x, n - 1), FIRST(y, n - 1)));
+    EXPECT_KERNEL("map", blas_vec_scal(gpu, 2, x));
+    EXPECT_KERNEL("map", blas_vec_copy(gpu, x, y));
+    EXPECT_KERNEL("map", blas_vec_scal(gpu, 2, zeros(3, 1, 2)));
+    EXPECT_KERNEL("map", blas_mat_copy(gpu, zeros(2, 2, 1), zeros(2, 2, 1)));
+}
+
+TEST(mul_div_and_fill_always_take_the_kernel_and_axpy_never) {
+    const blas_view_float x = zeros(3, 1, 1), y = zeros(3, 1, 1);
+    EXPECT_KERNEL("map", blas_vec_fill(gpu, 2, x));
+    EXPECT_KERNEL("map", blas_vec_mul(gpu, x, y, y));
+    EXPECT_KERNEL("map", blas_vec_div(gpu, y, x, y));
+    EXPECT_CUBLAS(blas_vec_axpy(gpu, 2, x, y));
+}
+
+TEST(reductions_take_the_kernel_except_dot_and_a_short_search_for_the_host) {
+    const blas_view_float x = zeros(4096, 1, 1);
+    const blas_view_int64 on_device = blas_vector((int64_t *)place_bytes(&(int64_t){0}, 8), 1, 1);
+    float result = 0;
+    int64_t index = 0;
+    EXPECT_KERNEL("reduce", blas_vec_sum(gpu, FIRST(x, 3), &result));
+    EXPECT_KERNEL("reduce", blas_vec_asum(gpu, FIRST(x, 3), &result));
+    EXPECT_KERNEL("reduce", blas_vec_nrm2(gpu, FIRST(x, 3), &result));
+    EXPECT_CUBLAS(blas_vec_dot(gpu, x, x, &result));
+    EXPECT_CUBLAS(blas_vec_iamax(gpu, FIRST(x, 4095), &index));
+    EXPECT_KERNEL("reduce", blas_vec_iamax(gpu, x, &index));
+    EXPECT_KERNEL("reduce", blas_vec_iamin(gpu, FIRST(x, 3), on_device));
+}
+
+TEST(trmv_takes_the_kernel_from_192_rows_or_3_matrices) {
+    EXPECT_CUBLAS(blas_mat_trmv(gpu, blas_lower(zeros(191, 191, 1)), zeros(191, 1, 1)));
+    EXPECT_KERNEL("trmv", blas_mat_trmv(gpu, blas_lower(zeros(192, 192, 1)), zeros(192, 1, 1)));
+    EXPECT_CUBLAS(blas_mat_trmv(gpu, blas_lower(zeros(4, 4, 2)), zeros(4, 1, 2)));
+    EXPECT_ROUTE(gpu, blas_mat_trmv(gpu, blas_lower(zeros(4, 4, 3)), zeros(4, 1, 3)), {"map", 1},
+                 {"trmv", 1});
+}
+
+static cublasStatus_t square_products(blas_ctx *ctx, int64_t n, int64_t count) {
+    return blas_mat_gemm(ctx, 1, zeros(n, n, count), zeros(n, n, count), 0, zeros(n, n, count));
+}
+
+TEST(batches_of_products_up_to_16_take_a_kernel_which_is_made_for_their_shape_from_256) {
+    EXPECT_CUBLAS(square_products(gpu, 16, 1));
+    EXPECT_CUBLAS(square_products(gpu, 17, 256));
+    EXPECT_KERNEL("few products", square_products(gpu, 16, 2));
+    EXPECT_KERNEL("few products", square_products(gpu, 16, 255));
+    EXPECT_KERNEL("small product", square_products(gpu, 16, 256));
+    EXPECT_KERNEL("few products",
+                  blas_mat_gemv(gpu, 1, zeros(3, 4, 2), zeros(4, 1, 2), 0, zeros(3, 1, 2)));
+}
+
+/* The kernel copies the triangle out of gemm's square. */
+TEST(syrk_goes_through_gemm_from_1024_columns) {
+    EXPECT_CUBLAS(blas_mat_syrk(gpu, 1, zeros(4, 1023, 1), 0, zeros(4, 4, 1)));
+    EXPECT_KERNEL("map", blas_mat_syrk(gpu, 1, zeros(4, 1024, 1), 0, zeros(4, 4, 1)));
+}
+
+TEST(a_kernel_writes_the_tables_of_a_batched_solve) {
+    EXPECT_ROUTE(gpu,
+                 blas_mat_trsm(gpu, CUBLAS_SIDE_LEFT, 1, blas_unit(blas_lower(zeros(3, 3, 2))),
+                               zeros(3, 3, 2)),
+                 {"map", 2});
+}

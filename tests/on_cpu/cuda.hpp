@@ -1,0 +1,78 @@
+/* As much of CUDA C++ as the kernels use, for a CPU's compiler. It includes no library header,
+ * because hundreds of kernels are compiled with it. */
+#ifndef TESTS_ON_CPU_CUDA_HPP
+#define TESTS_ON_CPU_CUDA_HPP
+
+#include "grid.h"
+
+static const cpu_thread *self;
+
+#define __global__
+#define __device__
+#define __shared__ static /* one block runs at a time */
+#define __launch_bounds__(...)
+#define threadIdx (self->thread)
+#define blockIdx (self->block)
+#define blockDim (self->block_size)
+
+inline void __syncthreads() { self->meet_block(0); }
+inline int __syncthreads_or(int vote) { return self->meet_block(vote); }
+inline void __threadfence() {}
+
+template <class T> T __shfl_down_sync(unsigned, T value, unsigned by) {
+    static T lanes[CPU_WARP];
+    const unsigned lane = self->place % CPU_WARP;
+    lanes[lane] = value;
+    self->meet_warp();
+    if (lane + by < CPU_WARP) value = lanes[lane + by];
+    self->meet_warp();
+    return value;
+}
+
+inline unsigned atomicInc(unsigned *counter, unsigned last) {
+    const unsigned was = *counter;
+    *counter = was >= last ? 0 : was + 1;
+    return was;
+}
+
+template <class T> T min(T a, T b) { return a < b ? a : b; }
+inline float fabs(float a) { return __builtin_fabsf(a); }
+inline double fabs(double a) { return __builtin_fabs(a); }
+extern "C" double sqrt(double) noexcept, hypot(double, double) noexcept;
+extern "C" float expf(float) noexcept, fmaf(float, float, float) noexcept;
+
+inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
+inline unsigned __float_as_uint(float a) { return __builtin_bit_cast(unsigned, a); }
+
+inline float __double2float_rz(double a) {
+    const float nearest = float(a);
+    return __uint_as_float(__float_as_uint(nearest) - (fabs(double(nearest)) > fabs(a)));
+}
+
+/* In place of the assembly in common.h. */
+extern "C" float half_to_float(unsigned short bits);
+extern "C" unsigned short float_to_half(float wide);
+template <class T> void start_copy(T &shared, const T &global) { shared = global; }
+inline void finish_copies() {}
+
+/* Each argument is read with the type that the kernel gives it, so a sanitizer sees a mismatch. */
+template <class T> const T &next_argument(const void **&addresses) {
+    return *static_cast<const T *>(*addresses++);
+}
+
+template <class... Arguments> void call_with(void (*kernel)(Arguments...), const void **addresses) {
+    struct InOrder { /* braces evaluate from left to right */
+        InOrder(void (*call)(Arguments...), const Arguments &...arguments) { call(arguments...); }
+    };
+    InOrder{kernel, next_argument<Arguments>(addresses)...};
+}
+
+/* Follows the kernel's source. */
+#define EXPORT_KERNEL                                                                              \
+    extern "C" __attribute__((visibility("default"))) void run_thread(const cpu_thread *thread,    \
+                                                                      const void **arguments) {    \
+        self = thread;                                                                             \
+        call_with(kernel, arguments);                                                              \
+    }
+
+#endif

@@ -1,0 +1,38 @@
+# kernel_variants is like untyped_variants, for each way to run the kernels: on a GPU, and on the
+# CPU (see on_cpu.h). Its tests name 'depends' as theirs.
+kernel_variants = []
+foreach v : untyped_variants
+  if v['backend'] == 'cuda'
+    kernel_variants += v + {'depends': []}
+  elif cc.compiles('', args: ['-xc++', '-std=c++17'], name: 'C++17, for the kernels')
+    compiler = cc.cmd_array() + [
+      '-xc++', '-std=c++17', '-shared', '-fPIC', '-nostdlib', '-fvisibility=hidden', '-fno-exceptions',
+      '-Wall', '-Wextra', '-Wshadow', '-Werror', '-Wno-unknown-pragmas', '-Wno-unused-function',
+      '-I"@0@"'.format(meson.current_source_dir()),
+    ]
+    if get_option('b_sanitize') != 'none'
+      compiler += ['-fsanitize=' + get_option('b_sanitize'), '-fno-sanitize-recover=all']
+    endif
+
+    # Emptied when what the kernels include changes.
+    folder = custom_target('compiled',
+      output: 'compiled',
+      depend_files: ['cuda.hpp', 'grid.h'],
+      command: ['sh', '-c', 'rm -rf "$0" && mkdir "$0"', '@OUTPUT@'],
+    )
+    settings = configuration_data()
+    settings.set_quoted('KERNEL_COMPILER', ' '.join(compiler))
+    settings.set_quoted('KERNEL_FOLDER', folder.full_path())
+    configure_file(output: 'settings.h', configuration: settings)
+
+    grid = static_library('grid', 'grid.c', c_args: ['-fno-sanitize=all', '-O2'])
+    on_cpu = declare_dependency(
+      compile_args: '-include' + meson.current_source_dir() / 'on_cpu.h',
+      link_args: '-rdynamic',
+      link_whole: static_library('on-cpu', 'on_cpu.c', dependencies: backends['host']),
+      link_with: grid,
+      dependencies: [v['dependency'], cc.find_library('dl', required: false)],
+    )
+    kernel_variants += {'name': 'cpu', 'backend': 'kernels', 'dependency': on_cpu, 'depends': folder}
+  endif
+endforeach

@@ -1,0 +1,29 @@
+/* Runs the CUDA back end's kernels on the CPU, from their own source and launch plans.
+ *
+ * A test that is compiled with `-include on_cpu.h` has the host back end, but with these kernels
+ * where it has loops. This header takes the place of the two whose guards it defines. */
+#ifndef TESTS_ON_CPU_H
+#define TESTS_ON_CPU_H
+
+#define TGBLAS_BACKEND_HOST_LOOPS_H
+#define TGBLAS_BACKEND_CUDA_LAUNCHER_H
+
+#include <tgblas/backend/backend.h>
+#include <tgblas/backend/cuda/kernel.h>
+
+/* The plans are those of an H100. */
+#define tgblas_arch_of(device) ((void)(device), 90)
+#define tgblas_processors_of(device) ((void)(device), 132)
+
+cublasStatus_t tgblas_mailbox_of(tgblas_device *device, void **mailbox);
+
+/* Ends the program if the kernel does not compile. */
+cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas_kernel *kernel, tgblas_grid grid,
+                             const void **arguments);
+
+/* Shared by all contexts. */
+extern tgblas_compiled *kernels_on_cpu;
+
+#include <tgblas/backend/cuda/kernels/all.h>
+
+#endif

@@ -1,0 +1,23 @@
+/* Which kernels have run: on a GPU, or on the CPU under on_cpu/on_cpu.h. */
+#ifndef TESTS_SUPPORT_LAUNCHES_H
+#define TESTS_SUPPORT_LAUNCHES_H
+
+#include "harness.h"
+
+#if defined(TESTS_ON_CPU_H)
+#define KERNELS_OF(ctx) ((void)(ctx), kernels_on_cpu)
+#elif !defined(TGBLAS_HOST)
+#define KERNELS_OF(ctx) ((ctx)->device.driver.kernels)
+#endif
+
+#ifdef KERNELS_OF
+/* Of the kernel with that name so far, or of all for NULL. */
+static inline int64_t launches_of(const blas_ctx *ctx, const char *name) {
+    uint64_t launches = 0;
+    for (const tgblas_compiled *kernel = KERNELS_OF(ctx); kernel; kernel = kernel->next)
+        if (!name || strcmp(kernel->name, name) == 0) launches += kernel->launches;
+    return (int64_t)launches;
+}
+#endif
+
+#endif
