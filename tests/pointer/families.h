@@ -1,5 +1,17 @@
 /* One valid call of every family that has the element type. The includer defines
  * FAMILY(our name, cuBLAS's entry point, members of `arguments`...). */
+#if defined(ELEMENT_S)
+#define BY_TYPE(s, d, c, z) cublas##s
+#elif defined(ELEMENT_D)
+#define BY_TYPE(s, d, c, z) cublas##d
+#elif defined(ELEMENT_C)
+#define BY_TYPE(s, d, c, z) cublas##c
+#else
+#define BY_TYPE(s, d, c, z) cublas##z
+#endif
+
+#define REAL_OR_COMPLEX(r, c) BY_TYPE(S##r, D##r, C##c, Z##c)
+#define TYPED(name) REAL_OR_COMPLEX(name, name)
 
 /* clang-format off */
 FAMILY(iamax, BY_TYPE(Isamax, Idamax, Icamax, Izamax), n, x, incx, index)

@@ -26,3 +26,11 @@ foreach v : untyped_variants
   exe = executable('pointer-' + v['name'], 'handles.c', 'sizes.c', dependencies: v['dependency'])
   test('pointer-' + v['name'], exe, suite: v['backend'], timeout: 120)
 endforeach
+
+if 'cuda' in backends
+  cmocka_headers = cmocka.get_variable(pkgconfig: 'includedir', default_value: '/usr/include')
+  test('families-has-every-cublas-routine', find_program('entry_points.py'),
+    args: [cc.cmd_array(), cuda_headers, '-idirafter' + cmocka_headers],
+    suite: 'cuda',
+  )
+endif

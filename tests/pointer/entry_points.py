@@ -1,0 +1,53 @@
+#!/usr/bin/env python3
+"""families.h has every S, D, C and Z routine that the toolkit's cublas_api.h declares.
+
+usage: entry_points.py COMPILER [FLAG...], with the flags that find CUDA and cmocka
+"""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+
+# A routine's name starts with its type letter, or with I and the letter, as in Isamax. That leaves
+# out the 16-bit and 8-bit routines: Hgemm, HSHgemvBatched, TSTgemvBatched, Uint8gemmBias.
+TYPED = re.compile(r"[SDCZ]|I[sdcz]")
+# The Ex forms take their types as arguments. The others only happen to start with a type letter.
+NOT_WRAPPED = re.compile(r"\w+Ex|Create|Destroy|Set[A-Z]\w*")
+# Sgemm, Sgemm_v2 and Sgemm_v2_64 are one routine.
+NAME = r"\bcublas([A-Za-z0-9]+)\w*"
+
+TABLE = """
+#include "batch.h"
+#define FAMILY(name, entry_point, ...) in_the_table entry_point
+#include "families.h"
+"""
+
+
+def preprocess(command: list[str], source: str) -> str:
+    return subprocess.check_output([*command, "-E", "-P", "-xc", "-"], input=source, text=True)
+
+
+def declared(compiler: list[str]) -> set[str]:
+    names = re.findall(NAME + r"\s*\(", preprocess(compiler, "#include <cublas_v2.h>\n"))
+    return {name for name in names if TYPED.match(name) and not NOT_WRAPPED.fullmatch(name)}
+
+
+def tabled(compiler: list[str]) -> set[str]:
+    command = [*compiler, f"-I{HERE}", f"-I{HERE.parent}", f"-I{HERE.parents[1]}/include"]
+    text = "".join(preprocess([*command, f"-DELEMENT_{letter}"], TABLE) for letter in "SDCZ")
+    return set(re.findall(r"in_the_table\s+" + NAME, text))
+
+
+def main(compiler: list[str]) -> int:
+    theirs, ours = declared(compiler), tabled(compiler)
+    faults = [f"families.h lacks cublas{name}" for name in sorted(theirs - ours)]
+    faults += [f"cublas_api.h lacks cublas{name}" for name in sorted(ours - theirs)]
+    print(*faults, f"{len(theirs)} routines, {len(faults)} faults", sep="\n")
+    return 1 if faults or not theirs else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
