@@ -1,0 +1,58 @@
+# The programs of 0.1.0, built against today's headers with the compiler lines of 0.1.0. Custom
+# targets keep this build's standard, optimisation and warnings off those lines.
+released_examples = [
+  'conjugate_gradients', 'control_loop', 'first', 'host_matrices', 'least_squares', 'network',
+  'ported', 'small_systems', 'template/main',
+]
+readme_lines = {
+  'cuda': '-lcublas -lcublasLt -lcudart -lnvrtc -lm -pthread',
+  'host': '-DTGBLAS_HOST -lopenblas -lm -pthread',
+}
+# The table in docs/install.md. On the host, each tier has the README's line.
+tier_lines = {
+  'link_handle': '-lcublas',
+  'link_context': '-lcublas -lcudart -pthread',
+  'link_checked': '-lcublas -lcudart -pthread -lnvrtc',
+  'link_linear': '-lcublas -lcudart -pthread -lnvrtc -lcublasLt',
+}
+todays_headers = '-I' + meson.project_source_root() / 'include'
+
+foreach backend, _ : backends
+  if backend == 'cuda'
+    folders = cuda_libdirs
+    paths = [todays_headers, '-I' + cuda_include]
+  else
+    folders = [openblas.get_variable(pkgconfig: 'libdir', default_value: '/usr/lib')]
+    paths = [todays_headers]
+  endif
+  loader = environment()
+  foreach folder : folders
+    paths += '-L' + folder
+    loader.append('LD_LIBRARY_PATH', folder)
+  endforeach
+
+  # Source -> the command that builds it.
+  commands = {}
+  foreach name : released_examples + tier_lines.keys()
+    line = backend == 'cuda' and name in tier_lines ? tier_lines[name] : readme_lines[backend]
+    commands += {name + '.c': [cc.cmd_array(), '@INPUT@', paths, line.split()]}
+  endforeach
+  if backend == 'cuda' and nvcc.found() and add_languages('cpp', native: false, required: false)
+    commands += {
+      'own_kernel.cu': [nvcc, '-std=c++17', todays_headers, '@INPUT@', '-lcublas', '-lnvrtc'],
+    }
+  endif
+
+  foreach source, command : commands
+    name = 'released-' + fs.stem(source.replace('/', '_'))
+    program = custom_target(
+      input: source,
+      output: f'@name@-@backend@',
+      depfile: f'@name@-@backend@.d',
+      command: [command, '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@'],
+    )
+    # Before Meson 1.4, a custom target can be a test's argument but not its program.
+    runner = backend == 'cuda' ? if_gpu : find_program('env')
+    test(name, runner, args: program, env: loader, suite: backend, timeout: 120)
+  endforeach
+endforeach
