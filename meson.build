@@ -8,12 +8,19 @@ project('tgblas', 'c',
 cc = meson.get_compiler('c')
 fs = import('fs')
 headers = include_directories('include')
-system = [dependency('threads'), cc.find_library('m')]
+threads = dependency('threads')
+system = [threads, cc.find_library('m')]
 
 # Back end name -> dependency, for each one whose libraries are found.
 backends = {}
 
 subdir('scripts/cuda')
+if cuda_core.found()
+  meson.override_dependency('tgblas-core', declare_dependency(
+    include_directories: headers,
+    dependencies: [cuda_core, threads],
+  ))
+endif
 if cuda.found()
   backends += {'cuda': declare_dependency(
     include_directories: headers,
@@ -32,7 +39,10 @@ if openblas.found()
   meson.override_dependency('tgblas-host', backends['host'])
 endif
 
-summary({'cuda': cuda.found(), 'host': openblas.found()}, section: 'Back ends', bool_yn: true)
+summary({'tgblas-core': cuda_core.found(), 'tgblas': cuda.found(), 'tgblas-host': openblas.found()},
+  section: 'Dependencies provided',
+  bool_yn: true,
+)
 
 if get_option('install').disable_auto_if(meson.is_subproject()).allowed()
   subdir('packaging')
@@ -42,7 +52,7 @@ if meson.is_subproject()
   subdir_done()
 endif
 
-if backends.keys().length() == 0
+if not cuda_core.found() and not openblas.found()
   error('No back end: install OpenBLAS, or CUDA 12.0 or later and name its folder in CUDA_PATH.')
 endif
 

@@ -1,24 +1,32 @@
-# Installs the headers, and a pkg-config file and a CMake target for each back end that was found.
-# Both name the CUDA and OpenBLAS folders that this configuration found.
+# Installs the headers, and a pkg-config file and a CMake target for each dependency that was
+# found. Both name the CUDA and OpenBLAS folders that this configuration found.
 install_subdir('../include', install_dir: get_option('includedir'), strip_directory: true)
 
-# Back end name -> what its users are told.
+# Short name -> what its users are told.
 packages = {}
-if cuda.found()
+if cuda_core.found()
   cuda_folder = ''
   foreach folder : cuda_libdirs
     if cuda_folder == '' and fs.is_file(folder / 'libcublas.so')
       cuda_folder = folder
     endif
   endforeach
-  packages += {'cuda': {
-    'name': 'tgblas',
-    'target': 'tgblas::tgblas',
-    'description': 'Type-generic cuBLAS for C11 and C++17',
+  packages += {'core': {
+    'name': 'tgblas-core',
+    'target': 'tgblas::core',
+    'description': 'Type-generic cuBLAS for C11 and C++17: the pointer layer, contexts and arrays',
     'includes': [cuda_include],
     'defines': [],
     'folder': cuda_folder,
-    'libraries': ['cublas', 'cublasLt', 'cudart', 'nvrtc'],
+    'libraries': ['cublas', 'cudart'],
+  }}
+endif
+if cuda.found()
+  packages += {'cuda': packages['core'] + {
+    'name': 'tgblas',
+    'target': 'tgblas::tgblas',
+    'description': 'Type-generic cuBLAS for C11 and C++17',
+    'libraries': ['cublas', 'cublasLt', 'cudart', 'nvrtc', 'm'],
   }}
 endif
 if openblas.found()
@@ -29,12 +37,12 @@ if openblas.found()
     'includes': [],
     'defines': ['TGBLAS_HOST'],
     'folder': openblas.get_variable(pkgconfig: 'libdir', default_value: ''),
-    'libraries': ['openblas'],
+    'libraries': ['openblas', 'm'],
   }}
 endif
 
 cmake_dir = get_option('libdir') / 'cmake/tgblas'
-foreach backend, package : packages
+foreach name, package : packages
   cflags = ['-pthread']
   foreach folder : package['includes']
     cflags += '-I' + folder
@@ -46,7 +54,7 @@ foreach backend, package : packages
   foreach library : package['libraries']
     libs += '-l' + library
   endforeach
-  libs += ['-lm', '-pthread']
+  libs += '-pthread'
 
   import('pkgconfig').generate(
     name: package['name'],
@@ -56,13 +64,13 @@ foreach backend, package : packages
   )
   configure_file(
     input: 'target.cmake.in',
-    output: f'target-@backend@.cmake',
+    output: f'target-@name@.cmake',
     configuration: {
       'target': package['target'],
       'includes': ';'.join([get_option('prefix') / get_option('includedir')] + package['includes']),
       'defines': ';'.join(package['defines']),
       'folder': package['folder'],
-      'libraries': ';'.join(package['libraries'] + ['m', '-pthread']),
+      'libraries': ';'.join(package['libraries'] + ['-pthread']),
     },
     install_dir: cmake_dir,
   )
@@ -71,7 +79,7 @@ endforeach
 configure_file(
   input: 'tgblas-config.cmake.in',
   output: 'tgblas-config.cmake',
-  configuration: {'backends': ' '.join(packages.keys())},
+  configuration: {'packages': ' '.join(packages.keys())},
   install_dir: cmake_dir,
 )
 configure_file(

@@ -1,6 +1,8 @@
-# Sets `cuda` to the toolkit's headers and shared libraries, or to a dependency that is not found.
+# Sets `cuda_core` to the toolkit's headers, cuBLAS and the runtime, and `cuda` to those with NVRTC
+# and cuBLASLt. Each is a dependency that is not found if the toolkit lacks a part of it.
 # Meson's own dependency('cuda') misses conda's layout in 1.0, and links cudart statically.
-cuda = dependency('', required: false)
+cuda_core = dependency('', required: false)
+cuda = cuda_core
 cuda_include = ''
 if get_option('cuda').disabled()
   subdir_done()
@@ -39,17 +41,35 @@ wanted = wanted.require(recent,
   error_message: 'the CUDA headers in ' + cuda_include + ' are incomplete or older than 12.0')
 
 cuda_libraries = {}
-cuda_linked = []
-foreach name : ['cublas', 'cublasLt', 'cudart', 'nvrtc']
+foreach name : ['cublas', 'cudart']
   library = cc.find_library(name, dirs: cuda_libdirs, static: false, required: wanted)
   if not library.found()
     subdir_done()
   endif
   cuda_libraries += {name: library}
-  cuda_linked += library
+endforeach
+cuda_core = declare_dependency(
+  compile_args: cuda_headers,
+  dependencies: [cuda_libraries['cublas'], cuda_libraries['cudart']],
+)
+
+lacking = []
+foreach name : ['cublasLt', 'nvrtc']
+  library = cc.find_library(name, dirs: cuda_libdirs, static: false, required: false)
+  cuda_libraries += {name: library}
+  lacking += cc.has_header(name + '.h', args: cuda_headers) ? [] : name + '.h'
+  lacking += library.found() ? [] : f'lib@name@.so'
 endforeach
 
-cuda = declare_dependency(
-  compile_args: cuda_headers,
-  dependencies: cuda_linked,
-)
+if lacking.length() == 0
+  cuda = declare_dependency(
+    dependencies: [cuda_core, cuda_libraries['cublasLt'], cuda_libraries['nvrtc']],
+  )
+else
+  why = f'tgblas needs NVRTC and cuBLASLt, but the toolkit in @cuda_root@ lacks ' + ', '.join(lacking)
+  # A parent project says what it needs by the dependency that it asks for.
+  if wanted.enabled() and not meson.is_subproject()
+    error(why + '; -Dcuda=auto gives tgblas-core without them')
+  endif
+  message(why + '; tgblas-core works without them')
+endif

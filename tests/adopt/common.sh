@@ -30,10 +30,18 @@ setup_template() {
     meson setup --force-fallback-for=tgblas -Dwerror=true "-Dblas=$backend" "$@" app
 }
 
-# check_program PROGRAM: on the host it gives the template's answer; for CUDA it links cuBLAS.
+# Prints the folder of the toolkit's libraries.
+cuda_libdir() {
+    local folders
+    IFS=: read -ra folders <<<"$CUDA_LIBDIRS"
+    dirname "$(find -L "${folders[@]}" -maxdepth 1 -name libcublas.so -print -quit 2>/dev/null)"
+}
+
+# check_program PROGRAM [OUTPUT]: on the host it prints OUTPUT, by default the template's answer;
+# for CUDA it links cuBLAS.
 check_program() {
     case $backend in
-    host) [[ $("$1") == '|A x| = 5 on the host back end' ]] ;;
+    host) [[ $("$1") == "${2:-|A x| = 5 on the host back end}" ]] ;;
     cuda) [[ $(readelf --dynamic "$1") == *'[libcublas.so.'* ]] ;;
     *) false ;;
     esac

@@ -5,6 +5,7 @@ source "$(dirname "$0")/common.sh"
 
 declare -A packages=([cuda]=tgblas [host]=tgblas-host)
 declare -A targets=([cuda]=tgblas::tgblas [host]=tgblas::host)
+declare -A files=([cuda]='tgblas-core.pc tgblas.pc' [host]=tgblas-host.pc)
 declare -A others=([cuda]=host [host]=cuda)
 other=${others[$backend]}
 prefix=$scratch/prefix
@@ -17,7 +18,7 @@ rm -rf upstream release
 copy_template
 
 export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
-[[ $(ls "$PKG_CONFIG_PATH") == "${packages[$backend]}.pc" ]]
+[[ $(find "$PKG_CONFIG_PATH" -type f -printf '%f\n' | LC_ALL=C sort | xargs) == "${files[$backend]}" ]]
 flags=$(pkg-config --cflags --libs "${packages[$backend]}")
 # shellcheck disable=SC2086
 cc app/main.c $flags -o with-pkg-config

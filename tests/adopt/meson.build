@@ -1,12 +1,15 @@
 # Each way of taking tgblas in, from outside the checkout: meson test --no-rebuild --suite adopt
 foreach backend, _ : backends
-  foreach way : ['subproject', 'wrap_git', 'archive', 'install', 'copy']
+  ways = ['subproject', 'wrap_git', 'archive', 'install', 'copy']
+  env = {'CC': ' '.join(cc.cmd_array())}
+  if backend == 'cuda'
+    ways += 'core'
+    env += {'CUDA_INCLUDE': cuda_include, 'CUDA_LIBDIRS': ':'.join(cuda_libdirs)}
+  endif
+  foreach way : ways
     test(f'adopt-@way@-@backend@', find_program(way + '.sh'),
       args: backend,
-      env: {
-        'CC': ' '.join(cc.cmd_array()),
-        'CUDA_INCLUDE': cuda_include,
-      },
+      env: env,
       suite: 'adopt',
       timeout: 180,
     )
