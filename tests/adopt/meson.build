@@ -15,3 +15,8 @@ foreach backend, _ : backends
     )
   endforeach
 endforeach
+
+foreach backend, tgblas : backends
+  program = executable('version-' + backend, 'version.c', dependencies: tgblas)
+  test('version-macros-match-the-project', program, args: meson.project_version(), suite: backend)
+endforeach
