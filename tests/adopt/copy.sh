@@ -1,19 +1,30 @@
 #!/usr/bin/env bash
-# A copy of include/, and the README's own cc line for the back end.
+# A copy of include/, and each of the README's own cc lines for the back end.
 # shellcheck source=tests/adopt/common.sh
 source "$(dirname "$0")/common.sh"
 
 cp -r "$checkout/include" .
-cp "$checkout/examples/template/main.c" prog.c
 
 declare -A marks=([cuda]=-lcublas [host]=-DTGBLAS_HOST)
-line=$(grep -e "^cc .*prog\.c.* ${marks[$backend]} " "$checkout/README.md")
+lines=$(grep -e "^cc .*prog\.c.* ${marks[$backend]} " "$checkout/README.md")
 
 # The README's $CUDA has the usual layout, which a toolkit from wheels or conda lacks.
 mkdir cuda
 if [[ $backend == cuda ]]; then
     ln -s "$CUDA_INCLUDE" cuda/include
-    ln -s "$(dirname "$(find -L "$CUDA_INCLUDE"/../lib{64,} -name libcublas.so -print -quit)")" cuda/lib64
+    ln -s "$(cuda_libdir)" cuda/lib64
 fi
-CUDA=$scratch/cuda bash -euc "$line"
-check_program ./a.out
+
+# try LINE EXAMPLE [OUTPUT]
+try() {
+    rm -f a.out
+    cp "$checkout/examples/$2" prog.c
+    CUDA=$scratch/cuda bash -euc "$1"
+    check_program ./a.out "${@:3}"
+}
+
+# Every line builds a program of the core. The template makes checked calls, which need NVRTC.
+while read -r line; do
+    try "$line" first.c $'14 32\n32 77'
+    if [[ $backend == host || $line == *-lnvrtc* ]]; then try "$line" template/main.c; fi
+done <<<"$lines"
