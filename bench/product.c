@@ -61,7 +61,9 @@ int32_t print_result(const product *p, const result *r) {
     if (r->alone.calls)
         printf("\"solo\": {\"rest\": %g, \"duration\": %g, \"calls\": %lld}, ", r->alone.rest,
                r->alone.duration, (long long)r->alone.calls);
-    printf("\"limit\": 0, \"correct\": %s}\n", correct ? "true" : "false");
+    if (r->tile) printf("\"tile\": %d, ", r->tile);
+    printf("\"naive\": %.6g, \"limit\": 0, \"correct\": %s}\n", r->naive,
+           correct ? "true" : "false");
     (void)fflush(stdout);
     return !correct;
 }

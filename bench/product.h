@@ -27,6 +27,8 @@ typedef struct {
     double seconds[2], errors[2]; /* tgblas's, then cuBLAS's or zeros */
     double bound;                 /* on either error */
     bool failed;                  /* a call reported it */
+    double naive;                 /* seconds the naive way; 0 if not measured */
+    int tile;                     /* the size that raw cuBLASXt was tuned to */
     solo alone;                   /* for rivals.py, if the time was not taken in a race */
 } result;
 

@@ -16,8 +16,8 @@ MIB = 1 << 20
 
 # The bars: the least ratio to cuBLAS or CUDA, the least share of the limit, the most pinned memory.
 RATIOS = {"mul": 3, "mul by real": 15, "nrm2": 1.25, "iamax": 1.2, "trmv": 12, "syrk": 2.5}
-RATIOS |= {"upload": 5, "download": 2.5, "allocate": 50, "replay": 4}
-RATIOS |= {"gemm": 0.98, "split gemm": 1.5, "Xt dgemm": 20}
+RATIOS |= {"upload": 5, "download": 2.5, "allocate": 0.9, "replay": 0.98}
+RATIOS |= {"gemm": 0.98, "split gemm": 1.5, "Xt dgemm": 0.95}
 PYTORCH_RATIOS = {"fused": 0.98, "two kernels": 1.3}  # for linear
 GEMM_RATIOS = {3: 20, 4: 25, 8: 6, 16: 2.2}
 SHARES = {"mul": 0.95, "mul by real": 0.95, "batched gemm": 0.70}
@@ -39,6 +39,25 @@ LABELS = {
     "split gemm": "split float gemm {n}³, {variant}",
     "TF32 gemm": "TF32 gemm {n}³, {variant}",
     "Xt dgemm": "Xt dgemm {n}³, pinned and tuned",
+}
+
+# Where the ratio is against an expert's code: the work, that code, and the naive way.
+BASELINES = {
+    "allocate": (
+        "Allocation",
+        "cudaMallocAsync and cudaFreeAsync, on a pool that keeps its memory",
+        "cudaMalloc and cudaFree",
+    ),
+    "replay": (
+        "Replay",
+        "a CUDA graph of the same cuBLAS calls, captured by hand",
+        "plain launches",
+    ),
+    "Xt dgemm": (
+        "Xt",
+        "raw cuBLASXt on pinned memory with tiles of {tile}, the fastest size tried",
+        "its defaults on memory from malloc",
+    ),
 }
 
 
@@ -146,6 +165,19 @@ def speed_table(works: list[Work]) -> str:
     return markdown(heads, [cells(work) for work in works])
 
 
+def baseline_notes(works: list[Work]) -> list[str]:
+    lines = []
+    for row in (work.lead for work in works if work.lead["call"] in BASELINES):
+        name, expert, naive = BASELINES[row["call"]]
+        lines.append(f"{name} is set against {expert.format(**row)}.")
+        if row["naive"]:
+            lines.append(
+                f"The naive way, {naive}, takes {duration(row['naive'])}: "
+                f"{row['naive'] / row['tgblas']:.1f} times as long as tgblas."
+            )
+    return lines
+
+
 def notes(works: list[Work]) -> str:
     rows = [row for work in works for row in work.types.values()]
     lines = ["Times and ratios are for float, unless the work names another type."]
@@ -157,13 +189,13 @@ def notes(works: list[Work]) -> str:
         lines.append(f"The transfers asked CUDA to pin {max(pinned) / MIB:.0f} MiB in all.")
     if any(work.rivals for work in works):
         lines.append("CuPy and PyTorch multiply full matrices for trmv and syrk, and use no graph.")
-    return "\n".join(lines)
+    return "\n".join(lines + baseline_notes(works))
 
 
 def product_table(works: list[Work]) -> str:
     def against_cublas(work: Work) -> list[list[str]]:
         row = work.lead
-        name = {"gemm": "cublasGemmEx", "Xt dgemm": "Xt's defaults, malloc"}
+        name = {"gemm": "cublasGemmEx", "Xt dgemm": "cublasXtDgemm"}
         errors = f"{row['error']:.2e}, {row['cublas_error']:.2e}"
         times = [duration(row["cublas"]), f"{ratio(row):.3f}×"]
         return [[name.get(row["call"], "sgemm"), *times, errors, verdict(work)]]
@@ -204,10 +236,8 @@ def product_notes(works: list[Work]) -> str:
             "median turn's, by the wall clock.".format(**rows["linear"]["solo"])
         )
     if "Xt dgemm" in rows:
-        lines.append(
-            "Xt runs on one GPU. Its defaults get the faster of two calls, tgblas a median."
-        )
-    return "\n".join(lines)
+        lines.append("Xt runs on one GPU.")
+    return "\n".join(lines + baseline_notes(works))
 
 
 def first_call_table(rows: list[Row]) -> str:

@@ -14,6 +14,14 @@ static const int64_t size = sizeof(number), parts = sizeof(number) / sizeof(real
 /* Of modulus 1, so that repeated scaling neither overflows nor decays to zeros. */
 static const constant rotation = {{sizeof(number) == sizeof(real) ? -1 : (real)0.6, (real)0.8}};
 
+/* A CUDA graph that was captured by hand, and what it needs while it lives. */
+typedef struct {
+    cudaGraphExec_t launchable;
+    cudaStream_t stream;
+    cublasHandle_t h;
+    void *workspace;
+} raw_graph;
+
 typedef struct {
     trial t; /* first, so that a pointer to it is a pointer to the whole */
     blas_ctx *gpu;
@@ -26,6 +34,7 @@ typedef struct {
     cublasFillMode_t uplo; /* the triangle and the matrix, as cuBLAS sees them */
     cublasOperation_t op;
     blas_graph *graph;
+    raw_graph by_hand;
 } work;
 
 /* Defines the two contenders of a routine from two expressions in `w`. */
@@ -57,14 +66,43 @@ static cublasStatus_t checked_steps(blas_ctx *gpu, void *user) {
     return CUBLAS_STATUS_SUCCESS;
 }
 
-static cublasStatus_t raw_steps(const work *w) {
+static cublasStatus_t raw_steps(const work *w, cublasHandle_t h) {
     cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
     for (int64_t i = 0; i < w->count && !status; i++) {
-        status = RAW(gemv)(w->h, CUBLAS_OP_N, w->n, w->n, &one.value, w->a, w->n, w->b, 1,
-                           &zero.value, w->c, 1);
-        if (!status) status = RAW(axpy)(w->h, w->n, &rotation.value, w->c, 1, w->c + w->n, 1);
+        status = RAW(gemv)(h, CUBLAS_OP_N, w->n, w->n, &one.value, w->a, w->n, w->b, 1, &zero.value,
+                           w->c, 1);
+        if (!status) status = RAW(axpy)(h, w->n, &rotation.value, w->c, 1, w->c + w->n, 1);
     }
     return status;
+}
+
+static void plain_launches(void *user) {
+    work *w = user;
+    const cublasStatus_t status = raw_steps(w, w->h);
+    if (status) w->t.cublas_status = status;
+}
+
+/* Without a workspace cuBLAS would put allocations into the graph. Setting the stream discards the
+ * workspace, so it comes first. */
+static raw_graph capture_raw_steps(const work *w) {
+    const size_t bytes = 32 * MIB;
+    raw_graph g = {.stream = blas_stream(w->gpu), .workspace = device_memory(bytes)};
+    require(!cublasCreate(&g.h) && !cublasSetStream(g.h, g.stream) &&
+                !cublasSetWorkspace(g.h, g.workspace, bytes),
+            "a cuBLAS handle with a workspace");
+    cudaGraph_t graph = NULL;
+    require_cuda(cudaStreamBeginCapture(g.stream, cudaStreamCaptureModeRelaxed));
+    require(!raw_steps(w, g.h), "capturing the cuBLAS calls");
+    require_cuda(cudaStreamEndCapture(g.stream, &graph));
+    require_cuda(cudaGraphInstantiateWithFlags(&g.launchable, graph, 0));
+    require_cuda(cudaGraphDestroy(graph));
+    return g;
+}
+
+static void free_raw_graph(const raw_graph *g) {
+    require_cuda(cudaGraphExecDestroy(g->launchable));
+    cublasDestroy(g->h);
+    require_cuda(cudaFree(g->workspace));
 }
 
 CONTENDERS(mul, blas_vec_mul(w->gpu, w->A, w->B, w->C),
@@ -94,7 +132,10 @@ CONTENDERS(syrk, blas_mat_syrk(w->gpu, 1, w->A, 0, w->C),
 CONTENDERS(herk, blas_mat_herk(w->gpu, 1, w->A, 0, w->C),
            RAW_HERK(w->h, w->uplo, w->t.p.row_major ? CUBLAS_OP_C : CUBLAS_OP_N, w->n, w->k,
                     one.parts, w->a, w->t.p.row_major ? w->k : w->n, zero.parts, w->c, w->n))
-CONTENDERS(replay, blas_replay(w->gpu, w->graph), raw_steps(w))
+CONTENDERS(replay, blas_replay(w->gpu, w->graph),
+           cudaGraphLaunch(w->by_hand.launchable, w->by_hand.stream)
+               ? CUBLAS_STATUS_EXECUTION_FAILED
+               : CUBLAS_STATUS_SUCCESS)
 
 /* Random operands of these sizes in bytes. The work reads or writes each of them once, unless its
  * caller says otherwise. */
@@ -181,6 +222,8 @@ static void set_up_replay(work *w) {
     w->C = blas_col_major(w->c, w->n, 2, 0);
     w->t.terms = w->n + w->count;
     blas_record(w->gpu, &w->graph, checked_steps, w);
+    w->by_hand = capture_raw_steps(w);
+    w->t.naive = plain_launches;
 }
 
 #define BOTH(name) name##_tgblas, name##_cublas
@@ -217,5 +260,6 @@ outcome JOIN(run_trial_, LETTER)(rig *r, problem p, pace how) {
     routines[p.call].set_up(&w);
     const outcome o = judge(&w.t, how);
     if (w.graph) blas_graph_free(w.gpu, w.graph);
+    if (w.by_hand.launchable) free_raw_graph(&w.by_hand);
     return o;
 }

@@ -10,10 +10,10 @@ static const int64_t batch_bytes = 256 * MIB; /* of each square operand: many ti
 static int32_t print_row(const char *call, const char *variant, element_type type, problem p,
                          outcome o) {
     printf("{\"call\": \"%s\", \"variant\": \"%s\", \"type\": \"%s\", \"n\": %lld, \"k\": %lld, "
-           "\"count\": %lld, \"bytes\": %lld, \"tgblas\": %.6g, \"cublas\": %.6g, \"limit\": %.6g, "
-           "\"pinned\": %lld, \"correct\": %s}\n",
+           "\"count\": %lld, \"bytes\": %lld, \"tgblas\": %.6g, \"cublas\": %.6g, \"naive\": %.6g, "
+           "\"limit\": %.6g, \"pinned\": %lld, \"correct\": %s}\n",
            call, variant, type_name(type), (long long)p.n, (long long)p.k, (long long)p.count,
-           (long long)o.bytes, o.tgblas, o.cublas, o.limit, (long long)pinned_bytes(),
+           (long long)o.bytes, o.tgblas, o.cublas, o.naive, o.limit, (long long)pinned_bytes(),
            o.correct ? "true" : "false");
     (void)fflush(stdout);
     return !o.correct;

@@ -104,18 +104,26 @@ outcome judge(trial *t, pace how) {
     if (how.rounds == 0) return o;
     o.first_cublas = answer(t, t->cublas, &expected);
     o.correct = agree(t, &found, &expected);
+    if (t->naive) {
+        (void)answer(t, t->naive, &found);
+        o.correct = agree(t, &found, &expected) && o.correct;
+    }
 
     if (t->steady) t->steady(t);
     if (how.with_limit && !t->rig->buffers[COPY_TO].data) {
         randomize(t->rig, COPY_FROM, limit_bytes);
         randomize(t->rig, COPY_TO, limit_bytes);
     }
-    double seconds[3];
-    race((contender *[]){t->tgblas, t->cublas, copy_at_the_limit}, how.with_limit ? 3 : 2, t,
-         rounds_for(how, t->tgblas, t->cublas, t), how.turn, seconds);
+    contender *runs[4] = {t->tgblas, t->cublas};
+    int32_t count = 2;
+    if (t->naive) runs[count++] = t->naive;
+    if (how.with_limit) runs[count++] = copy_at_the_limit;
+    double seconds[4];
+    race(runs, count, t, rounds_for(how, t->tgblas, t->cublas, t), how.turn, seconds);
     o.tgblas = seconds[0];
     o.cublas = seconds[1];
-    if (how.with_limit) o.limit = 2 * (double)limit_bytes / seconds[2];
+    if (t->naive) o.naive = seconds[2];
+    if (how.with_limit) o.limit = 2 * (double)limit_bytes / seconds[count - 1];
 
     read_output(t, &found);
     if (t->cublas_status) fprintf(stderr, "cuBLAS: %s\n", cublasGetStatusName(t->cublas_status));

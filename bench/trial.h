@@ -18,7 +18,7 @@ typedef enum {
     GEMV,
     SYRK,
     HERK,
-    REPLAY /* `count` times a gemv and an axpy, which tgblas runs as a graph */
+    REPLAY /* `count` times a gemv and an axpy, run as a graph */
 } routine;
 
 static inline const char *routine_name(routine call) {
@@ -52,6 +52,7 @@ int32_t rounds_for(pace how, contender *tgblas, contender *cublas, void *work);
 typedef struct {
     double tgblas, cublas;             /* seconds a call */
     double first_tgblas, first_cublas; /* the same for the trial's first call */
+    double naive;                      /* seconds a call the naive way; 0 if there is none */
     double limit;                      /* bytes a second, read plus written; 0 if not measured */
     int64_t bytes;                     /* the fewest that the work must read and write */
     bool correct;
@@ -69,6 +70,7 @@ struct trial {
     rig *rig;
     problem p;
     contender *tgblas, *cublas; /* both take this trial */
+    contender *naive;           /* if set, a slower way than `cublas`, which takes turns too */
     void (*steady)(trial *);    /* if set, changes the inputs so that repeats stay finite */
     int64_t output_bytes;       /* of the OUTPUT buffer, which is also an in-place operand */
     int64_t moved_bytes;
