@@ -1,13 +1,36 @@
 #!/usr/bin/env python3
-"""Times the compiler at -O2 on a file of 200 checked calls whose views are nested two deep.
+"""Prints the compiler's least CPU time at -O2, and the bytes of code, for a few kinds of file.
 
 Usage: compile_time.py COMPILER [ARGUMENT...]
 """
 
 import itertools
+import resource
 import subprocess
 import sys
-import time
+import tempfile
+from pathlib import Path
+
+RUNS = 3
+
+ONE_CHECKED_CALL = """#include <tgblas.h>
+void f(blas_ctx *gpu, blas_array_float A, blas_array_float B, blas_array_float C) {
+    blas_mat_gemm(gpu, 1, A, B, 0, C);
+}
+"""
+CORE_ONLY = """
+int square(float *host, int64_t n) {
+    blas_ctx *gpu = blas_create(NULL);
+    blas_array(float) A = {0}, C = {0};
+    blas_upload(gpu, &A, host, n, n);
+    blas_resize(gpu, &C, n, n);
+    blas_gemm(gpu, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, 1, A.data, n, A.data, n, 0, C.data, n);
+    blas_download(gpu, &C, host);
+    const cublasStatus_t status = blas_check(gpu);
+    blas_destroy(gpu);
+    return (int)status;
+}
+"""
 
 MATRICES = [
     "blas_transposed(blas_block({}, i, i, n, n))",
@@ -31,6 +54,7 @@ CALLS = [
 
 
 def source(functions: int, calls_each: int) -> str:
+    """Checked calls whose views are nested two deep."""
     matrices, vectors, calls = map(itertools.cycle, (MATRICES, VECTORS, CALLS))
     lines = ["#include <tgblas.h>"]
     for f in range(functions):
@@ -47,13 +71,43 @@ def source(functions: int, calls_each: int) -> str:
     return "\n".join(lines) + "\n"
 
 
+def output(command: list[str], text: str = "") -> str:
+    return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def cpu_seconds(command: list[str], text: str) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    output(command, text)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def measure(compiler: list[str], name: str, text: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        result = str(Path(folder, "file.o"))
+        command = [*compiler, "-std=c11", "-O2", "-c", "-x", "c", "-", "-o", result]
+        seconds = min(cpu_seconds(command, text) for _ in range(RUNS))
+        code = int(output(["size", result]).splitlines()[1].split()[0])
+    print(f"{name:<46}{seconds:6.2f} s {code:9,} bytes of code", flush=True)
+
+
+def has_header(compiler: list[str], header: str) -> bool:
+    question = f"#if __has_include(<{header}>)\nfound\n#endif\n"
+    return "found" in output([*compiler, "-E", "-P", "-x", "c", "-"], question).split()
+
+
 def main() -> None:
-    command = [*sys.argv[1:], "-std=c11", "-O2", "-c", "-x", "c", "-", "-o", "/dev/null"]
+    compiler = sys.argv[1:]
+    if not compiler:
+        sys.exit(__doc__)
+    for flags in ([], ["-DTGBLAS_EXTERN"]):
+        measure(compiler + flags, " ".join(["one blas_mat_gemm", *flags]), ONE_CHECKED_CALL)
+    for header in ("tgblas/core.h", "tgblas.h"):
+        if has_header(compiler, header):
+            measure(compiler, f"only the core, from <{header}>", f"#include <{header}>{CORE_ONLY}")
     for functions, calls_each in ((1, 1), (20, 10), (1, 200)):
-        start = time.perf_counter()
-        subprocess.run(command, input=source(functions, calls_each), text=True, check=True)
-        seconds = time.perf_counter() - start
-        print(f"{functions} function(s) of {calls_each} call(s): {seconds:.2f} s")
+        name = f"nested views, {functions} function(s) of {calls_each} call(s)"
+        measure(compiler, name, source(functions, calls_each))
 
 
 if __name__ == "__main__":
