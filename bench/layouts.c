@@ -1,5 +1,6 @@
 /* A large gemm in each of the eight mixes of layouts, as a ratio to the cuBLAS call that an expert
  * would write for it. The memory limit leaves no room for scratch. */
+#include "figure.h"
 #include "measure.h"
 
 enum { N = 4096, SIZE = N * N };
@@ -51,9 +52,12 @@ int main(void) {
         double seconds[2];
         race(runs, 2, &w, 7, 5e-3, seconds);
         require_success(w.gpu);
-        printf("gemm 4096 %c%c%c  cuBLAS %5.1f TFLOP/s  tgblas %.3f x\n", "cr"[w.A.order],
-               "cr"[w.B.order], "cr"[w.C.order], 2e-12 * SIZE * N / seconds[0],
+        char name[FIGURE_NAME];
+        (void)snprintf(name, sizeof name, "gemm 4096 %c%c%c", "cr"[w.A.order], "cr"[w.B.order],
+                       "cr"[w.C.order]);
+        printf("%s  cuBLAS %5.1f TFLOP/s  tgblas %.3f x\n", name, 2e-12 * SIZE * N / seconds[0],
                seconds[0] / seconds[1]);
+        keep_figure(name, seconds[1], seconds[0]);
     }
     free(host);
     blas_destroy(w.gpu);

@@ -7,6 +7,8 @@
 
 #include <tgblas.h>
 
+#include "figure.h"
+
 enum { FEW = 10000, MANY = 100000, WORKED_ON = 1000, SWEEPS = 10, ROUNDS = 15 };
 
 typedef struct {
@@ -46,10 +48,13 @@ int main(void) {
         if (failed) fprintf(stderr, "%s\n", blas_message(c->ctx));
         if (turn < 2 || taken < c->best) c->best = taken;
     }
-    if (!failed)
+    if (!failed) {
         printf("%s: %.0f ns an operation among %d arrays, %.0f among %d: ratio %.2f\n",
                TGBLAS_BACKEND, crowds[0].best, FEW, crowds[1].best, MANY,
                crowds[1].best / crowds[0].best);
+        keep_figure("an operation among few arrays", 1e-9 * crowds[0].best, 0);
+        keep_figure("an operation among many arrays", 1e-9 * crowds[1].best, 0);
+    }
     for (crowd *c = crowds; c < crowds + 2; c++) blas_destroy(c->ctx);
     return failed;
 }

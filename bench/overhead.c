@@ -1,4 +1,5 @@
 /* What a small call costs through tgblas, as a ratio to the direct cuBLAS call. */
+#include "figure.h"
 #include "measure.h"
 
 enum { N = 32, SIZE = N * N };
@@ -72,7 +73,7 @@ static void gemm_making_views(void *user) {
 static void compare(const char *name, contender *const *runs, work *w) {
     static const char *const forms[] = {"direct",       "direct, _64", "on a handle",
                                         "on a context", "checked",     "making views"};
-    enum { FORMS = sizeof forms / sizeof *forms };
+    enum { FORMS = sizeof forms / sizeof *forms, DIRECT_FORMS = 2 };
     uint32_t results[FORMS][SIZE];
     for (int32_t i = 0; i < FORMS; i++) {
         blas_copy(w->gpu, SIZE, w->B.data, 1, w->C.data, 1);
@@ -86,6 +87,11 @@ static void compare(const char *name, contender *const *runs, work *w) {
     for (int32_t i = 0; i < FORMS; i++)
         printf("%-12s %-14s %6.2f us  %.3f x\n", name, forms[i], 1e6 * seconds[i],
                seconds[i] / seconds[0]);
+    for (int32_t i = DIRECT_FORMS; i < FORMS; i++) {
+        char figure[FIGURE_NAME];
+        (void)snprintf(figure, sizeof figure, "%s, %s", name, forms[i]);
+        keep_figure(figure, seconds[i], seconds[0]);
+    }
 }
 
 int main(void) {

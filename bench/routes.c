@@ -6,6 +6,7 @@
  * and is marked *. Once the time for this is spent, such a point is marked ? instead. */
 #include <math.h>
 
+#include "figure.h"
 #include "traffic.h"
 
 static const pace quick = {7, 4e-4, .brief_rounds = 13}, quicker = {5, 4e-4, .brief_rounds = 13};
@@ -23,9 +24,21 @@ typedef struct {
 } survey;
 
 typedef struct {
+    char name[FIGURE_NAME];
     outcome o;
-    char mark;
+    char mark; /* 0 until it is measured */
 } point;
+
+static point new_point(const char *call, const rig *r, problem p) {
+    const char *variant = p.call == TRMV || p.k ? layout_name(&p) : p.to_host ? "to host" : "";
+    point made = {0};
+    char *end =
+        made.name + sprintf(made.name, "%s %s n=%lld", call, type_name(r->type), (long long)p.n);
+    if (p.k) end += sprintf(end, " k=%lld", (long long)p.k);
+    if (p.count) end += sprintf(end, " count=%lld", (long long)p.count);
+    if (*variant) (void)sprintf(end, " %s", variant);
+    return made;
+}
 
 /* Transfers are measured in pairs, so a measurement fills one point or two. */
 typedef void measurement(rig *r, problem p, pace how, point *points);
@@ -40,6 +53,10 @@ static void measure_transfers(rig *r, problem p, pace how, point *points) {
 
 static void settle(survey *s, measurement *measure, rig *r, problem p, pace how, point *points,
                    int32_t count) {
+    bool wanted = false;
+    for (int32_t i = 0; i < count; i++) wanted = wanted || is_wanted(points[i].name);
+    if (!wanted) return;
+
     measure(r, p, how, points);
     bool doubtful = false;
     double cost = 0;
@@ -57,7 +74,8 @@ static void settle(survey *s, measurement *measure, rig *r, problem p, pace how,
     s->rerun_seconds += now() - start;
     for (int32_t i = 0; i < count; i++) {
         again[i].o.correct = again[i].o.correct && points[i].o.correct;
-        points[i] = (point){again[i].o, '*'};
+        points[i].o = again[i].o;
+        points[i].mark = '*';
     }
 }
 
@@ -83,7 +101,12 @@ static void begin_line(survey *s, const char *call, const rig *r, int64_t n, con
 }
 
 static void add(survey *s, point found) {
+    if (!found.mark) {
+        printf("%6s", "");
+        return;
+    }
     const outcome o = found.o;
+    keep_figure(found.name, o.tgblas, o.cublas);
     const double ratio = o.cublas / o.tgblas;
     printf("%5.*f%c", ratio < 9.995 ? 2 : 0, ratio, o.correct ? found.mark : '!');
     (void)fflush(stdout);
@@ -93,7 +116,7 @@ static void add(survey *s, point found) {
 }
 
 static void add_trial(survey *s, rig *r, problem p, pace how) {
-    point found;
+    point found = new_point(routine_name(p.call), r, p);
     settle(s, measure_call, r, p, how, &found, 1);
     add(s, found);
 }
@@ -177,8 +200,9 @@ static void transfers(survey *s) {
     print_heading("bytes:", first, last);
     begin_line(s, "upload", s->rigs, 0, "");
     for (int64_t bytes = first; bytes <= last; bytes = next_size(bytes, last)) {
-        point both[2];
-        settle(s, measure_transfers, s->rigs, (problem){.n = bytes}, quick, both, 2);
+        const problem p = {.n = bytes};
+        point both[] = {new_point("upload", s->rigs, p), new_point("download", s->rigs, p)};
+        settle(s, measure_transfers, s->rigs, p, quick, both, 2);
         add(s, both[0]);
         downloads[count++] = both[1];
     }
