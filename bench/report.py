@@ -74,12 +74,14 @@ class Work:
         return next(iter(self.types.values()))
 
 
+def rows_in(text: str) -> list[Row]:
+    """Other lines are passed over, because cuBLAS prints its complaints to stdout."""
+    return [json.loads(line) for line in text.splitlines() if line.startswith("{")]
+
+
 def read(path: Path) -> list[Work]:
     works: dict[tuple[str, str, int], Work] = {}
-    for line in path.read_text().splitlines():
-        if not line.startswith("{"):  # cuBLAS prints its complaints to stdout
-            continue
-        row = json.loads(line)
+    for row in rows_in(path.read_text()):
         work = works.setdefault((row["call"], row["variant"], row["n"]), Work())
         if "rival" in row:
             work.rivals[row.get("way", row["rival"])] = row
