@@ -16,10 +16,8 @@ backends = {}
 
 subdir('scripts/cuda')
 if cuda_core.found()
-  meson.override_dependency('tgblas-core', declare_dependency(
-    include_directories: headers,
-    dependencies: [cuda_core, threads],
-  ))
+  tgblas_core = declare_dependency(include_directories: headers, dependencies: [cuda_core, threads])
+  meson.override_dependency('tgblas-core', tgblas_core)
 endif
 if cuda.found()
   backends += {'cuda': declare_dependency(

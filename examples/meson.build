@@ -1,8 +1,8 @@
 # Program name -> its source and compiler arguments.
 examples = {}
 names = [
-  'conjugate_gradients', 'control_loop', 'first', 'host_matrices', 'least_squares', 'network',
-  'ported', 'small_systems',
+  'conjugate_gradients', 'control_loop', 'first', 'first_checked', 'host_matrices',
+  'least_squares', 'network', 'ported', 'small_systems',
 ]
 foreach name : names
   examples += {name: [name + '.c', []]}

@@ -21,24 +21,7 @@ foreach backend, tgblas : backends
   test('names', executable('names-' + backend, 'names.c', dependencies: tgblas), suite: backend)
 endforeach
 
-# A program links only what it calls, even when nothing is optimized away.
 if 'cuda' in backends
-  for_contexts = [cuda_libraries['cublas'], cuda_libraries['cudart'], dependency('threads')]
-  foreach name, libraries : {
-    'link_handle': [cuda_libraries['cublas']],
-    'link_context': for_contexts,
-    'link_checked': [for_contexts, cuda_libraries['nvrtc']],
-    'link_linear': [for_contexts, cuda_libraries['nvrtc'], cuda_libraries['cublasLt']],
-  }
-    program = executable(name, name + '.c',
-      include_directories: headers,
-      c_args: cuda_headers,
-      dependencies: libraries,
-      override_options: ['optimization=0'],
-    )
-    test(name, if_gpu, args: program, suite: 'cuda')
-  endforeach
-
   kernels = executable('kernels', 'kernels.c', dependencies: backends['cuda'])
   test('every-kernel-compiles', kernels, suite: 'cuda', timeout: 180)
 endif

@@ -6,7 +6,8 @@ import sys
 from manual import ROOT, pages, place, verdict
 
 NAME = re.compile(r"\b(?:blas|BLAS)_\w*[A-Za-z0-9]\b")
-SWITCHES = {"TGBLAS_HOST", "TGBLAS_BACKEND"}
+SWITCHES = {"TGBLAS_HOST", "TGBLAS_BACKEND", "TGBLAS_EXTERN", "TGBLAS_IMPLEMENTATION"}
+SWITCHES |= {f"TGBLAS_VERSION_{part}" for part in ("MAJOR", "MINOR", "PATCH")}
 ENVIRONMENT = {"BLAS_TESTERS"}
 
 
@@ -23,7 +24,8 @@ def only(pattern: str, code: str) -> str:
 
 
 def public_names(code: str) -> set[str]:
-    suffixes = re.findall(r"(\w+)\)", only(r"#define TGBLAS_ELEMENTS\(X\)(.*)", code))
+    rows = only(r"#define TGBLAS_ELEMENTS\(X, _\)(.*)", code)
+    suffixes = re.findall(r"X\(_, \w+, +\w+, +(\w+)", rows)
     pasted = {stem + end for stem in re.findall(r"\b(blas_\w+_)##", code) for end in suffixes}
     return set(NAME.findall(code)) | pasted | SWITCHES
 

@@ -71,7 +71,7 @@ TGBLAS_SOURCE(tgblas_join_source, {
         }
     }
 
-    extern "C" __global__ void __launch_bounds__(THREADS)
+    extern "C" __global__ void __launch_bounds__(THREADS, 4)
         kernel(const Operands operands, int64_t m, int64_t n, int64_t k, unsigned down) {
         const int64_t row = int64_t(blockIdx.x % down) * TILE,
                       col = int64_t(blockIdx.x / down) * TILE;

@@ -1,0 +1,40 @@
+#!/usr/bin/env python3
+"""tidy_kernels.py FOLDER runs clang-tidy on the kernels that the tests compiled there for the CPU.
+
+It takes one for each kernel and set of operand types, and lays it out so that a finding is readable.
+"""
+
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from jobs import ROOT, run_all
+
+# CUDA's keywords and functions are those of the tests.
+FLAGS = ["-std=c++17", f"-I{ROOT}/tests/on_cpu"]
+TIDY = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy"]
+
+
+def main() -> int:
+    chosen: dict[tuple[str, str], Path] = {}
+    for source in sorted(Path(sys.argv[1]).glob("*.cpp")):
+        (types,) = re.findall(r"TYPES\[\] = \{(.*?)\}", source.read_text())
+        chosen.setdefault((source.stem.rpartition("-")[0], types), source)
+
+    headers = (ROOT / "include/tgblas/backend/cuda/kernels").glob("*.h")
+    names = {n for h in headers for n in re.findall(r'tgblas_kernel \w+ = \{\s*"(.*?)"', h.read_text())}
+    if names != {name for name, _ in chosen}:
+        sys.exit(f"of the kernels {sorted(names)}, the tests ran {sorted({n for n, _ in chosen})}")
+
+    with tempfile.TemporaryDirectory() as folder:
+        copies = [Path(folder, source.name) for source in chosen.values()]
+        for copy, source in zip(copies, chosen.values()):
+            copy.write_text(source.read_text())
+        subprocess.run(["clang-format", "-i", f"--style=file:{ROOT}/.clang-format", *copies], check=True)
+        return run_all([[*TIDY, str(copy), "--", *FLAGS] for copy in copies])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
