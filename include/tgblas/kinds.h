@@ -28,10 +28,10 @@ enum {
 #define TGBLAS_DEFINE_RULES(_, type, T, suffix, family, real, compute, cuda)                       \
     type##_REAL = real, type##_RESULTS = type | compute, type##_NORMS = real##_RESULTS,            \
     type##_KIN = type & TGBLAS_INTEGER_TYPES ? type : TGBLAS_##family##_TYPES,                     \
-    type##_SCALARS = compute | TGBLAS_REAL_NUMBER | (type != real) * TGBLAS_COMPLEX_NUMBER,        \
+    type##_SCALARS = +compute | TGBLAS_REAL_NUMBER | (type != real) * TGBLAS_COMPLEX_NUMBER,       \
     type##_REAL_SCALARS = real##_SCALARS, type##_ANY_SCALARS = type##_SCALARS | real##_SCALARS,    \
-    type##_TABLE = !(type & TGBLAS_INTEGER_TYPES) * (type | TGBLAS_TABLE),                         \
-    type##_CONST_TABLE = !(type & TGBLAS_INTEGER_TYPES) * (type##_TABLE | TGBLAS_CONST),
+    type##_TABLE = !(type & TGBLAS_INTEGER_TYPES) * (+type | TGBLAS_TABLE),                        \
+    type##_CONST_TABLE = !(type & TGBLAS_INTEGER_TYPES) * (+type##_TABLE | TGBLAS_CONST),
 
 /* For an operand that has no element type, so that the others do not get the blame. */
 enum { TGBLAS_ELEMENTS(TGBLAS_DEFINE_RULES, ) TGBLAS_ANYTHING = -1 };

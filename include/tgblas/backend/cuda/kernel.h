@@ -80,13 +80,13 @@ TGBLAS_COLD void tgblas_write_kernel(tgblas_text *text, const tgblas_kernel *ker
 
 /* All of its source for compute capability `arch` (90, say), for the caller to free; or NULL. */
 TGBLAS_COLD char *tgblas_text_of(const tgblas_kernel *kernel, int32_t arch) {
-    tgblas_text counted = {NULL, 0, 0};
-    tgblas_write_kernel(&counted, kernel, arch);
-    tgblas_text text = {(char *)malloc(counted.length + 1), 0, counted.length + 1};
+    tgblas_text measured = {NULL, 0, 0};
+    tgblas_write_kernel(&measured, kernel, arch);
+    tgblas_text text = {(char *)malloc(measured.length + 1), 0, measured.length + 1};
     if (!text.letters) return NULL;
     tgblas_write_kernel(&text, kernel, arch);
     /* A statement to a line, because a compiler quotes the line that it objects to. */
-    for (char *end = text.letters; (end = strstr(end, "; "));) *++end = '\n';
+    for (char *end = strstr(text.letters, "; "); end; end = strstr(end, "; ")) end[1] = '\n';
     return text.letters;
 }
 
