@@ -4,7 +4,7 @@ kernel_variants = []
 foreach v : untyped_variants
   if v['backend'] == 'cuda'
     kernel_variants += v + {'depends': []}
-  elif cc.compiles('', args: ['-xc++', '-std=c++17'], name: 'C++17, for the kernels')
+  elif add_languages('cpp', native: false, required: false)
     compiler = cc.cmd_array() + [
       '-xc++', '-std=c++17', '-shared', '-fPIC', '-nostdlib', '-fvisibility=hidden', '-fno-exceptions',
       '-Wall', '-Wextra', '-Wshadow', '-Werror', '-Wno-unknown-pragmas', '-Wno-unused-function',
