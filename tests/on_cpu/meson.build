@@ -7,7 +7,7 @@ foreach v : untyped_variants
   elif add_languages('cpp', native: false, required: false)
     compiler = cc.cmd_array() + [
       '-xc++', '-std=c++17', '-shared', '-fPIC', '-nostdlib', '-fvisibility=hidden', '-fno-exceptions',
-      '-Wall', '-Wextra', '-Wshadow', '-Werror', '-Wno-unknown-pragmas', '-Wno-unused-function',
+      '-Wall', '-Wextra', '-Wshadow', '-Werror', '-Wno-unknown-pragmas', '-Wno-unused-const-variable',
       '-I"@0@"'.format(meson.current_source_dir()),
     ]
     if get_option('b_sanitize') != 'none'

@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
 """families.h has every S, D, C and Z routine that the toolkit's cublas_api.h declares.
 
-usage: entry_points.py COMPILER [FLAG...], with the flags that find CUDA and cmocka
+usage: entry_points.py COMPILER [FLAG...], with the flags that find CUDA
 """
 
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -37,7 +38,10 @@ def declared(compiler: list[str]) -> set[str]:
 
 def tabled(compiler: list[str]) -> set[str]:
     command = [*compiler, f"-I{HERE}", f"-I{HERE.parent}", f"-I{HERE.parents[1]}/include"]
-    text = "".join(preprocess([*command, f"-DELEMENT_{letter}"], TABLE) for letter in "SDCZ")
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "cmocka.h").touch()  # the table's headers include it, but its names need none
+        command.append(f"-I{folder}")
+        text = "".join(preprocess([*command, f"-DELEMENT_{letter}"], TABLE) for letter in "SDCZ")
     return set(re.findall(r"in_the_table\s+" + NAME, text))
 
 

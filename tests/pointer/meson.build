@@ -28,9 +28,8 @@ foreach v : untyped_variants
 endforeach
 
 if 'cuda' in backends
-  cmocka_headers = cmocka.get_variable(pkgconfig: 'includedir', default_value: '/usr/include')
   test('families-has-every-cublas-routine', find_program('entry_points.py'),
-    args: [cc.cmd_array(), cuda_headers, '-idirafter' + cmocka_headers],
+    args: [cc.cmd_array(), cuda_headers],
     suite: 'cuda',
   )
 endif
