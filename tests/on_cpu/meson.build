@@ -8,10 +8,11 @@ foreach v : untyped_variants
     compiler = cc.cmd_array() + [
       '-xc++', '-std=c++17', '-shared', '-fPIC', '-nostdlib', '-fvisibility=hidden', '-fno-exceptions',
       '-Wall', '-Wextra', '-Wshadow', '-Werror', '-Wno-unknown-pragmas', '-Wno-unused-const-variable',
-      '-I"@0@"'.format(meson.current_source_dir()),
+      '-fno-rtti', '-I"@0@"'.format(meson.current_source_dir()),
     ]
     if get_option('b_sanitize') != 'none'
       compiler += ['-fsanitize=' + get_option('b_sanitize'), '-fno-sanitize-recover=all']
+      compiler += cc.get_id() == 'clang' ? '-fno-sanitize=function' : []  # it needs libstdc++
     endif
 
     # Emptied when what the kernels include changes.
