@@ -38,7 +38,7 @@ typedef struct { uint16_t bits; } tgblas_float16;
 #define TGBLAS_ARRAY_OF(_, type, T, suffix, ...) , T *: (blas_array_##suffix *)0
 #define blas_array(T) __typeof__(*_Generic((T *)0 TGBLAS_SPELLINGS(TGBLAS_ARRAY_OF)))
 
-#define TGBLAS_RULE_FOR(rule, type, ...) char (*)[1 + type]: type##rule,
+#define TGBLAS_RULE_FOR(rule, type, ...) char (*)[1 + type]: rule##_##type,
 #define TGBLAS_RULE(rule, type)                                                                    \
     (+_Generic((char (*)[1 + (type)])0, TGBLAS_ELEMENTS(TGBLAS_RULE_FOR, rule) default: TGBLAS_ANYTHING))
 
@@ -53,8 +53,8 @@ typedef struct { uint16_t bits; } tgblas_float16;
 #define TGBLAS_IS_XT(h) _Generic((h), cublasXtHandle_t: 1, default: 0)
 #define TGBLAS_IS_TARGET(h) _Generic((h), cublasHandle_t: 1, default: TGBLAS_IS_CONTEXT(h))
 #define TGBLAS_TO_CALL(name, type, h)                                                              \
-    ((tgblas_call[]){_Generic((h), cublasHandle_t: tgblas_on_handle, cublasXtHandle_t: tgblas_on_xt, \
-                              default: tgblas_on_context)(h, name, type)})
+    _Generic((h), cublasHandle_t: tgblas_on_handle, cublasXtHandle_t: tgblas_on_xt,                \
+             default: tgblas_on_context)(&(tgblas_call){0}, h, name, type)
 
 #define TGBLAS_REALS(answer)                                                                       \
     _Bool: answer, char: answer, signed char: answer, unsigned char: answer, short: answer,        \

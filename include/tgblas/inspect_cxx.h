@@ -129,11 +129,11 @@ constexpr auto tgblas_nth([[maybe_unused]] First first, [[maybe_unused]] Rest...
     else
         return tgblas_nth<n - 1>(rest...);
 }
-template <class Call> Call *tgblas_for_the_statement(Call &&call) { return &call; }
+template <class tgblas_T> tgblas_T *tgblas_for_the_statement(tgblas_T &&room) { return &room; }
 #define TGBLAS_TO_CALL(name, type, h)                                                              \
-    tgblas_for_the_statement(                                                                      \
-        tgblas_nth<tgblas_is_handle<TGBLAS_DECAYED(h)> + 2 * TGBLAS_IS_XT(h)>(                     \
-            tgblas_on_context, tgblas_on_handle, tgblas_on_xt)(h, name, type))
+    tgblas_nth<tgblas_is_handle<TGBLAS_DECAYED(h)> + 2 * TGBLAS_IS_XT(h)>(                         \
+        tgblas_on_context, tgblas_on_handle,                                                       \
+        tgblas_on_xt)(tgblas_for_the_statement(tgblas_call()), h, name, type)
 
 /* TGBLAS_ROWS for what is no type. */
 constexpr int32_t tgblas_row_of(int32_t kind) {
@@ -146,7 +146,7 @@ template <int32_t... sets> constexpr int32_t tgblas_rule(tgblas_type type) {
     const int32_t by_row[] = {sets...};
     return by_row[tgblas_row_of(type)];
 }
-#define TGBLAS_RULE_FOR(rule, type, ...) type##rule,
+#define TGBLAS_RULE_FOR(rule, type, ...) rule##_##type,
 #define TGBLAS_RULE(rule, type)                                                                    \
     (tgblas_rule<TGBLAS_ELEMENTS(TGBLAS_RULE_FOR, rule) TGBLAS_ANYTHING>(type))
 

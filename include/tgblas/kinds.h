@@ -14,22 +14,25 @@ enum {
     TGBLAS_COMPLEX_NUMBER = 32 << TGBLAS_ROWS, /* likewise */
 };
 
-/* What goes with operands of each type. TGBLAS_RULE(_KIN, type) is one of these sets.
+/* What goes with operands of each type, as TGBLAS_RULE(TGBLAS_KIN_FOR, type) gives it.
  *
- *   _REAL          their real part
- *   _RESULTS       a product or a sum: the type, or the one that it is computed in
- *   _NORMS         the same for a real result
- *   _KIN           what a copy may convert from: the family, but an integer only its own type
- *   _SCALARS       a scalar that multiplies them
- *   _REAL_SCALARS  one that has to be real
- *   _ANY_SCALARS   one that may be either
- *   _TABLE         the kind of an array of pointers to them, which integers cannot have
- *   _CONST_TABLE   the same, where they are const */
+ *   REAL          their real part
+ *   RESULTS       a product or a sum: the type, or the one that it is computed in
+ *   NORMS         the same for a real result
+ *   KIN           what a copy may convert from: the family, but an integer only its own type
+ *   SCALARS       a scalar that multiplies them
+ *   REAL_SCALARS  one that has to be real
+ *   ANY_SCALARS   one that may be either
+ *
+ * The last two are the kinds of an array of pointers to them, which integers cannot have. */
 #define TGBLAS_DEFINE_RULES(_, type, T, suffix, family, real, compute, cuda)                       \
-    type##_REAL = real, type##_RESULTS = type | compute, type##_NORMS = real##_RESULTS,            \
-    type##_KIN = type & TGBLAS_INTEGER_TYPES ? type : TGBLAS_##family##_TYPES,                     \
-    type##_SCALARS = +compute | TGBLAS_REAL_NUMBER | (type != real) * TGBLAS_COMPLEX_NUMBER,       \
-    type##_REAL_SCALARS = real##_SCALARS, type##_ANY_SCALARS = type##_SCALARS | real##_SCALARS,    \
+    TGBLAS_REAL_FOR_##type = real, TGBLAS_RESULTS_FOR_##type = type | compute,                     \
+    TGBLAS_NORMS_FOR_##type = TGBLAS_RESULTS_FOR_##real,                                           \
+    TGBLAS_KIN_FOR_##type = type & TGBLAS_INTEGER_TYPES ? type : TGBLAS_##family##_TYPES,          \
+    TGBLAS_SCALARS_FOR_##type =                                                                    \
+        +compute | TGBLAS_REAL_NUMBER | (type != real) * TGBLAS_COMPLEX_NUMBER,                    \
+    TGBLAS_REAL_SCALARS_FOR_##type = TGBLAS_SCALARS_FOR_##real,                                    \
+    TGBLAS_ANY_SCALARS_FOR_##type = TGBLAS_SCALARS_FOR_##type | TGBLAS_SCALARS_FOR_##real,         \
     type##_TABLE = !(type & TGBLAS_INTEGER_TYPES) * (+type | TGBLAS_TABLE),                        \
     type##_CONST_TABLE = !(type & TGBLAS_INTEGER_TYPES) * (+type##_TABLE | TGBLAS_CONST),
 

@@ -26,12 +26,13 @@ static cublasStatus_t only_compile(const tgblas_kernel *kernel) {
 #include <tgblas.h>
 
 static bool keeps_the_log_of_a_failure(void) {
-    const char *const pieces[] = {"int wrong = misspelt;"};
+    const char *const pieces[] = {"const char *fine = \"a; b\"; int wrong = misspelt;"};
     const tgblas_lattice operands[] = {{.type = TGBLAS_S}};
     const tgblas_kernel kernel = {"broken", TGBLAS_LIST(pieces), NULL, 0, TGBLAS_LIST(operands)};
     char *code = NULL, *log = NULL;
     tgblas_compile(&kernel, h100.arch, &code, &log);
-    const bool kept = !code && log && strstr(log, "identifier \"misspelt\" is undefined");
+    const bool kept = !code && log && strstr(log, "identifier \"misspelt\" is undefined") &&
+                      strstr(log, "1 error");
     if (!kept) printf("a broken kernel gave the log: %s\n", log ? log : "(none)");
     free(log);
     return kept;

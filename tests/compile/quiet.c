@@ -1,6 +1,8 @@
 /* Ordinary code that must compile without a warning when optimised: results start out unset. */
 #include <tgblas.h>
 
+typedef __typeof__(blas_scal((blas_ctx *)0, 1, 2, (float *)0, 1)) at_file_scope;
+
 double results(blas_ctx *ctx, cublasHandle_t h, const float *x, const cuDoubleComplex *z) {
     float norm, dot, a = 1, b = 2, c, s;
     cuDoubleComplex product;

@@ -52,12 +52,13 @@ enum {
     TGBLAS_16 = TGBLAS_H | TGBLAS_B,
     TGBLAS_S_16 = TGBLAS_S | TGBLAS_16,
     TGBLAS_SDCZ_16 = TGBLAS_SDCZ | TGBLAS_16,
-    TGBLAS_INDICES = TGBLAS_INT | TGBLAS_INT64
+    TGBLAS_INDICES = TGBLAS_INT | TGBLAS_INT64,
+    TGBLAS_COPIED_BY_BLAS = TGBLAS_SDCZ | TGBLAS_INDICES /* its copy moves bits */
 };
 
 typedef struct {
     int32_t size;
-    tgblas_type real, compute;
+    tgblas_type real_type, compute_type;
 } tgblas_element_facts;
 
 /* What is no type has no size, and no real or compute type. */
@@ -68,11 +69,13 @@ static inline const tgblas_element_facts *tgblas_facts_of(tgblas_type type) {
 }
 
 static inline int64_t tgblas_size_of(tgblas_type type) { return tgblas_facts_of(type)->size; }
-static inline tgblas_type tgblas_real_of(tgblas_type type) { return tgblas_facts_of(type)->real; }
+static inline tgblas_type tgblas_real_of(tgblas_type type) {
+    return tgblas_facts_of(type)->real_type;
+}
 
 /* The type in which arithmetic is done, and scalars are given. */
 static inline tgblas_type tgblas_compute_type(tgblas_type type) {
-    return tgblas_facts_of(type)->compute;
+    return tgblas_facts_of(type)->compute_type;
 }
 
 static inline bool tgblas_is_complex(tgblas_type type) { return type & TGBLAS_COMPLEX_TYPES; }
@@ -85,12 +88,12 @@ static inline void *tgblas_at(tgblas_type type, const void *base, int64_t index)
 }
 
 /* A real number in host memory of any alignment; NaN for a type that is not floating. */
-static inline double tgblas_load_real(tgblas_type real, const void *from) {
+static inline double tgblas_load_real(tgblas_type real_type, const void *from) {
     double wide = __builtin_nan("");
     float narrow = 0;
     blas_half half = {0};
     blas_bf16 bf16 = {0};
-    switch (real) {
+    switch (real_type) {
     case TGBLAS_D: memcpy(&wide, from, sizeof wide); return wide;
     case TGBLAS_S: memcpy(&narrow, from, sizeof narrow); return (double)narrow;
     case TGBLAS_H: memcpy(&half, from, sizeof half); return (double)blas_half_to_float(half);
@@ -100,34 +103,35 @@ static inline double tgblas_load_real(tgblas_type real, const void *from) {
 }
 
 /* Rounds once. A type that is not floating is not written. */
-static inline void tgblas_store_real(tgblas_type real, void *to, double value) {
-    if (real == TGBLAS_D) {
+static inline void tgblas_store_real(tgblas_type real_type, void *to, double value) {
+    if (real_type == TGBLAS_D) {
         memcpy(to, &value, sizeof value);
-    } else if (real == TGBLAS_S) {
+    } else if (real_type == TGBLAS_S) {
         const float narrow = (float)value;
         memcpy(to, &narrow, sizeof narrow);
-    } else if (tgblas_is_16(real)) {
-        const uint16_t bits = tgblas_round_to_16(value, real == TGBLAS_H ? TGBLAS_HALF_FRACTION
-                                                                         : TGBLAS_BF16_FRACTION);
+    } else if (tgblas_is_16(real_type)) {
+        const uint16_t bits = tgblas_round_to_16(
+            value, real_type == TGBLAS_H ? TGBLAS_HALF_FRACTION : TGBLAS_BF16_FRACTION);
         memcpy(to, &bits, sizeof bits);
     }
 }
 
 /* base[index] */
 static inline tgblas_number tgblas_load(tgblas_type type, const void *base, int64_t index) {
-    const tgblas_type real = tgblas_real_of(type);
+    const tgblas_type real_type = tgblas_real_of(type);
     const void *from = tgblas_at(type, base, index);
     return tgblas_number_of(
-        tgblas_load_real(real, from),
-        tgblas_is_complex(type) ? tgblas_load_real(real, tgblas_at(real, from, 1)) : 0);
+        tgblas_load_real(real_type, from),
+        tgblas_is_complex(type) ? tgblas_load_real(real_type, tgblas_at(real_type, from, 1)) : 0);
 }
 
 /* base[index] = value; a real type drops the imaginary part. */
 static inline void tgblas_store(tgblas_type type, void *base, int64_t index, tgblas_number value) {
-    const tgblas_type real = tgblas_real_of(type);
+    const tgblas_type real_type = tgblas_real_of(type);
     void *to = tgblas_at(type, base, index);
-    tgblas_store_real(real, to, value.re);
-    if (tgblas_is_complex(type)) tgblas_store_real(real, tgblas_at(real, to, 1), value.im);
+    tgblas_store_real(real_type, to, value.re);
+    if (tgblas_is_complex(type))
+        tgblas_store_real(real_type, tgblas_at(real_type, to, 1), value.im);
 }
 
 #endif

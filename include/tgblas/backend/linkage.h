@@ -11,7 +11,8 @@
 #define TGBLAS_OUTLINED static inline
 #endif
 
-/* The same, where a few nanoseconds do not matter: optimising for size compiles sooner still. */
+/* The same, where a few nanoseconds do not matter: optimising for size compiles sooner still.
+ * No public call may always reach one, or gcc takes the user's code after it to be cold too. */
 #define TGBLAS_COLD __attribute__((cold)) TGBLAS_OUTLINED
 
 #ifdef __cplusplus

@@ -37,18 +37,17 @@ static inline size_t tgblas_bytes_in(const tgblas_array_call *on) {
     return (size_t)(on->x.size * tgblas_size_of(on->call.type));
 }
 
-static inline tgblas_array_call tgblas_enter_array(blas_ctx *ctx, const char *name,
-                                                   tgblas_type type, const void *array) {
-    tgblas_array_call on = {tgblas_start(ctx, name, type),
-                            {NULL, 0, 0, 0, 0, BLAS_COL_MAJOR, {0}, {NULL, 0, 0}}};
-    if (array) memcpy(&on.x, array, sizeof on.x);
-    if (!array) TGBLAS_REFUSE(&on.call, "the pointer to the array is NULL");
-    tgblas_check_ticket(&on.call, "the array", on.x.tgblas_memory);
-    if (on.call.status) return on;
-    const tgblas_block block = tgblas_block_of(on.x.tgblas_memory);
-    if (on.x.data != block.data || on.x.size != (int64_t)block.bytes / tgblas_size_of(type))
-        TGBLAS_REFUSE(&on.call, "the array's .data or .size was assigned; only .order may be");
-    return on;
+static inline void tgblas_start_on_array(tgblas_array_call *on, blas_ctx *ctx, const char *name,
+                                         tgblas_type type, const void *array) {
+    tgblas_start(&on->call, ctx, name, type);
+    memset(&on->x, 0, sizeof on->x);
+    if (array) memcpy(&on->x, array, sizeof on->x);
+    if (!array) TGBLAS_REFUSE(&on->call, "the pointer to the array is NULL");
+    tgblas_check_ticket(&on->call, "the array", on->x.tgblas_memory);
+    if (on->call.status) return;
+    const tgblas_block block = tgblas_block_of(on->x.tgblas_memory);
+    if (on->x.data != block.data || on->x.size != (int64_t)block.bytes / tgblas_size_of(type))
+        TGBLAS_REFUSE(&on->call, "the array's .data or .size was assigned; only .order may be");
 }
 
 /* Gives on->x the shape, in new memory if its size changes. The old memory is still held. */
@@ -90,7 +89,8 @@ static inline cublasStatus_t tgblas_commit_array(tgblas_array_call *on, void *ar
 
 TGBLAS_API(cublasStatus_t, tgblas_resize, blas_ctx *ctx, tgblas_type type, void *array,
            int64_t rows, int64_t cols, int64_t count) {
-    tgblas_array_call on = tgblas_enter_array(ctx, "blas_resize", type, array);
+    tgblas_array_call on;
+    tgblas_start_on_array(&on, ctx, "blas_resize", type, array);
     const tgblas_array before = on.x;
     tgblas_reshape(&on, rows, cols, count);
     if (on.x.data != before.data)
@@ -110,14 +110,16 @@ static inline void tgblas_transfer_array(tgblas_array_call *on, bool upload, voi
 
 TGBLAS_API(cublasStatus_t, tgblas_upload, blas_ctx *ctx, tgblas_type type, const void *array,
            const void *host) {
-    tgblas_array_call on = tgblas_enter_array(ctx, "blas_upload", type, array);
+    tgblas_array_call on;
+    tgblas_start_on_array(&on, ctx, "blas_upload", type, array);
     tgblas_transfer_array(&on, true, on.x.data, host);
     return tgblas_end(&on.call);
 }
 
 TGBLAS_API(cublasStatus_t, tgblas_upload_as, blas_ctx *ctx, tgblas_type type, void *array,
            const void *host, int64_t rows, int64_t cols, int64_t count) {
-    tgblas_array_call on = tgblas_enter_array(ctx, "blas_upload", type, array);
+    tgblas_array_call on;
+    tgblas_start_on_array(&on, ctx, "blas_upload", type, array);
     tgblas_reshape(&on, rows, cols, count);
     tgblas_transfer_array(&on, true, on.x.data, host);
     return tgblas_commit_array(&on, array);
@@ -125,19 +127,22 @@ TGBLAS_API(cublasStatus_t, tgblas_upload_as, blas_ctx *ctx, tgblas_type type, vo
 
 TGBLAS_API(cublasStatus_t, tgblas_download, blas_ctx *ctx, tgblas_type type, const void *array,
            void *host) {
-    tgblas_array_call on = tgblas_enter_array(ctx, "blas_download", type, array);
+    tgblas_array_call on;
+    tgblas_start_on_array(&on, ctx, "blas_download", type, array);
     tgblas_transfer_array(&on, false, host, on.x.data);
     return tgblas_end(&on.call);
 }
 
 TGBLAS_API(cublasStatus_t, tgblas_zero, blas_ctx *ctx, tgblas_type type, const void *array) {
-    tgblas_array_call on = tgblas_enter_array(ctx, "blas_zero", type, array);
+    tgblas_array_call on;
+    tgblas_start_on_array(&on, ctx, "blas_zero", type, array);
     if (!on.call.status) tgblas_zero_bytes(&on.call, on.x.data, tgblas_bytes_in(&on));
     return tgblas_end(&on.call);
 }
 
 TGBLAS_API(cublasStatus_t, tgblas_free, blas_ctx *ctx, tgblas_type type, void *array) {
-    tgblas_array_call on = tgblas_enter_array(ctx, "blas_free", type, array);
+    tgblas_array_call on;
+    tgblas_start_on_array(&on, ctx, "blas_free", type, array);
     tgblas_reshape(&on, 0, 0, 0);
     return tgblas_commit_array(&on, array);
 }

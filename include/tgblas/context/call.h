@@ -26,38 +26,40 @@ typedef struct tgblas_call {
     int device_before;
     cublasPointerMode_t pointer_mode_before;
     cublasMath_t math_before;
+    bool lists_sizes; /* in its message: they are the user's own */
     bool recorded, entered, set_pointer_mode, set_math;
 } tgblas_call;
 
-static inline tgblas_call tgblas_on_handle(cublasHandle_t handle, const char *name,
-                                           tgblas_type type) {
-    tgblas_call call; /* field by field: compilers clear a struct of this size slowly */
-    call.name = name;
-    call.ctx = NULL;
-    call.handle = handle;
-    call.xt = NULL;
-    call.type = type;
-    call.status = handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
-    call.reason = NULL;
-    call.count = 1;
-    call.last_step = NULL;
-    call.device_before = 0;
-    call.pointer_mode_before = CUBLAS_POINTER_MODE_HOST;
-    call.math_before = CUBLAS_DEFAULT_MATH;
-    call.recorded = call.entered = call.set_pointer_mode = call.set_math = false;
+/* Field by field and in place: clearing or copying the record would show in a small call's time. */
+static inline tgblas_call *tgblas_on_handle(tgblas_call *call, cublasHandle_t handle,
+                                            const char *name, tgblas_type type) {
+    call->name = name;
+    call->ctx = NULL;
+    call->handle = handle;
+    call->xt = NULL;
+    call->type = type;
+    call->status = handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
+    call->reason = NULL;
+    call->count = 1;
+    call->last_step = NULL;
+    call->device_before = 0;
+    call->pointer_mode_before = CUBLAS_POINTER_MODE_HOST;
+    call->math_before = CUBLAS_DEFAULT_MATH;
+    call->lists_sizes = true;
+    call->recorded = call->entered = call->set_pointer_mode = call->set_math = false;
     return call;
 }
 
-static inline tgblas_call tgblas_on_context(blas_ctx *ctx, const char *name, tgblas_type type) {
-    tgblas_call call = tgblas_on_handle(blas_cublas(ctx), name, type);
-    call.ctx = ctx;
+static inline tgblas_call *tgblas_on_context(tgblas_call *call, blas_ctx *ctx, const char *name,
+                                             tgblas_type type) {
+    tgblas_on_handle(call, blas_cublas(ctx), name, type)->ctx = ctx;
     return call;
 }
 
-static inline tgblas_call tgblas_on_xt(cublasXtHandle_t xt, const char *name, tgblas_type type) {
-    tgblas_call call = tgblas_on_handle(NULL, name, type);
-    call.xt = xt;
-    if (xt) call.status = CUBLAS_STATUS_SUCCESS;
+static inline tgblas_call *tgblas_on_xt(tgblas_call *call, cublasXtHandle_t xt, const char *name,
+                                        tgblas_type type) {
+    tgblas_on_handle(call, NULL, name, type)->xt = xt;
+    if (xt) call->status = CUBLAS_STATUS_SUCCESS;
     return call;
 }
 
@@ -109,10 +111,10 @@ static inline void tgblas_enter(tgblas_call *call) {
 }
 
 /* `type` is 0 for a call that has no operands. */
-static inline tgblas_call tgblas_start(blas_ctx *ctx, const char *name, tgblas_type type) {
-    tgblas_call call = tgblas_on_context(ctx, name, type);
-    tgblas_enter(&call);
-    return call;
+static inline void tgblas_start(tgblas_call *call, blas_ctx *ctx, const char *name,
+                                tgblas_type type) {
+    tgblas_on_context(call, ctx, name, type)->lists_sizes = false;
+    tgblas_enter(call);
 }
 
 /* Every call ends here. */

@@ -21,7 +21,7 @@ static inline void tgblas_drop_graph(blas_ctx *ctx, blas_graph *graph) {
     free(graph);
 }
 
-/* Calls the steps. A call among them that fails also fails the call, even if they go on. The graph
+/* Calls the steps. If any of their calls fails, so does this one, even if they go on. The graph
  * has scratch of its own, because the context's may be released while it lives. */
 static inline void tgblas_run_steps(tgblas_call *call, blas_graph *graph) {
     blas_ctx *ctx = call->ctx;
@@ -52,7 +52,8 @@ static inline void tgblas_capture(tgblas_call *call, blas_graph *graph) {
 /* Captures the calls that `steps` makes, without running them. On failure *graph is NULL. */
 TGBLAS_API(cublasStatus_t, blas_record, blas_ctx *ctx, blas_graph **graph,
            cublasStatus_t (*steps)(blas_ctx *, void *), void *user) {
-    tgblas_call call = tgblas_start(ctx, "blas_record", 0);
+    tgblas_call call;
+    tgblas_start(&call, ctx, "blas_record", 0);
     if (graph) *graph = NULL;
     if (!graph || !steps) TGBLAS_REFUSE(&call, "%s is NULL", graph ? "steps" : "graph");
     tgblas_refuse_if_recording(&call, "starts a recording");
@@ -93,8 +94,9 @@ static inline void tgblas_replay_by_steps(void *replay) {
 
 /* Runs the recorded calls, in stream order. It does not wait. */
 TGBLAS_API(cublasStatus_t, blas_replay, blas_ctx *ctx, const blas_graph *graph) {
-    tgblas_replay replay = {tgblas_start(ctx, "blas_replay", 0), NULL};
+    tgblas_replay replay;
     tgblas_call *call = &replay.call;
+    tgblas_start(call, ctx, "blas_replay", 0);
     tgblas_refuse_if_recording(call, "runs a graph");
     blas_graph **link = tgblas_find_graph(call, graph);
     if (!link) return tgblas_end(call);
@@ -109,7 +111,8 @@ TGBLAS_API(cublasStatus_t, blas_replay, blas_ctx *ctx, const blas_graph *graph) 
 
 /* NULL is harmless. blas_destroy frees the graphs that are left. */
 TGBLAS_API(cublasStatus_t, blas_graph_free, blas_ctx *ctx, blas_graph *graph) {
-    tgblas_call call = tgblas_start(ctx, "blas_graph_free", 0);
+    tgblas_call call;
+    tgblas_start(&call, ctx, "blas_graph_free", 0);
     tgblas_refuse_if_recording(&call, "frees memory");
     blas_graph **link = graph ? tgblas_find_graph(&call, graph) : NULL;
     if (link) {

@@ -152,7 +152,8 @@ TGBLAS_COLD void *tgblas_scratch(tgblas_call *call, size_t bytes) {
 
 /* Whether the call's next requests for scratch will be met. A no is not a failure. */
 static inline bool tgblas_reserve_scratch(blas_ctx *ctx, const size_t *bytes, int32_t requests) {
-    tgblas_call attempt = tgblas_on_context(ctx, NULL, 0);
+    tgblas_call attempt;
+    (void)tgblas_on_context(&attempt, ctx, NULL, 0);
     const size_t in_use = ctx->scratch.in_use;
     for (int32_t i = 0; i < requests; i++) (void)tgblas_scratch(&attempt, bytes[i]);
     ctx->scratch.in_use = in_use;
@@ -176,7 +177,8 @@ static inline void tgblas_drop_lists(blas_ctx *ctx) {
 
 /* Waits, then hands scratch and the pool's unused memory back to the device. */
 TGBLAS_API(cublasStatus_t, blas_trim, blas_ctx *ctx) {
-    tgblas_call call = tgblas_start(ctx, "blas_trim", 0);
+    tgblas_call call;
+    tgblas_start(&call, ctx, "blas_trim", 0);
     tgblas_refuse_if_recording(&call, "frees memory");
     if (!call.status) {
         (void)tgblas_release_idle_scratch(ctx);

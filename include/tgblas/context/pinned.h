@@ -6,7 +6,8 @@
 
 /* NULL on failure. blas_destroy frees what is left. */
 TGBLAS_API(void *, blas_pinned_alloc, blas_ctx *ctx, size_t bytes) {
-    tgblas_call call = tgblas_start(ctx, "blas_pinned_alloc", 0);
+    tgblas_call call;
+    tgblas_start(&call, ctx, "blas_pinned_alloc", 0);
     tgblas_refuse_if_recording(&call, "allocates memory");
     (void)tgblas_reserve_slot(&call);
     tgblas_pinned *pinned = (tgblas_pinned *)tgblas_host_buffer(&call, sizeof *pinned);
@@ -35,7 +36,8 @@ static inline cublasStatus_t tgblas_unpin(blas_ctx *ctx, tgblas_pinned **link) {
 
 /* Waits first. NULL is harmless. */
 TGBLAS_API(cublasStatus_t, blas_pinned_free, blas_ctx *ctx, void *data) {
-    tgblas_call call = tgblas_start(ctx, "blas_pinned_free", 0);
+    tgblas_call call;
+    tgblas_start(&call, ctx, "blas_pinned_free", 0);
     if (call.status || !data) return tgblas_end(&call);
     tgblas_pinned **link = &ctx->pinned;
     while (*link && (*link)->data != data) link = &(*link)->next;

@@ -40,7 +40,8 @@ static inline void tgblas_zero_bytes(tgblas_call *call, void *data, size_t bytes
 
 /* Waits for all work, then returns the first failure since the last check, and forgets it. */
 TGBLAS_API(cublasStatus_t, blas_check, blas_ctx *ctx) {
-    tgblas_call call = tgblas_start(ctx, "blas_check", 0);
+    tgblas_call call;
+    tgblas_start(&call, ctx, "blas_check", 0);
     if (!ctx) return call.status;
     tgblas_wait(&call);
     (void)tgblas_end(&call);

@@ -58,11 +58,12 @@
     (TGBLAS_REQUIRE(TGBLAS_SCALAR_KIND(v) & TGBLAS_RULE(rule, TGBLAS_TYPE(key)),                   \
                     name ": this scalar must be " needs),                                          \
      TGBLAS_TO_SCALAR(v))
-#define TGBLAS_SCALAR(name, key, v) TGBLAS_SCALAR_AS(name, key, v, _SCALARS, TGBLAS_NEEDS_ELEMENT)
+#define TGBLAS_SCALAR(name, key, v)                                                                \
+    TGBLAS_SCALAR_AS(name, key, v, TGBLAS_SCALARS_FOR, TGBLAS_NEEDS_ELEMENT)
 #define TGBLAS_REAL_SCALAR(name, key, v)                                                           \
-    TGBLAS_SCALAR_AS(name, key, v, _REAL_SCALARS, TGBLAS_NEEDS_REAL)
+    TGBLAS_SCALAR_AS(name, key, v, TGBLAS_REAL_SCALARS_FOR, TGBLAS_NEEDS_REAL)
 #define TGBLAS_ANY_SCALAR(name, key, v)                                                            \
-    TGBLAS_SCALAR_AS(name, key, v, _ANY_SCALARS, TGBLAS_NEEDS_EITHER)
+    TGBLAS_SCALAR_AS(name, key, v, TGBLAS_ANY_SCALARS_FOR, TGBLAS_NEEDS_EITHER)
 
 /* A scalar and the operand that it multiplies. */
 #define TGBLAS_SCALED(name, key, alpha, A) TGBLAS_SCALAR(name, key, alpha), TGBLAS_IN(name, key, A)
@@ -70,7 +71,7 @@
 /* Results follow the handle's pointer mode. */
 #define TGBLAS_RESULT(name, key, p) tgblas_result(TGBLAS_TYPE(p), TGBLAS_OUT(name, key, p))
 #define TGBLAS_REAL_RESULT(name, key, p)                                                           \
-    (TGBLAS_REQUIRE(TGBLAS_KIND(p) == TGBLAS_RULE(_REAL, TGBLAS_TYPE(key)),                        \
+    (TGBLAS_REQUIRE(TGBLAS_KIND(p) == TGBLAS_RULE(TGBLAS_REAL_FOR, TGBLAS_TYPE(key)),              \
                     name ": this result must point to a real number of the operands' precision"),  \
      tgblas_result(TGBLAS_TYPE(p), p))
 #define TGBLAS_INDEX_RESULT(name, p)                                                               \

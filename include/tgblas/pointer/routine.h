@@ -96,7 +96,8 @@ __attribute__((cold)) static inline void tgblas_report(blas_ctx *ctx, cublasStat
          ? (tgblas_report((call)->ctx, (call)->status, (call)->name, (call)->reason, __VA_ARGS__), \
             (call)->recorded = true, (call))                                                       \
          : (call))
-#define TGBLAS_REPORTED(call, ...) TGBLAS_REPORTED_AS(call, #__VA_ARGS__, __VA_ARGS__)
+#define TGBLAS_REPORTED(call, ...)                                                                 \
+    TGBLAS_REPORTED_AS(call, (call)->lists_sizes ? #__VA_ARGS__ : "", __VA_ARGS__)
 
 /* The entry point for the call's type. Once inlined, the type is a constant and one call is left.
  */

@@ -4,10 +4,10 @@
 
 #include <stdint.h>
 
-/* Its key follows it in memory; see kernel.h. */
+/* Its key and its name follow it in memory; see kernel.h. */
 typedef struct tgblas_compiled {
     struct tgblas_compiled *next;
-    char name[16];
+    const char *name;
     int32_t key_length;
     void *library, *function; /* no function: it could not be had, and is not tried again */
     char *log;                /* then this says why */

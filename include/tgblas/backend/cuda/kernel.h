@@ -86,7 +86,11 @@ TGBLAS_COLD char *tgblas_text_of(const tgblas_kernel *kernel, int32_t arch) {
     if (!text.letters) return NULL;
     tgblas_write_kernel(&text, kernel, arch);
     /* A statement to a line, because a compiler quotes the line that it objects to. */
-    for (char *end = strstr(text.letters, "; "); end; end = strstr(end, "; ")) end[1] = '\n';
+    bool quoted = false;
+    for (char *c = text.letters; *c; c++) {
+        quoted ^= *c == '"';
+        if (!quoted && c[0] == ';' && c[1] == ' ') c[1] = '\n';
+    }
     return text.letters;
 }
 
@@ -106,15 +110,16 @@ static inline bool tgblas_was_compiled_from(const tgblas_compiled *compiled,
     if (compiled->key_length != tgblas_key_length(kernel)) return false;
     for (int32_t i = 0; i < compiled->key_length; i++)
         if (((const int32_t *)(compiled + 1))[i] != tgblas_key_at(kernel, i)) return false;
-    return !strncmp(compiled->name, kernel->name, sizeof compiled->name - 1);
+    return !strcmp(compiled->name, kernel->name);
 }
 
 TGBLAS_COLD tgblas_compiled *tgblas_blank_for(const tgblas_kernel *kernel) {
     const int32_t length = tgblas_key_length(kernel);
-    tgblas_compiled *blank =
-        (tgblas_compiled *)calloc(1, sizeof *blank + (size_t)length * sizeof(int32_t));
+    const size_t name_at = sizeof(tgblas_compiled) + (size_t)length * sizeof(int32_t),
+                 name_bytes = strlen(kernel->name) + 1;
+    tgblas_compiled *blank = (tgblas_compiled *)calloc(1, name_at + name_bytes);
     if (!blank) return NULL;
-    (void)snprintf(blank->name, sizeof blank->name, "%s", kernel->name);
+    blank->name = (const char *)memcpy((char *)blank + name_at, kernel->name, name_bytes);
     blank->key_length = length;
     for (int32_t i = 0; i < length; i++) ((int32_t *)(blank + 1))[i] = tgblas_key_at(kernel, i);
     return blank;

@@ -43,7 +43,7 @@ static inline cublasStatus_t tgblas_device_map(tgblas_device *device, const tgbl
     const tgblas_sweep *s = &work->sweep;
     const tgblas_lattice *x = &s->of[TGBLAS_X];
     const bool is_blas_copy = work->op == TGBLAS_MAP_COPY && x->type == s->of[TGBLAS_TO].type &&
-                              !tgblas_is_16(x->type) && !tgblas_is_uniform(s, x);
+                              x->type & TGBLAS_COPIED_BY_BLAS && !tgblas_is_uniform(s, x);
     if (work->op == TGBLAS_MAP_MUL || is_blas_copy || work->region != TGBLAS_EVERYWHERE)
         return tgblas_host_decline(device);
     for (int64_t k = 0; k < s->size[2] && !device->handle->recording; k++)

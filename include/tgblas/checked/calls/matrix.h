@@ -11,7 +11,8 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_geam, blas_ctx *ctx, tgblas_coefficient_re
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
                        beta = tgblas_coefficient_of(beta_ref);
-    tgblas_call call = tgblas_start(ctx, "blas_mat_geam", C.type);
+    tgblas_call call;
+    tgblas_start(&call, ctx, "blas_mat_geam", C.type);
     tgblas_output(&call, "C", &C, TGBLAS_MATRIX);
     tgblas_input(&call, "A", &A, TGBLAS_IN_PLACE);
     tgblas_input(&call, "B", &B, TGBLAS_IN_PLACE);
@@ -44,7 +45,8 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_geam, blas_ctx *ctx, tgblas_coefficient_re
 TGBLAS_API(cublasStatus_t, tgblas_mat_dgmm, blas_ctx *ctx, cublasSideMode_t side, tgblas_ref A_ref,
            tgblas_ref x_ref, tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), x = tgblas_view_of(x_ref), C = tgblas_view_of(C_ref);
-    tgblas_call call = tgblas_start(ctx, "blas_mat_dgmm", C.type);
+    tgblas_call call;
+    tgblas_start(&call, ctx, "blas_mat_dgmm", C.type);
     tgblas_output(&call, "C", &C, TGBLAS_MATRIX);
     tgblas_input(&call, "A", &A, TGBLAS_IN_PLACE);
     tgblas_input(&call, "x", &x, TGBLAS_VECTOR);
@@ -74,7 +76,8 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_dgmm, blas_ctx *ctx, cublasSideMode_t side
 /* B = A, rounded to B's precision */
 TGBLAS_API(cublasStatus_t, tgblas_mat_copy, blas_ctx *ctx, tgblas_ref A_ref, tgblas_ref B_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref);
-    tgblas_call call = tgblas_start(ctx, "blas_mat_copy", B.type);
+    tgblas_call call;
+    tgblas_start(&call, ctx, "blas_mat_copy", B.type);
     tgblas_output(&call, "B", &B, TGBLAS_MATRIX);
     tgblas_input(&call, "A", &A, TGBLAS_MATRIX);
     TGBLAS_NEED_SHAPE(&call, B, A);

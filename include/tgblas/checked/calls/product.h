@@ -54,7 +54,7 @@ TGBLAS_OUTLINED void tgblas_multiply(tgblas_call *call, tgblas_coefficient *alph
 
 static inline void tgblas_start_matrix_product(tgblas_call *call, blas_ctx *ctx, const char *name,
                                                tgblas_view *A, tgblas_view *B, tgblas_view *C) {
-    *call = tgblas_start(ctx, name, A->type);
+    tgblas_start(call, ctx, name, A->type);
     tgblas_set_math(call);
     tgblas_output(call, "C", C, TGBLAS_MATRIX);
     tgblas_input(call, "A", A, TGBLAS_MATRIX);
@@ -108,7 +108,7 @@ typedef struct {
 
 static inline void tgblas_start_gemv(tgblas_call *call, blas_ctx *ctx, const char *name,
                                      tgblas_gemv_operands *p, int32_t role_of_a) {
-    *call = tgblas_start(ctx, name, p->A.type);
+    tgblas_start(call, ctx, name, p->A.type);
     tgblas_set_math(call);
     tgblas_output(call, "y", &p->y, TGBLAS_VECTOR);
     tgblas_input(call, "A", &p->A, role_of_a);

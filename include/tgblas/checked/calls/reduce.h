@@ -9,7 +9,7 @@
 /* Afterwards the result r is a batch of 1x1 matrices, and x and y (unless NULL) are n x 1. */
 static inline void tgblas_start_reduction(tgblas_call *call, blas_ctx *ctx, const char *name,
                                           tgblas_view *x, tgblas_view *y, tgblas_view *r) {
-    *call = tgblas_start(ctx, name, x->type);
+    tgblas_start(call, ctx, name, x->type);
     const bool on_host = tgblas_is_on_host(r);
     if (on_host && !r->data) TGBLAS_REFUSE(call, "result is NULL");
     if (on_host) tgblas_refuse_if_recording(call, "waits for a result on the host");
@@ -69,7 +69,8 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_dot, blas_ctx *ctx, const char *name, bool
 #define TGBLAS_VEC_DOT(name, conjugate, ctx, x, y, result)                                         \
     tgblas_vec_dot(TGBLAS_CTX(name, ctx), name, conjugate, TGBLAS_KEY_IN(name, x, SDCZ_16),        \
                    TGBLAS_VIEW_IN(name, x, y),                                                     \
-                   TGBLAS_VIEW_RESULT(name, result, TGBLAS_RULE(_RESULTS, TGBLAS_VIEWED(x)),       \
+                   TGBLAS_VIEW_RESULT(name, result,                                                \
+                                      TGBLAS_RULE(TGBLAS_RESULTS_FOR, TGBLAS_VIEWED(x)),           \
                                       "the operands' type"))
 #define blas_vec_dot(ctx, x, y, result) TGBLAS_VEC_DOT("blas_vec_dot", false, ctx, x, y, result)
 #define blas_vec_dotc(ctx, x, y, result) TGBLAS_VEC_DOT("blas_vec_dotc", true, ctx, x, y, result)
@@ -110,7 +111,8 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_norm, blas_ctx *ctx, const char *name, boo
 }
 #define TGBLAS_VEC_NORM(name, letters, euclidean, ctx, x, result)                                  \
     tgblas_vec_norm(TGBLAS_CTX(name, ctx), name, euclidean, TGBLAS_KEY_IN(name, x, letters),       \
-                    TGBLAS_VIEW_RESULT(name, result, TGBLAS_RULE(_NORMS, TGBLAS_VIEWED(x)),        \
+                    TGBLAS_VIEW_RESULT(name, result,                                               \
+                                       TGBLAS_RULE(TGBLAS_NORMS_FOR, TGBLAS_VIEWED(x)),            \
                                        "the real type of x's precision"))
 #define blas_vec_nrm2(ctx, x, result)                                                              \
     TGBLAS_VEC_NORM("blas_vec_nrm2", SDCZ_16, true, ctx, x, result)

@@ -45,7 +45,8 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_lu, blas_ctx *ctx, tgblas_ref A_ref, tgbla
            tgblas_ref info_ref) {
     tgblas_view A = tgblas_view_of(A_ref), pivots = tgblas_view_of(pivots_ref),
                 info = tgblas_view_of(info_ref);
-    tgblas_call call = tgblas_start(ctx, "blas_mat_lu", A.type);
+    tgblas_call call;
+    tgblas_start(&call, ctx, "blas_mat_lu", A.type);
     tgblas_set_math(&call);
     tgblas_output(&call, "A", &A, TGBLAS_SQUARE);
     tgblas_output(&call, "pivots", &pivots, TGBLAS_UNBATCHED);
@@ -71,7 +72,8 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_lu_solve, blas_ctx *ctx, tgblas_ref A_ref,
            tgblas_ref pivots_ref, tgblas_ref B_ref) {
     tgblas_view A = tgblas_view_of(A_ref), pivots = tgblas_view_of(pivots_ref),
                 B = tgblas_view_of(B_ref);
-    tgblas_call call = tgblas_start(ctx, "blas_mat_lu_solve", B.type);
+    tgblas_call call;
+    tgblas_start(&call, ctx, "blas_mat_lu_solve", B.type);
     tgblas_set_math(&call);
     tgblas_output(&call, "B", &B, TGBLAS_MATRIX);
     tgblas_input(&call, "A", &A, TGBLAS_SQUARE);
@@ -105,7 +107,8 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_inverse, blas_ctx *ctx, tgblas_ref A_ref, 
            tgblas_ref info_ref) {
     tgblas_view A = tgblas_view_of(A_ref), out = tgblas_view_of(out_ref),
                 info = tgblas_view_of(info_ref);
-    tgblas_call call = tgblas_start(ctx, "blas_mat_inverse", out.type);
+    tgblas_call call;
+    tgblas_start(&call, ctx, "blas_mat_inverse", out.type);
     tgblas_set_math(&call);
     tgblas_output(&call, "out", &out, TGBLAS_MATRIX);
     tgblas_info_output(&call, &info);
@@ -132,7 +135,8 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_lstsq, blas_ctx *ctx, tgblas_ref A_ref, tg
            tgblas_ref info_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref),
                 info = tgblas_view_of(info_ref);
-    tgblas_call call = tgblas_start(ctx, "blas_mat_lstsq", B.type);
+    tgblas_call call;
+    tgblas_start(&call, ctx, "blas_mat_lstsq", B.type);
     tgblas_set_math(&call);
     tgblas_output(&call, "B", &B, TGBLAS_MATRIX);
     tgblas_info_output(&call, &info);

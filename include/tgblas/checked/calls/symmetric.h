@@ -41,7 +41,8 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_symm, blas_ctx *ctx, const char *name, boo
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
                        beta = tgblas_coefficient_of(beta_ref);
-    tgblas_call call = tgblas_start(ctx, name, C.type);
+    tgblas_call call;
+    tgblas_start(&call, ctx, name, C.type);
     tgblas_set_math(&call);
     tgblas_output(&call, "C", &C, TGBLAS_MATRIX);
     tgblas_input(&call, "A", &A, TGBLAS_SYMMETRIC);

@@ -85,7 +85,7 @@ static inline void tgblas_cross_with_gaps(tgblas_call *call, tgblas_crossing how
 
 static inline void tgblas_start_transfer(tgblas_call *call, blas_ctx *ctx, const char *name,
                                          bool put, tgblas_view *device, tgblas_view *host) {
-    *call = tgblas_start(ctx, name, device->type);
+    tgblas_start(call, ctx, name, device->type);
     const bool vectors = tgblas_is_vector(device) && tgblas_is_vector(host);
     const int32_t role = vectors ? TGBLAS_VECTOR : TGBLAS_MATRIX;
     if (put) {

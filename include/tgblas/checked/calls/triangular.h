@@ -11,7 +11,8 @@
 TGBLAS_API(cublasStatus_t, tgblas_mat_trmv, blas_ctx *ctx, const char *name, bool solve,
            tgblas_ref A_ref, tgblas_ref x_ref) {
     tgblas_view A = tgblas_view_of(A_ref), x = tgblas_view_of(x_ref);
-    tgblas_call call = tgblas_start(ctx, name, x.type);
+    tgblas_call call;
+    tgblas_start(&call, ctx, name, x.type);
     tgblas_set_math(&call);
     tgblas_output(&call, "x", &x, TGBLAS_VECTOR);
     tgblas_input(&call, "A", &A, TGBLAS_TRIANGULAR);
@@ -46,7 +47,8 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_trmm, blas_ctx *ctx, const char *name, boo
            tgblas_ref B_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
-    tgblas_call call = tgblas_start(ctx, name, B.type);
+    tgblas_call call;
+    tgblas_start(&call, ctx, name, B.type);
     tgblas_set_math(&call);
     tgblas_output(&call, "B", &B, TGBLAS_MATRIX);
     tgblas_input(&call, "A", &A, TGBLAS_TRIANGULAR);

@@ -8,7 +8,7 @@
 static inline void tgblas_start_update(tgblas_call *call, blas_ctx *ctx, const char *name,
                                        tgblas_coefficient *alpha, tgblas_view *x, tgblas_view *y,
                                        tgblas_view *A, int32_t role_of_a) {
-    *call = tgblas_start(ctx, name, A->type);
+    tgblas_start(call, ctx, name, A->type);
     tgblas_set_math(call);
     tgblas_output(call, "A", A, role_of_a);
     tgblas_input(call, "x", x, TGBLAS_VECTOR);
@@ -125,7 +125,7 @@ static inline int32_t tgblas_rank_k_ops(bool hermitian, tgblas_type type) {
 static inline void tgblas_start_rank_k(tgblas_call *call, blas_ctx *ctx, const char *name,
                                        tgblas_coefficient *alpha, tgblas_view *A,
                                        tgblas_coefficient *beta, tgblas_view *C) {
-    *call = tgblas_start(ctx, name, C->type);
+    tgblas_start(call, ctx, name, C->type);
     tgblas_set_math(call);
     tgblas_output(call, "C", C, TGBLAS_SYMMETRIC);
     tgblas_input(call, "A", A, TGBLAS_MATRIX);

@@ -11,7 +11,8 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_scal, blas_ctx *ctx, tgblas_coefficient_re
            tgblas_ref x_ref) {
     tgblas_view x = tgblas_view_of(x_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
-    tgblas_call call = tgblas_start(ctx, "blas_vec_scal", x.type);
+    tgblas_call call;
+    tgblas_start(&call, ctx, "blas_vec_scal", x.type);
     tgblas_output(&call, "x", &x, TGBLAS_VECTOR);
     tgblas_scalar_input(&call, "alpha", &alpha);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
@@ -39,7 +40,8 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_fill, blas_ctx *ctx, tgblas_coefficient_re
            tgblas_ref x_ref) {
     tgblas_view x = tgblas_view_of(x_ref);
     tgblas_coefficient value = tgblas_coefficient_of(value_ref);
-    tgblas_call call = tgblas_start(ctx, "blas_vec_fill", x.type);
+    tgblas_call call;
+    tgblas_start(&call, ctx, "blas_vec_fill", x.type);
     tgblas_output(&call, "x", &x, TGBLAS_VECTOR);
     tgblas_scalar_input(&call, "value", &value);
     if (tgblas_has_work(&call)) tgblas_insist(&call, tgblas_try_fill(&call, &value, &x));
@@ -55,7 +57,8 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_axpy, blas_ctx *ctx, tgblas_coefficient_re
            tgblas_ref x_ref, tgblas_ref y_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
-    tgblas_call call = tgblas_start(ctx, "blas_vec_axpy", y.type);
+    tgblas_call call;
+    tgblas_start(&call, ctx, "blas_vec_axpy", y.type);
     tgblas_output(&call, "y", &y, TGBLAS_VECTOR);
     tgblas_input(&call, "x", &x, TGBLAS_VECTOR);
     tgblas_scalar_input(&call, "alpha", &alpha);
@@ -79,7 +82,8 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_axpy, blas_ctx *ctx, tgblas_coefficient_re
 /* y = x */
 TGBLAS_API(cublasStatus_t, tgblas_vec_copy, blas_ctx *ctx, tgblas_ref x_ref, tgblas_ref y_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
-    tgblas_call call = tgblas_start(ctx, "blas_vec_copy", y.type);
+    tgblas_call call;
+    tgblas_start(&call, ctx, "blas_vec_copy", y.type);
     tgblas_output(&call, "y", &y, TGBLAS_VECTOR);
     tgblas_input(&call, "x", &x, TGBLAS_VECTOR);
     TGBLAS_NEED_SAME_LENGTH(&call, x, y);
@@ -92,7 +96,7 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_copy, blas_ctx *ctx, tgblas_ref x_ref, tgb
 
 static inline void tgblas_start_pair(tgblas_call *call, blas_ctx *ctx, const char *name,
                                      tgblas_view *x, tgblas_view *y) {
-    *call = tgblas_start(ctx, name, x->type);
+    tgblas_start(call, ctx, name, x->type);
     tgblas_output(call, "x", x, TGBLAS_VECTOR);
     tgblas_output(call, "y", y, TGBLAS_VECTOR);
     tgblas_need_same_length(call, "x", x, "y", y);
@@ -166,7 +170,8 @@ TGBLAS_COLD void tgblas_mul_by_dgmm(tgblas_call *call, tgblas_view x, tgblas_vie
 TGBLAS_API(cublasStatus_t, tgblas_vec_mul, blas_ctx *ctx, const char *name, tgblas_map_op op,
            tgblas_ref x_ref, tgblas_ref y_ref, tgblas_ref out_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref), out = tgblas_view_of(out_ref);
-    tgblas_call call = tgblas_start(ctx, name, out.type);
+    tgblas_call call;
+    tgblas_start(&call, ctx, name, out.type);
     tgblas_output(&call, "out", &out, TGBLAS_VECTOR);
     tgblas_input(&call, "x", &x, TGBLAS_VECTOR | TGBLAS_IN_PLACE);
     tgblas_input(&call, "y", &y, TGBLAS_VECTOR | TGBLAS_IN_PLACE);
@@ -184,7 +189,7 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_mul, blas_ctx *ctx, const char *name, tgbl
     return tgblas_end(&call);
 }
 #define TGBLAS_SAME_OR_REAL(name, key, y)                                                          \
-    TGBLAS_OPERAND(y, TGBLAS_VIEWED(y) & TGBLAS_RULE(_ANY_SCALARS, TGBLAS_VIEWED(key)),            \
+    TGBLAS_OPERAND(y, TGBLAS_VIEWED(y) & TGBLAS_RULE(TGBLAS_ANY_SCALARS_FOR, TGBLAS_VIEWED(key)),  \
                    name                                                                            \
                    ": y must be an array or a view of the element type of x, or of its real part")
 #define TGBLAS_VEC_MUL(name, op, ctx, x, y, out)                                                   \

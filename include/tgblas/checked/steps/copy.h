@@ -42,8 +42,7 @@ TGBLAS_OUTLINED void tgblas_copy_view(tgblas_call *call, const tgblas_view *from
                                       const tgblas_view *to) {
     if (!tgblas_ok(call) || tgblas_is_empty(to)) return;
     const bool conjugates = (from->marks ^ to->marks) & TGBLAS_CONJUGATED;
-    const bool is_beyond_blas =
-        from->type != to->type || !(to->type & (TGBLAS_SDCZ | TGBLAS_INDICES));
+    const bool is_beyond_blas = from->type != to->type || !(to->type & TGBLAS_COPIED_BY_BLAS);
     if ((is_beyond_blas || conjugates || tgblas_pays_to_map(to)) &&
         tgblas_try_unary(call, TGBLAS_MAP_COPY, from, to))
         return;

@@ -30,14 +30,14 @@
         name ": an output must be a view, or an array that is not const, of the operands' type")
 
 #define TGBLAS_PRODUCT_OUT(name, key, C)                                                           \
-    TGBLAS_OPERAND(C, TGBLAS_WRITABLE(C) & TGBLAS_RULE(_RESULTS, TGBLAS_VIEWED(key)),              \
+    TGBLAS_OPERAND(C, TGBLAS_WRITABLE(C) & TGBLAS_RULE(TGBLAS_RESULTS_FOR, TGBLAS_VIEWED(key)),    \
                    name ": the output must be a view, or an array that is not const, of the "      \
                         "operands' type, or of float for 16-bit ones")
 
 /* The source of a copy, which may change its precision. */
 #define TGBLAS_COPIED(name, key, A)                                                                \
     TGBLAS_OPERAND(                                                                                \
-        A, TGBLAS_VIEWED(A) & TGBLAS_RULE(_KIN, TGBLAS_VIEWED(key)),                               \
+        A, TGBLAS_VIEWED(A) & TGBLAS_RULE(TGBLAS_KIN_FOR, TGBLAS_VIEWED(key)),                     \
         name                                                                                       \
         ": the operands must be arrays or views, both real, both complex, or of one integer type")
 
@@ -53,11 +53,11 @@
                     name ": this scalar must be " needs),                                          \
      TGBLAS_TO_COEFFICIENT(v))
 #define TGBLAS_COEFFICIENT(name, key, v)                                                           \
-    TGBLAS_COEFFICIENT_AS(name, key, v, _SCALARS, TGBLAS_COEFFICIENT_NEEDS_ELEMENT)
+    TGBLAS_COEFFICIENT_AS(name, key, v, TGBLAS_SCALARS_FOR, TGBLAS_COEFFICIENT_NEEDS_ELEMENT)
 #define TGBLAS_REAL_COEFFICIENT(name, key, v)                                                      \
-    TGBLAS_COEFFICIENT_AS(name, key, v, _REAL_SCALARS, TGBLAS_COEFFICIENT_NEEDS_REAL)
+    TGBLAS_COEFFICIENT_AS(name, key, v, TGBLAS_REAL_SCALARS_FOR, TGBLAS_COEFFICIENT_NEEDS_REAL)
 #define TGBLAS_ANY_COEFFICIENT(name, key, v)                                                       \
-    TGBLAS_COEFFICIENT_AS(name, key, v, _ANY_SCALARS, TGBLAS_COEFFICIENT_NEEDS_EITHER)
+    TGBLAS_COEFFICIENT_AS(name, key, v, TGBLAS_ANY_SCALARS_FOR, TGBLAS_COEFFICIENT_NEEDS_EITHER)
 
 /* A host pointer or a device view, to one of `types`. */
 #define TGBLAS_VIEW_RESULT(name, r, types, what)                                                   \

@@ -1,14 +1,12 @@
-/* Every checked call takes the same steps:
+/* Every checked call takes the same steps. After a failure the later ones do nothing.
  *
- *     its macro                         operands.h: refuse wrong types while compiling
- *     tgblas_start                      context/call.h
- *     tgblas_output, tgblas_input, ...  checks.h: refuse mistakes before any byte changes
- *     tgblas_try_...                    kernels.h: a kernel of ours, where routes.h says it pays;
- * or tgblas_as_matrix, ...             layout.h, scalars.h and table.h: views as cuBLAS's arguments
- *     tgblas_gemm, ...                  and the pointer layer's plain function
- *     tgblas_end                        context/call.h
- *
- * After a failure the later steps do nothing. */
+ *     its macro           operands.h: refuse wrong types while compiling
+ *     tgblas_start        context/call.h
+ *     tgblas_output, ...  checks.h: refuse mistakes before any byte changes
+ *     tgblas_try_...      kernels.h: run a kernel of ours where routes.h says so, or else
+ *     tgblas_as_...       layout.h, scalars.h, table.h: make cuBLAS's arguments, and
+ *     tgblas_gemm, ...    run the pointer layer's plain function
+ *     tgblas_end          context/call.h */
 #ifndef TGBLAS_CHECKED_STEPS_STEPS_H
 #define TGBLAS_CHECKED_STEPS_STEPS_H
 

@@ -37,8 +37,12 @@ void finish_copies() {
 }
 })
 
-/* The C types of element.h's table, which gives Coded its cases. */
+/* The C types that element.h's table may name. Its rows give Coded its cases. */
 TGBLAS_SOURCE(tgblas_types_source, {
+    using int8_t = signed char;
+    using uint8_t = unsigned char;
+    using int16_t = short;
+    using uint16_t = unsigned short;
     using int32_t = int;
     using int64_t = long long;
 
