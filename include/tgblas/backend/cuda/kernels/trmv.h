@@ -11,8 +11,9 @@ TGBLAS_SOURCE(tgblas_trmv_source, {
     constexpr int64_t DEPTH = 32 / sizeof(T), THREADS = int64_t(SIDE) * SIDE;
 
     /* A block moves a square of threads along a band of rows, turned so that a warp reads
-     * neighbours. The longest rows start first. x is tight. */
-    extern "C" __global__ void __launch_bounds__(THREADS)
+     * neighbours. The longest rows start first. x is tight. Unless it is told that two blocks are
+     * enough, the compiler may save registers by loading one element at a time. */
+    extern "C" __global__ void __launch_bounds__(THREADS, 2)
         kernel(const Operands operands, int64_t n, unsigned bands, bool lower, bool unit) {
         const int64_t k = blockIdx.x / bands,
                       band = lower ? bands - 1 - blockIdx.x % bands : blockIdx.x % bands;
