@@ -41,21 +41,20 @@ endforeach
 
 executable('routes-eager', 'routes.c', dependencies: trials['eager'], override_options: optimised)
 
-foreach name, needs : {'routes': trials['default'], 'overhead': tgblas, 'layouts': tgblas}
+foreach name, needs : {'routes': trials['default'], 'overhead': tgblas, 'layouts': tgblas, 'triangles': tgblas}
   program = executable(name, name + '.c', dependencies: needs, override_options: optimised)
   benchmark(name, if_gpu, args: program, suite: 'cuda', timeout: 600)
 endforeach
 
 foreach name, backend : backends
-  program = executable(f'live-arrays-@name@', 'live_arrays.c',
-    dependencies: backend,
-    override_options: optimised,
-  )
-  benchmark(f'live-arrays-@name@', name == 'cuda' ? if_gpu : program,
-    args: name == 'cuda' ? [program] : [],
-    suite: name,
-    timeout: 600,
-  )
+  foreach job, source : {'live-arrays': 'live_arrays.c', 'recording': 'recording.c'}
+    program = executable(f'@job@-@name@', source, dependencies: backend, override_options: optimised)
+    benchmark(f'@job@-@name@', name == 'cuda' ? if_gpu : program,
+      args: name == 'cuda' ? [program] : [],
+      suite: name,
+      timeout: 600,
+    )
+  endforeach
 endforeach
 
 benchmark('compile-time', find_program('compile_time.py'),

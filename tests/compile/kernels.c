@@ -3,6 +3,8 @@
 
 enum { LENGTH = 1 << 20 };
 
+#define tgblas_device_hold(device) CUBLAS_STATUS_SUCCESS
+
 static tgblas_device h100 = {.arch = 90, .processors = 132};
 static _Alignas(16) char memory[16]; /* a plan looks at addresses, and never through them */
 static int32_t compiled, failed;
@@ -47,7 +49,8 @@ static tgblas_lattice by_value(tgblas_type type) { return (tgblas_lattice){.type
 
 static void map(int32_t op, tgblas_lattice to, tgblas_lattice x, tgblas_lattice y) {
     tgblas_lattice operands[] = {to, x, y};
-    const int32_t count = op == TGBLAS_MAP_MUL || op == TGBLAS_MAP_DIV ? 3 : 2;
+    const int32_t count =
+        op == TGBLAS_MAP_MUL || op == TGBLAS_MAP_DIV || op == TGBLAS_MAP_COMBINE ? 3 : 2;
     const tgblas_map_work work = {.sweep = {{LENGTH, 1, 1}, operands, count}, .op = op};
     tgblas_device_map(&h100, &work);
 }
@@ -63,6 +66,7 @@ static void compile_maps(tgblas_type type) {
     if (real == type) return;
     map(TGBLAS_MAP_MUL, dense, dense, vector(real, 1));
     map(TGBLAS_MAP_DIV, dense, dense, vector(real, 1));
+    map(TGBLAS_MAP_COMBINE, dense, by_value(real), strided);
 }
 
 /* The operations take turns at being strided, and at being short. */
@@ -89,7 +93,43 @@ static void compile_trmv(tgblas_type type, int64_t down, int64_t across) {
                                    .n = down * across,
                                    .count = 1,
                                    .lower = true};
-    tgblas_device_trmv(&h100, &work);
+    tgblas_trmv_work copied = work;
+    copied.x.data = memory + 8;
+    tgblas_device_trmv(&h100, down == 1 ? &work : &copied);
+}
+
+static void compile_triangle(tgblas_type type, int64_t n, bool solves) {
+    const tgblas_lattice matrix = lattice(type, 1, n, 0);
+    const tgblas_triangle_work work = {.to = matrix,
+                                       .a = matrix,
+                                       .b = matrix,
+                                       .alpha = by_value(type),
+                                       .n = n,
+                                       .columns = 1,
+                                       .count = 1,
+                                       .solves = solves,
+                                       .mends = n > 32};
+    tgblas_device_triangle(&h100, &work);
+}
+
+static void compile_pivots(void) {
+    const tgblas_pivots_work work = {.to = vector(TGBLAS_INT, 1), .from = vector(TGBLAS_INT, 1)};
+    tgblas_device_pivots(&h100, &work);
+}
+
+/* No NVRTC knows this GPU, so the driver gets PTX for the newest one that it does. */
+static bool serves_a_newer_gpu(void) {
+    const char *const pieces[] = {
+        "extern \"C\" __global__ void kernel(const Operands operands) {}"};
+    const tgblas_lattice operands[] = {{.type = TGBLAS_S}};
+    const tgblas_kernel kernel = {"empty", TGBLAS_LIST(pieces), NULL, 0, TGBLAS_LIST(operands)};
+    char *code = NULL, *log = NULL;
+    tgblas_compile(&kernel, 990, &code, &log);
+    const bool served = code && strstr(code, ".entry kernel") && !strstr(code, ".target sm_8");
+    if (!served) printf("no PTX for a newer GPU: %s\n", log ? log : "(no log)");
+    free(code);
+    free(log);
+    return served;
 }
 
 /* a is tight, b is by rows, and c has gaps. */
@@ -168,6 +208,8 @@ int main(void) {
         compile_reductions(type);
         compile_trmv(type, 1, 100);
         compile_trmv(type, 100, 1);
+        compile_triangle(type, 4, type & TGBLAS_CZ);
+        compile_triangle(type, 100, !(type & TGBLAS_CZ));
         compile_product(type, 3, 1, 2);
         compile_product(type, TGBLAS_SMALL, TGBLAS_SMALL, TGBLAS_SMALL);
     }
@@ -179,6 +221,8 @@ int main(void) {
     compile_conversions(TGBLAS_SD | TGBLAS_16);
     compile_conversions(TGBLAS_CZ);
     compile_split();
+    compile_pivots();
     printf("%d kernels compiled, %d did not\n", compiled, failed);
-    return failed || !keeps_the_log_of_a_failure() ? EXIT_FAILURE : EXIT_SUCCESS;
+    return failed || !keeps_the_log_of_a_failure() || !serves_a_newer_gpu() ? EXIT_FAILURE
+                                                                            : EXIT_SUCCESS;
 }

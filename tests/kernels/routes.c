@@ -66,7 +66,7 @@ TEST(mul_div_and_fill_always_take_the_kernel_and_axpy_never) {
     EXPECT_CUBLAS(blas_vec_axpy(gpu, 2, x, y));
 }
 
-TEST(reductions_take_the_kernel_except_dot_and_a_short_search_for_the_host) {
+TEST(reductions_take_the_kernel_except_dot) {
     const blas_view_float x = zeros(4096, 1, 1);
     const blas_view_int64 on_device = blas_vector((int64_t *)place_bytes(&(int64_t){0}, 8), 1, 1);
     float result = 0;
@@ -75,17 +75,14 @@ TEST(reductions_take_the_kernel_except_dot_and_a_short_search_for_the_host) {
     EXPECT_KERNEL("reduce", blas_vec_asum(gpu, FIRST(x, 3), &result));
     EXPECT_KERNEL("reduce", blas_vec_nrm2(gpu, FIRST(x, 3), &result));
     EXPECT_CUBLAS(blas_vec_dot(gpu, x, x, &result));
-    EXPECT_CUBLAS(blas_vec_iamax(gpu, FIRST(x, 4095), &index));
-    EXPECT_KERNEL("reduce", blas_vec_iamax(gpu, x, &index));
+    EXPECT_KERNEL("reduce", blas_vec_iamax(gpu, FIRST(x, 3), &index));
     EXPECT_KERNEL("reduce", blas_vec_iamin(gpu, FIRST(x, 3), on_device));
 }
 
-TEST(trmv_takes_the_kernel_from_192_rows_or_3_matrices) {
-    EXPECT_CUBLAS(blas_mat_trmv(gpu, blas_lower(zeros(191, 191, 1)), zeros(191, 1, 1)));
-    EXPECT_KERNEL("trmv", blas_mat_trmv(gpu, blas_lower(zeros(192, 192, 1)), zeros(192, 1, 1)));
-    EXPECT_CUBLAS(blas_mat_trmv(gpu, blas_lower(zeros(4, 4, 2)), zeros(4, 1, 2)));
-    EXPECT_ROUTE(gpu, blas_mat_trmv(gpu, blas_lower(zeros(4, 4, 3)), zeros(4, 1, 3)), {"map", 1},
-                 {"trmv", 1});
+TEST(trmv_takes_the_kernel_and_copies_x_past_128_rows) {
+    EXPECT_KERNEL("trmv", blas_mat_trmv(gpu, blas_lower(zeros(128, 128, 2)), zeros(128, 1, 2)));
+    EXPECT_ROUTE(gpu, blas_mat_trmv(gpu, blas_lower(zeros(129, 129, 2)), zeros(129, 1, 2)),
+                 {"map", 1}, {"trmv", 1});
 }
 
 static cublasStatus_t square_products(blas_ctx *ctx, int64_t n, int64_t count) {
@@ -108,9 +105,13 @@ TEST(syrk_goes_through_gemm_from_1024_columns) {
     EXPECT_KERNEL("map", blas_mat_syrk(gpu, 1, zeros(4, 1024, 1), 0, zeros(4, 4, 1)));
 }
 
-TEST(a_kernel_writes_the_tables_of_a_batched_solve) {
-    EXPECT_ROUTE(gpu,
-                 blas_mat_trsm(gpu, CUBLAS_SIDE_LEFT, 1, blas_unit(blas_lower(zeros(3, 3, 2))),
-                               zeros(3, 3, 2)),
-                 {"map", 2});
+static cublasStatus_t solves(int64_t n) {
+    return blas_mat_trsm(gpu, CUBLAS_SIDE_LEFT, 1, blas_unit(blas_lower(zeros(n, n, 2))),
+                         zeros(n, 3, 2));
+}
+
+/* Past that, kernels keep B and write cuBLAS's two tables. */
+TEST(a_triangle_up_to_32_takes_one_kernel_and_a_larger_one_is_mended_by_it) {
+    EXPECT_KERNEL("triangle", solves(32));
+    EXPECT_ROUTE(gpu, solves(33), {"map", 3}, {"triangle", 1});
 }

@@ -29,6 +29,23 @@ template <class T> T __shfl_down_sync(unsigned, T value, unsigned by) {
     return value;
 }
 
+template <class T> T __shfl_sync(unsigned, T value, int from, int width) {
+    static T lanes[CPU_WARP];
+    const unsigned lane = self->place % CPU_WARP;
+    lanes[lane] = value;
+    self->meet_warp();
+    value = lanes[lane - lane % width + from];
+    self->meet_warp();
+    return value;
+}
+
+inline void __syncwarp() { self->meet_warp(); }
+
+inline bool __any_sync(unsigned mask, bool vote) {
+    for (unsigned by = CPU_WARP / 2; by > 0; by /= 2) vote |= __shfl_down_sync(mask, vote, by);
+    return __shfl_sync(mask, vote, 0, CPU_WARP);
+}
+
 inline unsigned atomicInc(unsigned *counter, unsigned last) {
     const unsigned was = *counter;
     *counter = was >= last ? 0 : was + 1;

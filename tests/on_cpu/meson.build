@@ -37,3 +37,9 @@ foreach v : untyped_variants
     kernel_variants += {'name': 'cpu', 'backend': 'kernels', 'dependency': on_cpu, 'depends': folder}
   endif
 endforeach
+
+# Those, and the host back end as it is.
+every_variant = kernel_variants
+foreach v : untyped_variants
+  every_variant += v['backend'] == 'host' ? v + {'depends': []} : []
+endforeach

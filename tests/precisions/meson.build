@@ -1,10 +1,5 @@
 # 16-bit types, conversions, blas_mat_linear and the .precision option.
-variants = kernel_variants
-foreach v : untyped_variants
-  variants += v['backend'] == 'host' ? v + {'depends': []} : []
-endforeach
-
-foreach v : variants
+foreach v : every_variant
   name = v['name']
   tensors = static_library(f'tensors-@name@', 'tensor.c', dependencies: v['dependency'])
 

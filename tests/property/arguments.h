@@ -36,8 +36,8 @@
     static inline blas_view(T) T##_view(const trial *t, const char *name) {                        \
         const operand *x = operand_named(t, name);                                                 \
         blas_view(T) v = {0};                                                                      \
-        for (int32_t i = 0; i < x->view.length; i++)                                               \
-            v = T##_step(x->pointer, v, &x->view.steps[i]);                                        \
+        const recipe *r = x->far_view.length ? &x->far_view : &x->view;                            \
+        for (int32_t i = 0; i < r->length; i++) v = T##_step(x->pointer, v, &r->steps[i]);         \
         if (v.rows != x->view.rows || v.cols != x->view.cols || v.count != x->count)               \
             fail_trial(t, "the view %s came out as %" PRId64 " of %" PRId64 "x%" PRId64, name,     \
                        v.count, v.rows, v.cols);                                                   \

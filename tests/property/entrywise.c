@@ -18,7 +18,7 @@ void model_scal(trial *t) {
     const exact alpha = add_scalar(t, "alpha", one_in(3) ? IS_REAL : 0);
     const operand *x = add_vector(t, "x", t->m, VIEW_OUTPUT);
     run_call(t);
-    EXPECT_SUM(t, "x", EACH_ENTRY, result(x), alone(multiple(alpha, given(x))));
+    EXPECT_SUM(t, "x", EACH_ENTRY, result(x), by_entry(constant(alpha), given(x)));
 }
 
 void model_fill(trial *t) {
@@ -53,8 +53,9 @@ void model_rot(trial *t) {
     const exact c = add_scalar(t, "c", IS_REAL), s = add_scalar(t, "s", one_in(3) ? IS_REAL : 0);
     run_call(t);
     const table u = given(x), v = given(y);
-    EXPECT_SUM(t, "x", EACH_ENTRY, result(x), alone(multiple(c, u)), alone(multiple(s, v)));
-    EXPECT_SUM(t, "y", EACH_ENTRY, result(y), alone(multiple(c, v)), alone(multiple(-conjl(s), u)));
+    EXPECT_SUM(t, "x", EACH_ENTRY, result(x), by_entry(constant(c), u), by_entry(constant(s), v));
+    EXPECT_SUM(t, "y", EACH_ENTRY, result(y), by_entry(constant(c), v),
+               by_entry(constant(-conjl(s)), u));
 }
 
 /* The operands of out = x (operation) y, where y may be real and either may be out. */
@@ -80,7 +81,11 @@ void model_mul(trial *t) {
 
 void model_div(trial *t) {
     const binary b = run_binary(t);
-    EXPECT_SUM(t, "x, as out times y", EACH_ENTRY, b.x, by_entry(b.out, b.y));
+    const table quotient = zeros(t->m, 1, t->count);
+    FOR_EACH_ENTRY(&quotient, row, col, item)
+    *cell(&quotient, row, col, item) =
+        number_over(t, *cell(&b.x, row, col, item), *cell(&b.y, row, col, item));
+    EXPECT_SUM(t, "out", EACH_ENTRY, b.out, alone(quotient));
 }
 
 void model_geam(trial *t) {

@@ -4,6 +4,8 @@ property_models = static_library(
   'property-models',
   files(
     'entrywise.c',
+    'far.c',
+    'numbers.c',
     'operand.c',
     'products.c',
     'random_recipe.c',
@@ -26,6 +28,8 @@ foreach v : untyped_variants
   }
 endforeach
 
+far = {'TGBLAS_SIZES': 'far', 'TGBLAS_CASES': '60'}
+
 foreach v : typed_variants
   if v['backend'] == 'host'
     exe = executable('property-' + v['name'], 'calls.c',
@@ -33,6 +37,7 @@ foreach v : typed_variants
       dependencies: v['dependency'],
     )
     test('property-' + v['name'], exe, suite: 'host', timeout: 300)
+    test('far-' + v['name'], exe, env: far, suite: 'host', timeout: 300)
   endif
 endforeach
 
@@ -48,6 +53,16 @@ foreach v : kernel_variants
         dependencies: v['dependency'],
       )
       test(name, exe, suite: v['backend'], depends: v['depends'], timeout: 300)
+      # On a GPU it takes up to 32 GiB.
+      if routing == ''
+        test('far-@0@-@1@'.format(v['name'], letter), exe,
+          env: far,
+          suite: v['backend'],
+          depends: v['depends'],
+          is_parallel: v['name'] == 'cpu',
+          timeout: 300,
+        )
+      endif
     endforeach
   endforeach
 endforeach

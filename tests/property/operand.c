@@ -48,23 +48,6 @@ static void fill_with_nans(const operand *x) {
     }
 }
 
-/* Each part is in ±[1/4, 1], like random_number's, but is quicker to make in bulk. */
-static double random_part(bool whole) {
-    const uint64_t bits = random_bits();
-    const double size =
-        whole ? (double)(1 + (bits >> 1U) % 3) : 0.25 + 0x1.8p-54 * (double)(int64_t)(bits >> 11U);
-    return bits & 1U ? size : -size;
-}
-
-static exact random_entry(const operand *x, bool diagonal) {
-    double re = random_part(x->traits & IS_WHOLE), im = 0;
-    if (is_complex(x->type) && !(diagonal && x->traits & IS_HERMITIAN))
-        im = random_part(x->traits & IS_WHOLE);
-    if (!(x->traits & IS_DOMINANT)) return re + im * I;
-    if (diagonal) return re + (re < 0 ? -1 : 1) + im * I;
-    return (re + im * I) / (2 * (double)larger(x->rows, x->cols));
-}
-
 /* Positions are affine in the indices, so four of them give all the rest. */
 static void survey(operand *x, bool as_row) {
     const location first = locate(&x->view, 0, 0, 0), below = locate(&x->view, !as_row, as_row, 0),
@@ -104,8 +87,7 @@ operand *add_operand(trial *t, const char *name, int64_t rows, int64_t cols, int
     x->before = trial_memory(x->size, entry_size(x));
     fill_with_nans(x);
     if (traits & (IS_UNREAD | IS_INT | IS_INT64)) return x;
-    FOR_EACH_ENTRY(x, row, col, item)
-    if (is_stored(x, row, col)) set_entry(x, row, col, item, random_entry(x, row == col));
+    draw_entries(t, x);
     return x;
 }
 
@@ -120,9 +102,11 @@ operand *add_vector(trial *t, const char *name, int64_t n, int32_t traits) {
 
 exact add_scalar(trial *t, const char *name, int32_t traits) {
     if (one_in(2)) traits |= IS_ON_HOST | VIEW_TIGHT | (one_in(4) ? IS_REAL : 0);
-    const operand *x = add_operand(t, name, 1, 1, 1, traits);
+    const operand *x = add_operand(t, name, 1, 1, 1, traits | IS_SCALAR);
     const int64_t special = between(0, 5);
-    if (special <= 1) set_entry(x, 0, 0, 0, (long double)special);
+    /* Whether a zero that only the device can see hides a NaN is left open. */
+    const bool may_be_zero = traits & IS_ON_HOST || t->numbers == NUMBERS_ORDINARY;
+    if (special == 1 || (special == 0 && may_be_zero)) set_entry(x, 0, 0, 0, (long double)special);
     return get_entry(x, x->before, 0, 0, 0);
 }
 

@@ -18,6 +18,9 @@ exact add_scalar(trial *t, const char *name, int32_t traits);
 /* Passes the identical view as a second argument. */
 const operand *add_alias(trial *t, const char *name, const operand *same);
 
+/* numbers.c */
+void draw_entries(const trial *t, const operand *x);
+
 size_t entry_size(const operand *x);
 bool is_stored(const operand *x, int64_t row, int64_t col);
 int64_t position_of(const operand *x, int64_t row, int64_t col, int64_t item);

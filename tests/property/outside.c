@@ -1,4 +1,7 @@
+#define _DEFAULT_SOURCE
 #include "outside.h"
+
+#include <sys/mman.h>
 
 #include "support/harness.h"
 
@@ -13,6 +16,30 @@ bool download_arena(int64_t *words) {
 }
 
 const char *last_message(void) { return blas_message(gpu); }
+
+/* A context for each precision would compile every kernel three times. */
+void set_precision(int32_t precision) { gpu->precision = (blas_precision)precision; }
+
+unsigned char *far_memory(size_t bytes) {
+    static void *memory;
+#ifdef TGBLAS_HOST
+    if (!memory)
+        memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED) skip();
+#else
+    if (!memory && cudaMalloc(&memory, bytes)) skip();
+#endif
+    return memory;
+}
+
+void move_bytes(void *to, const void *from, size_t bytes) {
+#ifdef TGBLAS_HOST
+    memcpy(to, from, bytes);
+#else
+    assert_int_equal(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), cudaSuccess);
+#endif
+}
 
 void print_line(const char *text) { print_error("%s\n", text); }
 

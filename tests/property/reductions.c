@@ -2,6 +2,7 @@
 #include "models.h"
 
 #include <complex.h>
+#include <math.h>
 
 #include "chance.h"
 #include "table.h"
@@ -25,8 +26,12 @@ static table answers(const trial *t, const operand *r) {
 
 /* The bound on a long sum is wider than any one term, so that a dropped term would pass. Whole
  * numbers add up exactly in any order. */
-static int32_t summable(const trial *t) { return t->sizes == SIZES_LARGE ? IS_WHOLE : 0; }
-static accuracy accuracy_of_sum(const trial *t) { return summable(t) ? EXACTLY : EACH_ENTRY; }
+static int32_t summable(const trial *t) {
+    return t->sizes == SIZES_LARGE || t->sizes == SIZES_EDGE ? IS_WHOLE : 0;
+}
+static accuracy accuracy_of_sum(const trial *t) {
+    return summable(t) && t->numbers != NUMBERS_TINY ? EXACTLY : EACH_ENTRY;
+}
 
 void model_dot(trial *t) {
     draw_sizes(t, "m");
@@ -59,8 +64,15 @@ void model_norm(trial *t) {
         EXPECT_SUM(t, "result", accuracy_of_sum(t), got, sum_of(v));
         return;
     }
-    for (int64_t item = 0; item < t->count; item++) got.values[item] *= abs1(got.values[item]);
-    EXPECT_SUM(t, "the square of result", IN_NORM, got, times(adjoint_of(v), v));
+    const table norms = zeros(1, 1, t->count);
+    FOR_EACH_ENTRY(&v, row, col, item) {
+        const exact x_i = *cell(&v, row, col, item);
+        norms.values[item] += creall(x_i) * creall(x_i) + cimagl(x_i) * cimagl(x_i);
+    }
+    for (int64_t item = 0; item < t->count; item++)
+        norms.values[item] = sqrtl(creall(norms.values[item]));
+    t->precision = IN_FULL; /* TF32 is no excuse here */
+    EXPECT_SUM(t, "result", EACH_ENTRY, got, rounded(norms, t->m));
 }
 
 /* The extreme is planted, up to three times in a vector, so that a tie is exact or absent. */
@@ -79,9 +91,12 @@ void model_iamax(trial *t) {
     const table v = given(x), wanted = zeros(1, 1, t->count);
     for (int64_t item = 0; item < t->count; item++) {
         int64_t best = t->m ? 0 : -1;
-        for (int64_t i = 1; i < t->m; i++) {
-            const long double lead = abs1(*cell(&v, i, 0, item)) - abs1(*cell(&v, best, 0, item));
-            if (smallest ? lead < 0 : lead > 0) best = i;
+        long double extreme = NAN; /* the first number beats it */
+        for (int64_t i = 0; i < t->m; i++) {
+            const long double size = creall(round_to(x->type, abs1(*cell(&v, i, 0, item))));
+            if (isnan(size) || (smallest ? size >= extreme : size <= extreme)) continue;
+            extreme = size;
+            best = i;
         }
         wanted.values[item] = (long double)best;
     }

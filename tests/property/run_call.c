@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "far.h"
 #include "operand.h"
 #include "outside.h"
 
@@ -18,7 +19,7 @@ static unsigned char *copy_of(const operand *x) {
 static void expect_no_stray_write(const trial *t, const operand *x) {
     const size_t size = entry_size(x);
     unsigned char *allowed = x->before;
-    if (x->traits & VIEW_OUTPUT) {
+    if (x->traits & VIEW_OUTPUT && !t->refused) {
         allowed = copy_of(x);
         FOR_EACH_ENTRY(x, row, col, item) {
             const size_t at = (size_t)position_of(x, row, col, item) * size;
@@ -55,8 +56,14 @@ void run_call(trial *t) {
         operand *x = &t->operand[i];
         x->pointer = (x->traits & IS_ON_HOST ? x->after : arena + offsets[i]) +
                      (size_t)x->start * entry_size(x);
+        if (t->sizes == SIZES_FAR) move_far(t, x, false);
     }
-    if (!t->routine->call(t)) fail_trial(t, "the call failed: %s", last_message());
+    set_precision((int32_t)t->precision);
+    const bool succeeded = t->routine->call(t);
+    set_precision(IN_FULL);
+    t->refused =
+        !succeeded && t->sizes == SIZES_FAR && strstr(last_message(), "host back end's integers");
+    if (!succeeded && !t->refused) fail_trial(t, "the call failed: %s", last_message());
 
     /* What a call returns to the host must be there before anything else waits. */
     for (int32_t i = 0; i < t->operands; i++) {
@@ -65,5 +72,8 @@ void run_call(trial *t) {
     }
     if (!download_arena(image))
         fail_trial(t, "the download after the call failed: %s", last_message());
-    for (int32_t i = 0; i < t->operands; i++) expect_no_stray_write(t, &t->operand[i]);
+    for (operand *x = t->operand; x < t->operand + t->operands; x++) {
+        if (x->far_view.length) move_far(t, x, true);
+        expect_no_stray_write(t, x);
+    }
 }

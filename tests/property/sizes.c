@@ -52,11 +52,29 @@ static void draw_many(trial *t, const char *loops) {
     t->count = between(most / 2, most);
 }
 
+static int64_t beside(int64_t threshold) { return threshold - between(0, 1); }
+
+/* The thresholds of routes.h. */
+static void draw_edge(trial *t, const char *loops) {
+    t->count = 1;
+    if (!loops[1]) {
+        t->m = beside(one_in(8) ? (4 << 20) / (int64_t)size_of(t->routine->type) : 4096);
+    } else if (strcmp(loops, "mm") == 0) {
+        t->m = beside(129);
+    } else if (strcmp(loops, "mmk") == 0) {
+        t->k = beside(one_in(2) ? 1024 : 4096);
+    } else {
+        t->m = beside(MAX_SMALL_SIDE);
+        t->count = beside(one_in(2) ? 256 : 2);
+    }
+}
+
 void draw_sizes(trial *t, const char *loops) {
     t->m = tiny_size();
     t->n = tiny_size();
     t->k = tiny_size();
     t->count = one_in(30) ? 0 : one_in(3) ? between(2, 4) : 1;
     if (t->sizes == SIZES_LARGE) draw_large(t, loops);
+    if (t->sizes == SIZES_EDGE) draw_edge(t, loops);
     if (t->sizes == SIZES_MANY) draw_many(t, loops);
 }

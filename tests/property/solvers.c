@@ -8,6 +8,20 @@
 #include "chance.h"
 #include "table.h"
 
+/* a^-1 b, by substitution. It keeps Inf and NaN to the entries that depend on them. */
+static table solved(const trial *t, table a, table b) {
+    const table x = zeros(b.rows, b.cols, t->count);
+    if (b.scale == 0) return x;
+    FOR_EACH_ENTRY(&x, turn, col, item) {
+        const int64_t row = a.lower ? turn : a.rows - 1 - turn;
+        exact rest = number_times(t, b.scale, *cell(&b, row, col, item));
+        for (int64_t i = a.lower ? 0 : row + 1; i < (a.lower ? row : a.rows); i++)
+            rest -= number_times(t, *cell(&a, row, i, item), *cell(&x, i, col, item));
+        *cell(&x, row, col, item) = number_over(t, rest, *cell(&a, row, row, item));
+    }
+    return x;
+}
+
 static void expect_triangular(trial *t, bool left, exact alpha, int32_t shape) {
     const bool solve = t->routine->variant;
     const operand *A = add_matrix(t, "A", t->m, t->m, VIEW_TRIANGULAR | (solve ? IS_DOMINANT : 0));
@@ -15,7 +29,12 @@ static void expect_triangular(trial *t, bool left, exact alpha, int32_t shape) {
         add_matrix(t, "B", left ? t->m : t->n, left ? t->n : t->m, VIEW_OUTPUT | shape);
     run_call(t);
     const table a = given(A), b = multiple(alpha, given(B)), x = result(B);
-    if (solve)
+    if (solve && t->numbers != NUMBERS_ORDINARY)
+        EXPECT_SUM(t, "B", IN_NORM, x,
+                   rounded(left ? solved(t, a, b)
+                                : transpose_of(solved(t, transpose_of(a), transpose_of(b))),
+                           t->m));
+    else if (solve)
         EXPECT_SUM(t, "alpha B against the product of A and the solution", IN_NORM, b,
                    left ? times(a, x) : times(x, a));
     else
@@ -47,7 +66,7 @@ static const operand *add_integers(trial *t, const char *name, int64_t each, int
 static int *integers_in(const operand *x, void *memory) { return (int *)memory + x->origin; }
 
 static void expect_info(const trial *t, const operand *info) {
-    for (int64_t item = 0; item < t->count; item++) {
+    for (int64_t item = 0; item < t->count && !t->refused; item++) {
         const int got = integers_in(info, info->after)[item];
         if (item == t->singular ? got < 1 || got > t->m : got != 0)
             fail_trial(t, "info[%" PRId64 "] is %d, but that matrix is %s", item, got,
@@ -122,6 +141,7 @@ void model_lu(trial *t) {
 }
 
 void model_lu_solve(trial *t) {
+    t->numbers = NUMBERS_ORDINARY;
     draw_sizes(t, "mmn");
     const operand *A = add_matrix(t, "A", t->m, t->m, IS_DOMINANT);
     const operand *pivots = add_integers(t, "pivots", t->m, A->count, 0);
@@ -149,6 +169,7 @@ void model_inverse(trial *t) {
 }
 
 void model_lstsq(trial *t) {
+    t->numbers = NUMBERS_ORDINARY;
     draw_sizes(t, "mnk");
     const int64_t rows = larger(t->m, t->k), cols = smaller(t->m, t->k);
     const operand *A = add_matrix(t, "A", rows, cols, IS_DOMINANT),

@@ -1,12 +1,14 @@
 #include "table.h"
 
 #include <complex.h>
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
 table zeros(int64_t rows, int64_t cols, int64_t count) {
     exact *values = trial_memory(rows * cols * count, sizeof(exact));
-    return (table){values, rows, cols, count, 1, rows, count == 1 ? 0 : rows * cols, 1, false};
+    return (table){values, rows,  cols,  count, 1, rows, count == 1 ? 0 : rows * cols,
+                   1,      false, false, false};
 }
 
 table row_of_ones(int64_t cols) {
@@ -15,8 +17,17 @@ table row_of_ones(int64_t cols) {
     return repeated(one, cols);
 }
 
+table constant(exact value) {
+    table a = zeros(1, 1, 1);
+    *a.values = value;
+    a.down = a.across = 0;
+    return a;
+}
+
 static table table_of(const operand *x, const unsigned char *memory) {
-    const table a = zeros(x->rows, x->cols, x->count);
+    table a = zeros(x->rows, x->cols, x->count);
+    a.lower = x->traits & VIEW_TRIANGULAR && x->lower;
+    a.upper = x->traits & VIEW_TRIANGULAR && x->upper;
     FOR_EACH_ENTRY(x, row, col, item) {
         exact *value = cell(&a, row, col, item);
         if (is_stored(x, row, col))
@@ -40,8 +51,8 @@ table multiple(exact factor, table a) {
 }
 
 table transpose_of(table a) {
-    return (table){a.values, a.cols,  a.rows,  a.count,     a.across,
-                   a.down,   a.along, a.scale, a.conjugated};
+    return (table){a.values, a.cols,  a.rows,       a.count, a.across, a.down,
+                   a.along,  a.scale, a.conjugated, a.upper, a.lower};
 }
 
 table adjoint_of(table a) {
@@ -65,23 +76,42 @@ static exact unscaled(const table *a, int64_t row, int64_t col, int64_t item) {
     return a->conjugated ? conjl(value) : value;
 }
 
+exact number_times(const trial *t, exact a, exact b) {
+    return is_complex(t->routine->type) ? a * b : creall(a) * creall(b);
+}
+
+exact number_over(const trial *t, exact a, exact b) {
+    return is_complex(t->routine->type) ? a / b : creall(a) / creall(b);
+}
+
+static bool is_finite(exact value) { return isfinite(creall(value)) && isfinite(cimagl(value)); }
+
+static bool is_outside(const table *a, int64_t row, int64_t col) {
+    return (a->lower && row < col) || (a->upper && row > col);
+}
+
+/* The magnitudes count only what is finite; the peak is the larger of that before and after
+ * scaling. */
 typedef struct {
     exact value;
-    long double magnitude;
+    long double magnitude, peak;
 } total;
 
-static void add_term(total *sum, const term *p, int64_t row, int64_t col, int64_t item) {
+static void add_term(const trial *t, total *sum, const term *p, int64_t row, int64_t col,
+                     int64_t item) {
     const exact scale = p->kind == TERM_ALONE ? p->a.scale : p->a.scale * p->b.scale;
     if (scale == 0) return;
     const bool inner = p->kind == TERM_PRODUCT;
-    total part = {0, 0};
+    total part = {0};
     for (int64_t i = 0; i < (inner ? p->a.cols : 1); i++) {
+        if (inner && (is_outside(&p->a, row, i) || is_outside(&p->b, i, col))) continue;
         const exact a = unscaled(&p->a, row, inner ? i : col, item);
         const exact b = p->kind == TERM_ALONE ? 1 : unscaled(&p->b, inner ? i : row, col, item);
-        part.value += a * b;
-        part.magnitude += size_of_number(a) * size_of_number(b);
+        part.value += number_times(t, a, b);
+        if (is_finite(a) && is_finite(b)) part.magnitude += size_of_number(a) * size_of_number(b);
     }
-    sum->value += scale * part.value;
+    sum->value += number_times(t, scale, part.value);
+    sum->peak += fmaxl(size_of_number(scale), 1) * part.magnitude;
     sum->magnitude += size_of_number(scale) * part.magnitude;
 }
 
@@ -89,24 +119,38 @@ table product_of(const trial *t, table a, table b) {
     const table c = zeros(a.rows, b.cols, t->count);
     const term p = times(a, b);
     FOR_EACH_ENTRY(&c, row, col, item) {
-        total sum = {0, 0};
-        add_term(&sum, &p, row, col, item);
+        total sum = {0};
+        add_term(t, &sum, &p, row, col, item);
         *cell(&c, row, col, item) = sum.value;
     }
     return c;
 }
 
-static long double relative_bound(const trial *t, accuracy how, const term *terms, size_t count) {
+/* The bound, in units of the last place. */
+static long double bound_in_places(const trial *t, accuracy how, const term *terms, size_t count) {
     if (how == EXACTLY) return 0;
-    int64_t roundings = 4;
+    /* TF32 drops 13 bits from both factors of a product, and may truncate them. */
+    const bool in_tf32 = t->precision == IN_TF32 && epsilon_of(t->routine->type) == FLT_EPSILON &&
+                         (terms->kind == TERM_PRODUCT || terms->roundings);
+    int64_t roundings = 4 + (in_tf32 ? 2 << 13 : 0);
     for (size_t i = 0; i < count; i++)
-        roundings += 2 + (terms[i].kind == TERM_PRODUCT ? terms[i].a.cols : 0);
-    return (how == IN_NORM ? 8 : 1) * (long double)roundings * epsilon_of(t->routine->type);
+        roundings += 2 + terms[i].roundings + (terms[i].kind == TERM_PRODUCT ? terms[i].a.cols : 0);
+    return (how == IN_NORM ? 8 : 1) * (long double)roundings;
+}
+
+static bool agrees(const trial *t, exact got, exact wanted, long double bound) {
+    if (is_finite(wanted))
+        return fabsl(creall(got - wanted)) <= bound && fabsl(cimagl(got - wanted)) <= bound;
+    if (t->numbers != NUMBERS_SPECIAL) return false; /* the reference has read a guard */
+    if (is_complex(t->routine->type)) return !is_finite(got);
+    return isnan(creall(wanted)) ? isnan(creall(got)) : creall(got) == creall(wanted);
 }
 
 void expect_sum(const trial *t, const char *what, accuracy how, table target, const term *terms,
                 size_t count) {
-    const long double relative = relative_bound(t, how, terms, count);
+    if (t->refused) return;
+    const number_type type = t->routine->type;
+    const long double places = bound_in_places(t, how, terms, count);
     const int64_t entries = target.rows * target.cols;
     total *sums = trial_memory(entries, sizeof *sums);
     for (int64_t item = 0; item < t->count; item++) {
@@ -114,17 +158,19 @@ void expect_sum(const trial *t, const char *what, accuracy how, table target, co
         long double largest = 0;
         for (int64_t col = 0, e = 0; col < target.cols; col++)
             for (int64_t row = 0; row < target.rows; row++, e++) {
-                sums[e] = (total){0, 0};
-                for (size_t i = 0; i < count; i++) add_term(&sums[e], &terms[i], row, col, item);
+                sums[e] = (total){0};
+                for (size_t i = 0; i < count; i++) add_term(t, &sums[e], &terms[i], row, col, item);
                 if (sums[e].magnitude > largest) largest = sums[e].magnitude;
             }
         for (int64_t col = 0, e = 0; col < target.cols; col++)
             for (int64_t row = 0; row < target.rows; row++, e++) {
-                const exact got = target.scale * unscaled(&target, row, col, item),
-                            error = got - sums[e].value;
-                const long double bound = relative * (how == IN_NORM ? largest : sums[e].magnitude);
-                if (isfinite(bound) && fabsl(creall(error)) <= bound &&
-                    fabsl(cimagl(error)) <= bound)
+                const exact got = number_times(t, target.scale, unscaled(&target, row, col, item));
+                const long double magnitude = how == IN_NORM ? largest : sums[e].magnitude;
+                const long double bound =
+                    places * (epsilon_of(type) * magnitude + smallest_of(type));
+                const bool order_decides = fmaxl(magnitude, sums[e].peak) > largest_of(type) / 8;
+                if (agrees(t, got, sums[e].value, bound) ||
+                    (order_decides && t->numbers != NUMBERS_ORDINARY))
                     continue;
                 fail_trial(t,
                            "%s, at (%" PRId64 ", %" PRId64 ") of matrix %" PRId64

@@ -13,6 +13,7 @@ typedef struct {
     int64_t rows, cols, count, down, across, along;
     exact scale; /* if it is 0, the values are not read */
     bool conjugated;
+    bool lower, upper; /* of a triangular matrix: the other triangle is no part of a product */
 } table;
 
 static inline exact *cell(const table *a, int64_t row, int64_t col, int64_t item) {
@@ -21,6 +22,9 @@ static inline exact *cell(const table *a, int64_t row, int64_t col, int64_t item
 
 table zeros(int64_t rows, int64_t cols, int64_t count);
 table row_of_ones(int64_t cols);
+
+/* As a factor of by_entry, which multiplies even by 0. */
+table constant(exact value);
 
 /* The whole matrix that an operand stands for, before the call and after it: a triangle is
  * completed with zeros or with its mirror image. */
@@ -35,18 +39,28 @@ table repeated(table column, int64_t cols);
 typedef struct {
     enum { TERM_ALONE, TERM_PRODUCT, TERM_BY_ENTRY } kind;
     table a, b;
+    int64_t roundings; /* beyond those of the term's own arithmetic */
 } term;
 
-static inline term alone(table a) { return (term){TERM_ALONE, a, a}; }
-static inline term times(table a, table b) { return (term){TERM_PRODUCT, a, b}; }
-static inline term by_entry(table a, table b) { return (term){TERM_BY_ENTRY, a, b}; }
+static inline term alone(table a) { return (term){TERM_ALONE, a, a, 0}; }
+static inline term rounded(table a, int64_t times) { return (term){TERM_ALONE, a, a, times}; }
+static inline term times(table a, table b) { return (term){TERM_PRODUCT, a, b, 0}; }
+static inline term by_entry(table a, table b) { return (term){TERM_BY_ENTRY, a, b, 0}; }
 
 table product_of(const trial *t, table a, table b);
+
+/* On real types without the imaginary parts, where a 0 would turn Inf into NaN. */
+exact number_times(const trial *t, exact a, exact b);
+exact number_over(const trial *t, exact a, exact b);
 
 /* With r roundings behind an entry, and M the same sum taken over absolute values:
  *   EACH_ENTRY  (r + 4) ε M, the standard bound, where the 4 pays for complex multiplication
  *   IN_NORM     8 (r + 4) ε times the matrix's largest M, for the residual of a solver: it makes up
- *               to three triangular sweeps, and may invert blocks of a well-conditioned matrix */
+ *               to three triangular sweeps, and may invert blocks of a well-conditioned matrix
+ *
+ * A real entry must be NaN or ±Inf exactly where the reference is. A complex one must be finite
+ * exactly where that is; which part is Inf and which NaN depends on how it was multiplied. If M
+ * is near overflow, the order of the sum decides, and any answer passes. */
 typedef enum { EXACTLY, EACH_ENTRY, IN_NORM } accuracy;
 
 void expect_sum(const trial *t, const char *what, accuracy how, table target, const term *terms,

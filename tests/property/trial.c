@@ -12,7 +12,8 @@
 #include "operand.h"
 #include "outside.h"
 
-static const char *const class_names[] = {"tiny", "large", "many"};
+static const char *const class_names[] = {"tiny", "large", "many", "edge", "far", NULL};
+static const char *const number_names[] = {"ordinary", "special", "tiny", "huge", NULL};
 
 typedef struct allocation {
     struct allocation *next;
@@ -39,7 +40,7 @@ static void free_trial_memory(void) {
 
 static void print_operand(const char *name, const operand *x) {
     char view[600] = "", value[80] = "", line[900];
-    spell_recipe(&x->view, view, sizeof view);
+    spell_recipe(x->far_view.length ? &x->far_view : &x->view, view, sizeof view);
     if (x->rows * x->cols * x->count == 1) {
         const exact only = get_entry(x, x->before, 0, 0, 0);
         (void)snprintf(value, sizeof value, ", holding %Lg%+Lgi", creall(only), cimagl(only));
@@ -58,11 +59,12 @@ static void print_operand(const char *name, const operand *x) {
 
 void fail_trial(const trial *t, const char *format, ...) {
     char line[600];
-    (void)snprintf(line, sizeof line,
-                   "blas_%s in type %c (side, if any: %s); repeat with TGBLAS_SEED=%" PRIu64
-                   " TGBLAS_CASES=1 TGBLAS_SIZES=%s",
-                   t->routine->name, "SDCZ"[t->routine->type], t -> left ? "left" : "right",
-                   t->seed, class_names[t->sizes]);
+    (void)snprintf(
+        line, sizeof line,
+        "blas_%s in type %c (side, if any: %s; precision %d); repeat with TGBLAS_SEED=%" PRIu64
+        " TGBLAS_CASES=1 TGBLAS_SIZES=%s TGBLAS_NUMBERS=%s",
+        t->routine->name, "SDCZ"[t->routine->type], t -> left ? "left" : "right", t->precision,
+        t->seed, class_names[t->sizes], number_names[t->numbers]);
     print_line(line);
     for (int32_t i = 0; i < t->names; i++) print_operand(t->named[i].name, t->named[i].operand);
     va_list arguments;
@@ -82,12 +84,29 @@ static uint64_t number_from(const char *variable, uint64_t least, uint64_t other
     return number;
 }
 
-static size_class class_for(uint64_t seed) {
-    const char *text = getenv("TGBLAS_SIZES");
-    if (!text) return seed % 50 == 0 ? SIZES_LARGE : seed % 50 == 49 ? SIZES_MANY : SIZES_TINY;
-    for (size_class sizes = SIZES_TINY; sizes <= SIZES_MANY; sizes++)
-        if (strcmp(text, class_names[sizes]) == 0) return sizes;
-    fail_test("TGBLAS_SIZES must be tiny, large or many");
+static int32_t choice_from(const char *variable, const char *const *names, int32_t otherwise) {
+    const char *text = getenv(variable);
+    for (int32_t i = 0; text && names[i]; i++)
+        if (strcmp(text, names[i]) == 0) return i;
+    if (text) fail_test("TGBLAS_SIZES or TGBLAS_NUMBERS names no class; see trial.h");
+    return otherwise;
+}
+
+static void draw_classes(trial *t) {
+    const uint64_t turn = t->seed % 50;
+    const int32_t sizes = turn == 0    ? SIZES_LARGE
+                          : turn == 49 ? SIZES_MANY
+                          : turn == 25 ? SIZES_EDGE
+                                       : SIZES_TINY;
+    const int64_t draw = between(0, 9);
+    const int32_t numbers = draw < 5   ? NUMBERS_ORDINARY
+                            : draw < 8 ? NUMBERS_SPECIAL
+                            : draw < 9 ? NUMBERS_TINY
+                                       : NUMBERS_HUGE;
+    t->sizes = (size_class)choice_from("TGBLAS_SIZES", class_names, sizes);
+    t->numbers = (number_class)choice_from("TGBLAS_NUMBERS", number_names, numbers);
+    t->precision = one_in(3) ? (precision)between(IN_TF32, IN_SPLIT) : IN_FULL;
+    t->left = one_in(2);
 }
 
 /* Gives each routine and type its own cases. */
@@ -100,11 +119,11 @@ static uint64_t salt_of(const routine *r) {
 
 void run_trials(const routine *r) {
     const uint64_t first = number_from("TGBLAS_SEED", 0, 1),
-                   cases = number_from("TGBLAS_CASES", 1, r->costly ? 50 : 100), salt = salt_of(r);
+                   cases = number_from("TGBLAS_CASES", 1, r->costly ? 75 : 150), salt = salt_of(r);
     for (uint64_t i = 0; i < cases; i++) {
-        trial t = {.routine = r, .seed = first + i, .sizes = class_for(first + i), .singular = -1};
+        trial t = {.routine = r, .seed = first + i, .singular = -1};
         seed_random(salt + t.seed);
-        t.left = one_in(2);
+        draw_classes(&t);
         r->model(&t);
         free_trial_memory();
     }

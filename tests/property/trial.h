@@ -4,9 +4,10 @@
  * All that is no stored entry of an operand is a signalling NaN with a payload of its own, so
  * reading it spoils the result, and copying it or computing on it in place changes its bits.
  *
- *   TGBLAS_SEED   the seed of the first trial, 1 by default; the next has the next number
- *   TGBLAS_CASES  trials for each routine, 100 by default
- *   TGBLAS_SIZES  tiny, large or many, for every trial; by default 1 in 50 is large and 1 is many
+ *   TGBLAS_SEED     the seed of the first trial, 1 by default; the next has the next number
+ *   TGBLAS_CASES    trials for each routine, 150 by default
+ *   TGBLAS_SIZES    a size_class for every trial, in lower case; by default most are tiny, none far
+ *   TGBLAS_NUMBERS  a number_class, likewise; by default half are ordinary
  */
 #ifndef TESTS_PROPERTY_TRIAL_H
 #define TESTS_PROPERTY_TRIAL_H
@@ -24,8 +25,9 @@ enum {
     IS_REAL = 1 << 10,
     IS_INT = 1 << 11,
     IS_INT64 = 1 << 12,
-    IS_ON_HOST = 1 << 13, /* a scalar by value, a result by pointer, or a view of host memory */
-    IS_UNSHARED = 1 << 14 /* an input that has as many matrices as the batch */
+    IS_ON_HOST = 1 << 13,  /* a scalar by value, a result by pointer, or a view of host memory */
+    IS_UNSHARED = 1 << 14, /* an input that has as many matrices as the batch */
+    IS_SCALAR = 1 << 15
 };
 
 typedef struct {
@@ -33,7 +35,7 @@ typedef struct {
     int32_t traits;
     number_type type;
     int64_t rows, cols, count;
-    recipe view;
+    recipe view, far_view; /* the call gets the second, if it has any steps */
 
     /* The operand has `size` elements of memory to itself. The view is made from a pointer to
      * element `start`, and entry (0, 0, 0) is element `origin`. */
@@ -43,7 +45,14 @@ typedef struct {
     void *pointer;
 } operand;
 
-typedef enum { SIZES_TINY, SIZES_LARGE, SIZES_MANY } size_class;
+/* Edge sizes lie on either side of a routing threshold; far.c explains the last. */
+typedef enum { SIZES_TINY, SIZES_LARGE, SIZES_MANY, SIZES_EDGE, SIZES_FAR } size_class;
+
+/* Special: a few are NaN, ±Inf or ±0. Tiny: some operands are subnormal. Huge: near overflow. */
+typedef enum { NUMBERS_ORDINARY, NUMBERS_SPECIAL, NUMBERS_TINY, NUMBERS_HUGE } number_class;
+
+/* In the order of blas_precision. */
+typedef enum { IN_FULL, IN_TF32, IN_SPLIT } precision;
 
 enum { MAX_OPERANDS = 6 };
 
@@ -62,6 +71,9 @@ struct trial {
     const routine *routine;
     uint64_t seed;
     size_class sizes;
+    number_class numbers;
+    precision precision;
+    bool refused; /* as too wide for the host back end, with nothing changed */
     int64_t m, n, k, count;
     bool left;        /* the side, for a routine that takes one */
     int64_t singular; /* the matrix of the batch whose outputs mean nothing, or -1 */

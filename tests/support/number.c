@@ -17,6 +17,9 @@ size_t size_of(number_type type) {
 
 long double epsilon_of(number_type type) { return is_double(type) ? DBL_EPSILON : FLT_EPSILON; }
 
+long double largest_of(number_type type) { return is_double(type) ? DBL_MAX : FLT_MAX; }
+long double smallest_of(number_type type) { return is_double(type) ? DBL_TRUE_MIN : FLT_TRUE_MIN; }
+
 exact load_number(number_type type, const void *array, int64_t index) {
     switch (type) {
     case TYPE_S: return ((const float *)array)[index];

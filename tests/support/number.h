@@ -14,6 +14,8 @@ typedef enum { TYPE_S, TYPE_D, TYPE_C, TYPE_Z } number_type;
 bool is_complex(number_type type);
 size_t size_of(number_type type);
 long double epsilon_of(number_type type);
+long double largest_of(number_type type);
+long double smallest_of(number_type type); /* subnormal */
 
 exact load_number(number_type type, const void *array, int64_t index);
 void store_number(number_type type, void *array, int64_t index, exact value);

@@ -26,8 +26,7 @@
 #include "cuda/entry.h" /* first: it says if the toolkit is too old */
 
 #include "cuda/capture.h"
-#include "cuda/device.h"
-#include "cuda/staging.h"
+#include "cuda/opening.h"
 #endif
 
 #endif

@@ -1,6 +1,7 @@
 /* Work that cuBLAS has no routine for, or is slow at. A back end offers
  *
- *     tgblas_device_map, _reduce, _trmv, _small_product, _split, _join, _linear (device, &work)
+ *     tgblas_device_map, _reduce, _trmv, _triangle, _pivots, _small_product, _split, _join,
+ *     _linear (device, &work)
  *
  * and may decline any of it with CUBLAS_STATUS_NOT_SUPPORTED, having done nothing. */
 #ifndef TGBLAS_BACKEND_WORK_H
@@ -38,11 +39,11 @@ static inline bool tgblas_is_uniform(const tgblas_sweep *s, const tgblas_lattice
 
 TGBLAS_SHARED(enum, tgblas_region, {TGBLAS_EVERYWHERE, TGBLAS_ON_AND_BELOW, TGBLAS_ON_AND_ABOVE})
 
-/* In `region` of each matrix, the output becomes x, x y ..., x / y / ..., the address of x, or an
- * activation of x. */
+/* In `region` of each matrix, the output becomes x, x y ..., x / y / ..., the address of x, an
+ * activation of x, or a x + b y + ... A real factor multiplies each part of a complex one alone. */
 TGBLAS_SHARED(enum, tgblas_map_op,
               {TGBLAS_MAP_COPY, TGBLAS_MAP_MUL, TGBLAS_MAP_DIV, TGBLAS_MAP_ADDRESS, TGBLAS_MAP_RELU,
-               TGBLAS_MAP_GELU})
+               TGBLAS_MAP_GELU, TGBLAS_MAP_COMBINE})
 typedef struct {
     tgblas_sweep sweep;
     tgblas_map_op op;
@@ -60,12 +61,34 @@ typedef struct {
     bool to_host; /* `to` is one number in host memory, so the call waits */
 } tgblas_reduce_work;
 
-/* to = a x, for a triangle of a. */
+/* to = a x, for a triangle of a. x is a tight copy, or `to` itself, which is slower when large. */
 typedef struct {
     tgblas_lattice to, a, x;
     int64_t n, count;
     bool lower, unit;
 } tgblas_trmv_work;
+
+/* to = alpha a b, or alpha a^-1 b, for the lower triangle of the n x n a, as plain loops would do
+ * it. b may be `to`. With `mends`, a column of `to` that is finite is taken to be right already. */
+typedef struct {
+    tgblas_lattice to, a, b, alpha;
+    int64_t n, columns, count;
+    bool unit, solves, mends;
+} tgblas_triangle_work;
+
+/* How a kernel reports a failure: it sets *word to `number`, unless an earlier one has set it. */
+TGBLAS_SHARED(struct, tgblas_alarm, {
+    int32_t *word;
+    int32_t number;
+})
+
+/* to(i, 0, k) = from(i, 0, k), which must be from 1 to n; or else i + 1, with an alarm. */
+typedef struct {
+    tgblas_lattice to, from;
+    int64_t n, count;
+    tgblas_alarm alarm;
+} tgblas_pivots_work;
+#define TGBLAS_NO_SUCH_ROW "a pivot names no row"
 
 /* c = alpha a b + beta c, where a is m x k and no size is past TGBLAS_SMALL. */
 enum { TGBLAS_SMALL = 16 };

@@ -37,9 +37,9 @@ static inline size_t tgblas_bytes_in(const tgblas_array_call *on) {
     return (size_t)(on->x.size * tgblas_size_of(on->call.type));
 }
 
-static inline void tgblas_start_on_array(tgblas_array_call *on, blas_ctx *ctx, const char *name,
-                                         tgblas_type type, const void *array) {
-    tgblas_start(&on->call, ctx, name, type);
+static inline void tgblas_start_on_array(tgblas_array_call *on, tgblas_caller caller,
+                                         const char *name, tgblas_type type, const void *array) {
+    tgblas_start(&on->call, caller, name, type);
     memset(&on->x, 0, sizeof on->x);
     if (array) memcpy(&on->x, array, sizeof on->x);
     if (!array) TGBLAS_REFUSE(&on->call, "the pointer to the array is NULL");
@@ -64,7 +64,7 @@ static inline void tgblas_reshape(tgblas_array_call *on, int64_t rows, int64_t c
                       negative ? "has a negative size" : "has more bytes than 63 bits can count");
     if (on->call.status) return;
     if (size != on->x.size) {
-        on->x.tgblas_memory = tgblas_allocate(&on->call, (size_t)bytes, tgblas_bytes_in(on));
+        on->x.tgblas_memory = tgblas_allocate(&on->call, (size_t)bytes, tgblas_bytes_in(on), false);
         on->x.data = tgblas_block_of(on->x.tgblas_memory).data;
     }
     on->x.size = size;
@@ -87,10 +87,10 @@ static inline cublasStatus_t tgblas_commit_array(tgblas_array_call *on, void *ar
     return tgblas_end(&on->call);
 }
 
-TGBLAS_API(cublasStatus_t, tgblas_resize, blas_ctx *ctx, tgblas_type type, void *array,
+TGBLAS_API(cublasStatus_t, tgblas_resize, tgblas_caller caller, tgblas_type type, void *array,
            int64_t rows, int64_t cols, int64_t count) {
     tgblas_array_call on;
-    tgblas_start_on_array(&on, ctx, "blas_resize", type, array);
+    tgblas_start_on_array(&on, caller, "blas_resize", type, array);
     const tgblas_array before = on.x;
     tgblas_reshape(&on, rows, cols, count);
     if (on.x.data != before.data)
@@ -108,48 +108,57 @@ static inline void tgblas_transfer_array(tgblas_array_call *on, bool upload, voi
     tgblas_transfer_bytes(&on->call, upload, to, from, tgblas_bytes_in(on));
 }
 
-TGBLAS_API(cublasStatus_t, tgblas_upload, blas_ctx *ctx, tgblas_type type, const void *array,
+static inline void tgblas_need_a_size(tgblas_array_call *on) {
+    if (tgblas_ok(&on->call) && on->call.ctx->debug && !on->x.rows && !on->x.cols && !on->x.count)
+        TGBLAS_REFUSE(
+            &on->call,
+            "the array has no size: give it one with blas_resize, or pass a shape to blas_upload");
+}
+
+TGBLAS_API(cublasStatus_t, tgblas_upload, tgblas_caller caller, tgblas_type type, const void *array,
            const void *host) {
     tgblas_array_call on;
-    tgblas_start_on_array(&on, ctx, "blas_upload", type, array);
+    tgblas_start_on_array(&on, caller, "blas_upload", type, array);
+    tgblas_need_a_size(&on);
     tgblas_transfer_array(&on, true, on.x.data, host);
     return tgblas_end(&on.call);
 }
 
-TGBLAS_API(cublasStatus_t, tgblas_upload_as, blas_ctx *ctx, tgblas_type type, void *array,
+TGBLAS_API(cublasStatus_t, tgblas_upload_as, tgblas_caller caller, tgblas_type type, void *array,
            const void *host, int64_t rows, int64_t cols, int64_t count) {
     tgblas_array_call on;
-    tgblas_start_on_array(&on, ctx, "blas_upload", type, array);
+    tgblas_start_on_array(&on, caller, "blas_upload", type, array);
     tgblas_reshape(&on, rows, cols, count);
     tgblas_transfer_array(&on, true, on.x.data, host);
     return tgblas_commit_array(&on, array);
 }
 
-TGBLAS_API(cublasStatus_t, tgblas_download, blas_ctx *ctx, tgblas_type type, const void *array,
-           void *host) {
+TGBLAS_API(cublasStatus_t, tgblas_download, tgblas_caller caller, tgblas_type type,
+           const void *array, void *host) {
     tgblas_array_call on;
-    tgblas_start_on_array(&on, ctx, "blas_download", type, array);
+    tgblas_start_on_array(&on, caller, "blas_download", type, array);
+    tgblas_need_a_size(&on);
     tgblas_transfer_array(&on, false, host, on.x.data);
     return tgblas_end(&on.call);
 }
 
-TGBLAS_API(cublasStatus_t, tgblas_zero, blas_ctx *ctx, tgblas_type type, const void *array) {
+TGBLAS_API(cublasStatus_t, tgblas_zero, tgblas_caller caller, tgblas_type type, const void *array) {
     tgblas_array_call on;
-    tgblas_start_on_array(&on, ctx, "blas_zero", type, array);
+    tgblas_start_on_array(&on, caller, "blas_zero", type, array);
     if (!on.call.status) tgblas_zero_bytes(&on.call, on.x.data, tgblas_bytes_in(&on));
     return tgblas_end(&on.call);
 }
 
-TGBLAS_API(cublasStatus_t, tgblas_free, blas_ctx *ctx, tgblas_type type, void *array) {
+TGBLAS_API(cublasStatus_t, tgblas_free, tgblas_caller caller, tgblas_type type, void *array) {
     tgblas_array_call on;
-    tgblas_start_on_array(&on, ctx, "blas_free", type, array);
+    tgblas_start_on_array(&on, caller, "blas_free", type, array);
     tgblas_reshape(&on, 0, 0, 0);
     return tgblas_commit_array(&on, array);
 }
 
 #define TGBLAS_CTX(name, ctx)                                                                      \
     (TGBLAS_REQUIRE(TGBLAS_IS_CONTEXT(ctx), name ": the first argument must be a blas_ctx *"),     \
-     (blas_ctx *)(ctx))
+     tgblas_from((blas_ctx *)(ctx), TGBLAS_SITE))
 
 /* The context, and the type and the address of an array that the call changes. */
 #define TGBLAS_MUTABLE(name, ctx, x)                                                               \

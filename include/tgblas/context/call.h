@@ -12,8 +12,23 @@
 
 #include "context.h"
 
+/* What a macro passes for its context. The site is "prog.c:42", or NULL. */
+typedef struct {
+    blas_ctx *ctx;
+    const char *site;
+} tgblas_caller;
+
+static inline tgblas_caller tgblas_from(blas_ctx *ctx, const char *site) {
+    const tgblas_caller caller = {ctx, site};
+    return caller;
+}
+
+#define TGBLAS_QUOTED(text) #text
+#define TGBLAS_SITE_AT(line) __FILE__ ":" TGBLAS_QUOTED(line)
+#define TGBLAS_SITE TGBLAS_SITE_AT(__LINE__)
+
 typedef struct tgblas_call {
-    const char *name;
+    const char *name, *site;
     blas_ctx *ctx;         /* NULL on a raw handle */
     cublasHandle_t handle; /* NULL on a cuBLASXt handle */
     cublasXtHandle_t xt;
@@ -23,7 +38,7 @@ typedef struct tgblas_call {
     int64_t count;      /* matrices in a checked call's batch */
 
     void (*last_step)(struct tgblas_call *); /* NULL, or the work that has to come last */
-    int device_before;
+    void *device_before;
     cublasPointerMode_t pointer_mode_before;
     cublasMath_t math_before;
     bool lists_sizes; /* in its message: they are the user's own */
@@ -34,6 +49,7 @@ typedef struct tgblas_call {
 static inline tgblas_call *tgblas_on_handle(tgblas_call *call, cublasHandle_t handle,
                                             const char *name, tgblas_type type) {
     call->name = name;
+    call->site = NULL;
     call->ctx = NULL;
     call->handle = handle;
     call->xt = NULL;
@@ -42,7 +58,7 @@ static inline tgblas_call *tgblas_on_handle(tgblas_call *call, cublasHandle_t ha
     call->reason = NULL;
     call->count = 1;
     call->last_step = NULL;
-    call->device_before = 0;
+    call->device_before = NULL;
     call->pointer_mode_before = CUBLAS_POINTER_MODE_HOST;
     call->math_before = CUBLAS_DEFAULT_MATH;
     call->lists_sizes = true;
@@ -63,12 +79,19 @@ static inline tgblas_call *tgblas_on_xt(tgblas_call *call, cublasXtHandle_t xt, 
     return call;
 }
 
+static inline tgblas_call *tgblas_made_at(const char *site, tgblas_call *call) {
+    call->site = site;
+    return call;
+}
+
 static inline bool tgblas_ok(const tgblas_call *call) { return !call->status; }
 
-/* Records "name: sentence" in the context. An attempt with no name leaves no record. */
+/* Records "name: sentence" in the context, and logs it. An attempt with no name leaves no record.
+ */
 __attribute__((format(printf, 4, 5), cold)) static inline void
-tgblas_record_failure(blas_ctx *ctx, cublasStatus_t status, const char *name, const char *format,
-                      ...) {
+tgblas_record_failure(tgblas_caller caller, cublasStatus_t status, const char *name,
+                      const char *format, ...) {
+    blas_ctx *ctx = caller.ctx;
     if (!ctx || !name) return;
     char *message = ctx->last.message;
     const size_t used = (size_t)snprintf(message, sizeof ctx->last.message, "%s: ", name);
@@ -78,14 +101,21 @@ tgblas_record_failure(blas_ctx *ctx, cublasStatus_t status, const char *name, co
     va_end(values);
     ctx->last.status = status;
     if (!ctx->first.status) ctx->first = ctx->last;
+    if (!ctx->log) return;
+    (void)fprintf(ctx->log, "%s%s%s\n", caller.site ? caller.site : "", caller.site ? ": " : "",
+                  message);
+    (void)fflush(ctx->log);
 }
+
+#define TGBLAS_CALLER_OF(call) tgblas_from((call)->ctx, (call)->site)
 
 /* Fails the call with a sentence, unless it has failed already. A macro, because compilers and
  * analysers do not look into a variadic function, and must see that the status is set. */
 #define TGBLAS_FAIL(call, failure, ...)                                                            \
-    ((call)->status ? (void)0                                                                      \
-                    : (tgblas_record_failure((call)->ctx, failure, (call)->name, __VA_ARGS__),     \
-                       (call)->recorded = true, (void)((call)->status = (failure))))
+    ((call)->status                                                                                \
+         ? (void)0                                                                                 \
+         : (tgblas_record_failure(TGBLAS_CALLER_OF(call), failure, (call)->name, __VA_ARGS__),     \
+            (call)->recorded = true, (void)((call)->status = (failure))))
 #define TGBLAS_REFUSE(call, ...) TGBLAS_FAIL(call, CUBLAS_STATUS_INVALID_VALUE, __VA_ARGS__)
 
 /* Takes the outcome of a tgblas_device operation. */
@@ -93,9 +123,10 @@ static inline void tgblas_note(tgblas_call *call, cublasStatus_t status) {
     if (status) TGBLAS_FAIL(call, status, "%s", call->ctx->device.reason);
 }
 
-TGBLAS_COLD cublasStatus_t tgblas_repeat_creation_failure(blas_ctx *ctx, const char *name) {
-    tgblas_record_failure(ctx, ctx->creation.status, name, "%s", ctx->creation.message);
-    return ctx->creation.status;
+TGBLAS_COLD cublasStatus_t tgblas_repeat_creation_failure(tgblas_caller caller, const char *name) {
+    const tgblas_failure *creation = &caller.ctx->creation;
+    tgblas_record_failure(caller, creation->status, name, "%s", creation->message);
+    return creation->status;
 }
 
 /* Makes the context's device current. A context that could not be created fails the call. */
@@ -103,7 +134,7 @@ static inline void tgblas_enter(tgblas_call *call) {
     blas_ctx *ctx = call->ctx;
     if (!ctx || call->entered) return;
     if (ctx->creation.status) {
-        call->status = tgblas_repeat_creation_failure(ctx, call->name);
+        call->status = tgblas_repeat_creation_failure(TGBLAS_CALLER_OF(call), call->name);
         call->recorded = true;
     }
     call->device_before = tgblas_device_enter(&ctx->device);
@@ -111,9 +142,10 @@ static inline void tgblas_enter(tgblas_call *call) {
 }
 
 /* `type` is 0 for a call that has no operands. */
-static inline void tgblas_start(tgblas_call *call, blas_ctx *ctx, const char *name,
+static inline void tgblas_start(tgblas_call *call, tgblas_caller caller, const char *name,
                                 tgblas_type type) {
-    tgblas_on_context(call, ctx, name, type)->lists_sizes = false;
+    tgblas_on_context(call, caller.ctx, name, type)->lists_sizes = false;
+    call->site = caller.site;
     tgblas_enter(call);
 }
 
@@ -124,6 +156,7 @@ static inline cublasStatus_t tgblas_end(tgblas_call *call) {
     if (call->set_math) (void)cublasSetMathMode(call->handle, call->math_before);
     if (call->entered) {
         blas_ctx *ctx = call->ctx;
+        if (ctx->debug) ctx->debug(call);
         ctx->scratch.in_use = ctx->outputs.count = ctx->stand_ins.count = 0;
         tgblas_device_leave(&ctx->device, call->device_before);
     }
@@ -144,6 +177,17 @@ TGBLAS_COLD void tgblas_grow(tgblas_call *call, tgblas_list *list, size_t size) 
 static inline void *tgblas_push(tgblas_call *call, tgblas_list *list, size_t size) {
     if (tgblas_ok(call) && list->count == list->room) tgblas_grow(call, list, size);
     return tgblas_ok(call) ? (char *)list->items + size * list->count++ : NULL;
+}
+
+/* Lets the graph that is being recorded know that it works on the memory at this address. */
+TGBLAS_COLD void tgblas_list_address(tgblas_call *call, uintptr_t address) {
+    void *listed = tgblas_push(call, &call->ctx->recording->addresses, sizeof address);
+    if (listed) *(uintptr_t *)listed = address;
+}
+
+static inline tgblas_call *tgblas_using(tgblas_call *call, const void *pointer) {
+    if (call->ctx && call->ctx->recording) tgblas_list_address(call, (uintptr_t)pointer);
+    return call;
 }
 
 static inline void tgblas_drop_list(tgblas_list *list) {

@@ -5,6 +5,8 @@
 #ifndef TGBLAS_CONTEXT_CONTEXT_H
 #define TGBLAS_CONTEXT_CONTEXT_H
 
+#include <stdio.h>
+
 #include "../backend/backend.h"
 
 typedef struct {
@@ -18,6 +20,7 @@ typedef struct {
     size_t bytes;
     uint32_t generation; /* changes when the memory is released, which voids its tickets */
     uint32_t next_free;
+    bool lasting; /* scratch that a graph works on */
 } tgblas_block;
 
 /* Names a block. All zeros: no memory. */
@@ -45,18 +48,19 @@ typedef struct tgblas_pinned {
     tgblas_ticket ticket; /* holds no device memory; it lets a graph see that this was freed */
 } tgblas_pinned;
 
-/* Memory that a graph works on: its own scratch, or what the user must leave in place. */
+/* A failure that a kernel may report; see alarm.h. */
 typedef struct {
-    tgblas_ticket ticket;
-    bool owned;
-} tgblas_use;
+    char site[256], name[32], sentence[256];
+} tgblas_warning;
 
 typedef struct blas_graph {
     struct blas_graph *next;
     tgblas_recording recording;
     cublasStatus_t (*steps)(struct blas_ctx *, void *);
     void *user;
-    tgblas_list uses;
+    tgblas_list addresses; /* that its calls were given, while it is recorded */
+    tgblas_list uses;      /* tickets of the user's memory at those, which must stay in place */
+    tgblas_list owned;     /* tickets of all its scratch */
     tgblas_scratch_set scratch;
 } blas_graph;
 
@@ -64,19 +68,25 @@ typedef struct blas_graph {
 typedef enum {
     BLAS_PRECISION_DEFAULT, /* in float */
     BLAS_PRECISION_TF32,    /* on tensor cores, with inputs rounded to 11 bits */
-    BLAS_PRECISION_SPLIT    /* large gemms as several tensor-core products, as accurate as float */
+    BLAS_PRECISION_SPLIT /* large gemms as several tensor-core products, with errors like float's */
 } blas_precision;
+
+struct tgblas_call;
 
 typedef struct blas_ctx {
     tgblas_device device;
     tgblas_failure creation, first, last; /* first: since the last check */
     blas_precision precision;
+    FILE *log;
+    void (*debug)(struct tgblas_call *); /* NULL, or what ends every call */
+    tgblas_list warnings;
 
     tgblas_block *blocks;
     uint32_t block_count, free_block; /* free_block == block_count: the table is full */
     uint32_t first_generation;
     size_t bytes_held, memory_limit;
     tgblas_scratch_set scratch;
+    tgblas_list lent;               /* the tickets of scratch for the user's own graphs */
     tgblas_list outputs, stand_ins; /* of the checked call that is under way */
 
     tgblas_pinned *pinned;
@@ -93,7 +103,7 @@ static inline cublasHandle_t blas_cublas(const blas_ctx *ctx) {
 }
 
 static inline cudaStream_t blas_stream(const blas_ctx *ctx) {
-    return ctx ? tgblas_device_stream(&ctx->device) : NULL;
+    return ctx ? tgblas_device_users_stream(&ctx->device) : NULL;
 }
 
 #endif

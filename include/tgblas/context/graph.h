@@ -13,64 +13,143 @@
 
 static inline void tgblas_drop_graph(blas_ctx *ctx, blas_graph *graph) {
     tgblas_device_forget(&ctx->device, graph->recording);
-    tgblas_use *uses = tgblas_uses_of(graph);
-    for (size_t i = 0; i < graph->uses.count; i++)
-        if (uses[i].owned) (void)tgblas_release(ctx, &uses[i].ticket);
+    for (size_t i = 0; i < graph->owned.count; i++)
+        (void)tgblas_release(ctx, &tgblas_tickets_in(&graph->owned)[i]);
+    tgblas_drop_list(&graph->addresses);
     tgblas_drop_list(&graph->uses);
+    tgblas_drop_list(&graph->owned);
     tgblas_drop_list(&graph->scratch.tickets);
     free(graph);
 }
 
+static inline int tgblas_compare_addresses(const void *a, const void *b) {
+    const uintptr_t x = *(const uintptr_t *)a, y = *(const uintptr_t *)b;
+    return (x > y) - (x < y);
+}
+
+/* `key` is a range: its start and its end. */
+static inline int tgblas_compare_range(const void *key, const void *address) {
+    const uintptr_t *range = (const uintptr_t *)key, at = *(const uintptr_t *)address;
+    return (range[0] > at) - (range[1] <= at);
+}
+
+static inline void tgblas_list_if_used(tgblas_call *call, blas_graph *graph, const void *data,
+                                       size_t bytes, tgblas_ticket ticket) {
+    const uintptr_t range[] = {(uintptr_t)data, (uintptr_t)data + bytes};
+    if (bytes && bsearch(range, graph->addresses.items, graph->addresses.count, sizeof *range,
+                         tgblas_compare_range))
+        (void)tgblas_push_ticket(call, &graph->uses, ticket);
+}
+
+/* Finds the arrays and the pinned memory that the graph's addresses lie in. Nothing is allocated or
+ * freed inside a recording, so this can wait until its end. */
+static inline void tgblas_list_uses(tgblas_call *call, blas_graph *graph) {
+    const blas_ctx *ctx = call->ctx;
+    if (!graph->addresses.count) return;
+    qsort(graph->addresses.items, graph->addresses.count, sizeof(uintptr_t),
+          tgblas_compare_addresses);
+    for (uint32_t slot = 0; slot < ctx->block_count; slot++) {
+        const tgblas_block block = ctx->blocks[slot];
+        const tgblas_ticket ticket = {ctx, slot, block.generation};
+        tgblas_list_if_used(call, graph, block.data, block.bytes, ticket);
+    }
+    for (const tgblas_pinned *p = ctx->pinned; p; p = p->next)
+        tgblas_list_if_used(call, graph, p->data, p->bytes, p->ticket);
+}
+
+/* A call that runs a graph's steps, and what it has set aside for them. */
+typedef struct {
+    tgblas_call call;
+    blas_graph *graph;
+    bool records;
+    tgblas_failure earlier;
+    tgblas_scratch_set scratch;
+} tgblas_run;
+
+static inline void tgblas_leave_steps(tgblas_run *run) {
+    blas_ctx *ctx = run->call.ctx;
+    ctx->recording = NULL;
+    run->graph->scratch = ctx->scratch;
+    ctx->scratch = run->scratch;
+    ctx->first = run->earlier;
+    if (run->records)
+        tgblas_note(&run->call, tgblas_device_end_recording(&ctx->device, &run->graph->recording));
+}
+
+#ifdef __cplusplus
+/* Ends the call if an exception leaves the steps. So that one can pass, blas_record and blas_replay
+ * are compiled with the code that calls them, even under TGBLAS_EXTERN. */
+struct tgblas_unwinding {
+    tgblas_run *run;
+    ~tgblas_unwinding() {
+        if (!run->call.ctx->recording) return;
+        tgblas_leave_steps(run);
+        if (run->records) tgblas_drop_graph(run->call.ctx, run->graph);
+        (void)tgblas_end(&run->call);
+    }
+};
+#endif
+
 /* Calls the steps. If any of their calls fails, so does this one, even if they go on. The graph
  * has scratch of its own, because the context's may be released while it lives. */
-static inline void tgblas_run_steps(tgblas_call *call, blas_graph *graph) {
-    blas_ctx *ctx = call->ctx;
-    const tgblas_failure earlier = ctx->first;
-    const tgblas_scratch_set scratch = ctx->scratch;
+static inline void tgblas_run_steps(void *argument) {
+    tgblas_run *run = (tgblas_run *)argument;
+    blas_ctx *ctx = run->call.ctx;
+    run->earlier = ctx->first;
+    run->scratch = ctx->scratch;
     ctx->first.status = CUBLAS_STATUS_SUCCESS;
-    ctx->scratch = graph->scratch;
-    ctx->recording = graph;
-    const cublasStatus_t returned = graph->steps(ctx, graph->user);
+    ctx->scratch = run->graph->scratch;
+    ctx->recording = run->graph;
+    run->graph->addresses.count = 0;
+#ifdef __cplusplus
+    const tgblas_unwinding unwinding = {run};
+#endif
+    const cublasStatus_t returned = run->graph->steps(ctx, run->graph->user);
     const tgblas_failure inside = ctx->first;
-    ctx->recording = NULL;
-    graph->scratch = ctx->scratch;
-    ctx->scratch = scratch;
-    ctx->first = earlier;
-    if (inside.status) TGBLAS_FAIL(call, inside.status, "%s", inside.message);
-    if (returned) TGBLAS_FAIL(call, returned, "steps returned %s", cublasGetStatusName(returned));
+    ctx->first = run->earlier;
+    if (inside.status) TGBLAS_FAIL(&run->call, inside.status, "%s", inside.message);
+    if (returned)
+        TGBLAS_FAIL(&run->call, returned, "steps returned %s", cublasGetStatusName(returned));
+    run->earlier = ctx->first;
+    tgblas_leave_steps(run);
 }
 
-static inline void tgblas_capture(tgblas_call *call, blas_graph *graph) {
-    blas_ctx *ctx = call->ctx;
-    if (ctx->memory_limit) (void)tgblas_release_idle_scratch(ctx);
-    tgblas_note(call, tgblas_device_begin_recording(&ctx->device));
-    if (call->status) return;
-    tgblas_run_steps(call, graph);
-    tgblas_note(call, tgblas_device_end_recording(&ctx->device, &graph->recording));
-}
-
-/* Captures the calls that `steps` makes, without running them. On failure *graph is NULL. */
-TGBLAS_API(cublasStatus_t, blas_record, blas_ctx *ctx, blas_graph **graph,
-           cublasStatus_t (*steps)(blas_ctx *, void *), void *user) {
-    tgblas_call call;
-    tgblas_start(&call, ctx, "blas_record", 0);
+TGBLAS_OUTLINED cublasStatus_t tgblas_record(const char *site, blas_ctx *ctx, blas_graph **graph,
+                                             cublasStatus_t (*steps)(blas_ctx *, void *),
+                                             void *user) {
+    tgblas_run run;
+    tgblas_call *call = &run.call;
+    tgblas_start(call, tgblas_from(ctx, site), "blas_record", 0);
     if (graph) *graph = NULL;
-    if (!graph || !steps) TGBLAS_REFUSE(&call, "%s is NULL", graph ? "steps" : "graph");
-    tgblas_refuse_if_recording(&call, "starts a recording");
-    blas_graph *made = (blas_graph *)tgblas_host_buffer(&call, sizeof *made);
-    if (!made) return tgblas_end(&call);
+    if (!graph || !steps) TGBLAS_REFUSE(call, "%s is NULL", graph ? "steps" : "graph");
+    tgblas_refuse_if_recording(call, "starts a recording");
+    blas_graph *made = (blas_graph *)tgblas_host_buffer(call, sizeof *made);
+    if (!made) return tgblas_end(call);
     memset(made, 0, sizeof *made);
     made->steps = steps;
     made->user = user;
-    tgblas_capture(&call, made);
-    if (call.status) {
+    run.graph = made;
+    run.records = true;
+    if (ctx->memory_limit) (void)tgblas_release_idle_scratch(ctx);
+    tgblas_note(call, tgblas_device_begin_recording(&ctx->device));
+    if (!call->status) tgblas_run_steps(&run);
+    tgblas_list_uses(call, made);
+    tgblas_drop_list(&made->addresses);
+    if (call->status) {
         tgblas_drop_graph(ctx, made);
     } else {
         made->next = ctx->graphs;
         *graph = ctx->graphs = made;
     }
-    return tgblas_end(&call);
+    return tgblas_end(call);
 }
+
+/* Captures the calls that `steps` makes, without running them. On failure *graph is NULL. */
+static inline cublasStatus_t blas_record(blas_ctx *ctx, blas_graph **graph,
+                                         cublasStatus_t (*steps)(blas_ctx *, void *), void *user) {
+    return tgblas_record(NULL, ctx, graph, steps, user);
+}
+#define blas_record(...) tgblas_record(TGBLAS_SITE, __VA_ARGS__)
 
 /* The link to a graph in the context's list. The graph is not read, as it may have been freed. */
 static inline blas_graph **tgblas_find_graph(tgblas_call *call, const blas_graph *graph) {
@@ -83,36 +162,33 @@ static inline blas_graph **tgblas_find_graph(tgblas_call *call, const blas_graph
     return *link ? link : NULL;
 }
 
-typedef struct {
-    tgblas_call call;
-    blas_graph *graph;
-} tgblas_replay;
-
-static inline void tgblas_replay_by_steps(void *replay) {
-    tgblas_run_steps(&((tgblas_replay *)replay)->call, ((tgblas_replay *)replay)->graph);
-}
-
-/* Runs the recorded calls, in stream order. It does not wait. */
-TGBLAS_API(cublasStatus_t, blas_replay, blas_ctx *ctx, const blas_graph *graph) {
-    tgblas_replay replay;
-    tgblas_call *call = &replay.call;
-    tgblas_start(call, ctx, "blas_replay", 0);
+TGBLAS_OUTLINED cublasStatus_t tgblas_replay(const char *site, blas_ctx *ctx,
+                                             const blas_graph *graph) {
+    tgblas_run run;
+    tgblas_call *call = &run.call;
+    tgblas_start(call, tgblas_from(ctx, site), "blas_replay", 0);
     tgblas_refuse_if_recording(call, "runs a graph");
     blas_graph **link = tgblas_find_graph(call, graph);
     if (!link) return tgblas_end(call);
-    replay.graph = *link;
+    run.graph = *link;
+    run.records = false;
     for (size_t i = 0; i < graph->uses.count; i++)
-        tgblas_check_ticket(call, "an operand of the graph", tgblas_uses_of(graph)[i].ticket);
+        tgblas_check_ticket(call, "an operand of the graph", tgblas_tickets_in(&graph->uses)[i]);
     if (!call->status)
-        tgblas_note(call, tgblas_device_replay(&ctx->device, graph->recording,
-                                               tgblas_replay_by_steps, &replay));
+        tgblas_note(call,
+                    tgblas_device_replay(&ctx->device, graph->recording, tgblas_run_steps, &run));
     return tgblas_end(call);
 }
 
-/* NULL is harmless. blas_destroy frees the graphs that are left. */
-TGBLAS_API(cublasStatus_t, blas_graph_free, blas_ctx *ctx, blas_graph *graph) {
+/* Runs the recorded calls, in stream order. It does not wait. */
+static inline cublasStatus_t blas_replay(blas_ctx *ctx, const blas_graph *graph) {
+    return tgblas_replay(NULL, ctx, graph);
+}
+#define blas_replay(...) tgblas_replay(TGBLAS_SITE, __VA_ARGS__)
+
+TGBLAS_API(cublasStatus_t, tgblas_graph_free, const char *site, blas_ctx *ctx, blas_graph *graph) {
     tgblas_call call;
-    tgblas_start(&call, ctx, "blas_graph_free", 0);
+    tgblas_start(&call, tgblas_from(ctx, site), "blas_graph_free", 0);
     tgblas_refuse_if_recording(&call, "frees memory");
     blas_graph **link = graph ? tgblas_find_graph(&call, graph) : NULL;
     if (link) {
@@ -121,5 +197,12 @@ TGBLAS_API(cublasStatus_t, blas_graph_free, blas_ctx *ctx, blas_graph *graph) {
     }
     return tgblas_end(&call);
 }
+
+/* It waits if the graph has scratch. NULL is harmless. blas_destroy frees the graphs that are left.
+ */
+static inline cublasStatus_t blas_graph_free(blas_ctx *ctx, blas_graph *graph) {
+    return tgblas_graph_free(NULL, ctx, graph);
+}
+#define blas_graph_free(...) tgblas_graph_free(TGBLAS_SITE, __VA_ARGS__)
 
 #endif

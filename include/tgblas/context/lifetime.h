@@ -17,6 +17,10 @@ typedef struct blas_options {
     /* Bytes for arrays and scratch; 0 is no limit. */
     size_t memory_limit TGBLAS_ZERO_BY_DEFAULT;
     blas_precision precision TGBLAS_ZERO_BY_DEFAULT;
+    /* Borrowed. Each failure is written there when it is found, with its file and line. */
+    FILE *log TGBLAS_ZERO_BY_DEFAULT;
+    /* Every call waits, so that a device fault is blamed on the right one; and more is checked. */
+    bool debug TGBLAS_ZERO_BY_DEFAULT;
 } blas_options;
 
 static inline cublasStatus_t tgblas_open(blas_ctx *ctx, const int *id,
@@ -33,19 +37,21 @@ static inline cublasStatus_t tgblas_open(blas_ctx *ctx, const int *id,
     if (stream != options->stream)
         return tgblas_device_refuse(device, CUBLAS_STATUS_INVALID_VALUE,
                                     ".stream is not the stream of .handle, which brings its own");
-    const int before = tgblas_device_enter(device);
+    void *before = tgblas_device_enter(device);
     status = tgblas_device_open(device, stream, options->handle);
     tgblas_device_leave(device, before);
     return status;
 }
 
-static inline blas_ctx *tgblas_create(const int *id, const blas_options *given) {
+static inline blas_ctx *tgblas_create(const char *site, const int *id, const blas_options *given) {
     blas_ctx *ctx = (blas_ctx *)calloc(1, sizeof *ctx);
     if (!ctx) return NULL;
-    blas_options options = {NULL, NULL, 0, BLAS_PRECISION_DEFAULT};
+    blas_options options = {NULL, NULL, 0, BLAS_PRECISION_DEFAULT, NULL, false};
     if (given) options = *given;
     ctx->memory_limit = options.memory_limit;
     ctx->precision = options.precision;
+    ctx->log = options.log;
+    ctx->debug = options.debug ? tgblas_settle_if_possible : NULL;
 
     /* A context may get the address of a destroyed one; that one's tickets must not fit it. */
     struct timespec now = {0, 0};
@@ -57,30 +63,40 @@ static inline blas_ctx *tgblas_create(const int *id, const blas_options *given) 
     if (!creation->status) return ctx;
     (void)snprintf(creation->message, sizeof creation->message, "no context on device %d: %s",
                    id ? *id : ctx->device.id, ctx->device.reason);
-    tgblas_record_failure(ctx, creation->status, id ? "blas_create_on" : "blas_create", "%s",
-                          creation->message);
+    tgblas_record_failure(tgblas_from(ctx, site), creation->status,
+                          id ? "blas_create_on" : "blas_create", "%s", creation->message);
     return ctx;
 }
 
-/* A context on the current device. If that fails, every call on it fails with the reason. */
-TGBLAS_API(blas_ctx *, blas_create, const blas_options *options) {
-    return tgblas_create(NULL, options);
+TGBLAS_API(blas_ctx *, tgblas_create_here, const char *site, const blas_options *options) {
+    return tgblas_create(site, NULL, options);
 }
+
+TGBLAS_API(blas_ctx *, tgblas_create_on, const char *site, int device,
+           const blas_options *options) {
+    return tgblas_create(site, &device, options);
+}
+
+/* A context on the current device. If that fails, every call on it fails with the reason. */
+static inline blas_ctx *blas_create(const blas_options *options) {
+    return tgblas_create_here(NULL, options);
+}
+#define blas_create(...) tgblas_create_here(TGBLAS_SITE, __VA_ARGS__)
 
 /* The same on the given device. The current device stays as it is. */
-TGBLAS_API(blas_ctx *, blas_create_on, int device, const blas_options *options) {
-    return tgblas_create(&device, options);
+static inline blas_ctx *blas_create_on(int device, const blas_options *options) {
+    return tgblas_create_on(NULL, device, options);
 }
+#define blas_create_on(...) tgblas_create_on(TGBLAS_SITE, __VA_ARGS__)
 
-/* Waits, then frees all that the context owns, its arrays too. */
-TGBLAS_API(void, blas_destroy, blas_ctx *ctx) {
+TGBLAS_API(void, tgblas_destroy, const char *site, blas_ctx *ctx) {
     if (!ctx) return;
     if (ctx->recording) {
-        tgblas_record_failure(ctx, CUBLAS_STATUS_INVALID_VALUE, "blas_destroy",
+        tgblas_record_failure(tgblas_from(ctx, site), CUBLAS_STATUS_INVALID_VALUE, "blas_destroy",
                               "it cannot be called inside blas_record");
         return;
     }
-    const int before = tgblas_device_enter(&ctx->device);
+    void *before = tgblas_device_enter(&ctx->device);
     if (ctx->pinned) (void)tgblas_device_wait(&ctx->device);
     while (ctx->pinned) (void)tgblas_unpin(ctx, &ctx->pinned);
     while (ctx->graphs) {
@@ -89,12 +105,20 @@ TGBLAS_API(void, blas_destroy, blas_ctx *ctx) {
         tgblas_drop_graph(ctx, graph);
     }
     for (uint32_t slot = 0; slot < ctx->block_count; slot++)
-        if (ctx->blocks[slot].data) (void)tgblas_device_free(&ctx->device, ctx->blocks[slot].data);
+        if (ctx->blocks[slot].data)
+            (void)tgblas_device_free(&ctx->device, ctx->blocks[slot].data,
+                                     ctx->blocks[slot].lasting);
     tgblas_device_close(&ctx->device);
     tgblas_device_leave(&ctx->device, before);
     tgblas_drop_lists(ctx);
+    tgblas_drop_list(&ctx->lent);
+    tgblas_drop_list(&ctx->warnings);
     free(ctx->blocks);
     free(ctx);
 }
+
+/* Waits, then frees all that the context owns, its arrays too. */
+static inline void blas_destroy(blas_ctx *ctx) { tgblas_destroy(NULL, ctx); }
+#define blas_destroy(...) tgblas_destroy(TGBLAS_SITE, __VA_ARGS__)
 
 #endif

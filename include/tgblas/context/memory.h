@@ -3,7 +3,7 @@
 #ifndef TGBLAS_CONTEXT_MEMORY_H
 #define TGBLAS_CONTEXT_MEMORY_H
 
-#include "stream.h"
+#include "alarm.h"
 
 static inline tgblas_ticket tgblas_no_ticket(void) {
     const tgblas_ticket none = {NULL, 0, 0};
@@ -12,22 +12,19 @@ static inline tgblas_ticket tgblas_no_ticket(void) {
 
 /* The block of a ticket that is this context's and still good. */
 static inline tgblas_block tgblas_block_of(tgblas_ticket ticket) {
-    const tgblas_block none = {NULL, 0, 0, 0};
+    const tgblas_block none = {NULL, 0, 0, 0, false};
     return ticket.owner ? ticket.owner->blocks[ticket.slot] : none;
 }
 
-static inline tgblas_use *tgblas_uses_of(const blas_graph *graph) {
-    return (tgblas_use *)graph->uses.items;
+static inline tgblas_ticket *tgblas_tickets_in(const tgblas_list *list) {
+    return (tgblas_ticket *)list->items;
 }
 
-/* Lists memory with the graph that is being recorded. NULL if there is no room to. */
-TGBLAS_COLD tgblas_use *tgblas_list_use(tgblas_call *call, tgblas_ticket ticket, bool owned) {
-    blas_graph *graph = call->ctx->recording;
-    for (size_t i = 0; i < graph->uses.count && !owned; i++)
-        if (tgblas_uses_of(graph)[i].ticket.slot == ticket.slot) return &tgblas_uses_of(graph)[i];
-    const tgblas_use use = {ticket, owned};
-    tgblas_use *listed = (tgblas_use *)tgblas_push(call, &graph->uses, sizeof use);
-    if (listed) *listed = use;
+/* NULL if the call has failed. */
+static inline tgblas_ticket *tgblas_push_ticket(tgblas_call *call, tgblas_list *list,
+                                                tgblas_ticket ticket) {
+    tgblas_ticket *listed = (tgblas_ticket *)tgblas_push(call, list, sizeof ticket);
+    if (listed) *listed = ticket;
     return listed;
 }
 
@@ -40,8 +37,8 @@ static inline void tgblas_check_ticket(tgblas_call *call, const char *operand,
         TGBLAS_REFUSE(call, "%s belongs to another context", operand);
     else if (ctx->blocks[ticket.slot].generation != ticket.generation)
         TGBLAS_REFUSE(call, "%s is stale: its memory has since been resized or freed", operand);
-    else if (ctx->recording)
-        (void)tgblas_list_use(call, ticket, false);
+    else
+        (void)tgblas_using(call, ctx->blocks[ticket.slot].data);
 }
 
 static inline bool tgblas_grow_table(blas_ctx *ctx) {
@@ -50,7 +47,7 @@ static inline bool tgblas_grow_table(blas_ctx *ctx) {
     tgblas_block *blocks = (tgblas_block *)realloc(ctx->blocks, count * sizeof *blocks);
     if (!blocks) return false;
     for (uint32_t slot = ctx->block_count; slot < count; slot++) {
-        const tgblas_block unused = {NULL, 0, ctx->first_generation, slot + 1};
+        const tgblas_block unused = {NULL, 0, ctx->first_generation, slot + 1, false};
         blocks[slot] = unused;
     }
     ctx->blocks = blocks;
@@ -66,13 +63,14 @@ static inline bool tgblas_reserve_slot(tgblas_call *call) {
     return !call->status;
 }
 
-static inline tgblas_ticket tgblas_issue(blas_ctx *ctx, void *data, size_t bytes) {
+static inline tgblas_ticket tgblas_issue(blas_ctx *ctx, void *data, size_t bytes, bool lasting) {
     tgblas_block *block = &ctx->blocks[ctx->free_block];
     const tgblas_ticket ticket = {ctx, ctx->free_block, block->generation};
     ctx->free_block = block->next_free;
     ctx->bytes_held += bytes;
     block->data = data;
     block->bytes = bytes;
+    block->lasting = lasting;
     return ticket;
 }
 
@@ -80,23 +78,21 @@ static inline tgblas_ticket tgblas_issue(blas_ctx *ctx, void *data, size_t bytes
 static inline cublasStatus_t tgblas_release(blas_ctx *ctx, tgblas_ticket *ticket) {
     if (!ticket->owner) return CUBLAS_STATUS_SUCCESS;
     const tgblas_block block = ctx->blocks[ticket->slot];
-    const tgblas_block unused = {NULL, 0, block.generation + 1, ctx->free_block};
+    const tgblas_block unused = {NULL, 0, block.generation + 1, ctx->free_block, false};
     ctx->blocks[ticket->slot] = unused;
     ctx->free_block = ticket->slot;
     ctx->bytes_held -= block.bytes;
     *ticket = tgblas_no_ticket();
-    return block.data ? tgblas_device_free(&ctx->device, block.data) : CUBLAS_STATUS_SUCCESS;
-}
-
-static inline tgblas_ticket *tgblas_scratch_tickets(const blas_ctx *ctx) {
-    return (tgblas_ticket *)ctx->scratch.tickets.items;
+    return block.data ? tgblas_device_free(&ctx->device, block.data, block.lasting)
+                      : CUBLAS_STATUS_SUCCESS;
 }
 
 /* Whether there was any to release. */
 static inline bool tgblas_release_idle_scratch(blas_ctx *ctx) {
     const size_t before = ctx->bytes_held;
-    for (size_t i = ctx->scratch.in_use; i < ctx->scratch.tickets.count && !ctx->recording; i++)
-        (void)tgblas_release(ctx, &tgblas_scratch_tickets(ctx)[i]);
+    if (tgblas_is_recording(ctx)) return false;
+    for (size_t i = ctx->scratch.in_use; i < ctx->scratch.tickets.count; i++)
+        (void)tgblas_release(ctx, &tgblas_tickets_in(&ctx->scratch.tickets)[i]);
     return ctx->bytes_held < before;
 }
 
@@ -106,7 +102,8 @@ static inline bool tgblas_passes_limit(const blas_ctx *ctx, size_t bytes, size_t
 
 /* `replaced` bytes are about to be released, and do not count against the limit. Where memory is
  * short, idle scratch gives way. */
-static inline tgblas_ticket tgblas_allocate(tgblas_call *call, size_t bytes, size_t replaced) {
+static inline tgblas_ticket tgblas_allocate(tgblas_call *call, size_t bytes, size_t replaced,
+                                            bool lasting) {
     blas_ctx *ctx = call->ctx;
     if (call->status || !bytes) return tgblas_no_ticket();
     if (tgblas_passes_limit(ctx, bytes, replaced)) (void)tgblas_release_idle_scratch(ctx);
@@ -116,35 +113,43 @@ static inline tgblas_ticket tgblas_allocate(tgblas_call *call, size_t bytes, siz
                     "%zu bytes on top of %zu would pass the memory limit of %zu", bytes,
                     ctx->bytes_held - replaced, ctx->memory_limit);
     } else if (tgblas_reserve_slot(call)) {
-        cublasStatus_t status = tgblas_device_alloc(&ctx->device, &data, bytes);
+        cublasStatus_t status = ctx->memory_limit && !lasting
+                                    ? tgblas_device_keep_within(&ctx->device, ctx->memory_limit)
+                                    : CUBLAS_STATUS_SUCCESS;
+        if (!status) status = tgblas_device_alloc(&ctx->device, &data, bytes, lasting);
         if (status && tgblas_release_idle_scratch(ctx))
-            status = tgblas_device_alloc(&ctx->device, &data, bytes);
+            status = tgblas_device_alloc(&ctx->device, &data, bytes, lasting);
         if (status)
             TGBLAS_FAIL(call, status, "cannot allocate %zu bytes: %s", bytes, ctx->device.reason);
     }
-    return call->status ? tgblas_no_ticket() : tgblas_issue(ctx, data, bytes);
+    return call->status ? tgblas_no_ticket() : tgblas_issue(ctx, data, bytes, lasting);
 }
 
 /* Device memory until the call ends, or NULL. A block grows to the largest request it has had,
- * except under a memory limit, where what it holds in excess might be needed by the next one. */
+ * except under a memory limit, where what it holds in excess might be needed by the next one.
+ * What a graph works on is never replaced: a larger block is added, and the smaller one stays. The
+ * user's own graphs share one set, until the context ends, because it cannot know when they do. */
 TGBLAS_COLD void *tgblas_scratch(tgblas_call *call, size_t bytes) {
     if (call->status || !bytes) return NULL;
     blas_ctx *ctx = call->ctx;
-    if (ctx->scratch.in_use == ctx->scratch.tickets.count) {
-        void *added = tgblas_push(call, &ctx->scratch.tickets, sizeof(tgblas_ticket));
-        if (!added) return NULL;
-        *(tgblas_ticket *)added = tgblas_no_ticket();
-    }
-    tgblas_ticket *ticket = &tgblas_scratch_tickets(ctx)[ctx->scratch.in_use];
+    const bool captured = tgblas_is_recording(ctx);
+    tgblas_list *tickets = captured && !ctx->recording ? &ctx->lent : &ctx->scratch.tickets;
+    tgblas_note(call, tgblas_device_hold(&ctx->device));
+    if (ctx->scratch.in_use == tickets->count)
+        (void)tgblas_push_ticket(call, tickets, tgblas_no_ticket());
+    if (call->status) return NULL;
+    tgblas_ticket *ticket = &tgblas_tickets_in(tickets)[ctx->scratch.in_use];
     const size_t has = tgblas_block_of(*ticket).bytes;
-    if (ctx->recording && has < bytes) { /* the smaller block stays, for the calls before */
-        tgblas_use *use = tgblas_list_use(call, tgblas_no_ticket(), true);
-        *ticket = tgblas_allocate(call, bytes, 0);
-        if (use) use->ticket = *ticket;
-        if (use && !ticket->owner) ctx->recording->uses.count--;
-    } else if (!ctx->recording && (has < bytes || (has > bytes && ctx->memory_limit))) {
+    if (captured && has < bytes) {
+        tgblas_ticket *owned =
+            ctx->recording ? tgblas_push_ticket(call, &ctx->recording->owned, tgblas_no_ticket())
+                           : NULL;
+        *ticket = tgblas_allocate(call, bytes, 0, true);
+        if (owned) *owned = *ticket;
+        if (owned && !ticket->owner) ctx->recording->owned.count--;
+    } else if (!captured && (has < bytes || (has > bytes && ctx->memory_limit))) {
         tgblas_note(call, tgblas_release(ctx, ticket));
-        *ticket = tgblas_allocate(call, bytes, 0);
+        *ticket = tgblas_allocate(call, bytes, 0, false);
     }
     ctx->scratch.in_use++;
     return tgblas_block_of(*ticket).data;
@@ -175,10 +180,9 @@ static inline void tgblas_drop_lists(blas_ctx *ctx) {
     tgblas_drop_list(&ctx->stand_ins);
 }
 
-/* Waits, then hands scratch and the pool's unused memory back to the device. */
-TGBLAS_API(cublasStatus_t, blas_trim, blas_ctx *ctx) {
+TGBLAS_API(cublasStatus_t, tgblas_trim, const char *site, blas_ctx *ctx) {
     tgblas_call call;
-    tgblas_start(&call, ctx, "blas_trim", 0);
+    tgblas_start(&call, tgblas_from(ctx, site), "blas_trim", 0);
     tgblas_refuse_if_recording(&call, "frees memory");
     if (!call.status) {
         (void)tgblas_release_idle_scratch(ctx);
@@ -187,5 +191,9 @@ TGBLAS_API(cublasStatus_t, blas_trim, blas_ctx *ctx) {
     }
     return tgblas_end(&call);
 }
+
+/* Waits, then hands scratch and the pool's unused memory back to the device. */
+static inline cublasStatus_t blas_trim(blas_ctx *ctx) { return tgblas_trim(NULL, ctx); }
+#define blas_trim(...) tgblas_trim(TGBLAS_SITE, __VA_ARGS__)
 
 #endif

@@ -4,10 +4,9 @@
 
 #include "memory.h"
 
-/* NULL on failure. blas_destroy frees what is left. */
-TGBLAS_API(void *, blas_pinned_alloc, blas_ctx *ctx, size_t bytes) {
+TGBLAS_API(void *, tgblas_pinned_alloc, const char *site, blas_ctx *ctx, size_t bytes) {
     tgblas_call call;
-    tgblas_start(&call, ctx, "blas_pinned_alloc", 0);
+    tgblas_start(&call, tgblas_from(ctx, site), "blas_pinned_alloc", 0);
     tgblas_refuse_if_recording(&call, "allocates memory");
     (void)tgblas_reserve_slot(&call);
     tgblas_pinned *pinned = (tgblas_pinned *)tgblas_host_buffer(&call, sizeof *pinned);
@@ -18,12 +17,18 @@ TGBLAS_API(void *, blas_pinned_alloc, blas_ctx *ctx, size_t bytes) {
         TGBLAS_FAIL(&call, status, "cannot pin %zu bytes: %s", bytes, ctx->device.reason);
         free(pinned);
     } else if (pinned) {
-        const tgblas_pinned listed = {ctx->pinned, data, bytes, tgblas_issue(ctx, NULL, 0)};
+        const tgblas_pinned listed = {ctx->pinned, data, bytes, tgblas_issue(ctx, NULL, 0, false)};
         *pinned = listed;
         ctx->pinned = pinned;
     }
     return tgblas_end(&call) ? NULL : data;
 }
+
+/* NULL on failure. blas_destroy frees what is left. */
+static inline void *blas_pinned_alloc(blas_ctx *ctx, size_t bytes) {
+    return tgblas_pinned_alloc(NULL, ctx, bytes);
+}
+#define blas_pinned_alloc(...) tgblas_pinned_alloc(TGBLAS_SITE, __VA_ARGS__)
 
 static inline cublasStatus_t tgblas_unpin(blas_ctx *ctx, tgblas_pinned **link) {
     tgblas_pinned *pinned = *link;
@@ -34,10 +39,9 @@ static inline cublasStatus_t tgblas_unpin(blas_ctx *ctx, tgblas_pinned **link) {
     return status;
 }
 
-/* Waits first. NULL is harmless. */
-TGBLAS_API(cublasStatus_t, blas_pinned_free, blas_ctx *ctx, void *data) {
+TGBLAS_API(cublasStatus_t, tgblas_pinned_free, const char *site, blas_ctx *ctx, void *data) {
     tgblas_call call;
-    tgblas_start(&call, ctx, "blas_pinned_free", 0);
+    tgblas_start(&call, tgblas_from(ctx, site), "blas_pinned_free", 0);
     if (call.status || !data) return tgblas_end(&call);
     tgblas_pinned **link = &ctx->pinned;
     while (*link && (*link)->data != data) link = &(*link)->next;
@@ -48,16 +52,17 @@ TGBLAS_API(cublasStatus_t, blas_pinned_free, blas_ctx *ctx, void *data) {
     return tgblas_end(&call);
 }
 
+/* Waits first. NULL is harmless. */
+static inline cublasStatus_t blas_pinned_free(blas_ctx *ctx, void *data) {
+    return tgblas_pinned_free(NULL, ctx, data);
+}
+#define blas_pinned_free(...) tgblas_pinned_free(TGBLAS_SITE, __VA_ARGS__)
+
 /* Whether [begin, end) was pinned, by this context or by the user's own CUDA calls. */
-static inline bool tgblas_is_pinned(tgblas_call *call, uintptr_t begin, uintptr_t end) {
-    blas_ctx *ctx = call->ctx;
-    for (const tgblas_pinned *p = ctx->pinned; p; p = p->next) {
-        if (begin - (uintptr_t)p->data >= p->bytes) continue;
-        if (ctx->recording) (void)tgblas_list_use(call, p->ticket, false);
-        return end - (uintptr_t)p->data <= p->bytes;
-    }
-    return tgblas_device_reaches(&ctx->device, (const void *)begin) &&
-           tgblas_device_reaches(&ctx->device, (const void *)(end - 1));
+static inline bool tgblas_is_pinned(blas_ctx *ctx, uintptr_t begin, uintptr_t end) {
+    for (const tgblas_pinned *p = ctx->pinned; p; p = p->next)
+        if (begin - (uintptr_t)p->data < p->bytes) return end - (uintptr_t)p->data <= p->bytes;
+    return tgblas_device_maps(&ctx->device, begin, end);
 }
 
 #endif

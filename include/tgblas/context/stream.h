@@ -4,10 +4,17 @@
 
 #include "call.h"
 
+/* In a graph's steps, or in the user's own capture. */
+static inline bool tgblas_is_recording(const blas_ctx *ctx) {
+    return ctx->recording || tgblas_device_is_captured(&ctx->device);
+}
+
 /* "it frees memory, which cannot be done inside blas_record" */
 static inline void tgblas_refuse_if_recording(tgblas_call *call, const char *deed) {
-    if (!call->status && call->ctx->recording)
-        TGBLAS_REFUSE(call, "it %s, which cannot be done inside blas_record", deed);
+    if (!call->status && tgblas_is_recording(call->ctx))
+        TGBLAS_REFUSE(call, "it %s, which cannot be done %s", deed,
+                      call->ctx->recording ? "inside blas_record"
+                                           : "while the stream is being captured");
 }
 
 /* A call that is going to wait says so before it starts any work. */
@@ -36,20 +43,6 @@ static inline void tgblas_transfer_bytes(tgblas_call *call, bool upload, void *t
 static inline void tgblas_zero_bytes(tgblas_call *call, void *data, size_t bytes) {
     if (!call->status && bytes)
         tgblas_note(call, tgblas_device_zero(&call->ctx->device, data, bytes));
-}
-
-/* Waits for all work, then returns the first failure since the last check, and forgets it. */
-TGBLAS_API(cublasStatus_t, blas_check, blas_ctx *ctx) {
-    tgblas_call call;
-    tgblas_start(&call, ctx, "blas_check", 0);
-    if (!ctx) return call.status;
-    tgblas_wait(&call);
-    (void)tgblas_end(&call);
-    if (ctx->recording) return call.status;
-    const cublasStatus_t status = ctx->first.status;
-    if (status) ctx->last = ctx->first;
-    ctx->first.status = CUBLAS_STATUS_SUCCESS;
-    return status;
 }
 
 #endif

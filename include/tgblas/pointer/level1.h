@@ -16,6 +16,7 @@
 /* The 1-based index of the largest or smallest |re| + |im|. */
 static inline tgblas_call *tgblas_iamax(tgblas_call *call, bool smallest, int64_t n, tgblas_in x,
                                         int64_t incx, tgblas_scalar result) {
+    (void)TGBLAS_USING(call, x);
     if (result.type == TGBLAS_INT) {
         if (tgblas_begin(TGBLAS_NARROWED(call, n, incx), &result, NULL))
             call->status = smallest ? TGBLAS_INDEX(call, amin, (int)n, x, (int)incx, result.at)
@@ -36,7 +37,7 @@ static inline tgblas_call *tgblas_iamax(tgblas_call *call, bool smallest, int64_
 /* The sum of |re| + |im|, or the Euclidean norm. */
 static inline tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean, int64_t n, tgblas_in x,
                                        int64_t incx, tgblas_scalar result) {
-    if (tgblas_begin(call, &result, NULL))
+    if (tgblas_begin(TGBLAS_USING(call, x), &result, NULL))
         call->status =
             euclidean ? TGBLAS_16_OR(call, nrm2, TGBLAS_NORM(call, nrm2_64, n, x, incx, result.at),
                                      n, x, incx, result.at)
@@ -55,7 +56,7 @@ static inline tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean, int64_
 static inline tgblas_call *tgblas_dot(tgblas_call *call, bool conjugate, int64_t n, tgblas_in x,
                                       int64_t incx, tgblas_in y, int64_t incy,
                                       tgblas_scalar result) {
-    if (tgblas_begin(call, &result, NULL))
+    if (tgblas_begin(TGBLAS_USING(call, x, y), &result, NULL))
         call->status = TGBLAS_16_OR(
             call, dot,
             conjugate ? TGBLAS_SD_OR_CZ(call, dot_64, dotc_64, n, x, incx, y, incy, result.at)
@@ -77,7 +78,7 @@ static inline tgblas_call *tgblas_dot(tgblas_call *call, bool conjugate, int64_t
 /* y += alpha x */
 static inline tgblas_call *tgblas_axpy(tgblas_call *call, int64_t n, tgblas_scalar alpha,
                                        tgblas_in x, int64_t incx, tgblas_out y, int64_t incy) {
-    if (tgblas_begin(call, &alpha, NULL))
+    if (tgblas_begin(TGBLAS_USING(call, x, y), &alpha, NULL))
         call->status =
             TGBLAS_16_OR(call, axpy, TGBLAS_ALL(call, axpy_64, n, alpha.at, x, incx, y, incy), n,
                          alpha.at, x, incx, y, incy);
@@ -91,7 +92,7 @@ static inline tgblas_call *tgblas_axpy(tgblas_call *call, int64_t n, tgblas_scal
 /* y = x */
 static inline tgblas_call *tgblas_copy(tgblas_call *call, int64_t n, tgblas_in x, int64_t incx,
                                        tgblas_out y, int64_t incy) {
-    if (tgblas_begin(call, NULL, NULL))
+    if (tgblas_begin(TGBLAS_USING(call, x, y), NULL, NULL))
         call->status = TGBLAS_ALL(call, copy_64, n, x, incx, y, incy);
     return TGBLAS_REPORTED(call, n, incx, incy);
 }
@@ -101,7 +102,7 @@ static inline tgblas_call *tgblas_copy(tgblas_call *call, int64_t n, tgblas_in x
 
 static inline tgblas_call *tgblas_swap(tgblas_call *call, int64_t n, tgblas_out x, int64_t incx,
                                        tgblas_out y, int64_t incy) {
-    if (tgblas_begin(call, NULL, NULL))
+    if (tgblas_begin(TGBLAS_USING(call, x, y), NULL, NULL))
         call->status = TGBLAS_ALL(call, swap_64, n, x, incx, y, incy);
     return TGBLAS_REPORTED(call, n, incx, incy);
 }
@@ -116,7 +117,7 @@ static inline bool tgblas_is_real_on_complex(const tgblas_call *call, const tgbl
 /* x *= alpha. A real alpha picks Csscal or Zdscal. */
 static inline tgblas_call *tgblas_scal(tgblas_call *call, int64_t n, tgblas_scalar alpha,
                                        tgblas_out x, int64_t incx) {
-    if (tgblas_begin(call, &alpha, NULL))
+    if (tgblas_begin(TGBLAS_USING(call, x), &alpha, NULL))
         call->status =
             tgblas_is_real_on_complex(call, &alpha)
                 ? TGBLAS_BY_PRECISION(call, cublasC, sscal_64, cublasZ, dscal_64, n, alpha.at, x,
@@ -134,7 +135,7 @@ static inline tgblas_call *tgblas_scal(tgblas_call *call, int64_t n, tgblas_scal
 static inline tgblas_call *tgblas_rot(tgblas_call *call, int64_t n, tgblas_out x, int64_t incx,
                                       tgblas_out y, int64_t incy, tgblas_scalar c,
                                       tgblas_scalar s) {
-    if (tgblas_begin(call, &c, &s))
+    if (tgblas_begin(TGBLAS_USING(call, x, y), &c, &s))
         call->status = tgblas_is_real_on_complex(call, &s)
                            ? TGBLAS_BY_PRECISION(call, cublasC, srot_64, cublasZ, drot_64, n, x,
                                                  incx, y, incy, c.at, s.at)
@@ -166,7 +167,7 @@ static inline tgblas_call *tgblas_rotg(tgblas_call *call, tgblas_scalar a, tgbla
 /* The modified rotation, and its construction. */
 static inline tgblas_call *tgblas_rotm(tgblas_call *call, int64_t n, tgblas_out x, int64_t incx,
                                        tgblas_out y, int64_t incy, tgblas_in param) {
-    if (tgblas_begin(call, NULL, NULL))
+    if (tgblas_begin(TGBLAS_USING(call, x, y, param), NULL, NULL))
         call->status = TGBLAS_REAL(call, rotm_64, n, x, incx, y, incy, param);
     return TGBLAS_REPORTED(call, n, incx, incy);
 }
@@ -178,7 +179,7 @@ static inline tgblas_call *tgblas_rotm(tgblas_call *call, int64_t n, tgblas_out 
 static inline tgblas_call *tgblas_rotmg(tgblas_call *call, tgblas_out d1, tgblas_out d2,
                                         tgblas_out x, tgblas_scalar y, tgblas_out param) {
     tgblas_scalar results = tgblas_result(call->type, param); /* they follow the pointer mode */
-    if (tgblas_begin(call, &y, &results))
+    if (tgblas_begin(TGBLAS_USING(call, d1, d2, x, param), &y, &results))
         call->status = TGBLAS_REAL(call, rotmg, d1, d2, x, y.at, param);
     return TGBLAS_REPORTED_AS(call, "");
 }

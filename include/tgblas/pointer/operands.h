@@ -22,7 +22,7 @@
 #define TGBLAS_FOR(name, key, h, letters)                                                          \
     (TGBLAS_REQUIRE(TGBLAS_KIND(key) & TGBLAS_##letters,                                           \
                     name ": operands must point to " TGBLAS_NEEDS_##letters),                      \
-     TGBLAS_TO_CALL(name, TGBLAS_TYPE(key), h))
+     tgblas_made_at(TGBLAS_SITE, TGBLAS_TO_CALL(name, TGBLAS_TYPE(key), h)))
 
 /* Whether p points to the key's type with exactly these marks, or with TGBLAS_CONST too. */
 #define TGBLAS_WRITES(key, p, marks) (TGBLAS_KIND(p) == (TGBLAS_TYPE(key) | (marks)))

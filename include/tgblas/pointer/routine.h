@@ -1,6 +1,7 @@
 /* What every routine of the pointer layer is made of. Its plain function has three steps:
  *
- *     if (tgblas_begin(call, &alpha, &beta))                   the device and the pointer mode
+ *     if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta))
+ *                                                              the device and the pointer mode
  *         call->status = TGBLAS_ALL(call, gemv_64, ...);       the entry point for the type
  *     return TGBLAS_REPORTED(call, m, n, lda);                 a failure, with these sizes
  *
@@ -46,6 +47,7 @@ static inline bool tgblas_begin(tgblas_call *call, tgblas_scalar *a, tgblas_scal
                needs_host =
                    ways == TGBLAS_BY_POINTER ? is_on_host : ways != TGBLAS_IN_DEVICE_MEMORY;
     if (needs_host != is_on_host) tgblas_switch_pointer_mode(call, mode, ways);
+    if (!needs_host) (void)tgblas_using(tgblas_using(call, a->at), b ? b->at : NULL);
     if (call->status || !needs_host) return !call->status;
     if ((a->is_result || (b && b->is_result)) && call->ctx && call->ctx->recording)
         tgblas_decline(
@@ -55,6 +57,23 @@ static inline bool tgblas_begin(tgblas_call *call, tgblas_scalar *a, tgblas_scal
     if (b) tgblas_ready_on_host(b, call->type);
     return !call->status;
 }
+
+TGBLAS_COLD void tgblas_list_pointers(tgblas_call *call, uintptr_t a, uintptr_t b, uintptr_t c,
+                                      uintptr_t d) {
+    const uintptr_t all[] = {a, b, c, d};
+    for (int32_t i = 0; i < TGBLAS_COUNT_OF(all); i++)
+        if (all[i]) tgblas_list_address(call, all[i]);
+}
+
+/* The call, once a graph that is being recorded knows of its operands: up to four pointers. */
+#define TGBLAS_ADDRESS(p) ((uintptr_t)(const void *)(p))
+#define TGBLAS_USING(call, ...) TGBLAS_USING_FOUR(call, __VA_ARGS__, NULL, NULL, NULL, ~)
+#define TGBLAS_USING_FOUR(call, a, b, c, d, ...)                                                   \
+    ((call)->ctx && (call)->ctx->recording                                                         \
+         ? (tgblas_list_pointers(call, TGBLAS_ADDRESS(a), TGBLAS_ADDRESS(b), TGBLAS_ADDRESS(c),    \
+                                 TGBLAS_ADDRESS(d)),                                               \
+            (call))                                                                                \
+         : (call))
 
 /* Refuses sizes that an entry point with no 64-bit form would cut. `names` is "m, n, ..." and one
  * int64_t follows for each. */
@@ -73,10 +92,10 @@ static inline tgblas_call *tgblas_narrowed(tgblas_call *call, const char *names,
 #define TGBLAS_NARROWED(call, ...) tgblas_narrowed(call, #__VA_ARGS__, __VA_ARGS__)
 
 /* cuBLAS does not say which argument it dislikes, so the message lists the sizes. */
-__attribute__((cold)) static inline void tgblas_report(blas_ctx *ctx, cublasStatus_t status,
+__attribute__((cold)) static inline void tgblas_report(tgblas_caller caller, cublasStatus_t status,
                                                        const char *name, const char *reason,
                                                        const char *names, ...) {
-    char sizes[sizeof ctx->last.message] = "";
+    char sizes[sizeof caller.ctx->last.message] = "";
     va_list values;
     va_start(values, names);
     for (size_t used = 0; *names && used < sizeof sizes;) {
@@ -86,14 +105,16 @@ __attribute__((cold)) static inline void tgblas_report(blas_ctx *ctx, cublasStat
         names += length;
     }
     va_end(values);
-    tgblas_record_failure(ctx, status, name, *sizes ? "%s (%s)" : "%s%s",
-                          reason ? reason : tgblas_entry_reason(blas_cublas(ctx), status), sizes);
+    tgblas_record_failure(caller, status, name, *sizes ? "%s (%s)" : "%s%s",
+                          reason ? reason : tgblas_entry_reason(blas_cublas(caller.ctx), status),
+                          sizes);
 }
 
 /* The call, with its failure recorded if it has a new one. */
 #define TGBLAS_REPORTED_AS(call, ...)                                                              \
     ((call)->status && !(call)->recorded && (call)->ctx                                            \
-         ? (tgblas_report((call)->ctx, (call)->status, (call)->name, (call)->reason, __VA_ARGS__), \
+         ? (tgblas_report(TGBLAS_CALLER_OF(call), (call)->status, (call)->name, (call)->reason,    \
+                          __VA_ARGS__),                                                            \
             (call)->recorded = true, (call))                                                       \
          : (call))
 #define TGBLAS_REPORTED(call, ...)                                                                 \

@@ -7,7 +7,7 @@
 static inline tgblas_call *tgblas_products_16(tgblas_call *call, const tgblas_gemm_args *g,
                                               tgblas_scalar alpha, tgblas_scalar beta) {
     const int64_t m = g->m, n = g->n, k = g->k, lda = g->a.ld, ldb = g->b.ld, ldc = g->c.ld;
-    if (tgblas_begin(call, &alpha, &beta))
+    if (tgblas_begin(TGBLAS_USING(call, g->a.data, g->b.data, g->c.data), &alpha, &beta))
         call->status = tgblas_entry_gemm_16(call->type, call->handle, g, alpha.at, beta.at);
     return TGBLAS_REPORTED(call, m, n, k, lda, ldb, ldc);
 }
@@ -77,7 +77,7 @@ static inline tgblas_call *tgblas_gemv_16(tgblas_call *call, cublasOperation_t t
                                   {A, lda, 0}, {y, incy, 0},
                                   1,           call->type,
                                   false};
-    if (tgblas_begin(call, &alpha, &beta))
+    if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta))
         call->status = tgblas_entry_gemm_16(call->type, call->handle, incy == 1 ? &column : &row,
                                             alpha.at, beta.at);
     return TGBLAS_REPORTED(call, m, n, lda, incx, incy);

@@ -5,16 +5,44 @@
 #ifndef TGBLAS_BACKEND_CUDA_CAPTURE_H
 #define TGBLAS_BACKEND_CUDA_CAPTURE_H
 
-#include "device.h"
+#include "pool.h"
 
 typedef cudaGraphExec_t tgblas_recording;
+
+#define TGBLAS_COPY_SETTING(status, name, type, from, to)                                          \
+    do {                                                                                           \
+        type setting = (type)0;                                                                    \
+        if (!(status)) (status) = cublasGet##name(from, &setting);                                 \
+        if (!(status)) (status) = cublasSet##name(to, setting);                                    \
+    } while (0)
+
+static inline cublasStatus_t tgblas_copy_settings(cublasHandle_t from, cublasHandle_t to) {
+    cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
+    TGBLAS_COPY_SETTING(status, PointerMode, cublasPointerMode_t, from, to);
+    TGBLAS_COPY_SETTING(status, MathMode, cublasMath_t, from, to);
+    TGBLAS_COPY_SETTING(status, AtomicsMode, cublasAtomicsMode_t, from, to);
+    TGBLAS_COPY_SETTING(status, SmCountTarget, int, from, to);
+#if CUBLAS_VERSION >= 120900
+    TGBLAS_COPY_SETTING(status, EmulationStrategy, cublasEmulationStrategy_t, from, to);
+#endif
+#if CUBLAS_VERSION >= 130100
+    TGBLAS_COPY_SETTING(status, EmulationSpecialValuesSupport, cudaEmulationSpecialValuesSupport,
+                        from, to);
+    TGBLAS_COPY_SETTING(status, FixedPointEmulationMantissaControl, cudaEmulationMantissaControl,
+                        from, to);
+    TGBLAS_COPY_SETTING(status, FixedPointEmulationMaxMantissaBitCount, int, from, to);
+    TGBLAS_COPY_SETTING(status, FixedPointEmulationMantissaBitOffset, int, from, to);
+    TGBLAS_COPY_SETTING(status, FixedPointEmulationMantissaBitCountPointer, int *, from, to);
+#endif
+    return status;
+}
 
 /* The default stream cannot be captured; any other is, so that the user's own
  * launches on it are. */
 static inline cublasStatus_t tgblas_ready_recorder(tgblas_device *device, cudaStream_t *stream) {
     tgblas_recorder *r = &device->recorder;
     cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
-    if (tgblas_is_default_stream(*stream)) {
+    if (*stream == cudaStreamLegacy) {
         if (!r->stream)
             status = tgblas_from_cuda(device,
                                       cudaStreamCreateWithFlags(&r->stream, cudaStreamNonBlocking));
@@ -24,20 +52,9 @@ static inline cublasStatus_t tgblas_ready_recorder(tgblas_device *device, cudaSt
     if (!status && !r->handle) status = tgblas_from_cublas(device, cublasCreate(&r->handle));
     if (status) return status;
 
-    cublasPointerMode_t pointer_mode = CUBLAS_POINTER_MODE_HOST;
-    cublasMath_t math_mode = CUBLAS_DEFAULT_MATH;
-    cublasAtomicsMode_t atomics_mode = CUBLAS_ATOMICS_NOT_ALLOWED;
-    int processors = 0;
     status = cublasSetStream(r->handle, *stream); /* discards the workspace, so it comes first */
     if (!status) status = cublasSetWorkspace(r->handle, device->workspace, TGBLAS_WORKSPACE);
-    if (!status) status = cublasGetPointerMode(device->handle, &pointer_mode);
-    if (!status) status = cublasSetPointerMode(r->handle, pointer_mode);
-    if (!status) status = cublasGetMathMode(device->handle, &math_mode);
-    if (!status) status = cublasSetMathMode(r->handle, math_mode);
-    if (!status) status = cublasGetAtomicsMode(device->handle, &atomics_mode);
-    if (!status) status = cublasSetAtomicsMode(r->handle, atomics_mode);
-    if (!status) status = cublasGetSmCountTarget(device->handle, &processors);
-    if (!status) status = cublasSetSmCountTarget(r->handle, processors);
+    if (!status) status = tgblas_copy_settings(device->handle, r->handle);
     return tgblas_from_cublas(device, status);
 }
 
@@ -49,6 +66,7 @@ static inline cublasStatus_t tgblas_device_begin_recording(tgblas_device *device
         status =
             tgblas_from_cuda(device, cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
     if (status) return status;
+    device->let_go = NULL; /* nothing was queued, and an event would now be captured */
     device->recorder.resting = device->handle;
     device->handle = device->recorder.handle;
     return status;
@@ -69,7 +87,10 @@ static inline cublasStatus_t tgblas_device_end_recording(tgblas_device *device,
 static inline cublasStatus_t tgblas_device_replay(tgblas_device *device, tgblas_recording recording,
                                                   void (*again)(void *), void *argument) {
     (void)again, (void)argument;
-    return tgblas_from_cuda(device, cudaGraphLaunch(recording, tgblas_device_stream(device)));
+    const cublasStatus_t status = tgblas_device_hold(device);
+    return status
+               ? status
+               : tgblas_from_cuda(device, cudaGraphLaunch(recording, tgblas_device_stream(device)));
 }
 
 /* A replay that is under way still finishes. */

@@ -18,12 +18,31 @@ TGBLAS_COLD char *tgblas_log_of(const char *what, nvrtcProgram program) {
     return log;
 }
 
-/* Sets *code to machine code for compute capability `arch`, or on a failure other than a lack of
- * memory, *log to the reason. The caller frees both. */
-TGBLAS_COLD void tgblas_compile(const tgblas_kernel *kernel, int32_t arch, char **code,
-                                char **log) {
+/* The newest compute capability up to `arch` that NVRTC knows. */
+TGBLAS_COLD int32_t tgblas_nearest_target(int32_t arch) {
+    int known[64], count = 0;
+    if (nvrtcGetNumSupportedArchs(&count) || count > TGBLAS_COUNT_OF(known) ||
+        nvrtcGetSupportedArchs(known))
+        return arch;
+    while (count > 0 && known[count - 1] > arch) count--; /* they ascend */
+    return count > 0 ? known[count - 1] : arch;
+}
+
+static inline const char *tgblas_compiler_reason(nvrtcResult result) {
+    return result == NVRTC_ERROR_BUILTIN_OPERATION_FAILURE
+               ? "NVRTC cannot load libnvrtc-builtins; link with -Wl,--disable-new-dtags beside "
+                 "-Wl,-rpath, or put the toolkit's library folder in LD_LIBRARY_PATH"
+               : nvrtcGetErrorString(result);
+}
+
+/* Sets *code to machine code for compute capability `gpu`, or to PTX, for the driver to finish, if
+ * that is newer than NVRTC. On a failure other than a lack of memory it sets *log to the reason.
+ * The caller frees both. */
+TGBLAS_COLD void tgblas_compile(const tgblas_kernel *kernel, int32_t gpu, char **code, char **log) {
+    const int32_t arch = tgblas_nearest_target(gpu);
+    const bool ptx = arch != gpu;
     char target[32];
-    (void)snprintf(target, sizeof target, "-arch=sm_%d", arch);
+    (void)snprintf(target, sizeof target, "-arch=%s_%d", ptx ? "compute" : "sm", arch);
     const char *const options[] = {target, "-std=c++17", "-default-device", "--disable-warnings"};
     char *text = tgblas_text_of(kernel, arch);
     nvrtcProgram program = NULL;
@@ -32,14 +51,15 @@ TGBLAS_COLD void tgblas_compile(const tgblas_kernel *kernel, int32_t arch, char 
     nvrtcResult result = text ? nvrtcCreateProgram(&program, text, kernel->name, 0, NULL, NULL)
                               : NVRTC_ERROR_OUT_OF_MEMORY;
     if (!result) result = nvrtcCompileProgram(program, TGBLAS_COUNT_OF(options), options);
-    if (!result) result = nvrtcGetCUBINSize(program, &bytes);
+    if (!result)
+        result = ptx ? nvrtcGetPTXSize(program, &bytes) : nvrtcGetCUBINSize(program, &bytes);
     if (!result) *code = (char *)malloc(bytes);
-    if (*code) result = nvrtcGetCUBIN(program, *code);
+    if (*code) result = ptx ? nvrtcGetPTX(program, *code) : nvrtcGetCUBIN(program, *code);
     if (result) {
         free(*code);
         *code = NULL;
         if (result != NVRTC_ERROR_OUT_OF_MEMORY)
-            *log = tgblas_log_of(nvrtcGetErrorString(result), program);
+            *log = tgblas_log_of(tgblas_compiler_reason(result), program);
     }
     if (program) (void)nvrtcDestroyProgram(&program);
     free(text);

@@ -1,4 +1,4 @@
-/* A GPU with its handle, stream and memory pool. */
+/* A GPU with its CUDA context, handle and stream. */
 #ifndef TGBLAS_BACKEND_CUDA_DEVICE_H
 #define TGBLAS_BACKEND_CUDA_DEVICE_H
 
@@ -14,26 +14,39 @@ typedef struct {
     cudaStream_t stream;
 } tgblas_recorder;
 
+/* Pinned memory that small uploads pass through; see staging.h. */
 typedef struct {
-    int id, arch, processors;
-    int shares_page_tables; /* it can read ordinary host memory, so a copy need not be staged */
+    char *memory;
+    size_t used;
+    cudaEvent_t emptied[2];
+} tgblas_ring;
+
+typedef struct tgblas_device {
+    int id, arch, processors, has_pools;
+    int reads_pageable; /* kernels can use ordinary host memory */
+    void *context;      /* a CUcontext */
+    bool is_implicit;   /* it is the one that the runtime gives a thread that has none */
     cublasHandle_t handle;
-    cudaStream_t stream; /* unused with a borrowed handle, which brings its own */
     cudaMemPool_t pool;
     bool owns_handle, owns_stream;
-    /* Makes a device current and returns the one that was; NULL on a machine with one GPU.
-     * Called through this pointer so that the pointer layer links without the runtime. */
-    int (*exchange)(int id);
     const char *reason;
+    tgblas_driver driver;
+
+    /* See tgblas_device_hold. */
+    cudaStream_t home;
+    cudaEvent_t handover;
+    bool is_away;
+    void (*let_go)(struct tgblas_device *); /* a pointer, so that cuBLAS alone links tgblas_end */
 
     /* Each of these is made at first use. */
-    tgblas_driver driver;
     tgblas_recorder recorder;
     struct tgblas_plan *plans; /* see linear.h */
     uint64_t plan_uses;
     void *workspace; /* for cuBLASLt, and for the recorder */
     void *mailbox;   /* device memory for a result on its way to the host */
     void *staging;   /* pinned chunks; see staging.h */
+    tgblas_ring ring;
+    int32_t *alarm; /* pinned; see tgblas_alarm in work.h */
 } tgblas_device;
 
 static inline cublasStatus_t tgblas_device_refuse(tgblas_device *device, cublasStatus_t status,
@@ -63,155 +76,86 @@ static inline cublasStatus_t tgblas_from_cuda(tgblas_device *device, cudaError_t
     }
 }
 
-static inline int tgblas_exchange_device(int id) {
-    int was = id;
-    if (cudaGetDevice(&was) == cudaSuccess && was != id) (void)cudaSetDevice(id);
-    return was;
+/* Makes the device's CUDA context current. The result is for tgblas_device_leave. */
+static inline void *tgblas_device_enter(const tgblas_device *device) {
+    void *was = device->context;
+    if (!was || device->driver.get_context(&was) || was == device->context) return device->context;
+    (void)device->driver.set_context(device->context);
+    return !was && device->is_implicit ? device->context : was;
 }
 
-/* Makes the device current. The result is for tgblas_device_leave. */
-static inline int tgblas_device_enter(const tgblas_device *device) {
-    return device->exchange ? device->exchange(device->id) : device->id;
+static inline void tgblas_device_leave(tgblas_device *device, void *was) {
+    if (device->let_go) device->let_go(device);
+    if (was != device->context) (void)device->driver.set_context(was);
 }
 
-static inline void tgblas_device_leave(const tgblas_device *device, int was) {
-    if (was != device->id) (void)device->exchange(was);
-}
-
+/* The user may move the handle at any time, so it is asked. To cuBLAS stream 0 is always the legacy
+ * stream; to the runtime, a macro can make it the thread's own. So it goes by its other name. */
 static inline cudaStream_t tgblas_device_stream(const tgblas_device *device) {
-    cudaStream_t stream = device->stream;
-    if (device->handle && (!device->owns_handle || device->recorder.resting))
-        (void)cublasGetStream(device->handle, &stream);
+    cudaStream_t stream = NULL;
+    if (device->handle) (void)cublasGetStream(device->handle, &stream);
+    return stream ? stream : cudaStreamLegacy;
+}
+
+/* The same, as the user's code names it. */
+static inline cudaStream_t tgblas_device_users_stream(const tgblas_device *device) {
+    cudaStream_t stream = NULL;
+    if (device->handle) (void)cublasGetStream(device->handle, &stream);
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) || defined(__CUDA_API_PER_THREAD_DEFAULT_STREAM)
+    if (device->handle && !stream) stream = cudaStreamLegacy;
+#endif
     return stream;
 }
 
-static inline bool tgblas_is_default_stream(cudaStream_t stream) {
-    return !stream || stream == cudaStreamLegacy;
+static inline bool tgblas_is_captured(cudaStream_t stream) {
+    enum cudaStreamCaptureStatus state = cudaStreamCaptureStatusNone;
+    if (stream != cudaStreamLegacy && cudaStreamIsCapturing(stream, &state))
+        (void)cudaGetLastError();
+    return state != cudaStreamCaptureStatusNone;
 }
 
-static inline int tgblas_device_count(void) {
-    int count = 0;
-    if (cudaGetDeviceCount(&count) == cudaSuccess) return count;
-    (void)cudaGetLastError();
-    return 0;
+/* By blas_record, or by the user's own cudaStreamBeginCapture. */
+static inline bool tgblas_device_is_captured(const tgblas_device *device) {
+    return tgblas_is_captured(tgblas_device_stream(device));
 }
 
-/* Picks device *id, or the current one for NULL. */
-static inline cublasStatus_t tgblas_device_choose(tgblas_device *device, const int *id) {
-    int count = 0, current = 0;
-    cudaError_t error = cudaGetDeviceCount(&count);
-    if (!error) error = cudaGetDevice(&current);
-    if (!error && id && (*id < 0 || *id >= count)) error = cudaErrorInvalidDevice;
-    if (error) return tgblas_from_cuda(device, error);
-    device->id = id ? *id : current;
-    device->exchange = count > 1 ? tgblas_exchange_device : NULL;
-    int major = 0, minor = 0;
-    error = cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device->id);
-    if (!error)
-        error = cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device->id);
-    if (!error)
-        error =
-            cudaDeviceGetAttribute(&device->processors, cudaDevAttrMultiProcessorCount, device->id);
-    if (!error)
-        error =
-            cudaDeviceGetAttribute(&device->shares_page_tables,
-                                   cudaDevAttrPageableMemoryAccessUsesHostPageTables, device->id);
-    device->arch = 10 * major + minor;
-    return tgblas_from_cuda(device, error);
+static inline void tgblas_let_go(tgblas_device *device) {
+    (void)tgblas_from_cuda(device, cudaEventRecord(device->handover, tgblas_device_stream(device)));
+    device->let_go = NULL;
 }
 
-/* A pool of our own, because the default one returns its memory at every synchronisation. */
-static inline cudaError_t tgblas_open_pool(tgblas_device *device) {
-    struct cudaMemPoolProps properties;
-    memset(&properties, 0, sizeof properties);
-    properties.allocType = cudaMemAllocationTypePinned;
-    properties.location.type = cudaMemLocationTypeDevice;
-    properties.location.id = device->id;
-    const cudaError_t error = cudaMemPoolCreate(&device->pool, &properties);
+TGBLAS_COLD cudaError_t tgblas_hand_over(tgblas_device *device, cudaStream_t stream) {
+    if (tgblas_is_captured(stream)) return cudaSuccess;
+    cudaError_t error = cudaSuccess;
+    if (!device->is_away && !tgblas_is_captured(device->home))
+        error = cudaEventRecord(device->handover, device->home);
+    if (!error) error = cudaStreamWaitEvent(stream, device->handover, 0);
     if (error) return error;
-    uint64_t keep = UINT64_MAX;
-    return cudaMemPoolSetAttribute(device->pool, cudaMemPoolAttrReleaseThreshold, &keep);
+    device->is_away = stream != device->home;
+    device->let_go = device->is_away ? tgblas_let_go : NULL;
+    return error;
 }
 
-/* Borrows the stream or the handle where it is not NULL. Close the device even if this fails. */
-static inline cublasStatus_t tgblas_device_open(tgblas_device *device, cudaStream_t stream,
-                                                cublasHandle_t handle) {
-    device->stream = stream;
-    device->handle = handle;
-    cublasStatus_t status = tgblas_from_cuda(device, tgblas_open_pool(device));
-    if (status || handle) return status;
-    if (!stream) {
-        status = tgblas_from_cuda(device, cudaStreamCreate(&stream));
-        if (status) return status;
-        device->stream = stream;
-        device->owns_stream = true;
-    }
-    status = tgblas_from_cublas(device, cublasCreate(&handle));
-    if (status) return status;
-    device->handle = handle;
-    device->owns_handle = true;
-    return tgblas_from_cublas(device, cublasSetStream(handle, stream));
-}
-
-enum { TGBLAS_WORKSPACE = 32 << 20 }; /* what cuBLAS asks for on Hopper */
-
-static inline cublasStatus_t tgblas_need_workspace(tgblas_device *device) {
-    return device->workspace
-               ? CUBLAS_STATUS_SUCCESS
-               : tgblas_from_cuda(device, cudaMalloc(&device->workspace, TGBLAS_WORKSPACE));
+/* Comes before work on memory that all calls share, such as scratch and the pool, and puts it after
+ * such work on other streams. The home stream outlives the device, so an event goes there only when
+ * one is needed. Any other may be gone by then, and gets one as each such call ends. */
+static inline cublasStatus_t tgblas_device_hold(tgblas_device *device) {
+    cudaStream_t stream = tgblas_device_stream(device);
+    if (device->let_go || (stream == device->home && !device->is_away))
+        return CUBLAS_STATUS_SUCCESS;
+    return tgblas_from_cuda(device, tgblas_hand_over(device, stream));
 }
 
 static inline cublasStatus_t tgblas_device_wait(tgblas_device *device) {
-    return tgblas_from_cuda(device, cudaStreamSynchronize(tgblas_device_stream(device)));
+    const cublasStatus_t status = tgblas_device_hold(device);
+    return status ? status
+                  : tgblas_from_cuda(device, cudaStreamSynchronize(tgblas_device_stream(device)));
 }
 
-static inline void tgblas_device_close(tgblas_device *device) {
-    /* In an atexit handler the runtime may be gone already, and all of this with it. */
-    const bool alive = device->pool && tgblas_device_wait(device) != CUBLAS_STATUS_NOT_INITIALIZED;
-    tgblas_close_driver(&device->driver, alive);
-    free(device->plans);
-    if (!alive) return;
-    const tgblas_recorder *recorder = &device->recorder;
-    if (recorder->handle) (void)cublasDestroy(recorder->handle);
-    if (recorder->stream) (void)tgblas_from_cuda(device, cudaStreamDestroy(recorder->stream));
-    if (device->workspace) (void)tgblas_from_cuda(device, cudaFree(device->workspace));
-    if (device->mailbox) (void)tgblas_from_cuda(device, cudaFree(device->mailbox));
-    if (device->staging) (void)tgblas_from_cuda(device, cudaFreeHost(device->staging));
-    if (device->owns_handle) (void)cublasDestroy(device->handle);
-    if (device->owns_stream) (void)tgblas_from_cuda(device, cudaStreamDestroy(device->stream));
-    (void)tgblas_from_cuda(device, cudaMemPoolDestroy(device->pool));
-}
-
-static inline cublasStatus_t tgblas_device_alloc(tgblas_device *device, void **data, size_t bytes) {
-    /* From the pool, the allocation would become a part of the graph. */
-    if (device->recorder.resting) return tgblas_from_cuda(device, cudaMalloc(data, bytes));
-    return tgblas_from_cuda(
-        device, cudaMallocFromPoolAsync(data, bytes, device->pool, tgblas_device_stream(device)));
-}
-
-static inline cublasStatus_t tgblas_device_free(tgblas_device *device, void *data) {
-    return tgblas_from_cuda(device, cudaFreeAsync(data, tgblas_device_stream(device)));
-}
-
-/* Waits, because the pool cannot part with memory whose release is still in the stream. */
-static inline cublasStatus_t tgblas_device_trim(tgblas_device *device) {
-    cublasStatus_t status = tgblas_device_wait(device);
-    if (!status && device->staging) {
-        status = tgblas_from_cuda(device, cudaFreeHost(device->staging));
-        device->staging = NULL;
-    }
-    return status ? status : tgblas_from_cuda(device, cudaMemPoolTrimTo(device->pool, 0));
-}
-
-/* Either side may be host or device memory. */
-static inline cublasStatus_t tgblas_device_copy(tgblas_device *device, void *to, const void *from,
-                                                size_t bytes) {
-    return tgblas_from_cuda(
-        device, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, tgblas_device_stream(device)));
-}
-
-static inline cublasStatus_t tgblas_device_zero(tgblas_device *device, void *data, size_t bytes) {
-    return tgblas_from_cuda(device, cudaMemsetAsync(data, 0, bytes, tgblas_device_stream(device)));
+/* During the user's capture, a thread may allocate or load code only in the relaxed mode. */
+static inline enum cudaStreamCaptureMode tgblas_swap_capture_mode(enum cudaStreamCaptureMode mode) {
+    (void)cudaThreadExchangeStreamCaptureMode(&mode);
+    return mode;
 }
 
 #endif

@@ -1,6 +1,5 @@
-/* The kernels that a device has loaded, and the driver functions that load and launch them. The
- * runtime has such functions only from CUDA 12.8; it hands out the driver's from 12.0, with no
- * need to link libcuda. */
+/* The driver functions that the runtime has no match for, and the kernels that they have loaded.
+ * The runtime hands them out, with no need to link libcuda. */
 #ifndef TGBLAS_BACKEND_CUDA_DRIVER_H
 #define TGBLAS_BACKEND_CUDA_DRIVER_H
 
@@ -10,9 +9,11 @@
 #include "../element.h"
 #include "compiled.h"
 
-/* cuLibraryLoadData, cuLibraryGetKernel, cuLibraryUnload and cuLaunchKernel, without cuda.h. Their
- * CUresult codes have the values of the runtime's. */
+/* Declared without cuda.h. Their CUresult codes have the values of the runtime's. */
 typedef struct {
+    cudaError_t (*get_context)(void **);
+    cudaError_t (*set_context)(void *);
+    cudaError_t (*ask_address)(void *, int, uintptr_t);
     cudaError_t (*load)(void **, const void *, void *, void **, unsigned, void *, void **,
                         unsigned);
     cudaError_t (*find)(void **, void *, const char *);
@@ -35,8 +36,10 @@ static inline cudaError_t tgblas_look_up(const char *name, void *function) {
 }
 
 static inline cudaError_t tgblas_open_driver(tgblas_driver *driver) {
-    if (driver->launch) return cudaSuccess;
-    cudaError_t error = tgblas_look_up("cuLibraryLoadData", &driver->load);
+    cudaError_t error = tgblas_look_up("cuCtxGetCurrent", &driver->get_context);
+    if (!error) error = tgblas_look_up("cuCtxSetCurrent", &driver->set_context);
+    if (!error) error = tgblas_look_up("cuPointerGetAttribute", &driver->ask_address);
+    if (!error) error = tgblas_look_up("cuLibraryLoadData", &driver->load);
     if (!error) error = tgblas_look_up("cuLibraryGetKernel", &driver->find);
     if (!error) error = tgblas_look_up("cuLibraryUnload", &driver->unload);
     return error ? error : tgblas_look_up("cuLaunchKernel", &driver->launch);

@@ -4,7 +4,8 @@
 #define TGBLAS_BACKEND_CUDA_LAUNCHER_H
 
 #include "compiler.h"
-#include "device.h"
+#include "pinning.h"
+#include "pool.h"
 
 static inline int32_t tgblas_arch_of(const tgblas_device *device) { return device->arch; }
 static inline int32_t tgblas_processors_of(const tgblas_device *device) {
@@ -13,10 +14,12 @@ static inline int32_t tgblas_processors_of(const tgblas_device *device) {
 
 /* Device memory for one element on its way to the host. */
 static inline cublasStatus_t tgblas_mailbox_of(tgblas_device *device, void **mailbox) {
-    const cudaError_t error =
-        device->mailbox ? cudaSuccess : cudaMalloc(&device->mailbox, sizeof(cuDoubleComplex));
+    const cublasStatus_t status =
+        device->mailbox
+            ? CUBLAS_STATUS_SUCCESS
+            : tgblas_device_alloc(device, &device->mailbox, sizeof(cuDoubleComplex), true);
     *mailbox = device->mailbox;
-    return tgblas_from_cuda(device, error);
+    return status;
 }
 
 /* Gives a blank entry its function, or else its log. A lack of memory may pass, and leaves it
@@ -27,9 +30,10 @@ TGBLAS_COLD void tgblas_load_kernel(tgblas_device *device, const tgblas_kernel *
     char *code = NULL;
     tgblas_compile(kernel, device->arch, &code, &compiled->log);
     if (!code) return;
-    cudaError_t error = tgblas_open_driver(driver);
-    if (!error) error = driver->load(&compiled->library, code, NULL, NULL, 0, NULL, NULL, 0);
+    const enum cudaStreamCaptureMode mode = tgblas_swap_capture_mode(cudaStreamCaptureModeRelaxed);
+    cudaError_t error = driver->load(&compiled->library, code, NULL, NULL, 0, NULL, NULL, 0);
     if (!error) error = driver->find(&compiled->function, compiled->library, "kernel");
+    (void)tgblas_swap_capture_mode(mode);
     free(code);
     if (!tgblas_from_cuda(device, error)) return;
     if (compiled->library) (void)driver->unload(compiled->library);
@@ -52,10 +56,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas
         return tgblas_device_refuse(device, CUBLAS_STATUS_ALLOC_FAILED,
                                     "out of memory for a kernel");
     cudaStream_t stream = tgblas_device_stream(device);
-    /* The default stream belongs to whichever CUDA context is current, and a new thread has none.
-     */
-    if (tgblas_is_default_stream(stream) || stream == cudaStreamPerThread)
-        (void)cudaSetDevice(device->id);
+
     compiled->launches++;
     return tgblas_from_cuda(device,
                             device->driver.launch(compiled->function, (unsigned)grid.blocks, 1, 1,

@@ -7,7 +7,7 @@
 #include <cublasLt.h>
 
 #include "../work.h"
-#include "device.h"
+#include "pool.h"
 
 enum { TGBLAS_PLANS = 32 };
 
@@ -131,13 +131,23 @@ static inline tgblas_plan *tgblas_plan_for(tgblas_device *device, const tgblas_l
     return plan;
 }
 
+/* Some of Lt's kernels find their place in a tile with 32 bits. A tile has at most 512 lines. */
+static inline bool tgblas_overflows_lt(const tgblas_gemm_args *g) {
+    const int64_t lines[] = {g->transa ? g->m : g->k, g->transb ? g->k : g->n, g->n},
+                  ld[] = {g->a.ld, g->b.ld, g->c.ld};
+    for (int32_t i = 0; i < 3; i++)
+        if (tgblas_min(lines[i], 512) * ld[i] > INT32_MAX / (int64_t)sizeof(float)) return true;
+    return false;
+}
+
 /* The bias is aligned to 16 bytes. cuBLAS's manual lets its handle serve as Lt's. */
 static inline cublasStatus_t tgblas_device_linear(tgblas_device *device,
                                                   const tgblas_linear_work *work) {
     const tgblas_gemm_args *g = &work->product;
     if (!device->plans) device->plans = (tgblas_plan *)calloc(TGBLAS_PLANS, sizeof(tgblas_plan));
-    tgblas_plan *plan =
-        device->plans && g->count <= INT32_MAX ? tgblas_plan_for(device, work) : NULL;
+    tgblas_plan *plan = device->plans && g->count <= INT32_MAX && !tgblas_overflows_lt(g)
+                            ? tgblas_plan_for(device, work)
+                            : NULL;
     const size_t workspace = plan && !plan->status ? plan->choice.workspaceSize : 0;
     if (!plan || plan->status || (workspace && tgblas_need_workspace(device)))
         return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED,

@@ -1,4 +1,4 @@
-/* Pinned memory, and large transfers of memory that is not pinned.
+/* Transfers of host memory that is not pinned.
  *
  * CUDA moves ordinary memory through a pinned buffer of its own, with one thread, at a fraction of
  * what the bus can carry. Here several threads each fill one pinned chunk while the bus empties
@@ -9,7 +9,7 @@
 #include <pthread.h>
 #include <sys/sysinfo.h>
 
-#include "device.h"
+#include "pinning.h"
 
 /* Beside an H100, 12 threads with 2 MiB chunks come close to the bus's rate, and smaller chunks do
  * not. Starting threads costs more than it gains below 16 MiB up and 32 MiB down. */
@@ -17,28 +17,52 @@ enum {
     TGBLAS_STAGERS = 12,
     TGBLAS_CHUNK = 2 << 20,
     TGBLAS_STAGE_UP = 16 << 20,
-    TGBLAS_STAGE_DOWN = 32 << 20
+    TGBLAS_STAGE_DOWN = 32 << 20,
+    TGBLAS_HALF_RING = 512 << 10
 };
 
-static inline cublasStatus_t tgblas_device_pin(tgblas_device *device, void **data, size_t bytes) {
-    return tgblas_from_cuda(device, cudaHostAlloc(data, bytes, cudaHostAllocPortable));
+/* CUDA does not promise to have read ordinary memory when cudaMemcpyAsync returns. So that a small
+ * upload need not wait, it is copied into a ring first. That has two halves, and the host waits
+ * only if it comes round to one that the device has not emptied yet. */
+static inline cublasStatus_t tgblas_upload_by_ring(tgblas_device *device, void *to,
+                                                   const void *from, size_t bytes) {
+    tgblas_ring *ring = &device->ring;
+    const size_t second = ring->used > TGBLAS_HALF_RING, room = (bytes + 255) / 256 * 256;
+    cublasStatus_t status = tgblas_device_hold(device);
+    if (!status && ring->used + room > (second + 1) * TGBLAS_HALF_RING) {
+        cudaError_t error = cudaEventRecord(ring->emptied[second], tgblas_device_stream(device));
+        if (!error) error = cudaEventSynchronize(ring->emptied[!second]);
+        if (!error) ring->used = second ? 0 : (size_t)TGBLAS_HALF_RING;
+        status = tgblas_from_cuda(device, error);
+    }
+    if (status) return status;
+    const void *held = memcpy(ring->memory + ring->used, from, bytes);
+    ring->used += room;
+    return tgblas_device_copy(device, to, held, bytes);
 }
 
-static inline cublasStatus_t tgblas_device_unpin(tgblas_device *device, void *data) {
-    return tgblas_from_cuda(device, cudaFreeHost(data));
+static inline bool tgblas_has_ring(tgblas_device *device) {
+    tgblas_ring *ring = &device->ring;
+    for (int32_t i = 0; i < 2; i++)
+        if (!ring->emptied[i] &&
+            tgblas_from_cuda(device,
+                             cudaEventCreateWithFlags(&ring->emptied[i], cudaEventDisableTiming)))
+            return false;
+    void *memory = ring->memory;
+    if (!memory && tgblas_device_pin(device, &memory, (size_t)2 * TGBLAS_HALF_RING)) return false;
+    ring->memory = (char *)memory;
+    return true;
 }
 
-/* Whether the device can use this very address. */
-static inline bool tgblas_device_reaches(tgblas_device *device, const void *address) {
-    struct cudaPointerAttributes attributes;
-    return !tgblas_from_cuda(device, cudaPointerGetAttributes(&attributes, address)) &&
-           attributes.type != cudaMemoryTypeUnregistered && attributes.devicePointer == address;
-}
-
-static inline bool tgblas_is_pageable(tgblas_device *device, const void *address) {
-    struct cudaPointerAttributes attributes;
-    return !tgblas_from_cuda(device, cudaPointerGetAttributes(&attributes, address)) &&
-           attributes.type == cudaMemoryTypeUnregistered;
+/* The stream must be idle. */
+static inline void tgblas_drop_staging(tgblas_device *device) {
+    if (device->staging) (void)tgblas_device_unpin(device, device->staging);
+    if (device->ring.memory) (void)tgblas_device_unpin(device, device->ring.memory);
+    for (int32_t i = 0; i < 2; i++)
+        if (device->ring.emptied[i])
+            (void)tgblas_from_cuda(device, cudaEventDestroy(device->ring.emptied[i]));
+    device->staging = NULL;
+    memset(&device->ring, 0, sizeof device->ring);
 }
 
 /* One of a transfer's threads. Each claims the next chunk when it is ready for one, so a thread
@@ -83,7 +107,7 @@ static inline cudaError_t tgblas_stage_chunks(const tgblas_stager *s, const cuda
 static inline void *tgblas_stage(void *stager) {
     tgblas_stager *s = (tgblas_stager *)stager;
     cudaEvent_t moved[2] = {NULL, NULL};
-    s->error = cudaSetDevice(s->device->id);
+    s->error = s->device->driver.set_context(s->device->context);
     for (int32_t i = 0; i < 2 && !s->error; i++)
         s->error = cudaEventCreateWithFlags(&moved[i], cudaEventDisableTiming);
     if (!s->error) s->error = tgblas_stage_chunks(s, moved);
@@ -96,15 +120,17 @@ static inline void *tgblas_stage(void *stager) {
 static inline cublasStatus_t tgblas_device_transfer(tgblas_device *device, bool upload, void *to,
                                                     const void *from, size_t bytes) {
     const bool large = bytes >= (size_t)(upload ? TGBLAS_STAGE_UP : TGBLAS_STAGE_DOWN);
-    const bool ordinary = (upload || large) && tgblas_is_pageable(device, upload ? from : to);
+    const bool ordinary = (upload || large) && tgblas_memory_at(device, upload ? from : to).type ==
+                                                   cudaMemoryTypeUnregistered;
+    if (ordinary && bytes <= TGBLAS_HALF_RING / 2 && tgblas_has_ring(device))
+        return tgblas_upload_by_ring(device, to, from, bytes);
     const bool staged =
         ordinary && large &&
         (device->staging ||
          !tgblas_device_pin(device, &device->staging, (size_t)2 * TGBLAS_STAGERS * TGBLAS_CHUNK));
     cublasStatus_t status =
         staged ? CUBLAS_STATUS_SUCCESS : tgblas_device_copy(device, to, from, bytes);
-    /* Memory that the device cannot read has gone into a buffer of CUDA's by now. */
-    if (upload && ordinary && !staged && !device->shares_page_tables) return status;
+
     if (!status) status = tgblas_device_wait(device);
     if (status || !staged) return status;
 

@@ -63,6 +63,12 @@ static inline tgblas_faults tgblas_check_inc(int64_t inc) {
     return tgblas_fault_if(inc == 0, TGBLAS_BAD_INC) | tgblas_check_int(inc);
 }
 
+/* OpenBLAS finds the far end of a vector that runs backwards in 32 bits, counting real numbers. */
+static inline tgblas_faults tgblas_check_span(tgblas_type t, int64_t n, int64_t inc) {
+    const int64_t most = tgblas_is_complex(t) ? INT32_MAX / 2 : INT32_MAX;
+    return tgblas_fault_if(n > 1 && inc < -(most / (n - 1)), TGBLAS_TOO_WIDE);
+}
+
 static inline tgblas_faults tgblas_check_given(const void *pointer) {
     return tgblas_fault_if(!pointer, TGBLAS_BAD_POINTER);
 }

@@ -10,19 +10,36 @@ static inline tgblas_number tgblas_plus(tgblas_number a, tgblas_number b) {
     return tgblas_number_of(a.re + b.re, a.im + b.im);
 }
 
+/* Real numbers stay real, infinite ones too. */
 static inline tgblas_number tgblas_times(tgblas_number a, tgblas_number b) {
+    if (a.im == 0 && b.im == 0) return tgblas_number_of(a.re * b.re, 0);
     return tgblas_number_of(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
 }
 
-/* Smith's division, which does not overflow in |b|^2. */
+/* A power of two that takes a number away from both ends of the range. */
+static inline double tgblas_scale_for(tgblas_number a) {
+    const double size = fabs(a.re) < fabs(a.im) ? fabs(a.im) : fabs(a.re);
+    return size > 0x1p960 ? 0.25 : size < 0x1p-960 ? 0x1p60 : 1;
+}
+
+static inline tgblas_number tgblas_scaled(tgblas_number a, double by) {
+    return tgblas_number_of(a.re * by, a.im * by);
+}
+
+/* Smith's division, on numbers that are scaled so that its sums neither overflow nor lose bits. */
 static inline tgblas_number tgblas_over(tgblas_number a, tgblas_number b) {
     if (b.im == 0) return tgblas_number_of(a.re / b.re, a.im / b.re);
+    if (isinf(b.re) || isinf(b.im)) return tgblas_scaled(a, 0);
     if (fabs(b.re) < fabs(b.im)) {
         a = tgblas_number_of(a.im, -a.re);
         b = tgblas_number_of(b.im, -b.re);
     }
-    const double ratio = b.im / b.re, scale = b.re + b.im * ratio;
-    return tgblas_number_of((a.re + a.im * ratio) / scale, (a.im - a.re * ratio) / scale);
+    const double of_a = tgblas_scale_for(a), of_b = tgblas_scale_for(b);
+    a = tgblas_scaled(a, of_a);
+    b = tgblas_scaled(b, of_b);
+    const double ratio = b.im / b.re, size = b.re + b.im * ratio;
+    return tgblas_scaled(
+        tgblas_number_of((a.re + a.im * ratio) / size, (a.im - a.re * ratio) / size), of_b / of_a);
 }
 
 /* Where BLAS keeps element i of a vector: with a negative increment, the last comes first. */

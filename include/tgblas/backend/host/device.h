@@ -10,6 +10,7 @@ typedef struct {
     cublasHandle_t handle;
     bool owns_handle;
     const char *reason;
+    int32_t *alarm;
 } tgblas_device;
 
 static inline cublasStatus_t tgblas_device_refuse(tgblas_device *device, cublasStatus_t status,
@@ -30,13 +31,20 @@ static inline cublasStatus_t tgblas_host_decline(tgblas_device *device) {
     return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED, "BLAS does this on the host");
 }
 
-static inline int tgblas_device_enter(const tgblas_device *device) { return device->id; }
-static inline void tgblas_device_leave(const tgblas_device *device, int was) {
+static inline void *tgblas_device_enter(const tgblas_device *device) {
+    (void)device;
+    return NULL;
+}
+static inline void tgblas_device_leave(tgblas_device *device, void *was) {
     (void)device, (void)was;
 }
 
-static inline cudaStream_t tgblas_device_stream(const tgblas_device *device) {
+static inline cudaStream_t tgblas_device_users_stream(const tgblas_device *device) {
     return device->handle ? device->handle->stream : NULL;
+}
+
+static inline bool tgblas_device_is_captured(const tgblas_device *device) {
+    return device->handle->recording;
 }
 
 static inline int tgblas_device_count(void) { return 1; }
@@ -49,6 +57,8 @@ static inline cublasStatus_t tgblas_device_choose(tgblas_device *device, const i
 
 static inline cublasStatus_t tgblas_device_open(tgblas_device *device, cudaStream_t stream,
                                                 cublasHandle_t handle) {
+    if (tgblas_f_is_wide())
+        return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED, TGBLAS_F_TOO_WIDE);
     device->handle = handle;
     if (handle) return CUBLAS_STATUS_SUCCESS;
     if (cublasCreate(&device->handle))
@@ -62,18 +72,30 @@ static inline cublasStatus_t tgblas_device_wait(tgblas_device *device) {
     return CUBLAS_STATUS_SUCCESS;
 }
 
+static inline cublasStatus_t tgblas_device_hold(tgblas_device *device) {
+    return tgblas_device_wait(device);
+}
+
+static inline cublasStatus_t tgblas_device_keep_within(tgblas_device *device, size_t limit) {
+    (void)limit;
+    return tgblas_device_wait(device);
+}
+
 static inline void tgblas_device_close(tgblas_device *device) {
+    free(device->alarm);
     if (device->owns_handle) (void)cublasDestroy(device->handle);
 }
 
-static inline cublasStatus_t tgblas_device_alloc(tgblas_device *device, void **data, size_t bytes) {
+static inline cublasStatus_t tgblas_device_alloc(tgblas_device *device, void **data, size_t bytes,
+                                                 bool lasting) {
+    (void)lasting;
     *data = malloc(bytes);
     return *data ? CUBLAS_STATUS_SUCCESS
                  : tgblas_device_refuse(device, CUBLAS_STATUS_ALLOC_FAILED, "out of memory");
 }
 
-static inline cublasStatus_t tgblas_device_free(tgblas_device *device, void *data) {
-    (void)device;
+static inline cublasStatus_t tgblas_device_free(tgblas_device *device, void *data, bool lasting) {
+    (void)device, (void)lasting;
     free(data);
     return CUBLAS_STATUS_SUCCESS;
 }
@@ -100,16 +122,21 @@ static inline cublasStatus_t tgblas_device_transfer(tgblas_device *device, bool 
 }
 
 static inline cublasStatus_t tgblas_device_pin(tgblas_device *device, void **data, size_t bytes) {
-    return tgblas_device_alloc(device, data, bytes);
+    return tgblas_device_alloc(device, data, bytes, true);
 }
 static inline cublasStatus_t tgblas_device_unpin(tgblas_device *device, void *data) {
-    return tgblas_device_free(device, data);
+    return tgblas_device_free(device, data, true);
 }
 
 /* Only what the context pinned counts, so that a program which works here works on a GPU. */
-static inline bool tgblas_device_reaches(tgblas_device *device, const void *address) {
-    (void)device, (void)address;
+static inline bool tgblas_device_maps(tgblas_device *device, uintptr_t begin, uintptr_t end) {
+    (void)device, (void)begin, (void)end;
     return false;
+}
+
+static inline bool tgblas_device_reaches(tgblas_device *device, uintptr_t address) {
+    (void)device, (void)address;
+    return true;
 }
 
 /* A recording is a dry run that keeps nothing, and a replay makes the calls again. */

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "types.h"
 
@@ -15,7 +16,18 @@ typedef struct tgblas_host_handle {
     const char *reason; /* why an entry point last failed */
 } * cublasHandle_t;
 
+/* Weak, so that another BLAS links too. */
+extern char *tgblas_f_config(void) __asm__("openblas_get_config") __attribute__((weak));
+
+/* A build of OpenBLAS with 64-bit integers has the same names, and would misread every size. */
+static inline bool tgblas_f_is_wide(void) {
+    return tgblas_f_config && strstr(tgblas_f_config(), "USE64BITINT");
+}
+#define TGBLAS_F_TOO_WIDE "this OpenBLAS has 64-bit integers; link -lopenblas, not -lopenblas64"
+
 static inline cublasStatus_t cublasCreate(cublasHandle_t *handle) {
+    *handle = NULL;
+    if (tgblas_f_is_wide()) return CUBLAS_STATUS_NOT_SUPPORTED;
     *handle = (cublasHandle_t)calloc(1, sizeof **handle);
     return *handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_ALLOC_FAILED;
 }

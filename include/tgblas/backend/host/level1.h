@@ -11,6 +11,12 @@ static inline tgblas_faults tgblas_check_vectors(int64_t n, int64_t incx, int64_
     return n > 0 ? tgblas_check_int(n) | tgblas_check_int(incx) | tgblas_check_int(incy) : 0;
 }
 
+static inline tgblas_faults tgblas_check_pair(tgblas_type t, int64_t n, int64_t incx,
+                                              int64_t incy) {
+    return tgblas_check_vectors(n, incx, incy) | tgblas_check_span(t, n, incx) |
+           tgblas_check_span(t, n, incy);
+}
+
 /* The index from 0, or -1 if there are no elements. A plain loop, because OpenBLAS's answer among
  * NaNs depends on the processor. */
 static inline int64_t tgblas_host_search(bool largest, tgblas_type t, int64_t n, const void *x,
@@ -99,7 +105,7 @@ extern tgblas_c_complex_dot tgblas_c_zdotc TGBLAS_SYMBOL("cblas_zdotc_sub");
 static inline cublasStatus_t tgblas_host_dot(bool conjugate, tgblas_type t, cublasHandle_t h,
                                              int64_t n, const void *x, int64_t incx, const void *y,
                                              int64_t incy, void *result) {
-    const tgblas_faults faults = tgblas_check_vectors(n, incx, incy) | tgblas_check_given(result);
+    const tgblas_faults faults = tgblas_check_pair(t, n, incx, incy) | tgblas_check_given(result);
     if (tgblas_may_run(h, faults)) {
         const int32_t count = (int32_t)tgblas_max(n, 0), ix = (int32_t)incx, iy = (int32_t)incy;
         if (t == TGBLAS_S) *(float *)result = tgblas_c_sdot(count, x, ix, y, iy);
@@ -121,7 +127,7 @@ TGBLAS_FORTRAN_SDCZ(axpy, tgblas_f_int, tgblas_f_in, tgblas_f_in, tgblas_f_int, 
 static inline cublasStatus_t tgblas_host_axpy_64(tgblas_type t, cublasHandle_t h, int64_t n,
                                                  const void *alpha, const void *x, int64_t incx,
                                                  void *y, int64_t incy) {
-    const tgblas_faults faults = tgblas_check_vectors(n, incx, incy) | tgblas_check_given(alpha);
+    const tgblas_faults faults = tgblas_check_pair(t, n, incx, incy) | tgblas_check_given(alpha);
     if (tgblas_may_run(h, faults) && n > 0)
         tgblas_f_axpy(t)(TGBLAS_F(n), alpha, x, TGBLAS_F(incx), y, TGBLAS_F(incy));
     return tgblas_verdict(h, faults);
@@ -132,7 +138,7 @@ TGBLAS_FORTRAN_SDCZ(copy, tgblas_f_int, tgblas_f_in, tgblas_f_int, tgblas_f_out,
 static inline cublasStatus_t tgblas_host_copy_64(tgblas_type t, cublasHandle_t h, int64_t n,
                                                  const void *x, int64_t incx, void *y,
                                                  int64_t incy) {
-    const tgblas_faults faults = tgblas_check_vectors(n, incx, incy);
+    const tgblas_faults faults = tgblas_check_pair(t, n, incx, incy);
     if (tgblas_may_run(h, faults) && n > 0)
         tgblas_f_copy(t)(TGBLAS_F(n), x, TGBLAS_F(incx), y, TGBLAS_F(incy));
     return tgblas_verdict(h, faults);
@@ -142,7 +148,7 @@ TGBLAS_FORTRAN_SDCZ(swap, tgblas_f_int, tgblas_f_out, tgblas_f_int, tgblas_f_out
 
 static inline cublasStatus_t tgblas_host_swap_64(tgblas_type t, cublasHandle_t h, int64_t n,
                                                  void *x, int64_t incx, void *y, int64_t incy) {
-    const tgblas_faults faults = tgblas_check_vectors(n, incx, incy);
+    const tgblas_faults faults = tgblas_check_pair(t, n, incx, incy);
     if (tgblas_may_run(h, faults) && n > 0)
         tgblas_f_swap(t)(TGBLAS_F(n), x, TGBLAS_F(incx), y, TGBLAS_F(incy));
     return tgblas_verdict(h, faults);
@@ -181,7 +187,7 @@ static inline cublasStatus_t tgblas_host_rot(bool real_sine, tgblas_type t, cubl
                                              int64_t n, void *x, int64_t incx, void *y,
                                              int64_t incy, const void *c, const void *s) {
     const tgblas_faults faults =
-        tgblas_check_vectors(n, incx, incy) | tgblas_check_given(c) | tgblas_check_given(s);
+        tgblas_check_pair(t, n, incx, incy) | tgblas_check_given(c) | tgblas_check_given(s);
     if (tgblas_may_run(h, faults) && n > 0)
         (real_sine ? tgblas_f_real_rot(t) : tgblas_f_rot(t))(TGBLAS_F(n), x, TGBLAS_F(incx), y,
                                                              TGBLAS_F(incy), c, s);
@@ -205,7 +211,7 @@ TGBLAS_FORTRAN(rotm, srotm, drotm, srotm, drotm, TGBLAS_F_ROT)
 static inline cublasStatus_t tgblas_host_rotm_64(tgblas_type t, cublasHandle_t h, int64_t n,
                                                  void *x, int64_t incx, void *y, int64_t incy,
                                                  const void *param) {
-    const tgblas_faults faults = tgblas_check_vectors(n, incx, incy) | tgblas_check_given(param);
+    const tgblas_faults faults = tgblas_check_pair(t, n, incx, incy) | tgblas_check_given(param);
     if (tgblas_may_run(h, faults) && n > 0)
         tgblas_f_rotm(t)(TGBLAS_F(n), x, TGBLAS_F(incx), y, TGBLAS_F(incy), param);
     return tgblas_verdict(h, faults);

@@ -17,10 +17,10 @@ static inline tgblas_rows tgblas_rows_in(cublasFillMode_t uplo, int64_t n, int64
 /* The arguments that end every y = alpha A x + beta y: x, incx, beta, y, incy, a flag's length. */
 #define TGBLAS_F_PRODUCT tgblas_f_in, tgblas_f_int, tgblas_f_in, tgblas_f_out, tgblas_f_int, size_t
 
-static inline tgblas_faults tgblas_check_product(const void *alpha, int64_t incx, const void *beta,
-                                                 int64_t incy) {
-    return tgblas_check_given(alpha) | tgblas_check_inc(incx) | tgblas_check_given(beta) |
-           tgblas_check_inc(incy);
+static inline tgblas_faults tgblas_check_product(tgblas_type t, int64_t longer, const void *alpha,
+                                                 int64_t incx, const void *beta, int64_t incy) {
+    return tgblas_check_span(t, longer, tgblas_min(incx, incy)) | tgblas_check_given(alpha) |
+           tgblas_check_inc(incx) | tgblas_check_given(beta) | tgblas_check_inc(incy);
 }
 
 TGBLAS_FORTRAN_SDCZ(gemv, tgblas_f_flag, tgblas_f_int, tgblas_f_int, tgblas_f_in, tgblas_f_in,
@@ -34,7 +34,8 @@ static inline cublasStatus_t tgblas_host_gemv_64(tgblas_type t, cublasHandle_t h
                                                  void *y, int64_t incy) {
     const tgblas_faults faults =
         tgblas_check_flag((int32_t)trans, tgblas_is_complex(t) ? CUBLAS_OP_CONJG : CUBLAS_OP_C) |
-        tgblas_check_matrix(m, n, lda) | tgblas_check_product(alpha, incx ? incx : 1, beta, incy);
+        tgblas_check_matrix(m, n, lda) |
+        tgblas_check_product(t, tgblas_max(m, n), alpha, incx ? incx : 1, beta, incy);
     if (!tgblas_may_run(h, faults) || m == 0 || n == 0) return tgblas_verdict(h, faults);
     void *repeated = NULL;
     if (incx == 0) {
@@ -60,7 +61,7 @@ tgblas_host_gbmv_64(tgblas_type t, cublasHandle_t h, cublasOperation_t trans, in
                     const void *x, int64_t incx, const void *beta, void *y, int64_t incy) {
     const tgblas_faults faults = tgblas_check_op(trans) | tgblas_check_size(m) |
                                  tgblas_check_band(kl, ku, n, lda) |
-                                 tgblas_check_product(alpha, incx, beta, incy);
+                                 tgblas_check_product(t, tgblas_max(m, n), alpha, incx, beta, incy);
     if (tgblas_may_run(h, faults))
         tgblas_f_gbmv(t)(tgblas_f_op(trans), TGBLAS_F(m), TGBLAS_F(n), TGBLAS_F(kl), TGBLAS_F(ku),
                          alpha, A, TGBLAS_F(lda), x, TGBLAS_F(incx), beta, y, TGBLAS_F(incy), 1);
@@ -78,7 +79,7 @@ static inline cublasStatus_t tgblas_host_symv(bool hermitian, tgblas_type t, cub
                                               int64_t incx, const void *beta, void *y,
                                               int64_t incy) {
     const tgblas_faults faults = tgblas_check_uplo(uplo) | tgblas_check_matrix(n, n, lda) |
-                                 tgblas_check_product(alpha, incx, beta, incy);
+                                 tgblas_check_product(t, n, alpha, incx, beta, incy);
     if (tgblas_may_run(h, faults))
         (hermitian ? tgblas_f_hemv(t) : tgblas_f_symv(t))(tgblas_f_uplo(uplo), TGBLAS_F(n), alpha,
                                                           A, TGBLAS_F(lda), x, TGBLAS_F(incx), beta,
@@ -97,7 +98,7 @@ static inline cublasStatus_t tgblas_host_hbmv_64(tgblas_type t, cublasHandle_t h
                                                  const void *x, int64_t incx, const void *beta,
                                                  void *y, int64_t incy) {
     const tgblas_faults faults = tgblas_check_uplo(uplo) | tgblas_check_band(k, 0, n, lda) |
-                                 tgblas_check_product(alpha, incx, beta, incy);
+                                 tgblas_check_product(t, n, alpha, incx, beta, incy);
     if (tgblas_may_run(h, faults))
         tgblas_f_hbmv(t)(tgblas_f_uplo(uplo), TGBLAS_F(n), TGBLAS_F(k), alpha, A, TGBLAS_F(lda), x,
                          TGBLAS_F(incx), beta, y, TGBLAS_F(incy), 1);
@@ -114,7 +115,7 @@ static inline cublasStatus_t tgblas_host_hpmv_64(tgblas_type t, cublasHandle_t h
                                                  int64_t incx, const void *beta, void *y,
                                                  int64_t incy) {
     const tgblas_faults faults = tgblas_check_uplo(uplo) | tgblas_check_size(n) |
-                                 tgblas_check_product(alpha, incx, beta, incy);
+                                 tgblas_check_product(t, n, alpha, incx, beta, incy);
     if (tgblas_may_run(h, faults))
         tgblas_f_hpmv(t)(tgblas_f_uplo(uplo), TGBLAS_F(n), alpha, AP, x, TGBLAS_F(incx), beta, y,
                          TGBLAS_F(incy), 1);
@@ -135,7 +136,8 @@ static inline cublasStatus_t tgblas_host_trmv(bool solve, tgblas_type t, cublasH
                                               cublasDiagType_t diag, int64_t n, const void *A,
                                               int64_t lda, void *x, int64_t incx) {
     const tgblas_faults faults = tgblas_check_triangle(uplo, trans, diag) |
-                                 tgblas_check_matrix(n, n, lda) | tgblas_check_inc(incx);
+                                 tgblas_check_matrix(n, n, lda) | tgblas_check_inc(incx) |
+                                 tgblas_check_span(t, n, incx);
     if (tgblas_may_run(h, faults))
         (solve ? tgblas_f_trsv(t) : tgblas_f_trmv(t))(tgblas_f_uplo(uplo), tgblas_f_op(trans),
                                                       tgblas_f_diag(diag), TGBLAS_F(n), A,
@@ -153,7 +155,8 @@ static inline cublasStatus_t tgblas_host_tbmv(bool solve, tgblas_type t, cublasH
                                               cublasDiagType_t diag, int64_t n, int64_t k,
                                               const void *A, int64_t lda, void *x, int64_t incx) {
     const tgblas_faults faults = tgblas_check_triangle(uplo, trans, diag) |
-                                 tgblas_check_band(k, 0, n, lda) | tgblas_check_inc(incx);
+                                 tgblas_check_band(k, 0, n, lda) | tgblas_check_inc(incx) |
+                                 tgblas_check_span(t, n, incx);
     if (tgblas_may_run(h, faults))
         (solve ? tgblas_f_tbsv(t) : tgblas_f_tbmv(t))(tgblas_f_uplo(uplo), tgblas_f_op(trans),
                                                       tgblas_f_diag(diag), TGBLAS_F(n), TGBLAS_F(k),
@@ -170,8 +173,8 @@ static inline cublasStatus_t tgblas_host_tpmv(bool solve, tgblas_type t, cublasH
                                               cublasFillMode_t uplo, cublasOperation_t trans,
                                               cublasDiagType_t diag, int64_t n, const void *AP,
                                               void *x, int64_t incx) {
-    const tgblas_faults faults =
-        tgblas_check_triangle(uplo, trans, diag) | tgblas_check_size(n) | tgblas_check_inc(incx);
+    const tgblas_faults faults = tgblas_check_triangle(uplo, trans, diag) | tgblas_check_size(n) |
+                                 tgblas_check_inc(incx) | tgblas_check_span(t, n, incx);
     if (tgblas_may_run(h, faults))
         (solve ? tgblas_f_tpsv(t) : tgblas_f_tpmv(t))(tgblas_f_uplo(uplo), tgblas_f_op(trans),
                                                       tgblas_f_diag(diag), TGBLAS_F(n), AP, x,
@@ -185,8 +188,10 @@ static inline cublasStatus_t tgblas_host_tpmv(bool solve, tgblas_type t, cublasH
 #define TGBLAS_F_RANK1 tgblas_f_int, tgblas_f_in, tgblas_f_in, tgblas_f_int
 #define TGBLAS_F_RANK2 TGBLAS_F_RANK1, tgblas_f_in, tgblas_f_int
 
-static inline tgblas_faults tgblas_check_update(const void *alpha, int64_t incx, int64_t incy) {
-    return tgblas_check_product(alpha, incx, alpha, incy);
+static inline tgblas_faults tgblas_check_update(tgblas_type t, const void *alpha, int64_t m,
+                                                int64_t incx, int64_t n, int64_t incy) {
+    return tgblas_check_span(t, m, incx) | tgblas_check_span(t, n, incy) |
+           tgblas_check_product(t, n, alpha, incx, alpha, incy);
 }
 
 TGBLAS_FORTRAN_HERMITIAN(geru, ger, tgblas_f_int, TGBLAS_F_RANK2, tgblas_f_out, tgblas_f_int)
@@ -197,7 +202,7 @@ static inline cublasStatus_t tgblas_host_ger(bool conjugate, tgblas_type t, cubl
                                              int64_t incx, const void *y, int64_t incy, void *A,
                                              int64_t lda) {
     const tgblas_faults faults =
-        tgblas_check_matrix(m, n, lda) | tgblas_check_update(alpha, incx, incy);
+        tgblas_check_matrix(m, n, lda) | tgblas_check_update(t, alpha, m, incx, n, incy);
     if (tgblas_may_run(h, faults))
         (conjugate ? tgblas_f_gerc(t) : tgblas_f_geru(t))(TGBLAS_F(m), TGBLAS_F(n), alpha, x,
                                                           TGBLAS_F(incx), y, TGBLAS_F(incy), A,
@@ -208,55 +213,52 @@ static inline cublasStatus_t tgblas_host_ger(bool conjugate, tgblas_type t, cubl
 #define tgblas_host_geru_64(...) tgblas_host_ger(false, __VA_ARGS__)
 #define tgblas_host_gerc_64(...) tgblas_host_ger(true, __VA_ARGS__)
 
-TGBLAS_FORTRAN_SDCZ(syr, tgblas_f_flag, TGBLAS_F_RANK1, tgblas_f_out, tgblas_f_int, size_t)
-TGBLAS_FORTRAN_HERMITIAN(her, syr, tgblas_f_flag, TGBLAS_F_RANK1, tgblas_f_out, tgblas_f_int,
-                         size_t)
+/* A += alpha x y^T or alpha x y^H, on one triangle. OpenBLAS's syr, her and their kin skip a column
+ * whose factor is 0, and so lose its NaNs; its ger does not. */
+static inline void tgblas_host_ger_triangle(bool hermitian, tgblas_type t, cublasHandle_t h,
+                                            cublasFillMode_t uplo, int64_t n, tgblas_number alpha,
+                                            const void *x, int64_t incx, const void *y,
+                                            int64_t incy, void *A, int64_t lda) {
+    hermitian &= tgblas_is_complex(t);
+    for (int64_t j = 0; j < n && !tgblas_is_zero(alpha); j++) {
+        const tgblas_rows rows = tgblas_rows_in(uplo, n, j);
+        const int64_t lowest = incx < 0 ? rows.first + rows.count - 1 : rows.first;
+        (void)tgblas_host_ger(hermitian, t, h, rows.count, 1, tgblas_f_constant(t, alpha).at,
+                              tgblas_at(t, x, tgblas_place_of(lowest, n, incx)), incx,
+                              tgblas_at(t, y, tgblas_place_of(j, n, incy)), 1,
+                              tgblas_at(t, A, rows.first + j * lda), lda);
+        if (hermitian)
+            tgblas_store(tgblas_real_of(t), tgblas_at(t, A, j + j * lda), 1,
+                         tgblas_number_of(0, 0));
+    }
+}
 
 static inline cublasStatus_t tgblas_host_syr(bool hermitian, tgblas_type t, cublasHandle_t h,
                                              cublasFillMode_t uplo, int64_t n, const void *alpha,
                                              const void *x, int64_t incx, void *A, int64_t lda) {
     const tgblas_faults faults = tgblas_check_uplo(uplo) | tgblas_check_matrix(n, n, lda) |
-                                 tgblas_check_update(alpha, incx, 1);
+                                 tgblas_check_update(t, alpha, n, incx, n, 1);
     if (tgblas_may_run(h, faults))
-        (hermitian ? tgblas_f_her(t) : tgblas_f_syr(t))(tgblas_f_uplo(uplo), TGBLAS_F(n), alpha, x,
-                                                        TGBLAS_F(incx), A, TGBLAS_F(lda), 1);
+        tgblas_host_ger_triangle(hermitian, t, h, uplo, n,
+                                 tgblas_load(hermitian ? tgblas_real_of(t) : t, alpha, 0), x, incx,
+                                 x, incx, A, lda);
     return tgblas_verdict(h, faults);
 }
 #define tgblas_host_syr_64(...) tgblas_host_syr(false, __VA_ARGS__)
 #define tgblas_host_her_64(...) tgblas_host_syr(true, __VA_ARGS__)
-
-/* A += alpha x y^T, on one triangle. */
-static inline void tgblas_host_ger_triangle(tgblas_type t, cublasHandle_t h, cublasFillMode_t uplo,
-                                            int64_t n, const void *alpha, const void *x,
-                                            int64_t incx, const void *y, int64_t incy, void *A,
-                                            int64_t lda) {
-    for (int64_t j = 0; j < n; j++) {
-        const tgblas_rows rows = tgblas_rows_in(uplo, n, j);
-        const int64_t lowest = incx < 0 ? rows.first + rows.count - 1 : rows.first;
-        (void)tgblas_host_ger(false, t, h, rows.count, 1, alpha,
-                              tgblas_at(t, x, tgblas_place_of(lowest, n, incx)), incx,
-                              tgblas_at(t, y, tgblas_place_of(j, n, incy)), 1,
-                              tgblas_at(t, A, rows.first + j * lda), lda);
-    }
-}
-
-TGBLAS_FORTRAN_HERMITIAN(her2, syr2, tgblas_f_flag, TGBLAS_F_RANK2, tgblas_f_out, tgblas_f_int,
-                         size_t)
 
 static inline cublasStatus_t tgblas_host_syr2(bool hermitian, tgblas_type t, cublasHandle_t h,
                                               cublasFillMode_t uplo, int64_t n, const void *alpha,
                                               const void *x, int64_t incx, const void *y,
                                               int64_t incy, void *A, int64_t lda) {
     const tgblas_faults faults = tgblas_check_uplo(uplo) | tgblas_check_matrix(n, n, lda) |
-                                 tgblas_check_update(alpha, incx, incy);
+                                 tgblas_check_update(t, alpha, n, incx, n, incy);
     if (!tgblas_may_run(h, faults)) return tgblas_verdict(h, faults);
-    if (hermitian || !tgblas_is_complex(t)) {
-        tgblas_f_her2(t)(tgblas_f_uplo(uplo), TGBLAS_F(n), alpha, x, TGBLAS_F(incx), y,
-                         TGBLAS_F(incy), A, TGBLAS_F(lda), 1);
-    } else { /* in neither BLAS nor LAPACK */
-        tgblas_host_ger_triangle(t, h, uplo, n, alpha, x, incx, y, incy, A, lda);
-        tgblas_host_ger_triangle(t, h, uplo, n, alpha, y, incy, x, incx, A, lda);
-    }
+    const tgblas_number by = tgblas_load(t, alpha, 0);
+    tgblas_host_ger_triangle(hermitian, t, h, uplo, n, by, x, incx, y, incy, A, lda);
+    tgblas_host_ger_triangle(hermitian, t, h, uplo, n,
+                             tgblas_number_of(by.re, hermitian ? -by.im : by.im), y, incy, x, incx,
+                             A, lda);
     return CUBLAS_STATUS_SUCCESS;
 }
 #define tgblas_host_syr2_64(...) tgblas_host_syr2(false, __VA_ARGS__)
@@ -267,8 +269,8 @@ TGBLAS_FORTRAN_HERMITIAN(hpr, spr, tgblas_f_flag, TGBLAS_F_RANK1, tgblas_f_out, 
 static inline cublasStatus_t tgblas_host_hpr_64(tgblas_type t, cublasHandle_t h,
                                                 cublasFillMode_t uplo, int64_t n, const void *alpha,
                                                 const void *x, int64_t incx, void *AP) {
-    const tgblas_faults faults =
-        tgblas_check_uplo(uplo) | tgblas_check_size(n) | tgblas_check_update(alpha, incx, 1);
+    const tgblas_faults faults = tgblas_check_uplo(uplo) | tgblas_check_size(n) |
+                                 tgblas_check_update(t, alpha, n, incx, n, 1);
     if (tgblas_may_run(h, faults))
         tgblas_f_hpr(t)(tgblas_f_uplo(uplo), TGBLAS_F(n), alpha, x, TGBLAS_F(incx), AP, 1);
     return tgblas_verdict(h, faults);
@@ -281,8 +283,8 @@ static inline cublasStatus_t tgblas_host_hpr2_64(tgblas_type t, cublasHandle_t h
                                                  cublasFillMode_t uplo, int64_t n,
                                                  const void *alpha, const void *x, int64_t incx,
                                                  const void *y, int64_t incy, void *AP) {
-    const tgblas_faults faults =
-        tgblas_check_uplo(uplo) | tgblas_check_size(n) | tgblas_check_update(alpha, incx, incy);
+    const tgblas_faults faults = tgblas_check_uplo(uplo) | tgblas_check_size(n) |
+                                 tgblas_check_update(t, alpha, n, incx, n, incy);
     if (tgblas_may_run(h, faults))
         tgblas_f_hpr2(t)(tgblas_f_uplo(uplo), TGBLAS_F(n), alpha, x, TGBLAS_F(incx), y,
                          TGBLAS_F(incy), AP, 1);

@@ -15,6 +15,12 @@ static inline tgblas_number tgblas_host_read(const tgblas_lattice *l, int64_t i,
     return number;
 }
 
+static inline tgblas_number tgblas_host_term(const tgblas_lattice *by, tgblas_number x) {
+    const tgblas_number a = tgblas_host_read(by, 0, 0, 0);
+    if (tgblas_is_zero(a)) return a;
+    return tgblas_is_complex(by->type) ? tgblas_times(a, x) : tgblas_scaled(x, a.re);
+}
+
 static inline void tgblas_host_map_one(const tgblas_map_work *work, int64_t i, int64_t j,
                                        int64_t k) {
     const tgblas_lattice *of = work->sweep.of;
@@ -33,17 +39,30 @@ static inline void tgblas_host_map_one(const tgblas_map_work *work, int64_t i, i
     for (int32_t next = TGBLAS_X + 1; work->op == TGBLAS_MAP_DIV && next < work->sweep.operands;
          next++)
         x = tgblas_over(x, tgblas_host_read(&of[next], i, j, k));
+    for (int32_t a = TGBLAS_X; work->op == TGBLAS_MAP_COMBINE && a < work->sweep.operands; a += 2) {
+        const tgblas_number term = tgblas_host_term(&of[a], tgblas_host_read(&of[a + 1], i, j, k));
+        x = a == TGBLAS_X ? term : tgblas_plus(x, term);
+    }
     if (work->op == TGBLAS_MAP_RELU && x.re < 0) x.re = 0;
     if (work->op == TGBLAS_MAP_GELU)
         x.re /= 1 + exp(-1.5957691216057308 * (x.re + 0.044715 * x.re * x.re * x.re));
     tgblas_store(of[TGBLAS_TO].type, to, 0, x);
 }
 
+/* For OpenBLAS's integers. */
+static inline bool tgblas_is_too_wide(const tgblas_sweep *s, const tgblas_lattice *l) {
+    for (int32_t axis = 0; axis < 3; axis++)
+        if (tgblas_check_pair(l->type, s->size[axis], l->step[axis], 1)) return true;
+    return false;
+}
+
 static inline cublasStatus_t tgblas_device_map(tgblas_device *device, const tgblas_map_work *work) {
     const tgblas_sweep *s = &work->sweep;
     const tgblas_lattice *x = &s->of[TGBLAS_X];
     const bool is_blas_copy = work->op == TGBLAS_MAP_COPY && x->type == s->of[TGBLAS_TO].type &&
-                              x->type & TGBLAS_COPIED_BY_BLAS && !tgblas_is_uniform(s, x);
+                              x->type & TGBLAS_COPIED_BY_BLAS && !tgblas_is_uniform(s, x) &&
+                              !tgblas_is_too_wide(s, x) &&
+                              !tgblas_is_too_wide(s, &s->of[TGBLAS_TO]);
     if (work->op == TGBLAS_MAP_MUL || is_blas_copy || work->region != TGBLAS_EVERYWHERE)
         return tgblas_host_decline(device);
     for (int64_t k = 0; k < s->size[2] && !device->handle->recording; k++)
@@ -76,6 +95,54 @@ static inline cublasStatus_t tgblas_device_reduce(tgblas_device *device,
                                                 tgblas_element(&work->x, 0, 0, k), work->x.step[0]);
         }
     }
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+static inline void tgblas_host_triangle_column(const tgblas_triangle_work *w, int64_t j,
+                                               int64_t k) {
+    for (int64_t turn = 0; turn < w->n; turn++) {
+        const int64_t i = w->solves ? turn : w->n - 1 - turn;
+        tgblas_number x = tgblas_host_read(&w->b, i, j, k);
+        if (w->solves) x = tgblas_host_term(&w->alpha, x);
+        if (!w->solves && !w->unit) x = tgblas_times(tgblas_host_read(&w->a, i, i, k), x);
+        for (int64_t p = 0; p < i; p++) {
+            const tgblas_number term =
+                tgblas_times(tgblas_host_read(&w->a, i, p, k),
+                             tgblas_host_read(w->solves ? &w->to : &w->b, p, j, k));
+            x = tgblas_plus(x, tgblas_scaled(term, w->solves ? -1 : 1));
+        }
+
+        if (w->solves && !w->unit) x = tgblas_over(x, tgblas_host_read(&w->a, i, i, k));
+        if (!w->solves) x = tgblas_host_term(&w->alpha, x);
+        tgblas_store(w->to.type, tgblas_element(&w->to, i, j, k), 0, x);
+    }
+}
+
+static inline cublasStatus_t tgblas_device_triangle(tgblas_device *device,
+                                                    const tgblas_triangle_work *work) {
+    for (int64_t k = 0; k < work->count && !device->handle->recording; k++)
+        for (int64_t j = 0; j < work->columns; j++) {
+            bool is_right = work->mends;
+            for (int64_t i = 0; i < work->n && is_right; i++) {
+                const tgblas_number x = tgblas_host_read(&work->to, i, j, k);
+                is_right = isfinite(x.re) && isfinite(x.im);
+            }
+            if (!is_right) tgblas_host_triangle_column(work, j, k);
+        }
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+/* Here the call itself can fail, so it does. */
+static inline cublasStatus_t tgblas_device_pivots(tgblas_device *device,
+                                                  const tgblas_pivots_work *work) {
+    for (int64_t k = 0; k < work->count && !device->handle->recording; k++)
+        for (int64_t i = 0; i < work->n; i++) {
+            const int pivot = *(const int *)tgblas_element(&work->from, i, 0, k);
+            if (pivot < 1 || pivot > work->n)
+                return tgblas_device_refuse(device, CUBLAS_STATUS_INVALID_VALUE,
+                                            TGBLAS_NO_SUCH_ROW);
+            *(int *)tgblas_element(&work->to, i, 0, k) = pivot;
+        }
     return CUBLAS_STATUS_SUCCESS;
 }
 

@@ -62,12 +62,12 @@ static inline void tgblas_linear_in_steps(tgblas_call *call, tgblas_view *A, tgb
 }
 
 /* A row bias is added to every row and a column bias to every column; an empty one is none. */
-TGBLAS_API(cublasStatus_t, tgblas_mat_linear, blas_ctx *ctx, tgblas_ref A_ref, tgblas_ref B_ref,
-           tgblas_ref bias_ref, blas_activation activation, tgblas_ref C_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_linear, tgblas_caller caller, tgblas_ref A_ref,
+           tgblas_ref B_ref, tgblas_ref bias_ref, blas_activation activation, tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref),
                 bias = tgblas_view_of(bias_ref), C = tgblas_view_of(C_ref);
     tgblas_call call;
-    tgblas_start_matrix_product(&call, ctx, "blas_mat_linear", &A, &B, &C);
+    tgblas_start_matrix_product(&call, caller, "blas_mat_linear", &A, &B, &C);
     tgblas_input(&call, "bias", &bias, TGBLAS_MATRIX);
     const bool has_bias = bias.rows && bias.cols;
     if (has_bias && !(bias.rows == 1 && bias.cols == C.cols) &&

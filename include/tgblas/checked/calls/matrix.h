@@ -5,14 +5,18 @@
 #include "../../pointer/extensions.h"
 #include "../steps/steps.h"
 
+static inline bool tgblas_multiplies_parts(const tgblas_coefficient *c, const tgblas_view *v) {
+    return tgblas_is_real_for(c, v) && !tgblas_is_known_zero(c);
+}
+
 /* C = alpha A + beta B. C may be A or B. */
-TGBLAS_API(cublasStatus_t, tgblas_mat_geam, blas_ctx *ctx, tgblas_coefficient_ref alpha_ref,
+TGBLAS_API(cublasStatus_t, tgblas_mat_geam, tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
            tgblas_ref A_ref, tgblas_coefficient_ref beta_ref, tgblas_ref B_ref, tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
                        beta = tgblas_coefficient_of(beta_ref);
     tgblas_call call;
-    tgblas_start(&call, ctx, "blas_mat_geam", C.type);
+    tgblas_start(&call, caller, "blas_mat_geam", C.type);
     tgblas_output(&call, "C", &C, TGBLAS_MATRIX);
     tgblas_input(&call, "A", &A, TGBLAS_IN_PLACE);
     tgblas_input(&call, "B", &B, TGBLAS_IN_PLACE);
@@ -21,6 +25,9 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_geam, blas_ctx *ctx, tgblas_coefficient_re
     TGBLAS_NEED_SHAPE(&call, C, A);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
+    if ((tgblas_multiplies_parts(&alpha, &C) || tgblas_multiplies_parts(&beta, &C)) &&
+        tgblas_try_combine(&call, &alpha, &A, &beta, &B, &C))
+        return tgblas_end(&call);
     if (tgblas_prefers_rows(&C, &C)) {
         tgblas_transpose(&A);
         tgblas_transpose(&B);
@@ -42,11 +49,11 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_geam, blas_ctx *ctx, tgblas_coefficient_re
         TGBLAS_VIEW_IN("blas_mat_geam", C, B), TGBLAS_KEY_OUT("blas_mat_geam", C, SDCZ))
 
 /* C = diag(x) A, or A diag(x). C may be A. */
-TGBLAS_API(cublasStatus_t, tgblas_mat_dgmm, blas_ctx *ctx, cublasSideMode_t side, tgblas_ref A_ref,
-           tgblas_ref x_ref, tgblas_ref C_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_dgmm, tgblas_caller caller, cublasSideMode_t side,
+           tgblas_ref A_ref, tgblas_ref x_ref, tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), x = tgblas_view_of(x_ref), C = tgblas_view_of(C_ref);
     tgblas_call call;
-    tgblas_start(&call, ctx, "blas_mat_dgmm", C.type);
+    tgblas_start(&call, caller, "blas_mat_dgmm", C.type);
     tgblas_output(&call, "C", &C, TGBLAS_MATRIX);
     tgblas_input(&call, "A", &A, TGBLAS_IN_PLACE);
     tgblas_input(&call, "x", &x, TGBLAS_VECTOR);
@@ -74,10 +81,11 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_dgmm, blas_ctx *ctx, cublasSideMode_t side
                     TGBLAS_KEY_OUT("blas_mat_dgmm", C, SDCZ))
 
 /* B = A, rounded to B's precision */
-TGBLAS_API(cublasStatus_t, tgblas_mat_copy, blas_ctx *ctx, tgblas_ref A_ref, tgblas_ref B_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_copy, tgblas_caller caller, tgblas_ref A_ref,
+           tgblas_ref B_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref);
     tgblas_call call;
-    tgblas_start(&call, ctx, "blas_mat_copy", B.type);
+    tgblas_start(&call, caller, "blas_mat_copy", B.type);
     tgblas_output(&call, "B", &B, TGBLAS_MATRIX);
     tgblas_input(&call, "A", &A, TGBLAS_MATRIX);
     TGBLAS_NEED_SHAPE(&call, B, A);

@@ -33,8 +33,13 @@ static inline tgblas_gemm_args tgblas_gemm_args_of(const tgblas_call *call, cons
     return g;
 }
 
+/* With alpha 0, A and B may have any shape. */
 TGBLAS_OUTLINED void tgblas_multiply(tgblas_call *call, tgblas_coefficient *alpha, tgblas_view *A,
                                      tgblas_view *B, tgblas_coefficient *beta, tgblas_view *C) {
+    tgblas_drop_idle_terms(alpha, &A->cols);
+    A->rows = C->rows;
+    B->rows = A->cols;
+    B->cols = C->cols;
     if (tgblas_prefers_rows(C, C)) tgblas_transpose_product(A, B, C);
     const tgblas_stored a = tgblas_as_matrix(call, A, TGBLAS_ANY_OP),
                         b = tgblas_as_matrix(call, B, TGBLAS_ANY_OP);
@@ -52,9 +57,10 @@ TGBLAS_OUTLINED void tgblas_multiply(tgblas_call *call, tgblas_coefficient *alph
                             call->count);
 }
 
-static inline void tgblas_start_matrix_product(tgblas_call *call, blas_ctx *ctx, const char *name,
-                                               tgblas_view *A, tgblas_view *B, tgblas_view *C) {
-    tgblas_start(call, ctx, name, A->type);
+static inline void tgblas_start_matrix_product(tgblas_call *call, tgblas_caller caller,
+                                               const char *name, tgblas_view *A, tgblas_view *B,
+                                               tgblas_view *C) {
+    tgblas_start(call, caller, name, A->type);
     tgblas_set_math(call);
     tgblas_output(call, "C", C, TGBLAS_MATRIX);
     tgblas_input(call, "A", A, TGBLAS_MATRIX);
@@ -65,18 +71,19 @@ static inline void tgblas_start_matrix_product(tgblas_call *call, blas_ctx *ctx,
 }
 
 /* C = alpha A B + beta C */
-TGBLAS_API(cublasStatus_t, tgblas_mat_gemm, blas_ctx *ctx, tgblas_coefficient_ref alpha_ref,
+TGBLAS_API(cublasStatus_t, tgblas_mat_gemm, tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
            tgblas_ref A_ref, tgblas_ref B_ref, tgblas_coefficient_ref beta_ref, tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
                        beta = tgblas_coefficient_of(beta_ref);
     tgblas_call call;
-    tgblas_start_matrix_product(&call, ctx, "blas_mat_gemm", &A, &B, &C);
+    tgblas_start_matrix_product(&call, caller, "blas_mat_gemm", &A, &B, &C);
     tgblas_scalar_inputs(&call, &alpha, &beta);
     if (!tgblas_has_work(&call) || tgblas_try_small_product(&call, &alpha, &A, &B, &beta, &C))
         return tgblas_end(&call);
 
-    if (ctx->precision == BLAS_PRECISION_SPLIT && call.type == TGBLAS_S) {
+    if (caller.ctx->precision == BLAS_PRECISION_SPLIT && call.type == TGBLAS_S &&
+        !tgblas_is_known_zero(&alpha)) {
         if (tgblas_prefers_rows(&C, &C)) tgblas_transpose_product(&A, &B, &C);
         if (tgblas_try_split(&call, &alpha, &A, &B, &beta, &C)) return tgblas_end(&call);
         tgblas_back_out(&call);
@@ -106,9 +113,9 @@ typedef struct {
     tgblas_view y;
 } tgblas_gemv_operands;
 
-static inline void tgblas_start_gemv(tgblas_call *call, blas_ctx *ctx, const char *name,
+static inline void tgblas_start_gemv(tgblas_call *call, tgblas_caller caller, const char *name,
                                      tgblas_gemv_operands *p, int32_t role_of_a) {
-    tgblas_start(call, ctx, name, p->A.type);
+    tgblas_start(call, caller, name, p->A.type);
     tgblas_set_math(call);
     tgblas_output(call, "y", &p->y, TGBLAS_VECTOR);
     tgblas_input(call, "A", &p->A, role_of_a);
@@ -143,17 +150,17 @@ static inline void tgblas_multiply_vector(tgblas_call *call, tgblas_gemv_operand
 }
 
 /* y = alpha A x + beta y */
-TGBLAS_API(cublasStatus_t, tgblas_mat_gemv, blas_ctx *ctx, tgblas_coefficient_ref alpha_ref,
+TGBLAS_API(cublasStatus_t, tgblas_mat_gemv, tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
            tgblas_ref A_ref, tgblas_ref x_ref, tgblas_coefficient_ref beta_ref, tgblas_ref y_ref) {
     tgblas_gemv_operands p = {tgblas_coefficient_of(alpha_ref), tgblas_view_of(A_ref),
                               tgblas_view_of(x_ref), tgblas_coefficient_of(beta_ref),
                               tgblas_view_of(y_ref)};
     tgblas_call call;
-    tgblas_start_gemv(&call, ctx, "blas_mat_gemv", &p, TGBLAS_MATRIX);
+    tgblas_start_gemv(&call, caller, "blas_mat_gemv", &p, TGBLAS_MATRIX);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     /* With no columns, cuBLAS's gemv forgets beta, and its gemm does not. */
-    if (p.A.cols == 0 || tgblas_is_16(call.type))
+    if (p.A.cols == 0 || tgblas_is_known_zero(&p.alpha) || tgblas_is_16(call.type))
         tgblas_multiply(&call, &p.alpha, &p.A, &p.x, &p.beta, &p.y);
     else if (!tgblas_try_small_product(&call, &p.alpha, &p.A, &p.x, &p.beta, &p.y))
         tgblas_multiply_vector(&call, &p);

@@ -7,9 +7,9 @@
 #include "../steps/steps.h"
 
 /* Afterwards the result r is a batch of 1x1 matrices, and x and y (unless NULL) are n x 1. */
-static inline void tgblas_start_reduction(tgblas_call *call, blas_ctx *ctx, const char *name,
+static inline void tgblas_start_reduction(tgblas_call *call, tgblas_caller caller, const char *name,
                                           tgblas_view *x, tgblas_view *y, tgblas_view *r) {
-    tgblas_start(call, ctx, name, x->type);
+    tgblas_start(call, caller, name, x->type);
     const bool on_host = tgblas_is_on_host(r);
     if (on_host && !r->data) TGBLAS_REFUSE(call, "result is NULL");
     if (on_host) tgblas_refuse_if_recording(call, "waits for a result on the host");
@@ -43,12 +43,12 @@ static inline tgblas_scalar tgblas_result_at(const tgblas_view *result, int64_t 
 }
 
 /* sum(x[i] y[i]), or sum(conj(x[i]) y[i]) */
-TGBLAS_API(cublasStatus_t, tgblas_vec_dot, blas_ctx *ctx, const char *name, bool conjugate,
+TGBLAS_API(cublasStatus_t, tgblas_vec_dot, tgblas_caller caller, const char *name, bool conjugate,
            tgblas_ref x_ref, tgblas_ref y_ref, tgblas_ref result_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
     tgblas_view result = tgblas_result_of(result_ref);
     tgblas_call call;
-    tgblas_start_reduction(&call, ctx, name, &x, &y, &result);
+    tgblas_start_reduction(&call, caller, name, &x, &y, &result);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     if (tgblas_is_16(call.type)) { /* cuBLAS cannot give a float result */
@@ -76,11 +76,12 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_dot, blas_ctx *ctx, const char *name, bool
 #define blas_vec_dotc(ctx, x, y, result) TGBLAS_VEC_DOT("blas_vec_dotc", true, ctx, x, y, result)
 
 /* sum(x[i]) */
-TGBLAS_API(cublasStatus_t, tgblas_vec_sum, blas_ctx *ctx, tgblas_ref x_ref, tgblas_ref result_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_vec_sum, tgblas_caller caller, tgblas_ref x_ref,
+           tgblas_ref result_ref) {
     tgblas_view x = tgblas_view_of(x_ref);
     tgblas_view result = tgblas_result_of(result_ref);
     tgblas_call call;
-    tgblas_start_reduction(&call, ctx, "blas_vec_sum", &x, NULL, &result);
+    tgblas_start_reduction(&call, caller, "blas_vec_sum", &x, NULL, &result);
     if (tgblas_has_work(&call))
         tgblas_insist(&call, tgblas_try_reduce(&call, TGBLAS_SUM, &x, &x, &result));
     return tgblas_end(&call);
@@ -90,12 +91,12 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_sum, blas_ctx *ctx, tgblas_ref x_ref, tgbl
                    TGBLAS_VIEW_RESULT("blas_vec_sum", result, TGBLAS_VIEWED(x), "x's type"))
 
 /* sqrt(sum(|x[i]|^2)), or sum(|re| + |im|) */
-TGBLAS_API(cublasStatus_t, tgblas_vec_norm, blas_ctx *ctx, const char *name, bool euclidean,
+TGBLAS_API(cublasStatus_t, tgblas_vec_norm, tgblas_caller caller, const char *name, bool euclidean,
            tgblas_ref x_ref, tgblas_ref result_ref) {
     tgblas_view x = tgblas_view_of(x_ref);
     tgblas_view result = tgblas_result_of(result_ref);
     tgblas_call call;
-    tgblas_start_reduction(&call, ctx, name, &x, NULL, &result);
+    tgblas_start_reduction(&call, caller, name, &x, NULL, &result);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     x.marks &= ~TGBLAS_CONJUGATED;
@@ -119,19 +120,17 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_norm, blas_ctx *ctx, const char *name, boo
 #define blas_vec_asum(ctx, x, result) TGBLAS_VEC_NORM("blas_vec_asum", SDCZ, false, ctx, x, result)
 
 /* The first index, from 0, of the largest or smallest |re| + |im|; -1 if x is empty. */
-TGBLAS_API(cublasStatus_t, tgblas_vec_iamax, blas_ctx *ctx, const char *name, bool smallest,
+TGBLAS_API(cublasStatus_t, tgblas_vec_iamax, tgblas_caller caller, const char *name, bool smallest,
            tgblas_ref x_ref, tgblas_ref result_ref) {
     tgblas_view x = tgblas_view_of(x_ref);
     tgblas_view result = tgblas_result_of(result_ref);
     tgblas_call call;
-    tgblas_start_reduction(&call, ctx, name, &x, NULL, &result);
+    tgblas_start_reduction(&call, caller, name, &x, NULL, &result);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
-    /* cuBLAS counts from 1, so on its route every index passes through the host. */
-    if ((tgblas_pays_to_search(&x) || !tgblas_is_on_host(&result)) &&
-        tgblas_try_reduce(&call, smallest ? TGBLAS_IAMIN : TGBLAS_IAMAX, &x, &x, &result))
+    if (tgblas_try_reduce(&call, smallest ? TGBLAS_IAMIN : TGBLAS_IAMAX, &x, &x, &result))
         return tgblas_end(&call);
-    tgblas_will_wait(&call);
+    tgblas_will_wait(&call); /* cuBLAS counts from 1, so every index passes through the host */
     x.marks &= ~TGBLAS_CONJUGATED;
     const tgblas_stored v = tgblas_as_vector(&call, &x, TGBLAS_FORWARD);
     for (int64_t k = 0; k < call.count && tgblas_ok(&call); k++) {

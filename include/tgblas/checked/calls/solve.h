@@ -41,12 +41,12 @@ static inline tgblas_stored tgblas_as_expendable(tgblas_call *call, const tgblas
 }
 
 /* Overwrites A with L and U of P A = L U. Row i was exchanged with row pivots[i], from 1. */
-TGBLAS_API(cublasStatus_t, tgblas_mat_lu, blas_ctx *ctx, tgblas_ref A_ref, tgblas_ref pivots_ref,
-           tgblas_ref info_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_lu, tgblas_caller caller, tgblas_ref A_ref,
+           tgblas_ref pivots_ref, tgblas_ref info_ref) {
     tgblas_view A = tgblas_view_of(A_ref), pivots = tgblas_view_of(pivots_ref),
                 info = tgblas_view_of(info_ref);
     tgblas_call call;
-    tgblas_start(&call, ctx, "blas_mat_lu", A.type);
+    tgblas_start(&call, caller, "blas_mat_lu", A.type);
     tgblas_set_math(&call);
     tgblas_output(&call, "A", &A, TGBLAS_SQUARE);
     tgblas_output(&call, "pivots", &pivots, TGBLAS_UNBATCHED);
@@ -67,13 +67,39 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_lu, blas_ctx *ctx, tgblas_ref A_ref, tgbla
                   TGBLAS_INTEGERS_OUT("blas_mat_lu", pivots),                                      \
                   TGBLAS_INTEGERS_OUT("blas_mat_lu", info))
 
+/* Without a kernel, the pivots come to the host to be checked. */
+TGBLAS_COLD void tgblas_check_pivots_on_host(tgblas_call *call, const tgblas_view *pivots) {
+    if (tgblas_is_recording(call->ctx)) tgblas_insist(call, false);
+    int *host = (int *)tgblas_host_buffer(call, tgblas_bytes_of(pivots));
+    tgblas_transfer_bytes(call, false, host, pivots->data, tgblas_bytes_of(pivots));
+    for (int64_t i = 0; host && tgblas_ok(call) && i < pivots->rows * pivots->count; i++)
+        if (host[i] < 1 || host[i] > pivots->rows) TGBLAS_REFUSE(call, TGBLAS_NO_SUCH_ROW);
+    free(host);
+}
+
+/* n pivots for each matrix of the batch, that are safe to follow. `sets` of them are given: cuBLAS
+ * can share the factors, but not the pivots. */
+TGBLAS_COLD const int *tgblas_as_pivots(tgblas_call *call, const void *given, int64_t n,
+                                        int64_t sets) {
+    const tgblas_view from = tgblas_batch(tgblas_strided(TGBLAS_INT, (uintptr_t)given, n, 1, 1, 0),
+                                          sets, n),
+                      to = tgblas_temporary(call, TGBLAS_INT, n, 1, call->count);
+    const tgblas_pivots_work work = {tgblas_lattice_of(&to), tgblas_lattice_of(&from), n,
+                                     call->count, tgblas_alarm_for(call, TGBLAS_NO_SUCH_ROW)};
+    if (!TGBLAS_TRY(call, tgblas_device_pivots, &work)) {
+        tgblas_check_pivots_on_host(call, &from);
+        tgblas_copy_view(call, &from, &to);
+    }
+    return (const int *)to.data;
+}
+
 /* B = A^-1 B, from what blas_mat_lu left in A and pivots. */
-TGBLAS_API(cublasStatus_t, tgblas_mat_lu_solve, blas_ctx *ctx, tgblas_ref A_ref,
+TGBLAS_API(cublasStatus_t, tgblas_mat_lu_solve, tgblas_caller caller, tgblas_ref A_ref,
            tgblas_ref pivots_ref, tgblas_ref B_ref) {
     tgblas_view A = tgblas_view_of(A_ref), pivots = tgblas_view_of(pivots_ref),
                 B = tgblas_view_of(B_ref);
     tgblas_call call;
-    tgblas_start(&call, ctx, "blas_mat_lu_solve", B.type);
+    tgblas_start(&call, caller, "blas_mat_lu_solve", B.type);
     tgblas_set_math(&call);
     tgblas_output(&call, "B", &B, TGBLAS_MATRIX);
     tgblas_input(&call, "A", &A, TGBLAS_SQUARE);
@@ -82,17 +108,13 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_lu_solve, blas_ctx *ctx, tgblas_ref A_ref,
     tgblas_need_integers(&call, "pivots", &pivots, A.rows, A.count);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
-    if (A.count != call.count) { /* cuBLAS can share the factors, but not the pivots */
-        const tgblas_view shared =
-            tgblas_strided(TGBLAS_INT, (uintptr_t)pivots.data, A.rows, 1, 1, 0);
-        pivots = tgblas_tight_copy(&call, &shared, call.count);
-    }
+    const int *safe = tgblas_as_pivots(&call, pivots.data, A.rows, A.count);
     const tgblas_stored a = tgblas_as_matrix(&call, &A, TGBLAS_OP_N),
                         b = tgblas_as_output(&call, &B, true);
     const void *each_a = tgblas_as_table(&call, &a), *each_b = tgblas_as_table(&call, &b);
     int bad_argument = 0;
-    tgblas_getrs(&call, CUBLAS_OP_N, b.rows, b.cols, each_a, a.ld, (const int *)pivots.data, each_b,
-                 b.ld, &bad_argument, call.count);
+    tgblas_getrs(&call, CUBLAS_OP_N, b.rows, b.cols, each_a, a.ld, safe, each_b, b.ld,
+                 &bad_argument, call.count);
     return tgblas_end(&call);
 }
 #define blas_mat_lu_solve(ctx, A, pivots, B)                                                       \
@@ -103,12 +125,12 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_lu_solve, blas_ctx *ctx, tgblas_ref A_ref,
         TGBLAS_KEY_OUT("blas_mat_lu_solve", B, SDCZ))
 
 /* out = A^-1 */
-TGBLAS_API(cublasStatus_t, tgblas_mat_inverse, blas_ctx *ctx, tgblas_ref A_ref, tgblas_ref out_ref,
-           tgblas_ref info_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_inverse, tgblas_caller caller, tgblas_ref A_ref,
+           tgblas_ref out_ref, tgblas_ref info_ref) {
     tgblas_view A = tgblas_view_of(A_ref), out = tgblas_view_of(out_ref),
                 info = tgblas_view_of(info_ref);
     tgblas_call call;
-    tgblas_start(&call, ctx, "blas_mat_inverse", out.type);
+    tgblas_start(&call, caller, "blas_mat_inverse", out.type);
     tgblas_set_math(&call);
     tgblas_output(&call, "out", &out, TGBLAS_MATRIX);
     tgblas_info_output(&call, &info);
@@ -131,12 +153,12 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_inverse, blas_ctx *ctx, tgblas_ref A_ref, 
                        TGBLAS_A_OUT_INFO("blas_mat_inverse", A, out, info))
 
 /* Leaves the X that minimises |A X - B| in the first rows of B. */
-TGBLAS_API(cublasStatus_t, tgblas_mat_lstsq, blas_ctx *ctx, tgblas_ref A_ref, tgblas_ref B_ref,
-           tgblas_ref info_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_mat_lstsq, tgblas_caller caller, tgblas_ref A_ref,
+           tgblas_ref B_ref, tgblas_ref info_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref),
                 info = tgblas_view_of(info_ref);
     tgblas_call call;
-    tgblas_start(&call, ctx, "blas_mat_lstsq", B.type);
+    tgblas_start(&call, caller, "blas_mat_lstsq", B.type);
     tgblas_set_math(&call);
     tgblas_output(&call, "B", &B, TGBLAS_MATRIX);
     tgblas_info_output(&call, &info);

@@ -5,16 +5,20 @@
 #include "product.h"
 
 /* y = alpha A x + beta y */
-TGBLAS_API(cublasStatus_t, tgblas_mat_symv, blas_ctx *ctx, const char *name, bool hermitian,
+TGBLAS_API(cublasStatus_t, tgblas_mat_symv, tgblas_caller caller, const char *name, bool hermitian,
            tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref, tgblas_ref x_ref,
            tgblas_coefficient_ref beta_ref, tgblas_ref y_ref) {
     tgblas_gemv_operands p = {tgblas_coefficient_of(alpha_ref), tgblas_view_of(A_ref),
                               tgblas_view_of(x_ref), tgblas_coefficient_of(beta_ref),
                               tgblas_view_of(y_ref)};
     tgblas_call call;
-    tgblas_start_gemv(&call, ctx, name, &p, TGBLAS_SYMMETRIC);
+    tgblas_start_gemv(&call, caller, name, &p, TGBLAS_SYMMETRIC);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
+    if (tgblas_is_known_zero(&p.alpha)) {
+        tgblas_multiply(&call, &p.alpha, &p.A, &p.x, &p.beta, &p.y);
+        return tgblas_end(&call);
+    }
     tgblas_mirror_to_columns(&p.A, hermitian);
     if (tgblas_prefers_conjugate(&p.A, TGBLAS_OP_N)) tgblas_conjugate_gemv(&p);
     const tgblas_stored a = tgblas_as_matrix(&call, &p.A, TGBLAS_OP_N),
@@ -35,14 +39,14 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_symv, blas_ctx *ctx, const char *name, boo
                     TGBLAS_ONTO("blas_mat_hemv", TGBLAS_COEFFICIENT, alpha, A, x, beta, y))
 
 /* C = alpha A B + beta C, or alpha B A + beta C */
-TGBLAS_API(cublasStatus_t, tgblas_mat_symm, blas_ctx *ctx, const char *name, bool hermitian,
+TGBLAS_API(cublasStatus_t, tgblas_mat_symm, tgblas_caller caller, const char *name, bool hermitian,
            cublasSideMode_t side, tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref,
            tgblas_ref B_ref, tgblas_coefficient_ref beta_ref, tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
                        beta = tgblas_coefficient_of(beta_ref);
     tgblas_call call;
-    tgblas_start(&call, ctx, name, C.type);
+    tgblas_start(&call, caller, name, C.type);
     tgblas_set_math(&call);
     tgblas_output(&call, "C", &C, TGBLAS_MATRIX);
     tgblas_input(&call, "A", &A, TGBLAS_SYMMETRIC);
@@ -52,6 +56,10 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_symm, blas_ctx *ctx, const char *name, boo
     TGBLAS_NEED_SHAPE(&call, C, B);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
+    if (tgblas_is_known_zero(&alpha)) {
+        tgblas_multiply(&call, &alpha, &A, &B, &beta, &C);
+        return tgblas_end(&call);
+    }
     if (tgblas_prefers_rows(&C, &B)) {
         side = tgblas_other_side(side);
         tgblas_transpose(&A);

@@ -83,9 +83,9 @@ static inline void tgblas_cross_with_gaps(tgblas_call *call, tgblas_crossing how
     free(buffer);
 }
 
-static inline void tgblas_start_transfer(tgblas_call *call, blas_ctx *ctx, const char *name,
+static inline void tgblas_start_transfer(tgblas_call *call, tgblas_caller caller, const char *name,
                                          bool put, tgblas_view *device, tgblas_view *host) {
-    tgblas_start(call, ctx, name, device->type);
+    tgblas_start(call, caller, name, device->type);
     const bool vectors = tgblas_is_vector(device) && tgblas_is_vector(host);
     const int32_t role = vectors ? TGBLAS_VECTOR : TGBLAS_MATRIX;
     if (put) {
@@ -105,17 +105,17 @@ static inline void tgblas_start_transfer(tgblas_call *call, blas_ctx *ctx, const
 /* The device itself reads and writes pinned memory with gaps, so it must be aligned too. */
 static inline void tgblas_need_pinned(tgblas_call *call, const tgblas_view *host) {
     const tgblas_extent extent = tgblas_extent_of(host);
-    if (!tgblas_is_pinned(call, extent.begin, extent.end))
+    if (tgblas_ok(call) && !tgblas_is_pinned(call->ctx, extent.begin, extent.end))
         TGBLAS_REFUSE(call, "the host view must lie in pinned memory, from blas_pinned_alloc");
     tgblas_check_memory(call, "the host view", host, extent, TGBLAS_MATRIX);
 }
 
 /* device = host, or host = device */
-TGBLAS_API(cublasStatus_t, tgblas_transfer, blas_ctx *ctx, const char *name, bool put, bool waits,
-           tgblas_ref device_ref, tgblas_ref host_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_transfer, tgblas_caller caller, const char *name, bool put,
+           bool waits, tgblas_ref device_ref, tgblas_ref host_ref) {
     tgblas_view device = tgblas_view_of(device_ref), host = tgblas_view_of(host_ref);
     tgblas_call call;
-    tgblas_start_transfer(&call, ctx, name, put, &device, &host);
+    tgblas_start_transfer(&call, caller, name, put, &device, &host);
     if (waits)
         tgblas_will_wait(&call);
     else if (tgblas_has_work(&call))

@@ -8,19 +8,22 @@
 #include "../steps/steps.h"
 
 /* x = A x, or A^-1 x */
-TGBLAS_API(cublasStatus_t, tgblas_mat_trmv, blas_ctx *ctx, const char *name, bool solve,
+TGBLAS_API(cublasStatus_t, tgblas_mat_trmv, tgblas_caller caller, const char *name, bool solve,
            tgblas_ref A_ref, tgblas_ref x_ref) {
     tgblas_view A = tgblas_view_of(A_ref), x = tgblas_view_of(x_ref);
     tgblas_call call;
-    tgblas_start(&call, ctx, name, x.type);
+    tgblas_start(&call, caller, name, x.type);
     tgblas_set_math(&call);
     tgblas_output(&call, "x", &x, TGBLAS_VECTOR);
     tgblas_input(&call, "A", &A, TGBLAS_TRIANGULAR);
     TGBLAS_NEED_LENGTH(&call, x, A, cols);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
-    if (!solve && tgblas_pays_for_trmv(A.rows, call.count) && tgblas_has_room_for(&call, &x)) {
-        const tgblas_view copy = tgblas_tight_copy(&call, &x, call.count);
+    if (!solve) {
+        const tgblas_view copy =
+            tgblas_pays_to_copy_for_trmv(A.rows) && tgblas_has_room_for(&call, &x)
+                ? tgblas_tight_copy(&call, &x, call.count)
+                : x;
         if (tgblas_try_trmv(&call, &A, &copy, &x)) return tgblas_end(&call);
         tgblas_back_out(&call);
     }
@@ -41,14 +44,53 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_trmv, blas_ctx *ctx, const char *name, boo
 #define blas_mat_trmv(ctx, A, x) TGBLAS_MAT_TRMV("blas_mat_trmv", false, ctx, A, x)
 #define blas_mat_trsv(ctx, A, x) TGBLAS_MAT_TRMV("blas_mat_trsv", true, ctx, A, x)
 
-/* B = alpha A B or alpha B A, or the same with A^-1 */
-TGBLAS_API(cublasStatus_t, tgblas_mat_trmm, blas_ctx *ctx, const char *name, bool solve,
+/* In CUDA 12.0, batched trsm fails on more right-hand sides than this. */
+enum { TGBLAS_MOST_SIDES = 524280 };
+
+static inline void tgblas_solve_batch(tgblas_call *call, cublasSideMode_t side, tgblas_scalar alpha,
+                                      const tgblas_stored *a, const tgblas_stored *b) {
+    const bool left = side == CUBLAS_SIDE_LEFT;
+    const int64_t sides = left ? b->cols : b->rows;
+    const void *each_a = tgblas_as_table(call, a);
+    for (int64_t first = 0; first < sides && tgblas_ok(call); first += TGBLAS_MOST_SIDES) {
+        tgblas_stored part = *b;
+        part.data = tgblas_at(b->type, b->data, left ? first * b->ld : first);
+        *(left ? &part.cols : &part.rows) = tgblas_min(sides - first, TGBLAS_MOST_SIDES);
+        const void *each_b = tgblas_as_table(call, &part);
+        tgblas_trsm_batched(call, side, a->uplo, a->op, a->diag, part.rows, part.cols, alpha,
+                            each_a, a->ld, each_b, b->ld, call->count);
+    }
+}
+
+/* B is column-major, and `from` holds the same numbers. */
+static inline void tgblas_triangle_by_blas(tgblas_call *call, bool solve, cublasSideMode_t side,
+                                           tgblas_coefficient alpha, const tgblas_view *A,
+                                           const tgblas_view *from, const tgblas_view *B) {
+    const tgblas_stored a = tgblas_as_matrix(call, A, TGBLAS_ANY_OP),
+                        b = tgblas_described(B, CUBLAS_OP_N),
+                        source = tgblas_described(from, CUBLAS_OP_N);
+    const tgblas_scalar by = tgblas_as_scalar(call, &alpha);
+    if (!solve) {
+        for (int64_t k = 0; k < call->count; k++)
+            tgblas_trmm(call, side, a.uplo, a.op, a.diag, b.rows, b.cols, by, TGBLAS_ITEM(a, k),
+                        TGBLAS_ITEM(source, k), TGBLAS_ITEM(b, k));
+    } else if (call->count == 1) {
+        tgblas_trsm(call, side, a.uplo, a.op, a.diag, b.rows, b.cols, by, a.data, a.ld, b.data,
+                    b.ld);
+    } else {
+        tgblas_solve_batch(call, side, by, &a, &b);
+    }
+}
+
+/* B = alpha A B or alpha B A, or the same with A^-1. BLAS multiplies by the other triangle, so B is
+ * kept, for the kernel to do again what comes out not finite. */
+TGBLAS_API(cublasStatus_t, tgblas_mat_trmm, tgblas_caller caller, const char *name, bool solve,
            cublasSideMode_t side, tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref,
            tgblas_ref B_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
     tgblas_call call;
-    tgblas_start(&call, ctx, name, B.type);
+    tgblas_start(&call, caller, name, B.type);
     tgblas_set_math(&call);
     tgblas_output(&call, "B", &B, TGBLAS_MATRIX);
     tgblas_input(&call, "A", &A, TGBLAS_TRIANGULAR);
@@ -56,26 +98,24 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_trmm, blas_ctx *ctx, const char *name, boo
     tgblas_need_on_side(&call, side, &A, &B);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
+    if (tgblas_is_known_zero(&alpha) && tgblas_try_fill(&call, &alpha, &B))
+        return tgblas_end(&call);
     if (tgblas_prefers_rows(&B, &B)) {
         side = tgblas_other_side(side);
         tgblas_transpose(&A);
         tgblas_transpose(&B);
     }
-    const tgblas_stored a = tgblas_as_matrix(&call, &A, TGBLAS_ANY_OP),
-                        b = tgblas_as_output(&call, &B, true);
-    const tgblas_scalar by = tgblas_as_scalar(&call, &alpha);
-    if (!solve) {
-        for (int64_t k = 0; k < call.count; k++)
-            tgblas_trmm(&call, side, a.uplo, a.op, a.diag, b.rows, b.cols, by, TGBLAS_ITEM(a, k),
-                        TGBLAS_ITEM(b, k), TGBLAS_ITEM(b, k));
-    } else if (call.count == 1) {
-        tgblas_trsm(&call, side, a.uplo, a.op, a.diag, b.rows, b.cols, by, a.data, a.ld, b.data,
-                    b.ld);
-    } else {
-        const void *each_a = tgblas_as_table(&call, &a), *each_b = tgblas_as_table(&call, &b);
-        tgblas_trsm_batched(&call, side, a.uplo, a.op, a.diag, b.rows, b.cols, by, each_a, a.ld,
-                            each_b, b.ld, call.count);
-    }
+    const bool in_layout = tgblas_ops_for(&B) & TGBLAS_OP_N;
+    const bool mends =
+        tgblas_pays_to_mend(A.rows) && (!in_layout || tgblas_has_room_for(&call, &B));
+    if (!mends && tgblas_try_triangle(&call, solve, side, &alpha, &A, &B, &B))
+        return tgblas_end(&call);
+
+    /* Where B has a stand-in, B itself is what is kept. */
+    const tgblas_view to = in_layout ? B : tgblas_stand_in_for(&call, &B, true),
+                      kept = in_layout && mends ? tgblas_tight_copy(&call, &B, call.count) : B;
+    tgblas_triangle_by_blas(&call, solve, side, alpha, &A, in_layout ? &kept : &to, &to);
+    if (mends) (void)tgblas_try_triangle(&call, solve, side, &alpha, &A, &kept, &to);
     return tgblas_end(&call);
 }
 #define TGBLAS_MAT_TRMM(name, solve, ctx, side, alpha, A, B)                                       \

@@ -5,10 +5,10 @@
 
 #include "product.h"
 
-static inline void tgblas_start_update(tgblas_call *call, blas_ctx *ctx, const char *name,
+static inline void tgblas_start_update(tgblas_call *call, tgblas_caller caller, const char *name,
                                        tgblas_coefficient *alpha, tgblas_view *x, tgblas_view *y,
                                        tgblas_view *A, int32_t role_of_a) {
-    tgblas_start(call, ctx, name, A->type);
+    tgblas_start(call, caller, name, A->type);
     tgblas_set_math(call);
     tgblas_output(call, "A", A, role_of_a);
     tgblas_input(call, "x", x, TGBLAS_VECTOR);
@@ -19,13 +19,13 @@ static inline void tgblas_start_update(tgblas_call *call, blas_ctx *ctx, const c
 }
 
 /* A += alpha x y^T, or alpha x y^H */
-TGBLAS_API(cublasStatus_t, tgblas_mat_ger, blas_ctx *ctx, const char *name, bool conjugate,
+TGBLAS_API(cublasStatus_t, tgblas_mat_ger, tgblas_caller caller, const char *name, bool conjugate,
            tgblas_coefficient_ref alpha_ref, tgblas_ref x_ref, tgblas_ref y_ref, tgblas_ref A_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref), A = tgblas_view_of(A_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
     tgblas_call call;
-    tgblas_start_update(&call, ctx, name, &alpha, &x, &y, &A, TGBLAS_MATRIX);
-    if (!tgblas_has_work(&call)) return tgblas_end(&call);
+    tgblas_start_update(&call, caller, name, &alpha, &x, &y, &A, TGBLAS_MATRIX);
+    if (!tgblas_has_work(&call) || tgblas_is_known_zero(&alpha)) return tgblas_end(&call);
 
     if (conjugate) tgblas_conjugate(&y);
     if (tgblas_prefers_rows(&A, &A)) {
@@ -67,13 +67,13 @@ static inline void tgblas_update_by_columns(bool hermitian, tgblas_view *X, tgbl
 }
 
 /* A += alpha x x^T, or alpha x x^H with a real alpha */
-TGBLAS_API(cublasStatus_t, tgblas_mat_syr, blas_ctx *ctx, const char *name, bool hermitian,
+TGBLAS_API(cublasStatus_t, tgblas_mat_syr, tgblas_caller caller, const char *name, bool hermitian,
            tgblas_coefficient_ref alpha_ref, tgblas_ref x_ref, tgblas_ref A_ref) {
     tgblas_view x = tgblas_view_of(x_ref), A = tgblas_view_of(A_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
     tgblas_call call;
-    tgblas_start_update(&call, ctx, name, &alpha, &x, NULL, &A, TGBLAS_SYMMETRIC);
-    if (!tgblas_has_work(&call)) return tgblas_end(&call);
+    tgblas_start_update(&call, caller, name, &alpha, &x, NULL, &A, TGBLAS_SYMMETRIC);
+    if (!tgblas_has_work(&call) || tgblas_is_known_zero(&alpha)) return tgblas_end(&call);
 
     tgblas_update_by_columns(hermitian, &x, NULL, &A);
     const tgblas_stored u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
@@ -92,13 +92,13 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syr, blas_ctx *ctx, const char *name, bool
     TGBLAS_MAT_SYR("blas_mat_her", true, TGBLAS_REAL_COEFFICIENT, ctx, alpha, x, A)
 
 /* A += alpha (x y^T + y x^T), or alpha x y^H + conj(alpha) y x^H */
-TGBLAS_API(cublasStatus_t, tgblas_mat_syr2, blas_ctx *ctx, const char *name, bool hermitian,
+TGBLAS_API(cublasStatus_t, tgblas_mat_syr2, tgblas_caller caller, const char *name, bool hermitian,
            tgblas_coefficient_ref alpha_ref, tgblas_ref x_ref, tgblas_ref y_ref, tgblas_ref A_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref), A = tgblas_view_of(A_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
     tgblas_call call;
-    tgblas_start_update(&call, ctx, name, &alpha, &x, &y, &A, TGBLAS_SYMMETRIC);
-    if (!tgblas_has_work(&call)) return tgblas_end(&call);
+    tgblas_start_update(&call, caller, name, &alpha, &x, &y, &A, TGBLAS_SYMMETRIC);
+    if (!tgblas_has_work(&call) || tgblas_is_known_zero(&alpha)) return tgblas_end(&call);
 
     tgblas_update_by_columns(hermitian, &x, &y, &A);
     const tgblas_stored u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
@@ -122,10 +122,10 @@ static inline int32_t tgblas_rank_k_ops(bool hermitian, tgblas_type type) {
     return TGBLAS_OP_N | (hermitian && tgblas_is_complex(type) ? TGBLAS_OP_C : TGBLAS_OP_T);
 }
 
-static inline void tgblas_start_rank_k(tgblas_call *call, blas_ctx *ctx, const char *name,
+static inline void tgblas_start_rank_k(tgblas_call *call, tgblas_caller caller, const char *name,
                                        tgblas_coefficient *alpha, tgblas_view *A,
                                        tgblas_coefficient *beta, tgblas_view *C) {
-    tgblas_start(call, ctx, name, C->type);
+    tgblas_start(call, caller, name, C->type);
     tgblas_set_math(call);
     tgblas_output(call, "C", C, TGBLAS_SYMMETRIC);
     tgblas_input(call, "A", A, TGBLAS_MATRIX);
@@ -172,16 +172,17 @@ TGBLAS_COLD bool tgblas_try_syrk_by_gemm(tgblas_call *call, bool hermitian,
 }
 
 /* C = alpha A A^T + beta C, or alpha A A^H + beta C with real scalars */
-TGBLAS_API(cublasStatus_t, tgblas_mat_syrk, blas_ctx *ctx, const char *name, bool hermitian,
+TGBLAS_API(cublasStatus_t, tgblas_mat_syrk, tgblas_caller caller, const char *name, bool hermitian,
            tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref, tgblas_coefficient_ref beta_ref,
            tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), C = tgblas_view_of(C_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
                        beta = tgblas_coefficient_of(beta_ref);
     tgblas_call call;
-    tgblas_start_rank_k(&call, ctx, name, &alpha, &A, &beta, &C);
+    tgblas_start_rank_k(&call, caller, name, &alpha, &A, &beta, &C);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
+    tgblas_drop_idle_terms(&alpha, &A.cols);
     tgblas_update_by_columns(hermitian, &A, NULL, &C);
     if (tgblas_pays_for_syrk_by_gemm(call.type, A.rows, A.cols) &&
         tgblas_try_syrk_by_gemm(&call, hermitian, &alpha, &A, &beta, &C))
@@ -205,18 +206,20 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syrk, blas_ctx *ctx, const char *name, boo
 
 /* C = alpha (A B^T + B A^T) + beta C, or alpha A B^H + conj(alpha) B A^H + beta C
  * with a real beta */
-TGBLAS_API(cublasStatus_t, tgblas_mat_syr2k, blas_ctx *ctx, const char *name, bool hermitian,
+TGBLAS_API(cublasStatus_t, tgblas_mat_syr2k, tgblas_caller caller, const char *name, bool hermitian,
            tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref, tgblas_ref B_ref,
            tgblas_coefficient_ref beta_ref, tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
                        beta = tgblas_coefficient_of(beta_ref);
     tgblas_call call;
-    tgblas_start_rank_k(&call, ctx, name, &alpha, &A, &beta, &C);
+    tgblas_start_rank_k(&call, caller, name, &alpha, &A, &beta, &C);
     tgblas_input(&call, "B", &B, TGBLAS_MATRIX);
     TGBLAS_NEED_SHAPE(&call, B, A);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
+    tgblas_drop_idle_terms(&alpha, &A.cols);
+    B.cols = A.cols;
     tgblas_update_by_columns(hermitian, &A, &B, &C);
     const int32_t shared =
         tgblas_rank_k_ops(hermitian, call.type) & tgblas_ops_for(&A) & tgblas_ops_for(&B);

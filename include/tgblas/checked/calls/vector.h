@@ -6,23 +6,32 @@
 #include "../../pointer/level1.h"
 #include "../steps/steps.h"
 
+/* For real coefficients on complex vectors. y may be NULL. */
+static inline void tgblas_work_on_parts(tgblas_call *call, tgblas_view *x, tgblas_view *y) {
+    tgblas_take_apart(x);
+    if (y) tgblas_take_apart(y);
+    call->type = x->type;
+}
+
 /* x *= alpha */
-TGBLAS_API(cublasStatus_t, tgblas_vec_scal, blas_ctx *ctx, tgblas_coefficient_ref alpha_ref,
+TGBLAS_API(cublasStatus_t, tgblas_vec_scal, tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
            tgblas_ref x_ref) {
     tgblas_view x = tgblas_view_of(x_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
     tgblas_call call;
-    tgblas_start(&call, ctx, "blas_vec_scal", x.type);
+    tgblas_start(&call, caller, "blas_vec_scal", x.type);
     tgblas_output(&call, "x", &x, TGBLAS_VECTOR);
     tgblas_scalar_input(&call, "alpha", &alpha);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
-    if (tgblas_pays_to_map(&x)) {
+    const bool apart = tgblas_is_real_for(&alpha, &x);
+    if (tgblas_pays_to_map(&x) || (apart && tgblas_abs(x.row_step) > 1)) {
         tgblas_lattice operands[] = {tgblas_lattice_of(&x), tgblas_lattice_of(&x),
                                      tgblas_uniform_among(&alpha, x.type)};
         if (tgblas_try_map(&call, TGBLAS_MAP_MUL, &x, TGBLAS_LIST(operands)))
             return tgblas_end(&call);
     }
+    if (apart) tgblas_work_on_parts(&call, &x, NULL);
     tgblas_lattice pair[2];
     tgblas_sweep s = tgblas_sweep_over(pair, &x, &x);
     const tgblas_scalar a = tgblas_as_scalar(&call, &alpha);
@@ -36,12 +45,12 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_scal, blas_ctx *ctx, tgblas_coefficient_re
                     TGBLAS_KEY_OUT("blas_vec_scal", x, SDCZ_16))
 
 /* x[i] = value */
-TGBLAS_API(cublasStatus_t, tgblas_vec_fill, blas_ctx *ctx, tgblas_coefficient_ref value_ref,
+TGBLAS_API(cublasStatus_t, tgblas_vec_fill, tgblas_caller caller, tgblas_coefficient_ref value_ref,
            tgblas_ref x_ref) {
     tgblas_view x = tgblas_view_of(x_ref);
     tgblas_coefficient value = tgblas_coefficient_of(value_ref);
     tgblas_call call;
-    tgblas_start(&call, ctx, "blas_vec_fill", x.type);
+    tgblas_start(&call, caller, "blas_vec_fill", x.type);
     tgblas_output(&call, "x", &x, TGBLAS_VECTOR);
     tgblas_scalar_input(&call, "value", &value);
     if (tgblas_has_work(&call)) tgblas_insist(&call, tgblas_try_fill(&call, &value, &x));
@@ -53,19 +62,25 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_fill, blas_ctx *ctx, tgblas_coefficient_re
                     TGBLAS_KEY_OUT("blas_vec_fill", x, SDCZ_16))
 
 /* y += alpha x */
-TGBLAS_API(cublasStatus_t, tgblas_vec_axpy, blas_ctx *ctx, tgblas_coefficient_ref alpha_ref,
+TGBLAS_API(cublasStatus_t, tgblas_vec_axpy, tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
            tgblas_ref x_ref, tgblas_ref y_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
     tgblas_call call;
-    tgblas_start(&call, ctx, "blas_vec_axpy", y.type);
+    tgblas_start(&call, caller, "blas_vec_axpy", y.type);
     tgblas_output(&call, "y", &y, TGBLAS_VECTOR);
     tgblas_input(&call, "x", &x, TGBLAS_VECTOR);
     tgblas_scalar_input(&call, "alpha", &alpha);
     TGBLAS_NEED_SAME_LENGTH(&call, x, y);
-    if (!tgblas_has_work(&call)) return tgblas_end(&call);
+    if (!tgblas_has_work(&call) || tgblas_is_known_zero(&alpha)) return tgblas_end(&call);
 
+    const bool apart = tgblas_is_real_for(&alpha, &y);
+    if (apart && (x.row_step != 1 || y.row_step != 1)) { /* the parts would take a pass each */
+        const tgblas_coefficient one = tgblas_known(1);
+        if (tgblas_try_combine(&call, &alpha, &x, &one, &y, &y)) return tgblas_end(&call);
+    }
     tgblas_resolve(&call, &x);
+    if (apart) tgblas_work_on_parts(&call, &x, &y);
     const tgblas_scalar a = tgblas_as_scalar(&call, &alpha);
     tgblas_lattice pair[2];
     tgblas_sweep s = tgblas_sweep_over(pair, &y, &x);
@@ -80,10 +95,11 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_axpy, blas_ctx *ctx, tgblas_coefficient_re
         TGBLAS_VIEW_IN("blas_vec_axpy", y, x), TGBLAS_KEY_OUT("blas_vec_axpy", y, SDCZ_16))
 
 /* y = x */
-TGBLAS_API(cublasStatus_t, tgblas_vec_copy, blas_ctx *ctx, tgblas_ref x_ref, tgblas_ref y_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_vec_copy, tgblas_caller caller, tgblas_ref x_ref,
+           tgblas_ref y_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
     tgblas_call call;
-    tgblas_start(&call, ctx, "blas_vec_copy", y.type);
+    tgblas_start(&call, caller, "blas_vec_copy", y.type);
     tgblas_output(&call, "y", &y, TGBLAS_VECTOR);
     tgblas_input(&call, "x", &x, TGBLAS_VECTOR);
     TGBLAS_NEED_SAME_LENGTH(&call, x, y);
@@ -94,18 +110,19 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_copy, blas_ctx *ctx, tgblas_ref x_ref, tgb
     tgblas_vec_copy(TGBLAS_CTX("blas_vec_copy", ctx), TGBLAS_COPIED("blas_vec_copy", y, x),        \
                     TGBLAS_KEY_OUT("blas_vec_copy", y, TYPES))
 
-static inline void tgblas_start_pair(tgblas_call *call, blas_ctx *ctx, const char *name,
+static inline void tgblas_start_pair(tgblas_call *call, tgblas_caller caller, const char *name,
                                      tgblas_view *x, tgblas_view *y) {
-    tgblas_start(call, ctx, name, x->type);
+    tgblas_start(call, caller, name, x->type);
     tgblas_output(call, "x", x, TGBLAS_VECTOR);
     tgblas_output(call, "y", y, TGBLAS_VECTOR);
     tgblas_need_same_length(call, "x", x, "y", y);
 }
 
-TGBLAS_API(cublasStatus_t, tgblas_vec_swap, blas_ctx *ctx, tgblas_ref x_ref, tgblas_ref y_ref) {
+TGBLAS_API(cublasStatus_t, tgblas_vec_swap, tgblas_caller caller, tgblas_ref x_ref,
+           tgblas_ref y_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
     tgblas_call call;
-    tgblas_start_pair(&call, ctx, "blas_vec_swap", &x, &y);
+    tgblas_start_pair(&call, caller, "blas_vec_swap", &x, &y);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     tgblas_lattice pair[2];
@@ -120,16 +137,17 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_swap, blas_ctx *ctx, tgblas_ref x_ref, tgb
                     TGBLAS_VIEW_OUT("blas_vec_swap", x, y))
 
 /* x, y = c x + s y, c y - conj(s) x */
-TGBLAS_API(cublasStatus_t, tgblas_vec_rot, blas_ctx *ctx, tgblas_ref x_ref, tgblas_ref y_ref,
+TGBLAS_API(cublasStatus_t, tgblas_vec_rot, tgblas_caller caller, tgblas_ref x_ref, tgblas_ref y_ref,
            tgblas_coefficient_ref c_ref, tgblas_coefficient_ref s_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
     tgblas_coefficient c = tgblas_coefficient_of(c_ref), s = tgblas_coefficient_of(s_ref);
     tgblas_call call;
-    tgblas_start_pair(&call, ctx, "blas_vec_rot", &x, &y);
+    tgblas_start_pair(&call, caller, "blas_vec_rot", &x, &y);
     tgblas_scalar_input(&call, "c", &c);
     tgblas_scalar_input(&call, "s", &s);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
+    if (tgblas_is_real_for(&s, &x)) tgblas_work_on_parts(&call, &x, &y);
     const tgblas_scalars by = tgblas_as_scalars(&call, &c, &s);
     tgblas_lattice pair[2];
     tgblas_sweep w = tgblas_sweep_over(pair, &y, &x);
@@ -167,11 +185,11 @@ TGBLAS_COLD void tgblas_mul_by_dgmm(tgblas_call *call, tgblas_view x, tgblas_vie
 }
 
 /* out[i] = x[i] y[i], or x[i] / y[i]. y may be real where x is complex, and out may be x or y. */
-TGBLAS_API(cublasStatus_t, tgblas_vec_mul, blas_ctx *ctx, const char *name, tgblas_map_op op,
+TGBLAS_API(cublasStatus_t, tgblas_vec_mul, tgblas_caller caller, const char *name, tgblas_map_op op,
            tgblas_ref x_ref, tgblas_ref y_ref, tgblas_ref out_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref), out = tgblas_view_of(out_ref);
     tgblas_call call;
-    tgblas_start(&call, ctx, name, out.type);
+    tgblas_start(&call, caller, name, out.type);
     tgblas_output(&call, "out", &out, TGBLAS_VECTOR);
     tgblas_input(&call, "x", &x, TGBLAS_VECTOR | TGBLAS_IN_PLACE);
     tgblas_input(&call, "y", &y, TGBLAS_VECTOR | TGBLAS_IN_PLACE);

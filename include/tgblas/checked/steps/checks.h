@@ -49,6 +49,17 @@ TGBLAS_COLD void tgblas_refuse_bad_view(tgblas_call *call, const char *name, con
     TGBLAS_REFUSE(call, "%s is a bad view: %s", name, reason);
 }
 
+/* For .debug. Only the ends are looked at: gaps between elements need not be memory at all. */
+TGBLAS_COLD void tgblas_check_reach(tgblas_call *call, const char *name, tgblas_extent extent) {
+    tgblas_device *device = &call->ctx->device;
+    if (!tgblas_device_reaches(device, extent.begin) ||
+        !tgblas_device_reaches(device, extent.end - 1))
+        TGBLAS_REFUSE(call,
+                      "%s, from %p to %p, is not memory that the device can reach; upload host "
+                      "data to an array first",
+                      name, (void *)extent.begin, (void *)extent.end);
+}
+
 static inline void tgblas_check_memory(tgblas_call *call, const char *name, const tgblas_view *v,
                                        tgblas_extent extent, int32_t role) {
     tgblas_check_ticket(call, name, v->memory);
@@ -69,6 +80,9 @@ static inline void tgblas_check_memory(tgblas_call *call, const char *name, cons
         TGBLAS_REFUSE(call,
                       "%s is at %p, but the device needs its elements aligned to %" PRId64 " bytes",
                       name, v->data, tgblas_size_of(v->type));
+    } else {
+        if (call->ctx->debug) tgblas_check_reach(call, name, extent);
+        (void)tgblas_using(call, (const void *)extent.begin);
     }
 }
 
@@ -89,8 +103,10 @@ static inline void tgblas_check_form(tgblas_call *call, const char *name, tgblas
                       v->cols);
     if (!(role & TGBLAS_VECTOR)) return;
     if (!tgblas_is_vector(v))
-        TGBLAS_REFUSE(call, "%s must be a vector, but it is " TGBLAS_SHAPE_IS, name, v->rows,
-                      v->cols);
+        TGBLAS_REFUSE(call,
+                      "%s must be a vector, but it is " TGBLAS_SHAPE_IS
+                      "; blas_flat views a whole array as one",
+                      name, v->rows, v->cols);
     if (v->cols != 1) *v = tgblas_upright(*v);
 }
 

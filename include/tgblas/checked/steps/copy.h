@@ -58,7 +58,7 @@ TGBLAS_OUTLINED void tgblas_copy_view(tgblas_call *call, const tgblas_view *from
 
 /* Uploads a few bytes of ours where no kernel can write them. A graph would keep their address. */
 TGBLAS_COLD void tgblas_send(tgblas_call *call, void *to, const void *from, size_t bytes) {
-    if (tgblas_ok(call) && call->ctx->recording) tgblas_insist(call, false);
+    if (tgblas_ok(call) && tgblas_is_recording(call->ctx)) tgblas_insist(call, false);
     tgblas_copy_bytes(call, to, from, bytes);
     tgblas_wait(call);
 }

@@ -64,7 +64,27 @@ TGBLAS_OUTLINED bool tgblas_try_unary(tgblas_call *call, tgblas_map_op op, const
 TGBLAS_COLD bool tgblas_try_fill(tgblas_call *call, const tgblas_coefficient *value,
                                  const tgblas_view *to) {
     tgblas_lattice operands[] = {tgblas_lattice_of(to), tgblas_uniform_among(value, to->type)};
+    if (!value->view.data && tgblas_is_16(to->type))
+        operands[TGBLAS_X].type = TGBLAS_D; /* to round once */
     return tgblas_try_map(call, TGBLAS_MAP_COPY, to, TGBLAS_LIST(operands));
+}
+
+/* to = a x + b y, where a real coefficient stays real, and what is multiplied by 0 is not read. */
+TGBLAS_COLD bool tgblas_try_combine(tgblas_call *call, const tgblas_coefficient *a,
+                                    const tgblas_view *x, const tgblas_coefficient *b,
+                                    const tgblas_view *y, const tgblas_view *to) {
+    const tgblas_coefficient *const by[] = {a, b};
+    const tgblas_view *const terms[] = {x, y};
+    tgblas_lattice operands[5] = {tgblas_lattice_of(to)};
+    int32_t count = 1;
+    for (int32_t i = 0; i < 2; i++) {
+        if (tgblas_is_known_zero(by[i])) continue;
+        operands[count++] = tgblas_uniform_among(by[i], to->type);
+        operands[count++] = tgblas_lattice_of(terms[i]);
+    }
+    const tgblas_coefficient zero = tgblas_known(0);
+    return count == 1 ? tgblas_try_fill(call, &zero, to)
+                      : tgblas_try_map(call, TGBLAS_MAP_COMBINE, to, operands, count);
 }
 
 TGBLAS_OUTLINED bool tgblas_try_reduce(tgblas_call *call, tgblas_reduce_op op, const tgblas_view *x,
@@ -79,7 +99,28 @@ TGBLAS_OUTLINED bool tgblas_try_reduce(tgblas_call *call, tgblas_reduce_op op, c
     return TGBLAS_TRY(call, tgblas_device_reduce, &work);
 }
 
-/* x = A copy, where copy is a tight copy of x. */
+/* B = alpha A from, or alpha A^-1 from, with A on that side. The work has a lower triangle on the
+ * left: a right side is transposed, and an upper triangle is read backwards. */
+TGBLAS_OUTLINED bool tgblas_try_triangle(tgblas_call *call, bool solve, cublasSideMode_t side,
+                                         const tgblas_coefficient *alpha, const tgblas_view *A,
+                                         const tgblas_view *from, const tgblas_view *B) {
+    const bool left = side == CUBLAS_SIDE_LEFT;
+    tgblas_lattice of[] = {tgblas_lattice_of(A), tgblas_lattice_of(B), tgblas_lattice_of(from)};
+    tgblas_sweep all = {{B->rows, B->cols, call->count}, TGBLAS_LIST(of)},
+                 square = {{A->rows, A->rows, 1}, of, 1};
+    if (!left) tgblas_swap_axes(&all, 0, 1);
+    if (!(A->marks & TGBLAS_LOWER) == left) {
+        tgblas_reverse_axis(&all, 0);
+        tgblas_reverse_axis(&square, 1);
+    }
+    const tgblas_triangle_work work = {
+        of[1],   of[0],       of[2],       tgblas_uniform(alpha, B->type),
+        A->rows, all.size[1], call->count, (A->marks & TGBLAS_UNIT) != 0,
+        solve,   from != B};
+    return TGBLAS_TRY(call, tgblas_device_triangle, &work);
+}
+
+/* x = A copy, where copy is x or a tight copy of it. */
 static inline bool tgblas_try_trmv(tgblas_call *call, const tgblas_view *A, const tgblas_view *copy,
                                    const tgblas_view *x) {
     const tgblas_trmv_work work = {

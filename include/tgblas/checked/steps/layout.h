@@ -27,9 +27,22 @@ static inline bool tgblas_by_rows(const tgblas_view *v) {
     return tgblas_is_column_major(v->cols, v->rows, v->col_step, v->row_step);
 }
 
+/* With a huge step, cuBLAS's gemv, trsv, syr2k and others overflow the 32 bits that they count in
+ * within a block. A view that is mostly gaps is cheap to copy, so it is. */
+TGBLAS_COLD bool tgblas_is_mostly_gaps(const tgblas_view *v) {
+    const int64_t span =
+        (v->rows - 1) * tgblas_abs(v->row_step) + (v->cols - 1) * tgblas_abs(v->col_step);
+    return !tgblas_is_empty(v) && span > INT32_MAX / tgblas_size_of(v->type) &&
+           span / 16 > v->rows * v->cols;
+}
+
+static inline bool tgblas_is_far(const tgblas_view *v) {
+    return (tgblas_abs(v->row_step) | tgblas_abs(v->col_step)) >> 20 && tgblas_is_mostly_gaps(v);
+}
+
 /* The operations that turn a column-major matrix in v's memory into v. */
 TGBLAS_OUTLINED int32_t tgblas_ops_for(const tgblas_view *v) {
-    if (v->count > 1 && v->item_step < 0) return 0;
+    if ((v->count > 1 && v->item_step < 0) || tgblas_is_far(v)) return 0;
     if (v->marks & TGBLAS_CONJUGATED) return tgblas_by_rows(v) ? TGBLAS_OP_C : 0;
     const int32_t across = tgblas_is_complex(v->type) ? TGBLAS_OP_T : TGBLAS_OP_T | TGBLAS_OP_C;
     return (tgblas_by_columns(v) ? TGBLAS_OP_N : 0) | (tgblas_by_rows(v) ? across : 0);
@@ -121,7 +134,7 @@ TGBLAS_OUTLINED tgblas_stored tgblas_as_output(tgblas_call *call, const tgblas_v
 typedef enum { TGBLAS_FORWARD, TGBLAS_EITHER_WAY } tgblas_direction;
 
 static inline bool tgblas_runs(const tgblas_view *x, tgblas_direction direction) {
-    if (x->marks & TGBLAS_CONJUGATED) return false;
+    if (x->marks & TGBLAS_CONJUGATED || tgblas_is_far(x)) return false;
     if (direction == TGBLAS_EITHER_WAY) return x->rows <= 1 || x->row_step != 0;
     return (x->rows <= 1 || x->row_step > 0) && (x->count <= 1 || x->item_step >= 0);
 }

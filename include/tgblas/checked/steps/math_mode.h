@@ -15,14 +15,21 @@ static inline cublasMath_t tgblas_math_for(const tgblas_call *call) {
     return pedantic ? CUBLAS_PEDANTIC_MATH : CUBLAS_DEFAULT_MATH;
 }
 
+static inline void tgblas_change_math(tgblas_call *call, cublasMath_t math) {
+    if (!call->set_math && math == call->math_before) return;
+    call->set_math = true;
+    const cublasStatus_t status = cublasSetMathMode(call->handle, math);
+    if (status) TGBLAS_FAIL(call, status, "%s", tgblas_entry_reason(call->handle, status));
+}
+
 /* For a routine that multiplies by a matrix. */
 TGBLAS_OUTLINED void tgblas_set_math(tgblas_call *call) {
     if (!tgblas_ok(call)) return;
-    cublasStatus_t status = cublasGetMathMode(call->handle, &call->math_before);
-    const cublasMath_t math = tgblas_math_for(call);
-    call->set_math = !status && math != call->math_before;
-    if (call->set_math) status = cublasSetMathMode(call->handle, math);
-    if (status) TGBLAS_FAIL(call, status, "%s", tgblas_entry_reason(call->handle, status));
+    const cublasStatus_t status = cublasGetMathMode(call->handle, &call->math_before);
+    if (status)
+        TGBLAS_FAIL(call, status, "%s", tgblas_entry_reason(call->handle, status));
+    else
+        tgblas_change_math(call, tgblas_math_for(call));
 }
 
 #endif

@@ -23,17 +23,17 @@ static inline bool tgblas_pays_to_map(const tgblas_view *to) {
     return to->rows * to->cols * size >= TGBLAS_FROM(size < 16 ? 4 << 20 : INT64_MAX);
 }
 
-/* nrm2 and asum always take the kernel: it is one launch to cuBLAS's two, and 1.2 to 4 times faster
- * when small. So does an index on the device, which cuBLAS would count from 1. For an index on the
- * host it is 1.05 times faster below 4096 elements, and 1.2 times or more from there. */
-static inline bool tgblas_pays_to_search(const tgblas_view *x) {
-    return x->row_step <= 0 || x->rows >= TGBLAS_FROM(4096);
+/* nrm2, asum, iamax and iamin always take the kernel: it is one launch to cuBLAS's two, and 1.05 to
+ * 4 times faster when small. Besides, cuBLAS's iamax stops at a NaN that comes first. */
+
+/* trmv always takes the kernel, because cuBLAS's multiplies by the other triangle. In place, one
+ * block does it all. Many blocks need a copy of x, and so a second launch. */
+static inline bool tgblas_pays_to_copy_for_trmv(int64_t n) {
+    return n > 32 && n > TGBLAS_FROM(128);
 }
 
-/* The kernel needs a second launch, to copy x: 0.7 times cuBLAS's speed at n = 64, 1.9 at 256. */
-static inline bool tgblas_pays_for_trmv(int64_t n, int64_t count) {
-    return count > 2 || n >= TGBLAS_FROM(192);
-}
+/* trmm and trsm. Up to a warp's width the kernel does them alone, in one launch and no scratch. */
+static inline bool tgblas_pays_to_mend(int64_t n) { return n > TGBLAS_FROM(28) + 4; }
 
 /* The kernels are 1.7 times faster than cuBLAS's batched routines or more, at any count. */
 static inline bool tgblas_pays_for_small_product(int64_t m, int64_t n, int64_t k, int64_t count) {

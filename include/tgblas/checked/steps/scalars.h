@@ -26,6 +26,15 @@ static inline tgblas_scalar tgblas_as_scalar(tgblas_call *call, tgblas_coefficie
                : tgblas_placed(c->view.type, c->view.data, TGBLAS_IN_DEVICE_MEMORY);
 }
 
+/* `terms` is how many products alpha multiplies the sum of. With none, or with alpha 0, the sum
+ * counts for nothing, and afterwards both are so. Some of cuBLAS's routines need the one, and some
+ * the other. */
+static inline void tgblas_drop_idle_terms(tgblas_coefficient *alpha, int64_t *terms) {
+    if (*terms && !tgblas_is_known_zero(alpha)) return;
+    *alpha = tgblas_known(0);
+    *terms = 0;
+}
+
 typedef struct {
     tgblas_scalar alpha, beta;
 } tgblas_scalars;

@@ -53,6 +53,12 @@ static inline bool tgblas_is_known_zero(const tgblas_coefficient *c) {
     return tgblas_is_on_host(&c->view) && tgblas_is_zero(c->value);
 }
 
+/* BLAS would make such a coefficient complex, and then its 0 meets an infinity in the other part.
+ */
+static inline bool tgblas_is_real_for(const tgblas_coefficient *c, const tgblas_view *v) {
+    return tgblas_is_complex(v->type) && !tgblas_is_complex(c->view.type);
+}
+
 static inline void tgblas_conjugate_coefficient(tgblas_coefficient *c) {
     if (!tgblas_is_complex(c->view.type)) return;
     c->value.im = -c->value.im;

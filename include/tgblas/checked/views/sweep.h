@@ -16,6 +16,15 @@ static inline tgblas_lattice tgblas_lattice_of(const tgblas_view *v) {
     return lattice;
 }
 
+/* Complex vectors as real matrices, with a column for each part. */
+TGBLAS_OUTLINED void tgblas_take_apart(tgblas_view *x) {
+    x->type = tgblas_real_of(x->type);
+    x->cols = 2;
+    x->col_step = 1;
+    x->row_step *= 2;
+    x->item_step *= 2;
+}
+
 static inline void tgblas_swap_integers(int64_t *a, int64_t *b) {
     const int64_t was = *a;
     *a = *b;

@@ -3,9 +3,11 @@
 #define TGBLAS_BACKEND_CUDA_KERNELS_ALL_H
 
 #include "map.h"
+#include "pivots.h"
 #include "reduce.h"
 #include "small_product.h"
 #include "split.h"
+#include "triangle.h"
 #include "trmv.h"
 
 #endif

@@ -127,15 +127,28 @@ template <class R> Complex<R> operator*(Complex<R> a, Complex<R> b) {
     return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
-/* Smith's division, which does not overflow in |b|^2. */
+/* A power of two that takes a number away from both ends of the range. */
+template <class R> R scale_for(Complex<R> a) {
+    constexpr R FAR = R(sizeof(R) == 4 ? 0x1p100 : 0x1p960);
+    const R size = fabs(a.re) < fabs(a.im) ? fabs(a.im) : fabs(a.re);
+    return size > FAR ? R(0.25) : size < 1 / FAR ? R(0x1p60) : R(1);
+}
+
+/* Smith's division, on numbers that are scaled so that its sums neither overflow nor lose bits. */
 template <class R> Complex<R> operator/(Complex<R> a, Complex<R> b) {
     if (b.im == 0) return a / b.re;
+    const R infinity = __uint_as_float(0x7f800000);
+    if (fabs(b.re) == infinity || fabs(b.im) == infinity) return a * R(0);
     if (fabs(b.re) < fabs(b.im)) {
         a = {a.im, -a.re};
         b = {b.im, -b.re};
     }
+    const R of_a = scale_for(a), of_b = scale_for(b);
+    a = a * of_a;
+    b = b * of_b;
     const R ratio = b.im / b.re;
-    return Complex<R>{a.re + a.im * ratio, a.im - a.re * ratio} / (b.re + b.im * ratio);
+    return Complex<R>{a.re + a.im * ratio, a.im - a.re * ratio} / (b.re + b.im * ratio) *
+           (of_b / of_a);
 }
 
 /* sum + a b, in fused multiply-adds only. */
@@ -148,6 +161,14 @@ template <class R> Complex<R> add_product(Complex<R> sum, Complex<R> a, Complex<
 template <class T> void update(T &c, T alpha, T sum, T beta) {
     const T product = is_zero(alpha) ? T() : alpha * sum;
     c = is_zero(beta) ? product : add_product(product, beta, c);
+}
+})
+
+/* For a kernel that checks what only the device can see. It follows tgblas_alarm_source. */
+TGBLAS_SOURCE(tgblas_raise_source, {
+    void raise_alarm(tgblas_alarm alarm) {
+        volatile int32_t *word = alarm.word;
+        if (!*word) *word = alarm.number;
 }
 })
 

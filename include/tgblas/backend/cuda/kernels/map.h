@@ -1,4 +1,5 @@
-/* The elementwise kernel: copy, conjugate, fill, scal, mul and div, with any strides. */
+/* The elementwise kernel: copy, conjugate, fill, scal, mul, div and sums of terms, with any
+ * strides. */
 #ifndef TGBLAS_BACKEND_CUDA_KERNELS_MAP_H
 #define TGBLAS_BACKEND_CUDA_KERNELS_MAP_H
 
@@ -8,8 +9,19 @@
 TGBLAS_SOURCE(tgblas_map_source, {
     using To = Operand<0>;
 
+    /* As in BLAS, what is multiplied by 0 does not count, even if it is NaN. */
+    template <class A, class X, class... Rest> X sum_of_terms(A a, X x, Rest... rest) {
+        const X term = is_zero(a) ? X() : x * a;
+        if constexpr (sizeof...(rest) > 0)
+            return term + sum_of_terms(rest...);
+        else
+            return term;
+    }
+
     template <class X, class... Rest> To combine(X x, Rest... rest) {
-        if constexpr (OP == TGBLAS_MAP_MUL)
+        if constexpr (OP == TGBLAS_MAP_COMBINE)
+            return sum_of_terms(x, rest...);
+        else if constexpr (OP == TGBLAS_MAP_MUL)
             return convert<To>((widen(x) * ... * widen(rest)));
         else if constexpr (OP == TGBLAS_MAP_DIV)
             return convert<To>((widen(x) / ... / widen(rest)));

@@ -98,7 +98,7 @@ TGBLAS_SOURCE(tgblas_reduce_merge_source, {
     }
 
     /* The blocks that share a vector leave their states here, and the last to arrive merges them.
-     * The counter wraps back to 0. A context's launches are on one stream, so they can share this.
+     * The counter wraps back to 0. A context's launches take turns with this.
      */
     __device__ volatile State partial[MOST_PARTS];
     __device__ unsigned arrived[MOST_PARTS];
@@ -199,7 +199,8 @@ static inline cublasStatus_t tgblas_reduce_into(tgblas_device *device,
                                   TGBLAS_LIST(operands)};
     const tgblas_grid grid = {parts * work->count, (uint32_t)threads, 1};
     const void *arguments[] = {operands, &work->n, &parts};
-    return tgblas_launch(device, &kernel, grid, arguments);
+    const cublasStatus_t status = parts > 1 ? tgblas_device_hold(device) : CUBLAS_STATUS_SUCCESS;
+    return status ? status : tgblas_launch(device, &kernel, grid, arguments);
 }
 
 static inline cublasStatus_t tgblas_device_reduce(tgblas_device *device,
