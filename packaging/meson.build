@@ -5,20 +5,14 @@ install_subdir('../include', install_dir: get_option('includedir'), strip_direct
 # Short name -> what its users are told.
 packages = {}
 if cuda_core.found()
-  cuda_folder = ''
-  foreach folder : cuda_libdirs
-    if cuda_folder == '' and fs.is_file(folder / 'libcublas.so')
-      cuda_folder = folder
-    endif
-  endforeach
   packages += {'core': {
     'name': 'tgblas-core',
     'target': 'tgblas::core',
     'description': 'Type-generic cuBLAS for C11 and C++17: the pointer layer, contexts and arrays',
-    'includes': [cuda_include],
+    'includes': cuda_includes,
     'defines': [],
-    'folder': cuda_folder,
-    'libraries': ['cublas', 'cudart'],
+    'folder': '',
+    'link': cuda_links['core'],
   }}
 endif
 if cuda.found()
@@ -26,7 +20,7 @@ if cuda.found()
     'name': 'tgblas',
     'target': 'tgblas::tgblas',
     'description': 'Type-generic cuBLAS for C11 and C++17',
-    'libraries': ['cublas', 'cublasLt', 'cudart', 'nvrtc', 'm'],
+    'link': cuda_links['cuda'] + ['-lm'],
   }}
 endif
 if openblas.found()
@@ -37,7 +31,7 @@ if openblas.found()
     'includes': [],
     'defines': ['TGBLAS_HOST'],
     'folder': openblas.get_variable(pkgconfig: 'libdir', default_value: ''),
-    'libraries': ['openblas', 'm'],
+    'link': ['-lopenblas', '-lm'],
   }}
 endif
 
@@ -51,10 +45,7 @@ foreach name, package : packages
     cflags += '-D' + define
   endforeach
   libs = package['folder'] == '' ? [] : ['-L' + package['folder']]
-  foreach library : package['libraries']
-    libs += '-l' + library
-  endforeach
-  libs += '-pthread'
+  libs += package['link'] + ['-pthread']
 
   import('pkgconfig').generate(
     name: package['name'],
@@ -70,7 +61,7 @@ foreach name, package : packages
       'includes': ';'.join([get_option('prefix') / get_option('includedir')] + package['includes']),
       'defines': ';'.join(package['defines']),
       'folder': package['folder'],
-      'libraries': ';'.join(package['libraries'] + ['-pthread']),
+      'libraries': ';'.join(package['link'] + ['-pthread']),
     },
     install_dir: cmake_dir,
   )

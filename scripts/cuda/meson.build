@@ -4,69 +4,138 @@
 cuda_core = dependency('', required: false)
 cuda = cuda_core
 cuda_include = ''
-if get_option('cuda').disabled()
+wanted = get_option('cuda')
+if wanted.disabled()
   subdir_done()
 endif
 
-roots = []
+# A toolkit that is named is the only candidate.
+named_by = ''
+roots = ['/usr/local/cuda', '/usr']
 foreach variable : ['CUDA_PATH', 'CUDA_HOME', 'CONDA_PREFIX']
   root = run_command('printenv', variable, check: false).stdout().strip()
-  if root != ''
-    roots += root
+  if root == ''
+    continue
+  elif variable == 'CONDA_PREFIX'
+    roots = [root] + roots
+  else
+    named_by = variable
+    roots = [root]
+    break
   endif
 endforeach
-roots += ['/usr/local/cuda', '/usr']
 
+# A toolkit is a list of prefixes. Each of its files comes from the first that has it.
 cpu = host_machine.cpu_family()
 foreach root : roots
-  foreach prefix : [root, root / 'targets' / cpu + '-linux', root / 'targets/sbsa-linux']
-    if cuda_include == '' and fs.is_file(prefix / 'include/cublas_v2.h')
-      cuda_root = root
-      cuda_include = prefix / 'include'
-      cuda_libdirs = [prefix / 'lib64', prefix / 'lib', prefix / 'lib' / cpu + '-linux-gnu']
-    endif
+  prefixes = [root / 'targets' / cpu + '-linux', root / 'targets/sbsa-linux', root]
+  # The HPC SDK keeps cuBLAS in math_libs/12.6 for cuda/12.6, and in math_libs for cuda.
+  real_root = run_command('realpath', '-m', root, check: true).stdout().strip()
+  prefixes += fs.parent(fs.parent(real_root)) / 'math_libs' / fs.name(real_root)
+  prefixes += fs.parent(real_root) / 'math_libs'
+  # The wheels of CUDA 12 have a folder each.
+  foreach wheel : ['cublas', 'cuda_runtime', 'cuda_nvrtc', 'cuda_nvcc', 'cuda_cccl']
+    prefixes += root / wheel
   endforeach
+
+  # Header -> its folder. CUDA's own headers include the last two.
+  homes = {}
+  foreach header : [
+    'cublas_v2.h', 'cuda_runtime_api.h', 'cublasLt.h', 'nvrtc.h', 'crt/host_defines.h', 'nv/target',
+  ]
+    foreach prefix : prefixes
+      if header not in homes and fs.is_file(prefix / 'include' / header)
+        homes += {header: prefix / 'include'}
+      endif
+    endforeach
+  endforeach
+  if 'cublas_v2.h' in homes
+    cuda_root = root
+    cuda_include = homes['cublas_v2.h']
+    break
+  endif
 endforeach
 
-wanted = get_option('cuda').require(cuda_include != '',
+if cuda_include == '' and named_by != ''
+  why = f'@named_by@ is @root@, which holds no CUDA toolkit with cublas_v2.h'
+  # A parent project may want only the host back end.
+  if wanted.enabled() or not meson.is_subproject()
+    error(why + '; correct it, or do without CUDA by -Dcuda=disabled')
+  endif
+  message(why)
+endif
+wanted = wanted.require(cuda_include != '',
   error_message: 'no CUDA toolkit in ' + ', '.join(roots) + '; name its folder in CUDA_PATH')
 if wanted.disabled()
   subdir_done()
 endif
 
 # include_directories() refuses a folder inside the project, where a conda environment may be.
-cuda_headers = '-isystem' + cuda_include
-recent = cc.has_header_symbol('cublas_v2.h', 'cublasSgemm_v2_64', args: cuda_headers)
-wanted = wanted.require(recent,
-  error_message: 'the CUDA headers in ' + cuda_include + ' are incomplete or older than 12.0')
-
-cuda_libraries = {}
-foreach name : ['cublas', 'cudart']
-  library = cc.find_library(name, dirs: cuda_libdirs, static: false, required: wanted)
-  if not library.found()
-    subdir_done()
+cuda_includes = []
+cuda_headers = []
+foreach _, folder : homes
+  if folder not in cuda_includes
+    cuda_includes += folder
+    cuda_headers += '-isystem' + folder
   endif
-  cuda_libraries += {name: library}
 endforeach
-cuda_core = declare_dependency(
-  compile_args: cuda_headers,
-  dependencies: [cuda_libraries['cublas'], cuda_libraries['cudart']],
-)
+recent = cc.has_header_symbol('cublas_v2.h', 'cublasSgemm_v2_64', args: cuda_headers)
+wanted = wanted.require(recent and 'cuda_runtime_api.h' in homes,
+  error_message: 'the CUDA headers in ' + cuda_include + ' are incomplete or older than 12.0')
+if wanted.disabled()
+  subdir_done()
+endif
 
-lacking = []
-foreach name : ['cublasLt', 'nvrtc']
-  library = cc.find_library(name, dirs: cuda_libdirs, static: false, required: false)
-  cuda_libraries += {name: library}
-  lacking += cc.has_header(name + '.h', args: cuda_headers) ? [] : name + '.h'
-  lacking += library.found() ? [] : f'lib@name@.so'
+# Libraries are linked by their paths, with the headers' version: wheels have no plain .so names,
+# and both find_library() and -l would take another toolkit's from LIBRARY_PATH.
+major = cc.get_define('CUBLAS_VER_MAJOR', prefix: '#include <cublas_v2.h>', args: cuda_headers)
+cuda_libdirs = []
+cuda_links = {} # 'core' and 'cuda' -> the linker's arguments, which packaging/ uses too
+link = []
+foreach package, names : {'core': ['cublas', 'cudart'], 'cuda': ['cublasLt', 'nvrtc']}
+  lacking = []
+  foreach name : names
+    file = f'lib@name@.so.@major@'
+    home = ''
+    foreach prefix : prefixes
+      foreach folder : [prefix / 'lib64', prefix / 'lib', prefix / 'lib' / cpu + '-linux-gnu']
+        if home == '' and fs.is_file(folder / file)
+          home = folder
+        endif
+      endforeach
+    endforeach
+    lacking += package == 'cuda' and name + '.h' not in homes ? name + '.h' : []
+    if home == ''
+      lacking += file
+      continue
+    endif
+    link += home / file
+    if home not in cuda_libdirs
+      cuda_libdirs += home
+      # The loader knows /usr, which in a run path would hide the user's own libraries.
+      link += real_root == '/usr' ? [] : ['-L' + home, '-Wl,-rpath,' + home]
+    endif
+  endforeach
+  if lacking.length() > 0
+    break
+  endif
+  # NVRTC opens libnvrtc-builtins itself. A program's DT_RPATH serves for that; DT_RUNPATH does not.
+  link += package == 'cuda' and real_root != '/usr' ? '-Wl,--disable-new-dtags' : []
+  cuda_links += {package: link}
 endforeach
 
-if lacking.length() == 0
-  cuda = declare_dependency(
-    dependencies: [cuda_core, cuda_libraries['cublasLt'], cuda_libraries['nvrtc']],
-  )
+lacks = f'the toolkit in @cuda_root@ lacks ' + ', '.join(lacking)
+wanted = wanted.require('core' in cuda_links,
+  error_message: f'the compiler sees the headers of CUDA @major@, but @lacks@')
+if wanted.disabled()
+  subdir_done()
+endif
+cuda_core = declare_dependency(compile_args: cuda_headers, link_args: cuda_links['core'])
+
+if 'cuda' in cuda_links
+  cuda = declare_dependency(compile_args: cuda_headers, link_args: cuda_links['cuda'])
 else
-  why = f'tgblas needs NVRTC and cuBLASLt, but the toolkit in @cuda_root@ lacks ' + ', '.join(lacking)
+  why = 'tgblas needs NVRTC and cuBLASLt, but ' + lacks
   # A parent project says what it needs by the dependency that it asks for.
   if wanted.enabled() and not meson.is_subproject()
     error(why + '; -Dcuda=auto gives tgblas-core without them')

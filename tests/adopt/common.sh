@@ -37,6 +37,23 @@ cuda_libdir() {
     dirname "$(find -L "${folders[@]}" -maxdepth 1 -name libcublas.so -print -quit 2>/dev/null)"
 }
 
+# mirror FROM TO PATTERN: links what is in one folder into another, but for the names that match.
+mirror() {
+    mkdir -p "$2"
+    find "$1/" -mindepth 1 -maxdepth 1 -regextype posix-extended ! -regex ".*/($3)" \
+        -exec ln -s -t "$2" {} +
+}
+
+# check_nvrtc PROGRAM FOLDER: a build of nvrtc.c loads CUDA from under FOLDER alone, and compiles a
+# kernel, with no help from the loader's cache.
+check_nvrtc() {
+    local loader libraries
+    loader=$(LC_ALL=C readelf --program-headers "$1" | sed -n 's/.*interpreter: \(.*\)]/\1/p')
+    libraries=$(env -u LD_LIBRARY_PATH "$loader" --inhibit-cache --list "$1")
+    if grep -E 'lib(cublas|cudart|nvrtc)' <<<"$libraries" | grep -vF "=> $2/"; then exit 1; fi
+    env -u LD_LIBRARY_PATH "$loader" --inhibit-cache "$1"
+}
+
 # check_program PROGRAM [OUTPUT]: on the host it prints OUTPUT, by default the template's answer;
 # for CUDA it links cuBLAS.
 check_program() {

@@ -6,7 +6,7 @@ source "$(dirname "$0")/common.sh"
 cp -r "$checkout/include" .
 
 declare -A marks=([cuda]=-lcublas [host]=-DTGBLAS_HOST)
-lines=$(grep -e "^cc .*prog\.c.* ${marks[$backend]} " "$checkout/README.md")
+lines=$(sed -z 's/\\\n//g' "$checkout/README.md" | grep -e "^cc .*prog\.c.* ${marks[$backend]} ")
 
 # The README's $CUDA has the usual layout, which a toolkit from wheels or conda lacks.
 mkdir cuda
@@ -27,4 +27,8 @@ try() {
 while read -r line; do
     try "$line" first.c $'14 32\n32 77'
     if [[ $backend == host || $line == *-lnvrtc* ]]; then try "$line" template/main.c; fi
+    if [[ $line == *-lnvrtc* ]]; then
+        try "$line" ../tests/adopt/nvrtc.c
+        check_nvrtc ./a.out "$scratch/cuda"
+    fi
 done <<<"$lines"

@@ -3,13 +3,6 @@
 # shellcheck source=tests/adopt/common.sh
 source "$(dirname "$0")/common.sh"
 
-# mirror FROM TO PATTERN: links what is in one folder into another, but for the names that match.
-mirror() {
-    mkdir -p "$2"
-    find "$1/" -mindepth 1 -maxdepth 1 -regextype posix-extended ! -regex ".*/($3)" \
-        -exec ln -s -t "$2" {} +
-}
-
 # libcublasLt.so.N stays, since cuBLAS itself loads it.
 export CUDA_PATH=$scratch/cuda
 mirror "$CUDA_INCLUDE" cuda/include 'nvrtc\.h|cublasLt\.h'
@@ -27,17 +20,13 @@ chmod +x compiler
 export CC=$scratch/compiler
 unset CPATH C_INCLUDE_PATH LIBRARY_PATH CFLAGS CPPFLAGS LDFLAGS
 
-# says_why LOG. Meson also finds a library that is in the linker's own folders.
+# says_why LOG
 says_why() {
-    local line name
-    line=$(grep "tgblas needs NVRTC and cuBLASLt, but the toolkit in $CUDA_PATH lacks" "$1")
-    for name in cublasLt nvrtc; do
-        [[ $line == *" $name.h"* ]]
-        [[ $line == *" lib$name.so"* || $("$CC" "-print-file-name=lib$name.so") == /* ]]
-    done
+    grep "tgblas needs NVRTC and cuBLASLt, but the toolkit in $CUDA_PATH lacks" "$1" |
+        grep -F 'lacks cublasLt.h, nvrtc.h, libnvrtc.so.'
 }
 
-# Those folders cannot be hidden, so the link commands are read as well as run.
+# The linker's own folders cannot be hidden, so the link commands are read as well as run.
 check_build() {
     ninja -C "$1"
     check_program "$1/app"

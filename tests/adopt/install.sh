@@ -33,3 +33,10 @@ cmake -S app -B with-cmake -G Ninja "-DCMAKE_PREFIX_PATH=$prefix" \
     "-DWANTED=${targets[$backend]}" "-DABSENT=${targets[$other]}"
 cmake --build with-cmake
 check_program with-cmake/app
+
+# A target asks for the standard of each language that is enabled, however late, and of no other,
+# which CMake before 3.22 would refuse.
+grep -E 'FEATURES=(/c_std_11)+/( |$)' with-cmake/build.ninja
+echo 'enable_language(CXX)' >>app/CMakeLists.txt
+cmake with-cmake
+grep -E 'FEATURES=.*/cxx_std_17/' with-cmake/build.ninja

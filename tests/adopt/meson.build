@@ -3,7 +3,7 @@ foreach backend, _ : backends
   ways = ['subproject', 'wrap_git', 'archive', 'install', 'copy']
   env = {'CC': ' '.join(cc.cmd_array())}
   if backend == 'cuda'
-    ways += 'core'
+    ways += ['core', 'layouts', 'one_toolkit']
     env += {'CUDA_INCLUDE': cuda_include, 'CUDA_LIBDIRS': ':'.join(cuda_libdirs)}
   endif
   foreach way : ways

@@ -17,3 +17,7 @@ endif()
 set(CMAKE_C_STANDARD 99)
 add_executable(app main.c)
 target_link_libraries(app PRIVATE ${WANTED})
+install(TARGETS app DESTINATION bin)
+
+# For install.sh to read.
+target_compile_definitions(app PRIVATE "FEATURES=/$<JOIN:$<TARGET_PROPERTY:COMPILE_FEATURES>,/>/")
