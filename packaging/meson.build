@@ -45,7 +45,29 @@ foreach name, package : packages
     cflags += '-D' + define
   endforeach
   libs = package['folder'] == '' ? [] : ['-L' + package['folder']]
-  libs += package['link'] + ['-pthread']
+  # CMake's pkg_check_modules takes only -l for a library, so each path becomes a name.
+  foreach argument : package['link'] + ['-pthread']
+    if argument.startswith('-L')
+      # pkgconf drops a folder that is spelled as in LIBRARY_PATH, where another may come first.
+      libs += argument / '.'
+    elif not fs.is_absolute(argument)
+      libs += argument
+    else
+      folder = fs.parent(argument)
+      stem = fs.name(argument).split('.')[0]
+      if '-L' + folder not in package['link']
+        # In /usr, only the version tells the library from one in LIBRARY_PATH.
+        libs += '-l:' + fs.name(argument)
+      elif fs.is_samepath(argument, folder / stem + '.so')
+        libs += '-l' + stem.substring(3)
+      else
+        # CMake cannot look this name up, and passes -L to the linker only in its long spelling.
+        search = '--library-directory=' + folder
+        libs += search in libs ? [] : search
+        libs += '-l:' + fs.name(argument)
+      endif
+    endif
+  endforeach
 
   import('pkgconfig').generate(
     name: package['name'],

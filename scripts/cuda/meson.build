@@ -109,12 +109,12 @@ foreach package, names : {'core': ['cublas', 'cudart'], 'cuda': ['cublasLt', 'nv
       lacking += file
       continue
     endif
-    link += home / file
     if home not in cuda_libdirs
       cuda_libdirs += home
       # The loader knows /usr, which in a run path would hide the user's own libraries.
       link += real_root == '/usr' ? [] : ['-L' + home, '-Wl,-rpath,' + home]
     endif
+    link += home / file # after its -L, for pkg_check_modules
   endforeach
   if lacking.length() > 0
     break

@@ -3,7 +3,7 @@ foreach backend, _ : backends
   ways = ['subproject', 'wrap_git', 'archive', 'install', 'copy']
   env = {'CC': ' '.join(cc.cmd_array())}
   if backend == 'cuda'
-    ways += ['core', 'layouts', 'one_toolkit']
+    ways += ['core', 'layouts', 'one_toolkit', 'pkg_config']
     env += {'CUDA_INCLUDE': cuda_include, 'CUDA_LIBDIRS': ':'.join(cuda_libdirs)}
   endif
   foreach way : ways

@@ -18,12 +18,20 @@ tier_lines = {
 todays_headers = '-I' + meson.project_source_root() / 'include'
 
 foreach backend, _ : backends
+  paths = [todays_headers]
   if backend == 'cuda'
     folders = cuda_libdirs
-    paths = [todays_headers, '-I' + cuda_include]
+    foreach folder : cuda_includes
+      paths += '-I' + folder
+    endforeach
+    # The lines say -lcublas, which pip's wheels have no file for.
+    linkable = false
+    foreach folder : folders
+      linkable = linkable or fs.is_file(folder / 'libcublas.so')
+    endforeach
   else
     folders = [openblas.get_variable(pkgconfig: 'libdir', default_value: '/usr/lib')]
-    paths = [todays_headers]
+    linkable = true
   endif
   loader = environment()
   foreach folder : folders
@@ -45,6 +53,11 @@ foreach backend, _ : backends
 
   foreach source, command : commands
     name = 'released-' + fs.stem(source.replace('/', '_'))
+    if not linkable
+      skip = 'echo "the toolkit has no plain libcublas.so"; exit 77'
+      test(name, find_program('sh'), args: ['-c', skip], suite: backend)
+      continue
+    endif
     program = custom_target(
       input: source,
       output: f'@name@-@backend@',
