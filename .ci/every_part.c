@@ -46,6 +46,7 @@ void checked_calls(blas_ctx *ctx, blas_array_double A, blas_view_double B, blas_
     blas_mat_trsm(ctx, CUBLAS_SIDE_LEFT, 1, blas_lower(A), C);
     blas_mat_copy(ctx, blas_block(A, 0, 0, 2, 2), C);
     blas_mat_inverse(ctx, A, C, info);
+    blas_print(ctx, stdout, info);
 }
 
 void tensor_cores(blas_ctx *ctx, blas_array_half H, blas_array_bf16 B, blas_array_float A,

@@ -22,6 +22,7 @@
 
 #include "tgblas/checked/calls/linear.h"
 #include "tgblas/checked/calls/matrix.h"
+#include "tgblas/checked/calls/print.h"
 #include "tgblas/checked/calls/product.h"
 #include "tgblas/checked/calls/reduce.h"
 #include "tgblas/checked/calls/solve.h"

@@ -6,6 +6,7 @@ foreach v : untyped_variants
     'makers.c',
     'modes.c',
     'overlap.c',
+    'print.c',
     'refusals.c',
     'scratch.c',
     'worked.c',
