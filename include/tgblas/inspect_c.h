@@ -35,8 +35,27 @@ typedef struct { uint16_t bits; } tgblas_float16;
     blas_array_##suffix *: type, const blas_array_##suffix *: type | TGBLAS_CONST,
 #define TGBLAS_HELD(p) _Generic((p), TGBLAS_ELEMENTS(TGBLAS_HELD_BY, ) default: 0)
 
-#define TGBLAS_ARRAY_OF(_, type, T, suffix, ...) , T *: (blas_array_##suffix *)0
-#define blas_array(T) __typeof__(*_Generic((T *)0 TGBLAS_SPELLINGS(TGBLAS_ARRAY_OF)))
+/* What a selection picks for a wrong type. Naming a member stops the compiler with a sentence, which
+ * unlike an assertion may stand in a parameter list, and does not mention the argument again.
+ * Before gcc 12 the member is missing instead. */
+struct tgblas_wrong_type {
+#if __has_attribute(__unavailable__)
+    struct blas_array_float *array __attribute__((__unavailable__(TGBLAS_NO_ELEMENT)));
+    struct blas_view_float *view __attribute__((__unavailable__(TGBLAS_NO_ELEMENT)));
+    struct blas_view_float (*derive)(int32_t, ...) __attribute__((__unavailable__(TGBLAS_NO_VIEW)));
+#else
+    char nothing;
+#endif
+};
+struct tgblas_wrong_type tgblas_wrong_type(void);
+
+#define TGBLAS_NAME_ELEMENT(_, type, T, suffix, ...)                                               \
+    struct tgblas_named_##suffix { struct blas_array_##suffix *array; struct blas_view_##suffix *view; };
+TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT, )
+#define TGBLAS_NAMED_BY(_, type, T, suffix, ...) T *: (struct tgblas_named_##suffix *)0,
+#define TGBLAS_NAMED(T) _Generic((T *)0, TGBLAS_SPELLINGS(TGBLAS_NAMED_BY) default: (struct tgblas_wrong_type *)0)
+#define blas_array(T) __typeof__(*TGBLAS_NAMED(T)->array)
+#define blas_view(T) __typeof__(*TGBLAS_NAMED(T)->view)
 
 #define TGBLAS_RULE_FOR(rule, type, ...) char (*)[1 + type]: rule##_##type,
 #define TGBLAS_RULE(rule, type)                                                                    \
@@ -96,15 +115,20 @@ typedef struct { uint16_t bits; } tgblas_float16;
     _Generic((A).tgblas_anchor, char *: TGBLAS_ARRAY, const char *: TGBLAS_ARRAY | TGBLAS_CONST,   \
              default: 0)
 
-#define TGBLAS_DERIVE_AS(_, type, T, suffix, ...) , T: tgblas_derive_##suffix
-#define TGBLAS_DERIVE_FROM(A) _Generic(*(A).data TGBLAS_ELEMENTS(TGBLAS_DERIVE_AS, ))
+#define TGBLAS_REF_AS(_, type, T, suffix, ...) blas_array_##suffix: type | TGBLAS_ARRAY, blas_view_##suffix: type,
+#define TGBLAS_TO_REF(A) tgblas_ref_to(_Generic((A), TGBLAS_ELEMENTS(TGBLAS_REF_AS, ) default: 0), (A).tgblas_anchor)
+
+/* A function gives the struct, as gcc -O0 would compile a constant one into every file. */
+#define TGBLAS_OFFER_DERIVE(suffix)                                                                \
+    static inline struct tgblas_deriver_##suffix { __typeof__(tgblas_derive_##suffix) *derive; }   \
+    tgblas_deriver_##suffix(void) { return (struct tgblas_deriver_##suffix){tgblas_derive_##suffix}; }
+#define TGBLAS_DERIVE_AS(_, type, T, suffix, ...)                                                  \
+    blas_array_##suffix: tgblas_deriver_##suffix, blas_view_##suffix: tgblas_deriver_##suffix,
+#define TGBLAS_DERIVE_FROM(A) _Generic(A, TGBLAS_ELEMENTS(TGBLAS_DERIVE_AS, ) default: tgblas_wrong_type)().derive
 
 /* An assertion has refused what takes the default. */
 #define TGBLAS_TYPED_AS(_, type, T, suffix, ...) T: tgblas_typed_##suffix,
 #define TGBLAS_VIEW_AT(p) _Generic(*(p), TGBLAS_SPELLINGS(TGBLAS_TYPED_AS) default: tgblas_typed_float)
-
-#define TGBLAS_VIEW_OF(_, type, T, suffix, ...) , T *: (blas_view_##suffix *)0
-#define blas_view(T) __typeof__(*_Generic((T *)0 TGBLAS_SPELLINGS(TGBLAS_VIEW_OF)))
 
 #define TGBLAS_COEFFICIENT_KIND(v) _Generic((v), TGBLAS_NUMBER_KINDS TGBLAS_ELEMENTS(TGBLAS_VIEWED_AS, ) default: 0)
 
@@ -115,7 +139,7 @@ typedef struct { uint16_t bits; } tgblas_float16;
 #define TGBLAS_UNLESS_VIEWED(v) TGBLAS_BY_VIEWED(v, 0, (v))
 
 #define TGBLAS_REF_IF_VIEWED(v)                                                                    \
-    tgblas_ref_to(TGBLAS_VIEWED(v) | TGBLAS_FORM(TGBLAS_IF_VIEWED(v)), TGBLAS_IF_VIEWED(v).tgblas_anchor)
+    tgblas_ref_to(_Generic((v), TGBLAS_ELEMENTS(TGBLAS_REF_AS, ) default: 0), TGBLAS_IF_VIEWED(v).tgblas_anchor)
 
 #define TGBLAS_TO_COEFFICIENT(v)                                                                   \
     TGBLAS_BY_VIEWED(v, tgblas_given_on_device(TGBLAS_REF_IF_VIEWED(v)),                           \

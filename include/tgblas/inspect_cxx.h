@@ -1,6 +1,7 @@
 /* Type inspection in C++17; inspect.h says what each name means. Beyond C's element types it knows
  * std::complex, __half and __nv_bfloat16. The types and functions that a conversion needs are
- * declared later, so templates reach them through their arguments, and macros by name. */
+ * declared later, so templates reach them through their arguments, and macros by name. Their
+ * parameters have the prefix because the user may have a macro T. */
 #ifndef TGBLAS_INSPECT_CXX_H
 #define TGBLAS_INSPECT_CXX_H
 
@@ -14,10 +15,12 @@ struct __nv_bfloat16;
 struct blas_ctx;
 
 /* void * does not convert by itself here. */
-template <class Void> struct tgblas_untyped {
-    Void *address;
-    tgblas_untyped(Void *pointer = nullptr) : address(pointer) {}
-    template <class T> operator T *() const { return static_cast<T *>(address); }
+template <class tgblas_Void> struct tgblas_untyped {
+    tgblas_Void *address;
+    tgblas_untyped(tgblas_Void *pointer = nullptr) : address(pointer) {}
+    template <class tgblas_T> operator tgblas_T *() const {
+        return static_cast<tgblas_T *>(address);
+    }
 };
 using tgblas_in = tgblas_untyped<const void>;
 using tgblas_out = tgblas_untyped<void>;
@@ -40,8 +43,12 @@ constexpr bool tgblas_holds(bool ok, const char *sentence) {
 #define TGBLAS_REQUIRE_NESTED(ok, sentence)                                                        \
     ((void)sizeof(std::bool_constant<tgblas_holds(ok, sentence)>))
 
-template <class T> inline constexpr tgblas_type tgblas_code = 0;
-template <tgblas_type> struct tgblas_named;
+template <class tgblas_T> inline constexpr tgblas_type tgblas_code = 0;
+template <tgblas_type type> struct tgblas_named {
+    static_assert(type != 0, TGBLAS_NO_ELEMENT);
+    using array = struct blas_array_float; /* so that no other error follows */
+    using view = struct blas_view_float;
+};
 #define TGBLAS_NAME_ELEMENT(_, type, T, suffix, ...)                                               \
     struct blas_array_##suffix;                                                                    \
     struct blas_view_##suffix;                                                                     \
@@ -68,18 +75,18 @@ __extension__ template <> inline constexpr tgblas_type tgblas_code<_Float16> = T
 /* The type of an argument, as _Generic would see it. */
 #define TGBLAS_DECAYED(v) std::decay_t<decltype((v))>
 
-template <class T> constexpr int32_t tgblas_with_const(int32_t kind) {
-    return kind && std::is_const_v<T> ? kind | TGBLAS_CONST : kind;
+template <class tgblas_T> constexpr int32_t tgblas_with_const(int32_t kind) {
+    return kind && std::is_const_v<tgblas_T> ? kind | TGBLAS_CONST : kind;
 }
 
-template <class P> constexpr int32_t tgblas_kind() {
-    using T = std::remove_pointer_t<P>;
-    if constexpr (!std::is_pointer_v<P>)
+template <class tgblas_P> constexpr int32_t tgblas_kind() {
+    using tgblas_T = std::remove_pointer_t<tgblas_P>;
+    if constexpr (!std::is_pointer_v<tgblas_P>)
         return 0;
-    else if constexpr (!std::is_pointer_v<T>)
-        return tgblas_with_const<T>(tgblas_code<std::remove_const_t<T>>);
+    else if constexpr (!std::is_pointer_v<tgblas_T>)
+        return tgblas_with_const<tgblas_T>(tgblas_code<std::remove_const_t<tgblas_T>>);
     else {
-        constexpr int32_t kind = tgblas_kind<std::remove_const_t<T>>();
+        constexpr int32_t kind = tgblas_kind<std::remove_const_t<tgblas_T>>();
         return !kind || kind & TGBLAS_INTEGER_TYPES || kind & TGBLAS_TABLE ? 0
                                                                            : kind | TGBLAS_TABLE;
     }
@@ -87,12 +94,12 @@ template <class P> constexpr int32_t tgblas_kind() {
 #define TGBLAS_KIND(p) (tgblas_kind<TGBLAS_DECAYED(p)>())
 
 /* For an array or a view, which may be const: its element type and its form. */
-template <class V, class = void> inline constexpr int32_t tgblas_operand = 0;
-template <class V>
-inline constexpr int32_t tgblas_operand<V, std::void_t<decltype(V::tgblas_anchor)>> =
-    tgblas_kind<decltype(V::data)>() |
-    (std::is_same_v<std::decay_t<decltype(V::tgblas_anchor)>, char *>
-         ? tgblas_with_const<V>(TGBLAS_ARRAY)
+template <class tgblas_V, class = void> inline constexpr int32_t tgblas_operand = 0;
+template <class tgblas_V>
+inline constexpr int32_t tgblas_operand<tgblas_V, std::void_t<decltype(tgblas_V::tgblas_anchor)>> =
+    tgblas_kind<decltype(tgblas_V::data)>() |
+    (std::is_same_v<std::decay_t<decltype(tgblas_V::tgblas_anchor)>, char *>
+         ? tgblas_with_const<tgblas_V>(TGBLAS_ARRAY)
          : 0);
 #define TGBLAS_OPERAND_KIND(A) (tgblas_operand<std::remove_reference_t<decltype((A))>>)
 
@@ -102,10 +109,11 @@ constexpr int32_t tgblas_unless_const(int32_t kind) {
 #define TGBLAS_VIEWED(A) (TGBLAS_OPERAND_KIND(A) & TGBLAS_TYPES)
 #define TGBLAS_WRITABLE(A) tgblas_unless_const(TGBLAS_OPERAND_KIND(A))
 #define TGBLAS_FORM(A) (TGBLAS_OPERAND_KIND(A) & ~TGBLAS_TYPES)
+#define TGBLAS_TO_REF(A) tgblas_ref_to(TGBLAS_OPERAND_KIND(A), (A).tgblas_anchor)
 
-template <class P> constexpr int32_t tgblas_held() {
-    constexpr int32_t kind = tgblas_operand<std::remove_pointer_t<P>>;
-    return std::is_pointer_v<P> && kind & TGBLAS_ARRAY ? kind & ~TGBLAS_ARRAY : 0;
+template <class tgblas_P> constexpr int32_t tgblas_held() {
+    constexpr int32_t kind = tgblas_operand<std::remove_pointer_t<tgblas_P>>;
+    return std::is_pointer_v<tgblas_P> && kind & TGBLAS_ARRAY ? kind & ~TGBLAS_ARRAY : 0;
 }
 #define TGBLAS_HELD(p) (tgblas_held<TGBLAS_DECAYED(p)>())
 
@@ -115,15 +123,19 @@ std::true_type tgblas_is_null(tgblas_nothing *);
 std::false_type tgblas_is_null(...);
 #define TGBLAS_IS_NULL(p) (decltype(tgblas_is_null(p))::value)
 
-template <class H> inline constexpr bool tgblas_is_handle = std::is_same_v<H, cublasHandle_t>;
-template <class H> inline constexpr bool tgblas_is_xt = std::is_same_v<H, cublasXtHandle_t>;
-template <class H> inline constexpr bool tgblas_is_context = std::is_same_v<H, blas_ctx *>;
+template <class tgblas_H>
+inline constexpr bool tgblas_is_handle = std::is_same_v<tgblas_H, cublasHandle_t>;
+template <class tgblas_H>
+inline constexpr bool tgblas_is_xt = std::is_same_v<tgblas_H, cublasXtHandle_t>;
+template <class tgblas_H>
+inline constexpr bool tgblas_is_context = std::is_same_v<tgblas_H, blas_ctx *>;
 #define TGBLAS_IS_CONTEXT(h) (tgblas_is_context<TGBLAS_DECAYED(h)> || TGBLAS_IS_NULL(h))
 #define TGBLAS_IS_TARGET(h) (tgblas_is_handle<TGBLAS_DECAYED(h)> || TGBLAS_IS_CONTEXT(h))
 #define TGBLAS_IS_XT(h) (tgblas_is_xt<TGBLAS_DECAYED(h)>)
 
-template <int32_t n, class First, class... Rest>
-constexpr auto tgblas_nth([[maybe_unused]] First first, [[maybe_unused]] Rest... rest) {
+template <int32_t n, class tgblas_First, class... tgblas_Rest>
+constexpr auto tgblas_nth([[maybe_unused]] tgblas_First first,
+                          [[maybe_unused]] tgblas_Rest... rest) {
     if constexpr (n == 0)
         return first;
     else
@@ -155,13 +167,19 @@ constexpr int32_t tgblas_some_row(int32_t kind) { return tgblas_row_of(kind) % T
 #define TGBLAS_FUNCTION_FOR(stem, type, T, suffix, ...) stem##suffix,
 #define TGBLAS_BY_ROW(kind, stem)                                                                  \
     tgblas_nth<tgblas_some_row(kind)>(TGBLAS_ELEMENTS(TGBLAS_FUNCTION_FOR, stem) 0)
-#define TGBLAS_DERIVE_FROM(A) TGBLAS_BY_ROW(TGBLAS_OPERAND_KIND(A), tgblas_derive_)
+template <int32_t kind> struct tgblas_viewed {
+    static_assert(kind != 0, TGBLAS_NO_VIEW);
+    static constexpr int32_t value = kind;
+};
+#define TGBLAS_OFFER_DERIVE(suffix)
+#define TGBLAS_DERIVE_FROM(A)                                                                      \
+    TGBLAS_BY_ROW(tgblas_viewed<TGBLAS_OPERAND_KIND(A)>::value, tgblas_derive_)
 #define TGBLAS_VIEW_AT(p) TGBLAS_BY_ROW(TGBLAS_KIND(p), tgblas_typed_)
 
-template <class V> constexpr int32_t tgblas_number_kind() {
-    return std::is_arithmetic_v<V> || std::is_enum_v<V> ? TGBLAS_REAL_NUMBER
-           : tgblas_code<V> & TGBLAS_COMPLEX_TYPES      ? TGBLAS_COMPLEX_NUMBER
-                                                        : 0;
+template <class tgblas_V> constexpr int32_t tgblas_number_kind() {
+    return std::is_arithmetic_v<tgblas_V> || std::is_enum_v<tgblas_V> ? TGBLAS_REAL_NUMBER
+           : tgblas_code<tgblas_V> & TGBLAS_COMPLEX_TYPES             ? TGBLAS_COMPLEX_NUMBER
+                                                                      : 0;
 }
 constexpr int32_t tgblas_scalar_type(int32_t kind) {
     return kind & TGBLAS_TABLE ? 0 : kind & TGBLAS_SDCZ;
@@ -171,16 +189,16 @@ constexpr int32_t tgblas_scalar_type(int32_t kind) {
 #define TGBLAS_COEFFICIENT_KIND(v) (tgblas_number_kind<TGBLAS_DECAYED(v)>() | TGBLAS_VIEWED(v))
 
 /* It takes the plain functions that make its result, as those are not yet declared. */
-template <class Value, class Pointer, class V>
-auto tgblas_to_scalar([[maybe_unused]] Value value, [[maybe_unused]] Pointer pointer,
-                      [[maybe_unused]] const V &v) {
-    using T = std::decay_t<const V &>;
-    if constexpr (std::is_pointer_v<T>) {
-        return pointer(tgblas_kind<T>() & TGBLAS_TYPES, v);
-    } else if constexpr ((tgblas_code<T> & TGBLAS_CZ) != 0) {
-        const tgblas_number number = tgblas_load(tgblas_code<T>, &v, 0);
+template <class tgblas_Value, class tgblas_Pointer, class tgblas_V>
+auto tgblas_to_scalar([[maybe_unused]] tgblas_Value value, [[maybe_unused]] tgblas_Pointer pointer,
+                      [[maybe_unused]] const tgblas_V &v) {
+    using tgblas_T = std::decay_t<const tgblas_V &>;
+    if constexpr (std::is_pointer_v<tgblas_T>) {
+        return pointer(tgblas_kind<tgblas_T>() & TGBLAS_TYPES, v);
+    } else if constexpr ((tgblas_code<tgblas_T> & TGBLAS_CZ) != 0) {
+        const tgblas_number number = tgblas_load(tgblas_code<tgblas_T>, &v, 0);
         return value(TGBLAS_Z, number.re, number.im);
-    } else if constexpr (tgblas_number_kind<T>() != 0) {
+    } else if constexpr (tgblas_number_kind<tgblas_T>() != 0) {
         return value(TGBLAS_D, static_cast<double>(v), 0);
     } else {
         return value(TGBLAS_D, 0, 0); /* an assertion has failed, or the branch is not taken */
@@ -189,14 +207,14 @@ auto tgblas_to_scalar([[maybe_unused]] Value value, [[maybe_unused]] Pointer poi
 #define TGBLAS_TO_SCALAR(v) tgblas_to_scalar(tgblas_value, tgblas_pointer, v)
 
 /* Both branches must compile for any argument; one is evaluated. */
-template <class V> const void *tgblas_anchor_of([[maybe_unused]] const V &v) {
-    if constexpr (tgblas_operand<V> != 0)
+template <class tgblas_V> const void *tgblas_anchor_of([[maybe_unused]] const tgblas_V &v) {
+    if constexpr (tgblas_operand<tgblas_V> != 0)
         return v.tgblas_anchor;
     else
         return nullptr;
 }
-template <class V> void *tgblas_address_in([[maybe_unused]] V &&v) {
-    if constexpr (std::is_convertible_v<V, void *>)
+template <class tgblas_V> void *tgblas_address_in([[maybe_unused]] tgblas_V &&v) {
+    if constexpr (std::is_convertible_v<tgblas_V, void *>)
         return v;
     else
         return nullptr;

@@ -12,6 +12,8 @@ foreach backend, tgblas : backends
     )
   endforeach
 
+  test('user-macros', python, args: [files('user_macros.py'), compile], suite: backend)
+
   foreach level : ['0', '2']
     static_library(f'quiet-@backend@-O@level@', 'quiet.c',
       dependencies: tgblas,

@@ -9,6 +9,9 @@ FAMILY is gcc, clang or nvcc, and COMPILER's -std says whether the calls are C o
     blas_f([a | b | c])    blas_f(a) compiles without a warning. The first error in blas_f(b), and
                            in blas_f(c), is a static assertion that starts with "blas_f: ".
     ! blas_f([a | b])      The same, but any error will do.
+    "words" f([a | b])     The same, but the first error must have these words.
+
+Where a checked call is wrongly given &A, its sentence must also say to pass A.
 
 In C++ the calls that make a view of a pointer have their sentence in the first error's notes,
 except under nvcc, whose notes name tgblas_wrong_type.
@@ -25,6 +28,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 CHOICE = re.compile(r"\[((?:[^][|]|\[\])*\|(?:[^][]|\[\])*)\]")
+MARK = re.compile(r'^(?:!|"(.*?)") ')
 # As gcc, clang or nvcc writes it. In a constant expression, gcc names the call's line first.
 ERROR = re.compile(
     r"^calls[:(](\d+)(?::\d+|\)): +(?:error(?: #[\w-]+)?:|in 'constexpr' expansion of) ",
@@ -43,6 +47,7 @@ REPORTING = {
     "clang": ["-fsyntax-only", "-ferror-limit=0", "-fno-caret-diagnostics"],
     "nvcc": ["-c", "-Xcudafe=--error_limit=100000"],
 }
+CHECKED = re.compile(r"blas_(vec_|mat_|(put|get)(_async)?\(|print)")
 VIEW_MAKERS = {"blas_vector", "blas_col_major", "blas_row_major"}
 
 
@@ -73,6 +78,7 @@ class Compiler:
 class Mistake:
     call: str
     error: str  # a pattern that its first error matches
+    alone: bool  # it needs a file of its own
 
 
 def rows(table: Path) -> Iterator[str]:
@@ -85,22 +91,24 @@ def rows(table: Path) -> Iterator[str]:
 
 
 def control(row: str) -> str:
-    return CHOICE.sub(lambda choice: choice[1].split("|")[0].strip(), row).removeprefix("! ")
+    return CHOICE.sub(lambda choice: choice[1].split("|")[0].strip(), MARK.sub("", row))
 
 
 def mistakes(row: str, compiler: Compiler) -> Iterator[Mistake]:
     name = control(row).partition("(")[0]
-    if row.startswith("!"):
-        error = ""
+    words = (mark := MARK.match(row)) and mark[1]
+    if mark:
+        error = re.escape(words or "")
     elif compiler.is_cxx and name in VIEW_MAKERS:
         error = "tgblas_wrong_type" if compiler.family == "nvcc" else rf'"{name}: \w'
     else:
         error = rf"\A.*static.assert.*(\"|: ){name}: \w"
     for choice in CHOICE.finditer(row):
         for wrong in choice[1].split("|")[1:]:
-            yield Mistake(
-                control(row[: choice.start()] + wrong.strip() + row[choice.end() :]), error
-            )
+            call = control(row[: choice.start()] + wrong.strip() + row[choice.end() :])
+            advice = r".*pass A, not &A" if "&array" in wrong and CHECKED.match(row) else ""
+            # A stray comma can spill an error into the next line, and a template fails only once.
+            yield Mistake(call, error + advice, "{" in call or bool(words and compiler.is_cxx))
 
 
 def first_errors(report: str) -> dict[int, str]:
@@ -110,7 +118,10 @@ def first_errors(report: str) -> dict[int, str]:
 
 
 def faults(compiler: Compiler, batch: list[Mistake]) -> Iterator[str]:
-    first = first_errors(compiler.compile([mistake.call for mistake in batch], []).stderr)
+    report = compiler.compile([mistake.call for mistake in batch], []).stderr
+    first = first_errors(report)
+    if batch[0].alone and (anywhere := re.search(r"error: (.*)", report)):
+        first = {1: anywhere[1]}  # a template's error is in the header
     for n, mistake in enumerate(batch, 1):
         error = first.get(n)
         if error is None:
@@ -128,9 +139,8 @@ def controls_compile(compiler: Compiler, controls: list[str]) -> bool:
 
 
 def mistakes_stop(compiler: Compiler, wrong: list[Mistake]) -> bool:
-    # A stray comma can spill an error into the next line, so such a case goes alone.
-    together = [mistake for mistake in wrong if "{" not in mistake.call]
-    batches = [together, *([mistake] for mistake in wrong if "{" in mistake.call)]
+    together = [mistake for mistake in wrong if not mistake.alone]
+    batches = [together, *([mistake] for mistake in wrong if mistake.alone)]
     found = [fault for batch in batches if batch for fault in faults(compiler, batch)]
     print(*found, f"{len(wrong)} mistakes, {len(found)} faults", sep="\n")
     return bool(wrong) and not found

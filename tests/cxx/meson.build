@@ -23,6 +23,13 @@ foreach backend, tgblas : backends
     dependencies: tgblas,
     override_options: ['cpp_std=c++17'],
   )
+  test('cxx-user-macros', python,
+    args: [
+      files('../compile/user_macros.py'), cxx.cmd_array(), as_cxx,
+      backend == 'cuda' ? cuda_headers : '-DTGBLAS_HOST',
+    ],
+    suite: backend,
+  )
   arguments = [tables, '--', cxx.get_id(), cxx.cmd_array(), as_cxx]
   if backend == 'cuda'
     test('cxx-calls', if_gpu, args: program, suite: backend, timeout: 180)

@@ -65,7 +65,7 @@ static inline tgblas_call *tgblas_gemm_batched(tgblas_call *call, bool three,
 #define TGBLAS_GEMM_BATCHED(name, letters, three, h, transa, transb, m, n, k, alpha, A, lda, B,    \
                             ldb, beta, C, ldc, count)                                              \
     tgblas_end(TGBLAS_OR_16(C, gemm_batched, tgblas_gemm_batched)(                                 \
-        TGBLAS_ON(name, C, h, letters), three, transa, transb, m, n, k,                            \
+        TGBLAS_ON_TYPES(name, C, h, TGBLAS_##letters), three, transa, transb, m, n, k,             \
         TGBLAS_SCALAR(name, C, alpha), TGBLAS_INS(name, C, A), lda, TGBLAS_INS(name, C, B), ldb,   \
         TGBLAS_SCALAR(name, C, beta), TGBLAS_OUTS(name, C, C), ldc, count))
 #define blas_gemm_batched(h, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc, count)  \
@@ -92,7 +92,7 @@ static inline tgblas_call *tgblas_gemm_strided(tgblas_call *call, bool three,
 #define TGBLAS_GEMM_STRIDED(name, letters, three, h, transa, transb, m, n, k, alpha, A, lda,       \
                             stride_a, B, ldb, stride_b, beta, C, ldc, stride_c, count)             \
     tgblas_end(TGBLAS_OR_16(C, gemm_strided, tgblas_gemm_strided)(                                 \
-        TGBLAS_ON(name, C, h, letters), three, transa, transb, m, n, k,                            \
+        TGBLAS_ON_TYPES(name, C, h, TGBLAS_##letters), three, transa, transb, m, n, k,             \
         TGBLAS_SCALED(name, C, alpha, A), lda, stride_a, TGBLAS_IN(name, C, B), ldb, stride_b,     \
         TGBLAS_SCALAR(name, C, beta), TGBLAS_OUT(name, C, C), ldc, stride_c, count))
 #define blas_gemm_strided_batched(h, transa, transb, m, n, k, alpha, A, lda, stride_a, B, ldb,     \

@@ -44,8 +44,8 @@ static inline tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean, int64_
     return TGBLAS_REPORTED(call, n, incx);
 }
 #define TGBLAS_NORM_OF(name, letters, euclidean, h, n, x, incx, result)                            \
-    tgblas_end(tgblas_norm(TGBLAS_ON(name, x, h, letters), euclidean, n, TGBLAS_IN(name, x, x),    \
-                           incx, TGBLAS_REAL_RESULT(name, x, result)))
+    tgblas_end(tgblas_norm(TGBLAS_ON_TYPES(name, x, h, TGBLAS_##letters), euclidean, n,            \
+                           TGBLAS_IN(name, x, x), incx, TGBLAS_REAL_RESULT(name, x, result)))
 #define blas_asum(h, n, x, incx, result)                                                           \
     TGBLAS_NORM_OF("blas_asum", SDCZ, false, h, n, x, incx, result)
 #define blas_nrm2(h, n, x, incx, result)                                                           \

@@ -70,7 +70,7 @@ static inline tgblas_call *tgblas_hbmv(tgblas_call *call, cublasFillMode_t uplo,
     return TGBLAS_REPORTED(call, n, k, lda, incx, incy);
 }
 #define TGBLAS_HBMV(name, letters, h, uplo, n, k, alpha, A, lda, x, incx, beta, y, incy)           \
-    tgblas_end(tgblas_hbmv(TGBLAS_ON(name, y, h, letters), uplo, n, k,                             \
+    tgblas_end(tgblas_hbmv(TGBLAS_ON_TYPES(name, y, h, TGBLAS_##letters), uplo, n, k,              \
                            TGBLAS_SCALED(name, y, alpha, A), lda,                                  \
                            TGBLAS_X_BETA_Y(name, x, incx, beta, y, incy)))
 #define blas_sbmv(h, uplo, n, k, alpha, A, lda, x, incx, beta, y, incy)                            \
@@ -87,7 +87,7 @@ static inline tgblas_call *tgblas_hpmv(tgblas_call *call, cublasFillMode_t uplo,
     return TGBLAS_REPORTED(call, n, incx, incy);
 }
 #define TGBLAS_HPMV(name, letters, h, uplo, n, alpha, AP, x, incx, beta, y, incy)                  \
-    tgblas_end(tgblas_hpmv(TGBLAS_ON(name, y, h, letters), uplo, n,                                \
+    tgblas_end(tgblas_hpmv(TGBLAS_ON_TYPES(name, y, h, TGBLAS_##letters), uplo, n,                 \
                            TGBLAS_SCALED(name, y, alpha, AP),                                      \
                            TGBLAS_X_BETA_Y(name, x, incx, beta, y, incy)))
 #define blas_spmv(h, uplo, n, alpha, AP, x, incx, beta, y, incy)                                   \
@@ -196,7 +196,7 @@ static inline tgblas_call *tgblas_hpr(tgblas_call *call, cublasFillMode_t uplo, 
     return TGBLAS_REPORTED(call, n, incx);
 }
 #define TGBLAS_HPR(name, letters, h, uplo, n, alpha, x, incx, AP)                                  \
-    tgblas_end(tgblas_hpr(TGBLAS_ON(name, AP, h, letters), uplo, n,                                \
+    tgblas_end(tgblas_hpr(TGBLAS_ON_TYPES(name, AP, h, TGBLAS_##letters), uplo, n,                 \
                           TGBLAS_REAL_SCALAR(name, AP, alpha), TGBLAS_IN(name, AP, x), incx,       \
                           TGBLAS_OUT(name, AP, AP)))
 #define blas_spr(h, uplo, n, alpha, x, incx, AP)                                                   \
@@ -230,7 +230,7 @@ static inline tgblas_call *tgblas_hpr2(tgblas_call *call, cublasFillMode_t uplo,
     return TGBLAS_REPORTED(call, n, incx, incy);
 }
 #define TGBLAS_HPR2(name, letters, h, uplo, n, alpha, x, incx, y, incy, AP)                        \
-    tgblas_end(tgblas_hpr2(TGBLAS_ON(name, AP, h, letters), uplo, n,                               \
+    tgblas_end(tgblas_hpr2(TGBLAS_ON_TYPES(name, AP, h, TGBLAS_##letters), uplo, n,                \
                            TGBLAS_ALPHA_X_Y_A(name, alpha, x, incx, y, incy, AP)))
 #define blas_spr2(h, uplo, n, alpha, x, incx, y, incy, AP)                                         \
     TGBLAS_HPR2("blas_spr2", SD, h, uplo, n, alpha, x, incx, y, incy, AP)

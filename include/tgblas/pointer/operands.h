@@ -6,22 +6,23 @@
 
 #include "routine.h"
 
-#define TGBLAS_NEEDS_SDCZ "float, double or complex: there is no 16-bit or integer form"
-#define TGBLAS_NEEDS_SDCZ_16 "float, double, complex, blas_half or blas_bf16"
-#define TGBLAS_NEEDS_S_16 "float, blas_half or blas_bf16"
-#define TGBLAS_NEEDS_SD "float or double: cuBLAS has no other form"
-#define TGBLAS_NEEDS_CZ "a complex type: cuBLAS has no real form"
-#define TGBLAS_ONLY_C TGBLAS_C
-#define TGBLAS_NEEDS_ONLY_C "float complex: cuBLAS has no other form"
+#define TGBLAS_SDCZ_IN_WORDS "float, double or complex: there is no 16-bit or integer form"
+#define TGBLAS_SDCZ_16_IN_WORDS "float, double, complex, blas_half or blas_bf16"
+#define TGBLAS_S_16_IN_WORDS "float, blas_half or blas_bf16"
+#define TGBLAS_SD_IN_WORDS "float or double: cuBLAS has no other form"
+#define TGBLAS_CZ_IN_WORDS "a complex type: cuBLAS has no real form"
+enum { TGBLAS_ONLY_C = TGBLAS_C };
+#define TGBLAS_ONLY_C_IN_WORDS "float complex: cuBLAS has no other form"
 
-/* The handle or context, for a family that has the type letters `letters`. */
-#define TGBLAS_ON(name, key, h, letters)                                                           \
+/* The handle or context, for a family that has the type letters `letters`. A macro that passes
+ * letters on must first make `types` of them, TGBLAS_##letters, as the user may have a macro SD. */
+#define TGBLAS_ON(name, key, h, letters) TGBLAS_ON_TYPES(name, key, h, TGBLAS_##letters)
+#define TGBLAS_ON_TYPES(name, key, h, types)                                                       \
     (TGBLAS_REQUIRE(TGBLAS_IS_TARGET(h),                                                           \
                     name ": the first argument must be a cublasHandle_t or a blas_ctx *"),         \
-     TGBLAS_FOR(name, key, h, letters))
-#define TGBLAS_FOR(name, key, h, letters)                                                          \
-    (TGBLAS_REQUIRE(TGBLAS_KIND(key) & TGBLAS_##letters,                                           \
-                    name ": operands must point to " TGBLAS_NEEDS_##letters),                      \
+     TGBLAS_FOR(name, key, h, types))
+#define TGBLAS_FOR(name, key, h, types)                                                            \
+    (TGBLAS_REQUIRE(TGBLAS_KIND(key) & types, name ": operands must point to " types##_IN_WORDS),  \
      TGBLAS_TO_CALL(name, TGBLAS_TYPE(key), h))
 
 /* Whether p points to the key's type with exactly these marks, or with TGBLAS_CONST too. */

@@ -10,14 +10,14 @@
 TGBLAS_API(cublasStatus_t, blas_xt_create, cublasXtHandle_t *handle, int count,
            const int *devices) {
     /* A tile's product then takes about as long as its transfer. Xt's own is 1024. */
-    enum { TILE = 4096, MOST = 64 };
+    enum { TGBLAS_XT_TILE = 4096, TGBLAS_XT_MOST = 64 };
     if (handle) *handle = NULL;
     const int present = tgblas_device_count();
     if (!present) return CUBLAS_STATUS_NOT_INITIALIZED;
-    if (!handle || count < 0 || count > MOST || (count && !devices))
+    if (!handle || count < 0 || count > TGBLAS_XT_MOST || (count && !devices))
         return CUBLAS_STATUS_INVALID_VALUE;
-    int chosen[MOST] = {0};
-    const int total = count ? count : (int)tgblas_min(present, MOST);
+    int chosen[TGBLAS_XT_MOST] = {0};
+    const int total = count ? count : (int)tgblas_min(present, TGBLAS_XT_MOST);
     for (int i = 0; i < total; i++) {
         chosen[i] = count ? devices[i] : i;
         if (chosen[i] < 0 || chosen[i] >= present) return CUBLAS_STATUS_INVALID_VALUE;
@@ -26,7 +26,7 @@ TGBLAS_API(cublasStatus_t, blas_xt_create, cublasXtHandle_t *handle, int count,
     cublasStatus_t status = cublasXtCreate(&xt);
     if (status) return status;
     status = cublasXtDeviceSelect(xt, total, chosen);
-    if (!status) status = cublasXtSetBlockDim(xt, TILE);
+    if (!status) status = cublasXtSetBlockDim(xt, TGBLAS_XT_TILE);
     if (status)
         (void)cublasXtDestroy(xt);
     else
@@ -149,7 +149,7 @@ static inline tgblas_call *tgblas_xt_trsm(tgblas_call *call, cublasSideMode_t si
          ": the first argument must be a cublasHandle_t, a cublasXtHandle_t or a blas_ctx *"),     \
      TGBLAS_REQUIRE(!TGBLAS_IS_XT(h) || !(TGBLAS_KIND(key) & TGBLAS_16),                           \
                     name ": cuBLASXt has no 16-bit form"),                                         \
-     TGBLAS_FOR(name, key, h, letters))
+     TGBLAS_FOR(name, key, h, TGBLAS_##letters))
 
 /* C = alpha A B + beta C or alpha B A + beta C, for a symmetric A in packed storage */
 static inline tgblas_call *tgblas_spmm(tgblas_call *call, cublasSideMode_t side,
@@ -165,7 +165,7 @@ static inline tgblas_call *tgblas_spmm(tgblas_call *call, cublasSideMode_t side,
     tgblas_end(tgblas_spmm(                                                                        \
         (TGBLAS_REQUIRE(TGBLAS_IS_XT(h),                                                           \
                         "blas_spmm: the first argument must be a cublasXtHandle_t"),               \
-         TGBLAS_FOR("blas_spmm", C, h, SDCZ)),                                                     \
+         TGBLAS_FOR("blas_spmm", C, h, TGBLAS_SDCZ)),                                              \
         side, uplo, m, n, TGBLAS_SCALED("blas_spmm", C, alpha, AP), TGBLAS_IN("blas_spmm", C, B),  \
         ldb, TGBLAS_SCALAR("blas_spmm", C, beta), TGBLAS_OUT("blas_spmm", C, C), ldc))
 

@@ -136,20 +136,20 @@ static inline cublasStatus_t tgblas_host_getriBatched(tgblas_type t, cublasHandl
 static inline cublasStatus_t tgblas_host_matinvBatched(tgblas_type t, cublasHandle_t h, int64_t n,
                                                        const void *A, int64_t lda, const void *C,
                                                        int64_t ldc, int *info, int64_t count) {
-    enum { LARGEST = 32 }; /* cuBLAS's limit */
+    enum { TGBLAS_LARGEST = 32 }; /* cuBLAS's limit */
     const tgblas_faults faults = tgblas_check_matrix(n, n, lda) | tgblas_check_matrix(n, n, ldc) |
                                  tgblas_check_size(count) |
-                                 tgblas_fault_if(n > LARGEST, TGBLAS_BAD_MATINV) |
+                                 tgblas_fault_if(n > TGBLAS_LARGEST, TGBLAS_BAD_MATINV) |
                                  tgblas_fault_if(count && !info, TGBLAS_BAD_POINTER);
     for (int64_t i = 0; tgblas_may_run(h, faults) && i < count; i++) {
-        tgblas_number factors[LARGEST * LARGEST];
-        int32_t pivots[LARGEST];
+        tgblas_number factors[TGBLAS_LARGEST * TGBLAS_LARGEST];
+        int32_t pivots[TGBLAS_LARGEST];
         for (int64_t j = 0; j < n; j++)
             (void)tgblas_host_copy_64(t, h, n, tgblas_at(t, tgblas_listed(A, i), j * lda), 1,
-                                      tgblas_at(t, factors, j * LARGEST), 1);
-        (void)tgblas_host_lu(t, h, n, factors, LARGEST, pivots);
-        info[i] =
-            tgblas_host_lu_invert(t, h, n, factors, LARGEST, pivots, tgblas_listed(C, i), ldc);
+                                      tgblas_at(t, factors, j * TGBLAS_LARGEST), 1);
+        (void)tgblas_host_lu(t, h, n, factors, TGBLAS_LARGEST, pivots);
+        info[i] = tgblas_host_lu_invert(t, h, n, factors, TGBLAS_LARGEST, pivots,
+                                        tgblas_listed(C, i), ldc);
     }
     return tgblas_verdict(h, faults);
 }

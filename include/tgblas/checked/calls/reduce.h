@@ -110,10 +110,10 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_norm, blas_ctx *ctx, const char *name, boo
     return tgblas_end(&call);
 }
 #define TGBLAS_VEC_NORM(name, letters, euclidean, ctx, x, result)                                  \
-    tgblas_vec_norm(TGBLAS_CTX(name, ctx), name, euclidean, TGBLAS_KEY_IN(name, x, letters),       \
-                    TGBLAS_VIEW_RESULT(name, result,                                               \
-                                       TGBLAS_RULE(TGBLAS_NORMS_FOR, TGBLAS_VIEWED(x)),            \
-                                       "the real type of x's precision"))
+    tgblas_vec_norm(                                                                               \
+        TGBLAS_CTX(name, ctx), name, euclidean, TGBLAS_KEY_IN_TYPES(name, x, TGBLAS_##letters),    \
+        TGBLAS_VIEW_RESULT(name, result, TGBLAS_RULE(TGBLAS_NORMS_FOR, TGBLAS_VIEWED(x)),          \
+                           "the real type of x's precision"))
 #define blas_vec_nrm2(ctx, x, result)                                                              \
     TGBLAS_VEC_NORM("blas_vec_nrm2", SDCZ_16, true, ctx, x, result)
 #define blas_vec_asum(ctx, x, result) TGBLAS_VEC_NORM("blas_vec_asum", SDCZ, false, ctx, x, result)

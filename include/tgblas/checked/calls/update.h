@@ -53,17 +53,17 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_ger, blas_ctx *ctx, const char *name, bool
     tgblas_mat_ger(TGBLAS_CTX("blas_mat_gerc", ctx), "blas_mat_gerc", true,                        \
                    TGBLAS_RANK_TWO("blas_mat_gerc", alpha, x, y, A))
 
-/* Transposes the update of a row-major C by X and, unless it is NULL, by Y. A symmetric update is
- * its own transpose. A Hermitian one is conjugated, which also swaps the roles of X and Y. */
-static inline void tgblas_update_by_columns(bool hermitian, tgblas_view *X, tgblas_view *Y,
+/* Transposes the update of a row-major C by x and, unless it is NULL, by y. A symmetric update is
+ * its own transpose. A Hermitian one is conjugated, which also swaps the roles of x and y. */
+static inline void tgblas_update_by_columns(bool hermitian, tgblas_view *x, tgblas_view *y,
                                             tgblas_view *C) {
     if (!tgblas_prefers_rows(C, C)) return;
     tgblas_transpose(C);
     if (!hermitian) return;
-    tgblas_conjugate(X);
-    if (!Y) return;
-    tgblas_conjugate(Y);
-    tgblas_exchange(X, Y);
+    tgblas_conjugate(x);
+    if (!y) return;
+    tgblas_conjugate(y);
+    tgblas_exchange(x, y);
 }
 
 /* A += alpha x x^T, or alpha x x^H with a real alpha */

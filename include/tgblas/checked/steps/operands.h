@@ -6,27 +6,37 @@
 #include "../../pointer/operands.h"
 #include "../views/coefficient.h"
 
-/* The array or view A, where `ok` holds. */
-#define TGBLAS_OPERAND(A, ok, sentence) (TGBLAS_REQUIRE(ok, sentence), TGBLAS_TO_REF(A))
+/* The calls on arrays take &A, so that is the likeliest mistake. It ends every sentence, since an
+ * assertion of its own would mention each operand once more. */
+#define TGBLAS_NO_ADDRESS " (for an array A, pass A, not &A)"
 
-#define TGBLAS_NEEDS_TYPES "an element type"
+/* The array or view A, where `ok` holds. It must not hold for anything else. */
+#define TGBLAS_OPERAND(A, ok, sentence)                                                            \
+    (TGBLAS_REQUIRE(ok, sentence TGBLAS_NO_ADDRESS), TGBLAS_TO_REF(A))
 
-/* The key, of one of the types `letters`, as an input and as an output. */
-#define TGBLAS_KEY_IN(name, A, letters)                                                            \
-    TGBLAS_OPERAND(A, TGBLAS_VIEWED(A) & TGBLAS_##letters,                                         \
-                   name ": operands must be arrays or views of " TGBLAS_NEEDS_##letters)
+#define TGBLAS_TYPES_IN_WORDS "an element type"
+
+/* The key, of one of the types `letters`, as an input and as an output. The commonest roles do
+ * without TGBLAS_OPERAND, as every macro that a nested view passes through adds to compile time. */
+#define TGBLAS_KEY_IN(name, A, letters) TGBLAS_KEY_IN_TYPES(name, A, TGBLAS_##letters)
+#define TGBLAS_KEY_IN_TYPES(name, A, types)                                                        \
+    (TGBLAS_REQUIRE(TGBLAS_VIEWED(A) & types, name                                                 \
+                    ": operands must be arrays or views of " types##_IN_WORDS TGBLAS_NO_ADDRESS),  \
+     TGBLAS_TO_REF(A))
 #define TGBLAS_KEY_OUT(name, A, letters)                                                           \
-    TGBLAS_OPERAND(                                                                                \
-        A, TGBLAS_WRITABLE(A) & TGBLAS_##letters,                                                  \
-        name                                                                                       \
-        ": the output must be a view, or an array that is not const, of " TGBLAS_NEEDS_##letters)
+    (TGBLAS_REQUIRE(TGBLAS_WRITABLE(A) & TGBLAS_##letters,                                         \
+                    name ": the output must be a view, or an array that is not const, "            \
+                         "of " TGBLAS_##letters##_IN_WORDS TGBLAS_NO_ADDRESS),                     \
+     TGBLAS_TO_REF(A))
 
 #define TGBLAS_VIEW_IN(name, key, A)                                                               \
-    TGBLAS_OPERAND(A, TGBLAS_VIEWED(A) == TGBLAS_VIEWED(key),                                      \
-                   name ": all operands must be arrays or views of the same element type")
+    (TGBLAS_REQUIRE(                                                                               \
+         TGBLAS_VIEWED(A) & TGBLAS_VIEWED(key), name                                               \
+         ": all operands must be arrays or views of the same element type" TGBLAS_NO_ADDRESS),     \
+     TGBLAS_TO_REF(A))
 #define TGBLAS_VIEW_OUT(name, key, A)                                                              \
     TGBLAS_OPERAND(                                                                                \
-        A, TGBLAS_WRITABLE(A) == TGBLAS_VIEWED(key),                                               \
+        A, TGBLAS_WRITABLE(A) & TGBLAS_VIEWED(key),                                                \
         name ": an output must be a view, or an array that is not const, of the operands' type")
 
 #define TGBLAS_PRODUCT_OUT(name, key, C)                                                           \
@@ -50,7 +60,7 @@
     "a number or a device view of the operands' precision, and real if they are"
 #define TGBLAS_COEFFICIENT_AS(name, key, v, rule, needs)                                           \
     (TGBLAS_REQUIRE(TGBLAS_COEFFICIENT_KIND(v) & TGBLAS_RULE(rule, TGBLAS_VIEWED(key)),            \
-                    name ": this scalar must be " needs),                                          \
+                    name ": this scalar must be " needs TGBLAS_NO_ADDRESS),                        \
      TGBLAS_TO_COEFFICIENT(v))
 #define TGBLAS_COEFFICIENT(name, key, v)                                                           \
     TGBLAS_COEFFICIENT_AS(name, key, v, TGBLAS_SCALARS_FOR, TGBLAS_COEFFICIENT_NEEDS_ELEMENT)
@@ -63,7 +73,8 @@
 #define TGBLAS_VIEW_RESULT(name, r, types, what)                                                   \
     (TGBLAS_REQUIRE(                                                                               \
          (TGBLAS_WRITABLE(r) | TGBLAS_KIND(r)) & (types) && TGBLAS_KIND(r) <= TGBLAS_TYPES,        \
-         name ": the result must be a host pointer or a device view, not const, of " what),        \
+         name ": the result must be a host pointer or a device view, not const, of " what          \
+             TGBLAS_NO_ADDRESS),                                                                   \
      TGBLAS_TO_RESULT(r))
 
 #endif

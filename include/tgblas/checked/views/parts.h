@@ -186,11 +186,12 @@ TGBLAS_OUTLINED tgblas_view tgblas_derive(tgblas_ref from, tgblas_derivation how
                tgblas_derivation how, int64_t a, int64_t b, int64_t c, int64_t d) {                \
         return tgblas_typed_##suffix(                                                              \
             tgblas_derive(tgblas_ref_to(form | (code), anchor), how, a, b, c, d));                 \
-    }
+    }                                                                                              \
+    TGBLAS_OFFER_DERIVE(suffix)
 TGBLAS_ELEMENTS(TGBLAS_DEFINE_DERIVE, )
 
 /* Each mention of A multiplies the compiler's work at every level of nesting, so there is no
- * assertion here: for anything but an array or a view, the compiler misses the member `data`. */
+ * assertion here: TGBLAS_DERIVE_FROM refuses anything but an array or a view. */
 #define TGBLAS_DERIVE(A, ...) TGBLAS_DERIVE_FROM(A)(TGBLAS_FORM(A), (A).tgblas_anchor, __VA_ARGS__)
 
 /* An array as a view, for the user's own functions; a view that is refused as an output. */
