@@ -127,6 +127,15 @@ TEST(an_infinity_is_not_multiplied_by_the_other_triangle) {
     }
 }
 
+/* So many that each team of threads takes several, and the last team fewer. */
+TEST(a_small_triangle_takes_many_columns) {
+    enum { N = 17, COLUMNS = 4301 };
+    const blas_view(element) B = filled(N, COLUMNS, 1);
+    expect_success(blas_mat_trmm(gpu, CUBLAS_SIDE_LEFT, 2, blas_lower(filled(N, N, 1)), B));
+    const element *const got = fetched(B);
+    for (int64_t i = 0; i < (int64_t)N * COLUMNS; i++) expect_number(got[i], 2 * (1 + i % N));
+}
+
 TEST(a_triangle_with_no_room_for_scratch_gives_the_same_answers) {
     enum { N = 150 };
     blas_ctx *const ctx =

@@ -111,7 +111,7 @@ static cublasStatus_t solves(int64_t n) {
 }
 
 /* Past that, kernels keep B and write cuBLAS's two tables. */
-TEST(a_triangle_up_to_32_takes_one_kernel_and_a_larger_one_is_mended_by_it) {
-    EXPECT_KERNEL("triangle", solves(32));
-    EXPECT_ROUTE(gpu, solves(33), {"map", 3}, {"triangle", 1});
+TEST(a_triangle_up_to_64_takes_one_kernel_and_a_larger_one_is_mended_by_it) {
+    EXPECT_KERNEL("triangle", solves(64));
+    EXPECT_ROUTE(gpu, solves(65), {"map", 3}, {"triangle", 1});
 }

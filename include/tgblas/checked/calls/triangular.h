@@ -106,8 +106,8 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_trmm, tgblas_caller caller, const char *na
         tgblas_transpose(&B);
     }
     const bool in_layout = tgblas_ops_for(&B) & TGBLAS_OP_N;
-    const bool mends =
-        tgblas_pays_to_mend(A.rows) && (!in_layout || tgblas_has_room_for(&call, &B));
+    const bool mends = tgblas_pays_to_mend(A.rows, B.rows * B.cols / A.rows * call.count) &&
+                       (!in_layout || tgblas_has_room_for(&call, &B));
     if (!mends && tgblas_try_triangle(&call, solve, side, &alpha, &A, &B, &B))
         return tgblas_end(&call);
 

@@ -32,8 +32,11 @@ static inline bool tgblas_pays_to_copy_for_trmv(int64_t n) {
     return n > 32 && n > TGBLAS_FROM(128);
 }
 
-/* trmm and trsm. Up to a warp's width the kernel does them alone, in one launch and no scratch. */
-static inline bool tgblas_pays_to_mend(int64_t n) { return n > TGBLAS_FROM(28) + 4; }
+/* trmm and trsm. Keeping B and mending it costs two more launches, so the kernel does a small
+ * problem alone. */
+static inline bool tgblas_pays_to_mend(int64_t n, int64_t columns) {
+    return n > 4 + TGBLAS_FROM(columns <= 1024 ? 60 : 28);
+}
 
 /* The kernels are 1.7 times faster than cuBLAS's batched routines or more, at any count. */
 static inline bool tgblas_pays_for_small_product(int64_t m, int64_t n, int64_t k, int64_t count) {

@@ -7,7 +7,7 @@
 
 #include "../launcher.h"
 
-/* A team of LANES threads takes a column, and each of them one row of a band. */
+/* A team of LANES threads takes a run of columns, and each of them one row of a band. */
 TGBLAS_SOURCE(tgblas_triangle_source, {
     enum { TO, A, B, ALPHA };
     using T = Operand<TO>;
@@ -18,66 +18,98 @@ TGBLAS_SOURCE(tgblas_triangle_source, {
         return {from_lane(a.re, lane), from_lane(a.im, lane)};
     }
 
+    /* The columns [first, end) of matrix k. A team past the last column has none, but keeps step.
+     */
+    struct Run {
+        int64_t first, end, k;
+        int steps;
+    };
+
     /* A solve takes the bands from the top, and needs those that are done. A product takes them
      * from the bottom, and needs those that are not. Either way it can work in place. */
-    void do_band(const Operands &operands, int64_t n, int64_t band, int64_t j, int64_t k, bool unit,
-                 bool active) {
-        const int lane = int(threadIdx.x % LANES);
-        const int64_t top = band * LANES, i = top + lane;
-        active &= i < n;
-        const auto term = [&](int64_t p) {
-            const T a = operands.seen<A>(*operands.at<A>(i, p, k));
-            return SOLVES && p != i ? a * Real<T>(-1) : a;
+    void do_band(const Operands &operands, int64_t n, int64_t top, const Run &run, bool unit) {
+        const int lane = int(threadIdx.x % LANES), width = int(min(n - top, int64_t(LANES)));
+        const int64_t i = top + lane, gap = operands.of[A].step[1];
+        const bool has_row = i < n && run.first < run.end;
+        const T alpha = operands.value<ALPHA>(),
+                *a = has_row ? operands.at<A>(i, 0, run.k) : nullptr;
+        const auto term = [&](T stored) {
+            return operands.seen<A>(stored) * Real<T>(SOLVES ? -1 : 1);
         };
-        T row[LANES], own = active ? *operands.at<B>(i, j, k) : T();
-        UNROLL
-        for (int p = 0; p < LANES; p++) row[p] = active && p < lane + !unit ? term(top + p) : T();
 
-        T sum = SOLVES ? own * operands.value<ALPHA>() : T();
-        for (int64_t p = 0; p < top && active; p++)
-            sum = add_product(sum, term(p),
-                              SOLVES ? *operands.at<TO>(p, j, k) : *operands.at<B>(p, j, k));
-        UNROLL
-        for (int p = 0; p < LANES; p++) {
-            if (top + p >= n) break;
-            if (lane == p && active && SOLVES) own = unit ? sum : sum / row[p];
-            if (lane == p && !SOLVES) sum = unit ? sum + own : add_product(sum, row[p], own);
-            const T x = from_lane(own, p);
-            if (lane > p) sum = add_product(sum, row[p], x);
+        /* Each thread's own row of the square on the diagonal. In registers, the loop over it would
+         * have to be unrolled, and fetching that much code takes longer than running it. */
+        __shared__ T rows[LANES][THREADS];
+        for (int p = 0; p < lane && has_row; p++)
+            start_copy(rows[p][threadIdx.x], a[(top + p) * gap]);
+        const T diagonal = has_row && !unit ? operands.seen<A>(a[i * gap]) : convert<T>(1.0F);
+        finish_copies();
+
+        for (int64_t j = run.first; j < run.first + run.steps; j++) {
+            const bool active = has_row && j < run.end;
+            T own = active ? *operands.at<B>(i, j, run.k) : T();
+            T sum = SOLVES ? own * alpha : unit ? own : own * diagonal;
+            for (int64_t p = 0; p < top && active; p += 8) {
+                T from_a[8], x[8];
+                UNROLL
+                for (int u = 0; u < 8; u++)
+                    from_a[u] = a[(p + u) * gap],
+                    x[u] = *operands.at < SOLVES ? TO : B > (p + u, j, run.k);
+                UNROLL
+                for (int u = 0; u < 8; u++) sum = add_product(sum, term(from_a[u]), x[u]);
+            }
+            for (int p = 0; p < width; p++) {
+                const T from_a = rows[p][threadIdx.x];
+                T x = from_lane(SOLVES ? sum : own, p);
+                if (SOLVES && !unit) x = x / from_lane(diagonal, p);
+                if (lane == p) own = x;
+                if (lane > p) sum = add_product(sum, term(from_a), x);
+            }
+            if (active) *operands.at<TO>(i, j, run.k) = SOLVES ? own : sum * alpha;
         }
-        if (active) *operands.at<TO>(i, j, k) = SOLVES ? own : sum * operands.value<ALPHA>();
         __syncwarp();
     }
 
     extern "C" __global__ void kernel(const Operands operands, int64_t n, int64_t columns,
-                                      int64_t count, bool unit) {
-        const int64_t team = (int64_t(blockIdx.x) * blockDim.x + threadIdx.x) / LANES,
-                      j = team % columns, k = team / columns;
-        if (MENDS) {          /* a team is a warp */
+                                      int64_t count, int steps, bool unit) {
+        const int64_t team = (int64_t(blockIdx.x) * THREADS + threadIdx.x) / LANES,
+                      teams = (columns + steps - 1) / steps;
+        const Run run = {team % teams * steps, team / teams < count ? columns : 0, team / teams,
+                         steps};
+        if (MENDS) {          /* a team is a warp, with one column */
             Real<T> zero = 0; /* or NaN */
-            for (int64_t i = threadIdx.x % LANES; i < n && k < count; i += LANES) {
-                const T result = *operands.at<TO>(i, j, k);
+            for (int64_t i = threadIdx.x % LANES; i < n && run.end; i += LANES) {
+                const T result = *operands.at<TO>(i, run.first, run.k);
                 zero += re(result) * 0 + im(result) * 0;
             }
             if (!__any_sync(~0U, zero != 0)) return;
         }
-        const int64_t bands = (n + LANES - 1) / LANES;
-        for (int64_t turn = 0; turn < bands; turn++)
-            do_band(operands, n, SOLVES ? turn : bands - 1 - turn, j, k, unit, k < count);
+        const int64_t last = (n - 1) / LANES * LANES;
+        for (int64_t top = 0; top <= last; top += LANES)
+            do_band(operands, n, SOLVES ? top : last - top, run, unit);
     }
 })
 
 static inline cublasStatus_t tgblas_device_triangle(tgblas_device *device,
                                                     const tgblas_triangle_work *work) {
-    const int32_t lanes = work->n <= 8 && !work->mends ? 8 : 32;
+    const int32_t threads = 64, lanes = work->mends || work->n > 16 ? 32 : work->n > 8 ? 16 : 8;
+    /* Once there are enough teams to fill the GPU, each uses its rows for several columns. */
+    const int64_t enough = 1024 * (int64_t)tgblas_processors_of(device) / lanes;
+    const int32_t steps = work->mends
+                              ? 1
+                              : (int32_t)tgblas_min(tgblas_min(work->columns, 16),
+                                                    1 + work->columns * work->count / enough);
     const char *const pieces[] = {tgblas_triangle_source()};
     const tgblas_constant constants[] = {
-        {"LANES", lanes}, {"SOLVES", work->solves}, {"MENDS", work->mends}};
+        {"THREADS", threads}, {"LANES", lanes}, {"SOLVES", work->solves}, {"MENDS", work->mends}};
     const tgblas_lattice operands[] = {work->to, work->a, work->b, work->alpha};
     const tgblas_kernel kernel = {"triangle", TGBLAS_LIST(pieces), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands)};
-    const tgblas_grid grid = {tgblas_ceiling(work->columns * work->count * lanes, 128), 128, 1};
-    const void *arguments[] = {operands, &work->n, &work->columns, &work->count, &work->unit};
+    const tgblas_grid grid = {
+        tgblas_ceiling(tgblas_ceiling(work->columns, steps) * work->count * lanes, threads),
+        (uint32_t)threads, 1};
+    const void *arguments[] = {operands,     &work->n, &work->columns,
+                               &work->count, &steps,   &work->unit};
     return tgblas_launch(device, &kernel, grid, arguments);
 }
 

@@ -53,9 +53,9 @@ TGBLAS_SOURCE(tgblas_trmv_source, {
     }
 
     /* The longest rows come first, and no later band reads their part of x. So in place, one block
-     * takes the bands in turn. Unless it is told that two blocks are enough, the compiler may save
+     * takes the bands in turn. Unless it is told that one block is enough, the compiler saves
      * registers by loading one element at a time. */
-    extern "C" __global__ void __launch_bounds__(THREADS, IN_PLACE ? 1 : 2)
+    extern "C" __global__ void __launch_bounds__(THREADS, 1)
         kernel(const Operands operands, int64_t n, unsigned bands, bool lower, bool unit) {
         const unsigned first = IN_PLACE ? 0 : blockIdx.x % bands,
                        k = IN_PLACE ? blockIdx.x : blockIdx.x / bands;
