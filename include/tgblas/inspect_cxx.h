@@ -44,11 +44,7 @@ constexpr bool tgblas_holds(bool ok, const char *sentence) {
     ((void)sizeof(std::bool_constant<tgblas_holds(ok, sentence)>))
 
 template <class tgblas_T> inline constexpr tgblas_type tgblas_code = 0;
-template <tgblas_type type> struct tgblas_named {
-    static_assert(type != 0, TGBLAS_NO_ELEMENT);
-    using array = struct blas_array_float; /* so that no other error follows */
-    using view = struct blas_view_float;
-};
+template <tgblas_type> struct tgblas_named;
 #define TGBLAS_NAME_ELEMENT(_, type, T, suffix, ...)                                               \
     struct blas_array_##suffix;                                                                    \
     struct blas_view_##suffix;                                                                     \
@@ -69,8 +65,13 @@ __extension__ template <> inline constexpr tgblas_type tgblas_code<double _Compl
 __extension__ template <> inline constexpr tgblas_type tgblas_code<_Float16> = TGBLAS_H;
 #endif
 
-#define blas_array(T) typename tgblas_named<tgblas_code<T>>::array
-#define blas_view(T) typename tgblas_named<tgblas_code<T>>::view
+/* A name and no assertion, so that a wrong type only rules out an overload. */
+struct tgblas_arrays_and_views_need_an_element_type {};
+template <tgblas_type type>
+using tgblas_names_for =
+    std::conditional_t<type != 0, tgblas_named<type>, tgblas_arrays_and_views_need_an_element_type>;
+#define blas_array(T) typename tgblas_names_for<tgblas_code<T>>::array
+#define blas_view(T) typename tgblas_names_for<tgblas_code<T>>::view
 
 /* The type of an argument, as _Generic would see it. */
 #define TGBLAS_DECAYED(v) std::decay_t<decltype((v))>

@@ -61,6 +61,8 @@ static void draw_edge(trial *t, const char *loops) {
         t->m = beside(one_in(8) ? (4 << 20) / (int64_t)size_of(t->routine->type) : 4096);
     } else if (strcmp(loops, "mm") == 0) {
         t->m = beside(129);
+    } else if (strcmp(loops, "mmn") == 0) {
+        t->m = beside(one_in(2) ? 65 : one_in(2) ? 33 : MAX_SMALL_SIDE);
     } else if (strcmp(loops, "mmk") == 0) {
         t->k = beside(one_in(2) ? 1024 : 4096);
     } else {

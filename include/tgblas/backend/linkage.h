@@ -11,8 +11,17 @@
 #define TGBLAS_OUTLINED static inline
 #endif
 
-/* The same, where a few nanoseconds do not matter: optimising for size compiles sooner still.
- * No public call may always reach one, or gcc takes the user's code after it to be cold too. */
+/* For the shortest calls. Out of line they copy their scalars, just written, which stalls a
+ * processor until the last launch has left its store buffer. */
+#ifdef __OPTIMIZE__
+#define TGBLAS_INLINED static inline __attribute__((always_inline))
+#else
+#define TGBLAS_INLINED static inline
+#endif
+
+/* TGBLAS_OUTLINED, where a few nanoseconds do not matter: optimising for size compiles sooner
+ * still. No public call may always reach one, or gcc takes the user's code after it to be cold too.
+ */
 #define TGBLAS_COLD __attribute__((cold)) TGBLAS_OUTLINED
 
 #ifdef __cplusplus

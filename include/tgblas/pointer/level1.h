@@ -35,8 +35,8 @@ static inline tgblas_call *tgblas_iamax(tgblas_call *call, bool smallest, int64_
 #define blas_iamin(h, n, x, incx, result) TGBLAS_INDEX_OF("blas_iamin", true, h, n, x, incx, result)
 
 /* The sum of |re| + |im|, or the Euclidean norm. */
-static inline tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean, int64_t n, tgblas_in x,
-                                       int64_t incx, tgblas_scalar result) {
+TGBLAS_INLINED tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean, int64_t n, tgblas_in x,
+                                        int64_t incx, tgblas_scalar result) {
     if (tgblas_begin(TGBLAS_USING(call, x), &result, NULL))
         call->status =
             euclidean ? TGBLAS_16_OR(call, nrm2, TGBLAS_NORM(call, nrm2_64, n, x, incx, result.at),
@@ -53,9 +53,9 @@ static inline tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean, int64_
     TGBLAS_NORM_OF("blas_nrm2", SDCZ_16, true, h, n, x, incx, result)
 
 /* x^T y, or x^H y */
-static inline tgblas_call *tgblas_dot(tgblas_call *call, bool conjugate, int64_t n, tgblas_in x,
-                                      int64_t incx, tgblas_in y, int64_t incy,
-                                      tgblas_scalar result) {
+TGBLAS_INLINED tgblas_call *tgblas_dot(tgblas_call *call, bool conjugate, int64_t n, tgblas_in x,
+                                       int64_t incx, tgblas_in y, int64_t incy,
+                                       tgblas_scalar result) {
     if (tgblas_begin(TGBLAS_USING(call, x, y), &result, NULL))
         call->status = TGBLAS_16_OR(
             call, dot,
@@ -76,8 +76,8 @@ static inline tgblas_call *tgblas_dot(tgblas_call *call, bool conjugate, int64_t
     TGBLAS_DOT_OF("blas_dotc", true, h, n, x, incx, y, incy, result)
 
 /* y += alpha x */
-static inline tgblas_call *tgblas_axpy(tgblas_call *call, int64_t n, tgblas_scalar alpha,
-                                       tgblas_in x, int64_t incx, tgblas_out y, int64_t incy) {
+TGBLAS_INLINED tgblas_call *tgblas_axpy(tgblas_call *call, int64_t n, tgblas_scalar alpha,
+                                        tgblas_in x, int64_t incx, tgblas_out y, int64_t incy) {
     if (tgblas_begin(TGBLAS_USING(call, x, y), &alpha, NULL))
         call->status =
             TGBLAS_16_OR(call, axpy, TGBLAS_ALL(call, axpy_64, n, alpha.at, x, incx, y, incy), n,
@@ -115,8 +115,8 @@ static inline bool tgblas_is_real_on_complex(const tgblas_call *call, const tgbl
 }
 
 /* x *= alpha. A real alpha picks Csscal or Zdscal. */
-static inline tgblas_call *tgblas_scal(tgblas_call *call, int64_t n, tgblas_scalar alpha,
-                                       tgblas_out x, int64_t incx) {
+TGBLAS_INLINED tgblas_call *tgblas_scal(tgblas_call *call, int64_t n, tgblas_scalar alpha,
+                                        tgblas_out x, int64_t incx) {
     if (tgblas_begin(TGBLAS_USING(call, x), &alpha, NULL))
         call->status =
             tgblas_is_real_on_complex(call, &alpha)
@@ -132,9 +132,9 @@ static inline tgblas_call *tgblas_scal(tgblas_call *call, int64_t n, tgblas_scal
                            TGBLAS_OUT("blas_scal", x, x), incx))
 
 /* x, y = c x + s y, c y - conj(s) x. A real s picks Csrot or Zdrot. */
-static inline tgblas_call *tgblas_rot(tgblas_call *call, int64_t n, tgblas_out x, int64_t incx,
-                                      tgblas_out y, int64_t incy, tgblas_scalar c,
-                                      tgblas_scalar s) {
+TGBLAS_INLINED tgblas_call *tgblas_rot(tgblas_call *call, int64_t n, tgblas_out x, int64_t incx,
+                                       tgblas_out y, int64_t incy, tgblas_scalar c,
+                                       tgblas_scalar s) {
     if (tgblas_begin(TGBLAS_USING(call, x, y), &c, &s))
         call->status = tgblas_is_real_on_complex(call, &s)
                            ? TGBLAS_BY_PRECISION(call, cublasC, srot_64, cublasZ, drot_64, n, x,

@@ -37,7 +37,7 @@ TGBLAS_COLD void tgblas_switch_pointer_mode(tgblas_call *call, cublasPointerMode
 
 /* Whether to go on and call cuBLAS. It puts the handle in the pointer mode that the scalars need,
  * and sets their .at. A routine with fewer scalars passes NULL. */
-static inline bool tgblas_begin(tgblas_call *call, tgblas_scalar *a, tgblas_scalar *b) {
+TGBLAS_INLINED bool tgblas_begin(tgblas_call *call, tgblas_scalar *a, tgblas_scalar *b) {
     tgblas_enter(call);
     if (call->status || !a) return !call->status;
     cublasPointerMode_t mode = CUBLAS_POINTER_MODE_HOST;

@@ -105,9 +105,12 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_trmm, tgblas_caller caller, const char *na
         tgblas_transpose(&A);
         tgblas_transpose(&B);
     }
+    const size_t table = (size_t)call.count * sizeof(void *),
+                 needs[] = {tgblas_bytes_of(&B), table, table};
     const bool in_layout = tgblas_ops_for(&B) & TGBLAS_OP_N;
-    const bool mends = tgblas_pays_to_mend(A.rows, B.rows * B.cols / A.rows * call.count) &&
-                       (!in_layout || tgblas_has_room_for(&call, &B));
+    const bool mends =
+        tgblas_pays_to_mend(A.rows, B.rows * B.cols / A.rows * call.count) &&
+        (!in_layout || tgblas_reserve_scratch(caller.ctx, needs, solve && call.count > 1 ? 3 : 1));
     if (!mends && tgblas_try_triangle(&call, solve, side, &alpha, &A, &B, &B))
         return tgblas_end(&call);
 
