@@ -21,7 +21,7 @@ typedef struct {
     void *given;   /* the user's pointer */
     tgblas_type type;
     tgblas_passing passing;
-    bool is_result;
+    int64_t is_result; /* so wide that no padding follows, which would stall a copy */
 } tgblas_scalar;
 
 static inline tgblas_scalar tgblas_value(tgblas_type type, double re, double im) {

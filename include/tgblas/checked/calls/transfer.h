@@ -11,14 +11,16 @@
 /* Whether the view covers one run of memory once, in whatever order. */
 static inline bool tgblas_is_dense(const tgblas_view *v) {
     tgblas_lattice pair[2];
-    const tgblas_sweep s = tgblas_sweep_over(pair, v, v);
+    tgblas_sweep s;
+    tgblas_sweep_over(&s, pair, v, v);
     return tgblas_is_one_run(&s);
 }
 
 /* The same bits, from host memory to host memory. */
 static inline void tgblas_copy_on_host(const tgblas_view *from, const tgblas_view *to) {
     tgblas_lattice pair[2];
-    const tgblas_sweep s = tgblas_sweep_over(pair, to, from);
+    tgblas_sweep s;
+    tgblas_sweep_over(&s, pair, to, from);
     const int64_t step_to = s.of[TGBLAS_TO].step[0], step_from = s.of[TGBLAS_X].step[0];
     const int64_t run = step_to == 1 && step_from == 1 ? s.size[0] : 1;
     for (int64_t line = 0; line < s.size[1] * s.size[2]; line++) {
@@ -48,8 +50,8 @@ static inline void tgblas_cross(tgblas_call *call, tgblas_crossing how, const tg
                                 const tgblas_view *host) {
     const size_t bytes = tgblas_bytes_of(host);
     tgblas_lattice pair[2];
-    const tgblas_sweep s =
-        tgblas_sweep_over(pair, how.put ? device : host, how.put ? host : device);
+    tgblas_sweep s;
+    tgblas_sweep_over(&s, pair, how.put ? device : host, how.put ? host : device);
     if (tgblas_is_one_run(&s) && !((device->marks | host->marks) & TGBLAS_CONJUGATED)) {
         tgblas_move_block(call, how, s.of[TGBLAS_TO].data, s.of[TGBLAS_X].data, bytes);
         return;

@@ -33,7 +33,8 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_scal, tgblas_caller caller, tgblas_coeffic
     }
     if (apart) tgblas_work_on_parts(&call, &x, NULL);
     tgblas_lattice pair[2];
-    tgblas_sweep s = tgblas_sweep_over(pair, &x, &x);
+    tgblas_sweep s;
+    tgblas_sweep_over(&s, pair, &x, &x);
     const tgblas_scalar a = tgblas_as_scalar(&call, &alpha);
     for (int64_t line = 0, lines = tgblas_lines_in(&s); line < lines; line++)
         tgblas_scal(&call, s.size[0], a, TGBLAS_LINE(s, TGBLAS_TO, line));
@@ -83,7 +84,8 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_axpy, tgblas_caller caller, tgblas_coeffic
     if (apart) tgblas_work_on_parts(&call, &x, &y);
     const tgblas_scalar a = tgblas_as_scalar(&call, &alpha);
     tgblas_lattice pair[2];
-    tgblas_sweep s = tgblas_sweep_over(pair, &y, &x);
+    tgblas_sweep s;
+    tgblas_sweep_over(&s, pair, &y, &x);
     for (int64_t line = 0, lines = tgblas_lines_in(&s); line < lines; line++)
         tgblas_axpy(&call, s.size[0], a, TGBLAS_LINE(s, TGBLAS_X, line),
                     TGBLAS_LINE(s, TGBLAS_TO, line));
@@ -126,7 +128,8 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_swap, tgblas_caller caller, tgblas_ref x_r
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     tgblas_lattice pair[2];
-    tgblas_sweep s = tgblas_sweep_over(pair, &y, &x);
+    tgblas_sweep s;
+    tgblas_sweep_over(&s, pair, &y, &x);
     for (int64_t line = 0, lines = tgblas_lines_in(&s); line < lines; line++)
         tgblas_swap(&call, s.size[0], TGBLAS_LINE(s, TGBLAS_X, line),
                     TGBLAS_LINE(s, TGBLAS_TO, line));
@@ -150,7 +153,8 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_rot, tgblas_caller caller, tgblas_ref x_re
     if (tgblas_is_real_for(&s, &x)) tgblas_work_on_parts(&call, &x, &y);
     const tgblas_scalars by = tgblas_as_scalars(&call, &c, &s);
     tgblas_lattice pair[2];
-    tgblas_sweep w = tgblas_sweep_over(pair, &y, &x);
+    tgblas_sweep w;
+    tgblas_sweep_over(&w, pair, &y, &x);
     for (int64_t line = 0, lines = tgblas_lines_in(&w); line < lines; line++)
         tgblas_rot(&call, w.size[0], TGBLAS_LINE(w, TGBLAS_X, line),
                    TGBLAS_LINE(w, TGBLAS_TO, line), by.alpha, by.beta);
@@ -170,7 +174,8 @@ TGBLAS_COLD void tgblas_mul_by_dgmm(tgblas_call *call, tgblas_view x, tgblas_vie
     tgblas_resolve(call, &y);
     if (!tgblas_is_identical(&x, out)) tgblas_copy_view(call, &x, out);
     tgblas_lattice pair[2];
-    tgblas_sweep s = tgblas_sweep_over(pair, out, &y);
+    tgblas_sweep s;
+    tgblas_sweep_over(&s, pair, out, &y);
     call->type = y.type;
     const int64_t lines = tgblas_lines_in(&s), n = s.size[0], parts = y.type == out->type ? 1 : 2;
     const int64_t ld = parts * s.of[TGBLAS_TO].step[0];

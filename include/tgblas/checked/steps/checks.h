@@ -139,7 +139,7 @@ TGBLAS_OUTLINED tgblas_extent tgblas_input(tgblas_call *call, const char *name, 
 static inline void tgblas_output(tgblas_call *call, const char *name, tgblas_view *v,
                                  int32_t role) {
     if (!tgblas_output_count(call)) call->count = v->count;
-    const tgblas_listed_output output = {name, v, tgblas_input(call, name, v, role)};
+    const tgblas_extent extent = tgblas_input(call, name, v, role);
     if (v->marks & TGBLAS_READ_ONLY) TGBLAS_REFUSE(call, "the output %s is read-only", name);
     if (v->marks & TGBLAS_CONJUGATED) TGBLAS_REFUSE(call, "the output %s is conjugated", name);
     if (!(role & TGBLAS_UNBATCHED) && v->count != call->count)
@@ -152,8 +152,13 @@ static inline void tgblas_output(tgblas_call *call, const char *name, tgblas_vie
                       " to the next",
                       name, v->count, v->rows, v->cols, v->row_step, v->col_step, v->item_step);
     if (!tgblas_ok(call)) return;
-    void *listed = tgblas_push(call, &call->ctx->outputs, sizeof output);
-    if (listed) *(tgblas_listed_output *)listed = output;
+    tgblas_listed_output *listed =
+        (tgblas_listed_output *)tgblas_push(call, &call->ctx->outputs, sizeof *listed);
+    if (!listed) return;
+    listed->name = name;
+    listed->view = v;
+    listed->extent.begin = extent.begin;
+    listed->extent.end = extent.end;
 }
 
 TGBLAS_OUTLINED void tgblas_one_element_input(tgblas_call *call, const char *name, tgblas_view *v) {

@@ -15,7 +15,8 @@ TGBLAS_OUTLINED void tgblas_copy_by_lines(tgblas_call *call, const tgblas_view *
                                                         : to->type,
                       was = call->type;
     tgblas_lattice pair[2];
-    tgblas_sweep s = tgblas_sweep_over(pair, to, from);
+    tgblas_sweep s;
+    tgblas_sweep_over(&s, pair, to, from);
     const int64_t lines = tgblas_lines_in(&s);
     for (int64_t line = 0; line < lines && tgblas_ok(call); line++) {
         call->type = type;

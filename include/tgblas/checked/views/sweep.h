@@ -78,15 +78,18 @@ static inline void tgblas_simplify(tgblas_sweep *s) {
     if (!is_simple) tgblas_rearrange(s);
 }
 
-/* A simplified sweep, whose operands go in `pair`. x has the shape of `to`, or is one matrix for
- * its whole batch. */
-static inline tgblas_sweep tgblas_sweep_over(tgblas_lattice pair[2], const tgblas_view *to,
-                                             const tgblas_view *x) {
+/* Makes a simplified sweep, whose operands go in `pair`. x has the shape of `to`, or is one matrix
+ * for its whole batch. */
+static inline void tgblas_sweep_over(tgblas_sweep *s, tgblas_lattice pair[2], const tgblas_view *to,
+                                     const tgblas_view *x) {
     pair[TGBLAS_TO] = tgblas_lattice_of(to);
     pair[TGBLAS_X] = tgblas_lattice_of(x);
-    tgblas_sweep s = {{to->rows, to->cols, to->count}, pair, 2};
-    tgblas_simplify(&s);
-    return s;
+    s->size[0] = to->rows;
+    s->size[1] = to->cols;
+    s->size[2] = to->count;
+    s->of = pair;
+    s->operands = 2;
+    tgblas_simplify(s);
 }
 
 /* Whether every operand is one run of neighbours, in the same order. */

@@ -164,16 +164,24 @@ static inline tgblas_ref tgblas_ref_to(int32_t kind, const void *anchor) {
     return ref;
 }
 
+/* For a view that is all zeros. Apart, because setting one field stalls the copy of the whole. */
+TGBLAS_COLD tgblas_view tgblas_retyped(const void *given, tgblas_type type) {
+    tgblas_view view;
+    memcpy(&view, given, sizeof view);
+    view.type = type;
+    return view;
+}
+
 TGBLAS_OUTLINED tgblas_view tgblas_view_of(tgblas_ref ref) {
     const uintptr_t anchor = (uintptr_t)ref.anchor;
     if (ref.kind & TGBLAS_ARRAY)
         return tgblas_view_of_array(ref.kind,
                                     (const char *)(anchor - offsetof(tgblas_array, tgblas_anchor)));
+    const char *given = (const char *)(anchor - offsetof(tgblas_anchored_view, tgblas_anchor));
     tgblas_view view;
-    memcpy(&view, (const void *)(anchor - offsetof(tgblas_anchored_view, tgblas_anchor)),
-           sizeof view);
-    view.type = ref.kind & TGBLAS_TYPES;
-    return view;
+    memcpy(&view, given, sizeof view);
+    return view.type == (ref.kind & TGBLAS_TYPES) ? view
+                                                  : tgblas_retyped(given, ref.kind & TGBLAS_TYPES);
 }
 
 /* A view of the user's memory. A const pointer gives a read-only view. */
