@@ -22,8 +22,8 @@
  *   TGBLAS_TO_REF(A)              a tgblas_ref, from an array or a view; it may drop TGBLAS_CONST
  *   TGBLAS_TO_COEFFICIENT(v)      a tgblas_coefficient_ref, from a number, an array or a view
  *   TGBLAS_TO_RESULT(r)           a tgblas_ref, from a pointer, an array or a view
- *   TGBLAS_DERIVE_FROM(A)(...)    calls the tgblas_derive for A's element type, or says
- * TGBLAS_NO_VIEW TGBLAS_VIEW_AT(p)(view)       a tgblas_view as the typed view of what p points to
+ *   TGBLAS_DERIVE_FROM(A)(...)    calls the tgblas_derive for A's element type, if it has one
+ *   TGBLAS_VIEW_AT(p)(view)       a tgblas_view as the typed view of what p points to
  *
  * and the types tgblas_in and tgblas_out, untyped pointers that convert to any typed one;
  * blas_array(T) and blas_view(T); TGBLAS_ZERO_BY_DEFAULT, which follows a field; and
@@ -34,13 +34,6 @@
 #include "kinds.h"
 
 #define TGBLAS_TYPE(p) (TGBLAS_KIND(p) & TGBLAS_TYPES)
-
-#define TGBLAS_NO_ELEMENT                                                                          \
-    "blas_array and blas_view need an element type, not const: float, double, complex, "           \
-    "blas_half, blas_bf16, int or int64_t"
-#define TGBLAS_NO_VIEW                                                                             \
-    "this needs an array or a view: pass A, not &A, and view a pointer with blas_vector, "         \
-    "blas_col_major or blas_row_major"
 
 #ifdef __cplusplus
 #include "inspect_cxx.h"
