@@ -48,6 +48,25 @@ TEST(a_borrowed_handle_may_move_between_streams) {
 
 TEST(the_contexts_own_handle_may_move_between_streams) { take_turns(blas_create(NULL)); }
 
+TEST(a_new_array_is_not_written_while_another_stream_reads_its_memory) {
+    blas_ctx *const ctx = blas_create(NULL);
+    cudaStream_t home = blas_stream(ctx), other = NULL;
+    expect_cuda(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking));
+    blas_array_float x = array_of(ctx, N, N, 1), y = {0}, C = array_of(ctx, N, N, 0);
+    expect_success_on(ctx, blas_vec_fill(ctx, 0, blas_flat(C)));
+    for (int32_t i = 0; i < 4; i++) expect_success_on(ctx, blas_mat_gemm(ctx, 1, x, x, 0, C));
+    const float *const was = x.data;
+    expect_success_on(ctx, blas_free(ctx, &x));
+    expect_success_on(ctx, blas_resize(ctx, &y, N, N));
+    print_message("the pool %s the memory\n", y.data == was ? "reused" : "did not reuse");
+    expect_success(cublasSetStream(blas_cublas(ctx), other));
+    expect_success_on(ctx, blas_vec_fill(ctx, 2, blas_flat(y)));
+    expect_success(cublasSetStream(blas_cublas(ctx), home));
+    expect_ramp(ctx, C, N, 0);
+    blas_destroy(ctx);
+    expect_cuda(cudaStreamDestroy(other));
+}
+
 static cudaGraphExec_t end_capture(blas_ctx *ctx) {
     cudaGraph_t graph = NULL;
     cudaGraphExec_t launchable = NULL;
@@ -103,6 +122,8 @@ TEST(what_cannot_be_captured_is_refused_and_leaves_the_capture_whole) {
     expect_failure(ctx, refused, blas_vec_sum(ctx, x, host), "being captured");
     expect_failure(ctx, refused, blas_trim(ctx), "being captured");
     expect_failure(ctx, refused, blas_record(ctx, &inner, do_nothing, NULL), "being captured");
+    blas_destroy(ctx);
+    expect_substring(blas_message(ctx), "during a capture");
     expect_success_on(ctx, blas_vec_fill(ctx, 3, x));
     cudaGraphExec_t graph = end_capture(ctx);
     expect_cuda(cudaGraphLaunch(graph, blas_stream(ctx)));

@@ -17,6 +17,24 @@ TEST(complex_division_neither_overflows_nor_underflows_on_the_way) {
     expect_number(quotient(1 + I, number_of(INFINITY, INFINITY)), 0);
 }
 
+TEST(a_triangular_solve_divides_as_carefully) {
+    const long double ends[] = {ldexpl(1, ilogbl(largest_of(REAL))), 4 * smallest_of(REAL)};
+    for (int64_t n = 2; n < 200; n += 128)
+        for (int32_t way = 0; way < 6; way++) {
+            describe_case("n = %" PRId64 ", way %d", n, way);
+            const long double size = ends[way % 2];
+            element *const host = all_equal(n * n, 0);
+            for (int64_t i = 0; i < n; i++)
+                host[i * (n + 1)] = number_of(size, way < 4 ? size : -size);
+            const blas_view(element) L = blas_lower(placed(host, n, n)),
+                                     b = filled(n, 1, number_of(size / 2, 0));
+            expect_success(
+                way < 2 ? blas_mat_trsm(gpu, CUBLAS_SIDE_LEFT, 1, L, b)
+                        : blas_mat_trsv(gpu, way < 4 ? L : blas_adjoint(blas_transposed(L)), b));
+            expect_number(fetched(b)[n - 1], 0.25L - 0.25L * I);
+        }
+}
+
 TEST(a_real_scalar_leaves_the_parts_of_a_complex_number_apart) {
     const element x = number_of(1, INFINITY), twice = number_of(2, INFINITY);
     for (int64_t n = 3; n < 1 << 21; n = n * 800)
@@ -74,6 +92,8 @@ TEST(what_a_zero_alpha_multiplies_is_not_read) {
         EXPECT_SCALED(0, blas_mat_geam(gpu, 0, S, 0, S, C));
         EXPECT_SCALED(0, blas_mat_trmm(gpu, left, 0, blas_lower(S), C));
         EXPECT_SCALED(0, blas_mat_trsm(gpu, right, 0, blas_upper(S), C));
+        EXPECT_SCALED(0, blas_mat_trmm(gpu, left, filled(1, 1, 0), blas_lower(S), C));
+        EXPECT_SCALED(0, blas_mat_trsm(gpu, left, filled(1, 1, 0), blas_lower(S), C));
         EXPECT_SCALED(1, blas_mat_ger(gpu, 0, x, x, C));
         EXPECT_SCALED(1, blas_mat_syr(gpu, 0, x, C));
         EXPECT_SCALED(1, blas_mat_her2(gpu, 0, x, x, C));

@@ -69,7 +69,8 @@ typedef struct {
 } tgblas_trmv_work;
 
 /* to = alpha a b, or alpha a^-1 b, for the lower triangle of the n x n a, as plain loops would do
- * it. b may be `to`. With `mends`, a column of `to` that is finite is taken to be right already. */
+ * it. b may be `to`. With `mends`, a column of `to` that is finite is taken to be right already,
+ * unless the solve divides by a complex number whose square is out of range. */
 typedef struct {
     tgblas_lattice to, a, b, alpha;
     int64_t n, columns, count;

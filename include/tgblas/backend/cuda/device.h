@@ -36,7 +36,9 @@ typedef struct tgblas_device {
     cudaStream_t home;
     cudaEvent_t handover;
     bool is_away;
-    void (*let_go)(struct tgblas_device *); /* a pointer, so that cuBLAS alone links tgblas_end */
+    cudaStream_t allocated_on;
+    /* NULL, or what a call does first and last. Pointers, so that cuBLAS alone links a call. */
+    void (*follow)(struct tgblas_device *), (*let_go)(struct tgblas_device *);
 
     /* Each of these is made at first use. */
     tgblas_recorder recorder;
@@ -77,11 +79,14 @@ static inline cublasStatus_t tgblas_from_cuda(tgblas_device *device, cudaError_t
 }
 
 /* Makes the device's CUDA context current. The result is for tgblas_device_leave. */
-static inline void *tgblas_device_enter(const tgblas_device *device) {
+static inline void *tgblas_device_enter(tgblas_device *device) {
     void *was = device->context;
-    if (!was || device->driver.get_context(&was) || was == device->context) return device->context;
-    (void)device->driver.set_context(device->context);
-    return !was && device->is_implicit ? device->context : was;
+    if (was && !device->driver.get_context(&was) && was != device->context) {
+        (void)device->driver.set_context(device->context);
+        if (!was && device->is_implicit) was = device->context;
+    }
+    if (device->follow) device->follow(device);
+    return was;
 }
 
 static inline void tgblas_device_leave(tgblas_device *device, void *was) {
@@ -146,10 +151,21 @@ static inline cublasStatus_t tgblas_device_hold(tgblas_device *device) {
     return tgblas_from_cuda(device, tgblas_hand_over(device, stream));
 }
 
+/* A new array may be memory that work on the stream which allocated it still reads. So until the
+ * next wait, any call on another stream comes after that work. */
+static inline void tgblas_follow_allocation(tgblas_device *device) {
+    cudaStream_t stream = tgblas_device_stream(device);
+    if (stream != device->allocated_on && !tgblas_is_captured(stream) &&
+        !tgblas_device_hold(device))
+        device->allocated_on = stream;
+}
+
 static inline cublasStatus_t tgblas_device_wait(tgblas_device *device) {
-    const cublasStatus_t status = tgblas_device_hold(device);
-    return status ? status
-                  : tgblas_from_cuda(device, cudaStreamSynchronize(tgblas_device_stream(device)));
+    cublasStatus_t status = tgblas_device_hold(device);
+    if (!status)
+        status = tgblas_from_cuda(device, cudaStreamSynchronize(tgblas_device_stream(device)));
+    if (!status) device->follow = NULL;
+    return status;
 }
 
 /* During the user's capture, a thread may allocate or load code only in the relaxed mode. */

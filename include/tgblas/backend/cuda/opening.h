@@ -21,7 +21,8 @@ static inline cudaError_t tgblas_find_context(tgblas_device *device, int current
     if (!error) error = driver->get_context(&was);
     if (!error && (!was || current != device->id)) error = cudaSetDevice(device->id);
     if (!error) error = driver->get_context(&device->context);
-    if (!error && current != device->id) error = driver->set_context(was);
+    if (!error && current != device->id)
+        error = was ? driver->set_context(was) : cudaSetDevice(current);
     device->is_implicit = !was && current == device->id;
     return error;
 }

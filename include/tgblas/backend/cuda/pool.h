@@ -40,10 +40,11 @@ static inline cublasStatus_t tgblas_device_keep_within(tgblas_device *device, si
 
 static inline cublasStatus_t tgblas_take_memory(tgblas_device *device, void **data, size_t bytes,
                                                 bool lasting) {
-    if (device->pool && !lasting)
-        return tgblas_from_cuda(device, cudaMallocFromPoolAsync(data, bytes, device->pool,
-                                                                tgblas_device_stream(device)));
-    return tgblas_from_cuda(device, cudaMalloc(data, bytes));
+    if (!device->pool || lasting) return tgblas_from_cuda(device, cudaMalloc(data, bytes));
+    device->allocated_on = tgblas_device_stream(device);
+    device->follow = tgblas_follow_allocation;
+    return tgblas_from_cuda(
+        device, cudaMallocFromPoolAsync(data, bytes, device->pool, device->allocated_on));
 }
 
 /* The pool may have enough, but in pieces. Then it gives them back first. */

@@ -113,23 +113,46 @@ static inline void tgblas_host_triangle_column(const tgblas_triangle_work *w, in
         }
 
         if (w->solves && !w->unit) x = tgblas_over(x, tgblas_host_read(&w->a, i, i, k));
-        if (!w->solves) x = tgblas_host_term(&w->alpha, x);
+        if (!w->solves || tgblas_is_zero(tgblas_host_read(&w->alpha, 0, 0, 0)))
+            x = tgblas_host_term(&w->alpha, x);
         tgblas_store(w->to.type, tgblas_element(&w->to, i, j, k), 0, x);
     }
 }
 
+static inline bool tgblas_host_is_finite(const tgblas_lattice *l, int64_t n, int64_t j, int64_t k) {
+    const void *first = tgblas_element(l, 0, j, k);
+    const int64_t parts = tgblas_is_complex(l->type) ? 2 : 1;
+    bool finite = true;
+    for (int64_t part = 0; part < parts; part++)
+        for (int64_t i = 0, at = part; i < n; i++, at += parts * l->step[0])
+            finite &= tgblas_is_double(l->type) ? isfinite(((const double *)first)[at]) != 0
+                                                : isfinite(((const float *)first)[at]) != 0;
+    return finite;
+}
+
+static inline bool tgblas_host_divides_safely(const tgblas_triangle_work *w, int64_t k) {
+    const double limit = tgblas_is_double(w->a.type) ? 0x1p500 : 0x1p60;
+    for (int64_t i = 0; i < w->n && w->solves && !w->unit && tgblas_is_complex(w->a.type); i++) {
+        const tgblas_number a = tgblas_host_read(&w->a, i, i, k);
+        if (fabs(a.re) + fabs(a.im) > limit || fabs(a.re) + fabs(a.im) < 1 / limit) return false;
+    }
+    return true;
+}
+
 static inline cublasStatus_t tgblas_device_triangle(tgblas_device *device,
                                                     const tgblas_triangle_work *work) {
-    for (int64_t k = 0; k < work->count && !device->handle->recording; k++)
-        for (int64_t j = 0; j < work->columns; j++) {
-            bool is_right = work->mends;
-            for (int64_t i = 0; i < work->n && is_right; i++) {
-                const tgblas_number x = tgblas_host_read(&work->to, i, j, k);
-                is_right = isfinite(x.re) && isfinite(x.im);
-            }
-            if (!is_right) tgblas_host_triangle_column(work, j, k);
-        }
+    for (int64_t k = 0; k < work->count && !device->handle->recording; k++) {
+        const bool trusted = work->mends && tgblas_host_divides_safely(work, k);
+        for (int64_t j = 0; j < work->columns; j++)
+            if (!trusted || !tgblas_host_is_finite(&work->to, work->n, j, k))
+                tgblas_host_triangle_column(work, j, k);
+    }
     return CUBLAS_STATUS_SUCCESS;
+}
+
+static inline bool tgblas_device_is_quick_at_triangles(const tgblas_device *device) {
+    (void)device;
+    return false;
 }
 
 /* Here the call itself can fail, so it does. */

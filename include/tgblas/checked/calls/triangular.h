@@ -7,6 +7,43 @@
 #include "../../pointer/level3.h"
 #include "../steps/steps.h"
 
+static inline bool tgblas_suits_the_kernel(const tgblas_call *call, const tgblas_view *A,
+                                           const tgblas_view *B) {
+    return tgblas_device_is_quick_at_triangles(&call->ctx->device) &&
+           !tgblas_pays_to_mend(A->rows, B->rows * B->cols / A->rows * call->count);
+}
+
+static inline void tgblas_trmv_by_blas(tgblas_call *call, bool solve, tgblas_view A,
+                                       tgblas_view x) {
+    if (tgblas_prefers_conjugate(&A, TGBLAS_ANY_OP)) {
+        tgblas_conjugate(&A);
+        tgblas_conjugate(&x);
+    }
+    const tgblas_stored a = tgblas_as_matrix(call, &A, TGBLAS_ANY_OP),
+                        v = tgblas_as_output_vector(call, &x, TGBLAS_EITHER_WAY, true);
+    for (int64_t k = 0; k < call->count; k++)
+        tgblas_trmv(call, solve, a.uplo, a.op, a.diag, a.rows, TGBLAS_ITEM(a, k),
+                    TGBLAS_ITEM(v, k));
+}
+
+/* BLAS's trsv leaves the other triangle alone, but its complex division overflows. */
+static inline void tgblas_solve_vector(tgblas_call *call, const tgblas_view *A,
+                                       const tgblas_view *x) {
+    const tgblas_coefficient one = tgblas_known(1);
+    const bool divides = tgblas_is_complex(x->type) && !(A->marks & TGBLAS_UNIT);
+    if (divides && tgblas_suits_the_kernel(call, A, x) &&
+        tgblas_try_triangle(call, true, CUBLAS_SIDE_LEFT, &one, A, x, x))
+        return;
+    const size_t needs[] = {tgblas_bytes_of(x), tgblas_bytes_of(x)}; /* the second for a stand-in */
+    const bool mends =
+        divides && tgblas_reserve_scratch(call->ctx, needs, A->marks & TGBLAS_CONJUGATED ? 2 : 1);
+    const tgblas_view kept = mends ? tgblas_tight_copy(call, x, call->count) : *x;
+    tgblas_trmv_by_blas(call, true, *A, *x);
+    if (!mends) return;
+    tgblas_copy_stand_ins_back(call);
+    (void)tgblas_try_triangle(call, true, CUBLAS_SIDE_LEFT, &one, A, &kept, x);
+}
+
 /* x = A x, or A^-1 x */
 TGBLAS_API(cublasStatus_t, tgblas_mat_trmv, tgblas_caller caller, const char *name, bool solve,
            tgblas_ref A_ref, tgblas_ref x_ref) {
@@ -19,23 +56,16 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_trmv, tgblas_caller caller, const char *na
     TGBLAS_NEED_LENGTH(&call, x, A, cols);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
-    if (!solve) {
-        const tgblas_view copy =
-            tgblas_pays_to_copy_for_trmv(A.rows) && tgblas_has_room_for(&call, &x)
-                ? tgblas_tight_copy(&call, &x, call.count)
-                : x;
-        if (tgblas_try_trmv(&call, &A, &copy, &x)) return tgblas_end(&call);
-        tgblas_back_out(&call);
+    if (solve) {
+        tgblas_solve_vector(&call, &A, &x);
+        return tgblas_end(&call);
     }
-    if (tgblas_prefers_conjugate(&A, TGBLAS_ANY_OP)) {
-        tgblas_conjugate(&A);
-        tgblas_conjugate(&x);
-    }
-    const tgblas_stored a = tgblas_as_matrix(&call, &A, TGBLAS_ANY_OP),
-                        v = tgblas_as_output_vector(&call, &x, TGBLAS_EITHER_WAY, true);
-    for (int64_t k = 0; k < call.count; k++)
-        tgblas_trmv(&call, solve, a.uplo, a.op, a.diag, a.rows, TGBLAS_ITEM(a, k),
-                    TGBLAS_ITEM(v, k));
+    const tgblas_view copy = tgblas_pays_to_copy_for_trmv(A.rows) && tgblas_has_room_for(&call, &x)
+                                 ? tgblas_tight_copy(&call, &x, call.count)
+                                 : x;
+    if (tgblas_try_trmv(&call, &A, &copy, &x)) return tgblas_end(&call);
+    tgblas_back_out(&call);
+    tgblas_trmv_by_blas(&call, false, A, x);
     return tgblas_end(&call);
 }
 #define TGBLAS_MAT_TRMV(name, solve, ctx, A, x)                                                    \
@@ -109,7 +139,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_trmm, tgblas_caller caller, const char *na
                  needs[] = {tgblas_bytes_of(&B), table, table};
     const bool in_layout = tgblas_ops_for(&B) & TGBLAS_OP_N;
     const bool mends =
-        tgblas_pays_to_mend(A.rows, B.rows * B.cols / A.rows * call.count) &&
+        !tgblas_suits_the_kernel(&call, &A, &B) &&
         (!in_layout || tgblas_reserve_scratch(caller.ctx, needs, solve && call.count > 1 ? 3 : 1));
     if (!mends && tgblas_try_triangle(&call, solve, side, &alpha, &A, &B, &B))
         return tgblas_end(&call);

@@ -32,7 +32,7 @@ static inline bool tgblas_pays_to_copy_for_trmv(int64_t n) {
     return n > 32 && n > TGBLAS_FROM(128);
 }
 
-/* trmm and trsm. Keeping B and mending it costs two more launches, so the kernel does a small
+/* trmm, trsm and trsv. Keeping B and mending it costs two more launches, so the kernel does a small
  * problem alone. */
 static inline bool tgblas_pays_to_mend(int64_t n, int64_t columns) {
     return n > 4 + TGBLAS_FROM(columns <= 1024 ? 60 : 28);

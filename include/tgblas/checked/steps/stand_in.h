@@ -13,6 +13,7 @@ TGBLAS_COLD void tgblas_copy_stand_ins_back(tgblas_call *call) {
     const tgblas_stand_in *all = (const tgblas_stand_in *)call->ctx->stand_ins.items;
     for (size_t i = 0; i < call->ctx->stand_ins.count; i++)
         tgblas_copy_view(call, &all[i].view, &all[i].output);
+    call->ctx->stand_ins.count = 0;
 }
 
 /* Tight and column-major. `keep`: the routine reads the output too. */

@@ -18,6 +18,13 @@ TGBLAS_SOURCE(tgblas_triangle_source, {
         return {from_lane(a.re, lane), from_lane(a.im, lane)};
     }
 
+    /* Whether its square is near the end of the range, so that a plain complex division fails. */
+    bool is_extreme(T a) {
+        constexpr double FAR = sizeof(Real<T>) == 4 ? 0x1p60 : 0x1p500;
+        const Real<T> size = fabs(re(a)) + fabs(im(a));
+        return size > Real<T>(FAR) || size < Real<T>(1 / FAR);
+    }
+
     /* The columns [first, end) of matrix k. A team past the last column has none, but keeps step.
      */
     struct Run {
@@ -65,7 +72,8 @@ TGBLAS_SOURCE(tgblas_triangle_source, {
                 if (lane == p) own = x;
                 if (lane > p) sum = add_product(sum, term(from_a), x);
             }
-            if (active) *operands.at<TO>(i, j, run.k) = SOLVES ? own : sum * alpha;
+            if (active)
+                *operands.at<TO>(i, j, run.k) = is_zero(alpha) ? T() : SOLVES ? own : sum * alpha;
         }
         __syncwarp();
     }
@@ -77,10 +85,12 @@ TGBLAS_SOURCE(tgblas_triangle_source, {
         const Run run = {team % teams * steps, team / teams < count ? columns : 0, team / teams,
                          steps};
         if (MENDS) {          /* a team is a warp, with one column */
-            Real<T> zero = 0; /* or NaN */
+            Real<T> zero = 0; /* unless something is wrong */
             for (int64_t i = threadIdx.x % LANES; i < n && run.end; i += LANES) {
                 const T result = *operands.at<TO>(i, run.first, run.k);
                 zero += re(result) * 0 + im(result) * 0;
+                if (SOLVES && is_complex<T> && !unit)
+                    zero += is_extreme(*operands.at<A>(i, i, run.k));
             }
             if (!__any_sync(~0U, zero != 0)) return;
         }
@@ -89,6 +99,12 @@ TGBLAS_SOURCE(tgblas_triangle_source, {
             do_band(operands, n, SOLVES ? top : last - top, run, unit);
     }
 })
+
+/* Whether it keeps up with BLAS on a small triangle. */
+static inline bool tgblas_device_is_quick_at_triangles(const tgblas_device *device) {
+    (void)device;
+    return true;
+}
 
 static inline cublasStatus_t tgblas_device_triangle(tgblas_device *device,
                                                     const tgblas_triangle_work *work) {
