@@ -19,7 +19,8 @@ TIDY = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy"]
 
 def main() -> int:
     chosen: dict[tuple[str, str], Path] = {}
-    for source in sorted(Path(sys.argv[1]).glob("*.cpp")):
+    # By text: a file's name depends on the folder that it was built in.
+    for source in sorted(Path(sys.argv[1]).glob("*.cpp"), key=Path.read_text):
         (types,) = re.findall(r"TYPES\[\] = \{(.*?)\}", source.read_text())
         chosen.setdefault((source.stem.rpartition("-")[0], types), source)
 

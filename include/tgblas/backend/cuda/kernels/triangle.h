@@ -90,7 +90,7 @@ TGBLAS_SOURCE(tgblas_triangle_source, {
                 const T result = *operands.at<TO>(i, run.first, run.k);
                 zero += re(result) * 0 + im(result) * 0;
                 if (SOLVES && is_complex<T> && !unit)
-                    zero += is_extreme(*operands.at<A>(i, i, run.k));
+                    zero += Real<T>(is_extreme(*operands.at<A>(i, i, run.k)));
             }
             if (!__any_sync(~0U, zero != 0)) return;
         }
