@@ -3,10 +3,10 @@
  * rest, so that the ratio shows the library's bookkeeping and not the size of the caches. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include <tgblas.h>
 
+#include "clock.h"
 #include "figure.h"
 
 enum { FEW = 10000, MANY = 100000, WORKED_ON = 1000, SWEEPS = 10, ROUNDS = 15 };
@@ -19,8 +19,7 @@ typedef struct {
 } crowd;
 
 static double time_operations(const crowd *c) {
-    struct timespec start, end;
-    (void)timespec_get(&start, TIME_UTC);
+    const double start = now();
     for (int64_t i = 0; i < (int64_t)SWEEPS * WORKED_ON; i++) {
         blas_array_float *const x = &c->arrays[i % WORKED_ON * (c->count / WORKED_ON)];
         blas_free(c->ctx, x);
@@ -29,9 +28,7 @@ static double time_operations(const crowd *c) {
         blas_vec_scal(c->ctx, 2, blas_slice(*x, 0, 8, 2));
     }
     if (blas_check(c->ctx)) return -1;
-    (void)timespec_get(&end, TIME_UTC);
-    return (1e9 * (double)(end.tv_sec - start.tv_sec) + (double)(end.tv_nsec - start.tv_nsec)) /
-           (4.0 * SWEEPS * WORKED_ON);
+    return 1e9 * (now() - start) / (4.0 * SWEEPS * WORKED_ON);
 }
 
 int main(void) {

@@ -6,9 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <threads.h>
-#include <time.h>
 
 #include <tgblas.h>
+
+#include "clock.h"
 
 enum { MAX_ROUNDS = 101, MAX_CONTENDERS = 6 };
 
@@ -53,14 +54,6 @@ static inline void free_on_device(void *const *blocks, int32_t count) {
 }
 
 static inline int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
-
-static inline double now(void) {
-    struct timespec t;
-    (void)timespec_get(&t, TIME_UTC);
-    static time_t start; /* a double cannot hold nanoseconds since 1970 */
-    if (!start) start = t.tv_sec;
-    return (double)(t.tv_sec - start) + 1e-9 * (double)t.tv_nsec;
-}
 
 static inline int ascending(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);

@@ -1,8 +1,9 @@
 /* Whether blas_record takes time in proportion to its work: 30,000 arrays against 3,000. */
 #include <stdio.h>
-#include <time.h>
 
 #include <tgblas.h>
+
+#include "clock.h"
 
 enum { FEW = 3000, MANY = 30000, ROUNDS = 3 };
 
@@ -17,14 +18,11 @@ static double best_seconds(blas_ctx *ctx, int32_t count) {
     double best = 1e9;
     for (int32_t i = 0; i < count; i++) blas_resize(ctx, &arrays[i], 16);
     for (int32_t round = 0; round < ROUNDS; round++) {
-        struct timespec start, end;
         blas_graph *graph = NULL;
-        (void)timespec_get(&start, TIME_UTC);
+        const double start = now();
         blas_record(ctx, &graph, scale_each, &count);
-        (void)timespec_get(&end, TIME_UTC);
+        const double taken = now() - start;
         blas_graph_free(ctx, graph);
-        const double taken =
-            (double)(end.tv_sec - start.tv_sec) + 1e-9 * (double)(end.tv_nsec - start.tv_nsec);
         if (taken < best) best = taken;
     }
     return best;

@@ -1,9 +1,10 @@
 /* What it costs to keep infinities out of the other triangle: checked trmm and trsm on floats, as a
  * multiple of raw cuBLAS's speed. The triangle is the identity, so that repeats stay finite. */
 #include <stdio.h>
-#include <time.h>
 
 #include <tgblas.h>
+
+#include "clock.h"
 
 enum { ROUNDS = 7 };
 
@@ -31,14 +32,11 @@ static cublasStatus_t call(problem *p, bool raw) {
 /* Seconds a call, or a negative number after a failure. */
 static double time_calls(problem *p, bool raw) {
     const int32_t calls = p->B.size * p->B.rows > 1 << 30 ? 2 : 20;
-    struct timespec start, end;
     bool failed = false;
-    (void)timespec_get(&start, TIME_UTC);
+    const double start = now();
     for (int32_t i = 0; i < calls && !failed; i++) failed = call(p, raw);
     if (blas_check(p->ctx) || failed) return -1;
-    (void)timespec_get(&end, TIME_UTC);
-    return ((double)(end.tv_sec - start.tv_sec) + 1e-9 * (double)(end.tv_nsec - start.tv_nsec)) /
-           calls;
+    return (now() - start) / calls;
 }
 
 static bool compare(problem *p, int64_t n, int64_t columns) {
