@@ -53,19 +53,19 @@ TEST(a_batch_of_column_major_inverses_needs_no_room_for_a_copy) {
         assert_true(inverses[e] == ((e + 1) % N == e / N % N ? 0.5f : 0));
 }
 
-/* No factoring happens between the two runs, but the NaN goes, as it may in cuSOLVER. The array's
+/* No factoring happens between the two runs, but the entry goes, as it may in cuSOLVER. The array's
  * last row is padding, and all NaN. */
-TEST(a_nan_in_a_column_comes_back_on_the_diagonal_from_there_on) {
+static void expect_nans_on_the_diagonal_after(cuComplex entry) {
     enum { N = 300, LD = N + 1, ROW = 290, COLUMN = 7 };
     const size_t bytes = sizeof(cuComplex[N][LD]);
     cuComplex(*const a)[LD] = test_memory(bytes);
     for (int64_t j = 0; j < N; j++) a[j][N].x = NAN;
-    a[0][0].x = INFINITY;
+    a[0][0] = make_cuComplex(3e38f, 0);
     tgblas_lattice factors = {.data = place_bytes(a, bytes), .step = {1, LD}, .type = TGBLAS_C},
                    given = factors;
-    a[COLUMN][ROW].y = NAN;
+    a[COLUMN][ROW] = entry;
     given.data = place_bytes(a, bytes);
-    a[COLUMN][ROW].y = 0;
+    a[COLUMN][ROW] = make_cuComplex(0, 0);
     int *const found = unset_integers(N).data;
     expect_success(tgblas_keep_nans(&gpu->device, given, N, found, false));
     expect_success(tgblas_keep_nans(&gpu->device, factors, N, found, true));
@@ -76,4 +76,9 @@ TEST(a_nan_in_a_column_comes_back_on_the_diagonal_from_there_on) {
             assert_true(i == j && j >= COLUMN
                             ? isnan(after[i + j * LD].x)
                             : after[i + j * LD].x == a[j][i].x && after[i + j * LD].y == 0);
+}
+
+TEST(a_nan_or_an_infinity_in_a_column_puts_nans_on_the_diagonal_from_there_on) {
+    expect_nans_on_the_diagonal_after(make_cuComplex(0, NAN));
+    expect_nans_on_the_diagonal_after(make_cuComplex(-INFINITY, 0));
 }

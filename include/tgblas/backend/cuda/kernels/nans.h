@@ -1,11 +1,11 @@
-/* The kernel that keeps NaNs through cuSOLVER's LU, which can turn a matrix that has one into
- * finite factors. It runs twice, with a block for each column. */
+/* The kernel that keeps NaNs through cuSOLVER's LU, which can turn a matrix that has a NaN or an
+ * infinity into finite factors. It runs twice, with a block for each column. */
 #ifndef TGBLAS_BACKEND_CUDA_KERNELS_NANS_H
 #define TGBLAS_BACKEND_CUDA_KERNELS_NANS_H
 
 #include "../launcher.h"
 
-/* Before, it notes whether the column has one. After, the diagonal from there on gets one. */
+/* Before, it notes whether the column has either. After, the diagonal from there on is NaN. */
 TGBLAS_SOURCE(tgblas_nans_source, {
     constexpr int THREADS = 256;
 
@@ -20,7 +20,7 @@ TGBLAS_SOURCE(tgblas_nans_source, {
         _Pragma("unroll 4")
         for (int64_t i = threadIdx.x; i < n; i += THREADS) {
             const auto a = *operands.at<0>(i, j, 0);
-            has_one |= re(a) != re(a) || im(a) != im(a);
+            has_one |= re(a) * 0 != 0 || im(a) * 0 != 0;
         }
         has_one = __syncthreads_or(has_one);
         if (threadIdx.x == 0) found[j] = has_one;
