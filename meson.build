@@ -37,7 +37,16 @@ if openblas.found()
   meson.override_dependency('tgblas-host', backends['host'])
 endif
 
-summary({'tgblas-core': cuda_core.found(), 'tgblas': cuda.found(), 'tgblas-host': openblas.found()},
+subdir('scripts/mp')
+
+summary(
+  {
+    'tgblas-core': cuda_core.found(),
+    'tgblas': cuda.found(),
+    'tgblas-host': openblas.found(),
+    'tgblas-mp': 'cuda' in mp_backends,
+    'tgblas-mp-host': 'host' in mp_backends,
+  },
   section: 'Dependencies provided',
   bool_yn: true,
 )
@@ -62,6 +71,26 @@ if cuda.found()
   nvcc = find_program(cuda_root / 'bin/nvcc', required: false)
   if_gpu = executable('if-gpu', 'scripts/cuda/if_gpu.c', dependencies: cuda)
 endif
+
+# Back end name -> how to start a program, short of the number of processes and the program itself.
+mpirun_on = {}
+mpirun = find_program('mpirun.openmpi', 'mpirun', required: false)
+foreach name, _ : mpirun.found() ? mp_backends : {}
+  flags = ['--oversubscribe', '--allow-run-as-root', '--bind-to', 'none', '-n']
+  mpirun_on += {name: {
+    'program': name == 'cuda' ? if_gpu : mpirun,
+    'args': name == 'cuda' ? [mpirun.full_path()] + flags : flags,
+  }}
+endforeach
+# All processes are on this machine, perhaps with fewer cores. Open MPI does not free all it takes.
+mpi_environment = {
+  'OMPI_MCA_pml': 'ob1',
+  'OMPI_MCA_btl': 'self,vader',
+  'OMPI_MCA_mpi_yield_when_idle': '1',
+  'NCCL_SOCKET_IFNAME': 'lo',
+  'OPENBLAS_NUM_THREADS': '1',
+  'LSAN_OPTIONS': 'detect_leaks=0',
+}
 
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()

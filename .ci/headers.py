@@ -5,11 +5,15 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from jobs import ROOT, STRICT, backend_flags, run_all
+from jobs import ROOT, STRICT, backend_flags, mp_flags, run_all
+
+ENGINES = {"cublasmp.h": "cuda", "pblas.h": "host"}
 
 
 def commands(header: Path, backends: dict[str, list[str]]) -> Iterator[list[str]]:
     only = [name for name in backends if f"/backend/{name}/" in header.as_posix()]
+    only += [ENGINES[header.name]] if header.name in ENGINES else []
+    is_mp = "mp" in (header.stem, header.parent.name)
     cxx = header.name.endswith("_cxx.h")
     compiler = ["g++", "-xc++", "-std=c++17"] if cxx else ["gcc", "-xc", "-std=c11"]
     variants = [backends[name] for name in only or backends]
@@ -19,6 +23,7 @@ def commands(header: Path, backends: dict[str, list[str]]) -> Iterator[list[str]
         yield [
             *compiler,
             *STRICT,
+            *(mp_flags() if is_mp else []),
             *flags,
             f"-I{ROOT}/include",
             "-fsyntax-only",

@@ -30,6 +30,13 @@ def backend_flags(cuda_build: Path) -> dict[str, list[str]]:
     return {"host": ["-DTGBLAS_HOST"], "cuda": [f for f in cuda if f.startswith("-isystem")]}
 
 
+def mp_flags() -> list[str]:
+    """What tgblas/mp.h needs besides, once .ci/run has installed it."""
+    mpi = subprocess.check_output(["pkg-config", "--variable=includedir", "ompi-c"], text=True)
+    folders = [f"{os.environ[home]}/include" for home in ("CUBLASMP_HOME", "NCCL_HOME")]
+    return ["-DOMPI_SKIP_MPICXX", *(f"-isystem{folder}" for folder in (*folders, mpi.strip()))]
+
+
 def succeeds(command: list[str]) -> bool:
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if done.returncode:

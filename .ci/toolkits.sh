@@ -24,6 +24,18 @@ install_toolkit() {
     rm -rf "$download"
 }
 
+# The newest cuBLASMp at the time when the cache is filled, and NCCL for it.
+install_cublasmp() {
+    local home=$cache/cublasmp download=$cache/download
+    export CUBLASMP_HOME=$home/cublasmp/cu13 NCCL_HOME=$home/nccl
+    [[ ! -d $home ]] || return 0
+    say "installing cuBLASMp and NCCL into $home"
+    rm -rf "$download"
+    install_wheels "$download" 'nvidia-cublasmp-cu13>=0.12' nvidia-nccl-cu13
+    mv "$download/nvidia" "$home"
+    rm -rf "$download"
+}
+
 # Sets `oldest_headers` to a folder with the headers of CUDA 12.0.
 install_oldest_headers() {
     oldest_headers=$cache/cuda-12.0-include

@@ -68,10 +68,12 @@ on_either = {
   'formula-calls': 'formula_calls.c',
   'roofline': ['roofline/choose.c', 'roofline/main.c', 'roofline/print.c'],
 }
+shared_build = {}
 foreach name, backend : backends
   # These programs share one build of the library, which is most of their compile time.
   library = static_library(f'tgblas-@name@', 'library.c', dependencies: backend, override_options: optimised)
   once = declare_dependency(compile_args: '-DTGBLAS_EXTERN', link_with: library, dependencies: backend)
+  shared_build += {name: once}
   stations = static_library(f'stations-@name@', 'roofline/calls.c', 'roofline/check.c',
     'roofline/residual.c', 'roofline/station.c', 'roofline/works.c',
     link_with: random_matrix[name],
@@ -101,6 +103,10 @@ foreach name, backend : backends
     )
   endif
 endforeach
+
+if 'cuda' in mp_backends
+  executable('mp', 'mp.c', dependencies: [mp_backends['cuda'], shared_build['cuda']], override_options: optimised)
+endif
 
 if 'host' in backends
   loops = executable('formula-loops', 'formula_loops.c',

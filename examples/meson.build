@@ -34,6 +34,18 @@ foreach name, recipe : examples
   endforeach
 endforeach
 
+foreach backend, run : mpirun_on
+  program = executable('several_machines-' + backend, 'several_machines.c',
+    dependencies: mp_backends[backend],
+  )
+  test('example-several_machines', run['program'],
+    args: [run['args'], backend == 'cuda' ? ['1', program] : ['6', program, '400']],
+    env: mpi_environment,
+    suite: [backend, 'mp'],
+    timeout: 120,
+  )
+endforeach
+
 if 'cuda' in backends and add_languages('cpp', native: false, required: false)
   if nvcc.found()
     object = custom_target('own_kernel.o',

@@ -35,6 +35,18 @@ if openblas.found()
     'link': ['-lopenblas', '-lm'],
   }}
 endif
+foreach backend, parts : mp_parts
+  base = packages[backend]
+  name = backend == 'host' ? 'mp-host' : 'mp'
+  packages += {name: base + {
+    'name': 'tgblas-' + name,
+    'target': 'tgblas::' + name,
+    'description': base['description'] + ', with matrices spread over MPI processes',
+    'includes': base['includes'] + parts['includes'],
+    'defines': base['defines'] + ['OMPI_SKIP_MPICXX'],
+    'link': parts['link'] + base['link'],
+  }}
+endforeach
 
 cmake_dir = get_option('libdir') / 'cmake/tgblas'
 foreach name, package : packages

@@ -6,6 +6,8 @@ source "$(dirname "$0")/common.sh"
 declare -A packages=([cuda]=tgblas [host]=tgblas-host)
 declare -A targets=([cuda]=tgblas::tgblas [host]=tgblas::host)
 declare -A files=([cuda]='tgblas-core.pc tgblas.pc' [host]=tgblas-host.pc)
+[[ $HAS_MP == false ]] ||
+    files=([cuda]='tgblas-core.pc tgblas-mp.pc tgblas.pc' [host]='tgblas-host.pc tgblas-mp-host.pc')
 declare -A others=([cuda]=host [host]=cuda)
 other=${others[$backend]}
 prefix=$scratch/prefix

@@ -11,10 +11,15 @@ foreach backend, tgblas : backends
     compile += ['-DTGBLAS_HOST', '-isystem' + openblas_headers]
     link = ['-L' + openblas_folder, '-Wl,-rpath,' + openblas_folder, '-lopenblas', '-lm', '-pthread']
   endif
+  if backend in mp_backends
+    compile += mp_flags[backend]
+    link += ['-Wl,--as-needed', mp_parts[backend]['link']]
+  endif
 
   # -B keeps Python's caches out of the source tree.
   test('docs-programs', python,
     args: ['-B', files('programs.py'), backend, compile, '--', link],
+    env: mpi_environment,
     suite: backend,
     timeout: 120,
   )

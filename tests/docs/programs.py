@@ -13,6 +13,7 @@ from manual import pages, place, verdict
 
 BLOCK = re.compile(r"^ *```c\n(.*?)^ *```$", re.M | re.S)
 FOREIGN_INCLUDE = {"host": r"#include <(cublas|cuda)", "cuda": r"#include <cblas\.h>"}
+MP_INCLUDE = "#include <tgblas/mp.h>"  # tried only where the command has the flags for it
 STRICT = ["-Wall", "-Wextra", "-Werror", "-pedantic-errors"]
 
 
@@ -40,6 +41,8 @@ def main(backend: str, *arguments: str) -> int:
     for page in pages():
         for block in BLOCK.finditer(page.read_text(encoding="utf-8")):
             if re.search(FOREIGN_INCLUDE[backend], block[1]):
+                continue
+            if MP_INCLUDE in block[1] and "-DOMPI_SKIP_MPICXX" not in compiler:
                 continue
             checked += 1
             if fault := try_block(block[1], backend, compiler, link):

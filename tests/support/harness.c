@@ -111,6 +111,9 @@ static bool device_is_missing(void) {
 #endif
 }
 
+__attribute__((weak)) void before_all_tests(void) {}
+__attribute__((weak)) void after_all_tests(void) {}
+
 int main(int argc, char **argv) {
     if (device_is_missing()) {
         print_message("skipped: no GPU\n");
@@ -119,11 +122,13 @@ int main(int argc, char **argv) {
     if (argc > 1) cmocka_set_test_filter(argv[1]);
 
     gpu = blas_create(NULL);
+    before_all_tests();
     bool failed = blas_check(gpu) != CUBLAS_STATUS_SUCCESS;
     if (failed)
         print_error("%s\n", blas_message(gpu));
     else
         failed = _cmocka_run_group_tests(TGBLAS_BACKEND, tests, test_count, NULL, NULL) != 0;
+    after_all_tests();
     blas_destroy(gpu);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -25,6 +25,10 @@ extern blas_ctx *gpu;
 
 void register_test(const char *name, void (*body)(void));
 
+/* A program may define these. They run while the shared context exists. */
+void before_all_tests(void);
+void after_all_tests(void);
+
 #define COUNT_OF(array) ((int64_t)(sizeof(array) / sizeof *(array)))
 
 /* Zeroed host memory that lasts until the test ends, however it ends. */

@@ -1,0 +1,83 @@
+/* The host's engine: ScaLAPACK's PBLAS. It has no header, and no way to report a failure. */
+#ifndef TGBLAS_MP_PBLAS_H
+#define TGBLAS_MP_PBLAS_H
+
+#include "../backend/host/fortran.h"
+#include "work.h"
+
+extern int tgblas_blacs_handle(MPI_Comm) TGBLAS_SYMBOL("Csys2blacs_handle");
+extern void tgblas_blacs_free_handle(int) TGBLAS_SYMBOL("Cfree_blacs_system_handle");
+extern void tgblas_blacs_open(int *, const char *, int, int) TGBLAS_SYMBOL("Cblacs_gridinit");
+extern void tgblas_blacs_close(int) TGBLAS_SYMBOL("Cblacs_gridexit");
+
+/* A matrix is four arguments: its part, its first row and column, and its descriptor. PBLAS is
+ * written in C, so no lengths follow the flags. */
+#define TGBLAS_PBLAS_MATRIX tgblas_f_out, tgblas_f_int, tgblas_f_int, tgblas_f_int
+#define TGBLAS_PBLAS(name, ...)                                                                    \
+    TGBLAS_FORTRAN(p##name, ps##name, pd##name, pc##name, pz##name, __VA_ARGS__)
+TGBLAS_PBLAS(gemm, tgblas_f_flag, tgblas_f_flag, tgblas_f_int, tgblas_f_int, tgblas_f_int,
+             tgblas_f_in, TGBLAS_PBLAS_MATRIX, TGBLAS_PBLAS_MATRIX, tgblas_f_in,
+             TGBLAS_PBLAS_MATRIX)
+TGBLAS_PBLAS(trsm, tgblas_f_flag, tgblas_f_flag, tgblas_f_flag, tgblas_f_flag, tgblas_f_int,
+             tgblas_f_int, tgblas_f_in, TGBLAS_PBLAS_MATRIX, TGBLAS_PBLAS_MATRIX)
+TGBLAS_PBLAS(syrk, tgblas_f_flag, tgblas_f_flag, tgblas_f_int, tgblas_f_int, tgblas_f_in,
+             TGBLAS_PBLAS_MATRIX, tgblas_f_in, TGBLAS_PBLAS_MATRIX)
+TGBLAS_PBLAS(geadd, tgblas_f_flag, tgblas_f_int, tgblas_f_int, tgblas_f_in, TGBLAS_PBLAS_MATRIX,
+             tgblas_f_in, TGBLAS_PBLAS_MATRIX)
+
+typedef struct {
+    int grid;
+    bool is_open;
+    int32_t descriptors[3][9];
+} tgblas_engine;
+
+enum { TGBLAS_ENGINE_STEPS = 1 };
+
+static inline void tgblas_engine_open(tgblas_call *call, tgblas_engine *engine, MPI_Comm comm,
+                                      tgblas_seat seat, int32_t step) {
+    (void)call, (void)step;
+    const int handle = engine->grid = tgblas_blacs_handle(comm);
+    tgblas_blacs_open(&engine->grid, "R", seat.rows, seat.cols);
+    tgblas_blacs_free_handle(handle);
+    engine->is_open = true;
+}
+
+static inline void tgblas_engine_close(tgblas_engine *engine) {
+    if (engine->is_open) tgblas_blacs_close(engine->grid);
+}
+
+static inline void tgblas_engine_prepare(tgblas_call *call, tgblas_engine *engine,
+                                         const tgblas_mp_work *w, tgblas_mp_room *room) {
+    (void)call, (void)room;
+    const tgblas_mp_matrix *const matrices[] = {&w->a, &w->b, &w->c};
+    for (int32_t i = 0; i < TGBLAS_COUNT_OF(matrices); i++) {
+        const int32_t dense = 1, block = (int32_t)w->block, rows = (int32_t)matrices[i]->rows,
+                      cols = (int32_t)matrices[i]->cols, ld = (int32_t)matrices[i]->ld;
+        const int32_t descriptor[] = {dense, engine->grid, rows, cols, block, block, 0, 0, ld};
+        memcpy(engine->descriptors[i], descriptor, sizeof descriptor);
+    }
+}
+
+#define TGBLAS_WHOLE(matrix, i) w->matrix.data, &one, &one, engine->descriptors[i]
+static inline void tgblas_engine_run(tgblas_call *call, tgblas_engine *engine,
+                                     const tgblas_mp_work *w, tgblas_mp_room *room) {
+    (void)room;
+    const int32_t one = 1, m = (int32_t)w->c.rows, n = (int32_t)w->c.cols, k = (int32_t)w->k;
+    const tgblas_f_flag trans = tgblas_f_op(w->transa), uplo = tgblas_f_uplo(w->uplo);
+    if (w->routine == TGBLAS_MP_GEMM)
+        tgblas_f_pgemm(call->type)(trans, tgblas_f_op(w->transb), &m, &n, &k, &w->alpha,
+                                   TGBLAS_WHOLE(a, 0), TGBLAS_WHOLE(b, 1), &w->beta,
+                                   TGBLAS_WHOLE(c, 2));
+    else if (w->routine == TGBLAS_MP_TRSM)
+        tgblas_f_ptrsm(call->type)(tgblas_f_side(w->side), uplo, trans, tgblas_f_diag(w->diag), &m,
+                                   &n, &w->alpha, TGBLAS_WHOLE(a, 0), TGBLAS_WHOLE(c, 2));
+    else if (w->routine == TGBLAS_MP_SYRK)
+        tgblas_f_psyrk(call->type)(uplo, trans, &n, &k, &w->alpha, TGBLAS_WHOLE(a, 0), &w->beta,
+                                   TGBLAS_WHOLE(c, 2));
+    else
+        tgblas_f_pgeadd(call->type)(trans, &m, &n, &w->alpha, TGBLAS_WHOLE(a, 0), &w->beta,
+                                    TGBLAS_WHOLE(c, 2));
+}
+#undef TGBLAS_WHOLE
+
+#endif
