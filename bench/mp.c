@@ -1,11 +1,11 @@
 /* mpirun -n PROCESSES mp [N] times blas_mp_gemm on N x N doubles, or 8192, against cuBLASMp called
- * by hand on the same memory, with its descriptors and workspace ready. The hand-written calls
- * follow each other without waiting. It fails if the two answers differ. */
+ * by hand on the same memory, with its descriptors and workspace ready. It fails if the two
+ * answers differ. */
 #include <tgblas/mp.h>
 
 #include "measure.h"
 
-enum { ROUNDS = 11, CALLS = 4 };
+enum { ROUNDS = 20, CALLS = 4 };
 
 static struct {
     blas_grid *grid;

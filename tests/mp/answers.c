@@ -176,6 +176,12 @@ TEST_CASES(trsm_solves_and_reads_one_triangle, 25) {
     expect_success(blas_mp_free(grid, &A));
 }
 
+#ifdef TGBLAS_HOST
+enum { HAS_SYRK = 1 };
+#else
+enum { HAS_SYRK = !ELEMENT_IS_COMPLEX || CUBLASMP_VERSION >= 1000 };
+#endif
+
 TEST_CASES(syrk_updates_one_triangle, 12) {
     const cublasFillMode_t uplo = v % 2 ? lower : upper;
     const cublasOperation_t trans = ops[v / 2 % (ELEMENT_IS_COMPLEX ? 2 : 3)];
@@ -188,10 +194,15 @@ TEST_CASES(syrk_updates_one_triangle, 12) {
                    by.beta == 0 && (uplo == lower ? i >= j : i <= j) ? NAN : at(c, i, j));
     spread A = scatter(grid, unread_if_zero(by.alpha, apply_op(trans, a)), t->block),
            C = scatter(grid, given, t->block);
-    expect_success(blas_mp_syrk(grid, uplo, trans, by.alpha, A, by.beta, C));
+    const bool lacking = !HAS_SYRK && t->m && t->k && by.alpha != 0;
+    if (lacking)
+        expect_all_fail(gpu, CUBLAS_STATUS_NOT_SUPPORTED,
+                        blas_mp_syrk(grid, uplo, trans, by.alpha, A, by.beta, C), "cuBLASMp 0.10");
+    else
+        expect_success(blas_mp_syrk(grid, uplo, trans, by.alpha, A, by.beta, C));
     expect_success(blas_mp_free(grid, &A));
     const matrix got = gather(grid, C);
-    if (rank) return;
+    if (rank || lacking) return;
     const matrix wanted = combination(by.alpha, product(a, transposed(a)), by.beta, c);
     expect_close(triangle_of(got, uplo, CUBLAS_DIAG_NON_UNIT),
                  triangle_of(wanted, uplo, CUBLAS_DIAG_NON_UNIT));

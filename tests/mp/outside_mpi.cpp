@@ -25,8 +25,8 @@ int main() {
     blas_mp_resize(grid, &C, 1, 1);
     blas_mp_upload(grid, &A, 0, blas_vector(&x, 1, 1));
     blas_mp_gemm(grid, CUBLAS_OP_C, CUBLAS_OP_N, number(0, 1), A, A, 0, C); // 5i
-    blas_mp_syrk(grid, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, 1, A, 1, C);    // -3 + 9i
-    blas_mp_geadd(grid, CUBLAS_OP_N, 3, A, 1, C);                           // 15i
+    blas_mp_syrk(grid, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, 0, A, 2, C);    // 10i
+    blas_mp_geadd(grid, CUBLAS_OP_C, number(-2, 1), A, 1, C);               // 15i
     blas_mp_trsm(grid, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT,
                  1, A, C);
     blas_mp_download(grid, &C, 0, blas_vector(&x, 1, 1));

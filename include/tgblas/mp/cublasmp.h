@@ -1,5 +1,5 @@
 /* The GPU's engine: cuBLASMp over NCCL. It has a stream of its own, because the user may change the
- * context's between calls; each call waits before and after. */
+ * context's between calls; an event puts each piece of work in order with that. */
 #ifndef TGBLAS_MP_CUBLASMP_H
 #define TGBLAS_MP_CUBLASMP_H
 
@@ -9,6 +9,7 @@
 
 typedef struct {
     cudaStream_t stream;
+    cudaEvent_t event;
     cublasMpHandle_t handle;
     ncclUniqueId id;
     ncclComm_t comm;
@@ -37,11 +38,17 @@ static inline void tgblas_note_nccl(tgblas_call *call, ncclResult_t result) {
                     ncclGetErrorString(result));
 }
 
+static inline void tgblas_note_runtime(tgblas_call *call, cudaError_t error) {
+    tgblas_note(call, tgblas_from_cuda(&call->ctx->device, error));
+}
+
 static inline void tgblas_engine_open(tgblas_call *call, tgblas_engine *engine, MPI_Comm comm,
                                       tgblas_seat seat, int32_t step) {
     const int rank = seat.row * seat.cols + seat.col;
     if (step == 0) {
-        tgblas_note(call, tgblas_from_cuda(&call->ctx->device, cudaStreamCreate(&engine->stream)));
+        tgblas_note_runtime(call,
+                            cudaStreamCreateWithFlags(&engine->stream, cudaStreamNonBlocking));
+        tgblas_note_runtime(call, cudaEventCreateWithFlags(&engine->event, cudaEventDisableTiming));
         if (!rank) tgblas_note_nccl(call, ncclGetUniqueId(&engine->id));
         if (!call->status)
             tgblas_note_cublasmp(call, cublasMpCreate(&engine->handle, engine->stream));
@@ -64,10 +71,12 @@ static inline void tgblas_drop_descriptors(tgblas_engine *engine) {
 }
 
 static inline void tgblas_engine_close(tgblas_engine *engine) {
+    if (engine->stream) (void)cudaStreamSynchronize(engine->stream);
     tgblas_drop_descriptors(engine);
     if (engine->grid) (void)cublasMpGridDestroy(engine->grid);
     if (engine->handle) (void)cublasMpDestroy(engine->handle);
     if (engine->comm) (void)ncclCommDestroy(engine->comm);
+    if (engine->event) (void)cudaEventDestroy(engine->event);
     if (engine->stream) (void)cudaStreamDestroy(engine->stream);
 }
 
@@ -100,9 +109,18 @@ static inline cublasMpStatus_t tgblas_cublasmp(tgblas_type type, const tgblas_en
 #undef TGBLAS_WHOLE
 #undef TGBLAS_TWINS
 
+/* Up to 0.8 a complex syrk is in fact a herk, and up to 0.9 it has faults with complex scalars. */
+static inline bool tgblas_has_complex_syrk(void) {
+    int version = 0;
+    return !cublasMpGetVersion(&version) && version >= 1000;
+}
+
 static inline void tgblas_engine_prepare(tgblas_call *call, tgblas_engine *engine,
                                          const tgblas_mp_work *w, tgblas_mp_room *room) {
     const tgblas_mp_matrix *const matrices[] = {&w->a, &w->b, &w->c};
+    if (w->routine == TGBLAS_MP_SYRK && tgblas_is_complex(call->type) && !tgblas_has_complex_syrk())
+        TGBLAS_FAIL(call, CUBLAS_STATUS_NOT_SUPPORTED,
+                    "a complex syrk needs cuBLASMp 0.10 or later; use blas_mp_gemm");
     tgblas_drop_descriptors(engine);
     for (int32_t i = 0; i < TGBLAS_COUNT_OF(matrices); i++)
         if (matrices[i]->rows)
@@ -116,8 +134,13 @@ static inline void tgblas_engine_prepare(tgblas_call *call, tgblas_engine *engin
 
 static inline void tgblas_engine_run(tgblas_call *call, tgblas_engine *engine,
                                      const tgblas_mp_work *w, tgblas_mp_room *room) {
+    cudaStream_t stream = tgblas_device_stream(&call->ctx->device);
+    tgblas_note_runtime(call, cudaEventRecord(engine->event, stream));
+    tgblas_note_runtime(call, cudaStreamWaitEvent(engine->stream, engine->event, 0));
     tgblas_note_cublasmp(call, tgblas_cublasmp(call->type, engine, w, room, true));
-    tgblas_note(call, tgblas_from_cuda(&call->ctx->device, cudaStreamSynchronize(engine->stream)));
+    tgblas_note_runtime(call, cudaEventRecord(engine->event, engine->stream));
+    tgblas_note_runtime(call, cudaStreamWaitEvent(stream, engine->event, 0));
+    if (room->host) tgblas_note_runtime(call, cudaStreamSynchronize(engine->stream));
 }
 
 #endif

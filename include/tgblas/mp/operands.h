@@ -10,12 +10,14 @@
 #ifdef __cplusplus
 template <class tgblas_P> inline constexpr int32_t tgblas_mp_held = 0;
 template <tgblas_type> struct tgblas_mp_named;
-template <> struct tgblas_mp_named<0> : tgblas_arrays_and_views_need_an_element_type {};
+template <tgblas_type type>
+using tgblas_mp_name_for =
+    std::conditional_t<type != 0, tgblas_mp_named<type>, tgblas_arrays_and_views_need_an_element_type>;
 #define TGBLAS_NAME_MP_ARRAY(_, type, T, suffix, ...)                                              \
     template <> inline constexpr int32_t tgblas_mp_held<tgblas_mp_array_##suffix *> = type;        \
     template <> inline constexpr int32_t tgblas_mp_held<const tgblas_mp_array_##suffix *> = +type | TGBLAS_CONST; \
     template <> struct tgblas_mp_named<type> { using array = tgblas_mp_array_##suffix; };
-#define blas_mp_array(T) typename tgblas_mp_named<tgblas_code<T>>::array
+#define blas_mp_array(T) typename tgblas_mp_name_for<tgblas_code<T>>::array
 #define TGBLAS_MP_HELD(p) (tgblas_mp_held<TGBLAS_DECAYED(p)>)
 #define TGBLAS_IS_GRID(g) (std::is_same_v<TGBLAS_DECAYED(g), blas_grid *> || TGBLAS_IS_NULL(g))
 #else

@@ -126,7 +126,6 @@ static inline void tgblas_scale_own_part(tgblas_mp_job *job) {
                               tgblas_value(beta.im == 0 ? TGBLAS_D : TGBLAS_Z, beta.re, beta.im),
                               run, 1);
     }
-    tgblas_wait(call);
 }
 
 static inline void tgblas_hand_to_engine(tgblas_mp_job *job) {
@@ -140,7 +139,6 @@ static inline void tgblas_hand_to_engine(tgblas_mp_job *job) {
     tgblas_engine_prepare(call, engine, w, &room);
     room.device = tgblas_scratch(call, room.device_bytes);
     if (room.host_bytes) room.host = tgblas_host_buffer(call, room.host_bytes);
-    tgblas_wait(call);
     if (tgblas_agree(&job->all)) tgblas_engine_run(call, engine, w, &room);
     free(room.host);
 }
@@ -152,6 +150,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_finish_job(tgblas_mp_job *job) {
             tgblas_hand_to_engine(job);
         else
             tgblas_scale_own_part(job);
+        if (job->all.call.ctx->debug) tgblas_wait(&job->all.call);
         (void)tgblas_agree(&job->all);
     }
     return tgblas_end_collective(&job->all);
