@@ -16,6 +16,8 @@ static int own_device(void) {
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     MPI_Comm_rank(machine, &device);
     MPI_Comm_free(&machine);
+    int visible = 0;
+    if (cudaGetDeviceCount(&visible) == cudaSuccess && visible) device %= visible;
 #endif
     return device;
 }

@@ -44,7 +44,7 @@ foreach backend, parts : mp_parts
     'description': base['description'] + ', with matrices spread over MPI processes',
     'includes': base['includes'] + parts['includes'],
     'defines': base['defines'] + ['OMPI_SKIP_MPICXX'],
-    'link': parts['link'] + base['link'],
+    'link': parts['folders'] + base['link'] + parts['link'],
   }}
 endforeach
 

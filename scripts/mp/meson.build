@@ -1,5 +1,7 @@
 # Sets `mp_backends` to a dependency for each back end that has Open MPI and its engine, and
-# `mp_parts` to the folders and the linker's arguments that those two add, for packaging/.
+# `mp_parts` to what those two add, for packaging/. Their `folders` go before the toolkit's, which may
+# hold an older NCCL. Their `link` goes after its libraries, or cuBLASMp would load a wheel's cuBLASLt
+# under the toolkit's cuBLAS.
 mp_backends = {}
 mp_parts = {}
 mp_flags = {} # for the compiler
@@ -15,6 +17,7 @@ if 'host' in backends
   if scalapack.found()
     mp_parts += {'host': {
       'includes': mpi_includes,
+      'folders': [],
       'link': ['-L' + scalapack.get_variable('libdir'), '-l' + scalapack.name()] + mpi_link,
     }}
   endif
@@ -22,6 +25,7 @@ endif
 
 if 'cuda' in backends
   includes = []
+  folders = []
   link = []
   found = 0
   foreach name, file : {'cublasmp': 'libcublasmp.so.0', 'nccl': 'libnccl.so.2'}
@@ -33,7 +37,7 @@ if 'cuda' in backends
           home = folder
           found += 1
           includes += prefix == '/usr' ? [] : prefix / 'include'
-          link += prefix == '/usr' ? [] : ['-L' + home, '-Wl,-rpath,' + home]
+          folders += prefix == '/usr' ? [] : ['-L' + home, '-Wl,-rpath,' + home]
           link += home / file
         endif
       endforeach
@@ -46,6 +50,7 @@ if 'cuda' in backends
     # cuBLASMp needs the driver's library, which a machine that only builds does not have.
     mp_parts += {'cuda': {
       'includes': includes + mpi_includes,
+      'folders': folders,
       'link': link + mpi_link + ['-Wl,--allow-shlib-undefined'],
     }}
   endif
@@ -59,8 +64,8 @@ foreach name, parts : mp_parts
   mp_flags += {name: flags}
   mp_backends += {name: declare_dependency(
     compile_args: flags,
-    link_args: parts['link'],
-    dependencies: backends[name],
+    link_args: parts['folders'],
+    dependencies: [backends[name], declare_dependency(link_args: parts['link'])],
   )}
   meson.override_dependency(name == 'host' ? 'tgblas-mp-host' : 'tgblas-mp', mp_backends[name])
 endforeach

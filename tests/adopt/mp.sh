@@ -10,7 +10,7 @@ name=${names[$backend]}
 check_example() {
     case $backend in
     host) [[ $(mpirun --oversubscribe --allow-run-as-root -n 2 "$1" 9) == 'S S is the 9 x 9 identity' ]] ;;
-    cuda) [[ $(readelf --dynamic "$1") == *'[libcublasmp.so.0]'* ]] ;;
+    cuda) [[ $(readelf --dynamic "$1") == *'[libcublas.so.'*'[libcublasmp.so.0]'* ]] ;;
     *) false ;;
     esac
 }

@@ -1,4 +1,7 @@
 /* Whichever process is at fault, all get one status and one message, and can go on. */
+#include <stdatomic.h>
+#include <threads.h>
+
 #include "world.h"
 
 typedef blas_mp_array(double) spread;
@@ -37,9 +40,9 @@ TEST(no_shape_asks_for_the_squarest_grid) {
 }
 
 static void expect_no_grid(blas_ctx *ctx, blas_grid *grid, cublasStatus_t status, const char *why) {
-    expect_substring(blas_message(gpu), why);
     spread A = {0};
     if (ctx) {
+        expect_substring(blas_message(ctx), why);
         expect_status(blas_check(ctx), status);
         expect_failure(ctx, status, blas_mp_resize(grid, &A, 1, 1), "no grid: ", why);
         expect_failure(ctx, status, blas_mp_geadd(grid, plain, 1, A, 1, A), "no grid: ", why);
@@ -65,7 +68,7 @@ TEST(a_grid_that_cannot_be_made_fails_every_call) {
         invalid, "the grid's shape must be the same");
     blas_ctx *const ctx = rank == 1 ? NULL : gpu;
     expect_no_grid(ctx, blas_grid_create(ctx, MPI_COMM_WORLD, 0, 0), CUBLAS_STATUS_NOT_INITIALIZED,
-                   ctx ? "on process 1, the context is NULL" : "");
+                   "on process 1, the context is NULL");
 }
 
 TEST(one_process_without_a_device_fails_the_grid) {
@@ -134,8 +137,8 @@ TEST(one_process_out_of_memory_fails_all_and_loses_nothing) {
     const int poor = processes - 1;
     char logged[400] = "";
     FILE *const log = tmpfile();
-    blas_ctx *const ctx =
-        blas_create(&(blas_options){.memory_limit = rank == poor ? 4096 : 0, .log = log});
+    blas_ctx *const ctx = blas_create(
+        &(blas_options){.memory_limit = rank == poor ? 4096 : 0, .log = log, .debug = true});
     blas_grid *const grid = blas_grid_create(ctx, MPI_COMM_WORLD, 0, 0);
     spread A = counted(grid, 6, 6, 2), C = counted(grid, 6, 6, 2);
     expect_all_fail(ctx, CUBLAS_STATUS_ALLOC_FAILED, blas_mp_resize(grid, &A, 100, 100),
@@ -232,9 +235,8 @@ TEST(processes_that_make_different_calls_are_told) {
     expect_all_refuse(blas_mp_upload(grid, &A, odd, blas_col_major(counting, 4, 4, 0)),
                       "root must be");
     expect_all_refuse(blas_mp_free(grid, odd ? (spread *)NULL : &small), "on process 1, ");
-    expect_all_refuse(
-        blas_mp_download(grid, odd ? &small : &A, 0, blas_col_major(counting, 4, 4, 0)),
-        "the shape or the block of A must be");
+    expect_all_refuse(blas_mp_download(grid, odd ? &C : &A, 0, blas_col_major(counting, 4, 4, 0)),
+                      ": A must be the same");
     expect_all_refuse(blas_mp_geadd(grid, odd ? plain : CUBLAS_OP_T, 1, A, 0, C), "trans must be");
     expect_all_refuse(blas_mp_gemm(grid, plain, plain, odd, A, A, 0, C), "alpha must be");
     expect_status(odd ? blas_mp_free(grid, &A) : blas_mp_geadd(grid, plain, 1, A, 0, C),
@@ -247,6 +249,67 @@ TEST(processes_that_make_different_calls_are_told) {
     expect_counted(grid, A);
     expect_counted(grid, C);
 }
+
+TEST(calls_fail_while_the_other_processes_destroy_the_grid) {
+    if (processes == 1) skip();
+    blas_grid *const grid = blas_grid_create(gpu, MPI_COMM_WORLD, 0, 0);
+    spread A = counted(grid, 4, 4, 1);
+    if (!rank) {
+        expect_refused(blas_mp_download(grid, &A, 0, blas_col_major(counting, 4, 4, 0)),
+                       "the call must be the same");
+        expect_refused(blas_mp_resize(grid, &A, -1, 0), "the call must be the same");
+    }
+    blas_grid_destroy(grid);
+    expect_status(blas_check(gpu), rank ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_INVALID_VALUE);
+}
+
+#ifdef TGBLAS_HOST
+/* The memory is never touched. */
+TEST(a_part_that_would_overflow_pblas_is_refused) {
+    if (processes != 4) skip();
+    const int64_t length = INT64_C(1) << 23;
+    spread A = {.block = 8}, C = counted(grids[2], 1, 1, 8);
+    expect_success(blas_mp_resize(grids[2], &A, length, 32));
+    expect_success(blas_mp_resize(grids[2], &C, 32, 32));
+    expect_all_fail(gpu, CUBLAS_STATUS_NOT_SUPPORTED,
+                    blas_mp_syrk(grids[2], lower, CUBLAS_OP_T, 1, A, 0, C), "8388608x32");
+    expect_success(blas_mp_free(grids[2], &A));
+}
+#else
+static void dawdle(void *done) {
+    (void)thrd_sleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
+    *(atomic_bool *)done = true;
+}
+
+/* The second round has nothing to compile or allocate, which would wait. */
+TEST(work_keeps_its_place_on_a_new_stream_and_debug_waits_for_it) {
+    for (int debug = 0; debug < 2; debug++) {
+        blas_ctx *const ctx = blas_create(&(blas_options){.debug = debug});
+        blas_grid *const grid = blas_grid_create(ctx, MPI_COMM_WORLD, 0, 0);
+        spread A = counted(grid, 5, 5, 2), C = counted(grid, 5, 5, 2),
+               given = counted(grid, 5, 5, 2);
+        const size_t bytes = (size_t)(A.local.rows * A.local.cols) * sizeof(double);
+        cudaStream_t stream;
+        assert_false(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+        expect_success(cublasSetStream(blas_cublas(ctx), stream));
+        for (int round = 0; round < 2; round++) {
+            atomic_bool done = false;
+            assert_false(cudaMemsetAsync(A.local.data, 0, bytes, stream));
+            assert_false(cudaMemsetAsync(C.local.data, 0, bytes, stream));
+            assert_false(cudaLaunchHostFunc(stream, dawdle, &done));
+            assert_false(
+                cudaMemcpyAsync(A.local.data, given.local.data, bytes, cudaMemcpyDefault, stream));
+            expect_success_on(ctx, blas_mp_geadd(grid, plain, 1, A, 0, C));
+            assert_true(done || !debug);
+            assert_false(cudaMemsetAsync(A.local.data, 0, bytes, stream));
+            expect_counted(grid, C);
+        }
+        blas_grid_destroy(grid);
+        blas_destroy(ctx);
+        assert_false(cudaStreamDestroy(stream));
+    }
+}
+#endif
 
 TEST(an_index_outside_the_part_fails_on_this_process_alone) {
     const spread A = counted(grids[0], 5, 7, 2);

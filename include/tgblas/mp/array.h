@@ -11,6 +11,7 @@ enum { TGBLAS_USUAL_BLOCK = 1024 };
 /* How a matrix was last sized. All zeros: it has not been. */
 typedef struct {
     int64_t rows, cols, block;
+    int64_t serial; /* which of the grid's resizes that was */
     tgblas_seat seat;
     tgblas_ticket memory;
 } tgblas_layout;
@@ -83,15 +84,13 @@ TGBLAS_OUTLINED tgblas_layout tgblas_layout_on(tgblas_call *call, const blas_gri
     return m;
 }
 
-/* The same, where all processes must have one shape. `what` is that, in words. */
+/* The same, where all processes must name the same matrix. */
 static inline tgblas_layout tgblas_mp_operand(tgblas_collective *all, const char *name,
-                                              const char *what, const void *array) {
+                                              const void *array) {
     const tgblas_layout m = tgblas_layout_on(&all->call, all->grid, name, array);
-    tgblas_share(all, what, &m, offsetof(tgblas_layout, seat));
+    tgblas_share(all, name, &m, offsetof(tgblas_layout, seat));
     return m;
 }
-#define TGBLAS_MP_OPERAND(all, name, array)                                                        \
-    tgblas_mp_operand(all, name, "the shape or the block of " name, array)
 
 /* The old memory is held until all processes have the new, so a failure leaves A as it was. */
 TGBLAS_OUTLINED cublasStatus_t tgblas_mp_resize(blas_grid *grid, const char *site, tgblas_type type,
@@ -115,7 +114,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mp_resize(blas_grid *grid, const char *sit
     if (!tgblas_agree(&all)) return tgblas_end_collective(&all);
 
     tgblas_ticket old = x.tgblas_sized.memory;
-    tgblas_layout m = {rows, cols, block, grid->seat, old};
+    tgblas_layout m = {rows, cols, block, ++grid->resizes, grid->seat, old};
     const tgblas_view part = tgblas_part_at(type, &m, m.seat, grid); /* for its size alone */
     if (part.fault)
         TGBLAS_FAIL(call, CUBLAS_STATUS_ALLOC_FAILED,

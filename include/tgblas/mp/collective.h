@@ -19,6 +19,7 @@ typedef struct blas_grid {
     MPI_Comm comm;
     int rank, size;
     tgblas_seat seat;
+    int64_t resizes;
     tgblas_engine engine;
 } blas_grid;
 

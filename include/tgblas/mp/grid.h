@@ -85,9 +85,21 @@ TGBLAS_OUTLINED blas_grid *tgblas_grid_create(tgblas_caller caller, MPI_Comm com
 #define blas_grid_create(ctx, comm, rows, cols)                                                    \
     tgblas_grid_create(TGBLAS_CTX("blas_grid_create", ctx), comm, rows, cols)
 
+/* Waits for the other processes. Any other call that they make meanwhile fails. */
+static inline void tgblas_await_the_rest(blas_grid grid) {
+    grid.ctx = NULL;
+    tgblas_collective all;
+    do {
+        tgblas_start_collective(&all, &grid, NULL, "blas_grid_destroy", 0);
+        all.call.status = CUBLAS_STATUS_SUCCESS;
+    } while (!all.is_over && !tgblas_agree(&all));
+}
+
 /* Its matrices belong to the context, and stay. */
 static inline void blas_grid_destroy(blas_grid *grid) {
-    if (grid) tgblas_close_grid(grid);
+    if (!grid) return;
+    tgblas_await_the_rest(*grid);
+    tgblas_close_grid(grid);
     free(grid);
 }
 

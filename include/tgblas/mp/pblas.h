@@ -3,6 +3,7 @@
 #define TGBLAS_MP_PBLAS_H
 
 #include "../backend/host/fortran.h"
+#include "../checked/steps/checks.h"
 #include "work.h"
 
 extern int tgblas_blacs_handle(MPI_Comm) TGBLAS_SYMBOL("Csys2blacs_handle");
@@ -28,7 +29,6 @@ TGBLAS_PBLAS(geadd, tgblas_f_flag, tgblas_f_int, tgblas_f_int, tgblas_f_in, TGBL
 typedef struct {
     int grid;
     bool is_open;
-    int32_t descriptors[3][9];
 } tgblas_engine;
 
 enum { TGBLAS_ENGINE_STEPS = 1 };
@@ -46,37 +46,57 @@ static inline void tgblas_engine_close(tgblas_engine *engine) {
     if (engine->is_open) tgblas_blacs_close(engine->grid);
 }
 
+/* PBLAS sends panels as long as a part and up to 32 wide, and counts their bytes in an int. */
 static inline void tgblas_engine_prepare(tgblas_call *call, tgblas_engine *engine,
                                          const tgblas_mp_work *w, tgblas_mp_room *room) {
-    (void)call, (void)room;
-    const tgblas_mp_matrix *const matrices[] = {&w->a, &w->b, &w->c};
+    (void)engine, (void)room;
+    if (w->routine == TGBLAS_MP_GEADD && w->transa == CUBLAS_OP_N) return;
+    const tgblas_mp_matrix matrices[] = {w->a, w->b, w->c};
     for (int32_t i = 0; i < TGBLAS_COUNT_OF(matrices); i++) {
-        const int32_t dense = 1, block = (int32_t)w->block, rows = (int32_t)matrices[i]->rows,
-                      cols = (int32_t)matrices[i]->cols, ld = (int32_t)matrices[i]->ld;
-        const int32_t descriptor[] = {dense, engine->grid, rows, cols, block, block, 0, 0, ld};
-        memcpy(engine->descriptors[i], descriptor, sizeof descriptor);
+        const tgblas_mp_matrix m = matrices[i];
+        const int64_t panel =
+            tgblas_max(m.ld * tgblas_min(m.cols, 32), m.own_cols * tgblas_min(m.rows, 32));
+        if (panel * tgblas_size_of(call->type) > INT32_MAX)
+            TGBLAS_FAIL(call, CUBLAS_STATUS_NOT_SUPPORTED,
+                        "a part of the " TGBLAS_SHAPE_IS " matrix is too long for PBLAS; use a "
+                        "grid with more processes along that side",
+                        m.rows, m.cols);
     }
 }
 
-#define TGBLAS_WHOLE(matrix, i) w->matrix.data, &one, &one, engine->descriptors[i]
+typedef struct {
+    int32_t entries[9];
+} tgblas_descriptor;
+
+static inline tgblas_descriptor tgblas_describe_to_pblas(int grid, int64_t block,
+                                                         tgblas_mp_matrix m) {
+    const int32_t dense = 1, side = (int32_t)block;
+    const tgblas_descriptor d = {
+        {dense, grid, (int32_t)m.rows, (int32_t)m.cols, side, side, 0, 0, (int32_t)m.ld}};
+    return d;
+}
+
+#define TGBLAS_WHOLE(matrix) w->matrix.data, &one, &one, matrix.entries
 static inline void tgblas_engine_run(tgblas_call *call, tgblas_engine *engine,
                                      const tgblas_mp_work *w, tgblas_mp_room *room) {
     (void)room;
+    const tgblas_descriptor a = tgblas_describe_to_pblas(engine->grid, w->block, w->a),
+                            b = tgblas_describe_to_pblas(engine->grid, w->block, w->b),
+                            c = tgblas_describe_to_pblas(engine->grid, w->block, w->c);
     const int32_t one = 1, m = (int32_t)w->c.rows, n = (int32_t)w->c.cols, k = (int32_t)w->k;
     const tgblas_f_flag trans = tgblas_f_op(w->transa), uplo = tgblas_f_uplo(w->uplo);
     if (w->routine == TGBLAS_MP_GEMM)
         tgblas_f_pgemm(call->type)(trans, tgblas_f_op(w->transb), &m, &n, &k, &w->alpha,
-                                   TGBLAS_WHOLE(a, 0), TGBLAS_WHOLE(b, 1), &w->beta,
-                                   TGBLAS_WHOLE(c, 2));
+                                   TGBLAS_WHOLE(a), TGBLAS_WHOLE(b), &w->beta, TGBLAS_WHOLE(c));
     else if (w->routine == TGBLAS_MP_TRSM)
         tgblas_f_ptrsm(call->type)(tgblas_f_side(w->side), uplo, trans, tgblas_f_diag(w->diag), &m,
-                                   &n, &w->alpha, TGBLAS_WHOLE(a, 0), TGBLAS_WHOLE(c, 2));
+                                   &n, &w->alpha, TGBLAS_WHOLE(a), TGBLAS_WHOLE(c));
     else if (w->routine == TGBLAS_MP_SYRK)
-        tgblas_f_psyrk(call->type)(uplo, trans, &n, &k, &w->alpha, TGBLAS_WHOLE(a, 0), &w->beta,
-                                   TGBLAS_WHOLE(c, 2));
+        tgblas_f_psyrk(call->type)(uplo, trans, &n, &k, &w->alpha, TGBLAS_WHOLE(a), &w->beta,
+                                   TGBLAS_WHOLE(c));
     else
-        tgblas_f_pgeadd(call->type)(trans, &m, &n, &w->alpha, TGBLAS_WHOLE(a, 0), &w->beta,
-                                    TGBLAS_WHOLE(c, 2));
+        tgblas_f_pgeadd(call->type)(trans, &m, &n, &w->alpha, TGBLAS_WHOLE(a), &w->beta,
+                                    TGBLAS_WHOLE(c));
 }
 #undef TGBLAS_WHOLE
 

@@ -16,7 +16,8 @@ static inline tgblas_mp_matrix tgblas_matrix_for_engine(const tgblas_call *call,
                                                         const tgblas_layout *m) {
     const tgblas_mp_matrix matrix = {
         m->rows, m->cols, call->status ? NULL : tgblas_block_of(m->memory).data,
-        tgblas_max(tgblas_dealt(m->rows, m->block, m->seat.row, m->seat.rows), 1)};
+        tgblas_max(tgblas_dealt(m->rows, m->block, m->seat.row, m->seat.rows), 1),
+        tgblas_dealt(m->cols, m->block, m->seat.col, m->seat.cols)};
     return matrix;
 }
 
@@ -25,18 +26,17 @@ static inline void tgblas_start_job(tgblas_mp_job *job, blas_grid *grid, const c
                                     const void *output) {
     tgblas_start_collective(&job->all, grid, site, name, type);
     memset(&job->work, 0, sizeof job->work);
-    const bool solves = routine == TGBLAS_MP_TRSM;
-    job->output_name = solves ? "B" : "C";
-    job->output = solves ? TGBLAS_MP_OPERAND(&job->all, "B", output)
-                         : TGBLAS_MP_OPERAND(&job->all, "C", output);
+    job->output_name = routine == TGBLAS_MP_TRSM ? "B" : "C";
+    job->output = tgblas_mp_operand(&job->all, job->output_name, output);
     job->work.routine = routine;
     job->work.c = tgblas_matrix_for_engine(&job->all.call, &job->output);
     job->work.k = 1;
 }
 
 static inline tgblas_mp_matrix tgblas_mp_input(tgblas_mp_job *job, const char *name,
-                                               tgblas_layout m) {
+                                               const void *array) {
     tgblas_call *call = &job->all.call;
+    const tgblas_layout m = tgblas_mp_operand(&job->all, name, array);
     const tgblas_mp_matrix input = tgblas_matrix_for_engine(call, &m);
     if (m.block && job->output.block && m.block != job->output.block)
         TGBLAS_REFUSE(call,
@@ -46,7 +46,6 @@ static inline tgblas_mp_matrix tgblas_mp_input(tgblas_mp_job *job, const char *n
         TGBLAS_REFUSE(call, "the output %s is also %s", job->output_name, name);
     return input;
 }
-#define TGBLAS_MP_INPUT(job, A) tgblas_mp_input(job, #A, TGBLAS_MP_OPERAND(&(job)->all, #A, A))
 
 /* The flags of each kind count from 0. */
 static inline void tgblas_mp_flag(tgblas_mp_job *job, const char *name, int32_t flag, int32_t last,
@@ -86,7 +85,7 @@ TGBLAS_OUTLINED cuDoubleComplex tgblas_mp_scalar(tgblas_mp_job *job, const char 
 }
 
 static inline tgblas_mp_matrix tgblas_after_op(tgblas_mp_matrix a, cublasOperation_t op) {
-    const tgblas_mp_matrix turned = {a.cols, a.rows, NULL, 0};
+    const tgblas_mp_matrix turned = {a.cols, a.rows, NULL, 0, 0};
     return op == CUBLAS_OP_N ? a : turned;
 }
 
@@ -167,13 +166,13 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mp_gemm(blas_grid *grid, const char *site,
     tgblas_start_job(&job, grid, site, "blas_mp_gemm", TGBLAS_MP_GEMM, type, C);
     w->transa = tgblas_mp_op(&job, "transa", transa);
     w->transb = tgblas_mp_op(&job, "transb", transb);
-    w->a = TGBLAS_MP_INPUT(&job, A);
-    w->b = TGBLAS_MP_INPUT(&job, B);
+    w->a = tgblas_mp_input(&job, "A", A);
+    w->b = tgblas_mp_input(&job, "B", B);
     w->alpha = tgblas_mp_scalar(&job, "alpha", alpha);
     w->beta = tgblas_mp_scalar(&job, "beta", beta);
     const tgblas_mp_matrix a = tgblas_after_op(w->a, transa), b = tgblas_after_op(w->b, transb);
     tgblas_mp_need(&job, "op(B)", b, a.cols, b.cols, "op(A)", a);
-    const tgblas_mp_matrix product = {a.rows, b.cols, NULL, 0};
+    const tgblas_mp_matrix product = {a.rows, b.cols, NULL, 0, 0};
     tgblas_mp_need(&job, "C", w->c, a.rows, b.cols, "op(A) op(B)", product);
     w->k = a.cols;
     return tgblas_finish_job(&job);
@@ -199,7 +198,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mp_trsm(blas_grid *grid, const char *site,
     w->side = side, w->diag = diag;
     w->uplo = tgblas_mp_uplo(&job, uplo);
     w->transa = tgblas_mp_op(&job, "trans", trans);
-    w->a = TGBLAS_MP_INPUT(&job, A);
+    w->a = tgblas_mp_input(&job, "A", A);
     w->alpha = tgblas_mp_scalar(&job, "alpha", alpha);
     const int64_t n = side == CUBLAS_SIDE_LEFT ? w->c.rows : w->c.cols;
     tgblas_mp_need(&job, "A", w->a, n, n, "B", w->c);
@@ -224,7 +223,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mp_syrk(blas_grid *grid, const char *site,
         TGBLAS_FAIL(
             &job.all.call, CUBLAS_STATUS_NOT_SUPPORTED,
             "a complex syrk cannot take CUBLAS_OP_C, and there is no herk; use blas_mp_gemm");
-    w->a = TGBLAS_MP_INPUT(&job, A);
+    w->a = tgblas_mp_input(&job, "A", A);
     w->alpha = tgblas_mp_scalar(&job, "alpha", alpha);
     w->beta = tgblas_mp_scalar(&job, "beta", beta);
     const tgblas_mp_matrix a = tgblas_after_op(w->a, trans);
@@ -248,7 +247,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mp_geadd(blas_grid *grid, const char *site
     tgblas_mp_work *w = &job.work;
     tgblas_start_job(&job, grid, site, "blas_mp_geadd", TGBLAS_MP_GEADD, type, C);
     w->transa = tgblas_mp_op(&job, "trans", trans);
-    w->a = TGBLAS_MP_INPUT(&job, A);
+    w->a = tgblas_mp_input(&job, "A", A);
     w->alpha = tgblas_mp_scalar(&job, "alpha", alpha);
     w->beta = tgblas_mp_scalar(&job, "beta", beta);
     const tgblas_mp_matrix a = tgblas_after_op(w->a, trans);

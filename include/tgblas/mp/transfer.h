@@ -80,7 +80,7 @@ static inline void tgblas_check_roots_view(tgblas_mp_crossing *x) {
     if (x->upload)
         (void)tgblas_input(call, "the host view", host, TGBLAS_HOST_MEMORY);
     else
-        tgblas_output(call, "the host view", host, TGBLAS_HOST_MEMORY);
+        tgblas_output(call, "view", host, TGBLAS_HOST_MEMORY);
     if (host->rows != m->rows || host->cols != m->cols)
         TGBLAS_REFUSE(call, "A is " TGBLAS_SHAPE_IS ", but the host view is " TGBLAS_SHAPE_IS "%s",
                       m->rows, m->cols, host->rows, host->cols,
@@ -97,7 +97,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mp_transfer(blas_grid *grid, const char *s
     tgblas_call *call = &x.all.call;
     tgblas_start_collective(&x.all, grid, site, upload ? "blas_mp_upload" : "blas_mp_download",
                             type);
-    x.layout = TGBLAS_MP_OPERAND(&x.all, "A", array);
+    x.layout = tgblas_mp_operand(&x.all, "A", array);
     x.upload = upload, x.root = (int)root, x.host = tgblas_view_of(host);
     TGBLAS_SHARE(&x.all, root);
     if (tgblas_ok(call) && (root < 0 || root >= grid->size))

@@ -3,8 +3,8 @@
  *   tgblas_engine          its hold on a grid, which starts as zeros
  *   tgblas_engine_open     one of TGBLAS_ENGINE_STEPS steps
  *   tgblas_engine_prepare  says what workspace the work needs
- *   tgblas_engine_run      queues it on the context's stream; the host's workspace is then done
- * with tgblas_engine_close
+ *   tgblas_engine_run      queues it on the context's stream, and is done with host workspace
+ *   tgblas_engine_close
  *
  * All processes have succeeded so far whenever one of the middle three starts. */
 #ifndef TGBLAS_MP_WORK_H
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     int64_t rows, cols;
     void *data;
-    int64_t ld;
+    int64_t ld, own_cols;
 } tgblas_mp_matrix;
 
 typedef enum { TGBLAS_MP_GEMM, TGBLAS_MP_TRSM, TGBLAS_MP_SYRK, TGBLAS_MP_GEADD } tgblas_mp_routine;
