@@ -231,7 +231,8 @@ TEST(processes_that_make_different_calls_are_told) {
     const int odd = rank == 1;
     expect_all_refuse(blas_mp_resize(grid, &A, 4, 4 + odd),
                       "cols must be the same on all processes");
-    expect_all_refuse(blas_mp_resize(grid, &(spread){.block = 1 + odd}, 4, 4), ".block must be");
+    spread uneven = {.block = 1 + odd};
+    expect_all_refuse(blas_mp_resize(grid, &uneven, 4, 4), ".block must be");
     expect_all_refuse(blas_mp_upload(grid, &A, odd, blas_col_major(counting, 4, 4, 0)),
                       "root must be");
     expect_all_refuse(blas_mp_free(grid, odd ? (spread *)NULL : &small), "on process 1, ");
