@@ -265,9 +265,10 @@ TEST(lu_takes_one_kernel_up_to_64_and_blocked_steps_past_that) {
 }
 
 #if defined(TGBLAS_CUSOLVER) || defined(TESTS_ON_CPU_H)
-/* After the library's LU, a kernel looks for subnormal pivots. */
+/* After the library's LU, a kernel looks for subnormal pivots. Another goes around cuSOLVER's. */
 TEST(the_library_takes_one_lu_or_three_choleskys_of_under_512_rows) {
-    EXPECT_KERNEL("solver", factors(65, 1));
+    const bool by_cusolver = strcmp(TGBLAS_BACKEND, "cuda") == 0;
+    EXPECT_ROUTE(gpu, factors(65, 1), {"solver", 1}, {"nans", by_cusolver ? 2 : 0});
     EXPECT_CUBLAS(squares(65, 3));
     const int64_t parts = launches_of(gpu, "solver");
     expect_success(squares(65, 4));

@@ -84,8 +84,8 @@ TEST(host_and_device_scalars_mix_on_a_handle_in_device_mode) {
 TEST(a_call_that_fails_leaves_the_modes_as_found) {
     blas_ctx *const ctx =
         blas_create(&(blas_options){.handle = handle_in_tf32_and_device_mode(), .memory_limit = 1});
-    const blas_view_double A = real_matrix(BLAS_COL_MAJOR, dominant_matrix(TYPE_D, 40)),
-                           C = real_matrix(BLAS_COL_MAJOR, zero_matrix(TYPE_D, 40, 40));
+    const blas_view_double A = real_matrix(BLAS_COL_MAJOR, dominant_matrix(TYPE_D, 100)),
+                           C = real_matrix(BLAS_COL_MAJOR, zero_matrix(TYPE_D, 100, 100));
     expect_failure(ctx, CUBLAS_STATUS_INVALID_VALUE, blas_mat_gemm(ctx, 1, A, A, 0, A), "overlaps");
     expect_modes_as_found(ctx);
     expect_failure(ctx, CUBLAS_STATUS_ALLOC_FAILED, blas_mat_inverse(ctx, A, C, unset_integers(1)),

@@ -145,7 +145,7 @@ TEST(real_symm_dgmm_trmm_and_trsm_copy_nothing_in_one_order) {
 
 /* Raises the limit until the call succeeds, so that each of its allocations gets to fail. Until
  * then it changes nothing. */
-static void check_under_rising_limit(cublasStatus_t (*attempt)(blas_ctx *)) {
+static void check_under_rising_limit(cublasStatus_t (*attempt)(blas_ctx *), bool needs_scratch) {
     enum { ROOM = 1024 };
     blas_ctx *const ctx = context_with_limit(ROOM * sizeof(int));
     blas_array(int) ballast = {0};
@@ -154,7 +154,7 @@ static void check_under_rising_limit(cublasStatus_t (*attempt)(blas_ctx *)) {
         if (spare > ROOM) fail_at(HERE, "no limit was enough: %s", blas_message(ctx));
         expect_success_on(ctx, blas_resize(ctx, &ballast, ROOM - spare));
         const cublasStatus_t status = attempt(ctx);
-        if (status == CUBLAS_STATUS_SUCCESS && spare > 0) break;
+        if (status == CUBLAS_STATUS_SUCCESS && (spare > 0) == needs_scratch) break;
         expect_status(status, CUBLAS_STATUS_ALLOC_FAILED);
         expect_substring(blas_message(ctx), "memory limit");
         expect_rest_unchanged();
@@ -194,18 +194,19 @@ static cublasStatus_t attempt_row_major_inverse(blas_ctx *ctx) {
 }
 
 TEST(a_call_that_lacks_scratch_fails_cleanly_and_changes_nothing) {
-    check_under_rising_limit(attempt_conjugated_gemm);
-    check_under_rising_limit(attempt_row_major_lu);
-    check_under_rising_limit(attempt_row_major_inverse);
+    check_under_rising_limit(attempt_conjugated_gemm, true);
+    const bool by_lapack = strcmp(TGBLAS_BACKEND, "host") == 0; /* the kernels need none */
+    check_under_rising_limit(attempt_row_major_lu, by_lapack);
+    check_under_rising_limit(attempt_row_major_inverse, by_lapack);
 }
 
 TEST(idle_scratch_gives_way_to_an_array_and_comes_back) {
     blas_ctx *const ctx = context_with_limit(1000 * sizeof(int));
     blas_array(int) x = {0};
-    expect_success_on(ctx, attempt_row_major_inverse(ctx));
+    expect_success_on(ctx, attempt_conjugated_gemm(ctx));
     expect_success_on(ctx, blas_resize(ctx, &x, 1000));
-    expect_status(attempt_row_major_inverse(ctx), CUBLAS_STATUS_ALLOC_FAILED);
+    expect_status(attempt_conjugated_gemm(ctx), CUBLAS_STATUS_ALLOC_FAILED);
     expect_success_on(ctx, blas_free(ctx, &x));
-    expect_success_on(ctx, attempt_row_major_inverse(ctx));
+    expect_success_on(ctx, attempt_conjugated_gemm(ctx));
     blas_destroy(ctx);
 }
