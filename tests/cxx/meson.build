@@ -36,7 +36,7 @@ foreach backend, tgblas : backends
     table_runs += {'cxx-controls': [backend, ['--controls', arguments, cuda_headers]]}
   else
     test('cxx-calls', program, suite: backend)
-    table_runs += {'cxx-mistakes': [backend, [arguments, '-DTGBLAS_HOST']]}
+    table_runs += {'cxx-mistakes': [[backend, 'long'], [arguments, '-DTGBLAS_HOST']]}
   endif
 endforeach
 

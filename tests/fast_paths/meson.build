@@ -5,10 +5,10 @@ foreach v : untyped_variants
   patterns = static_library(f'patterns-@name@', 'pattern.c', dependencies: v['dependency'])
 
   # The host back end's plain loops are too slow for these sizes unless they are optimised.
+  # For CUDA this is where the whole library meets -O2's warnings, whatever the build's flags.
   optimised = static_library(f'optimised-@name@', '../support/library.c',
-    c_args: '-DTGBLAS_IMPLEMENTATION',
+    c_args: ['-DTGBLAS_IMPLEMENTATION', '-g1', on_cuda or get_option('optimization') != '0' ? '-O2' : '-O1'],
     dependencies: v['dependency'].partial_dependency(compile_args: true, includes: true),
-    override_options: ['optimization=2'],
   )
 
   programs = {

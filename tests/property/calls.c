@@ -31,6 +31,8 @@ enum {
     BAND_THINNING = 10,
     SOLVER_THINNING = 75
 };
+#elif defined(TGBLAS_HOST)
+enum { THINNING = 2, BAND_THINNING = 2, SOLVER_THINNING = 2 };
 #else
 enum { THINNING = 1, BAND_THINNING = 1, SOLVER_THINNING = 1 };
 #endif

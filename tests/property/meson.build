@@ -46,22 +46,24 @@ endforeach
 
 # An eager build has every routing threshold at its least, so the kernels run at all sizes. It is
 # the one to run under compute-sanitizer. On the CPU, where kernels are slow, the other build has
-# only the narrowest and the widest type.
+# only the widest type.
 foreach v : kernel_variants
   foreach letter : ['s', 'd', 'c', 'z']
-    foreach routing : v['name'] == 'cpu' and letter in ['d', 'c'] ? ['eager-'] : ['', 'eager-']
+    foreach routing : v['name'] == 'cpu' and letter != 'z' ? ['eager-'] : ['', 'eager-']
       name = 'property-@0@@1@-@2@'.format(routing, v['name'], letter)
       exe = executable(name, 'calls.c',
         c_args: '-DELEMENT_' + letter.to_upper(),
         link_with: [property_models, property_outside[v['name'] == 'cpu' ? 'host' : 'cuda']],
         dependencies: [compiled_once[routing + v['name']], v['dependency']],
       )
-      test(name, exe, env: one_thread, suite: v['backend'], depends: v['depends'], timeout: 300)
+      is_long = v['name'] == 'cpu' and (routing == '' or letter in ['d', 'c'])
+      suites = [v['backend']] + (is_long ? ['long'] : [])
+      test(name, exe, env: one_thread, suite: suites, depends: v['depends'], timeout: 300)
       # On a GPU it takes up to 32 GiB.
       if routing == ''
         test('far-@0@-@1@'.format(v['name'], letter), exe,
           env: far,
-          suite: v['backend'],
+          suite: suites,
           depends: v['depends'],
           is_parallel: v['name'] == 'cpu',
           timeout: 300,
