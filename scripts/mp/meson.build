@@ -27,7 +27,6 @@ if 'cuda' in backends
   includes = []
   folders = []
   link = []
-  found = 0
   foreach name, file : {'cublasmp': 'libcublasmp.so.0', 'nccl': 'libnccl.so.2'}
     named = run_command('printenv', name.to_upper() + '_HOME', check: false).stdout().strip()
     home = ''
@@ -35,7 +34,6 @@ if 'cuda' in backends
       foreach folder : [prefix / 'lib64', prefix / 'lib', prefix / 'lib' / cpu + '-linux-gnu']
         if home == '' and fs.is_file(prefix / 'include' / name + '.h') and fs.is_file(folder / file)
           home = folder
-          found += 1
           includes += prefix == '/usr' ? [] : prefix / 'include'
           folders += prefix == '/usr' ? [] : ['-L' + home, '-Wl,-rpath,' + home]
           link += home / file
@@ -46,7 +44,7 @@ if 'cuda' in backends
       message(name.to_upper() + f'_HOME is @named@, which lacks include/@name@.h or lib/@file@')
     endif
   endforeach
-  if found == 2
+  if link.length() == 2
     # cuBLASMp needs the driver's library, which a machine that only builds does not have.
     mp_parts += {'cuda': {
       'includes': includes + mpi_includes,
