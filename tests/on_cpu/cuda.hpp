@@ -65,6 +65,7 @@ inline unsigned atomicInc(unsigned *counter, unsigned last) {
 }
 
 template <class T> T min(T a, T b) { return a < b ? a : b; }
+inline void atomicMin(long long *word, long long value) { *word = min(*word, value); }
 inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
 inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) {
     return (unsigned __int128)a * b >> 64;

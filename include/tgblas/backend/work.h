@@ -95,11 +95,14 @@ typedef struct {
     bool unit, solves, mends;
 } tgblas_triangle_work;
 
-/* How a kernel reports a failure: it sets *word to `number`, unless an earlier one has set it. */
+/* How a kernel reports a failure, in two words of pinned memory. It sets word[0] to `source`,
+ * unless an earlier call has set it. A solver also lowers word[1] to the first matrix that failed,
+ * shifted left by TGBLAS_COLUMN_BITS, plus that matrix's failing column. */
 TGBLAS_SHARED(struct, tgblas_alarm, {
-    int32_t *word;
-    int32_t number;
+    int64_t *word;
+    int64_t source;
 })
+enum { TGBLAS_COLUMN_BITS = 24 };
 
 /* What a product has beyond c = alpha a b + beta c.
  *   A_LOWER, A_UPPER  only that triangle of a is read, and the other is no part of any sum,

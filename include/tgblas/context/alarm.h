@@ -8,49 +8,88 @@
 #include "../backend/work.h"
 #include "stream.h"
 
-/* What a kernel needs to fail this call with that sentence. */
-TGBLAS_COLD tgblas_alarm tgblas_alarm_for(tgblas_call *call, const char *sentence) {
+static inline void tgblas_clear_alarm(int64_t *word) {
+    word[0] = 0;
+    word[1] = INT64_MAX;
+}
+
+static inline bool tgblas_starts_as(const char *kept, size_t room, const char *text) {
+    return !strncmp(kept, text, room - 1);
+}
+
+/* The message's index in the context's list, to which it is added at first use. */
+TGBLAS_COLD size_t tgblas_list_warning(tgblas_call *call, const char *sentence) {
+    tgblas_list *list = &call->ctx->warnings;
+    const char *site = call->site ? call->site : "";
+    for (size_t i = 0; i < list->count; i++) {
+        const tgblas_warning *w = (const tgblas_warning *)list->items + i;
+        if (tgblas_starts_as(w->site, sizeof w->site, site) &&
+            tgblas_starts_as(w->name, sizeof w->name, call->name) &&
+            tgblas_starts_as(w->sentence, sizeof w->sentence, sentence))
+            return i;
+    }
+    tgblas_warning *w = (tgblas_warning *)tgblas_push(call, list, sizeof *w);
+    if (!w) return 0;
+    (void)snprintf(w->site, sizeof w->site, "%s", site);
+    (void)snprintf(w->name, sizeof w->name, "%s", call->name);
+    (void)snprintf(w->sentence, sizeof w->sentence, "%s", sentence);
+    return list->count - 1;
+}
+
+/* What a kernel needs to fail this call with that sentence. The low 32 bits of .source hold the
+ * message's number, from 1. The high ones count the calls, so that two calls from one line do not
+ * mix up their failed matrices. */
+TGBLAS_OUTLINED tgblas_alarm tgblas_alarm_for(tgblas_call *call, const char *sentence) {
     tgblas_alarm alarm = {NULL, 0};
     if (!tgblas_ok(call)) return alarm;
     blas_ctx *ctx = call->ctx;
     void *word = ctx->device.alarm;
-    if (!word) tgblas_note(call, tgblas_device_pin(&ctx->device, &word, sizeof(int32_t)));
+    if (!word) tgblas_note(call, tgblas_device_pin(&ctx->device, &word, 2 * sizeof(int64_t)));
     if (!tgblas_ok(call)) return alarm;
-    if (!ctx->device.alarm) *(int32_t *)word = 0;
-    alarm.word = ctx->device.alarm = (int32_t *)word;
-
-    tgblas_warning warning;
-    memset(&warning, 0, sizeof warning);
-    (void)snprintf(warning.site, sizeof warning.site, "%s", call->site ? call->site : "");
-    (void)snprintf(warning.name, sizeof warning.name, "%s", call->name);
-    (void)snprintf(warning.sentence, sizeof warning.sentence, "%s", sentence);
-    const tgblas_warning *listed = (const tgblas_warning *)ctx->warnings.items;
-    size_t i = 0;
-    while (i < ctx->warnings.count && memcmp(&listed[i], &warning, sizeof warning) != 0) i++;
-    void *added =
-        i < ctx->warnings.count ? NULL : tgblas_push(call, &ctx->warnings, sizeof warning);
-    if (added) memcpy(added, &warning, sizeof warning);
-    alarm.number = (int32_t)i + 1;
+    if (!ctx->device.alarm) tgblas_clear_alarm((int64_t *)word);
+    alarm.word = ctx->device.alarm = (int64_t *)word;
+    alarm.source = (int64_t)(ctx->alarm_count++ & INT32_MAX) << 32 |
+                   (int64_t)(tgblas_list_warning(call, sentence) + 1);
     return alarm;
 }
 
-/* Waits. If a kernel has raised an alarm, this fails with the message of the call that ran it. */
-static inline void tgblas_settle(tgblas_call *call) {
-    tgblas_wait(call);
-    blas_ctx *ctx = call->ctx;
-    if (!tgblas_ok(call) || !ctx->device.alarm || !*ctx->device.alarm) return;
+/* After a wait: records the failure that a kernel has reported, and returns whether there was one.
+ */
+TGBLAS_COLD bool tgblas_record_alarm(blas_ctx *ctx) {
+    int64_t *word = ctx->device.alarm;
+    if (!word || !word[0]) return false;
     const tgblas_warning *due =
-        (const tgblas_warning *)ctx->warnings.items + (*ctx->device.alarm - 1);
-    *ctx->device.alarm = 0;
-    call->status = CUBLAS_STATUS_INVALID_VALUE;
-    call->recorded = true;
-    tgblas_record_failure(tgblas_from(ctx, *due->site ? due->site : NULL), call->status, due->name,
-                          "%s", due->sentence);
+        (const tgblas_warning *)ctx->warnings.items + ((uint32_t)word[0] - 1);
+    const tgblas_caller caller = tgblas_from(ctx, *due->site ? due->site : NULL);
+    if (word[1] == INT64_MAX)
+        tgblas_record_failure(caller, CUBLAS_STATUS_INVALID_VALUE, due->name, "%s", due->sentence);
+    else
+        tgblas_record_failure(caller, CUBLAS_STATUS_INVALID_VALUE, due->name,
+                              "matrix %" PRId64 " fails at column %" PRId64 ": %s",
+                              word[1] >> TGBLAS_COLUMN_BITS,
+                              word[1] & ((1 << TGBLAS_COLUMN_BITS) - 1), due->sentence);
+    tgblas_clear_alarm(word);
+    if (!ctx->on_device.status) ctx->on_device = ctx->last;
+    return true;
 }
 
-/* How a call ends under .debug. */
-static inline void tgblas_settle_if_possible(tgblas_call *call) {
-    if (tgblas_ok(call) && !tgblas_is_recording(call->ctx)) tgblas_settle(call);
+/* The last step of a call that returns a result to the host, and of every call under .debug. The
+ * former fails if any kernel has reported a failure since the last check. */
+static inline void tgblas_settle(tgblas_call *call) {
+    blas_ctx *ctx = call->ctx;
+    const bool raised = ctx->device.alarm && *(volatile int64_t *)ctx->device.alarm;
+    if (!tgblas_ok(call) || !(raised || ctx->debug || ctx->on_device.status) ||
+        tgblas_is_recording(ctx))
+        return;
+    tgblas_wait(call);
+    if (!tgblas_ok(call)) return;
+    const bool is_new = tgblas_record_alarm(ctx);
+    if (call->returns_result && ctx->on_device.status)
+        ctx->last = ctx->on_device;
+    else if (!is_new)
+        return;
+    call->status = CUBLAS_STATUS_INVALID_VALUE;
+    call->recorded = true;
 }
 
 TGBLAS_API(cublasStatus_t, tgblas_check, const char *site, blas_ctx *ctx) {
@@ -59,11 +98,12 @@ TGBLAS_API(cublasStatus_t, tgblas_check, const char *site, blas_ctx *ctx) {
     if (!ctx) return call.status;
     tgblas_will_wait(&call);
     if (call.status && !ctx->creation.status) return tgblas_end(&call); /* it is captured */
-    tgblas_settle(&call);
+    tgblas_wait(&call);
+    if (tgblas_ok(&call)) (void)tgblas_record_alarm(ctx);
     (void)tgblas_end(&call);
     const cublasStatus_t status = ctx->first.status;
     if (status) ctx->last = ctx->first;
-    ctx->first.status = CUBLAS_STATUS_SUCCESS;
+    ctx->first.status = ctx->on_device.status = CUBLAS_STATUS_SUCCESS;
     return status;
 }
 

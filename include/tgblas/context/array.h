@@ -20,12 +20,24 @@ typedef enum { BLAS_COL_MAJOR, BLAS_ROW_MAJOR } blas_order;
         int64_t size DEFAULT, rows DEFAULT, cols DEFAULT, count DEFAULT;                           \
         blas_order order DEFAULT;                                                                  \
         char tgblas_anchor[1] DEFAULT;                                                             \
+        int8_t tgblas_sizes DEFAULT; /* how many its shape was given with; 0 if it has none */     \
         tgblas_ticket tgblas_memory DEFAULT;                                                       \
     } name;
 #define TGBLAS_DEFINE_ARRAY(_, type, T, suffix, ...)                                               \
     TGBLAS_ARRAY_STRUCT(blas_array_##suffix, T, TGBLAS_ZERO_BY_DEFAULT)
 TGBLAS_ELEMENTS(TGBLAS_DEFINE_ARRAY, )
 TGBLAS_ARRAY_STRUCT(tgblas_array, void, )
+
+typedef struct {
+    int64_t rows, cols, count;
+    int8_t sizes;
+} tgblas_array_shape;
+
+static inline tgblas_array_shape tgblas_shape_from(int8_t sizes, int64_t rows, int64_t cols,
+                                                   int64_t count) {
+    const tgblas_array_shape shape = {rows, cols, count, sizes};
+    return shape;
+}
 
 /* A call that works on one array. */
 typedef struct {
@@ -51,8 +63,8 @@ static inline void tgblas_start_on_array(tgblas_array_call *on, tgblas_caller ca
 }
 
 /* Gives on->x the shape, in new memory if its size changes. The old memory is still held. */
-TGBLAS_OUTLINED void tgblas_reshape(tgblas_array_call *on, int64_t rows, int64_t cols,
-                                    int64_t count) {
+TGBLAS_OUTLINED void tgblas_reshape(tgblas_array_call *on, tgblas_array_shape shape) {
+    const int64_t rows = shape.rows, cols = shape.cols, count = shape.count;
     tgblas_refuse_if_recording(&on->call, "resizes or frees an array");
     int64_t size = 0, bytes = 0;
     const bool negative = rows < 0 || cols < 0 || count < 0;
@@ -71,6 +83,7 @@ TGBLAS_OUTLINED void tgblas_reshape(tgblas_array_call *on, int64_t rows, int64_t
     on->x.rows = rows;
     on->x.cols = cols;
     on->x.count = count;
+    on->x.tgblas_sizes = shape.sizes;
 }
 
 /* Stores on->x in the user's array, or on failure leaves that as it was. Either way the memory
@@ -88,11 +101,11 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_commit_array(tgblas_array_call *on, void *
 }
 
 TGBLAS_API(cublasStatus_t, tgblas_resize, tgblas_caller caller, tgblas_type type, void *array,
-           int64_t rows, int64_t cols, int64_t count) {
+           tgblas_array_shape shape) {
     tgblas_array_call on;
     tgblas_start_on_array(&on, caller, "blas_resize", type, array);
     const tgblas_array before = on.x;
-    tgblas_reshape(&on, rows, cols, count);
+    tgblas_reshape(&on, shape);
     if (on.x.data != before.data)
         tgblas_copy_bytes(&on.call, on.x.data, before.data,
                           (size_t)(tgblas_min(on.x.size, before.size) * tgblas_size_of(type)));
@@ -109,7 +122,7 @@ static inline void tgblas_transfer_array(tgblas_array_call *on, bool upload, voi
 }
 
 static inline void tgblas_need_a_size(tgblas_array_call *on) {
-    if (tgblas_ok(&on->call) && on->call.ctx->debug && !on->x.rows && !on->x.cols && !on->x.count)
+    if (!on->x.tgblas_sizes)
         TGBLAS_REFUSE(
             &on->call,
             "the array has no size: give it one with blas_resize, or pass a shape to blas_upload");
@@ -125,10 +138,10 @@ TGBLAS_API(cublasStatus_t, tgblas_upload, tgblas_caller caller, tgblas_type type
 }
 
 TGBLAS_API(cublasStatus_t, tgblas_upload_as, tgblas_caller caller, tgblas_type type, void *array,
-           const void *host, int64_t rows, int64_t cols, int64_t count) {
+           const void *host, tgblas_array_shape shape) {
     tgblas_array_call on;
     tgblas_start_on_array(&on, caller, "blas_upload", type, array);
-    tgblas_reshape(&on, rows, cols, count);
+    tgblas_reshape(&on, shape);
     tgblas_transfer_array(&on, true, on.x.data, host);
     return tgblas_commit_array(&on, array);
 }
@@ -138,6 +151,7 @@ TGBLAS_API(cublasStatus_t, tgblas_download, tgblas_caller caller, tgblas_type ty
     tgblas_array_call on;
     tgblas_start_on_array(&on, caller, "blas_download", type, array);
     tgblas_need_a_size(&on);
+    tgblas_will_return_result(&on.call);
     tgblas_transfer_array(&on, false, host, on.x.data);
     return tgblas_end(&on.call);
 }
@@ -152,7 +166,7 @@ TGBLAS_API(cublasStatus_t, tgblas_zero, tgblas_caller caller, tgblas_type type, 
 TGBLAS_API(cublasStatus_t, tgblas_free, tgblas_caller caller, tgblas_type type, void *array) {
     tgblas_array_call on;
     tgblas_start_on_array(&on, caller, "blas_free", type, array);
-    tgblas_reshape(&on, 0, 0, 0);
+    tgblas_reshape(&on, tgblas_shape_from(0, 0, 0, 0));
     return tgblas_commit_array(&on, array);
 }
 
@@ -173,9 +187,9 @@ TGBLAS_API(cublasStatus_t, tgblas_free, tgblas_caller caller, tgblas_type type, 
      host)
 
 #define TGBLAS_FIFTH(a, b, c, d, fifth, ...) fifth
-#define TGBLAS_SHAPE_1(n) n, 1, 1
-#define TGBLAS_SHAPE_2(rows, cols) rows, cols, 1
-#define TGBLAS_SHAPE_3(rows, cols, count) rows, cols, count
+#define TGBLAS_SHAPE_1(n) tgblas_shape_from(1, n, 1, 1)
+#define TGBLAS_SHAPE_2(rows, cols) tgblas_shape_from(2, rows, cols, 1)
+#define TGBLAS_SHAPE_3(rows, cols, count) tgblas_shape_from(3, rows, cols, count)
 #define TGBLAS_SHAPE(...)                                                                          \
     TGBLAS_FIFTH(~, __VA_ARGS__, TGBLAS_SHAPE_3, TGBLAS_SHAPE_2, TGBLAS_SHAPE_1, ~)(__VA_ARGS__)
 

@@ -41,7 +41,8 @@ typedef struct tgblas_call {
     void *device_before;
     cublasPointerMode_t pointer_mode_before;
     cublasMath_t math_before;
-    bool lists_sizes; /* in its message: they are the user's own */
+    bool lists_sizes;    /* in its message: they are the user's own */
+    bool returns_result; /* to the host, so it also reports failures on the device */
     bool recorded, entered, set_pointer_mode, set_math;
 } tgblas_call;
 
@@ -62,6 +63,7 @@ static inline tgblas_call *tgblas_on_handle(tgblas_call *call, cublasHandle_t ha
     call->pointer_mode_before = CUBLAS_POINTER_MODE_HOST;
     call->math_before = CUBLAS_DEFAULT_MATH;
     call->lists_sizes = true;
+    call->returns_result = false;
     call->recorded = call->entered = call->set_pointer_mode = call->set_math = false;
     return call;
 }
@@ -156,7 +158,7 @@ static inline cublasStatus_t tgblas_end(tgblas_call *call) {
     if (call->set_math) (void)cublasSetMathMode(call->handle, call->math_before);
     if (call->entered) {
         blas_ctx *ctx = call->ctx;
-        if (ctx->debug) ctx->debug(call);
+        if (ctx->debug || call->returns_result) ctx->settle(call);
         ctx->scratch.in_use = ctx->outputs.count = ctx->stand_ins.count = 0;
         tgblas_device_leave(&ctx->device, call->device_before);
     }

@@ -76,11 +76,14 @@ struct tgblas_call;
 
 typedef struct blas_ctx {
     tgblas_device device;
-    tgblas_failure creation, first, last; /* first: since the last check */
+    tgblas_failure creation, last;
+    tgblas_failure first, on_device; /* since the last check: of any kind, and from a kernel */
     blas_precision precision;
     FILE *log;
-    void (*debug)(struct tgblas_call *); /* NULL, or what ends every call */
+    bool debug;
+    void (*settle)(struct tgblas_call *); /* a pointer, so that cuBLAS alone links a call */
     tgblas_list warnings;
+    uint32_t alarm_count;
 
     tgblas_block *blocks;
     uint32_t block_count, free_block; /* free_block == block_count: the table is full */

@@ -51,7 +51,8 @@ static inline blas_ctx *tgblas_create(const char *site, const int *id, const bla
     ctx->memory_limit = options.memory_limit;
     ctx->precision = options.precision;
     ctx->log = options.log;
-    ctx->debug = options.debug ? tgblas_settle_if_possible : NULL;
+    ctx->debug = options.debug;
+    ctx->settle = tgblas_settle;
 
     /* A context may get the address of a destroyed one; that one's tickets must not fit it. */
     struct timespec now = {0, 0};

@@ -22,6 +22,12 @@ static inline void tgblas_will_wait(tgblas_call *call) {
     tgblas_refuse_if_recording(call, "waits for the device");
 }
 
+/* The same, for a call that hands the host something that the device has computed. */
+static inline void tgblas_will_return_result(tgblas_call *call) {
+    tgblas_will_wait(call);
+    call->returns_result = true;
+}
+
 static inline void tgblas_wait(tgblas_call *call) {
     tgblas_will_wait(call);
     if (!call->status) tgblas_note(call, tgblas_device_wait(&call->ctx->device));

@@ -132,8 +132,8 @@ static inline cublasStatus_t tgblas_end_collective(tgblas_collective *all) {
     ctx->log = all->log;
 
     /* Under .debug the end would wait again, and could fail on this process alone. */
-    void (*const debug)(tgblas_call *) = ctx->debug;
-    ctx->debug = NULL;
+    const bool debug = ctx->debug;
+    ctx->debug = false;
     const cublasStatus_t status = tgblas_end(&all->call);
     ctx->debug = debug;
     return status;

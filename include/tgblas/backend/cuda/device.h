@@ -49,7 +49,7 @@ typedef struct tgblas_device {
     void *mailbox;   /* device memory for a result on its way to the host */
     void *staging;   /* pinned chunks; see staging.h */
     tgblas_ring ring;
-    int32_t *alarm; /* pinned; see tgblas_alarm in work.h */
+    int64_t *alarm; /* pinned; see tgblas_alarm in work.h */
     void *cusolver;
     void (*close_cusolver)(void *); /* a pointer, so that only its users link it */
 } tgblas_device;

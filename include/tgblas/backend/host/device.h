@@ -2,7 +2,7 @@
 #ifndef TGBLAS_BACKEND_HOST_DEVICE_H
 #define TGBLAS_BACKEND_HOST_DEVICE_H
 
-#include "../element.h"
+#include "../work.h"
 #include "handle.h"
 
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
     cublasHandle_t handle;
     bool owns_handle;
     const char *reason;
-    int32_t *alarm;
+    int64_t *alarm;
     void *workspace; /* for the steps of a formula */
     size_t workspace_bytes;
 } tgblas_device;
@@ -31,6 +31,17 @@ static inline cublasStatus_t tgblas_device_refuse(tgblas_device *device, cublasS
 
 static inline cublasStatus_t tgblas_host_decline(tgblas_device *device) {
     return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED, "BLAS does this on the host");
+}
+
+/* The host's forms of raise_alarm and raise_alarm_at, which kernels call. */
+static inline bool tgblas_raise_alarm(tgblas_alarm alarm) {
+    if (alarm.word && !alarm.word[0]) alarm.word[0] = alarm.source;
+    return alarm.word && alarm.word[0] == alarm.source;
+}
+
+static inline void tgblas_raise_alarm_at(tgblas_alarm alarm, int64_t matrix, int64_t column) {
+    if (tgblas_raise_alarm(alarm))
+        alarm.word[1] = tgblas_min(alarm.word[1], matrix << TGBLAS_COLUMN_BITS | column);
 }
 
 static inline void *tgblas_device_enter(const tgblas_device *device) {

@@ -183,8 +183,7 @@ static inline void tgblas_do_step(const tgblas_evaluation *e, const tgblas_step 
         return;
     case TGBLAS_DO_RAISE:
         for (int64_t i = 0; i < n; i++)
-            if (i0[i] > 0 && !*e->work->alarms[i0[i] - 1].word)
-                *e->work->alarms[i0[i] - 1].word = e->work->alarms[i0[i] - 1].number;
+            if (i0[i] > 0) (void)tgblas_raise_alarm(e->work->alarms[i0[i] - 1]);
         return;
     case TGBLAS_DO_SPREAD:
         for (int64_t i = 0; i < run && run < 16; i++)

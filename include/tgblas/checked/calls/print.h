@@ -144,6 +144,7 @@ TGBLAS_API(cublasStatus_t, tgblas_print, tgblas_caller caller, FILE *file, tgbla
     tgblas_start(&call, caller, "blas_print", v.type);
     if (!file) TGBLAS_REFUSE(&call, "file is NULL");
     tgblas_input(&call, "A", &unmarked, TGBLAS_MAY_BE_BANDED);
+    tgblas_will_return_result(&call);
     tgblas_wait(&call);
     if (!tgblas_ok(&call)) return tgblas_end(&call);
 

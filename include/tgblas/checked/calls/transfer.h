@@ -118,7 +118,9 @@ TGBLAS_API(cublasStatus_t, tgblas_transfer, tgblas_caller caller, const char *na
     tgblas_view device = tgblas_view_of(device_ref), host = tgblas_view_of(host_ref);
     tgblas_call call;
     tgblas_start_transfer(&call, caller, name, put, &device, &host);
-    if (waits)
+    if (waits && !put)
+        tgblas_will_return_result(&call);
+    else if (waits)
         tgblas_will_wait(&call);
     else if (tgblas_has_work(&call))
         tgblas_need_pinned(&call, &host);

@@ -148,6 +148,7 @@ static inline void tgblas_output(tgblas_call *call, const char *name, tgblas_vie
                                  int32_t role) {
     if (!tgblas_output_count(call)) call->count = v->count;
     const tgblas_extent extent = tgblas_input(call, name, v, role);
+    if (tgblas_is_on_host(v)) tgblas_will_return_result(call);
     if (v->marks & TGBLAS_READ_ONLY) TGBLAS_REFUSE(call, "the output %s is read-only", name);
     if (v->marks & TGBLAS_CONJUGATED) TGBLAS_REFUSE(call, "the output %s is conjugated", name);
     if (!(role & TGBLAS_UNBATCHED) && v->count != call->count)

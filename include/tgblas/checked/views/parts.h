@@ -127,6 +127,8 @@ static inline tgblas_view tgblas_flat(tgblas_view v) {
         return tgblas_spoiled(&v,
                               "blas_flat needs a tight matrix, but this #x# one has other strides",
                               v.rows, v.cols, 0);
+    if (v.rows > 1 && v.cols > 1)
+        v.marks |= v.row_step == 1 ? TGBLAS_FLATTENED_BY_COLUMNS : TGBLAS_FLATTENED_BY_ROWS;
     v.rows *= v.cols;
     v.cols = v.row_step = 1;
     return v;
@@ -248,9 +250,19 @@ typedef enum {
     TGBLAS_ADJOIN
 } tgblas_derivation;
 
+/* Whether a view of a one-size array is still all of it, and still does not say whether it is a
+ * row or a column. `length` is that of a slice. */
+static inline bool tgblas_keeps_every_element(const tgblas_view *v, tgblas_derivation how,
+                                              int64_t length) {
+    return how == TGBLAS_MARK || how == TGBLAS_BATCH_OF || how == TGBLAS_ITEM_OF ||
+           how == TGBLAS_REVERSE || how == TGBLAS_FLATTEN ||
+           (how == TGBLAS_SLICE && length == v->rows);
+}
+
 TGBLAS_OUTLINED tgblas_view tgblas_derive(tgblas_ref from, tgblas_derivation how, int64_t a,
                                           int64_t b, int64_t c, int64_t d) {
-    const tgblas_view v = tgblas_view_of(from);
+    tgblas_view v = tgblas_view_of(from);
+    if (!tgblas_keeps_every_element(&v, how, b)) v.marks &= ~TGBLAS_ONE_SIZE;
     switch (how) {
     case TGBLAS_MARK: return tgblas_marked(v, (int32_t)a);
     case TGBLAS_BATCH_OF: return tgblas_batch(v, a, b);

@@ -238,18 +238,26 @@ TGBLAS_SOURCE(tgblas_shuffle_source, {
 /* For a kernel that checks what only the device can see, such as pivots. It follows
  * tgblas_alarm_source. */
 TGBLAS_SOURCE(tgblas_raise_source, {
-    using Word = volatile int32_t;
+    /* Returns whether this call's failure is the one that the host will report. */
+    bool raise_alarm(tgblas_alarm alarm) {
+        if (!alarm.word) return false;
+        const int64_t earlier = alarm.word[0];
+        if (!earlier) alarm.word[0] = alarm.source;
+        return !earlier || earlier == alarm.source;
+}
 
-    void raise_alarm(tgblas_alarm alarm) {
-        Word *word = alarm.word;
-        if (word && !*word) *word = alarm.number;
-    }
+/* The atomic crosses the bus, so a cached read skips it for most later matrices. The shift is
+ * TGBLAS_COLUMN_BITS. */
+void raise_alarm_at(tgblas_alarm alarm, int64_t matrix, int column) {
+    const int64_t place = matrix << 24 | column;
+    if (raise_alarm(alarm) && place < alarm.word[1]) atomicMin(alarm.word + 1, place);
+}
 
-    template <class T> void exchange(T & a, T & b) {
-        const T was = a;
-        a = b;
-        b = was;
-    }
+template <class T> void exchange(T &a, T &b) {
+    const T was = a;
+    a = b;
+    b = was;
+}
 })
 
 TGBLAS_SOURCE(tgblas_operands_source, {
