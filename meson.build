@@ -1,5 +1,5 @@
 project('tgblas', 'c',
-  version: '0.2.0',
+  version: '0.3.0',
   license: 'MIT',
   meson_version: '>=1.0',
   default_options: ['c_std=c11', 'cpp_std=c++17', 'warning_level=3'],

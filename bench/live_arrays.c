@@ -23,7 +23,7 @@ static double time_operations(const crowd *c) {
     for (int64_t i = 0; i < (int64_t)SWEEPS * WORKED_ON; i++) {
         blas_array_float *const x = &c->arrays[i % WORKED_ON * (c->count / WORKED_ON)];
         blas_free(c->ctx, x);
-        blas_resize(c->ctx, x, 16);
+        blas_resize_for_overwrite(c->ctx, x, 16);
         blas_zero(c->ctx, x);
         blas_vec_scal(c->ctx, 2, blas_slice(*x, 0, 8, 2));
     }

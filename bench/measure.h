@@ -12,7 +12,7 @@
 
 #include "clock.h"
 
-enum { MAX_ROUNDS = 101, MAX_CONTENDERS = 6 };
+enum { MAX_ROUNDS = 101, MAX_CONTENDERS = 8 };
 
 typedef void contender(void *work);
 

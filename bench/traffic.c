@@ -28,7 +28,7 @@ static void download_cuda(void *user) {
 
 static void allocate_tgblas(void *user) {
     work *w = user;
-    blas_resize(w->gpu, &w->x, w->n);
+    blas_resize_for_overwrite(w->gpu, &w->x, w->n);
     blas_free(w->gpu, &w->x);
 }
 static void allocate_cuda(void *user) {

@@ -8,9 +8,9 @@ int main(void) {
     blas_ctx *gpu = blas_create(NULL);
     blas_array(float) A = {0}, C = {0};
 
-    blas_upload(gpu, &A, a, 2, 3);
-    blas_resize(gpu, &C, 2, 2);
-    blas_gemm(gpu, CUBLAS_OP_N, CUBLAS_OP_T, 2, 2, 3, 1, A.data, 2, A.data, 2, 0, C.data, 2);
+    /* blas_gemm is cuBLAS's, and takes its pointers on trust: so only once both arrays exist. */
+    if (!blas_upload(gpu, &A, a, 2, 3) && !blas_resize(gpu, &C, 2, 2))
+        blas_gemm(gpu, CUBLAS_OP_N, CUBLAS_OP_T, 2, 2, 3, 1, A.data, 2, A.data, 2, 0, C.data, 2);
     blas_download(gpu, &C, c); /* 14 32 / 32 77 */
 
     int failed = blas_check(gpu) != CUBLAS_STATUS_SUCCESS;

@@ -13,10 +13,6 @@
 #ifndef TGBLAS_CORE_H
 #define TGBLAS_CORE_H
 
-#define TGBLAS_VERSION_MAJOR 0
-#define TGBLAS_VERSION_MINOR 2
-#define TGBLAS_VERSION_PATCH 0
-
 #if defined(__cplusplus) ? __cplusplus < 201703L                                                   \
                          : !defined(__STDC_VERSION__) || __STDC_VERSION__ < 201112L
 #error "tgblas needs C11 or C++17: compile with -std=c11 or -std=c++17, or a later standard"

@@ -19,12 +19,12 @@
  *
  *   TGBLAS_TO_CALL(name, type, h) a tgblas_call * on a handle or a context, good for the statement
  *   TGBLAS_TO_SCALAR(v)           a tgblas_scalar
- *   TGBLAS_TO_REF(A)              a tgblas_ref, from an array or a view; it may drop TGBLAS_CONST
+ *   TGBLAS_TO_REF(A)              a tgblas_ref, from an array or a view
  *   TGBLAS_TO_COEFFICIENT(v)      a tgblas_coefficient_ref, from a number, an array or a view
  *   TGBLAS_TO_RESULT(r)           a tgblas_ref, from a pointer, an array or a view
  *   TGBLAS_TO_ARGUMENT(name, v)   a tgblas_argument, from a number, a pointer, an array or a view
  *   TGBLAS_DERIVE_FROM(A)(...)    calls the tgblas_derive for A's element type, if it has one
- *   TGBLAS_VIEW_AT(p)(view)       a tgblas_view as the typed view of what p points to
+ *   TGBLAS_VIEW_AT(p)(view, size) a tgblas_view as the typed view of what p points to
  *
  * and the types tgblas_in and tgblas_out, untyped pointers that convert to any typed one;
  * blas_array(T) and blas_view(T); TGBLAS_ZERO_BY_DEFAULT, which follows a field; and

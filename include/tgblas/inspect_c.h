@@ -42,6 +42,7 @@ struct tgblas_wrong_type {
 #if __has_attribute(__unavailable__)
     struct blas_array_float *array __attribute__((__unavailable__(TGBLAS_NO_ELEMENT)));
     struct blas_view_float *view __attribute__((__unavailable__(TGBLAS_NO_ELEMENT)));
+    char form[1] __attribute__((__unavailable__(TGBLAS_NOT_VOLATILE)));
     struct blas_view_float (*derive)(int32_t, ...) __attribute__((__unavailable__(TGBLAS_NO_VIEW)));
 #else
     char nothing;
@@ -111,12 +112,18 @@ TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT, )
     blas_array_##suffix *: type, blas_view_##suffix *: type, const blas_view_##suffix *: type,
 #define TGBLAS_WRITABLE(A) _Generic((__typeof__(A) *)0, TGBLAS_ELEMENTS(TGBLAS_WRITABLE_AS, ) default: 0)
 
-#define TGBLAS_FORM(A)                                                                             \
-    _Generic((A).tgblas_anchor, char *: TGBLAS_ARRAY, const char *: TGBLAS_ARRAY | TGBLAS_CONST,   \
-             default: 0)
+/* The form is the size of a member, less one, so that a volatile operand can name a wrong one. */
+struct tgblas_view_form { char form[1]; };
+struct tgblas_array_form { char form[1 + TGBLAS_ARRAY]; };
+struct tgblas_const_array_form { char form[1 + TGBLAS_ARRAY + TGBLAS_CONST]; };
+#define TGBLAS_FORM(A) \
+    ((int32_t)sizeof(_Generic((A).tgblas_anchor, char *: (struct tgblas_array_form *)0, \
+                              const char *: (struct tgblas_const_array_form *)0, \
+                              int32_t *: (struct tgblas_view_form *)0, \
+                              const int32_t *: (struct tgblas_view_form *)0, \
+                              default: (struct tgblas_wrong_type *)0)->form) - 1)
 
-#define TGBLAS_REF_AS(_, type, T, suffix, ...) blas_array_##suffix: type | TGBLAS_ARRAY, blas_view_##suffix: type,
-#define TGBLAS_TO_REF(A) tgblas_ref_to(_Generic((A), TGBLAS_ELEMENTS(TGBLAS_REF_AS, ) default: 0), (A).tgblas_anchor)
+#define TGBLAS_TO_REF(A) tgblas_ref_to(TGBLAS_VIEWED(A) | TGBLAS_FORM(A), (A).tgblas_anchor)
 
 /* A function gives the struct, as gcc -O0 would compile a constant one into every file. */
 #define TGBLAS_OFFER_DERIVE(suffix)                                                                \
@@ -138,8 +145,8 @@ TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT, )
 #define TGBLAS_IF_VIEWED(v) TGBLAS_BY_VIEWED(v, (v), *(blas_view_float *)0)
 #define TGBLAS_UNLESS_VIEWED(v) TGBLAS_BY_VIEWED(v, 0, (v))
 
-#define TGBLAS_REF_IF_VIEWED(v)                                                                    \
-    tgblas_ref_to(_Generic((v), TGBLAS_ELEMENTS(TGBLAS_REF_AS, ) default: 0), TGBLAS_IF_VIEWED(v).tgblas_anchor)
+#define TGBLAS_REF_IF_VIEWED(v) \
+    tgblas_ref_to(TGBLAS_VIEWED(v) | TGBLAS_FORM(TGBLAS_IF_VIEWED(v)), TGBLAS_IF_VIEWED(v).tgblas_anchor)
 
 #define TGBLAS_TO_COEFFICIENT(v)                                                                   \
     TGBLAS_BY_VIEWED(v, tgblas_given_on_device(TGBLAS_REF_IF_VIEWED(v)),                           \

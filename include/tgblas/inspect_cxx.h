@@ -94,14 +94,16 @@ template <class tgblas_P> constexpr int32_t tgblas_kind() {
 }
 #define TGBLAS_KIND(p) (tgblas_kind<TGBLAS_DECAYED(p)>())
 
-/* For an array or a view, which may be const: its element type and its form. */
+/* For an array or a view, which may be const but not volatile: its element type and its form. */
 template <class tgblas_V, class = void> inline constexpr int32_t tgblas_operand = 0;
 template <class tgblas_V>
 inline constexpr int32_t tgblas_operand<tgblas_V, std::void_t<decltype(tgblas_V::tgblas_anchor)>> =
-    tgblas_kind<decltype(tgblas_V::data)>() |
-    (std::is_same_v<std::decay_t<decltype(tgblas_V::tgblas_anchor)>, char *>
-         ? tgblas_with_const<tgblas_V>(TGBLAS_ARRAY)
-         : 0);
+    std::is_volatile_v<tgblas_V>
+        ? 0
+        : tgblas_kind<decltype(tgblas_V::data)>() |
+              (std::is_same_v<std::decay_t<decltype(tgblas_V::tgblas_anchor)>, char *>
+                   ? tgblas_with_const<tgblas_V>(TGBLAS_ARRAY)
+                   : 0);
 #define TGBLAS_OPERAND_KIND(A) (tgblas_operand<std::remove_reference_t<decltype((A))>>)
 
 constexpr int32_t tgblas_unless_const(int32_t kind) {
@@ -144,9 +146,7 @@ constexpr auto tgblas_nth([[maybe_unused]] tgblas_First first,
 }
 template <class tgblas_T> tgblas_T *tgblas_for_the_statement(tgblas_T &&room) { return &room; }
 #define TGBLAS_TO_CALL(name, type, h)                                                              \
-    tgblas_nth<tgblas_is_handle<TGBLAS_DECAYED(h)> + 2 * TGBLAS_IS_XT(h)>(                         \
-        tgblas_on_context, tgblas_on_handle,                                                       \
-        tgblas_on_xt)(tgblas_for_the_statement(tgblas_call()), h, name, type)
+    tgblas_on(tgblas_for_the_statement(tgblas_call()), h, name, type)
 
 /* TGBLAS_ROWS for what is no type. */
 constexpr int32_t tgblas_row_of(int32_t kind) {

@@ -43,6 +43,8 @@ enum { TGBLAS_ELEMENTS(TGBLAS_DEFINE_RULES, ) TGBLAS_ANYTHING = -1 };
 #define TGBLAS_NO_ELEMENT                                                                          \
     "blas_array and blas_view need an element type, not const: float, double, complex, "           \
     "blas_half, blas_bf16, int, int64_t, int8_t, uint8_t, int16_t or uint16_t"
+#define TGBLAS_NOT_VOLATILE                                                                        \
+    "an array or a view cannot be volatile: copy it to a plain variable first"
 #define TGBLAS_NO_VIEW                                                                             \
     "this needs an array or a view: pass A, not &A, and view a pointer with blas_vector, "         \
     "blas_col_major or blas_row_major"

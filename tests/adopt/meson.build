@@ -4,6 +4,7 @@ foreach backend, _ : backends
   env = {'CC': ' '.join(cc.cmd_array())}
   env += {'HAS_MP': (backend in mp_backends).to_string()}
   ways += backend in mp_backends ? ['mp'] : []
+  ways += 'host' in backends ? ['mixed'] : []
   if backend == 'cuda'
     ways += ['core', 'layouts', 'one_toolkit', 'pkg_config']
     env += {'CUDA_INCLUDE': cuda_include, 'CUDA_LIBDIRS': ':'.join(cuda_libdirs)}

@@ -5,8 +5,9 @@ enum { LENGTH = 1 << 20 };
 
 #define tgblas_device_hold(device) CUBLAS_STATUS_SUCCESS
 #define tgblas_device_is_captured(device) false
-#define tgblas_device_alloc(device, data, bytes, lasting) (*(data) = memory, CUBLAS_STATUS_SUCCESS)
-#define tgblas_device_pin(device, data, bytes) tgblas_device_alloc(device, data, bytes, true)
+#define tgblas_device_alloc(device, data, bytes, lasting, zeroed)                                  \
+    (*(data) = memory, CUBLAS_STATUS_SUCCESS)
+#define tgblas_device_pin(device, data, bytes) tgblas_device_alloc(device, data, bytes, true, false)
 
 static tgblas_device h100 = {.arch = 90, .processors = 132};
 static _Alignas(16) char memory[16]; /* a plan looks at addresses, and never through them */

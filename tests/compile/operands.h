@@ -29,6 +29,8 @@ extern blas_array_cfloat array_c;
 extern blas_array_cdouble array_z;
 extern blas_array_int array_i;
 extern const blas_array_float const_array_s;
+extern volatile blas_array_float volatile_array_s;
+extern volatile blas_view_float volatile_view_s;
 
 extern blas_array_int64 array_i64;
 extern const blas_array_int const_array_i;

@@ -120,12 +120,28 @@ TYPED_TEST(a_shape_with_no_elements_is_kept) {
 TYPED_TEST(an_empty_array_needs_no_host_memory) {
     item *const nothing = NULL;
     array x = {0};
-    expect_success(blas_upload(gpu, &x, nothing));
-    expect_success(blas_download(gpu, &x, nothing));
     expect_success(blas_zero(gpu, &x));
     expect_empty(x);
     expect_success(blas_upload(gpu, &x, nothing, 0, 4));
+    expect_success(blas_upload(gpu, &x, nothing));
+    expect_success(blas_download(gpu, &x, nothing));
     expect_shape(x, 0, 4, 1);
+}
+
+TYPED_TEST(a_resize_for_overwrite_takes_every_shape) {
+    const item *const host = random_items(12);
+    item *const back = random_items(12);
+    array x = {0};
+    expect_success(blas_resize_for_overwrite(gpu, &x, 5));
+    expect_shape(x, 5, 1, 1);
+    expect_success(blas_resize_for_overwrite(gpu, &x, 2, 3));
+    expect_shape(x, 2, 3, 1);
+    expect_invalid(blas_resize_for_overwrite(gpu, &x, -1));
+    expect_substring(blas_message(gpu), "blas_resize_for_overwrite: ");
+    expect_success(blas_resize_for_overwrite(gpu, &x, 2, 3, 2));
+    expect_success(blas_upload(gpu, &x, host) | blas_download(gpu, &x, back));
+    assert_memory_equal(back, host, bytes(12));
+    expect_success(blas_free(gpu, &x));
 }
 
 TYPED_TEST(a_freed_array_is_empty_and_usable_in_the_same_order) {

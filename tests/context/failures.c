@@ -64,3 +64,42 @@ TEST(a_failed_allocation_leaves_no_stale_error) {
     expect_floats(gpu, &x, 1, 2, 3);
     expect_working(gpu);
 }
+
+TEST(destroy_returns_what_a_last_check_would) {
+    expect_success(blas_destroy(blas_create(NULL)));
+    expect_status(blas_destroy(NULL), blas_check(NULL));
+    expect_invalid(blas_destroy(blas_create_on(-1, NULL)));
+    for (int32_t on_device = 0; on_device < 2; on_device++) {
+        blas_ctx *const ctx = blas_create(NULL);
+        blas_array_float x = counting_array(ctx), y = counting_array(ctx);
+        if (on_device)
+            expect_success(blas_eval(ctx, "y = x[row() + 1]", x, y));
+        else
+            expect_invalid(blas_resize(ctx, &x, -1));
+        expect_invalid(blas_destroy(ctx));
+    }
+}
+
+TEST(every_call_with_a_result_on_the_host_does_its_work_and_reports_a_failure_on_the_device) {
+    blas_array_float x = counting_array(gpu), y = counting_array(gpu), none = {0};
+    float got[3] = {0}, sum = 0;
+    int64_t index = 0;
+    FILE *const file = tmpfile();
+    expect_success(blas_resize(gpu, &none, 0));
+    expect_success(blas_eval(gpu, "y = x[row() + 1]", x, y));
+    expect_invalid(blas_download(gpu, &y, got));
+    assert_memory_equal(got, ((const float[]){2, 3, 0}), sizeof got);
+    expect_invalid(blas_download(gpu, &none, got));
+    expect_invalid(blas_get(gpu, x, blas_vector(got, 3, 1)));
+    expect_invalid(blas_print(gpu, file, x));
+    expect_invalid(blas_vec_dot(gpu, x, x, &sum));
+    expect_invalid(blas_vec_iamax(gpu, x, &index));
+    expect_substring(blas_message(gpu), "an index is out of range");
+    expect_integer(got[0] == 1 && ftell(file) > 0 && sum == 14 && index == 2, true);
+
+    expect_success(blas_vec_scal(gpu, 2, x) | blas_upload(gpu, &y, got));
+    expect_invalid(blas_check(gpu));
+    expect_floats(gpu, &x, 2, 4, 6);
+    expect_success(blas_free(gpu, &x) | blas_free(gpu, &y) | blas_free(gpu, &none));
+    expect_integer(fclose(file), 0);
+}

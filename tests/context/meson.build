@@ -26,6 +26,7 @@ foreach v : untyped_variants
   memory = executable(
     f'memory-@name@',
     'array_arguments.c',
+    'growth.c',
     'memory_limit.c',
     'ownership.c',
     link_whole: typed_arrays,
@@ -44,6 +45,13 @@ foreach v : untyped_variants
   )
   # On a GPU it measures free memory, which other tests would disturb.
   test(f'context-@name@', context, suite: v['backend'], is_parallel: not on_cuda, timeout: 120)
+
+  plugin = shared_module(f'plugin-@name@', 'plugin.c', dependencies: backends[v['backend']])
+  unloading = executable(f'unloading-@name@', 'unloading.c',
+    c_args: '-DPLUGIN="@0@"'.format(plugin.full_path()),
+    dependencies: [v['dependency'], cc.find_library('dl', required: false)],
+  )
+  test(f'unloading-@name@', unloading, depends: plugin, suite: v['backend'], timeout: 120)
 
   at_exit = executable(f'at-exit-@name@', 'at_exit.c', dependencies: backends[v['backend']])
   foreach when : ['before', 'after']

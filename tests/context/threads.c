@@ -1,4 +1,5 @@
-/* Contexts are independent. cmocka is not thread-safe, so the threads only report. */
+/* Contexts are independent, and threads that share one take turns. cmocka is not thread-safe, so
+ * the threads only report. */
 #include <pthread.h>
 
 #include "expect.h"
@@ -106,5 +107,60 @@ TEST(a_context_may_pass_from_thread_to_thread) {
     expect_integer(pthread_create(&thread, NULL, create_context, NULL), 0);
     expect_integer(pthread_join(thread, &ctx), 0);
     expect_working(ctx);
+    blas_destroy(ctx);
+}
+
+enum { SOLVES = 2000 };
+
+typedef struct {
+    blas_ctx *ctx;
+    double scale;
+    int64_t wrong;
+} sharing_job;
+
+static cublasStatus_t halve(blas_ctx *ctx, void *x) {
+    return blas_scal(ctx, SIDE, 0.5, ((blas_array_double *)x)->data, 1);
+}
+
+/* Solves scale x = 2 scale, which takes scratch on the host, and halves x in a graph of its own. */
+static void *solve_on_shared_context(void *argument) {
+    sharing_job *const mine = argument;
+    blas_ctx *const ctx = mine->ctx;
+    double a[SIDE * SIDE] = {0}, b[SIDE], x[SIDE] = {0};
+    for (int64_t i = 0; i < SIDE; i++) a[i * (SIDE + 1)] = mine->scale, b[i] = 2 * mine->scale;
+    blas_array_double A = {0}, B = {0};
+    blas_array_int info = {0};
+    blas_upload(ctx, &A, a, SIDE, SIDE);
+    blas_resize(ctx, &info, 1);
+    for (int32_t turn = 0; turn < SOLVES; turn++) {
+        blas_graph *graph = NULL;
+        blas_upload(ctx, &B, b, SIDE);
+        blas_mat_solve(ctx, A, B, info);
+        if (turn % 16) {
+            (void)halve(ctx, &B);
+        } else {
+            blas_record(ctx, &graph, halve, &B);
+            blas_replay(ctx, graph);
+        }
+        blas_download(ctx, &B, x);
+        blas_graph_free(ctx, graph);
+        blas_free(ctx, &B);
+        for (int32_t i = 0; i < SIDE; i++) mine->wrong += x[i] != 1;
+        mine->wrong += !blas_cublas(ctx) || blas_check(ctx);
+    }
+    return NULL;
+}
+
+TEST(threads_that_share_a_context_take_turns) {
+    enum { SHARERS = 4 };
+    blas_ctx *const ctx = blas_create(NULL);
+    pthread_t threads[SHARERS];
+    sharing_job jobs[SHARERS];
+    for (int32_t i = 0; i < SHARERS; i++) {
+        jobs[i] = (sharing_job){ctx, 1 << i, 0};
+        expect_integer(pthread_create(&threads[i], NULL, solve_on_shared_context, &jobs[i]), 0);
+    }
+    for (int32_t i = 0; i < SHARERS; i++) expect_integer(pthread_join(threads[i], NULL), 0);
+    for (int32_t i = 0; i < SHARERS; i++) expect_integer(jobs[i].wrong, 0);
     blas_destroy(ctx);
 }

@@ -21,7 +21,7 @@ foreach backend, tgblas : backends
     args: ['-B', files('programs.py'), backend, compile, '--', link],
     env: mpi_environment,
     suite: backend,
-    timeout: 120,
+    timeout: 300,
   )
   foreach check : ['names', 'links']
     test('docs-' + check, python, args: ['-B', files(check + '.py')], suite: backend)

@@ -13,10 +13,12 @@ endforeach
 foreach v : untyped_variants
   backend = v['backend']
   # Program -> its sources.
-  programs = {'edges': ['histories.c', 'mistakes.c', 'recording.c']}
+  programs = {'edges': ['histories.c', 'mistakes.c', 'recording.c', 'replays.c']}
   if backend == 'cuda'
     programs += {
       'streams': 'cuda_streams.c',
+      'moves': 'cuda_moves.c',
+      'odd-driver': 'cuda_odd_driver.c',
       'per-thread': 'cuda_per_thread.c',
       'holding': 'cuda_memory.c',
     }

@@ -1,7 +1,8 @@
 /* Large transfers of ordinary memory, and what small ones must not cost. The linker sends this
  * program's own calls of pthread_create and cudaHostAlloc through the counters below. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sched_setaffinity */
 #include <pthread.h>
-#include <sys/sysinfo.h>
+#include <sched.h>
 
 #include "support/views.h"
 
@@ -114,6 +115,24 @@ TEST(a_context_that_moves_no_large_block_starts_no_thread_and_pins_at_most_1_mib
 }
 
 #ifndef TGBLAS_HOST
+static cpu_set_t allowed_processors(void) {
+    cpu_set_t allowed;
+    expect_integer(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+    return allowed;
+}
+
+TEST(a_process_that_is_bound_to_one_processor_starts_no_thread) {
+    const cpu_set_t allowed = allowed_processors();
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    expect_integer(sched_setaffinity(0, sizeof one, &one), 0);
+    threads_started = 0;
+    round_trip(gpu, LARGE);
+    expect_integer(sched_setaffinity(0, sizeof allowed, &allowed), 0);
+    expect_integer(threads_started, 0);
+}
+
 TEST(staging_uses_threads_and_pins_at_most_64_mib_once) {
     threads_started = bytes_pinned = 0;
     blas_ctx *const ctx = blas_create(NULL);
@@ -122,7 +141,8 @@ TEST(staging_uses_threads_and_pins_at_most_64_mib_once) {
     round_trip(ctx, LARGE);
     blas_destroy(ctx);
     expect_integer(bytes_pinned, first);
-    if (first == 0 || first > 64 << 20 || (threads_started == 0 && get_nprocs() > 1))
+    const cpu_set_t allowed = allowed_processors();
+    if (first > 64 << 20 || (CPU_COUNT(&allowed) > 1 && (first == 0 || threads_started == 0)))
         fail_at(HERE, "%" PRId64 " bytes pinned, %" PRId64 " threads", first, threads_started);
 }
 #endif

@@ -347,3 +347,51 @@ TEST(integers_travel_too) {
     if (rank == processes - 1)
         assert_memory_equal(got, ((int16_t[]){1, -4, -2, 5, 3, -6}), sizeof got);
 }
+
+TEST(a_resize_keeps_each_element_in_its_place_and_adds_zeros) {
+    for (int32_t g = 0; g < grid_count; g++) {
+        spread freed = counted(grids[g], 8, 8, 2), A = counted(grids[g], 3, 5, 2);
+        expect_success(blas_mp_free(grids[g], &freed));
+        double got[64] = {0};
+        expect_success(blas_mp_resize(grids[g], &A, 8, 4) | blas_mp_resize(grids[g], &A, 8, 8));
+        expect_success(blas_mp_download(grids[g], &A, 0, blas_col_major(got, 8, 8, 0)));
+        for (int64_t e = 0; e < 64 && !rank; e++)
+            expect_integer((int64_t)got[e], e % 8 < 3 && e / 8 < 4 ? e % 8 + 3 * (e / 8) : 0);
+        A.block = 3;
+        expect_success(blas_mp_resize(grids[g], &A, 8, 8));
+        expect_success(blas_mp_download(grids[g], &A, 0, blas_col_major(got, 8, 8, 0)));
+        for (int64_t e = 0; e < 64 && !rank; e++) expect_integer((int64_t)got[e], 0);
+    }
+}
+
+TEST(a_process_that_owns_no_element_still_has_an_address_for_the_engine) {
+    assert_non_null(counted(grids[0], 1, 1, 1).local.data);
+}
+
+TEST(a_grid_may_be_destroyed_after_its_context) {
+    blas_ctx *const ctx = blas_create(NULL);
+    blas_grid *const first = blas_grid_create(ctx, MPI_COMM_WORLD, 0, 0), *const second =
+                                                                              blas_grid_create(
+                                                                                  ctx,
+                                                                                  MPI_COMM_WORLD,
+                                                                                  processes, 1);
+    blas_grid_destroy(first);
+    spread A = counted(second, 2, 2, 1), C = counted(second, 2, 2, 1);
+    expect_success(blas_mp_geadd(second, plain, 1, A, 0, C));
+    expect_counted(second, C);
+    blas_destroy(ctx);
+    expect_status(blas_mp_geadd(second, plain, 1, A, 0, C), CUBLAS_STATUS_NOT_INITIALIZED);
+    expect_status(blas_mp_free(second, &A), CUBLAS_STATUS_NOT_INITIALIZED);
+    blas_grid_destroy(second);
+}
+
+TEST(a_download_reports_one_processs_failure_on_the_device_to_all) {
+    spread A = counted(grids[0], 1, 1, 1);
+    double got = 0;
+    blas_array_double x = {0};
+    expect_success(blas_upload(gpu, &x, counting, 1));
+    if (rank == processes - 1) expect_success(blas_eval(gpu, "x = div(1, k)", x, blas_as("k", 0)));
+    expect_all_refuse(blas_mp_download(grids[0], &A, 0, blas_col_major(&got, 1, 1, 0)),
+                      "divided by 0");
+    expect_success(blas_free(gpu, &x));
+}

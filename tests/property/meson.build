@@ -45,11 +45,10 @@ foreach v : typed_variants
 endforeach
 
 # An eager build has every routing threshold at its least, so the kernels run at all sizes. It is
-# the one to run under compute-sanitizer. On the CPU, where kernels are slow, the other build has
-# only the widest type.
+# the one to run under compute-sanitizer.
 foreach v : kernel_variants
   foreach letter : ['s', 'd', 'c', 'z']
-    foreach routing : v['name'] == 'cpu' and letter != 'z' ? ['eager-'] : ['', 'eager-']
+    foreach routing : ['', 'eager-']
       name = 'property-@0@@1@-@2@'.format(routing, v['name'], letter)
       exe = executable(name, 'calls.c',
         c_args: '-DELEMENT_' + letter.to_upper(),

@@ -5,7 +5,7 @@
  * reading it spoils the result, and copying it or computing on it in place changes its bits.
  *
  *   TGBLAS_SEED     the seed of the first trial, 1 by default; the next has the next number
- *   TGBLAS_CASES    trials for each routine, 150 by default; fewer without a GPU
+ *   TGBLAS_CASES    trials for each routine, 150 by default; fewer with the kernels on the CPU
  *   TGBLAS_SIZES    a size_class for every trial, in lower case; by default most are tiny, none far
  *   TGBLAS_NUMBERS  a number_class, likewise; by default half are ordinary
  */

@@ -30,7 +30,8 @@ static snapshot look_at(const workload *w) {
         seen.of[i].rows = w->array[i].rows;
         seen.of[i].cols = w->array[i].cols;
         seen.of[i].count = w->array[i].count;
-        expect_success_on(w->ctx, blas_download(w->ctx, &w->array[i], seen.of[i].values));
+        if (w->array[i].size)
+            expect_success_on(w->ctx, blas_download(w->ctx, &w->array[i], seen.of[i].values));
     }
     memcpy(seen.of[HOST].values, w->host, sizeof w->host);
     return seen;
@@ -85,7 +86,7 @@ static bool needs_another_try(workload *w, int32_t output, const char *call,
     expect_same("after the failure", &now, &w->before,
                 status == CUBLAS_STATUS_ALLOC_FAILED ? NOTHING : output);
     memcpy(w->host, w->before.of[HOST].values, sizeof w->host);
-    if (output < ARRAYS && same_shape(&now, &w->before, output))
+    if (output < ARRAYS && w->array[output].size && same_shape(&now, &w->before, output))
         expect_success_on(w->ctx,
                           blas_upload(w->ctx, &w->array[output], w->before.of[output].values));
     arm(0);

@@ -35,7 +35,7 @@ static void expect_array(const array *a) {
     expect_integer(a->real.count, a->count);
     expect_integer(a->real.size, elements_in(a));
     float got[MOST] = {0};
-    expect_done(blas_download(ctx, &a->real, got));
+    if (a->cols) expect_done(blas_download(ctx, &a->real, got));
     for (int64_t i = 0; i < elements_in(a); i++)
         expect_integer((int64_t)got[i], (int64_t)a->values[i]);
 }
@@ -53,12 +53,9 @@ static void reshape(array *a, bool upload) {
     a->cols = 1 + below(SIDE);
     a->count = 1 + below(ITEMS);
     const int64_t size = elements_in(a), kept = upload ? 0 : least(before, size);
-    for (int64_t i = kept; i < size; i++) a->values[i] = small_number();
+    for (int64_t i = kept; i < size; i++) a->values[i] = upload ? small_number() : 0;
     expect_done(upload ? blas_upload(ctx, &a->real, a->values, a->rows, a->cols, a->count)
                        : blas_resize(ctx, &a->real, a->rows, a->cols, a->count));
-    if (!upload && kept < size)
-        expect_done(blas_put(ctx, blas_vector(a->real.data + kept, size - kept, 1),
-                             blas_vector(a->values + kept, size - kept, 1)));
     if (before && before != size)
         expect_invalid(blas_mat_copy(ctx, copy, blas_view_of(a->real)), "stale");
 }
@@ -193,11 +190,14 @@ static void expect_flat_memory(const array *arrays) {
         wanted += elements_in(&arrays[i]) > 0;
     }
 #ifdef TGBLAS_HOST
-    expect_integer(held[HOST_BLOCKS], wanted + 3); /* the context, its table and its handle */
+    /* Each has an entry in the index too; then there are the context, its table and its handle. */
+    expect_integer(held[HOST_BLOCKS], 2 * wanted + 3);
 #else
     expect_integer(held[DEVICE_BLOCKS], wanted);
 #endif
-    assert_true(ctx->block_count <= 2 * (ARRAYS + 1 + 4)); /* no call here has over 4 temporaries */
+    assert_true(
+        ctx->block_count <=
+        2 * (ARRAYS + 1 + 4 + TGBLAS_CACHED_BLOCKS)); /* no call here has over 4 temporaries */
 }
 
 TEST(random_array_and_view_operations_match_a_model_in_flat_memory) {

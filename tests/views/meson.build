@@ -7,6 +7,7 @@ foreach v : untyped_variants
     'makers.c',
     'modes.c',
     'overlap.c',
+    'pointers.c',
     'print.c',
     'refusals.c',
     'scratch.c',

@@ -1,6 +1,5 @@
 /* The seam. Each back end supplies the same names, and nothing above asks which one it has:
  *
- *   TGBLAS_BACKEND             "cuda" or "host"
  *   cuBLAS's types             and its functions on a handle's stream and modes
  *   TGBLAS_ENTRY(prefix, name, ...)  calls an entry point: (cublasS, gemv_64, ...)
  *   TGBLAS_XT_ENTRY            the same on a cuBLASXt handle
@@ -8,6 +7,7 @@
  *   tgblas_entry_reason        why an entry point failed
  *   tgblas_device              a device with its handle, stream and memory pool
  *   tgblas_device_...          operations on it
+ *   TGBLAS_REPLAY_CALLS_STEPS  whether a replay calls the graph's steps again
  *
  * Those are memory, transfers and recording, and with kernels.h the work of work.h and formula.h.
  * They are ordered on the device's stream, expect it to be current, and leave a sentence in .reason
@@ -18,11 +18,9 @@
 #include "element.h"
 
 #ifdef TGBLAS_HOST
-#define TGBLAS_BACKEND "host"
 #include "host/device.h"
 #include "host/entry.h"
 #else
-#define TGBLAS_BACKEND "cuda"
 #include "cuda/entry.h" /* first: it says if the toolkit is too old */
 
 #include "cuda/capture.h"

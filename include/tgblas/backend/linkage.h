@@ -3,6 +3,24 @@
 #ifndef TGBLAS_BACKEND_LINKAGE_H
 #define TGBLAS_BACKEND_LINKAGE_H
 
+#include "../version.h"
+
+#ifdef TGBLAS_HOST
+#define TGBLAS_BACKEND "host"
+#else
+#define TGBLAS_BACKEND "cuda"
+#endif
+
+#define TGBLAS_QUOTED(text) #text
+#define TGBLAS_EXPANDED_AND_QUOTED(text) TGBLAS_QUOTED(text)
+
+/* Ends a declaration with the function's name for the linker, such as tgblas_check_cuda_0_3. Code
+ * for two back ends or versions can then share a process, and cannot be linked to each other. */
+#define TGBLAS_EXPORTED_AS(name)                                                                   \
+    __asm__(TGBLAS_EXPANDED_AND_QUOTED(__USER_LABEL_PREFIX__) #name                                \
+            "_" TGBLAS_BACKEND "_" TGBLAS_EXPANDED_AND_QUOTED(                                     \
+                TGBLAS_VERSION_MAJOR) "_" TGBLAS_EXPANDED_AND_QUOTED(TGBLAS_VERSION_MINOR))
+
 /* For large functions. Inlined at each of a file's calls they would gain a few nanoseconds and
  * multiply its compile time. Unoptimised, only `inline` keeps unused ones out. */
 #ifdef __OPTIMIZE__
@@ -34,11 +52,11 @@
  * is compiled elsewhere, the body goes to a function that nothing calls, and is only parsed. */
 #if defined(TGBLAS_IMPLEMENTATION)
 #define TGBLAS_API(result, name, ...)                                                              \
-    TGBLAS_C_LINKAGE result name(__VA_ARGS__);                                                     \
+    TGBLAS_C_LINKAGE result name(__VA_ARGS__) TGBLAS_EXPORTED_AS(name);                            \
     result name(__VA_ARGS__)
 #elif defined(TGBLAS_EXTERN)
 #define TGBLAS_API(result, name, ...)                                                              \
-    TGBLAS_C_LINKAGE result name(__VA_ARGS__);                                                     \
+    TGBLAS_C_LINKAGE result name(__VA_ARGS__) TGBLAS_EXPORTED_AS(name);                            \
     static inline result tgblas_unused_##name(__VA_ARGS__)
 #else
 #define TGBLAS_API(result, name, ...) TGBLAS_OUTLINED result name(__VA_ARGS__)

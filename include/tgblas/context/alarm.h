@@ -1,4 +1,4 @@
-/* Failures that only the device can see, and blas_check, which finds them.
+/* Failures that only the device can see.
  *
  * A call that gives a kernel something to check first lists the message that would be due. The
  * kernel writes that message's number to a word of pinned memory, which is read after a wait. */
@@ -75,7 +75,7 @@ TGBLAS_COLD bool tgblas_record_alarm(blas_ctx *ctx) {
 
 /* The last step of a call that returns a result to the host, and of every call under .debug. The
  * former fails if any kernel has reported a failure since the last check. */
-static inline void tgblas_settle(tgblas_call *call) {
+TGBLAS_OUTLINED void tgblas_settle(tgblas_call *call) {
     blas_ctx *ctx = call->ctx;
     const bool raised = ctx->device.alarm && *(volatile int64_t *)ctx->device.alarm;
     if (!tgblas_ok(call) || !(raised || ctx->debug || ctx->on_device.status) ||
@@ -91,25 +91,5 @@ static inline void tgblas_settle(tgblas_call *call) {
     call->status = CUBLAS_STATUS_INVALID_VALUE;
     call->recorded = true;
 }
-
-TGBLAS_API(cublasStatus_t, tgblas_check, const char *site, blas_ctx *ctx) {
-    tgblas_call call;
-    tgblas_start(&call, tgblas_from(ctx, site), "blas_check", 0);
-    if (!ctx) return call.status;
-    tgblas_will_wait(&call);
-    if (call.status && !ctx->creation.status) return tgblas_end(&call); /* it is captured */
-    tgblas_wait(&call);
-    if (tgblas_ok(&call)) (void)tgblas_record_alarm(ctx);
-    (void)tgblas_end(&call);
-    const cublasStatus_t status = ctx->first.status;
-    if (status) ctx->last = ctx->first;
-    ctx->first.status = ctx->on_device.status = CUBLAS_STATUS_SUCCESS;
-    return status;
-}
-
-/* Waits for all work, then returns the first failure since the last check, and forgets it.
- * Like the other plain functions, it has a macro over it that adds the caller's line. */
-static inline cublasStatus_t blas_check(blas_ctx *ctx) { return tgblas_check(NULL, ctx); }
-#define blas_check(...) tgblas_check(TGBLAS_SITE, __VA_ARGS__)
 
 #endif

@@ -8,7 +8,7 @@
 #define TGBLAS_CONTEXT_ARRAY_H
 
 #include "../inspect.h"
-#include "memory.h"
+#include "scratch.h"
 
 typedef enum { BLAS_COL_MAJOR, BLAS_ROW_MAJOR } blas_order;
 
@@ -62,27 +62,67 @@ static inline void tgblas_start_on_array(tgblas_array_call *on, tgblas_caller ca
         TGBLAS_REFUSE(&on->call, "the array's .data or .size was assigned; only .order may be");
 }
 
-/* Gives on->x the shape, in new memory if its size changes. The old memory is still held. */
-TGBLAS_OUTLINED void tgblas_reshape(tgblas_array_call *on, tgblas_array_shape shape) {
-    const int64_t rows = shape.rows, cols = shape.cols, count = shape.count;
-    tgblas_refuse_if_recording(&on->call, "resizes or frees an array");
+/* The number of elements. */
+static inline int64_t tgblas_check_new_shape(tgblas_call *call, tgblas_array_shape shape) {
+    tgblas_refuse_if_recording(call, "resizes or frees an array");
     int64_t size = 0, bytes = 0;
-    const bool negative = rows < 0 || cols < 0 || count < 0;
-    if (negative || __builtin_mul_overflow(rows, cols, &size) ||
-        __builtin_mul_overflow(size, count, &size) ||
-        __builtin_mul_overflow(size, tgblas_size_of(on->call.type), &bytes))
-        TGBLAS_REFUSE(&on->call, "the shape %" PRId64 "x%" PRId64 "x%" PRId64 " %s", rows, cols,
-                      count,
+    const bool negative = shape.rows < 0 || shape.cols < 0 || shape.count < 0;
+    if (negative || __builtin_mul_overflow(shape.rows, shape.cols, &size) ||
+        __builtin_mul_overflow(size, shape.count, &size) ||
+        __builtin_mul_overflow(size, tgblas_size_of(call->type), &bytes))
+        TGBLAS_REFUSE(call, "the shape %" PRId64 "x%" PRId64 "x%" PRId64 " %s", shape.rows,
+                      shape.cols, shape.count,
                       negative ? "has a negative size" : "has more bytes than 63 bits can count");
+    return call->status ? 0 : size;
+}
+
+/* Grows on->x into its spare capacity. Its views go stale all the same. */
+static inline void tgblas_grow_in_place(tgblas_array_call *on, size_t bytes) {
+    tgblas_call *call = &on->call;
+    tgblas_block *block = &call->ctx->blocks[on->x.tgblas_memory.slot];
+    tgblas_note(call, tgblas_device_order_new_memory(&call->ctx->device));
+    tgblas_zero_bytes(call, (char *)block->data + block->bytes, bytes - block->bytes);
+    if (call->status) return;
+    block->bytes = bytes;
+    on->x.tgblas_memory.generation = ++block->generation;
+}
+
+/* Gives on->x memory for `bytes`, and still holds the old. With `keeps`, the leading elements
+ * survive and the added ones are 0; an array that grows by a little then gets a quarter more than
+ * it had, so that repeated growth takes amortised constant time for each element. */
+static inline void tgblas_reallocate(tgblas_array_call *on, size_t bytes, bool keeps) {
+    tgblas_call *call = &on->call;
+    const tgblas_block old = tgblas_block_of(on->x.tgblas_memory);
+    const bool grows = keeps && bytes > old.bytes;
+    if (grows && bytes <= old.capacity) {
+        tgblas_grow_in_place(on, bytes);
+        return;
+    }
+    const size_t roomy = old.capacity + old.capacity / 4;
+    const tgblas_memory_request request = {TGBLAS_FOR_ARRAY, bytes,
+                                           grows && roomy > bytes ? roomy - bytes : 0, old.capacity,
+                                           grows && !old.bytes};
+    on->x.tgblas_memory = tgblas_allocate(call, request);
+    on->x.data = tgblas_block_of(on->x.tgblas_memory).data;
+    if (!keeps || !old.bytes || call->status) return;
+    tgblas_copy_bytes(call, on->x.data, old.data, grows ? old.bytes : bytes);
+    if (grows) tgblas_zero_bytes(call, (char *)on->x.data + old.bytes, bytes - old.bytes);
+}
+
+/* Gives on->x the shape. An empty array gets a ticket too, so that a graph can see it change. */
+TGBLAS_OUTLINED void tgblas_reshape(tgblas_array_call *on, tgblas_array_shape shape, bool keeps) {
+    const int64_t size = tgblas_check_new_shape(&on->call, shape);
     if (on->call.status) return;
-    if (size != on->x.size) {
-        on->x.tgblas_memory = tgblas_allocate(&on->call, (size_t)bytes, tgblas_bytes_in(on), false);
-        on->x.data = tgblas_block_of(on->x.tgblas_memory).data;
+    if (!shape.sizes) {
+        on->x.tgblas_memory = tgblas_no_ticket();
+        on->x.data = NULL;
+    } else if (size != on->x.size || !on->x.tgblas_memory.owner) {
+        tgblas_reallocate(on, (size_t)(size * tgblas_size_of(on->call.type)), keeps);
     }
     on->x.size = size;
-    on->x.rows = rows;
-    on->x.cols = cols;
-    on->x.count = count;
+    on->x.rows = shape.rows;
+    on->x.cols = shape.cols;
+    on->x.count = shape.count;
     on->x.tgblas_sizes = shape.sizes;
 }
 
@@ -90,35 +130,41 @@ TGBLAS_OUTLINED void tgblas_reshape(tgblas_array_call *on, tgblas_array_shape sh
  * that is no longer needed is released. */
 TGBLAS_OUTLINED cublasStatus_t tgblas_commit_array(tgblas_array_call *on, void *array) {
     if (!array) return tgblas_end(&on->call);
+    blas_ctx *ctx = on->call.ctx;
     tgblas_array before;
     memcpy(&before, array, sizeof before);
+    tgblas_ticket old = before.tgblas_memory, now = on->x.tgblas_memory;
     if (!on->call.status) memcpy(array, &on->x, sizeof on->x);
-    if (before.data != on->x.data) {
-        tgblas_ticket unused = on->call.status ? on->x.tgblas_memory : before.tgblas_memory;
-        (void)tgblas_release(on->call.ctx, &unused); /* x has its outcome, whatever this says */
+    if (!on->call.status && now.owner) {
+        ctx->blocks[now.slot].rows = on->x.rows;
+        ctx->blocks[now.slot].cols = on->x.cols;
+        ctx->arrays_sized += !old.owner;
     }
+    if (old.owner != now.owner || old.slot != now.slot)
+        (void)tgblas_release(ctx, on->call.status ? &now : &old); /* x has its outcome already */
     return tgblas_end(&on->call);
 }
 
 TGBLAS_API(cublasStatus_t, tgblas_resize, tgblas_caller caller, tgblas_type type, void *array,
-           tgblas_array_shape shape) {
+           const char *name, bool keeps, tgblas_array_shape shape) {
     tgblas_array_call on;
-    tgblas_start_on_array(&on, caller, "blas_resize", type, array);
-    const tgblas_array before = on.x;
-    tgblas_reshape(&on, shape);
-    if (on.x.data != before.data)
-        tgblas_copy_bytes(&on.call, on.x.data, before.data,
-                          (size_t)(tgblas_min(on.x.size, before.size) * tgblas_size_of(type)));
+    tgblas_start_on_array(&on, caller, name, type, array);
+    tgblas_reshape(&on, shape, keeps);
     return tgblas_commit_array(&on, array);
 }
 
-static inline void tgblas_transfer_array(tgblas_array_call *on, bool upload, void *to,
-                                         const void *from) {
-    if (on->call.status) return;
-    if (on->x.size && (!to || !from))
-        TGBLAS_REFUSE(&on->call, "host is NULL, but the array has %" PRId64 " elements",
-                      on->x.size);
-    tgblas_transfer_bytes(&on->call, upload, to, from, tgblas_bytes_in(on));
+/* `known_bytes` is what the compiler knows of the host buffer's size, or SIZE_MAX. */
+static inline void tgblas_check_host_buffer(tgblas_call *call, const void *host, size_t known_bytes,
+                                            int64_t elements) {
+    const size_t room = known_bytes / (size_t)tgblas_size_of(call->type);
+    if (elements && !host)
+        TGBLAS_REFUSE(call, "host is NULL, but the array has %" PRId64 " elements", elements);
+    if ((uint64_t)elements > room)
+        TGBLAS_REFUSE(call,
+                      "the array has %" PRId64
+                      " elements, but host has room for %zu; pass a larger "
+                      "buffer, or move a part with blas_put or blas_get",
+                      elements, room);
 }
 
 static inline void tgblas_need_a_size(tgblas_array_call *on) {
@@ -129,46 +175,48 @@ static inline void tgblas_need_a_size(tgblas_array_call *on) {
 }
 
 TGBLAS_API(cublasStatus_t, tgblas_upload, tgblas_caller caller, tgblas_type type, const void *array,
-           const void *host) {
+           const void *host, size_t known_bytes) {
     tgblas_array_call on;
     tgblas_start_on_array(&on, caller, "blas_upload", type, array);
     tgblas_need_a_size(&on);
-    tgblas_transfer_array(&on, true, on.x.data, host);
+    tgblas_check_host_buffer(&on.call, host, known_bytes, on.x.size);
+    tgblas_transfer_bytes(&on.call, true, on.x.data, host, tgblas_bytes_in(&on));
     return tgblas_end(&on.call);
 }
 
 TGBLAS_API(cublasStatus_t, tgblas_upload_as, tgblas_caller caller, tgblas_type type, void *array,
-           const void *host, tgblas_array_shape shape) {
+           const void *host, size_t known_bytes, tgblas_array_shape shape) {
     tgblas_array_call on;
     tgblas_start_on_array(&on, caller, "blas_upload", type, array);
-    tgblas_reshape(&on, shape);
-    tgblas_transfer_array(&on, true, on.x.data, host);
+    tgblas_check_host_buffer(&on.call, host, known_bytes, tgblas_check_new_shape(&on.call, shape));
+    tgblas_reshape(&on, shape, false);
+    tgblas_transfer_bytes(&on.call, true, on.x.data, host, tgblas_bytes_in(&on));
     return tgblas_commit_array(&on, array);
 }
 
 TGBLAS_API(cublasStatus_t, tgblas_download, tgblas_caller caller, tgblas_type type,
-           const void *array, void *host) {
+           const void *array, void *host, size_t known_bytes) {
     tgblas_array_call on;
     tgblas_start_on_array(&on, caller, "blas_download", type, array);
-    tgblas_need_a_size(&on);
     tgblas_will_return_result(&on.call);
-    tgblas_transfer_array(&on, false, host, on.x.data);
+    tgblas_need_a_size(&on);
+    tgblas_check_host_buffer(&on.call, host, known_bytes, on.x.size);
+    tgblas_transfer_bytes(&on.call, false, host, on.x.data, tgblas_bytes_in(&on));
     return tgblas_end(&on.call);
 }
 
 TGBLAS_API(cublasStatus_t, tgblas_zero, tgblas_caller caller, tgblas_type type, const void *array) {
     tgblas_array_call on;
     tgblas_start_on_array(&on, caller, "blas_zero", type, array);
-    if (!on.call.status) tgblas_zero_bytes(&on.call, on.x.data, tgblas_bytes_in(&on));
+    TGBLAS_FIX_INTEGERS(&on.call, "the array", tgblas_as_integer(on.x.data), on.x.size);
+    if (!on.x.tgblas_sizes) tgblas_using_unsized_array(&on.call);
+    tgblas_zero_bytes(&on.call, on.x.data, tgblas_bytes_in(&on));
     return tgblas_end(&on.call);
 }
 
-TGBLAS_API(cublasStatus_t, tgblas_free, tgblas_caller caller, tgblas_type type, void *array) {
-    tgblas_array_call on;
-    tgblas_start_on_array(&on, caller, "blas_free", type, array);
-    tgblas_reshape(&on, tgblas_shape_from(0, 0, 0, 0));
-    return tgblas_commit_array(&on, array);
-}
+/* The bytes from p to the end of its object, or SIZE_MAX if the compiler does not know them. It
+ * does not evaluate p. */
+#define TGBLAS_KNOWN_BYTES(p) __builtin_object_size(p, 0)
 
 #define TGBLAS_CTX(name, ctx)                                                                      \
     (TGBLAS_REQUIRE(TGBLAS_IS_CONTEXT(ctx), name ": the first argument must be a blas_ctx *"),     \
@@ -184,7 +232,8 @@ TGBLAS_API(cublasStatus_t, tgblas_free, tgblas_caller caller, tgblas_type type, 
 #define TGBLAS_SOURCE_FOR(x, host)                                                                 \
     (TGBLAS_REQUIRE((TGBLAS_KIND(host) | TGBLAS_CONST) == (TGBLAS_HELD(x) | TGBLAS_CONST),         \
                     "blas_upload: host must point to the array's element type"),                   \
-     host)
+     host),                                                                                        \
+        TGBLAS_KNOWN_BYTES(host)
 
 #define TGBLAS_FIFTH(a, b, c, d, fifth, ...) fifth
 #define TGBLAS_SHAPE_1(n) tgblas_shape_from(1, n, 1, 1)
@@ -193,9 +242,17 @@ TGBLAS_API(cublasStatus_t, tgblas_free, tgblas_caller caller, tgblas_type type, 
 #define TGBLAS_SHAPE(...)                                                                          \
     TGBLAS_FIFTH(~, __VA_ARGS__, TGBLAS_SHAPE_3, TGBLAS_SHAPE_2, TGBLAS_SHAPE_1, ~)(__VA_ARGS__)
 
-/* Like realloc: keeps the leading elements in memory order. On failure x is as it was. */
+#define TGBLAS_RESIZE(name, keeps, ctx, x, shape)                                                  \
+    tgblas_resize(TGBLAS_MUTABLE(name, ctx, x), name, keeps, shape)
+
+/* Keeps the leading elements in memory order, and sets added ones to 0. On failure x is as it was.
+ */
 #define blas_resize(ctx, x, ...)                                                                   \
-    tgblas_resize(TGBLAS_MUTABLE("blas_resize", ctx, x), TGBLAS_SHAPE(__VA_ARGS__))
+    TGBLAS_RESIZE("blas_resize", true, ctx, x, TGBLAS_SHAPE(__VA_ARGS__))
+
+/* The same, but it neither keeps nor clears: for an array that is about to be written whole. */
+#define blas_resize_for_overwrite(ctx, x, ...)                                                     \
+    TGBLAS_RESIZE("blas_resize_for_overwrite", false, ctx, x, TGBLAS_SHAPE(__VA_ARGS__))
 
 /* (ctx, &x, host) fills x; (ctx, &x, host, shape...) gives it the shape first. Either way
  * host may be reused on return. */
@@ -214,11 +271,12 @@ TGBLAS_API(cublasStatus_t, tgblas_free, tgblas_caller caller, tgblas_type type, 
     (TGBLAS_REQUIRE(TGBLAS_HELD(x) != 0, "blas_download: needs the address of an array"),          \
      TGBLAS_REQUIRE(TGBLAS_KIND(host) == (TGBLAS_HELD(x) & TGBLAS_TYPES),                          \
                     "blas_download: host must point to the array's element type, not const"),      \
-     tgblas_download(TGBLAS_CTX("blas_download", ctx), TGBLAS_HELD(x) & TGBLAS_TYPES, x, host))
+     tgblas_download(TGBLAS_CTX("blas_download", ctx), TGBLAS_HELD(x) & TGBLAS_TYPES, x, host,     \
+                     TGBLAS_KNOWN_BYTES(host)))
 
 #define blas_zero(ctx, x) tgblas_zero(TGBLAS_MUTABLE("blas_zero", ctx, x))
 
-/* Leaves x empty and usable, with its order. */
-#define blas_free(ctx, x) tgblas_free(TGBLAS_MUTABLE("blas_free", ctx, x))
+/* Leaves x as it was declared: with no size, and with its order. */
+#define blas_free(ctx, x) TGBLAS_RESIZE("blas_free", false, ctx, x, tgblas_shape_from(0, 0, 0, 0))
 
 #endif

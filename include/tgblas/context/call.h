@@ -23,9 +23,7 @@ static inline tgblas_caller tgblas_from(blas_ctx *ctx, const char *site) {
     return caller;
 }
 
-#define TGBLAS_QUOTED(text) #text
-#define TGBLAS_SITE_AT(line) __FILE__ ":" TGBLAS_QUOTED(line)
-#define TGBLAS_SITE TGBLAS_SITE_AT(__LINE__)
+#define TGBLAS_SITE __FILE__ ":" TGBLAS_EXPANDED_AND_QUOTED(__LINE__)
 
 typedef struct tgblas_call {
     const char *name, *site;
@@ -36,6 +34,12 @@ typedef struct tgblas_call {
     cublasStatus_t status;
     const char *reason; /* for a status that is not yet recorded, if it is not cuBLAS's */
     int64_t count;      /* matrices in a checked call's batch */
+    int32_t flattened;  /* the order in which its operands were flattened, as a view's mark */
+
+    /* The steps that only a call on a context has; see entry.h. They are pointers, so that a call
+     * on a raw handle links with cuBLAS alone. */
+    void (*enter)(struct tgblas_call *), (*will_wait)(struct tgblas_call *),
+        (*leave)(struct tgblas_call *);
 
     void (*last_step)(struct tgblas_call *); /* NULL, or the work that has to come last */
     void *device_before;
@@ -43,7 +47,7 @@ typedef struct tgblas_call {
     cublasMath_t math_before;
     bool lists_sizes;    /* in its message: they are the user's own */
     bool returns_result; /* to the host, so it also reports failures on the device */
-    bool recorded, entered, set_pointer_mode, set_math;
+    bool recorded, set_pointer_mode, set_math;
 } tgblas_call;
 
 /* Field by field and in place: clearing or copying the record would show in a small call's time. */
@@ -58,19 +62,14 @@ static inline tgblas_call *tgblas_on_handle(tgblas_call *call, cublasHandle_t ha
     call->status = handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
     call->reason = NULL;
     call->count = 1;
-    call->last_step = NULL;
+    call->flattened = 0;
+    call->enter = call->will_wait = call->leave = call->last_step = NULL;
     call->device_before = NULL;
     call->pointer_mode_before = CUBLAS_POINTER_MODE_HOST;
     call->math_before = CUBLAS_DEFAULT_MATH;
     call->lists_sizes = true;
     call->returns_result = false;
-    call->recorded = call->entered = call->set_pointer_mode = call->set_math = false;
-    return call;
-}
-
-static inline tgblas_call *tgblas_on_context(tgblas_call *call, blas_ctx *ctx, const char *name,
-                                             tgblas_type type) {
-    tgblas_on_handle(call, blas_cublas(ctx), name, type)->ctx = ctx;
+    call->recorded = call->set_pointer_mode = call->set_math = false;
     return call;
 }
 
@@ -125,30 +124,9 @@ static inline void tgblas_note(tgblas_call *call, cublasStatus_t status) {
     if (status) TGBLAS_FAIL(call, status, "%s", call->ctx->device.reason);
 }
 
-TGBLAS_COLD cublasStatus_t tgblas_repeat_creation_failure(tgblas_caller caller, const char *name) {
-    const tgblas_failure *creation = &caller.ctx->creation;
-    tgblas_record_failure(caller, creation->status, name, "%s", creation->message);
-    return creation->status;
-}
-
-/* Makes the context's device current. A context that could not be created fails the call. */
+/* Comes before a call reads its context or its handle. Only the first time has any effect. */
 static inline void tgblas_enter(tgblas_call *call) {
-    blas_ctx *ctx = call->ctx;
-    if (!ctx || call->entered) return;
-    if (ctx->creation.status) {
-        call->status = tgblas_repeat_creation_failure(TGBLAS_CALLER_OF(call), call->name);
-        call->recorded = true;
-    }
-    call->device_before = tgblas_device_enter(&ctx->device);
-    call->entered = true;
-}
-
-/* `type` is 0 for a call that has no operands. */
-static inline void tgblas_start(tgblas_call *call, tgblas_caller caller, const char *name,
-                                tgblas_type type) {
-    tgblas_on_context(call, caller.ctx, name, type)->lists_sizes = false;
-    call->site = caller.site;
-    tgblas_enter(call);
+    if (call->enter) call->enter(call);
 }
 
 /* Every call ends here. */
@@ -156,12 +134,7 @@ static inline cublasStatus_t tgblas_end(tgblas_call *call) {
     if (call->last_step) call->last_step(call);
     if (call->set_pointer_mode) (void)cublasSetPointerMode(call->handle, call->pointer_mode_before);
     if (call->set_math) (void)cublasSetMathMode(call->handle, call->math_before);
-    if (call->entered) {
-        blas_ctx *ctx = call->ctx;
-        if (ctx->debug || call->returns_result) ctx->settle(call);
-        ctx->scratch.in_use = ctx->outputs.count = ctx->stand_ins.count = 0;
-        tgblas_device_leave(&ctx->device, call->device_before);
-    }
+    if (call->leave) call->leave(call);
     return call->status;
 }
 
@@ -179,17 +152,6 @@ TGBLAS_COLD void tgblas_grow(tgblas_call *call, tgblas_list *list, size_t size) 
 static inline void *tgblas_push(tgblas_call *call, tgblas_list *list, size_t size) {
     if (tgblas_ok(call) && list->count == list->room) tgblas_grow(call, list, size);
     return tgblas_ok(call) ? (char *)list->items + size * list->count++ : NULL;
-}
-
-/* Lets the graph that is being recorded know that it works on the memory at this address. */
-TGBLAS_COLD void tgblas_list_address(tgblas_call *call, uintptr_t address) {
-    void *listed = tgblas_push(call, &call->ctx->recording->addresses, sizeof address);
-    if (listed) *(uintptr_t *)listed = address;
-}
-
-static inline tgblas_call *tgblas_using(tgblas_call *call, const void *pointer) {
-    if (call->ctx && call->ctx->recording) tgblas_list_address(call, (uintptr_t)pointer);
-    return call;
 }
 
 static inline void tgblas_drop_list(tgblas_list *list) {

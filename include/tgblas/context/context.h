@@ -1,33 +1,70 @@
 /* The context: a device, the memory handed out on it, and what has failed.
  *
  * Each call returns its own status and later calls still run, so one blas_check at the end is
- * enough. A context serves one thread at a time. */
+ * enough. Each call holds the context's lock, so threads that share a context take turns. */
 #ifndef TGBLAS_CONTEXT_CONTEXT_H
 #define TGBLAS_CONTEXT_CONTEXT_H
 
 #include <stdio.h>
 
 #include "../backend/backend.h"
+#include "lock.h"
 
 typedef struct {
     cublasStatus_t status;
     char message[320];
 } tgblas_failure;
 
-/* A slot in the context's table of device memory. Free slots form a list. */
+/* What a block is for. Only pinned memory and graphs are on the host. */
+typedef enum {
+    TGBLAS_UNUSED,
+    TGBLAS_FOR_ARRAY,
+    TGBLAS_FOR_SCRATCH,
+    TGBLAS_FOR_GRAPH_SCRATCH,
+    TGBLAS_FOR_PINNED,
+    TGBLAS_FOR_GRAPH, /* its data is a tgblas_graph */
+    TGBLAS_FOR_REUSE  /* it has been freed, and is in the cache */
+} tgblas_purpose;
+
+/* A block's entry in the context's index of addresses; see addresses.h. */
+typedef struct {
+    uintptr_t begin, end;
+    uint32_t slot;
+} tgblas_address_range;
+
+/* A remembered search of that index: the range, and the slot that it found. */
+typedef struct {
+    tgblas_address_range range;
+    uint64_t index_version;
+} tgblas_past_search;
+
+/* A slot in the context's table of memory. Free slots form a list. */
 typedef struct {
     void *data;
     size_t bytes;
-    uint32_t generation; /* changes when the memory is released, which voids its tickets */
+    uint32_t generation; /* changes with the block's size and on release, which voids its tickets */
     uint32_t next_free;
-    bool lasting; /* scratch that a graph works on */
+    size_t capacity;    /* the bytes that are allocated; an array that has grown has some spare */
+    int64_t rows, cols; /* of an array */
+    tgblas_address_range *range;
+    uint32_t last_recording; /* the number of the last recording that used the block */
+    tgblas_purpose purpose;
 } tgblas_block;
 
-/* Names a block. All zeros: no memory. */
+/* Names a block. Without an owner it names none; view.h then has another use for the numbers. */
 typedef struct {
     const struct blas_ctx *owner;
     uint32_t slot, generation;
 } tgblas_ticket;
+
+/* The arrays and scratch that were freed last. An allocation of the same size reuses one without
+ * calling the driver, and until then a pointer into one is known to be stale. */
+enum { TGBLAS_CACHED_BLOCKS = 32, TGBLAS_CACHED_BYTES = 64 << 20 };
+typedef struct {
+    uint32_t slots[TGBLAS_CACHED_BLOCKS]; /* the oldest first */
+    int32_t count;
+    size_t bytes;
+} tgblas_block_cache;
 
 /* An array on the host that grows; see tgblas_push. */
 typedef struct {
@@ -41,29 +78,35 @@ typedef struct {
     size_t in_use;
 } tgblas_scratch_set;
 
-typedef struct tgblas_pinned {
-    struct tgblas_pinned *next;
-    void *data;
-    size_t bytes;
-    tgblas_ticket ticket; /* holds no device memory; it lets a graph see that this was freed */
-} tgblas_pinned;
-
 /* A failure that a kernel may report; see alarm.h. */
 typedef struct {
     char site[256], name[32], sentence[256];
 } tgblas_warning;
 
-typedef struct blas_graph {
-    struct blas_graph *next;
+/* The user's memory that a graph works on, with the shape that it had in the recording. */
+typedef struct {
+    tgblas_ticket ticket;
+    int64_t rows, cols;
+} tgblas_graph_operand;
+
+typedef struct {
     tgblas_recording recording;
     cublasStatus_t (*steps)(struct blas_ctx *, void *);
     void *user;
-    tgblas_list addresses; /* that its calls were given, while it is recorded */
-    tgblas_list uses;      /* tickets of the user's memory at those, which must stay in place */
-    tgblas_list owned;     /* tickets of all its scratch */
-    tgblas_list holds;     /* addresses of counters that it has raised, to keep its formulas */
+    tgblas_list operands; /* of tgblas_graph_operand */
+    tgblas_list outgrown; /* tickets of scratch that only its earlier calls use */
+    tgblas_list holds;    /* addresses of counters that it has raised, to keep its formulas */
     tgblas_scratch_set scratch;
-} blas_graph;
+
+    /* An array with no size has no ticket, so only the context's count can show that it got one. */
+    bool has_unsized_operand;
+    uint64_t arrays_sized;
+
+    /* See recording.h. */
+    tgblas_list digests;
+    size_t compared;
+    bool is_recorded, has_diverged;
+} tgblas_graph;
 
 /* How checked calls multiply floats. */
 typedef enum {
@@ -72,46 +115,86 @@ typedef enum {
     BLAS_PRECISION_SPLIT /* large gemms as several tensor-core products, with errors like float's */
 } blas_precision;
 
-struct tgblas_call;
+/* The start of a context, which has this layout in every version and on both back ends. */
+typedef struct {
+    uint64_t build; /* tgblas_this_build() of the file that made the context */
+    /* Code from before version 0.3 does not look at `build`. It finds a NULL handle here, and
+     * fails. */
+    char zeros[1600];
+    int32_t refused_other_build; /* set atomically by a file that cannot use the context */
+} tgblas_context_header;
 
+/* A context holds no pointer to tgblas's code, as that may be in a library that is unloaded. */
 typedef struct blas_ctx {
-    tgblas_device device;
-    tgblas_failure creation, last;
-    tgblas_failure first, on_device; /* since the last check: of any kind, and from a kernel */
-    blas_precision precision;
-    FILE *log;
+    tgblas_context_header header;
+    tgblas_mutex mutex;
     bool debug;
-    void (*settle)(struct tgblas_call *); /* a pointer, so that cuBLAS alone links a call */
-    tgblas_list warnings;
-    uint32_t alarm_count;
+    blas_precision precision;
+    tgblas_graph *recording; /* the graph whose steps are running, or NULL */
+    tgblas_scratch_set scratch;
+    tgblas_list outputs, stand_ins; /* of the checked call that is under way */
 
     tgblas_block *blocks;
     uint32_t block_count, free_block; /* free_block == block_count: the table is full */
-    uint32_t first_generation;
-    size_t bytes_held, memory_limit;
-    tgblas_scratch_set scratch;
-    tgblas_list lent;               /* the tickets of scratch for the user's own graphs */
-    tgblas_list outputs, stand_ins; /* of the checked call that is under way */
+    uint32_t first_generation, recording_count;
+    void *address_index;
+    uint64_t index_version; /* counts its changes */
+    tgblas_past_search searches[16];
+    size_t bytes_held, memory_limit; /* the cache is not counted */
+    tgblas_block_cache cache;
+    uint64_t arrays_sized; /* how often an array with no size has been given one */
+    tgblas_list lent;      /* the tickets of scratch for the user's own graphs */
 
-    tgblas_pinned *pinned;
-    blas_graph *graphs, *recording;
+    tgblas_device device;
+    tgblas_failure creation, last;
+    tgblas_failure first, on_device; /* since the last check: of any kind, and from a kernel */
+    FILE *log;
+    tgblas_list warnings;
+    uint32_t alarm_count;
 
     struct tgblas_formula *formulas; /* in order of last use */
-    void (*drop_formulas)(
-        struct blas_ctx *); /* a pointer, so that the core has none of their code */
+    void (*drop_formulas)(struct blas_ctx *);
+
+    int64_t grid_count; /* grids of <tgblas/mp.h>, which keep this struct after blas_destroy */
+    void *shared_by_grids;
+    bool is_destroyed;
 } blas_ctx;
+
+enum { TGBLAS_SIGNATURE = 0x7467 }; /* "tg", in the top 16 bits of every build's number */
+
+/* What two source files must share to work on one context: version, back end and layout. */
+static inline uint64_t tgblas_this_build(void) {
+    return (uint64_t)TGBLAS_SIGNATURE << 48 | (uint64_t)TGBLAS_VERSION_MAJOR << 40 |
+           (uint64_t)TGBLAS_VERSION_MINOR << 32 | (uint64_t)TGBLAS_BACKEND[0] << 24 |
+           sizeof(blas_ctx);
+}
+
+static inline bool tgblas_is_usable(const blas_ctx *ctx) {
+    return ctx && ctx->header.build == tgblas_this_build();
+}
+
+#define TGBLAS_OTHER_BUILD                                                                         \
+    "the context and the call come from source files with different back ends or versions of "     \
+    "tgblas; compile all with the same headers, and with TGBLAS_HOST in all or none"
 
 /* The failure last returned, by a call or by a check; "" until there is one. */
 static inline const char *blas_message(const blas_ctx *ctx) {
-    return ctx ? ctx->last.message : "the context is NULL";
+    if (tgblas_is_usable(ctx)) return ctx->last.message;
+    return ctx ? TGBLAS_OTHER_BUILD : "the context is NULL";
 }
 
+/* A recording swaps the handle, so this waits for another thread's to end. */
 static inline cublasHandle_t blas_cublas(const blas_ctx *ctx) {
-    return ctx ? ctx->device.handle : NULL;
+    if (!tgblas_is_usable(ctx)) return NULL;
+    tgblas_mutex *mutex = (tgblas_mutex *)(uintptr_t)&ctx->mutex;
+    tgblas_lock(mutex);
+    cublasHandle_t handle = ctx->device.handle;
+    tgblas_unlock(mutex);
+    return handle;
 }
 
 static inline cudaStream_t blas_stream(const blas_ctx *ctx) {
-    return ctx ? tgblas_device_users_stream(&ctx->device) : NULL;
+    return tgblas_users_stream(blas_cublas(ctx));
 }
 
 #endif

@@ -4,66 +4,64 @@
  *     blas_record(ctx, &graph, steps, user);
  *     blas_replay(ctx, graph);
  *
- * Values, shapes and addresses are fixed at recording. `steps` must make the same calls every time
- * and `user` must outlive the graph, because the host back end replays by calling it. */
+ * Values, shapes and addresses are fixed at recording. The host back end replays by calling `steps`
+ * again, so `user` must outlive the graph; recording.h refuses a replay whose calls differ. */
 #ifndef TGBLAS_CONTEXT_GRAPH_H
 #define TGBLAS_CONTEXT_GRAPH_H
 
-#include "memory.h"
+#include "scratch.h"
 
-TGBLAS_OUTLINED void tgblas_drop_graph(blas_ctx *ctx, blas_graph *graph) {
+/* A blas_graph * is a number and no address: the slot of the graph's block in its lower half, and
+ * the block's generation in its upper half. So a freed graph is never taken for a later one. */
+typedef struct blas_graph blas_graph;
+enum { TGBLAS_HALF_POINTER_BITS = 4 * sizeof(uintptr_t) };
+
+static inline blas_graph *tgblas_graph_handle(tgblas_ticket ticket) {
+    return (blas_graph *)((uintptr_t)ticket.generation << TGBLAS_HALF_POINTER_BITS |
+                          ((uintptr_t)ticket.slot + 1));
+}
+
+/* The graph's block, or NULL if the call has failed. */
+static inline const tgblas_block *tgblas_find_graph(tgblas_call *call, const blas_graph *handle) {
+    if (call->status) return NULL;
+    const blas_ctx *ctx = call->ctx;
+    const uintptr_t slot = ((uintptr_t)handle & UINTPTR_MAX >> TGBLAS_HALF_POINTER_BITS) - 1;
+    const tgblas_block *block = slot < ctx->block_count ? &ctx->blocks[slot] : NULL;
+    if (block && block->purpose == TGBLAS_FOR_GRAPH &&
+        tgblas_graph_handle(tgblas_ticket_for(ctx, block)) == handle)
+        return block;
+    TGBLAS_REFUSE(call, "the graph %s",
+                  handle ? "belongs to another context, or was freed" : "is NULL");
+    return NULL;
+}
+
+static inline void tgblas_release_all(blas_ctx *ctx, tgblas_list *tickets) {
+    for (size_t i = 0; i < tickets->count; i++)
+        (void)tgblas_release(ctx, &tgblas_tickets_in(tickets)[i]);
+    tgblas_drop_list(tickets);
+}
+
+TGBLAS_OUTLINED void tgblas_drop_graph(blas_ctx *ctx, tgblas_graph *graph) {
     tgblas_device_forget(&ctx->device, graph->recording);
-    for (size_t i = 0; i < graph->owned.count; i++)
-        (void)tgblas_release(ctx, &tgblas_tickets_in(&graph->owned)[i]);
+    tgblas_release_all(ctx, &graph->scratch.tickets);
+    tgblas_release_all(ctx, &graph->outgrown);
     for (size_t i = 0; i < graph->holds.count; i++) --*((int64_t **)graph->holds.items)[i];
     tgblas_drop_list(&graph->holds);
-    tgblas_drop_list(&graph->addresses);
-    tgblas_drop_list(&graph->uses);
-    tgblas_drop_list(&graph->owned);
-    tgblas_drop_list(&graph->scratch.tickets);
+    tgblas_drop_list(&graph->operands);
+    tgblas_drop_list(&graph->digests);
     free(graph);
 }
 
-static inline int tgblas_compare_addresses(const void *a, const void *b) {
-    const uintptr_t x = *(const uintptr_t *)a, y = *(const uintptr_t *)b;
-    return (x > y) - (x < y);
-}
-
-/* `key` is a range: its start and its end. */
-static inline int tgblas_compare_range(const void *key, const void *address) {
-    const uintptr_t *range = (const uintptr_t *)key, at = *(const uintptr_t *)address;
-    return (range[0] > at) - (range[1] <= at);
-}
-
-static inline void tgblas_list_if_used(tgblas_call *call, blas_graph *graph, const void *data,
-                                       size_t bytes, tgblas_ticket ticket) {
-    const uintptr_t range[] = {(uintptr_t)data, (uintptr_t)data + bytes};
-    if (bytes && bsearch(range, graph->addresses.items, graph->addresses.count, sizeof *range,
-                         tgblas_compare_range))
-        (void)tgblas_push_ticket(call, &graph->uses, ticket);
-}
-
-/* Finds the arrays and the pinned memory that the graph's addresses lie in. Nothing is allocated or
- * freed inside a recording, so this can wait until its end. */
-static inline void tgblas_list_uses(tgblas_call *call, blas_graph *graph) {
-    const blas_ctx *ctx = call->ctx;
-    if (!graph->addresses.count) return;
-    qsort(graph->addresses.items, graph->addresses.count, sizeof(uintptr_t),
-          tgblas_compare_addresses);
-    for (uint32_t slot = 0; slot < ctx->block_count; slot++) {
-        const tgblas_block block = ctx->blocks[slot];
-        const tgblas_ticket ticket = {ctx, slot, block.generation};
-        tgblas_list_if_used(call, graph, block.data, block.bytes, ticket);
-    }
-    for (const tgblas_pinned *p = ctx->pinned; p; p = p->next)
-        tgblas_list_if_used(call, graph, p->data, p->bytes, p->ticket);
+static inline void tgblas_release_graph(blas_ctx *ctx, const tgblas_block *block) {
+    tgblas_ticket ticket = tgblas_ticket_for(ctx, block);
+    tgblas_drop_graph(ctx, (tgblas_graph *)block->data);
+    (void)tgblas_release(ctx, &ticket);
 }
 
 /* A call that runs a graph's steps, and what it has set aside for them. */
 typedef struct {
     tgblas_call call;
-    blas_graph *graph;
-    bool records;
+    tgblas_graph *graph;
     tgblas_failure earlier;
     tgblas_scratch_set scratch;
 } tgblas_run;
@@ -74,22 +72,25 @@ static inline void tgblas_leave_steps(tgblas_run *run) {
     run->graph->scratch = ctx->scratch;
     ctx->scratch = run->scratch;
     ctx->first = run->earlier;
-    if (run->records)
+    if (!run->graph->is_recorded)
         tgblas_note(&run->call, tgblas_device_end_recording(&ctx->device, &run->graph->recording));
 }
 
 #ifdef __cplusplus
 /* Ends the call if an exception leaves the steps. So that one can pass, blas_record and blas_replay
- * are compiled with the code that calls them, even under TGBLAS_EXTERN. */
+ * are compiled with the code that calls them, even under TGBLAS_EXTERN. The namespace keeps
+ * the linker from merging the destructors of two back ends. */
+namespace {
 struct tgblas_unwinding {
     tgblas_run *run;
     ~tgblas_unwinding() {
         if (!run->call.ctx->recording) return;
         tgblas_leave_steps(run);
-        if (run->records) tgblas_drop_graph(run->call.ctx, run->graph);
+        if (!run->graph->is_recorded) tgblas_drop_graph(run->call.ctx, run->graph);
         (void)tgblas_end(&run->call);
     }
 };
+} // namespace
 #endif
 
 /* Calls the steps. If any of their calls fails, so does this one, even if they go on. The graph
@@ -102,7 +103,8 @@ static inline void tgblas_run_steps(void *argument) {
     ctx->first.status = CUBLAS_STATUS_SUCCESS;
     ctx->scratch = run->graph->scratch;
     ctx->recording = run->graph;
-    run->graph->addresses.count = 0;
+    run->graph->compared = 0;
+    run->graph->has_diverged = false;
 #ifdef __cplusplus
     const tgblas_unwinding unwinding = {run};
 #endif
@@ -112,6 +114,9 @@ static inline void tgblas_run_steps(void *argument) {
     if (inside.status) TGBLAS_FAIL(&run->call, inside.status, "%s", inside.message);
     if (returned)
         TGBLAS_FAIL(&run->call, returned, "steps returned %s", cublasGetStatusName(returned));
+    if (run->graph->is_recorded && run->graph->compared < run->graph->digests.count)
+        TGBLAS_REFUSE(&run->call,
+                      "steps made fewer calls than in the recording" TGBLAS_REPLAY_ADVICE);
     run->earlier = ctx->first;
     tgblas_leave_steps(run);
 }
@@ -125,24 +130,23 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_record(const char *site, blas_ctx *ctx, bl
     if (graph) *graph = NULL;
     if (!graph || !steps) TGBLAS_REFUSE(call, "%s is NULL", graph ? "steps" : "graph");
     tgblas_refuse_if_recording(call, "starts a recording");
-    blas_graph *made = (blas_graph *)tgblas_host_buffer(call, sizeof *made);
+    tgblas_graph *made = (tgblas_graph *)tgblas_host_buffer(call, sizeof *made);
     if (!made) return tgblas_end(call);
     memset(made, 0, sizeof *made);
     made->steps = steps;
     made->user = user;
     run.graph = made;
-    run.records = true;
-    if (ctx->memory_limit) (void)tgblas_release_idle_scratch(ctx);
+    made->arrays_sized = ctx->arrays_sized;
+    ctx->recording_count++;
+    if (ctx->memory_limit) (void)tgblas_free_idle_memory(ctx);
     tgblas_note(call, tgblas_device_begin_recording(&ctx->device));
     if (!call->status) tgblas_run_steps(&run);
-    tgblas_list_uses(call, made);
-    tgblas_drop_list(&made->addresses);
-    if (call->status) {
+    made->is_recorded = true;
+    const tgblas_ticket ticket = tgblas_issue(call, TGBLAS_FOR_GRAPH, made, 0, 0);
+    if (call->status)
         tgblas_drop_graph(ctx, made);
-    } else {
-        made->next = ctx->graphs;
-        *graph = ctx->graphs = made;
-    }
+    else
+        *graph = tgblas_graph_handle(ticket);
     return tgblas_end(call);
 }
 
@@ -153,15 +157,22 @@ static inline cublasStatus_t blas_record(blas_ctx *ctx, blas_graph **graph,
 }
 #define blas_record(...) tgblas_record(TGBLAS_SITE, __VA_ARGS__)
 
-/* The link to a graph in the context's list. The graph is not read, as it may have been freed. */
-static inline blas_graph **tgblas_find_graph(tgblas_call *call, const blas_graph *graph) {
-    if (call->status) return NULL;
-    blas_graph **link = &call->ctx->graphs;
-    while (*link && *link != graph) link = &(*link)->next;
-    if (!*link)
-        TGBLAS_REFUSE(call, "the graph %s",
-                      graph ? "belongs to another context, or was freed" : "is NULL");
-    return *link ? link : NULL;
+/* Refuses a graph whose arrays are no longer as they were in the recording. */
+static inline void tgblas_check_graph_operands(tgblas_call *call, const tgblas_graph *graph) {
+    if (graph->has_unsized_operand && graph->arrays_sized != call->ctx->arrays_sized)
+        TGBLAS_REFUSE(call, "an operand had no size in the recording, and may have one now; size "
+                            "it before blas_record, with a size of 0 if it is meant to be empty");
+    const tgblas_graph_operand *operands = (const tgblas_graph_operand *)graph->operands.items;
+    for (size_t i = 0; i < graph->operands.count && tgblas_ok(call); i++) {
+        tgblas_check_ticket(call, "an operand of the graph", operands[i].ticket);
+        const tgblas_block *now = &call->ctx->blocks[operands[i].ticket.slot];
+        if (now->rows != operands[i].rows || now->cols != operands[i].cols)
+            TGBLAS_REFUSE(call,
+                          "an operand was %" PRId64 "x%" PRId64
+                          " in the recording, but is now %" PRId64 "x%" PRId64
+                          "; give it that shape back, or record the graph again",
+                          operands[i].rows, operands[i].cols, now->rows, now->cols);
+    }
 }
 
 TGBLAS_OUTLINED cublasStatus_t tgblas_replay(const char *site, blas_ctx *ctx,
@@ -170,15 +181,13 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_replay(const char *site, blas_ctx *ctx,
     tgblas_call *call = &run.call;
     tgblas_start(call, tgblas_from(ctx, site), "blas_replay", 0);
     tgblas_refuse_if_recording(call, "runs a graph");
-    blas_graph **link = tgblas_find_graph(call, graph);
-    if (!link) return tgblas_end(call);
-    run.graph = *link;
-    run.records = false;
-    for (size_t i = 0; i < graph->uses.count; i++)
-        tgblas_check_ticket(call, "an operand of the graph", tgblas_tickets_in(&graph->uses)[i]);
+    const tgblas_block *block = tgblas_find_graph(call, graph);
+    if (!block) return tgblas_end(call);
+    run.graph = (tgblas_graph *)block->data;
+    tgblas_check_graph_operands(call, run.graph);
     if (!call->status)
-        tgblas_note(call,
-                    tgblas_device_replay(&ctx->device, graph->recording, tgblas_run_steps, &run));
+        tgblas_note(
+            call, tgblas_device_replay(&ctx->device, run.graph->recording, tgblas_run_steps, &run));
     return tgblas_end(call);
 }
 
@@ -192,11 +201,8 @@ TGBLAS_API(cublasStatus_t, tgblas_graph_free, const char *site, blas_ctx *ctx, b
     tgblas_call call;
     tgblas_start(&call, tgblas_from(ctx, site), "blas_graph_free", 0);
     tgblas_refuse_if_recording(&call, "frees memory");
-    blas_graph **link = graph ? tgblas_find_graph(&call, graph) : NULL;
-    if (link) {
-        *link = graph->next;
-        tgblas_drop_graph(ctx, graph);
-    }
+    const tgblas_block *block = graph ? tgblas_find_graph(&call, graph) : NULL;
+    if (block) tgblas_release_graph(ctx, block);
     return tgblas_end(&call);
 }
 

@@ -19,7 +19,7 @@ typedef struct blas_options {
     blas_precision precision TGBLAS_ZERO_BY_DEFAULT;
     /* Borrowed. Each failure is written there when it is found, with its file and line. */
     FILE *log TGBLAS_ZERO_BY_DEFAULT;
-    /* Every call waits, so that a device fault is blamed on the right one; and more is checked. */
+    /* Every call waits, so that a device fault is blamed on the right one. */
     bool debug TGBLAS_ZERO_BY_DEFAULT;
 } blas_options;
 
@@ -38,7 +38,7 @@ static inline cublasStatus_t tgblas_open(blas_ctx *ctx, const int *id,
         return tgblas_device_refuse(device, CUBLAS_STATUS_INVALID_VALUE,
                                     ".stream is not the stream of .handle, which brings its own");
     void *before = tgblas_device_enter(device);
-    status = tgblas_device_open(device, stream, options->handle);
+    status = tgblas_device_open(device, stream, options->handle, options->memory_limit);
     tgblas_device_leave(device, before);
     return status;
 }
@@ -46,18 +46,20 @@ static inline cublasStatus_t tgblas_open(blas_ctx *ctx, const int *id,
 static inline blas_ctx *tgblas_create(const char *site, const int *id, const blas_options *given) {
     blas_ctx *ctx = (blas_ctx *)calloc(1, sizeof *ctx);
     if (!ctx) return NULL;
+    ctx->header.build = tgblas_this_build();
+    (void)pthread_mutex_init(&ctx->mutex.mutex, NULL);
     blas_options options = {NULL, NULL, 0, BLAS_PRECISION_DEFAULT, NULL, false};
     if (given) options = *given;
     ctx->memory_limit = options.memory_limit;
     ctx->precision = options.precision;
     ctx->log = options.log;
     ctx->debug = options.debug;
-    ctx->settle = tgblas_settle;
 
-    /* A context may get the address of a destroyed one; that one's tickets must not fit it. */
+    /* A context may get the address of a destroyed one; that one's tickets must not fit it.
+     * The multiplier spreads the generations of contexts that are made moments apart. */
     struct timespec now = {0, 0};
     (void)timespec_get(&now, TIME_UTC);
-    ctx->first_generation = (uint32_t)now.tv_nsec;
+    ctx->first_generation = (uint32_t)((uint64_t)now.tv_nsec * UINT64_C(2654435761));
 
     tgblas_failure *creation = &ctx->creation;
     creation->status = tgblas_open(ctx, id, &options);
@@ -90,38 +92,52 @@ static inline blas_ctx *blas_create_on(int device, const blas_options *options) 
 }
 #define blas_create_on(...) tgblas_create_on(TGBLAS_SITE, __VA_ARGS__)
 
-TGBLAS_API(void, tgblas_destroy, const char *site, blas_ctx *ctx) {
-    if (!ctx) return;
-    void *before = tgblas_device_enter(&ctx->device);
-    if (!ctx->creation.status && tgblas_is_recording(ctx)) {
-        tgblas_record_failure(tgblas_from(ctx, site), CUBLAS_STATUS_INVALID_VALUE, "blas_destroy",
-                              "it cannot be called inside blas_record, or during a capture");
-        tgblas_device_leave(&ctx->device, before);
-        return;
-    }
-    if (ctx->pinned) (void)tgblas_device_wait(&ctx->device);
-    while (ctx->pinned) (void)tgblas_unpin(ctx, &ctx->pinned);
-    while (ctx->graphs) {
-        blas_graph *graph = ctx->graphs;
-        ctx->graphs = graph->next;
-        tgblas_drop_graph(ctx, graph);
-    }
+/* Frees the struct of a destroyed context, once no grid points to it. */
+static inline void tgblas_free_context(blas_ctx *ctx) {
+    (void)pthread_mutex_destroy(&ctx->mutex.mutex);
+    free(ctx);
+}
+
+static inline void tgblas_release_everything(blas_ctx *ctx) {
+    for (uint32_t slot = 0; slot < ctx->block_count; slot++)
+        if (ctx->blocks[slot].purpose == TGBLAS_FOR_GRAPH)
+            tgblas_release_graph(ctx, &ctx->blocks[slot]);
     if (ctx->formulas) ctx->drop_formulas(ctx);
     for (uint32_t slot = 0; slot < ctx->block_count; slot++)
-        if (ctx->blocks[slot].data)
-            (void)tgblas_device_free(&ctx->device, ctx->blocks[slot].data,
-                                     ctx->blocks[slot].lasting);
+        if (ctx->blocks[slot].purpose != TGBLAS_UNUSED) (void)tgblas_free_block(ctx, slot);
     tgblas_device_close(&ctx->device);
-    tgblas_device_leave(&ctx->device, before);
     tgblas_drop_lists(ctx);
     tgblas_drop_list(&ctx->lent);
     tgblas_drop_list(&ctx->warnings);
     free(ctx->blocks);
-    free(ctx);
+    ctx->blocks = NULL;
+    ctx->block_count = 0;
 }
 
-/* Waits, then frees all that the context owns, its arrays too. */
-static inline void blas_destroy(blas_ctx *ctx) { tgblas_destroy(NULL, ctx); }
+TGBLAS_API(cublasStatus_t, tgblas_destroy, const char *site, blas_ctx *ctx) {
+    tgblas_call call;
+    tgblas_start(&call, tgblas_from(ctx, site), "blas_destroy", 0);
+    if (!call.ctx) return call.status;
+    if (tgblas_is_recording(ctx))
+        TGBLAS_REFUSE(&call, "it cannot be called inside blas_record, or during a capture");
+    if (tgblas_is_recording(ctx) || ctx->is_destroyed) return tgblas_end(&call);
+
+    call.status = tgblas_take_first_failure(&call);
+    tgblas_release_everything(ctx);
+    ctx->is_destroyed = true;
+    ctx->debug = false;
+    ctx->log = NULL;
+    ctx->creation.status = CUBLAS_STATUS_NOT_INITIALIZED;
+    (void)snprintf(ctx->creation.message, sizeof ctx->creation.message,
+                   "the context has been destroyed; destroy it after its last use");
+    const bool has_grids = ctx->grid_count > 0;
+    const cublasStatus_t status = tgblas_end(&call);
+    if (!has_grids) tgblas_free_context(ctx);
+    return status;
+}
+
+/* Waits, frees all that the context owns, and returns what a last blas_check would. */
+static inline cublasStatus_t blas_destroy(blas_ctx *ctx) { return tgblas_destroy(NULL, ctx); }
 #define blas_destroy(...) tgblas_destroy(TGBLAS_SITE, __VA_ARGS__)
 
 #endif

@@ -1,168 +1,123 @@
-/* Device memory, by ticket. The context lists what it hands out, so it can free all of it, hold it
- * to a limit, and tell a live array from a stale copy or another context's. Every step is O(1). */
+/* Allocating and releasing device memory, under the context's limit and through its cache. */
 #ifndef TGBLAS_CONTEXT_MEMORY_H
 #define TGBLAS_CONTEXT_MEMORY_H
 
-#include "alarm.h"
+#include "blocks.h"
 
-static inline tgblas_ticket tgblas_no_ticket(void) {
-    const tgblas_ticket none = {NULL, 0, 0};
-    return none;
+/* Takes entry i out of the cache, and returns its slot. */
+static inline uint32_t tgblas_uncache(blas_ctx *ctx, int32_t i) {
+    tgblas_block_cache *cache = &ctx->cache;
+    const uint32_t slot = cache->slots[i];
+    cache->bytes -= ctx->blocks[slot].capacity;
+    for (cache->count--; i < cache->count; i++) cache->slots[i] = cache->slots[i + 1];
+    return slot;
 }
 
-/* The block of a ticket that is this context's and still good. */
-static inline tgblas_block tgblas_block_of(tgblas_ticket ticket) {
-    const tgblas_block none = {NULL, 0, 0, 0, false};
-    return ticket.owner ? ticket.owner->blocks[ticket.slot] : none;
-}
-
-static inline tgblas_ticket *tgblas_tickets_in(const tgblas_list *list) {
-    return (tgblas_ticket *)list->items;
-}
-
-/* NULL if the call has failed. */
-static inline tgblas_ticket *tgblas_push_ticket(tgblas_call *call, tgblas_list *list,
-                                                tgblas_ticket ticket) {
-    tgblas_ticket *listed = (tgblas_ticket *)tgblas_push(call, list, sizeof ticket);
-    if (listed) *listed = ticket;
-    return listed;
-}
-
-/* Refuses a ticket that is not this context's, or whose memory is gone. */
-static inline void tgblas_check_ticket(tgblas_call *call, const char *operand,
-                                       tgblas_ticket ticket) {
-    const blas_ctx *ctx = call->ctx;
-    if (call->status || !ticket.owner) return;
-    if (ticket.owner != ctx || ticket.slot >= ctx->block_count)
-        TGBLAS_REFUSE(call, "%s belongs to another context", operand);
-    else if (ctx->blocks[ticket.slot].generation != ticket.generation)
-        TGBLAS_REFUSE(call, "%s is stale: its memory has since been resized or freed", operand);
-    else
-        (void)tgblas_using(call, ctx->blocks[ticket.slot].data);
-}
-
-TGBLAS_COLD bool tgblas_grow_table(blas_ctx *ctx) {
-    if (ctx->block_count > UINT32_MAX / 2) return false;
-    const uint32_t count = ctx->block_count ? 2 * ctx->block_count : 16;
-    tgblas_block *blocks = (tgblas_block *)realloc(ctx->blocks, count * sizeof *blocks);
-    if (!blocks) return false;
-    for (uint32_t slot = ctx->block_count; slot < count; slot++) {
-        const tgblas_block unused = {NULL, 0, ctx->first_generation, slot + 1, false};
-        blocks[slot] = unused;
-    }
-    ctx->blocks = blocks;
-    ctx->block_count = count;
+/* Frees the oldest blocks until at most `bytes` are left. Returns whether it freed any. */
+TGBLAS_OUTLINED bool tgblas_shrink_cache(blas_ctx *ctx, size_t bytes) {
+    if (ctx->cache.bytes <= bytes || tgblas_is_recording(ctx)) return false;
+    while (ctx->cache.bytes > bytes) (void)tgblas_free_block(ctx, tgblas_uncache(ctx, 0));
     return true;
 }
 
-/* Makes sure of a free slot, so that tgblas_issue cannot fail. */
-static inline bool tgblas_reserve_slot(tgblas_call *call) {
-    if (!call->status && call->ctx->free_block == call->ctx->block_count &&
-        !tgblas_grow_table(call->ctx))
-        TGBLAS_FAIL(call, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");
-    return !call->status;
-}
-
-static inline tgblas_ticket tgblas_issue(blas_ctx *ctx, void *data, size_t bytes, bool lasting) {
-    tgblas_block *block = &ctx->blocks[ctx->free_block];
-    const tgblas_ticket ticket = {ctx, ctx->free_block, block->generation};
-    ctx->free_block = block->next_free;
-    ctx->bytes_held += bytes;
-    block->data = data;
-    block->bytes = bytes;
-    block->lasting = lasting;
-    return ticket;
-}
-
-/* Returns the memory to the pool, in stream order, and clears the ticket. */
-static inline cublasStatus_t tgblas_release(blas_ctx *ctx, tgblas_ticket *ticket) {
+/* Gives the memory up, in stream order, and clears the ticket. */
+TGBLAS_OUTLINED cublasStatus_t tgblas_release(blas_ctx *ctx, tgblas_ticket *ticket) {
     if (!ticket->owner) return CUBLAS_STATUS_SUCCESS;
-    const tgblas_block block = ctx->blocks[ticket->slot];
-    const tgblas_block unused = {NULL, 0, block.generation + 1, ctx->free_block, false};
-    ctx->blocks[ticket->slot] = unused;
-    ctx->free_block = ticket->slot;
-    ctx->bytes_held -= block.bytes;
+    const uint32_t slot = ticket->slot;
+    tgblas_block *block = &ctx->blocks[slot];
+    tgblas_block_cache *cache = &ctx->cache;
     *ticket = tgblas_no_ticket();
-    return block.data ? tgblas_device_free(&ctx->device, block.data, block.lasting)
-                      : CUBLAS_STATUS_SUCCESS;
+    if ((block->purpose != TGBLAS_FOR_ARRAY && block->purpose != TGBLAS_FOR_SCRATCH) ||
+        !block->capacity || block->capacity > TGBLAS_CACHED_BYTES)
+        return tgblas_free_block(ctx, slot);
+    if (cache->count == TGBLAS_CACHED_BLOCKS) (void)tgblas_free_block(ctx, tgblas_uncache(ctx, 0));
+    (void)tgblas_shrink_cache(ctx, TGBLAS_CACHED_BYTES - block->capacity);
+    cache->slots[cache->count++] = slot;
+    cache->bytes += block->capacity;
+    ctx->bytes_held -= block->capacity;
+    block->purpose = TGBLAS_FOR_REUSE;
+    block->generation++;
+    return tgblas_device_hold(&ctx->device);
 }
 
-/* Whether there was any to release. */
-TGBLAS_COLD bool tgblas_release_idle_scratch(blas_ctx *ctx) {
+/* Frees the scratch that the call is not using, and the cache. Returns whether there was any. */
+TGBLAS_COLD bool tgblas_free_idle_memory(blas_ctx *ctx) {
     const size_t before = ctx->bytes_held;
     if (tgblas_is_recording(ctx)) return false;
     for (size_t i = ctx->scratch.in_use; i < ctx->scratch.tickets.count; i++)
         (void)tgblas_release(ctx, &tgblas_tickets_in(&ctx->scratch.tickets)[i]);
-    return ctx->bytes_held < before;
+    return tgblas_shrink_cache(ctx, 0) || ctx->bytes_held < before;
 }
 
-static inline bool tgblas_passes_limit(const blas_ctx *ctx, size_t bytes, size_t replaced) {
-    return ctx->memory_limit && ctx->bytes_held - replaced + bytes > ctx->memory_limit;
+typedef struct {
+    tgblas_purpose purpose;
+    size_t bytes;
+    size_t spare;    /* more bytes, for later growth, which are taken only if there is room */
+    size_t replaced; /* bytes that are about to be released, and do not count against the limit */
+    bool zeroed;
+} tgblas_memory_request;
+
+static inline tgblas_memory_request tgblas_request_for(tgblas_purpose purpose, size_t bytes) {
+    const tgblas_memory_request request = {purpose, bytes, 0, 0, false};
+    return request;
 }
 
-/* `replaced` bytes are about to be released, and do not count against the limit. Where memory is
- * short, idle scratch gives way. */
-static inline tgblas_ticket tgblas_allocate(tgblas_call *call, size_t bytes, size_t replaced,
-                                            bool lasting) {
+/* How many more bytes the memory limit allows. */
+static inline size_t tgblas_room_under_limit(const blas_ctx *ctx, size_t replaced) {
+    return ctx->memory_limit ? ctx->memory_limit - (ctx->bytes_held - replaced) : SIZE_MAX;
+}
+
+/* The block of exactly that size which was freed last, if the cache has one. */
+static inline tgblas_ticket tgblas_reuse(tgblas_call *call, tgblas_memory_request request) {
     blas_ctx *ctx = call->ctx;
-    if (call->status || !bytes) return tgblas_no_ticket();
-    if (tgblas_passes_limit(ctx, bytes, replaced)) (void)tgblas_release_idle_scratch(ctx);
-    void *data = NULL;
-    if (tgblas_passes_limit(ctx, bytes, replaced)) {
+    int32_t i = ctx->cache.count - 1;
+    while (i >= 0 && ctx->blocks[ctx->cache.slots[i]].capacity != request.bytes) i--;
+    if (i < 0) return tgblas_no_ticket();
+    tgblas_block *block = &ctx->blocks[ctx->cache.slots[i]];
+    tgblas_note(call, tgblas_device_order_new_memory(&ctx->device));
+    if (request.zeroed) tgblas_zero_bytes(call, block->data, request.bytes);
+    if (call->status) return tgblas_no_ticket();
+    (void)tgblas_uncache(ctx, i);
+    ctx->bytes_held += request.bytes;
+    block->bytes = request.bytes;
+    block->purpose = request.purpose;
+    return tgblas_ticket_for(ctx, block);
+}
+
+/* Device memory. Where that is short, the spare bytes give way, then idle scratch and the cache. A
+ * request for no bytes gets a ticket too. */
+TGBLAS_OUTLINED tgblas_ticket tgblas_allocate(tgblas_call *call, tgblas_memory_request request) {
+    const size_t bytes = request.bytes;
+    if (call->status || !bytes) return tgblas_issue(call, request.purpose, NULL, 0, 0);
+    blas_ctx *ctx = call->ctx;
+    if (bytes > tgblas_room_under_limit(ctx, request.replaced)) (void)tgblas_free_idle_memory(ctx);
+    const size_t room = tgblas_room_under_limit(ctx, request.replaced);
+    if (bytes > room) {
         TGBLAS_FAIL(call, CUBLAS_STATUS_ALLOC_FAILED,
                     "%zu bytes on top of %zu would pass the memory limit of %zu", bytes,
-                    ctx->bytes_held - replaced, ctx->memory_limit);
-    } else if (tgblas_reserve_slot(call)) {
-        cublasStatus_t status = ctx->memory_limit && !lasting
-                                    ? tgblas_device_keep_within(&ctx->device, ctx->memory_limit)
-                                    : CUBLAS_STATUS_SUCCESS;
-        if (!status) status = tgblas_device_alloc(&ctx->device, &data, bytes, lasting);
-        if (status && tgblas_release_idle_scratch(ctx))
-            status = tgblas_device_alloc(&ctx->device, &data, bytes, lasting);
-        if (status)
-            TGBLAS_FAIL(call, status, "cannot allocate %zu bytes: %s", bytes, ctx->device.reason);
+                    ctx->memory_limit - room, ctx->memory_limit);
+        return tgblas_no_ticket();
     }
-    return call->status ? tgblas_no_ticket() : tgblas_issue(ctx, data, bytes, lasting);
-}
-
-/* Device memory until the call ends, or NULL. A block grows to the largest request it has had,
- * except under a memory limit, where what it holds in excess might be needed by the next one.
- * What a graph works on is never replaced: a larger block is added, and the smaller one stays. The
- * user's own graphs share one set, until the context ends, because it cannot know when they do. */
-TGBLAS_COLD void *tgblas_scratch(tgblas_call *call, size_t bytes) {
-    if (call->status || !bytes) return NULL;
-    blas_ctx *ctx = call->ctx;
-    const bool captured = tgblas_is_recording(ctx);
-    tgblas_list *tickets = captured && !ctx->recording ? &ctx->lent : &ctx->scratch.tickets;
-    tgblas_note(call, tgblas_device_hold(&ctx->device));
-    if (ctx->scratch.in_use == tickets->count)
-        (void)tgblas_push_ticket(call, tickets, tgblas_no_ticket());
-    if (call->status) return NULL;
-    tgblas_ticket *ticket = &tgblas_tickets_in(tickets)[ctx->scratch.in_use];
-    const size_t has = tgblas_block_of(*ticket).bytes;
-    if (captured && has < bytes) {
-        tgblas_ticket *owned =
-            ctx->recording ? tgblas_push_ticket(call, &ctx->recording->owned, tgblas_no_ticket())
-                           : NULL;
-        *ticket = tgblas_allocate(call, bytes, 0, true);
-        if (owned) *owned = *ticket;
-        if (owned && !ticket->owner) ctx->recording->owned.count--;
-    } else if (!captured && (has < bytes || (has > bytes && ctx->memory_limit))) {
-        tgblas_note(call, tgblas_release(ctx, ticket));
-        *ticket = tgblas_allocate(call, bytes, 0, false);
+    const bool lasting = request.purpose == TGBLAS_FOR_GRAPH_SCRATCH;
+    const size_t half_the_rest = (room - bytes) / 2;
+    size_t spare = request.spare < half_the_rest ? request.spare : half_the_rest;
+    const tgblas_ticket reused =
+        lasting || spare ? tgblas_no_ticket() : tgblas_reuse(call, request);
+    if (reused.owner || call->status) return reused;
+    (void)tgblas_shrink_cache(ctx, room - bytes - spare);
+    void *data = NULL;
+    cublasStatus_t status = ctx->memory_limit && !lasting
+                                ? tgblas_device_keep_within(&ctx->device, ctx->memory_limit)
+                                : CUBLAS_STATUS_SUCCESS;
+    if (!status)
+        status = tgblas_device_alloc(&ctx->device, &data, bytes + spare, lasting, request.zeroed);
+    if (status == CUBLAS_STATUS_ALLOC_FAILED && (tgblas_free_idle_memory(ctx) || spare)) {
+        spare = 0;
+        status = tgblas_device_alloc(&ctx->device, &data, bytes, lasting, request.zeroed);
     }
-    ctx->scratch.in_use++;
-    return tgblas_block_of(*ticket).data;
-}
-
-/* Whether the call's next requests for scratch will be met. A no is not a failure. */
-static inline bool tgblas_reserve_scratch(blas_ctx *ctx, const size_t *bytes, int32_t requests) {
-    tgblas_call attempt;
-    (void)tgblas_on_context(&attempt, ctx, NULL, 0);
-    const size_t in_use = ctx->scratch.in_use;
-    for (int32_t i = 0; i < requests; i++) (void)tgblas_scratch(&attempt, bytes[i]);
-    ctx->scratch.in_use = in_use;
-    return !attempt.status;
+    if (status)
+        TGBLAS_FAIL(call, status, "cannot allocate %zu bytes: %s", bytes, ctx->device.reason);
+    return tgblas_issue(call, request.purpose, data, bytes, bytes + spare);
 }
 
 /* Host memory for the caller to free, or NULL. */
@@ -173,27 +128,5 @@ static inline void *tgblas_host_buffer(tgblas_call *call, size_t bytes) {
                     bytes);
     return buffer;
 }
-
-static inline void tgblas_drop_lists(blas_ctx *ctx) {
-    tgblas_drop_list(&ctx->scratch.tickets);
-    tgblas_drop_list(&ctx->outputs);
-    tgblas_drop_list(&ctx->stand_ins);
-}
-
-TGBLAS_API(cublasStatus_t, tgblas_trim, const char *site, blas_ctx *ctx) {
-    tgblas_call call;
-    tgblas_start(&call, tgblas_from(ctx, site), "blas_trim", 0);
-    tgblas_refuse_if_recording(&call, "frees memory");
-    if (!call.status) {
-        (void)tgblas_release_idle_scratch(ctx);
-        tgblas_drop_lists(ctx);
-        tgblas_note(&call, tgblas_device_trim(&ctx->device));
-    }
-    return tgblas_end(&call);
-}
-
-/* Waits, then hands scratch and the pool's unused memory back to the device. */
-static inline cublasStatus_t blas_trim(blas_ctx *ctx) { return tgblas_trim(NULL, ctx); }
-#define blas_trim(...) tgblas_trim(TGBLAS_SITE, __VA_ARGS__)
 
 #endif

@@ -17,9 +17,11 @@ TGBLAS_OUTLINED void tgblas_refuse_if_recording(tgblas_call *call, const char *d
                                            : "while the stream is being captured");
 }
 
-/* A call that is going to wait says so before it starts any work. */
-static inline void tgblas_will_wait(tgblas_call *call) {
+/* A call that is going to wait says so before it starts any work, which then comes after the
+ * context's earlier work on every stream. */
+TGBLAS_OUTLINED void tgblas_will_wait(tgblas_call *call) {
     tgblas_refuse_if_recording(call, "waits for the device");
+    if (!call->status) tgblas_note(call, tgblas_device_wait_for_other_streams(&call->ctx->device));
 }
 
 /* The same, for a call that hands the host something that the device has computed. */

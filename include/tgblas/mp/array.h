@@ -4,6 +4,7 @@
 #define TGBLAS_MP_ARRAY_H
 
 #include "../checked/steps/checks.h"
+#include "../checked/steps/copy.h"
 #include "grid.h"
 
 enum { TGBLAS_USUAL_BLOCK = 1024 };
@@ -54,6 +55,10 @@ static inline tgblas_view tgblas_own_part(tgblas_type type, const tgblas_layout 
     return tgblas_part_at(type, m, m->seat, tgblas_block_of(m->memory).data);
 }
 
+static inline bool tgblas_is_dealt_alike(const tgblas_layout *a, const tgblas_layout *b) {
+    return a->block == b->block && !memcmp(&a->seat, &b->seat, sizeof a->seat);
+}
+
 static inline tgblas_mp_array tgblas_read_array(tgblas_call *call, const char *name,
                                                 const void *array) {
     tgblas_mp_array x;
@@ -92,6 +97,33 @@ static inline tgblas_layout tgblas_mp_operand(tgblas_collective *all, const char
     return m;
 }
 
+/* New memory for this process's part of m, with the elements that `old` has too, and zeros. With
+ * the same block and grid, an element keeps its row and column within its part.
+ *
+ * A process that owns nothing still gets one element: cuBLASMp takes NULL for C only if beta is 0.
+ */
+static inline tgblas_ticket tgblas_resized_part(tgblas_call *call, const tgblas_layout *m,
+                                                const tgblas_layout *old) {
+    if (!m->rows || !m->cols) return tgblas_no_ticket();
+    const tgblas_view size = tgblas_part_at(call->type, m, m->seat, m); /* for its size alone */
+    if (size.fault)
+        TGBLAS_FAIL(call, CUBLAS_STATUS_ALLOC_FAILED,
+                    "its part of " TGBLAS_SHAPE_IS " is past any memory", m->rows, m->cols);
+    const tgblas_memory_request request = {
+        TGBLAS_FOR_ARRAY,
+        tgblas_is_empty(&size) ? (size_t)tgblas_size_of(call->type) : tgblas_bytes_of(&size), 0,
+        tgblas_block_of(old->memory).capacity, true};
+    const tgblas_ticket memory = tgblas_allocate(call, request);
+    if (call->status || !tgblas_is_dealt_alike(m, old)) return memory;
+    const tgblas_view from = tgblas_own_part(call->type, old),
+                      to = tgblas_part_at(call->type, m, m->seat, tgblas_block_of(memory).data);
+    const int64_t rows = tgblas_min(from.rows, to.rows), cols = tgblas_min(from.cols, to.cols);
+    const tgblas_view source = tgblas_part(from, 0, 0, rows, cols),
+                      target = tgblas_part(to, 0, 0, rows, cols);
+    tgblas_copy_view(call, &source, &target);
+    return memory;
+}
+
 /* The old memory is held until all processes have the new, so a failure leaves A as it was. */
 TGBLAS_OUTLINED cublasStatus_t tgblas_mp_resize(blas_grid *grid, const char *site, tgblas_type type,
                                                 void *array, const char *name, int64_t rows,
@@ -113,16 +145,12 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mp_resize(blas_grid *grid, const char *sit
     tgblas_share(&all, ".block", &block, sizeof block);
     if (!tgblas_agree(&all)) return tgblas_end_collective(&all);
 
-    tgblas_ticket old = x.tgblas_sized.memory;
-    tgblas_layout m = {rows, cols, block, ++grid->resizes, grid->seat, old};
-    const tgblas_view part = tgblas_part_at(type, &m, m.seat, grid); /* for its size alone */
-    if (part.fault)
-        TGBLAS_FAIL(call, CUBLAS_STATUS_ALLOC_FAILED,
-                    "its part of " TGBLAS_SHAPE_IS " is past any memory", rows, cols);
-    const size_t had = tgblas_block_of(old).bytes, bytes = tgblas_bytes_of(&part);
-    if (bytes != had) m.memory = tgblas_allocate(call, bytes, had, false);
+    tgblas_layout old = x.tgblas_sized;
+    tgblas_layout m = {rows, cols, block, ++grid->resizes, grid->seat, old.memory};
+    const bool changes = rows != old.rows || cols != old.cols || !tgblas_is_dealt_alike(&m, &old);
+    if (changes) m.memory = tgblas_resized_part(call, &m, &old);
     const bool agreed = tgblas_agree(&all);
-    if (bytes != had) (void)tgblas_release(call->ctx, agreed ? &old : &m.memory);
+    if (changes) (void)tgblas_release(call->ctx, agreed ? &old.memory : &m.memory);
     if (agreed) {
         const tgblas_view local = tgblas_own_part(type, &m);
         memcpy(&x.local, &local, sizeof local);

@@ -6,7 +6,7 @@
 #ifndef TGBLAS_MP_COLLECTIVE_H
 #define TGBLAS_MP_COLLECTIVE_H
 
-#include "../context/stream.h"
+#include "../context/entry.h"
 #ifdef TGBLAS_HOST
 #include "pblas.h"
 #else
@@ -72,12 +72,18 @@ TGBLAS_OUTLINED void tgblas_start_collective(tgblas_collective *all, blas_grid *
     memset(all, 0, sizeof *all);
     all->grid = grid;
     blas_ctx *ctx = grid ? grid->ctx : NULL;
-    if (ctx) all->first = ctx->first, all->log = ctx->log, ctx->log = NULL;
+    if (tgblas_is_usable(ctx)) {
+        tgblas_lock(
+            &ctx->mutex); /* until tgblas_end_collective has put the context's fields back */
+        all->first = ctx->first, all->log = ctx->log, ctx->log = NULL;
+    }
     tgblas_start(&all->call, tgblas_from(ctx, site), name, type);
     tgblas_will_wait(&all->call);
     tgblas_share(all, "the call", name, strlen(name));
     tgblas_share(all, "the element type", &type, sizeof type);
-    if (grid && grid->creation.status)
+    if (ctx && !tgblas_is_usable(ctx) && grid->size) /* the grid is another build's too */
+        all->is_over = true;
+    else if (grid && grid->creation.status)
         tgblas_fail_all(all, grid->creation.status, grid->creation.message);
     else if (!grid || !tgblas_mpi_is_running())
         tgblas_fail_all(all, CUBLAS_STATUS_NOT_INITIALIZED,
@@ -136,6 +142,7 @@ static inline cublasStatus_t tgblas_end_collective(tgblas_collective *all) {
     ctx->debug = false;
     const cublasStatus_t status = tgblas_end(&all->call);
     ctx->debug = debug;
+    tgblas_unlock(&ctx->mutex);
     return status;
 }
 

@@ -7,10 +7,17 @@
 
 #include "work.h"
 
+/* One for all of a context's grids, as older cuBLASMp manuals allow one handle for each process
+ * and GPU. */
 typedef struct {
     cudaStream_t stream;
     cudaEvent_t event;
     cublasMpHandle_t handle;
+    int64_t grid_count;
+} tgblas_mp_handle;
+
+typedef struct {
+    tgblas_mp_handle *shared;
     ncclUniqueId id;
     ncclComm_t comm;
     cublasMpGrid_t grid;
@@ -42,16 +49,43 @@ static inline void tgblas_note_runtime(tgblas_call *call, cudaError_t error) {
     tgblas_note(call, tgblas_from_cuda(&call->ctx->device, error));
 }
 
+/* 1000 for 0.10.0. */
+static inline int tgblas_cublasmp_version(void) {
+    int version = 0;
+    return cublasMpGetVersion(&version) ? 0 : version;
+}
+
+/* Makes whatever part of the context's handle is still missing. */
+static inline void tgblas_share_mp_handle(tgblas_call *call, tgblas_engine *engine) {
+    if (call->status) return;
+    blas_ctx *ctx = call->ctx;
+    if (!ctx->shared_by_grids) ctx->shared_by_grids = calloc(1, sizeof(tgblas_mp_handle));
+    tgblas_mp_handle *shared = engine->shared = (tgblas_mp_handle *)ctx->shared_by_grids;
+    if (!shared) {
+        TGBLAS_FAIL(call, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");
+        return;
+    }
+    shared->grid_count++;
+    if (!shared->stream)
+        tgblas_note_runtime(call,
+                            cudaStreamCreateWithFlags(&shared->stream, cudaStreamNonBlocking));
+    if (!shared->event)
+        tgblas_note_runtime(call, cudaEventCreateWithFlags(&shared->event, cudaEventDisableTiming));
+    if (!shared->handle && !call->status)
+        tgblas_note_cublasmp(call, cublasMpCreate(&shared->handle, shared->stream));
+}
+
 static inline void tgblas_engine_open(tgblas_call *call, tgblas_engine *engine, MPI_Comm comm,
                                       tgblas_seat seat, int32_t step) {
     const int rank = seat.row * seat.cols + seat.col;
     if (step == 0) {
-        tgblas_note_runtime(call,
-                            cudaStreamCreateWithFlags(&engine->stream, cudaStreamNonBlocking));
-        tgblas_note_runtime(call, cudaEventCreateWithFlags(&engine->event, cudaEventDisableTiming));
+        /* The release notes up to 0.10 list wrong results from gemm, trsm and geadd. */
+        if (seat.rows * seat.cols > 1 && tgblas_cublasmp_version() < 1000)
+            TGBLAS_FAIL(call, CUBLAS_STATUS_NOT_SUPPORTED,
+                        "a grid of several processes needs cuBLASMp 0.10 or later, as earlier "
+                        "versions give wrong results; upgrade it, or use one process");
         if (!rank) tgblas_note_nccl(call, ncclGetUniqueId(&engine->id));
-        if (!call->status)
-            tgblas_note_cublasmp(call, cublasMpCreate(&engine->handle, engine->stream));
+        tgblas_share_mp_handle(call, engine);
     } else if (step == 1) {
         (void)MPI_Bcast(&engine->id, sizeof engine->id, MPI_BYTE, 0, comm);
         tgblas_note_nccl(call,
@@ -70,23 +104,29 @@ static inline void tgblas_drop_descriptors(tgblas_engine *engine) {
     }
 }
 
-static inline void tgblas_engine_close(tgblas_engine *engine) {
-    if (engine->stream) (void)cudaStreamSynchronize(engine->stream);
+static inline void tgblas_engine_close(blas_ctx *ctx, tgblas_engine *engine) {
+    tgblas_mp_handle *shared = engine->shared;
+    if (!shared) return;
+    if (shared->stream) (void)cudaStreamSynchronize(shared->stream);
     tgblas_drop_descriptors(engine);
     if (engine->grid) (void)cublasMpGridDestroy(engine->grid);
-    if (engine->handle) (void)cublasMpDestroy(engine->handle);
+    const bool is_last = !--shared->grid_count;
+    if (is_last && shared->handle) (void)cublasMpDestroy(shared->handle);
     if (engine->comm) (void)ncclCommDestroy(engine->comm);
-    if (engine->event) (void)cudaEventDestroy(engine->event);
-    if (engine->stream) (void)cudaStreamDestroy(engine->stream);
+    if (!is_last) return;
+    if (shared->event) (void)cudaEventDestroy(shared->event);
+    if (shared->stream) (void)cudaStreamDestroy(shared->stream);
+    free(shared);
+    ctx->shared_by_grids = NULL;
 }
 
 /* Each routine has a twin that takes the same arguments and gives the sizes of the workspaces. */
 #define TGBLAS_WHOLE(matrix, i) w->matrix.data, 1, 1, engine->descriptors[i]
 #define TGBLAS_TWINS(name, ...)                                                                    \
-    (runs                                                                                          \
-         ? name(engine->handle, __VA_ARGS__, room->device, room->device_bytes, room->host,         \
-                room->host_bytes)                                                                  \
-         : name##_bufferSize(engine->handle, __VA_ARGS__, &room->device_bytes, &room->host_bytes))
+    (runs ? name(engine->shared->handle, __VA_ARGS__, room->device, room->device_bytes,            \
+                 room->host, room->host_bytes)                                                     \
+          : name##_bufferSize(engine->shared->handle, __VA_ARGS__, &room->device_bytes,            \
+                              &room->host_bytes))
 static inline cublasMpStatus_t tgblas_cublasmp(tgblas_type type, const tgblas_engine *engine,
                                                const tgblas_mp_work *w, tgblas_mp_room *room,
                                                bool runs) {
@@ -109,16 +149,13 @@ static inline cublasMpStatus_t tgblas_cublasmp(tgblas_type type, const tgblas_en
 #undef TGBLAS_WHOLE
 #undef TGBLAS_TWINS
 
-/* Up to 0.8 a complex syrk is in fact a herk, and up to 0.9 it has faults with complex scalars. */
-static inline bool tgblas_has_complex_syrk(void) {
-    int version = 0;
-    return !cublasMpGetVersion(&version) && version >= 1000;
-}
-
 static inline void tgblas_engine_prepare(tgblas_call *call, tgblas_engine *engine,
                                          const tgblas_mp_work *w, tgblas_mp_room *room) {
     const tgblas_mp_matrix *const matrices[] = {&w->a, &w->b, &w->c};
-    if (w->routine == TGBLAS_MP_SYRK && tgblas_is_complex(call->type) && !tgblas_has_complex_syrk())
+    /* Up to 0.8 a complex syrk is in fact a herk, and up to 0.9 it has faults with complex scalars.
+     */
+    if (w->routine == TGBLAS_MP_SYRK && tgblas_is_complex(call->type) &&
+        tgblas_cublasmp_version() < 1000)
         TGBLAS_FAIL(call, CUBLAS_STATUS_NOT_SUPPORTED,
                     "a complex syrk needs cuBLASMp 0.10 or later; use blas_mp_gemm");
     tgblas_drop_descriptors(engine);
@@ -134,13 +171,14 @@ static inline void tgblas_engine_prepare(tgblas_call *call, tgblas_engine *engin
 
 static inline void tgblas_engine_run(tgblas_call *call, tgblas_engine *engine,
                                      const tgblas_mp_work *w, tgblas_mp_room *room) {
+    const tgblas_mp_handle *shared = engine->shared;
     cudaStream_t stream = tgblas_device_stream(&call->ctx->device);
-    tgblas_note_runtime(call, cudaEventRecord(engine->event, stream));
-    tgblas_note_runtime(call, cudaStreamWaitEvent(engine->stream, engine->event, 0));
+    tgblas_note_runtime(call, cudaEventRecord(shared->event, stream));
+    tgblas_note_runtime(call, cudaStreamWaitEvent(shared->stream, shared->event, 0));
     tgblas_note_cublasmp(call, tgblas_cublasmp(call->type, engine, w, room, true));
-    tgblas_note_runtime(call, cudaEventRecord(engine->event, engine->stream));
-    tgblas_note_runtime(call, cudaStreamWaitEvent(stream, engine->event, 0));
-    if (room->host) tgblas_note_runtime(call, cudaStreamSynchronize(engine->stream));
+    tgblas_note_runtime(call, cudaEventRecord(shared->event, shared->stream));
+    tgblas_note_runtime(call, cudaStreamWaitEvent(stream, shared->event, 0));
+    if (room->host) tgblas_note_runtime(call, cudaStreamSynchronize(shared->stream));
 }
 
 #endif

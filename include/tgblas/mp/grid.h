@@ -2,6 +2,7 @@
 #ifndef TGBLAS_MP_GRID_H
 #define TGBLAS_MP_GRID_H
 
+#include "../context/lifetime.h"
 #include "collective.h"
 
 /* Gives the grid a communicator of its own, where an error ends the program: after one, the
@@ -49,9 +50,13 @@ static inline void tgblas_arrange(tgblas_collective *all, int64_t rows, int64_t 
 /* The engine and the communicator ended with MPI, if that has. */
 static inline void tgblas_close_grid(blas_grid *grid) {
     if (grid->comm == MPI_COMM_NULL || !tgblas_mpi_is_running()) return;
-    void *before = grid->ctx ? tgblas_device_enter(&grid->ctx->device) : NULL;
-    tgblas_engine_close(&grid->engine);
-    if (grid->ctx) tgblas_device_leave(&grid->ctx->device, before);
+    if (grid->ctx) {
+        tgblas_lock(&grid->ctx->mutex);
+        void *before = tgblas_device_enter(&grid->ctx->device);
+        tgblas_engine_close(grid->ctx, &grid->engine);
+        tgblas_device_leave(&grid->ctx->device, before);
+        tgblas_unlock(&grid->ctx->mutex);
+    }
     (void)MPI_Comm_free(&grid->comm);
 }
 
@@ -67,6 +72,10 @@ TGBLAS_OUTLINED blas_grid *tgblas_grid_create(tgblas_caller caller, MPI_Comm com
     if (!kept) TGBLAS_FAIL(&all.call, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");
     tgblas_join(&all, comm);
     tgblas_arrange(&all, rows, cols);
+    grid.ctx = all.call.ctx;
+    if (kept && grid.ctx) grid.ctx->grid_count++;
+
+    /* An engine's steps are collective, so all agree before each that none has failed. */
     for (int32_t step = 0; tgblas_agree(&all) && step < TGBLAS_ENGINE_STEPS; step++)
         tgblas_engine_open(&all.call, &grid.engine, grid.comm, grid.seat, step);
 
@@ -80,8 +89,8 @@ TGBLAS_OUTLINED blas_grid *tgblas_grid_create(tgblas_caller caller, MPI_Comm com
     return kept;
 }
 
-/* The processes of comm as a rows x cols grid; 0, 0 picks the squarest. The context must outlive
- * it. If this fails, every call on the grid fails with the reason. */
+/* The processes of comm as a rows x cols grid; 0, 0 picks the squarest. If this fails, every call
+ * on the grid fails with the reason. */
 #define blas_grid_create(ctx, comm, rows, cols)                                                    \
     tgblas_grid_create(TGBLAS_CTX("blas_grid_create", ctx), comm, rows, cols)
 
@@ -95,12 +104,22 @@ static inline void tgblas_await_the_rest(blas_grid grid) {
     } while (!all.is_over && !tgblas_agree(&all));
 }
 
-/* Its matrices belong to the context, and stay. */
+/* Its matrices belong to the context, and stay. The context may have been destroyed already. */
 static inline void blas_grid_destroy(blas_grid *grid) {
     if (!grid) return;
+    if (grid->ctx && !tgblas_is_usable(grid->ctx)) {
+        (void)tgblas_refuse_other_build(grid->ctx);
+        return;
+    }
     tgblas_await_the_rest(*grid);
     tgblas_close_grid(grid);
+    blas_ctx *ctx = grid->ctx;
     free(grid);
+    if (!ctx) return;
+    tgblas_lock(&ctx->mutex);
+    const bool is_last_user = !--ctx->grid_count && ctx->is_destroyed;
+    tgblas_unlock(&ctx->mutex);
+    if (is_last_user) tgblas_free_context(ctx);
 }
 
 #endif

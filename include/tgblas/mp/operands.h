@@ -66,7 +66,8 @@ static inline const void *tgblas_mp_array_at(const void *anchor) {
     TGBLAS_MP_VALUE(A, TGBLAS_MP_KIND(A) & TGBLAS_MP_KIND(key) & TGBLAS_TYPES,                     \
                     name ": all operands must be blas_mp_arrays of the same element type")
 
-/* Gives A the shape. Its contents are then undefined. On failure A is as it was. */
+/* Gives A the shape. Elements keep their row and column, and added ones are 0; with another .block
+ * or grid, all are 0. On failure A is as it was. */
 #define blas_mp_resize(grid, A, rows, cols)                                                        \
     tgblas_mp_resize(TGBLAS_GRID("blas_mp_resize", grid), TGBLAS_MP_MUTABLE("blas_mp_resize", A),  \
                      "blas_mp_resize", rows, cols)

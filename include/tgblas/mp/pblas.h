@@ -42,7 +42,8 @@ static inline void tgblas_engine_open(tgblas_call *call, tgblas_engine *engine, 
     engine->is_open = true;
 }
 
-static inline void tgblas_engine_close(tgblas_engine *engine) {
+static inline void tgblas_engine_close(blas_ctx *ctx, tgblas_engine *engine) {
+    (void)ctx;
     if (engine->is_open) tgblas_blacs_close(engine->grid);
 }
 

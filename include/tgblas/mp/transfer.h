@@ -73,6 +73,12 @@ static inline void tgblas_move_part(tgblas_mp_crossing *x, int owner) {
         }
 }
 
+/* As for any download, but as this call's own failure, which all processes then agree on. */
+static inline void tgblas_report_device_failure(tgblas_call *call) {
+    (void)tgblas_record_alarm(call->ctx);
+    if (call->ctx->on_device.status) TGBLAS_REFUSE(call, "%.280s", call->ctx->on_device.message);
+}
+
 static inline void tgblas_check_roots_view(tgblas_mp_crossing *x) {
     tgblas_call *call = &x->all.call;
     const tgblas_layout *m = &x->layout;
@@ -111,6 +117,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mp_transfer(blas_grid *grid, const char *s
     if (tgblas_agree(&x.all))
         for (int owner = 0; owner < grid->size; owner++) tgblas_move_part(&x, owner);
     tgblas_wait(call);
+    if (!upload && tgblas_ok(call)) tgblas_report_device_failure(call);
     (void)tgblas_agree(&x.all);
     free(x.buffer);
     return tgblas_end_collective(&x.all);

@@ -16,6 +16,7 @@
 /* The 1-based index of the largest or smallest |re| + |im|. */
 static inline tgblas_call *tgblas_iamax(tgblas_call *call, bool smallest, int64_t n, tgblas_in x,
                                         int64_t incx, tgblas_scalar result) {
+    TGBLAS_WITH_SIZES(call, n, incx);
     (void)TGBLAS_USING(call, x);
     if (result.type == TGBLAS_INT) {
         if (tgblas_begin(TGBLAS_NARROWED(call, n, incx), &result, NULL))
@@ -37,6 +38,7 @@ static inline tgblas_call *tgblas_iamax(tgblas_call *call, bool smallest, int64_
 /* The sum of |re| + |im|, or the Euclidean norm. */
 TGBLAS_INLINED tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean, int64_t n, tgblas_in x,
                                         int64_t incx, tgblas_scalar result) {
+    TGBLAS_WITH_SIZES(call, n, incx);
     if (tgblas_begin(TGBLAS_USING(call, x), &result, NULL))
         call->status =
             euclidean ? TGBLAS_16_OR(call, nrm2, TGBLAS_NORM(call, nrm2_64, n, x, incx, result.at),
@@ -56,6 +58,7 @@ TGBLAS_INLINED tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean, int64
 TGBLAS_INLINED tgblas_call *tgblas_dot(tgblas_call *call, bool conjugate, int64_t n, tgblas_in x,
                                        int64_t incx, tgblas_in y, int64_t incy,
                                        tgblas_scalar result) {
+    TGBLAS_WITH_SIZES(call, n, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, x, y), &result, NULL))
         call->status = TGBLAS_16_OR(
             call, dot,
@@ -78,6 +81,7 @@ TGBLAS_INLINED tgblas_call *tgblas_dot(tgblas_call *call, bool conjugate, int64_
 /* y += alpha x */
 TGBLAS_INLINED tgblas_call *tgblas_axpy(tgblas_call *call, int64_t n, tgblas_scalar alpha,
                                         tgblas_in x, int64_t incx, tgblas_out y, int64_t incy) {
+    TGBLAS_WITH_SIZES(call, n, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, x, y), &alpha, NULL))
         call->status =
             TGBLAS_16_OR(call, axpy, TGBLAS_ALL(call, axpy_64, n, alpha.at, x, incx, y, incy), n,
@@ -92,6 +96,7 @@ TGBLAS_INLINED tgblas_call *tgblas_axpy(tgblas_call *call, int64_t n, tgblas_sca
 /* y = x */
 static inline tgblas_call *tgblas_copy(tgblas_call *call, int64_t n, tgblas_in x, int64_t incx,
                                        tgblas_out y, int64_t incy) {
+    TGBLAS_WITH_SIZES(call, n, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, x, y), NULL, NULL))
         call->status = TGBLAS_ALL(call, copy_64, n, x, incx, y, incy);
     return TGBLAS_REPORTED(call, n, incx, incy);
@@ -102,6 +107,7 @@ static inline tgblas_call *tgblas_copy(tgblas_call *call, int64_t n, tgblas_in x
 
 static inline tgblas_call *tgblas_swap(tgblas_call *call, int64_t n, tgblas_out x, int64_t incx,
                                        tgblas_out y, int64_t incy) {
+    TGBLAS_WITH_SIZES(call, n, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, x, y), NULL, NULL))
         call->status = TGBLAS_ALL(call, swap_64, n, x, incx, y, incy);
     return TGBLAS_REPORTED(call, n, incx, incy);
@@ -117,6 +123,7 @@ static inline bool tgblas_is_real_on_complex(const tgblas_call *call, const tgbl
 /* x *= alpha. A real alpha picks Csscal or Zdscal. */
 TGBLAS_INLINED tgblas_call *tgblas_scal(tgblas_call *call, int64_t n, tgblas_scalar alpha,
                                         tgblas_out x, int64_t incx) {
+    TGBLAS_WITH_SIZES(call, n, incx);
     if (tgblas_begin(TGBLAS_USING(call, x), &alpha, NULL))
         call->status =
             tgblas_is_real_on_complex(call, &alpha)
@@ -135,6 +142,7 @@ TGBLAS_INLINED tgblas_call *tgblas_scal(tgblas_call *call, int64_t n, tgblas_sca
 TGBLAS_INLINED tgblas_call *tgblas_rot(tgblas_call *call, int64_t n, tgblas_out x, int64_t incx,
                                        tgblas_out y, int64_t incy, tgblas_scalar c,
                                        tgblas_scalar s) {
+    TGBLAS_WITH_SIZES(call, n, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, x, y), &c, &s))
         call->status = tgblas_is_real_on_complex(call, &s)
                            ? TGBLAS_BY_PRECISION(call, cublasC, srot_64, cublasZ, drot_64, n, x,
@@ -167,7 +175,14 @@ static inline tgblas_call *tgblas_rotg(tgblas_call *call, tgblas_scalar a, tgbla
 /* The modified rotation, and its construction. */
 static inline tgblas_call *tgblas_rotm(tgblas_call *call, int64_t n, tgblas_out x, int64_t incx,
                                        tgblas_out y, int64_t incy, tgblas_in param) {
-    if (tgblas_begin(TGBLAS_USING(call, x, y, param), NULL, NULL))
+    TGBLAS_WITH_SIZES(call, n, incx, incy);
+    cublasPointerMode_t mode = CUBLAS_POINTER_MODE_HOST;
+    if (tgblas_tells_graph(call) && TGBLAS_ADDRESS(param) &&
+        !cublasGetPointerMode(call->handle, &mode))
+        for (int32_t i = 0; i < 5; i++)
+            tgblas_list_scalar(call, tgblas_at(call->type, param, i), call->type,
+                               mode == CUBLAS_POINTER_MODE_HOST);
+    if (tgblas_begin(TGBLAS_USING(call, x, y), NULL, NULL))
         call->status = TGBLAS_REAL(call, rotm_64, n, x, incx, y, incy, param);
     return TGBLAS_REPORTED(call, n, incx, incy);
 }

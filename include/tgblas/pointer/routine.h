@@ -1,16 +1,17 @@
-/* What every routine of the pointer layer is made of. Its plain function has three steps:
+/* What every routine of the pointer layer is made of. Its plain function has four steps:
  *
+ *     TGBLAS_WITH_SIZES(call, trans, m, n, lda, incx, incy);   for a graph that is being recorded
  *     if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta))
  *                                                              the device and the pointer mode
  *         call->status = TGBLAS_ALL(call, gemv_64, ...);       the entry point for the type
  *     return TGBLAS_REPORTED(call, m, n, lda);                 a failure, with these sizes
  *
  * Its macro passes it a new call, and ends that. A checked call passes its own.
- * Nothing here names the CUDA runtime, so calls on a raw handle link with cuBLAS alone. */
+ * A call on a raw handle names nothing of the CUDA runtime, and so links with cuBLAS alone. */
 #ifndef TGBLAS_POINTER_ROUTINE_H
 #define TGBLAS_POINTER_ROUTINE_H
 
-#include "../context/call.h"
+#include "../context/entry.h"
 #include "scalar.h"
 
 /* Fails the call, and leaves the sentence to TGBLAS_REPORTED. */
@@ -35,6 +36,49 @@ TGBLAS_COLD void tgblas_switch_pointer_mode(tgblas_call *call, cublasPointerMode
                                                           : CUBLAS_POINTER_MODE_HOST);
 }
 
+/* Whether this is the user's own call, inside a graph's steps. A checked call has told the graph of
+ * its operands already. */
+static inline bool tgblas_tells_graph(tgblas_call *call) {
+    tgblas_enter(call);
+    return tgblas_is_in_steps(call) && call->lists_sizes;
+}
+
+TGBLAS_COLD void tgblas_list_pointers(tgblas_call *call, uintptr_t a, uintptr_t b, uintptr_t c,
+                                      uintptr_t d) {
+    const uintptr_t all[] = {a, b, c, d};
+    tgblas_fix_argument(call, "a pointer", all, sizeof all);
+    for (int32_t i = 0; i < TGBLAS_COUNT_OF(all); i++)
+        if (all[i]) tgblas_using_block(call, tgblas_block_at(call->ctx, all[i]));
+}
+
+/* The call, once a graph knows of its operands: up to four pointers. */
+#define TGBLAS_ADDRESS(p) ((uintptr_t)(const void *)(p))
+#define TGBLAS_USING(call, ...) TGBLAS_USING_FOUR(call, __VA_ARGS__, NULL, NULL, NULL, ~)
+#define TGBLAS_USING_FOUR(call, a, b, c, d, ...)                                                   \
+    (tgblas_tells_graph(call) ? (tgblas_list_pointers(call, TGBLAS_ADDRESS(a), TGBLAS_ADDRESS(b),  \
+                                                      TGBLAS_ADDRESS(c), TGBLAS_ADDRESS(d)),       \
+                                 (call))                                                           \
+                              : (call))
+
+/* Tells a graph of the call's sizes, strides and flags. */
+#define TGBLAS_WITH_SIZES(call, ...)                                                               \
+    TGBLAS_FIX_INTEGERS_IF(tgblas_tells_graph(call), call, "a size or a flag", __VA_ARGS__)
+
+/* A graph keeps the value of a scalar on the host, and the address of one on the device. */
+TGBLAS_COLD void tgblas_list_scalar(tgblas_call *call, const void *at, tgblas_type type,
+                                    bool is_on_host) {
+    if (!is_on_host)
+        tgblas_list_pointers(call, (uintptr_t)at, 0, 0, 0);
+    else if (at)
+        tgblas_fix_argument(call, "a scalar", at, (size_t)tgblas_size_of(type));
+}
+
+/* The type that cuBLAS reads at scalar->at. */
+static inline tgblas_type tgblas_type_at(const tgblas_scalar *scalar, tgblas_type operands) {
+    if (scalar->passing != TGBLAS_BY_VALUE) return scalar->type;
+    return tgblas_is_double(operands) ? TGBLAS_Z : TGBLAS_C;
+}
+
 /* Whether to go on and call cuBLAS. It puts the handle in the pointer mode that the scalars need,
  * and sets their .at. A routine with fewer scalars passes NULL. */
 TGBLAS_INLINED bool tgblas_begin(tgblas_call *call, tgblas_scalar *a, tgblas_scalar *b) {
@@ -47,33 +91,17 @@ TGBLAS_INLINED bool tgblas_begin(tgblas_call *call, tgblas_scalar *a, tgblas_sca
                needs_host =
                    ways == TGBLAS_BY_POINTER ? is_on_host : ways != TGBLAS_IN_DEVICE_MEMORY;
     if (needs_host != is_on_host) tgblas_switch_pointer_mode(call, mode, ways);
-    if (!needs_host) (void)tgblas_using(tgblas_using(call, a->at), b ? b->at : NULL);
-    if (call->status || !needs_host) return !call->status;
-    if ((a->is_result || (b && b->is_result)) && call->ctx && call->ctx->recording)
-        tgblas_decline(
-            call, CUBLAS_STATUS_INVALID_VALUE,
-            "it waits for a result on the host, which cannot be done inside blas_record");
-    tgblas_ready_on_host(a, call->type);
-    if (b) tgblas_ready_on_host(b, call->type);
+    if (needs_host && (a->is_result || (b && b->is_result)) && call->will_wait)
+        call->will_wait(call);
+    if (call->status) return false;
+    if (needs_host) tgblas_ready_on_host(a, call->type);
+    if (needs_host && b) tgblas_ready_on_host(b, call->type);
+    if (tgblas_tells_graph(call)) {
+        tgblas_list_scalar(call, a->at, tgblas_type_at(a, call->type), needs_host);
+        if (b) tgblas_list_scalar(call, b->at, tgblas_type_at(b, call->type), needs_host);
+    }
     return !call->status;
 }
-
-TGBLAS_COLD void tgblas_list_pointers(tgblas_call *call, uintptr_t a, uintptr_t b, uintptr_t c,
-                                      uintptr_t d) {
-    const uintptr_t all[] = {a, b, c, d};
-    for (int32_t i = 0; i < TGBLAS_COUNT_OF(all); i++)
-        if (all[i]) tgblas_list_address(call, all[i]);
-}
-
-/* The call, once a graph that is being recorded knows of its operands: up to four pointers. */
-#define TGBLAS_ADDRESS(p) ((uintptr_t)(const void *)(p))
-#define TGBLAS_USING(call, ...) TGBLAS_USING_FOUR(call, __VA_ARGS__, NULL, NULL, NULL, ~)
-#define TGBLAS_USING_FOUR(call, a, b, c, d, ...)                                                   \
-    ((call)->ctx && (call)->ctx->recording                                                         \
-         ? (tgblas_list_pointers(call, TGBLAS_ADDRESS(a), TGBLAS_ADDRESS(b), TGBLAS_ADDRESS(c),    \
-                                 TGBLAS_ADDRESS(d)),                                               \
-            (call))                                                                                \
-         : (call))
 
 /* Refuses sizes that an entry point with no 64-bit form would cut. `names` is "m, n, ..." and one
  * int64_t follows for each. */

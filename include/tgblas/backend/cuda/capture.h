@@ -8,6 +8,7 @@
 #include "pool.h"
 
 typedef cudaGraphExec_t tgblas_recording;
+#define TGBLAS_REPLAY_CALLS_STEPS 0
 
 #define TGBLAS_COPY_SETTING(status, name, type, from, to)                                          \
     do {                                                                                           \
@@ -66,7 +67,7 @@ static inline cublasStatus_t tgblas_device_begin_recording(tgblas_device *device
         status =
             tgblas_from_cuda(device, cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
     if (status) return status;
-    device->let_go = NULL; /* nothing was queued, and an event would now be captured */
+    device->hands_over = false; /* nothing was queued, and an event would now be captured */
     device->recorder.resting = device->handle;
     device->handle = device->recorder.handle;
     device->stream = NULL;

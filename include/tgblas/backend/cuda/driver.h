@@ -15,7 +15,8 @@ typedef struct {
     cudaError_t (*set_context)(void *);
     cudaError_t (*is_capturing)(
         cudaStream_t, enum cudaStreamCaptureStatus *); /* in a third of the runtime's time */
-    cudaError_t (*ask_address)(void *, int, uintptr_t);
+    cudaError_t (*stream_id)(cudaStream_t, unsigned long long *);
+    cudaError_t (*ask_address)(unsigned, const int *, void **, uintptr_t);
     cudaError_t (*load)(void **, const void *, void *, void **, unsigned, void *, void **,
                         unsigned);
     cudaError_t (*find)(void **, void *, const char *);
@@ -41,7 +42,8 @@ static inline cudaError_t tgblas_open_driver(tgblas_driver *driver) {
     cudaError_t error = tgblas_look_up("cuCtxGetCurrent", &driver->get_context);
     if (!error) error = tgblas_look_up("cuCtxSetCurrent", &driver->set_context);
     if (!error) error = tgblas_look_up("cuStreamIsCapturing", &driver->is_capturing);
-    if (!error) error = tgblas_look_up("cuPointerGetAttribute", &driver->ask_address);
+    if (!error) error = tgblas_look_up("cuStreamGetId", &driver->stream_id);
+    if (!error) error = tgblas_look_up("cuPointerGetAttributes", &driver->ask_address);
     if (!error) error = tgblas_look_up("cuLibraryLoadData", &driver->load);
     if (!error) error = tgblas_look_up("cuLibraryGetKernel", &driver->find);
     if (!error) error = tgblas_look_up("cuLibraryUnload", &driver->unload);

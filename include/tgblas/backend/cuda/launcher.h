@@ -17,7 +17,7 @@ static inline cublasStatus_t tgblas_mailbox_of(tgblas_device *device, void **mai
     const cublasStatus_t status =
         device->mailbox
             ? CUBLAS_STATUS_SUCCESS
-            : tgblas_device_alloc(device, &device->mailbox, sizeof(cuDoubleComplex), true);
+            : tgblas_device_alloc(device, &device->mailbox, sizeof(cuDoubleComplex), true, false);
     *mailbox = device->mailbox;
     return status;
 }

@@ -51,12 +51,12 @@ TGBLAS_COLD cublasStatus_t tgblas_device_choose(tgblas_device *device, const int
 
 /* Borrows the stream or the handle where it is not NULL. Close the device even if this fails. */
 TGBLAS_COLD cublasStatus_t tgblas_device_open(tgblas_device *device, cudaStream_t stream,
-                                              cublasHandle_t handle) {
+                                              cublasHandle_t handle, size_t memory_limit) {
     device->handle = handle;
     /* A borrowed handle's stream need not last, nor is a thread's own stream the next one's. */
     device->home = stream && !handle && stream != cudaStreamPerThread ? stream : cudaStreamLegacy;
     cudaError_t error = cudaEventCreateWithFlags(&device->handover, cudaEventDisableTiming);
-    if (!error && device->has_pools) error = tgblas_open_pool(device);
+    if (!error && device->has_pools) tgblas_open_pool(device, memory_limit);
     if (!error && !handle && !stream) {
         error = cudaStreamCreate(&stream);
         device->owns_stream = !error;
@@ -82,7 +82,9 @@ TGBLAS_COLD void tgblas_device_close(tgblas_device *device) {
     /* In an atexit handler the runtime may be gone already, and all of this with it. */
     const bool alive =
         device->handover && tgblas_device_wait(device) != CUBLAS_STATUS_NOT_INITIALIZED;
-    device->let_go = NULL;
+    cublasHandle_t handle = device->handle;
+    device->handle = NULL;
+    device->hands_over = false;
     tgblas_drop_kernels(&device->driver, &device->driver.kernels, alive);
     free(device->plans);
     if (!alive) return;
@@ -94,9 +96,9 @@ TGBLAS_COLD void tgblas_device_close(tgblas_device *device) {
     if (device->mailbox) (void)tgblas_from_cuda(device, cudaFree(device->mailbox));
     if (device->alarm) (void)tgblas_device_unpin(device, device->alarm);
     tgblas_drop_staging(device);
-    if (device->owns_handle) (void)cublasDestroy(device->handle);
+    if (device->owns_handle) (void)cublasDestroy(handle);
     if (device->owns_stream) (void)tgblas_from_cuda(device, cudaStreamDestroy(device->home));
-    if (device->pool) (void)tgblas_from_cuda(device, cudaMemPoolDestroy(device->pool));
+    tgblas_close_pool(device);
     (void)tgblas_from_cuda(device, cudaEventDestroy(device->handover));
 }
 

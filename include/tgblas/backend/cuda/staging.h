@@ -7,12 +7,12 @@
 #define TGBLAS_BACKEND_CUDA_STAGING_H
 
 #include <pthread.h>
-#include <sys/sysinfo.h>
 
 #include "pinning.h"
 
 /* Beside an H100, 12 threads with 2 MiB chunks come close to the bus's rate, and smaller chunks do
- * not. Starting threads costs more than it gains below 16 MiB up and 32 MiB down. */
+ * not. Starting threads costs more than it gains below 16 MiB up and 32 MiB down, and
+ * CUDA is as fast alone on one processor, or on two for a download. */
 enum {
     TGBLAS_STAGERS = 12,
     TGBLAS_CHUNK = 2 << 20,
@@ -116,11 +116,24 @@ static inline void *tgblas_stage(void *stager) {
     return NULL;
 }
 
+/* <sched.h> declares this only with _GNU_SOURCE, which a header cannot ask for. */
+TGBLAS_C_LINKAGE int tgblas_get_affinity(int thread, size_t bytes,
+                                         void *mask) __asm__("sched_getaffinity");
+
+/* How many processors the calling thread may run on; mpirun and taskset allow fewer than all. */
+TGBLAS_COLD int64_t tgblas_allowed_processors(void) {
+    uint64_t mask[128] = {0};
+    int64_t count = 0;
+    if (tgblas_get_affinity(0, sizeof mask, mask)) return 1;
+    for (int32_t i = 0; i < TGBLAS_COUNT_OF(mask); i++) count += __builtin_popcountll(mask[i]);
+    return count;
+}
+
 /* The stream must be idle. */
 TGBLAS_COLD cublasStatus_t tgblas_stage_on_threads(tgblas_device *device, bool upload, void *to,
                                                    const void *from, size_t bytes) {
     cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
-    const size_t count = (size_t)tgblas_min(tgblas_min(TGBLAS_STAGERS, get_nprocs()),
+    const size_t count = (size_t)tgblas_min(tgblas_min(TGBLAS_STAGERS, tgblas_allowed_processors()),
                                             4 + (int64_t)(bytes / TGBLAS_STAGE_UP));
     size_t claimed = 0;
     tgblas_stager stagers[TGBLAS_STAGERS];
@@ -158,7 +171,7 @@ static inline cublasStatus_t tgblas_device_transfer(tgblas_device *device, bool 
         (device->ring.memory || tgblas_make_ring(device)))
         return tgblas_upload_by_ring(device, to, from, bytes);
     const bool staged =
-        ordinary && large &&
+        ordinary && large && tgblas_allowed_processors() >= (upload ? 2 : 3) &&
         (device->staging ||
          !tgblas_device_pin(device, &device->staging, (size_t)2 * TGBLAS_STAGERS * TGBLAS_CHUNK));
     cublasStatus_t status =

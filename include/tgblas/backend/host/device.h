@@ -52,12 +52,12 @@ static inline void tgblas_device_leave(tgblas_device *device, void *was) {
     (void)device, (void)was;
 }
 
-static inline cudaStream_t tgblas_device_users_stream(const tgblas_device *device) {
-    return device->handle ? device->handle->stream : NULL;
+static inline cudaStream_t tgblas_users_stream(cublasHandle_t handle) {
+    return handle ? handle->stream : NULL;
 }
 
 static inline bool tgblas_device_is_captured(const tgblas_device *device) {
-    return device->handle->recording;
+    return device->handle && device->handle->recording;
 }
 
 static inline int tgblas_device_count(void) { return 1; }
@@ -69,7 +69,8 @@ static inline cublasStatus_t tgblas_device_choose(tgblas_device *device, const i
 }
 
 static inline cublasStatus_t tgblas_device_open(tgblas_device *device, cudaStream_t stream,
-                                                cublasHandle_t handle) {
+                                                cublasHandle_t handle, size_t memory_limit) {
+    (void)memory_limit;
     if (tgblas_f_is_wide())
         return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED, TGBLAS_F_TOO_WIDE);
     device->handle = handle;
@@ -85,25 +86,28 @@ static inline cublasStatus_t tgblas_device_wait(tgblas_device *device) {
     return CUBLAS_STATUS_SUCCESS;
 }
 
+/* There is one stream, and it is always idle. */
 static inline cublasStatus_t tgblas_device_hold(tgblas_device *device) {
     return tgblas_device_wait(device);
 }
+static inline cublasStatus_t tgblas_device_wait_for_other_streams(tgblas_device *device) {
+    return tgblas_device_wait(device);
+}
+static inline cublasStatus_t tgblas_device_order_new_memory(tgblas_device *device) {
+    return tgblas_device_wait(device);
+}
+static inline void tgblas_device_mark_idle(tgblas_device *device) { (void)device; }
 
 static inline cublasStatus_t tgblas_device_keep_within(tgblas_device *device, size_t limit) {
     (void)limit;
     return tgblas_device_wait(device);
 }
 
-static inline void tgblas_device_close(tgblas_device *device) {
-    free(device->alarm);
-    free(device->workspace);
-    if (device->owns_handle) (void)cublasDestroy(device->handle);
-}
-
+/* calloc leaves the pages of a large block untouched. */
 static inline cublasStatus_t tgblas_device_alloc(tgblas_device *device, void **data, size_t bytes,
-                                                 bool lasting) {
+                                                 bool lasting, bool zeroed) {
     (void)lasting;
-    *data = malloc(bytes);
+    *data = zeroed ? calloc(1, bytes) : malloc(bytes);
     return *data ? CUBLAS_STATUS_SUCCESS
                  : tgblas_device_refuse(device, CUBLAS_STATUS_ALLOC_FAILED, "out of memory");
 }
@@ -119,6 +123,13 @@ static inline cublasStatus_t tgblas_device_trim(tgblas_device *device) {
     device->workspace = NULL;
     device->workspace_bytes = 0;
     return CUBLAS_STATUS_SUCCESS;
+}
+
+static inline void tgblas_device_close(tgblas_device *device) {
+    (void)tgblas_device_trim(device);
+    free(device->alarm);
+    if (device->owns_handle) (void)cublasDestroy(device->handle);
+    device->handle = NULL;
 }
 
 static inline cublasStatus_t tgblas_device_copy(tgblas_device *device, void *to, const void *from,
@@ -139,7 +150,7 @@ static inline cublasStatus_t tgblas_device_transfer(tgblas_device *device, bool 
 }
 
 static inline cublasStatus_t tgblas_device_pin(tgblas_device *device, void **data, size_t bytes) {
-    return tgblas_device_alloc(device, data, bytes, true);
+    return tgblas_device_alloc(device, data, bytes, true, false);
 }
 static inline cublasStatus_t tgblas_device_unpin(tgblas_device *device, void *data) {
     return tgblas_device_free(device, data, true);
@@ -151,13 +162,14 @@ static inline bool tgblas_device_maps(tgblas_device *device, uintptr_t begin, ui
     return false;
 }
 
-static inline bool tgblas_device_reaches(tgblas_device *device, uintptr_t address) {
-    (void)device, (void)address;
+static inline bool tgblas_device_reaches(tgblas_device *device, uintptr_t begin, uintptr_t end) {
+    (void)device, (void)begin, (void)end;
     return true;
 }
 
 /* A recording is a dry run that keeps nothing, and a replay makes the calls again. */
 typedef bool tgblas_recording;
+#define TGBLAS_REPLAY_CALLS_STEPS 1
 
 static inline cublasStatus_t tgblas_device_begin_recording(tgblas_device *device) {
     device->handle->recording = true;

@@ -68,7 +68,8 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_linear, tgblas_caller caller, tgblas_ref A
                 bias = tgblas_view_of(bias_ref), C = tgblas_view_of(C_ref);
     tgblas_call call;
     tgblas_start_matrix_product(&call, caller, "blas_mat_linear", &A, &B, &C);
-    tgblas_input(&call, "bias", &bias, TGBLAS_MATRIX);
+    tgblas_input(&call, "bias", &bias, TGBLAS_OPTIONAL);
+    TGBLAS_FIX_INTEGERS(&call, "activation", activation);
     const bool has_bias = bias.rows && bias.cols;
     if (has_bias && !(bias.rows == 1 && bias.cols == C.cols) &&
         !(bias.rows == C.rows && bias.cols == 1))

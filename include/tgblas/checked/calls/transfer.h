@@ -109,7 +109,7 @@ static inline void tgblas_need_pinned(tgblas_call *call, const tgblas_view *host
     const tgblas_extent extent = tgblas_extent_of(host);
     if (tgblas_ok(call) && !tgblas_is_pinned(call->ctx, extent.begin, extent.end))
         TGBLAS_REFUSE(call, "the host view must lie in pinned memory, from blas_pinned_alloc");
-    tgblas_check_memory(call, "the host view", host, extent, TGBLAS_MATRIX);
+    tgblas_check_memory(call, "the host view", host, extent, false);
 }
 
 /* device = host, or host = device */

@@ -5,6 +5,7 @@
 
 #include "../views/coefficient.h"
 #include "../views/overlap.h"
+#include "bounds.h"
 
 /* What a routine says of an operand. */
 enum {
@@ -16,6 +17,7 @@ enum {
     TGBLAS_IN_PLACE = 16,  /* may be the output itself */
     TGBLAS_UNBATCHED = 32, /* its count is not the batch's */
     TGBLAS_HOST_MEMORY = 64,
+    TGBLAS_OPTIONAL = 1 << 12, /* an array with no size stands for none */
     TGBLAS_ANY_TRIANGLE = 128, /* of any shape, and marked or not */
     TGBLAS_MAY_BE_BANDED = 256
 };
@@ -35,8 +37,6 @@ static inline size_t tgblas_output_count(const tgblas_call *call) {
     return tgblas_ok(call) ? call->ctx->outputs.count : 0;
 }
 
-#define TGBLAS_SHAPE_IS "%" PRId64 "x%" PRId64
-
 TGBLAS_COLD void tgblas_refuse_bad_view(tgblas_call *call, const char *name, const tgblas_view *v) {
     const int64_t numbers[] = {v->row_step, v->col_step, v->item_step};
     char reason[200] = "";
@@ -49,43 +49,6 @@ TGBLAS_COLD void tgblas_refuse_bad_view(tgblas_call *call, const char *name, con
                                      numbers[filled++]);
     }
     TGBLAS_REFUSE(call, "%s is a bad view: %s", name, reason);
-}
-
-/* For .debug. Only the ends are looked at: gaps between elements need not be memory at all. */
-TGBLAS_COLD void tgblas_check_reach(tgblas_call *call, const char *name, tgblas_extent extent) {
-    tgblas_device *device = &call->ctx->device;
-    if (!tgblas_device_reaches(device, extent.begin) ||
-        !tgblas_device_reaches(device, extent.end - 1))
-        TGBLAS_REFUSE(call,
-                      "%s, from %p to %p, is not memory that the device can reach; upload host "
-                      "data to an array first",
-                      name, (void *)extent.begin, (void *)extent.end);
-}
-
-static inline void tgblas_check_memory(tgblas_call *call, const char *name, const tgblas_view *v,
-                                       tgblas_extent extent, int32_t role) {
-    tgblas_check_ticket(call, name, v->memory);
-    if (!tgblas_ok(call) || tgblas_is_empty(v)) return;
-    if (role & TGBLAS_HOST_MEMORY) {
-        if (v->memory.owner)
-            TGBLAS_REFUSE(call, "%s must be host memory, but it is an array", name);
-    } else if (v->memory.owner) {
-        const tgblas_block block = tgblas_block_of(v->memory);
-        if (extent.begin < (uintptr_t)block.data ||
-            extent.end > (uintptr_t)block.data + block.bytes)
-            TGBLAS_REFUSE(call,
-                          "%s, %" PRId64 " of " TGBLAS_SHAPE_IS " with stride %" PRId64
-                          ", runs out of its array of %" PRId64 " elements",
-                          name, v->count, v->rows, v->cols, v->item_step,
-                          (int64_t)block.bytes / tgblas_size_of(v->type));
-    } else if (!tgblas_is_aligned(v->data, tgblas_size_of(v->type))) {
-        TGBLAS_REFUSE(call,
-                      "%s is at %p, but the device needs its elements aligned to %" PRId64 " bytes",
-                      name, v->data, tgblas_size_of(v->type));
-    } else {
-        if (call->ctx->debug) tgblas_check_reach(call, name, extent);
-        (void)tgblas_using(call, (const void *)extent.begin);
-    }
 }
 
 static inline void tgblas_check_form(tgblas_call *call, const char *name, tgblas_view *v,
@@ -115,6 +78,28 @@ static inline void tgblas_check_form(tgblas_call *call, const char *name, tgblas
     if (v->cols != 1) *v = tgblas_upright(*v);
 }
 
+/* Element i of two flattened matrices is the same position only if both had the same order. */
+TGBLAS_COLD void tgblas_check_flattening(tgblas_call *call, const char *name,
+                                         const tgblas_view *v) {
+    call->flattened |= v->marks & TGBLAS_FLATTENED;
+    const bool by_rows = v->marks & TGBLAS_FLATTENED_BY_ROWS;
+    if (call->flattened == TGBLAS_FLATTENED)
+        TGBLAS_REFUSE(call,
+                      "%s was flattened by %s, but another operand by %s; pass the matrices "
+                      "themselves to blas_mat_geam, blas_mat_copy or blas_eval, or for memory "
+                      "order, flatten blas_transposed of one",
+                      name, by_rows ? "rows" : "columns", by_rows ? "columns" : "rows");
+}
+
+TGBLAS_OUTLINED void tgblas_tell_graph_of(tgblas_call *call, const char *name, const tgblas_view *v,
+                                          int32_t role) {
+    if (v->marks & TGBLAS_NO_SIZE && !(role & TGBLAS_OPTIONAL)) tgblas_using_unsized_array(call);
+    TGBLAS_FIX_INTEGERS(call, name, tgblas_as_integer(v->data), v->rows, v->cols, v->count,
+                        v->row_step, v->col_step, v->item_step, v->type,
+                        v->marks & ~(TGBLAS_READ_ONLY | TGBLAS_ONE_SIZE | TGBLAS_NO_SIZE),
+                        v->tgblas_below, v->tgblas_above);
+}
+
 /* Returns the extent, which an output keeps. */
 TGBLAS_OUTLINED tgblas_extent tgblas_input(tgblas_call *call, const char *name, tgblas_view *v,
                                            int32_t role) {
@@ -123,7 +108,9 @@ TGBLAS_OUTLINED tgblas_extent tgblas_input(tgblas_call *call, const char *name, 
     const tgblas_view *held =
         v->marks & TGBLAS_BANDED ? (storage = tgblas_storage_of(*v), &storage) : v;
     const tgblas_extent extent = tgblas_extent_of(held);
-    tgblas_check_memory(call, name, held, extent, role);
+    tgblas_check_memory(call, name, held, extent, role & TGBLAS_HOST_MEMORY);
+    if (v->marks & TGBLAS_FLATTENED) tgblas_check_flattening(call, name, v);
+    if (tgblas_is_in_steps(call)) tgblas_tell_graph_of(call, name, v, role);
     tgblas_check_form(call, name, v, role);
     if (tgblas_output_count(call) && !(role & TGBLAS_UNBATCHED) && v->count != 1 &&
         v->count != call->count)
@@ -201,7 +188,10 @@ TGBLAS_OUTLINED void tgblas_device_scalar_input(tgblas_call *call, const char *n
 }
 
 static inline void tgblas_scalar_input(tgblas_call *call, const char *name, tgblas_coefficient *c) {
-    if (!tgblas_is_on_host(&c->view)) tgblas_device_scalar_input(call, name, &c->view);
+    if (tgblas_is_on_host(&c->view))
+        tgblas_fix_argument(call, name, &c->value, sizeof c->value);
+    else
+        tgblas_device_scalar_input(call, name, &c->view);
 }
 
 static inline void tgblas_scalar_inputs(tgblas_call *call, tgblas_coefficient *alpha,
@@ -250,6 +240,7 @@ static inline void tgblas_need_same_length(tgblas_call *call, const char *name,
 #define TGBLAS_NEED_SAME_LENGTH(call, x, y) tgblas_need_same_length(call, #x, &(x), #y, &(y))
 
 static inline void tgblas_check_side_flag(tgblas_call *call, cublasSideMode_t side) {
+    TGBLAS_FIX_INTEGERS(call, "side", side);
     if (side != CUBLAS_SIDE_LEFT && side != CUBLAS_SIDE_RIGHT)
         TGBLAS_REFUSE(call, "side is %d, but it must be CUBLAS_SIDE_LEFT or CUBLAS_SIDE_RIGHT",
                       (int)side);

@@ -288,7 +288,7 @@ TGBLAS_OUTLINED tgblas_view tgblas_derive(tgblas_ref from, tgblas_derivation how
     TGBLAS_API(blas_view_##suffix, tgblas_derive_##suffix, int32_t form, const void *anchor,       \
                tgblas_derivation how, int64_t a, int64_t b, int64_t c, int64_t d) {                \
         return tgblas_typed_##suffix(                                                              \
-            tgblas_derive(tgblas_ref_to(form | (code), anchor), how, a, b, c, d));                 \
+            tgblas_derive(tgblas_ref_to(form | (code), anchor), how, a, b, c, d), SIZE_MAX);       \
     }                                                                                              \
     TGBLAS_OFFER_DERIVE(suffix)
 TGBLAS_ELEMENTS(TGBLAS_DEFINE_DERIVE, )
@@ -321,9 +321,8 @@ TGBLAS_ELEMENTS(TGBLAS_DEFINE_DERIVE, )
 /* One part of a complex operand, as a real view. */
 #define TGBLAS_COMPONENT(name, A, part)                                                            \
     (TGBLAS_REQUIRE_NESTED(TGBLAS_VIEWED(A) & TGBLAS_CZ, name ": needs a complex array or view"),  \
-     TGBLAS_VIEW_AT(&(A).data->x)(tgblas_component(                                                \
-         tgblas_view_of(tgblas_ref_to(TGBLAS_VIEWED(A) | TGBLAS_FORM(A), (A).tgblas_anchor)),      \
-         part)))
+     TGBLAS_VIEW_AT(&(A).data->x)(tgblas_component(tgblas_view_of(TGBLAS_TO_REF(A)), part),        \
+                                  SIZE_MAX))
 #define blas_real(A) TGBLAS_COMPONENT("blas_real", A, 0)
 #define blas_imag(A) TGBLAS_COMPONENT("blas_imag", A, 1)
 

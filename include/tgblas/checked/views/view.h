@@ -150,6 +150,17 @@ static inline tgblas_view tgblas_view_of_array(int32_t kind, const char *array) 
     return view;
 }
 
+/* A view of a plain pointer has no block, so its ticket is free to hold the address where the
+ * pointer's object ends, if the compiler knows that. Otherwise that address reads as 0. */
+static inline tgblas_ticket tgblas_ticket_for_end(uint64_t end) {
+    const tgblas_ticket ticket = {NULL, (uint32_t)end, (uint32_t)(end >> 32)};
+    return ticket;
+}
+
+static inline uint64_t tgblas_known_end(const tgblas_view *v) {
+    return (uint64_t)v->memory.generation << 32 | v->memory.slot;
+}
+
 #define TGBLAS_VIEW_STRUCT(name, T)                                                                \
     typedef struct name {                                                                          \
         TGBLAS_VIEW_FIELDS(T) int32_t tgblas_anchor[1];                                            \
@@ -158,11 +169,23 @@ TGBLAS_VIEW_STRUCT(tgblas_anchored_view, void)
 
 #define TGBLAS_DEFINE_VIEW(_, code, T, suffix, ...)                                                \
     TGBLAS_VIEW_STRUCT(blas_view_##suffix, T)                                                      \
-    static inline blas_view_##suffix tgblas_typed_##suffix(tgblas_view view) {                     \
+    static inline blas_view_##suffix tgblas_typed_##suffix(tgblas_view view, size_t known_bytes) { \
         const blas_view_##suffix typed = {                                                         \
-            (T *)view.data, view.rows,         view.cols,         view.count, view.row_step,       \
-            view.col_step,  view.item_step,    view.memory,       view.fault, code,                \
-            view.marks,     view.tgblas_below, view.tgblas_above, {0}};                            \
+            (T *)view.data,                                                                        \
+            view.rows,                                                                             \
+            view.cols,                                                                             \
+            view.count,                                                                            \
+            view.row_step,                                                                         \
+            view.col_step,                                                                         \
+            view.item_step,                                                                        \
+            known_bytes == SIZE_MAX ? view.memory                                                  \
+                                    : tgblas_ticket_for_end((uintptr_t)view.data + known_bytes),   \
+            view.fault,                                                                            \
+            code,                                                                                  \
+            view.marks,                                                                            \
+            view.tgblas_below,                                                                     \
+            view.tgblas_above,                                                                     \
+            {0}};                                                                                  \
         return typed;                                                                              \
     }
 TGBLAS_ELEMENTS(TGBLAS_DEFINE_VIEW, )
@@ -204,7 +227,7 @@ TGBLAS_OUTLINED tgblas_view tgblas_view_of(tgblas_ref ref) {
 #define TGBLAS_OVER(name, p, make, ...)                                                            \
     (TGBLAS_REQUIRE_NESTED(TGBLAS_KIND(p) && !(TGBLAS_KIND(p) & TGBLAS_TABLE),                     \
                            name ": needs a pointer to an element type"),                           \
-     TGBLAS_VIEW_AT(p)(make(TGBLAS_KIND(p), (uintptr_t)(p), __VA_ARGS__)))
+     TGBLAS_VIEW_AT(p)(make(TGBLAS_KIND(p), (uintptr_t)(p), __VA_ARGS__), TGBLAS_KNOWN_BYTES(p)))
 
 /* p is element 0, also when inc is negative; inc 0 repeats it. */
 #define blas_vector(p, n, inc) TGBLAS_OVER("blas_vector", p, tgblas_strided, n, 1, inc, 0)

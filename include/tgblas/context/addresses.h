@@ -1,0 +1,66 @@
+/* Finding a block by an address in it, in logarithmic time. The index is a POSIX search tree. */
+#ifndef TGBLAS_CONTEXT_ADDRESSES_H
+#define TGBLAS_CONTEXT_ADDRESSES_H
+
+#include <search.h>
+#include <stdlib.h>
+
+#include "context.h"
+
+/* Ranges that overlap compare equal. No two in the tree do. */
+static inline int tgblas_compare_ranges(const void *a, const void *b) {
+    const tgblas_address_range *x = (const tgblas_address_range *)a,
+                               *y = (const tgblas_address_range *)b;
+    return (x->begin >= y->end) - (x->end <= y->begin);
+}
+
+#define TGBLAS_NO_SLOT UINT32_MAX
+
+TGBLAS_OUTLINED void tgblas_search_index(const blas_ctx *ctx, tgblas_past_search *search,
+                                         uintptr_t begin, uintptr_t end) {
+    search->range.begin = begin;
+    search->range.end = end;
+    const void *node = tfind(&search->range, &ctx->address_index, tgblas_compare_ranges);
+    search->range.slot = node ? (*(const tgblas_address_range *const *)node)->slot : TGBLAS_NO_SLOT;
+    search->index_version = ctx->index_version;
+}
+
+/* Any block that has a byte in [begin, end), or NULL. Programs pass the same few pointers again and
+ * again, so a small hash table keeps the answers until the index changes. */
+static inline tgblas_block *tgblas_block_in_range(blas_ctx *ctx, uintptr_t begin, uintptr_t end) {
+    tgblas_past_search *search = &ctx->searches[begin * UINT64_C(0x9e3779b97f4a7c15) >> 60];
+    if (search->range.begin != begin || search->range.end != end ||
+        search->index_version != ctx->index_version)
+        tgblas_search_index(ctx, search, begin, end);
+    return search->range.slot == TGBLAS_NO_SLOT ? NULL : &ctx->blocks[search->range.slot];
+}
+
+static inline tgblas_block *tgblas_block_at(blas_ctx *ctx, uintptr_t address) {
+    return tgblas_block_in_range(ctx, address, address + 1);
+}
+
+static inline bool tgblas_is_the_users(const tgblas_block *block) {
+    return block->purpose == TGBLAS_FOR_ARRAY || block->purpose == TGBLAS_FOR_PINNED;
+}
+
+/* The new entry, or NULL if the host is out of memory. */
+static inline tgblas_address_range *tgblas_index_range(blas_ctx *ctx, const void *data,
+                                                       size_t bytes, uint32_t slot) {
+    tgblas_address_range *range = (tgblas_address_range *)malloc(sizeof *range);
+    if (!range) return NULL;
+    range->begin = (uintptr_t)data;
+    range->end = range->begin + bytes;
+    range->slot = slot;
+    ctx->index_version++;
+    if (tsearch(range, &ctx->address_index, tgblas_compare_ranges)) return range;
+    free(range);
+    return NULL;
+}
+
+static inline void tgblas_unindex_range(blas_ctx *ctx, tgblas_address_range *range) {
+    if (range) (void)tdelete(range, &ctx->address_index, tgblas_compare_ranges);
+    ctx->index_version++;
+    free(range);
+}
+
+#endif
