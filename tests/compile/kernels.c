@@ -126,6 +126,8 @@ static void compile_pivots(void) {
  * in global memory. */
 static void compile_solvers(tgblas_type type) {
     const tgblas_method method = (tgblas_method)__builtin_ctz((uint32_t)type);
+    const int32_t stages[] = {TGBLAS_SOLVES, TGBLAS_TO_SOLVE, TGBLAS_TO_FACTOR | TGBLAS_ZEROS_UPPER,
+                              TGBLAS_TO_SOLVE};
     tgblas_solver_work work = {.a = lattice(type, 1, 6, 36),
                                .b = lattice(type, 1, 6, 6),
                                .pivots = vector(TGBLAS_INT, 1),
@@ -136,12 +138,15 @@ static void compile_solvers(tgblas_type type) {
                                .sides = 1,
                                .count = 512,
                                .method = method,
-                               .stages = method % 2 ? TGBLAS_TO_SOLVE : TGBLAS_SOLVES};
+                               .stages = stages[method]};
     failed += tgblas_device_solver(&h100, &work) != CUBLAS_STATUS_SUCCESS;
     work.m = work.n = work.sides = tgblas_longest_tile(type);
     work.count = 1;
     failed += tgblas_device_solver(&h100, &work) != CUBLAS_STATUS_SUCCESS;
     work.method = method == TGBLAS_BY_SUBSTITUTION ? TGBLAS_BY_LU : method;
+    work.stages = method == TGBLAS_BY_SUBSTITUTION ? TGBLAS_TO_SUBSTITUTE : work.stages;
+    failed += tgblas_device_check_factors(&h100, &work) != CUBLAS_STATUS_SUCCESS;
+    failed += tgblas_keep_nans(&h100, &work, NULL, true) != CUBLAS_STATUS_SUCCESS;
     work.stages = TGBLAS_FACTORS | TGBLAS_KEEPS;
     work.tallest = method % 2 ? 4096 : TGBLAS_SMALL;
     work.m = work.n = work.widest = 16;
@@ -319,7 +324,6 @@ int main(void) {
     compile_conversions(TGBLAS_CZ);
     compile_split();
     compile_pivots();
-    tgblas_keep_nans(&h100, vector(TGBLAS_C, 1), 1, NULL, false);
     compile_formulas();
     printf("%d kernels compiled, %d did not\n", compiled, failed);
     return failed || !keeps_the_log_of_a_failure() || !serves_a_newer_gpu() ? EXIT_FAILURE

@@ -55,30 +55,32 @@ TEST(a_batch_of_column_major_inverses_needs_no_room_for_a_copy) {
 
 /* No factoring happens between the two runs, but the entry goes, as it may in cuSOLVER. The array's
  * last row is padding, and all NaN. */
-static void expect_nans_on_the_diagonal_after(cuComplex entry) {
+static void expect_nan_on_the_diagonal_after(cuComplex entry) {
     enum { N = 300, LD = N + 1, ROW = 290, COLUMN = 7 };
     const size_t bytes = sizeof(cuComplex[N][LD]);
     cuComplex(*const a)[LD] = test_memory(bytes);
     for (int64_t j = 0; j < N; j++) a[j][N].x = NAN;
-    a[0][0] = make_cuComplex(3e38f, 0);
-    tgblas_lattice factors = {.data = place_bytes(a, bytes), .step = {1, LD}, .type = TGBLAS_C},
-                   given = factors;
+    a[0][0] = make_cuComplex(1e30f, 0);
+    const tgblas_lattice matrix = {
+        .data = place_bytes(a, bytes), .step = {1, LD}, .type = TGBLAS_C};
+    tgblas_solver_work factors = {.a = matrix, .b = matrix, .m = N, .n = N, .method = TGBLAS_BY_LU},
+                       given = factors;
     a[COLUMN][ROW] = entry;
-    given.data = place_bytes(a, bytes);
+    given.a.data = place_bytes(a, bytes);
     a[COLUMN][ROW] = make_cuComplex(0, 0);
-    int *const found = unset_integers(N).data;
-    expect_success(tgblas_keep_nans(&gpu->device, given, N, found, false));
-    expect_success(tgblas_keep_nans(&gpu->device, factors, N, found, true));
+    int *const notes = unset_integers(tgblas_notes_for(&given)).data;
+    expect_success(tgblas_keep_nans(&gpu->device, &given, notes, false));
+    expect_success(tgblas_keep_nans(&gpu->device, &factors, notes, true));
 
-    const cuComplex *const after = fetch_bytes(factors.data);
+    const cuComplex *const after = fetch_bytes(factors.a.data);
     for (int64_t j = 0; j < N; j++)
         for (int64_t i = 0; i < N; i++)
-            assert_true(i == j && j >= COLUMN
+            assert_true(i == j && j == COLUMN
                             ? isnan(after[i + j * LD].x)
                             : after[i + j * LD].x == a[j][i].x && after[i + j * LD].y == 0);
 }
 
-TEST(a_nan_or_an_infinity_in_a_column_puts_nans_on_the_diagonal_from_there_on) {
-    expect_nans_on_the_diagonal_after(make_cuComplex(0, NAN));
-    expect_nans_on_the_diagonal_after(make_cuComplex(-INFINITY, 0));
+TEST(a_nan_or_an_infinity_in_a_column_puts_a_nan_on_its_diagonal) {
+    expect_nan_on_the_diagonal_after(make_cuComplex(0, NAN));
+    expect_nan_on_the_diagonal_after(make_cuComplex(-INFINITY, 0));
 }

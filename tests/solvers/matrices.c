@@ -21,21 +21,32 @@ static const worked worked_systems[KINDS] = {
     [WORKED_TINY_INVERSE] =
         {3, 3, {{2, 1, 1}, {1, 2, 1}, {1, 1, 2}}, {4, 4, 4}, {1e-25L, 1e-170L}, 0},
     [WORKED_SUBNORMAL] = {2, 2, {{1, 0}, {0, 1}}, {1, 1}, {1, 1}, 1}, /* its first row is scaled */
+    [WORKED_SINGULAR_TO_ROUNDING] = {3, 3, {{1, 2, 3}, {4, 5, 6}, {7, 8, 9}}, {1, 0, 0}, {1, 1}, 3},
+    [WORKED_FACTORS_OVERFLOW] = {2, 2, {{1, 1}, {-1, 1}}, {1, 0}, {2e38L, 1e308L}, 2},
+    [WORKED_REFLECTION_OVERFLOWS] = {2, 1, {{1}, {1}}, {1, 1}, {1.5e38L, 8e307L}, 0},
 };
 
 static bool is_wide(number_type type) { return type == TYPE_D || type == TYPE_Z; }
 static long double least_normal(number_type type) { return smallest_of(type) / epsilon_of(type); }
 
+static bool suits(const problem *p, kind k) {
+    switch (k) {
+    case INDEFINITE: return p->solver == CHOLESKY && p->A.cols > 1;
+    case SUBNORMAL_MIDDLE:
+    case WORKED_SUBNORMAL: return !is_triangular(p);
+    case INFINITY_ABOVE: return p->solver != TRIANGLE;
+    case WORKED_SINGULAR_TO_ROUNDING: return !is_triangular(p) && p->solver != LU;
+    case WORKED_FACTORS_OVERFLOW: return !is_triangular(p) && p->solver != LSTSQ;
+    default: return !worked_systems[k].rows || p->solver != TRIANGLE;
+    }
+}
+
 /* A kind that means nothing to the solver, or does not fit, gives way to the first. */
 static kind kind_made(const problem *p, int64_t item) {
     const kind k = kind_of(p, item);
     const worked *w = &worked_systems[k];
-    const bool suits = k == INDEFINITE ? p->solver == CHOLESKY && p->A.cols > 1
-                       : k == SUBNORMAL_MIDDLE || k == WORKED_SUBNORMAL ? !is_triangular(p)
-                       : w->rows                                        ? p->solver != TRIANGLE
-                                                                        : true;
     const bool fits = w->cols <= p->A.cols && w->rows - w->cols <= p->A.rows - p->A.cols;
-    return suits && fits ? k : WELL_CONDITIONED;
+    return suits(p, k) && fits ? k : WELL_CONDITIONED;
 }
 
 /* From 0, or -1 for none. */
@@ -47,6 +58,8 @@ static int64_t bad_column(kind k, int64_t n) {
     case ZERO_HALF:
     case SUBNORMAL_MIDDLE:
     case INDEFINITE:
+    case NAN_IN_LAST_ROW:
+    case INFINITY_ABOVE:
     case HAS_NAN: return n / 2;
     case ZERO_LAST: return n - 1;
     default:
@@ -55,16 +68,25 @@ static int64_t bad_column(kind k, int64_t n) {
     }
 }
 
+/* Cholesky meets a NaN in its row, and the others in its column. */
+static int64_t info_of(const problem *p, kind k) {
+    if (k == HAS_NAN && p->solver != CHOLESKY) return 1;
+    if (k == NAN_IN_LAST_ROW && p->solver == CHOLESKY) return p->A.cols;
+    return bad_column(k, p->A.cols) + 1;
+}
+
 facts facts_of(const problem *p, int64_t item) {
     const kind k = kind_made(p, item);
     const int64_t bad = bad_column(k, p->A.cols);
     const worked *w = &worked_systems[k];
     return (facts){
-        .info = k == HAS_NAN && p->solver != CHOLESKY ? 0 : bad + 1,
+        .info = info_of(p, k),
         .any_info = p->solver == LSTSQ && k == WORST_CONDITIONED,
         .solvable = bad < 0,
-        .factorable = k != HAS_NAN && k != SUBNORMAL_MIDDLE && k != WORKED_SUBNORMAL,
-        .has_nan = k == HAS_NAN,
+        .factorable = k != HAS_NAN && k != NAN_IN_LAST_ROW && k != INFINITY_ABOVE &&
+                      k != WORKED_FACTORS_OVERFLOW && k != SUBNORMAL_MIDDLE &&
+                      k != WORKED_SUBNORMAL,
+        .has_nan = k == HAS_NAN || k == NAN_IN_LAST_ROW,
         .consistent = k != WELL_CONDITIONED,
         .solved_by_ones = w->rows > 0,
         .corner = k == WORKED_TINY_INVERSE ? 0.75L / w->scale[is_wide(p->type)] : 0,
@@ -161,6 +183,11 @@ static void spoil(const problem *p, const grid *a, kind k) {
     if (bad < 0) return;
     if (k == HAS_NAN || k == INDEFINITE) {
         put_stored(p, a, bad, 0, k == HAS_NAN ? NAN : 2);
+        return;
+    }
+    if (k == NAN_IN_LAST_ROW || k == INFINITY_ABOVE) {
+        const int64_t row = k == NAN_IN_LAST_ROW ? a->rows - 1 : p->solver == CHOLESKY ? bad : 0;
+        put_stored(p, a, row, bad, k == NAN_IN_LAST_ROW ? NAN : INFINITY);
         return;
     }
     const int64_t end = k == ZERO_HALF || k == ALL_ZERO ? a->cols : bad + 1;

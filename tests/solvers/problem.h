@@ -24,12 +24,17 @@ typedef enum {
     ALL_ZERO,
     SUBNORMAL_MIDDLE,
     INDEFINITE, /* though its diagonal is positive */
+    NAN_IN_LAST_ROW,
+    INFINITY_ABOVE, /* at the top of the middle column, or for Cholesky on its diagonal */
     /* A multiple of the identity, whose last corner is a system worked on paper. */
     WORKED_DEPENDENT,
     WORKED_SQUARES_UNDERFLOW,
     WORKED_SQUARES_OVERFLOW,
     WORKED_TINY_INVERSE,
     WORKED_SUBNORMAL,
+    WORKED_SINGULAR_TO_ROUNDING,
+    WORKED_FACTORS_OVERFLOW,
+    WORKED_REFLECTION_OVERFLOWS,
     KINDS
 } kind;
 
@@ -69,6 +74,12 @@ static inline bool factors_in_place(const problem *p) {
 
 static inline bool is_triangular(const problem *p) {
     return p->solver == CHOLESKY || p->solver == TRIANGLE;
+}
+
+/* An unmarked Cholesky factor is written whole. Only the awkward layout marks the lower triangle.
+ */
+static inline bool writes_zeros_above(const problem *p) {
+    return p->solver == CHOLESKY && !p->upper && p->arrangement != AWKWARD;
 }
 
 static inline kind kind_of(const problem *p, int64_t item) {

@@ -138,6 +138,9 @@ static void judge_cholesky(const system_of *s) {
     const chain product = s->p->upper ? CHAIN(adjoint_of(f), f) : CHAIN(f, adjoint_of(f));
     expect_ratio(s, "A - L L^H", distance(CHAIN(s->a), product, s->n, s->n),
                  (long double)s->n * s->norm);
+    FOR_EACH(&s->factors, i, j)
+    if (i < j && writes_zeros_above(s->p) && get(&s->factors, i, j) != 0)
+        FAULT(s, "(%" PRId64 ", %" PRId64 ") of the factor is not 0", i, j);
     for (int64_t i = 0; i < s->n; i++)
         if (!(creall(entry_of(&f, i, i)) > 0) || cimagl(entry_of(&f, i, i)) != 0)
             FAULT(s, "entry %" PRId64 " of the factor's diagonal is not positive", i);
@@ -175,6 +178,16 @@ static void judge_solution(const system_of *s, facts known) {
     expect_ratio(s, "X - 1", sqrtl(squared(entry_of(&s->x, i, j) - 1)), 1);
 }
 
+/* In both parts of each complex element. */
+static void expect_nans(const system_of *s, const char *what, const grid *a, bool stored_only) {
+    FOR_EACH(a, i, j) {
+        const exact x = get(a, i, j);
+        if ((!stored_only || is_stored(s->p, i, j)) &&
+            !(isnan(creall(x)) && (!is_complex(s->p->type) || isnan(cimagl(x)))))
+            FAULT(s, "it failed, but (%" PRId64 ", %" PRId64 ") of %s is not NaN", i, j, what);
+    }
+}
+
 static void judge_system(const problem *p, int64_t item, verdict *v) {
     const facts known = facts_of(p, item);
     const part stored = p->solver == CHOLESKY   ? (p->upper ? FROM_UPPER : FROM_LOWER)
@@ -199,7 +212,10 @@ static void judge_system(const problem *p, int64_t item, verdict *v) {
         FAULT(&s, "info is %d, not %" PRId64, info, known.info);
     if (p->solver == LU && item < p->A.count) judge_lu(&s, known.factorable);
     if (p->solver == CHOLESKY && item < p->A.count && !info) judge_cholesky(&s);
-    if (known.has_nan && p->solver != CHOLESKY && isfinite(norm_of(s.x)))
+    if (p->solver == CHOLESKY && info)
+        expect_nans(&s, "the factor", &s.factors, !writes_zeros_above(p));
+    if (p->solver != TRIANGLE && info) expect_nans(&s, "B", &result.entries, false);
+    if (known.has_nan && isfinite(norm_of(s.x)))
         FAULT(&s, "%s", "the NaN did not reach the answer");
     if (!known.solvable || info) return;
     if (p->solver == INVERSE)
@@ -224,7 +240,7 @@ verdict judge(const problem *p) {
     verdict v = {0};
     for (int64_t item = 0; item < p->shape.count && !v.fault[0]; item++) judge_system(p, item, &v);
 
-    if (factors_in_place(p)) allow(p, &p->A, size_of(p->type), true);
+    if (factors_in_place(p)) allow(p, &p->A, size_of(p->type), !writes_zeros_above(p));
     allow(p, &p->B, size_of(p->type), false);
     allow(p, &p->pivots, sizeof(int), false);
     allow(p, &p->info, sizeof(int), false);

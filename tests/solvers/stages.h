@@ -35,7 +35,7 @@ static inline blas_view_int integers_at(char *memory, const block *b) {
                          : blas_mat_lu(ctx, A, pivots, info);                                      \
         case CHOLESKY:                                                                             \
             return stage ? blas_mat_cholesky_solve(ctx, marked, B)                                 \
-                         : blas_mat_cholesky(ctx, p->upper ? marked : A, info);                    \
+                         : blas_mat_cholesky(ctx, writes_zeros_above(p) ? A : marked, info);       \
         case SOLVE: return blas_mat_solve(ctx, A, B, info);                                        \
         case INVERSE: return blas_mat_inverse(ctx, A, B, info);                                    \
         case LSTSQ: return blas_mat_lstsq(ctx, A, B, info);                                        \

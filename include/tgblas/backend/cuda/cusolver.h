@@ -6,6 +6,10 @@
 #include "device.h"
 #include "kernels/nans.h"
 
+/* cuSOLVER does not say how its QR adds up a column. Even one block of 256 threads would give each
+ * thread only 256 terms of this many, whose error is within half of the rank test's tolerance. */
+enum { TGBLAS_LIBRARY_QR_ROWS = 65536 };
+
 #ifdef TGBLAS_CUSOLVER
 #include <cusolverDn.h>
 
@@ -57,19 +61,22 @@ static inline cusolverStatus_t tgblas_ready_cusolver(tgblas_device *device) {
     return cusolverDnSetStream(handle, tgblas_device_stream(device));
 }
 
-/* The room starts with n elements of ours, rounded up to keep the workspace aligned. */
+/* The room starts with QR's n scalars and the notes of nans.h, rounded up to keep the workspace
+ * aligned. cuSOLVER's info goes to the notes: its potrf can leave 0 there when the last pivot
+ * fails, so only the diagonal of the factors is believed. */
 static inline cublasStatus_t tgblas_run_cusolver(tgblas_device *device, tgblas_solver_work one,
                                                  int64_t k, void *room, size_t *bytes) {
-    tgblas_lattice *const operands[] = {&one.a, &one.b, &one.pivots, &one.info};
+    tgblas_lattice *const operands[] = {&one.a, &one.b, &one.pivots};
     for (int32_t i = 0; i < TGBLAS_COUNT_OF(operands); i++)
         if (operands[i]->data) operands[i]->data = tgblas_element(operands[i], 0, 0, k);
     const tgblas_type type = one.a.type;
-    const int64_t size = tgblas_size_of(type), ours = tgblas_ceiling(one.n, 64) * 64;
-    const bool may_lose_nans = room && one.method == TGBLAS_BY_LU;
+    const int64_t size = tgblas_size_of(type),
+                  ours = tgblas_ceiling(one.n + tgblas_notes_for(&one), 64) * 64;
+    int *const notes = room ? (int *)tgblas_at(type, room, one.n) : NULL;
+    one.info.data = notes;
     int length = room ? (int)((int64_t)*bytes / size - ours) : 0;
-    const cublasStatus_t status = may_lose_nans
-                                      ? tgblas_keep_nans(device, one.a, one.n, (int *)room, false)
-                                      : CUBLAS_STATUS_SUCCESS;
+    const cublasStatus_t status =
+        room ? tgblas_keep_nans(device, &one, notes, false) : CUBLAS_STATUS_SUCCESS;
     if (status) return status;
     if (tgblas_ready_cusolver(device) ||
         (type == TGBLAS_S   ? tgblas_cusolver_S
@@ -81,7 +88,7 @@ static inline cublasStatus_t tgblas_run_cusolver(tgblas_device *device, tgblas_s
         length < 0)
         return tgblas_device_refuse(device, CUBLAS_STATUS_EXECUTION_FAILED, "cuSOLVER failed");
     *bytes = (size_t)((ours + length) * size);
-    return may_lose_nans ? tgblas_keep_nans(device, one.a, one.n, (int *)room, true) : status;
+    return room ? tgblas_keep_nans(device, &one, notes, true) : status;
 }
 
 /* Its routines count elements in an int, and QR's workspace is up to five times the matrix. */

@@ -33,14 +33,43 @@ static inline tgblas_faults tgblas_check_pivots(const int *pivots, int64_t n, in
 TGBLAS_FORTRAN_SDCZ(getrf, tgblas_f_int, tgblas_f_int, tgblas_f_out, tgblas_f_int, int32_t *,
                     int32_t *)
 
+TGBLAS_FORTRAN_SDCZ(getf2, tgblas_f_int, tgblas_f_int, tgblas_f_out, tgblas_f_int, int32_t *,
+                    int32_t *)
+TGBLAS_FORTRAN_SDCZ(laswp, tgblas_f_int, tgblas_f_out, tgblas_f_int, tgblas_f_int, tgblas_f_int,
+                    tgblas_f_int, tgblas_f_int)
+
+/* getrf for m >= n, without its info. From 10,000 elements OpenBLAS's own getrf uses threads, and
+ * then takes up to 4 MiB of the caller's stack. So larger matrices are halved here, and trsm and
+ * gemm supply the threads. */
+static inline void tgblas_host_getrf(tgblas_type t, int64_t m, int64_t n, void *A, int64_t lda,
+                                     int32_t *pivots) {
+    const bool is_small = m * n < 10000;
+    if (is_small || n <= 16) {
+        int32_t info = 0;
+        (is_small ? tgblas_f_getrf(t) : tgblas_f_getf2(t))(TGBLAS_F(m), TGBLAS_F(n), A,
+                                                           TGBLAS_F(lda), pivots, &info);
+        return;
+    }
+    const int64_t left = tgblas_ceiling(n, 16) * 8, right = n - left;
+    void *beside = tgblas_at(t, A, left * lda), *rest = tgblas_at(t, beside, left);
+    tgblas_host_getrf(t, m, left, A, lda, pivots);
+    tgblas_f_laswp(t)(TGBLAS_F(right), beside, TGBLAS_F(lda), TGBLAS_F(1), TGBLAS_F(left), pivots,
+                      TGBLAS_F(1));
+    tgblas_f_trsm(t)("L", "L", "N", "U", TGBLAS_F(left), TGBLAS_F(right), TGBLAS_F_REAL(t, 1), A,
+                     TGBLAS_F(lda), beside, TGBLAS_F(lda), 1, 1, 1, 1);
+    tgblas_f_gemm(t)("N", "N", TGBLAS_F(m - left), TGBLAS_F(right), TGBLAS_F(left),
+                     TGBLAS_F_REAL(t, -1), tgblas_at(t, A, left), TGBLAS_F(lda), beside,
+                     TGBLAS_F(lda), TGBLAS_F_REAL(t, 1), rest, TGBLAS_F(lda), 1, 1);
+    tgblas_host_getrf(t, m - left, right, rest, lda, pivots + left);
+    for (int64_t i = left; i < n; i++) pivots[i] += (int32_t)left;
+    tgblas_f_laswp(t)(TGBLAS_F(left), A, TGBLAS_F(lda), TGBLAS_F(left + 1), TGBLAS_F(n), pivots,
+                      TGBLAS_F(1));
+}
+
 static inline int32_t tgblas_host_lu(tgblas_type t, cublasHandle_t h, int64_t n, void *A,
                                      int64_t lda, int32_t *pivots) {
-    int32_t info = 0;
-    if (pivots) {
-        tgblas_f_getrf(t)(TGBLAS_F(n), TGBLAS_F(n), A, TGBLAS_F(lda), pivots, &info);
-        return info;
-    }
-    for (int64_t j = 0; j < n; j++) {
+    if (pivots) tgblas_host_getrf(t, n, n, A, lda, pivots);
+    for (int64_t j = 0; j < n && !pivots; j++) {
         void *corner = tgblas_at(t, A, j + j * lda);
         const tgblas_number pivot = tgblas_load(t, corner, 0);
         if (tgblas_is_zero(pivot)) continue;

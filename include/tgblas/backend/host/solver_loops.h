@@ -5,29 +5,84 @@
 #include "../solver_work.h"
 #include "lapack.h"
 #include "loops.h"
+#include "magnitudes.h"
 
-/* For LU and QR. */
-static inline bool tgblas_host_is_unusable(const tgblas_solver_work *w, int64_t j, int64_t k) {
-    const tgblas_number diagonal = tgblas_host_read(&w->a, j, j, k);
-    const double size = fabs(diagonal.re) + fabs(diagonal.im);
-    if (size < (tgblas_is_double(w->a.type) ? 0x1p-1022 : 0x1p-126)) return true;
-    const double scale =
-        (tgblas_is_double(w->a.type) ? 0x1p-50 : 0x1p-21) * sqrt((double)w->m) / size;
-    double sum = 0;
-    for (int64_t i = 0; i <= j && w->method == TGBLAS_BY_QR; i++) {
-        const tgblas_number r = tgblas_scaled(tgblas_host_read(&w->a, i, j, k), scale);
-        sum += r.re * r.re + r.im * r.im;
-    }
-    return sum >= 1;
+TGBLAS_HOST_DECLINES(solver, tgblas_solver_work)
+
+static inline double tgblas_modulus(tgblas_number a) {
+    return a.im == 0 ? fabs(a.re) : hypot(a.re, a.im);
 }
 
-static inline cublasStatus_t tgblas_device_solver(tgblas_device *device,
-                                                  const tgblas_solver_work *work) {
-    if (work->stages != TGBLAS_JUDGES) return tgblas_host_decline(device);
+/* The rank test of solver_work.h, on column-major factors whose column j is finite.
+ * No multiplier is above 2 in size, so most columns pass on their sum of sizes alone. */
+static inline bool tgblas_host_fails_rank_test(const tgblas_solver_work *w, int64_t j, int64_t k,
+                                               double pivot) {
+    const double tolerance = (tgblas_is_double(w->a.type) ? 0x1p-50 : 0x1p-21) *
+                             (w->method == TGBLAS_BY_QR ? sqrt((double)tgblas_min(w->m, 1024)) : 1);
+    const void *column = tgblas_element(&w->a, 0, j, k);
+    if (tgblas_is_at_most(tgblas_sum_of_sizes(w->a.type, column, j) * 4 * tolerance, pivot))
+        return false;
+    double sum = 0;
+    for (int64_t i = 0; i < j && sum < pivot; i++) {
+        const double term =
+            tgblas_modulus(tgblas_scaled(tgblas_load(w->a.type, column, i), tolerance));
+        if (w->method == TGBLAS_BY_QR)
+            sum = hypot(sum, term);
+        else if (term > 0)
+            sum += term * tgblas_modulus(tgblas_host_read(&w->a, j, i, k));
+    }
+    return sum >= pivot;
+}
+
+static inline bool tgblas_host_is_unusable(const tgblas_solver_work *w, int64_t j, int64_t k) {
+    const tgblas_number pivot = tgblas_host_read(&w->a, j, j, k);
+    const double least = tgblas_is_double(w->a.type) ? DBL_MIN : (double)FLT_MIN;
+    if (!tgblas_has_finite_parts(pivot) || fabs(pivot.re) < least - fabs(pivot.im)) return true;
+    return tgblas_tests_rank(w) && tgblas_host_fails_rank_test(w, j, k, tgblas_modulus(pivot));
+}
+
+/* Repeats `value` over a region of matrix k. */
+static inline void tgblas_host_fill(const tgblas_lattice *l, int64_t k, int64_t rows, int64_t cols,
+                                    tgblas_region region, const void *value) {
+    const bool by_rows = cols > 1 && tgblas_abs(l->step[1]) < tgblas_abs(l->step[0]);
+    const bool from_diagonal = region == (by_rows ? TGBLAS_ON_AND_ABOVE : TGBLAS_ON_AND_BELOW);
+    const int64_t size = tgblas_size_of(l->type), step = l->step[by_rows];
+    for (int64_t line = 0; line < (by_rows ? rows : cols); line++) {
+        const int64_t first = from_diagonal ? line : 0, count = (region && !from_diagonal ? line + 1
+                                                                 : by_rows                ? cols
+                                                                                          : rows) -
+                                                                first;
+        char *to = (char *)tgblas_element(l, by_rows ? line : first, by_rows ? first : line, k);
+        memcpy(to, value, (size_t)size);
+        for (int64_t done = 1, more = 0; done < count; done += more) {
+            more = step == 1 ? tgblas_min(done, count - done) : 1;
+            memcpy(to + done * step * size, to, (size_t)(more * size));
+        }
+    }
+}
+
+static inline cublasStatus_t tgblas_device_check_factors(tgblas_device *device,
+                                                         const tgblas_solver_work *work) {
+    const bool whole = work->stages & TGBLAS_ZEROS_UPPER;
+    const int64_t n = work->n;
+    tgblas_number nan = {0, 0}, zero = {0, 0};
+    tgblas_store_nan(work->a.type, &nan);
+    tgblas_lattice above = work->a; /* its upper triangle is a's, less the diagonal */
+    above.data = tgblas_element(&above, 0, 1, 0);
     for (int64_t k = 0; k < work->count && !device->handle->recording; k++) {
         int64_t j = 0;
-        while (j < work->n && !tgblas_host_is_unusable(work, j, k)) j++;
-        *(int *)tgblas_element(&work->info, 0, 0, k) = j < work->n ? (int)j + 1 : 0;
+        while (j < n && !tgblas_host_is_unusable(work, j, k)) j++;
+        if (work->info.data) *(int *)tgblas_element(&work->info, 0, 0, k) = j < n ? (int)j + 1 : 0;
+        if (j == n) {
+            if (whole) tgblas_host_fill(&above, k, n - 1, n - 1, TGBLAS_ON_AND_ABOVE, &zero);
+            continue;
+        }
+        if (work->stages & TGBLAS_FACTORS) tgblas_raise_alarm_at(work->alarm, k, j + 1);
+        if (work->stages & TGBLAS_SOLVES)
+            tgblas_host_fill(&work->b, k, work->m, work->sides, TGBLAS_EVERYWHERE, &nan);
+        else if (work->method == TGBLAS_BY_CHOLESKY)
+            tgblas_host_fill(&work->a, k, n, n, whole ? TGBLAS_EVERYWHERE : TGBLAS_ON_AND_BELOW,
+                             &nan);
     }
     return CUBLAS_STATUS_SUCCESS;
 }

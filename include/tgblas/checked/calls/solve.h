@@ -1,5 +1,7 @@
-/* Checked factorisations and solves. A matrix that cannot be factored shows in its info, as the
- * place from 1 of the first column that fails, and not in the status. */
+/* Checked factorisations and solves. A matrix that cannot be factored gets NaN for its result, and
+ * the first column that fails, from 1, for its info. That is a device view with an int for each
+ * matrix, a host pointer, which makes the call wait, or NULL. With NULL the next call that waits
+ * reports the failure. */
 #ifndef TGBLAS_CHECKED_CALLS_SOLVE_H
 #define TGBLAS_CHECKED_CALLS_SOLVE_H
 
@@ -23,21 +25,40 @@ static inline void tgblas_need_integers(tgblas_call *call, const char *name, con
 }
 
 static inline void tgblas_info_output(tgblas_call *call, tgblas_view *info) {
-    tgblas_output(call, "info", info, TGBLAS_UNBATCHED);
+    const bool on_host = tgblas_is_on_host(info);
+    if (on_host && !info->data) return;
+    if (on_host && call->count != 1)
+        TGBLAS_REFUSE(call,
+                      "info is a host pointer, which serves one matrix, but the batch has %" PRId64
+                      "; pass NULL, or an array of int with an element for each matrix",
+                      call->count);
+    tgblas_output(call, "info", info, TGBLAS_UNBATCHED | (on_host ? TGBLAS_HOST_MEMORY : 0));
     tgblas_need_integers(call, "info", info, 1, call->count);
 }
 
 /* Ends a call whose matrices are empty, and so not singular. */
 static inline cublasStatus_t tgblas_end_trivially(tgblas_call *call, const tgblas_view *info) {
-    tgblas_zero_bytes(call, info->data, (size_t)call->count * sizeof(int));
+    if (!tgblas_is_on_host(info)) {
+        tgblas_zero_bytes(call, info->data, (size_t)call->count * sizeof(int));
+    } else if (info->data) {
+        tgblas_wait(call);
+        if (tgblas_ok(call)) *(int *)info->data = 0;
+    }
     return tgblas_end(call);
 }
+
+#define TGBLAS_INFO(name, info)                                                                    \
+    (TGBLAS_REQUIRE(                                                                               \
+         (TGBLAS_WRITABLE(info) | TGBLAS_KIND(info)) == TGBLAS_INT || TGBLAS_IS_NULL(info),        \
+         name ": info must be NULL, a host pointer to an int, or a view or an array of "           \
+              "int, and not const" TGBLAS_NO_ADDRESS),                                             \
+     TGBLAS_TO_RESULT(info))
 
 /* Overwrites A with L and U of P A = L U. Row i was exchanged with row pivots[i], from 1. */
 TGBLAS_API(cublasStatus_t, tgblas_mat_lu, tgblas_caller caller, tgblas_ref A_ref,
            tgblas_ref pivots_ref, tgblas_ref info_ref) {
     tgblas_view A = tgblas_view_of(A_ref), pivots = tgblas_view_of(pivots_ref),
-                info = tgblas_view_of(info_ref);
+                info = tgblas_result_of(info_ref);
     tgblas_call call;
     tgblas_start(&call, caller, "blas_mat_lu", A.type);
     tgblas_set_math(&call);
@@ -47,18 +68,18 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_lu, tgblas_caller caller, tgblas_ref A_ref
     tgblas_info_output(&call, &info);
     if (!tgblas_has_work(&call)) return tgblas_end_trivially(&call, &info);
 
-    tgblas_run_system(&call, TGBLAS_BY_LU, TGBLAS_TO_FACTOR, &A, NULL, pivots.data, info.data);
+    tgblas_run_system(&call, TGBLAS_BY_LU, TGBLAS_TO_FACTOR, &A, NULL, pivots.data, &info);
     return tgblas_end(&call);
 }
-#define TGBLAS_INTEGERS_OUT(name, v)                                                               \
-    TGBLAS_OPERAND(v, TGBLAS_WRITABLE(v) == TGBLAS_INT,                                            \
-                   name ": pivots and info must be views, or arrays that are not const, of int")
 #define blas_mat_lu(ctx, A, pivots, info)                                                          \
-    tgblas_mat_lu(TGBLAS_CTX("blas_mat_lu", ctx), TGBLAS_KEY_OUT("blas_mat_lu", A, SDCZ),          \
-                  TGBLAS_INTEGERS_OUT("blas_mat_lu", pivots),                                      \
-                  TGBLAS_INTEGERS_OUT("blas_mat_lu", info))
+    tgblas_mat_lu(                                                                                 \
+        TGBLAS_CTX("blas_mat_lu", ctx), TGBLAS_KEY_OUT("blas_mat_lu", A, SDCZ),                    \
+        TGBLAS_OPERAND(                                                                            \
+            pivots, TGBLAS_WRITABLE(pivots) == TGBLAS_INT,                                         \
+            "blas_mat_lu: pivots must be a view, or an array that is not const, of int"),          \
+        TGBLAS_INFO("blas_mat_lu", info))
 
-/* B = A^-1 B, from what blas_mat_lu left in A and pivots. */
+/* B = A^-1 B, from what blas_mat_lu left in A and pivots; NaN if that failed. */
 TGBLAS_API(cublasStatus_t, tgblas_mat_lu_solve, tgblas_caller caller, tgblas_ref A_ref,
            tgblas_ref pivots_ref, tgblas_ref B_ref) {
     tgblas_view A = tgblas_view_of(A_ref), pivots = tgblas_view_of(pivots_ref),
@@ -73,7 +94,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_lu_solve, tgblas_caller caller, tgblas_ref
     tgblas_need_integers(&call, "pivots", &pivots, A.rows, A.count);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
-    tgblas_run_system(&call, TGBLAS_BY_LU, TGBLAS_SOLVES, &A, &B, pivots.data, NULL);
+    tgblas_run_system(&call, TGBLAS_BY_LU, TGBLAS_TO_SUBSTITUTE, &A, &B, pivots.data, NULL);
     return tgblas_end(&call);
 }
 #define blas_mat_lu_solve(ctx, A, pivots, B)                                                       \
@@ -87,7 +108,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_lu_solve, tgblas_caller caller, tgblas_ref
 TGBLAS_API(cublasStatus_t, tgblas_mat_inverse, tgblas_caller caller, tgblas_ref A_ref,
            tgblas_ref out_ref, tgblas_ref info_ref) {
     tgblas_view A = tgblas_view_of(A_ref), out = tgblas_view_of(out_ref),
-                info = tgblas_view_of(info_ref);
+                info = tgblas_result_of(info_ref);
     tgblas_call call;
     tgblas_start(&call, caller, "blas_mat_inverse", out.type);
     tgblas_set_math(&call);
@@ -97,11 +118,11 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_inverse, tgblas_caller caller, tgblas_ref 
     TGBLAS_NEED_SHAPE(&call, out, A);
     if (!tgblas_has_work(&call)) return tgblas_end_trivially(&call, &info);
 
-    tgblas_run_system(&call, TGBLAS_BY_LU, TGBLAS_TO_INVERT, &A, &out, NULL, info.data);
+    tgblas_run_system(&call, TGBLAS_BY_LU, TGBLAS_TO_INVERT, &A, &out, NULL, &info);
     return tgblas_end(&call);
 }
 #define TGBLAS_A_OUT_INFO(name, A, out, info)                                                      \
-    TGBLAS_VIEW_IN(name, out, A), TGBLAS_KEY_OUT(name, out, SDCZ), TGBLAS_INTEGERS_OUT(name, info)
+    TGBLAS_VIEW_IN(name, out, A), TGBLAS_KEY_OUT(name, out, SDCZ), TGBLAS_INFO(name, info)
 #define blas_mat_inverse(ctx, A, out, info)                                                        \
     tgblas_mat_inverse(TGBLAS_CTX("blas_mat_inverse", ctx),                                        \
                        TGBLAS_A_OUT_INFO("blas_mat_inverse", A, out, info))
@@ -110,7 +131,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_inverse, tgblas_caller caller, tgblas_ref 
 TGBLAS_API(cublasStatus_t, tgblas_mat_solve, tgblas_caller caller, tgblas_ref A_ref,
            tgblas_ref B_ref, tgblas_ref info_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref),
-                info = tgblas_view_of(info_ref);
+                info = tgblas_result_of(info_ref);
     tgblas_call call;
     tgblas_start(&call, caller, "blas_mat_solve", B.type);
     tgblas_set_math(&call);
@@ -120,35 +141,37 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_solve, tgblas_caller caller, tgblas_ref A_
     TGBLAS_NEED_ROWS(&call, B, A, rows);
     if (!tgblas_has_work(&call)) return tgblas_end_trivially(&call, &info);
 
-    tgblas_run_system(&call, TGBLAS_BY_LU, TGBLAS_TO_SOLVE, &A, &B, NULL, info.data);
+    tgblas_run_system(&call, TGBLAS_BY_LU, TGBLAS_TO_SOLVE, &A, &B, NULL, &info);
     return tgblas_end(&call);
 }
 #define blas_mat_solve(ctx, A, B, info)                                                            \
     tgblas_mat_solve(TGBLAS_CTX("blas_mat_solve", ctx),                                            \
                      TGBLAS_A_OUT_INFO("blas_mat_solve", A, B, info))
 
-/* Overwrites A's triangle with L of A = L L^H, or U of A = U^H U. */
+/* Overwrites A's triangle with L of A = L L^H, or U of A = U^H U. An unmarked A
+ * becomes L with zeros above. */
 TGBLAS_API(cublasStatus_t, tgblas_mat_cholesky, tgblas_caller caller, tgblas_ref A_ref,
            tgblas_ref info_ref) {
-    tgblas_view A = tgblas_view_of(A_ref), info = tgblas_view_of(info_ref);
+    tgblas_view A = tgblas_view_of(A_ref), info = tgblas_result_of(info_ref);
     tgblas_call call;
     tgblas_start(&call, caller, "blas_mat_cholesky", A.type);
     tgblas_set_math(&call);
+    const int32_t stages = TGBLAS_TO_FACTOR | (A.marks & TGBLAS_TRIANGLE ? 0 : TGBLAS_ZEROS_UPPER);
     tgblas_output(&call, "A", &A, TGBLAS_SYMMETRIC);
     tgblas_info_output(&call, &info);
     if (!tgblas_has_work(&call)) return tgblas_end_trivially(&call, &info);
 
     /* U^T is the L of A^T. */
     const tgblas_view lower = A.marks & TGBLAS_UPPER ? tgblas_transposed(A) : A;
-    tgblas_run_system(&call, TGBLAS_BY_CHOLESKY, TGBLAS_TO_FACTOR, &lower, NULL, NULL, info.data);
+    tgblas_run_system(&call, TGBLAS_BY_CHOLESKY, stages, &lower, NULL, NULL, &info);
     return tgblas_end(&call);
 }
 #define blas_mat_cholesky(ctx, A, info)                                                            \
     tgblas_mat_cholesky(TGBLAS_CTX("blas_mat_cholesky", ctx),                                      \
                         TGBLAS_KEY_OUT("blas_mat_cholesky", A, SDCZ),                              \
-                        TGBLAS_INTEGERS_OUT("blas_mat_cholesky", info))
+                        TGBLAS_INFO("blas_mat_cholesky", info))
 
-/* B = A^-1 B, from what blas_mat_cholesky left in A. */
+/* B = A^-1 B, from what blas_mat_cholesky left in A; NaN if that failed. */
 TGBLAS_API(cublasStatus_t, tgblas_mat_cholesky_solve, tgblas_caller caller, tgblas_ref A_ref,
            tgblas_ref B_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref);
@@ -161,7 +184,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_cholesky_solve, tgblas_caller caller, tgbl
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
     const tgblas_view lower = A.marks & TGBLAS_UPPER ? tgblas_adjoint(A) : A;
-    tgblas_run_system(&call, TGBLAS_BY_CHOLESKY, TGBLAS_SOLVES, &lower, &B, NULL, NULL);
+    tgblas_run_system(&call, TGBLAS_BY_CHOLESKY, TGBLAS_TO_SUBSTITUTE, &lower, &B, NULL, NULL);
     return tgblas_end(&call);
 }
 #define blas_mat_cholesky_solve(ctx, A, B)                                                         \
@@ -173,7 +196,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_cholesky_solve, tgblas_caller caller, tgbl
 TGBLAS_API(cublasStatus_t, tgblas_mat_lstsq, tgblas_caller caller, tgblas_ref A_ref,
            tgblas_ref B_ref, tgblas_ref info_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref),
-                info = tgblas_view_of(info_ref);
+                info = tgblas_result_of(info_ref);
     tgblas_call call;
     tgblas_start(&call, caller, "blas_mat_lstsq", B.type);
     tgblas_set_math(&call);
@@ -186,7 +209,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_lstsq, tgblas_caller caller, tgblas_ref A_
     TGBLAS_NEED_ROWS(&call, B, A, rows);
     if (!tgblas_has_work(&call) || !A.cols) return tgblas_end_trivially(&call, &info);
 
-    tgblas_run_system(&call, TGBLAS_BY_QR, TGBLAS_TO_SOLVE, &A, &B, NULL, info.data);
+    tgblas_run_system(&call, TGBLAS_BY_QR, TGBLAS_TO_SOLVE, &A, &B, NULL, &info);
     return tgblas_end(&call);
 }
 #define blas_mat_lstsq(ctx, A, B, info)                                                            \

@@ -13,6 +13,7 @@ typedef struct {
     int32_t stages;
     tgblas_view A, B;
     int *pivots, *info; /* tight; there is a set of pivots for each A, and an info for each B */
+    tgblas_alarm alarm;
 } tgblas_system;
 
 static inline tgblas_lattice tgblas_integers_at(int *data, int64_t step) {
@@ -35,7 +36,7 @@ TGBLAS_OUTLINED tgblas_solver_work tgblas_work_for(const tgblas_call *call, cons
                                      s->method,
                                      stages,
                                      false,
-                                     {NULL, 0},
+                                     s->alarm,
                                      0,
                                      0,
                                      0};
@@ -46,16 +47,15 @@ TGBLAS_OUTLINED tgblas_solver_work tgblas_work_for(const tgblas_call *call, cons
 TGBLAS_COLD void tgblas_exchange_rows(tgblas_call *call, const tgblas_system *s, tgblas_view B,
                                       int64_t first, int64_t end, bool from_zeros) {
     const tgblas_alarm none = {NULL, 0};
-    const tgblas_pivots_work work = {
-        tgblas_lattice_of(&B),
-        tgblas_work_for(call, s, 0).pivots,
-        B.rows,
-        first,
-        end,
-        B.cols,
-        call->count,
-        from_zeros,
-        s->stages & TGBLAS_FACTORS ? none : tgblas_alarm_for(call, TGBLAS_NO_SUCH_ROW)};
+    const tgblas_pivots_work work = {tgblas_lattice_of(&B),
+                                     tgblas_work_for(call, s, 0).pivots,
+                                     B.rows,
+                                     first,
+                                     end,
+                                     B.cols,
+                                     call->count,
+                                     from_zeros,
+                                     s->stages & TGBLAS_FACTORS ? none : s->alarm};
     tgblas_insist(call, TGBLAS_TRY(call, tgblas_device_pivots, &work));
 }
 
@@ -131,26 +131,30 @@ TGBLAS_COLD void tgblas_cholesky_in_halves(tgblas_call *call, const tgblas_syste
     tgblas_cholesky_in_halves(call, s, middle, lower);
 }
 
-/* The bytes that the library needs for the system, once it is column-major; or 0 to do without. */
-TGBLAS_COLD size_t tgblas_room_for_library(tgblas_call *call, const tgblas_system *s) {
+/* The bytes that the library needs for the system, or 0 to do without. An operand that will be
+ * copied first is described as that tight, column-major copy. */
+TGBLAS_COLD size_t tgblas_room_for_library(tgblas_call *call, const tgblas_system *s, bool copies_a,
+                                           bool copies_b) {
     if (tgblas_prefers_kernels(call) &&
         !tgblas_pays_to_use_library(s->method, s->A.rows, s->A.cols, s->B.cols, call->count))
         return 0;
     tgblas_solver_work work = tgblas_work_for(call, s, TGBLAS_FACTORS | TGBLAS_KEEPS);
-    if (!(tgblas_ops_for(&s->A) & TGBLAS_OP_N) || !(s->stages & TGBLAS_KEEPS))
-        work.a.step[1] = work.m;
-    if (!(tgblas_ops_for(&s->B) & TGBLAS_OP_N)) work.b.step[1] = work.m;
+    if (copies_a) work.a.step[1] = work.m;
+    if (copies_b) work.b.step[1] = work.m;
     size_t bytes = 0;
     return tgblas_device_factor(&call->ctx->device, &work, NULL, &bytes) ? 0 : bytes;
 }
 
-/* Returns whether it has set info. */
-TGBLAS_COLD bool tgblas_factor_whole(tgblas_call *call, const tgblas_system *s, size_t room) {
-    if (room) {
+/* By the library if it has asked for `room`. A GPU that cannot spare so much uses our kernels. */
+TGBLAS_COLD void tgblas_factor_whole(tgblas_call *call, const tgblas_system *s, size_t room) {
+    if (!tgblas_ok(call)) return;
+    if (room && (!tgblas_prefers_kernels(call) || tgblas_reserve_scratch(call->ctx, &room, 1))) {
         const tgblas_solver_work work = tgblas_work_for(call, s, TGBLAS_FACTORS | TGBLAS_KEEPS);
+        const size_t in_use = call->ctx->scratch.in_use;
         void *memory = tgblas_scratch(call, room);
         if (memory)
             tgblas_note(call, tgblas_device_factor(&call->ctx->device, &work, memory, &room));
+        call->ctx->scratch.in_use = in_use;
     } else if (s->method == TGBLAS_BY_LU) {
         tgblas_lu_in_halves(call, s, 0, s->A.cols);
     } else if (s->method == TGBLAS_BY_CHOLESKY) {
@@ -158,7 +162,6 @@ TGBLAS_COLD bool tgblas_factor_whole(tgblas_call *call, const tgblas_system *s, 
     } else {
         tgblas_factor_part(call, s, 0, s->A.rows, s->A.cols, s->A.cols);
     }
-    return room && s->method == TGBLAS_BY_CHOLESKY;
 }
 
 #endif

@@ -3,12 +3,13 @@
 #ifndef TGBLAS_CHECKED_STEPS_SYSTEMS_H
 #define TGBLAS_CHECKED_STEPS_SYSTEMS_H
 
-#include "batched_lapack.h"
 #include "triangles.h"
+#include "tsqr.h"
 
 enum {
     TGBLAS_TO_FACTOR = TGBLAS_FACTORS | TGBLAS_JUDGES | TGBLAS_KEEPS,
     TGBLAS_TO_SOLVE = TGBLAS_FACTORS | TGBLAS_JUDGES | TGBLAS_SOLVES,
+    TGBLAS_TO_SUBSTITUTE = TGBLAS_JUDGES | TGBLAS_SOLVES,
     TGBLAS_TO_INVERT = TGBLAS_FACTORS | TGBLAS_JUDGES | TGBLAS_SOLVES | TGBLAS_INVERTS
 };
 
@@ -48,18 +49,33 @@ TGBLAS_COLD void tgblas_solve_with(tgblas_call *call, tgblas_view A, int32_t mar
     call->ctx->scratch.in_use = in_use;
 }
 
+TGBLAS_COLD void tgblas_check_factors(tgblas_call *call, const tgblas_system *s, int64_t count) {
+    tgblas_solver_work work = tgblas_work_for(call, s, s->stages);
+    work.count = count;
+    tgblas_insist(call, TGBLAS_TRY(call, tgblas_device_check_factors, &work));
+}
+
+/* The B of a matrix that fails is made NaN before the triangular solves, which keep it so. They
+ * spend no time on mending such a column. */
 TGBLAS_COLD void tgblas_solve_by_factors(tgblas_call *call, const tgblas_system *s) {
     if (s->stages & TGBLAS_INVERTS) {
         const tgblas_coefficient zero = tgblas_known(0);
         tgblas_insist(call, tgblas_try_fill(call, &zero, &s->B));
     }
-    if (s->method == TGBLAS_BY_LU) {
+    if (s->method == TGBLAS_BY_LU)
         tgblas_exchange_rows(call, s, s->B, 0, s->B.rows, s->stages & TGBLAS_INVERTS);
-        tgblas_solve_with(call, s->A, TGBLAS_LOWER | TGBLAS_UNIT, &s->B);
-    }
+    tgblas_check_factors(call, s, call->count);
+    if (s->method == TGBLAS_BY_LU) tgblas_solve_with(call, s->A, TGBLAS_LOWER | TGBLAS_UNIT, &s->B);
     if (s->method == TGBLAS_BY_CHOLESKY) tgblas_solve_with(call, s->A, TGBLAS_LOWER, &s->B);
     tgblas_solve_with(call, s->method == TGBLAS_BY_CHOLESKY ? tgblas_adjoint(s->A) : s->A,
                       TGBLAS_UPPER, &s->B);
+}
+
+/* The library's QR needs TSQR. Our kernel's sums are compensated, so it only gains by TSQR where
+ * the blocks of one matrix keep more of the GPU busy than the batch does. */
+static inline bool tgblas_takes_tsqr(const tgblas_system *s, int64_t count, size_t room) {
+    return s->method == TGBLAS_BY_QR &&
+           tgblas_tsqr_blocks(s->A.rows, s->A.cols) > (room ? 1 : count);
 }
 
 /* An A that the batch shares is factored once, except by QR, which works on B as it goes. The
@@ -75,7 +91,9 @@ TGBLAS_COLD void tgblas_run_in_steps(tgblas_call *call, tgblas_system s) {
     const tgblas_system given = s;
     const int64_t count = call->count, sets = s.method == TGBLAS_BY_QR ? count : s.A.count;
     call->count = sets;
-    size_t room = factors ? tgblas_room_for_library(call, &s) : 0;
+    const bool copies_a = !keeps || !(tgblas_ops_for(&s.A) & TGBLAS_OP_N),
+               copies_b = !(tgblas_ops_for(&s.B) & TGBLAS_OP_N);
+    const size_t room = factors ? tgblas_room_for_library(call, &s, copies_a, copies_b) : 0;
     const bool by_rows = factors && !room && s.method == TGBLAS_BY_LU && s.A.rows <= 256 &&
                          (!keeps || tgblas_may_go_by_rows(call, &s.A));
     if (factors || !tgblas_suits_both_solves(s.method, &s.A))
@@ -86,42 +104,55 @@ TGBLAS_COLD void tgblas_run_in_steps(tgblas_call *call, tgblas_system s) {
         by_rows && inverts && tgblas_ok(call) && tgblas_may_go_by_rows(call, &s.B);
     if (!keeps) s.B = tgblas_laid_out(call, s.B, b_by_rows, true, !inverts, count);
 
-    if (room && tgblas_prefers_kernels(call) && !tgblas_reserve_scratch(call->ctx, &room, 1))
-        room = 0;
-    const bool is_judged = !factors || !tgblas_ok(call) || tgblas_factor_whole(call, &s, room);
+    /* An empty batch only loads the kernel, so without NVRTC the call fails before it writes. */
+    tgblas_check_factors(call, &s, 0);
+    if (tgblas_ok(call) && tgblas_takes_tsqr(&s, count, room))
+        tgblas_tsqr(call, &s);
+    else if (factors)
+        tgblas_factor_whole(call, &s, room);
     call->count = count;
-    const tgblas_solver_work verdict = tgblas_work_for(call, &s, TGBLAS_JUDGES);
-    if (!is_judged) tgblas_insist(call, TGBLAS_TRY(call, tgblas_device_solver, &verdict));
-    if (keeps && s.A.data != given.A.data) tgblas_copy_view(call, &s.A, &given.A);
-    if (keeps || !tgblas_ok(call)) return;
-    tgblas_solve_by_factors(call, &s);
-    if (s.B.data != given.B.data) tgblas_copy_view(call, &s.B, &given.B);
+    if (!tgblas_ok(call)) return;
+    if (keeps) {
+        if (s.A.data != given.A.data) tgblas_copy_view(call, &s.A, &given.A);
+        tgblas_check_factors(call, &given, count);
+    } else {
+        tgblas_solve_by_factors(call, &s);
+        if (s.B.data != given.B.data) tgblas_copy_view(call, &s.B, &given.B);
+    }
 }
 
-/* Whether the back end has kernels, which it shows by loading one that the steps will need. */
-static inline bool tgblas_can_run_steps(tgblas_call *call, const tgblas_system *s) {
-    tgblas_solver_work work = tgblas_work_for(call, s, TGBLAS_JUDGES);
-    work.count = 0;
-    return TGBLAS_TRY(call, tgblas_device_solver, &work);
+/* What follows "matrix 2 fails at column 3: " when info is NULL. */
+static inline const char *tgblas_failure_of(tgblas_method method) {
+    return method == TGBLAS_BY_LU
+               ? "A is singular to working precision, or A or its factors are not finite"
+           : method == TGBLAS_BY_CHOLESKY
+               ? "A is not positive definite, or not finite"
+               : "that column of A depends on those before it, or A or its factors are not finite";
 }
 
-/* B, pivots and info are NULL where the stages have no use for them. */
+/* B, pivots and info are NULL where the stages have no use for them. An info that is on the host
+ * has no data if the user gave NULL. */
 TGBLAS_OUTLINED void tgblas_run_system(tgblas_call *call, tgblas_method method, int32_t stages,
                                        const tgblas_view *A, const tgblas_view *B, void *pivots,
-                                       void *info) {
-    const tgblas_system s = {
-        method,        stages,     *A, B ? *B : tgblas_block_in(A, 0, 0, A->rows, 0),
-        (int *)pivots, (int *)info};
-    tgblas_solver_work work = tgblas_work_for(call, &s, stages);
-    if (pivots && !(stages & TGBLAS_FACTORS))
-        work.alarm = tgblas_alarm_for(call, TGBLAS_NO_SUCH_ROW);
-    if (A->cols <= 2 * (int64_t)TGBLAS_SMALL && TGBLAS_TRY(call, tgblas_device_solver, &work))
-        return;
-    tgblas_forgo_tf32(call);
-    if (tgblas_can_run_steps(call, &s))
+                                       const tgblas_view *info) {
+    tgblas_system s = {method,
+                       stages,
+                       *A,
+                       B ? *B : tgblas_block_in(A, 0, 0, A->rows, 0),
+                       (int *)pivots,
+                       info ? (int *)info->data : NULL,
+                       {NULL, 0}};
+    const bool returns_info = s.info && tgblas_is_on_host(info);
+    if (returns_info) s.info = (int *)tgblas_temporary(call, TGBLAS_INT, 1, 1, 1).data;
+    if (info && !info->data) s.alarm = tgblas_alarm_for(call, tgblas_failure_of(method));
+    if (!info && pivots) s.alarm = tgblas_alarm_for(call, TGBLAS_NO_SUCH_ROW);
+
+    const tgblas_solver_work work = tgblas_work_for(call, &s, stages);
+    if (A->cols > 2 * (int64_t)TGBLAS_SMALL || !TGBLAS_TRY(call, tgblas_device_solver, &work)) {
+        tgblas_forgo_tf32(call);
         tgblas_run_in_steps(call, s);
-    else
-        tgblas_by_batched_lapack(call, &s);
+    }
+    if (returns_info) tgblas_transfer_bytes(call, false, info->data, s.info, sizeof(int));
 }
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "any_product.h"
 #include "band_product.h"
+#include "check_factors.h"
 #include "deep_product.h"
 #include "formula.h"
 #include "map.h"

@@ -4,13 +4,20 @@
 #ifndef TGBLAS_BACKEND_CUDA_KERNELS_FACTORS_H
 #define TGBLAS_BACKEND_CUDA_KERNELS_FACTORS_H
 
-#include "../../source.h"
+#include "../../solver_work.h"
+#include "indices.h"
 
 TGBLAS_SOURCE(tgblas_team_source, {
     enum { A, B, PIVOTS, INFO, ALPHA };
     using T = Operand<A>;
     using R = Real<T>;
     constexpr bool SINGLE = sizeof(R) == 4;
+    constexpr R LEAST_NORMAL = R(SINGLE ? 0x1p-126 : 0x1p-1022);
+
+    constexpr bool INVERTS = STAGES & TGBLAS_INVERTS, FACTORS = STAGES & TGBLAS_FACTORS,
+                   JUDGES = STAGES & TGBLAS_JUDGES, KEEPS = STAGES & TGBLAS_KEEPS,
+                   SOLVES = STAGES & TGBLAS_SOLVES, ZEROS_UPPER = STAGES & TGBLAS_ZEROS_UPPER,
+                   IS_LU = METHOD == TGBLAS_BY_LU, IS_QR = METHOD == TGBLAS_BY_QR;
 
     struct Matrix {
         T *data;
@@ -19,6 +26,11 @@ TGBLAS_SOURCE(tgblas_team_source, {
         T &operator()(int i, int j) const { return data[i * down + j * across]; }
         Matrix turned() const { return {data, across, down}; }
     };
+
+    template <int I> Matrix matrix_at(const Operands &operands, int64_t item) {
+        return {operands.at<I>(0, 0, item), Index(operands.of[I].step[0]),
+                Index(operands.of[I].step[1])};
+    }
 
     int lane() { return int(threadIdx.x % LANES); }
 
@@ -55,12 +67,19 @@ TGBLAS_SOURCE(tgblas_team_source, {
         return value;
     }
 
+    /* All-reduce over the PER_COLUMN lanes that share a column: one lane, or a warp. */
+    template <class V> V sum_over_column(V value) {
+        UNROLL
+        for (int by = PER_COLUMN / 2; by > 0; by /= 2) value = value + exchanged(value, by);
+        return value;
+    }
+
     R size_of(T a) { return is_complex<T> ? fabs(re(a)) + fabs(im(a)) : fabs(re(a)); }
     R square_of(T a) { return is_complex<T> ? re(a) * re(a) + im(a) * im(a) : re(a) * re(a); }
     T less_product(T sum, T a, T b) { return add_product(sum, a, b * R(-1)); }
 
     /* cuSOLVER cannot divide by a subnormal pivot, so one counts as zero everywhere. */
-    bool is_negligible(T a) { return size_of(a) < R(SINGLE ? 0x1p-126 : 0x1p-1022); }
+    bool is_negligible(T a) { return size_of(a) < LEAST_NORMAL; }
 
     __noinline__ T divided_with_care(T a, T b) { return a / b; }
 
@@ -157,7 +176,7 @@ TGBLAS_SOURCE(tgblas_substitution_source, {
 /* LU and Cholesky go a strip of columns at a time. Nothing to its right changes before its turn, so
  * most sums stay in registers. */
 TGBLAS_SOURCE(tgblas_elimination_source, {
-    constexpr bool IS_LU = METHOD == TGBLAS_BY_LU, IS_TINY = TILED && M <= 8;
+    constexpr bool IS_TINY = TILED && M <= 8;
 
     /* The first of the largest from row k down. NaN wins, so that it spreads. */
     int pivot_row(Matrix a, int m, int k) {
@@ -179,8 +198,7 @@ TGBLAS_SOURCE(tgblas_elimination_source, {
     }
 
     /* One right-hand side goes through L as one more column. */
-    constexpr bool RIDES_ALONG =
-        IS_LU && SIDES == 1 && STAGES & TGBLAS_FACTORS && STAGES & TGBLAS_SOLVES;
+    constexpr bool RIDES_ALONG = IS_LU && SIDES == 1 && FACTORS && SOLVES;
 
     /* Divides column k under the diagonal, and takes it from the columns up to `end`. Cholesky
      * spoils the upper triangle. */
@@ -239,100 +257,175 @@ TGBLAS_SOURCE(tgblas_elimination_source, {
 
 /* Householder's QR, which leaves R in a and Q^H b in b. */
 TGBLAS_SOURCE(tgblas_reflection_source, {
-    /* Of column k from the diagonal down. Squares near the ends of the range are taken again. */
-    R norm_from(Matrix a, int m, int k) {
+    /* The norm of column k from the diagonal down, times `scale`. If the squares are near an end
+     * of the range, that is not 1, and those elements have been multiplied by it. In global memory
+     * a lane's sum can be long, so it is compensated. */
+    R norm_from(Matrix a, int m, int k, R &scale) {
         constexpr R LOW = R(SINGLE ? 0x1p-70 : 0x1p-560), HIGH = R(SINGLE ? 0x1p100 : 0x1p800),
                     UP = R(SINGLE ? 0x1p90 : 0x1p720), DOWN = R(SINGLE ? 0x1p-80 : 0x1p-640);
-        for (R scale = 1;;) {
-            R sum = 0;
-            share(k, m, [&](int i) { sum += square_of(a(i, k) * scale); });
-            sum = over_team(sum, [](R p, R q) { return p + q; });
-            const bool again = scale == 1 && (sum < LOW || sum > HIGH);
-            if (!(LANES == 1 ? again : __any_sync(~0U, again))) return R(sqrt(sum)) / scale;
-            if (again) scale = sum < LOW ? UP : DOWN;
+        for (scale = 1;;) {
+    R sum = 0, lost = 0;
+    share(k, m, [&](int i) {
+        const R term = TILED ? square_of(a(i, k)) : square_of(a(i, k)) + lost, before = sum;
+        sum += term;
+        lost = term - (sum - before);
+    });
+    sum = over_team(sum, [](R p, R q) { return p + q; });
+    const bool again = scale == 1 && !(sum >= LOW && sum <= HIGH);
+    if (!(LANES == 1 ? again : __any_sync(~0U, again))) return sqrt(sum);
+    if (!again) continue;
+    scale = sum < LOW ? UP : DOWN;
+    _Pragma("unroll 1")
+    for (int i = k + lane(); i < m; i += LANES) a(i, k) = a(i, k) * scale;
         }
+}
+
+/* A lane's share of v^H c. The error of one long sum would grow with m, and hide a dependent
+ * column. So it is made of runs, and what each addition loses is carried on to the next. */
+T share_of_sum(Matrix a, int m, int k, Matrix c, int top) {
+    constexpr int RUN = 64 * PER_COLUMN;
+    T sum = {}, lost = {};
+    for (int from = top; from < m; from += RUN) {
+        T run = lost;
+        _Pragma("unroll 4")
+        for (int i = from; i < (TILED && M <= 64 ? m : min(from + RUN, m)); i += PER_COLUMN)
+            run = add_product(run, conj_if(true, a(i, k)), c(i, 0));
+        if (TILED && M <= 64) return run;
+        const T before = sum;
+        sum = sum + run;
+        lost = run + (before + sum * R(-1));
     }
+    return sum;
+}
 
-    /* In global memory a warp has a column; in shared memory, a lane. */
-    constexpr int PER_COLUMN = TILED ? 1 : 32;
-
-    /* A lane's share of v^H c. The error of one long sum would grow with m, and hide a dependent
-     * column. So it is made of runs, and what each addition loses is carried on to the next. */
-    T share_of_sum(Matrix a, int m, int k, Matrix c, int top) {
-        constexpr int RUN = 64 * PER_COLUMN;
-        T sum = {}, lost = {};
-        for (int from = top; from < m; from += RUN) {
-            T run = lost;
-            _Pragma("unroll 4")
-            for (int i = from; i < (TILED && M <= 64 ? m : min(from + RUN, m)); i += PER_COLUMN)
-                run = add_product(run, conj_if(true, a(i, k)), c(i, 0));
-            if (TILED && M <= 64) return run;
-            const T before = sum;
-            sum = sum + run;
-            lost = run + (before + sum * R(-1));
-        }
-        return sum;
+/* c -= tau v v^H c, where v is column k of a from the diagonal down. */
+void reflect(Matrix a, int m, int k, T tau, Matrix c) {
+    const int top = k + lane() % PER_COLUMN;
+    T sum = sum_over_column(share_of_sum(a, m, k, c, top));
+    if (size_of(sum) > EDGE<R>) { /* tau sum may overflow, though the result does not */
+        sum = sum * (tau * R(0.0625));
+        _Pragma("unroll 1")
+        for (int i = top; i < m; i += PER_COLUMN)
+            c(i, 0) = less_product(c(i, 0) * R(0.0625), a(i, k), sum) * R(16);
+        return;
     }
-
-    /* c -= tau v v^H c, where v is column k of a from the diagonal down. */
-    void reflect(Matrix a, int m, int k, T tau, Matrix c) {
-        const int top = k + lane() % PER_COLUMN;
-        T sum = share_of_sum(a, m, k, c, top);
+    sum = sum * tau;
+    for (int from = top; from < m; from += STRIP * PER_COLUMN) {
+        T part[STRIP] = {};
         UNROLL
-        for (int by = PER_COLUMN / 2; by > 0; by /= 2) sum = sum + exchanged(sum, by);
-        sum = sum * tau;
-        for (int from = top; from < m; from += STRIP * PER_COLUMN) {
-            T part[STRIP] = {};
-            UNROLL
-            for (int w = 0, i = from; w < STRIP; w++, i += PER_COLUMN)
-                if (i < m) part[w] = less_product(c(i, 0), a(i, k), sum);
-            UNROLL
-            for (int w = 0, i = from; w < STRIP; w++, i += PER_COLUMN)
-                if (i < m) c(i, 0) = part[w];
-        }
+        for (int w = 0, i = from; w < STRIP; w++, i += PER_COLUMN)
+            if (i < m) part[w] = less_product(c(i, 0), a(i, k), sum);
+        UNROLL
+        for (int w = 0, i = from; w < STRIP; w++, i += PER_COLUMN)
+            if (i < m) c(i, 0) = part[w];
     }
+}
 
-    void triangulate(Matrix a, int m, int n, Matrix b, int sides) {
-        _Pragma("unroll (LANES == 1 && M <= 8 ? N : 1)")
-        for (int k = 0; k < n; k++) {
-            const T head = a(k, k);
-            const R norm = norm_from(a, m, k), diagonal = re(head) < 0 ? norm : -norm;
-            const bool is_skipped = is_negligible(convert<T>(norm));
-            const T gap = head + convert<T>(-diagonal),
-                    tau = is_skipped ? T() : conj_if(true, gap) / -diagonal,
-                    scale = reciprocal(is_skipped ? convert<T>(1.0F) : gap);
-            share(k, m, [&](int i) { a(i, k) = i == k ? convert<T>(1.0F) : a(i, k) * scale; });
-            meet();
-            _Pragma("unroll 1")
-            for (int j = k + 1 + lane() / PER_COLUMN; j < n + sides; j += LANES / PER_COLUMN)
-                reflect(a, m, k, tau,
-                        j < n ? Matrix{&a(0, j), a.down, 0} : Matrix{&b(0, j - n), b.down, 0});
-            meet();
-            if (lane() == 0) a(k, k) = convert<T>(diagonal);
-        }
+/* v starts with 1/2 where LAPACK's has 1, so that v^H c is no larger than c's norm. */
+void triangulate(Matrix a, int m, int n, Matrix b, int sides) {
+    _Pragma("unroll (LANES == 1 && M <= 8 ? N : 1)")
+    for (int k = 0; k < n; k++) {
+        const T head = a(k, k);
+        R scale;
+        const R norm = norm_from(a, m, k, scale), scaled = re(head) < 0 ? norm : -norm,
+                diagonal = scaled / scale;
+        const bool is_skipped = is_negligible(convert<T>(diagonal));
+        const T gap = head * scale + convert<T>(-scaled),
+                tau = is_skipped ? T() : conj_if(true, gap) / (scaled * R(-0.25)),
+                to_v = reciprocal(is_skipped ? convert<T>(1.0F) : gap * R(2));
+        share(k, m, [&](int i) { a(i, k) = i == k ? convert<T>(0.5F) : a(i, k) * to_v; });
         meet();
+        _Pragma("unroll 1")
+        for (int j = k + 1 + lane() / PER_COLUMN; j < n + sides; j += LANES / PER_COLUMN)
+            reflect(a, m, k, tau,
+                    j < n ? Matrix{&a(0, j), a.down, 0} : Matrix{&b(0, j - n), b.down, 0});
+        meet();
+        if (lane() == 0) a(k, k) = convert<T>(diagonal);
     }
+    meet();
+}
 })
 
-/* info, from the factors. */
+/* Which columns of the factors fail. A NaN or an infinity anywhere in a column reaches its diagonal
+ * element, because no step skips a product with zero. */
 TGBLAS_SOURCE(tgblas_verdict_source, {
-    constexpr R ROUNDINGS = R(SINGLE ? 0x1p-21 : 0x1p-50); /* 8 of them */
+    constexpr bool TESTS_RANK = FACTORS && SOLVES;
 
-    bool is_unusable(Matrix a, int m, int j) {
-        if (METHOD == TGBLAS_BY_CHOLESKY) return !(re(a(j, j)) > 0);
-        if (IS_LU || is_negligible(a(j, j))) return is_negligible(a(j, j));
-        const R scale = ROUNDINGS * sqrt(R(m)) / size_of(a(j, j)); /* R's diagonal is real */
-        R sum = 0;
-        for (int i = 0; i <= j; i++) sum += square_of(a(i, j) * scale);
-        return sum >= 1;
+    R tolerance_for(int64_t m) {
+        return R(SINGLE ? 0x1p-21 : 0x1p-50) * (IS_QR ? sqrt(R(int(min(m, int64_t(1024))))) : 1);
     }
 
-    int verdict(Matrix a, int m, int n) {
+    T not_a_number() {
+        const R nan = __uint_as_float(0x7fc00000);
+        return convert<T>(Complex<R>{nan, nan});
+    }
+
+    R modulus(T a) { return is_complex<T> ? R(hypot(re(a), im(a))) : fabs(re(a)); }
+
+    /* Cholesky's is positive if it succeeds. Factors that are given may have any sign. */
+    R size_of_pivot(T a) { return METHOD == TGBLAS_BY_CHOLESKY && FACTORS ? re(a) : size_of(a); }
+
+    bool is_bad_pivot(T a) {
+        return !(size_of_pivot(a) >= LEAST_NORMAL && re(a) * 0 + im(a) * 0 == 0);
+    }
+
+    /* The sum of term(i) over the rows above `end`. */
+    template <int UNROLLED, class Term> R sum_above(int end, Term term) {
+        R sum = 0;
+        _Pragma("unroll UNROLLED")
+        for (int i = lane() % PER_COLUMN; i < end; i += PER_COLUMN) sum += term(i);
+        return sum_over_column(sum);
+    }
+
+    /* A filter that costs a load and an addition for each element of U or R. No multiplier is above
+     * 2 in size, so a column that passes also passes the exact tests. NaN and infinity do not.
+     * `end` is at least j. If it is the same for a whole warp, the loop does not diverge. */
+    template <int UNROLLED> bool clearly_passes(Matrix a, int j, int end, R tolerance) {
+        const R size = size_of_pivot(a(j, j));
+        if constexpr (!TESTS_RANK) return size > size * 0 + LEAST_NORMAL;
+        const R above =
+            sum_above<UNROLLED>(end, [&](int i) { return i < j ? size_of(a(i, j)) : 0; });
+        return size > (size + above) * (4 * tolerance) + LEAST_NORMAL;
+    }
+
+    /* The rank test of solver_work.h, for a pivot that is not bad. */
+    bool fails_rank_test(Matrix a, int j, T pivot, R tolerance) {
+        if constexpr (IS_LU)
+            return !(modulus(pivot) > sum_above<1>(j, [&](int k) {
+                         return modulus(a(j, k) * (a(k, j) * tolerance));
+                     }));
+        const R scale = tolerance / size_of(pivot); /* R's diagonal is real */
+        return !(sum_above<1>(j + 1, [&](int i) { return square_of(a(i, j) * scale); }) < 1);
+    }
+
+    /* info: the first column, from 1, for which fails(j) holds, or 0. Ends with a barrier. */
+    template <class Test> int first_column(int n, Test fails) {
         int first = n;
-        share(0, n, [&](int j) { first = is_unusable(a, m, j) ? min(first, j) : first; });
+        _Pragma("unroll 1")
+        for (int j = lane(); j < first; j += LANES)
+            if (fails(j)) first = j;
         first = over_team(first, [](int p, int q) { return min(p, q); });
         return first < n ? first + 1 : 0;
     }
+
+    /* Called by whole warps. The team has matrix `item`, unless `wanted` is false. Without an info,
+     * only the first failure of a warp raises the alarm, because that is in host memory. */
+    void report(const Operands &operands, tgblas_alarm alarm, int64_t item, bool wanted, int info) {
+        wanted = wanted && lane() == 0;
+        if (operands.of[INFO].data) {
+            if (wanted) *operands.at<INFO>(0, 0, item) = info;
+        } else if (__any_sync(ALL_LANES, wanted && info)) {
+            int first = wanted && info ? int(threadIdx.x) : 1024;
+            for (int by = 16; by > 0; by /= 2) first = min(first, exchanged(first, by));
+            if (first == int(threadIdx.x)) raise_alarm_at(alarm, item, info);
+        }
+    }
 })
+
+/* All that tgblas_team_source and tgblas_verdict_source need, and those. */
+#define TGBLAS_SOLVER_PIECES                                                                       \
+    TGBLAS_INDEX_PIECES, tgblas_shuffle_source(), tgblas_alarm_source(), tgblas_raise_source(),    \
+        tgblas_method_source(), tgblas_solver_stage_source(), tgblas_team_source(),                \
+        tgblas_verdict_source()
 
 #endif

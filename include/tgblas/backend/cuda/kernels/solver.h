@@ -3,7 +3,6 @@
 #ifndef TGBLAS_BACKEND_CUDA_KERNELS_SOLVER_H
 #define TGBLAS_BACKEND_CUDA_KERNELS_SOLVER_H
 
-#include "../../solver_work.h"
 #include "factors.h"
 #include "tiles.h"
 
@@ -13,12 +12,42 @@ TGBLAS_SHARED(struct, tgblas_solver_sizes, {
 })
 
 TGBLAS_SOURCE(tgblas_stages_source, {
-    constexpr bool INVERTS = STAGES & TGBLAS_INVERTS, FACTORS = STAGES & TGBLAS_FACTORS,
-                   JUDGES = STAGES & TGBLAS_JUDGES, KEEPS = STAGES & TGBLAS_KEEPS,
-                   SOLVES = STAGES & TGBLAS_SOLVES, IS_QR = METHOD == TGBLAS_BY_QR,
-                   HAS_TRIANGLE = !IS_LU && !IS_QR, HAS_PIVOTS = IS_LU && (KEEPS || !FACTORS);
+    constexpr int FILTER_UNROLLED = EXACT ? N : 4;
+    constexpr bool HAS_TRIANGLE = !IS_LU && !IS_QR, HAS_PIVOTS = IS_LU && (KEEPS || !FACTORS);
 
-    /* Returns info. */
+    template <class Step> void each_element(int rows, int cols, Step step) {
+        share(0, cols, [&](int j) {
+            for (int i = 0; i < rows; i++) step(i, j);
+        });
+    }
+
+    /* The JUDGES stage; returns info. All after the filter is rare, so its loops stay rolled. */
+    int judge(Matrix a, Matrix b, tgblas_solver_sizes s) {
+        const R tolerance = tolerance_for(s.m);
+        bool suspect = false;
+        _Pragma("unroll (EXACT ? N : 1)")
+        for (int first = 0; first < s.n; first += LANES) {
+            const int last = min(first + LANES, s.n) - 1, j = min(first + lane(), last);
+            suspect |= !clearly_passes<FILTER_UNROLLED>(a, j, last, tolerance);
+        }
+        if (LANES <= 32) meet();
+        if (!(LANES > 32 ? __syncthreads_or(suspect) : __any_sync(ALL_LANES, suspect))) return 0;
+        const int info = first_column(s.n, [&](int j) {
+            return is_bad_pivot(a(j, j)) ||
+                   (TESTS_RANK && fails_rank_test(a, j, a(j, j), tolerance));
+        });
+        const Matrix result = SOLVES ? b : a;
+        const int columns = !info ? 0 : SOLVES ? s.sides : IS_LU ? 0 : s.n;
+        _Pragma("unroll 1")
+        for (int j = 0; j < columns; j++) {
+            _Pragma("unroll 1")
+            for (int i = lane(); i < s.m; i += LANES) result(i, j) = not_a_number();
+        }
+        meet();
+        return info;
+    }
+
+    /* Returns info. A b that is NaN stays so through the substitutions. */
     int run_stages(Matrix a, Matrix b, int *pivots, tgblas_solver_sizes s) {
         if constexpr (FACTORS && IS_QR)
             triangulate(a, s.m, s.n, b, s.sides);
@@ -27,7 +56,11 @@ TGBLAS_SOURCE(tgblas_stages_source, {
         for (int k = 0; k < s.n && IS_LU && SOLVES && !FACTORS; k++)
             exchange_rows(b, s.sides, k, pivots[k] - 1);
         meet();
-        const int info = JUDGES ? verdict(a, s.m, s.n) : 0;
+        const int info = JUDGES ? judge(a, b, s) : 0;
+        if (ZEROS_UPPER && !info)
+            each_element(s.m, s.n, [&](int i, int j) {
+                if (i < j) a(i, j) = T();
+            });
         if constexpr (SOLVES && METHOD != TGBLAS_BY_SUBSTITUTION) {
             share(0, s.n, [&](int k) { a(k, k) = reciprocal(a(k, k)); });
             meet();
@@ -43,18 +76,13 @@ TGBLAS_SOURCE(tgblas_stages_source, {
 
 /* A block has one matrix, where it lies. */
 TGBLAS_SOURCE(tgblas_solver_in_place_source, {
-    template <int I> Matrix matrix_of(const Operands &operands) {
-        return {operands.at<I>(0, 0, blockIdx.x), Index(operands.of[I].step[0]),
-                Index(operands.of[I].step[1])};
-}
+    static_assert(FACTORS && KEEPS && !JUDGES);
 
-extern "C" __global__ void __launch_bounds__(THREADS)
-    kernel(const Operands operands, tgblas_solver_sizes s, tgblas_alarm) {
-    const int info =
-        run_stages(matrix_of<A>(operands), matrix_of<B>(operands),
-                   IS_LU && KEEPS ? operands.at<PIVOTS>(0, 0, blockIdx.x) : nullptr, s);
-    if (JUDGES && lane() == 0) *operands.at<INFO>(0, 0, blockIdx.x) = info;
-}
+    extern "C" __global__ void __launch_bounds__(THREADS)
+        kernel(const Operands operands, tgblas_solver_sizes s, tgblas_alarm) {
+        run_stages(matrix_at<A>(operands, blockIdx.x), matrix_at<B>(operands, blockIdx.x),
+                   IS_LU ? operands.at<PIVOTS>(0, 0, blockIdx.x) : nullptr, s);
+    }
 })
 
 /* A block has a GROUP of matrices, and a chunk of SIDES columns of their b. Each chunk factors for
@@ -66,12 +94,6 @@ TGBLAS_SOURCE(tgblas_solver_on_tiles_source, {
     template <class Group> Matrix matrix_of(Group & tiles, int g) {
         return {&tiles(g, 0, 0), tiles.BY_ROWS ? tiles.LINE_PITCH : 1,
                 tiles.BY_ROWS ? 1 : tiles.LINE_PITCH};
-    }
-
-    template <class Step> void each_element(int rows, int cols, Step step) {
-        share(0, cols, [&](int j) {
-            for (int i = 0; i < rows; i++) step(i, j);
-        });
     }
 
     extern "C" __global__ void __launch_bounds__(THREADS)
@@ -118,11 +140,12 @@ TGBLAS_SOURCE(tgblas_solver_on_tiles_source, {
             each_element(s.m, s.sides, [&](int i, int j) { b(i, j) = T(); });
         __syncthreads();
 
-        if (JUDGES && lane() == 0 && g < count && left == 0)
-            *operands.at<INFO>(0, 0, first + g) = info;
+        if (JUDGES && FACTORS) report(operands, alarm, first + g, g < count && left == 0, info);
         for (int e = int(threadIdx.x); e < count * N && IS_LU && KEEPS; e += THREADS)
             if (e % N < s.n) *operands.at<PIVOTS>(e % N, 0, first + e / N) = pivots[e];
-        if (KEEPS) all_a.move<false>(operands, home_a, s.m, s.n, count, in_a);
+        if (KEEPS)
+            all_a.move<false>(operands, home_a, s.m, s.n, count,
+                              [&](int i, int j) { return ZEROS_UPPER || in_a(i, j); });
         all_b.move<false>(operands, home_b, s.m, s.sides, count, in_b);
     }
 })
@@ -157,7 +180,7 @@ static inline tgblas_solver_shape tgblas_shape_for(const tgblas_solver_work *w) 
     while (s.sides > 8 && !(w->stages & TGBLAS_INVERTS) && m <= 4096 &&
            tgblas_bytes_of_tiles(s, w->a.type) > room)
         s.sides = tgblas_ceiling(s.sides, 2);
-    if (w->stages == TGBLAS_JUDGES || (w->tallest && w->method == TGBLAS_BY_QR) || m > 4096 ||
+    if ((w->tallest && w->method == TGBLAS_BY_QR) || m > 4096 ||
         tgblas_bytes_of_tiles(s, w->a.type) > room) {
         const tgblas_solver_shape untiled = {0, 0, 0, false};
         return untiled;
@@ -178,8 +201,7 @@ static inline int32_t tgblas_lanes_for(const tgblas_solver_work *w, tgblas_solve
 TGBLAS_OUTLINED cublasStatus_t tgblas_device_solver(tgblas_device *device,
                                                     const tgblas_solver_work *work) {
     const tgblas_solver_shape s = tgblas_shape_for(work);
-    if ((!s.m && work->stages != TGBLAS_JUDGES && !work->tallest) ||
-        (work->m | work->sides) > INT32_MAX / 2)
+    if ((!s.m && !work->tallest) || (work->m | work->sides) > INT32_MAX / 2)
         return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED, "the matrix is too large");
     const int32_t lanes = tgblas_lanes_for(work, s);
     int32_t group = lanes <= 32 ? 128 / lanes : 1;
@@ -206,18 +228,11 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_device_solver(tgblas_device *device,
         (int32_t)work->above + 1,
         work->unit};
 
-    const char *const pieces[] = {TGBLAS_INDEX_PIECES,
-                                  tgblas_shuffle_source(),
-                                  tgblas_alarm_source(),
-                                  tgblas_raise_source(),
-                                  tgblas_method_source(),
-                                  tgblas_solver_stage_source(),
+    const char *const pieces[] = {TGBLAS_SOLVER_PIECES,
                                   tgblas_solver_sizes_source(),
-                                  tgblas_team_source(),
                                   tgblas_substitution_source(),
                                   tgblas_elimination_source(),
                                   tgblas_reflection_source(),
-                                  tgblas_verdict_source(),
                                   tgblas_stages_source(),
                                   tgblas_tile_form_source(),
                                   tgblas_tiles_source(),
@@ -234,6 +249,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_device_solver(tgblas_device *device,
         {"EXACT", s.exact},
         {"ALL_SIDES", s.sides == work->sides && (s.exact || s.sides <= 1)},
         {"LANES", lanes},
+        {"PER_COLUMN", s.m ? 1 : 32}, /* the lanes that share a column of a QR */
         {"GROUP", group},
         {"THREADS", group * lanes},
         {"PADDED", lanes > 1},
