@@ -26,7 +26,6 @@ typedef struct {
     blas_array(float) Px; /* [P x]: each state beside its covariance, so one call does both */
     blas_array(float) z;
     blas_array(float) FPx, PHt, S, G; /* a step's intermediate results */
-    blas_array(int) info;
 } filters;
 
 /* Each filter starts with x = 0 and P = I. A failed call is left for the caller's blas_check. */
@@ -43,7 +42,6 @@ static filters start(blas_ctx *gpu, int64_t count) {
     blas_resize(gpu, &f.PHt, N, M, count);
     blas_resize(gpu, &f.S, M, M, count);
     blas_resize(gpu, &f.G, M, N + 1, count);
-    blas_resize(gpu, &f.info, count);
     blas_eval(gpu, "Px = row() == col()", f.Px);
     blas_zero(gpu, &f.z);
     return f;
@@ -65,7 +63,7 @@ static void step(blas_ctx *gpu, filters *f) {
      * product, but let the rounding errors that make P unsymmetric grow. */
     blas_mat_gemm(gpu, 1, f->H, f->Px, 0, f->G);
     blas_vec_axpy(gpu, -1, f->z, blas_col(f->G, N));
-    blas_mat_solve(gpu, f->S, f->G, f->info);
+    blas_mat_solve(gpu, f->S, f->G, NULL); /* a singular S fails the next check */
     blas_mat_gemm(gpu, -1, f->PHt, f->G, 1, f->Px);
 }
 
@@ -117,13 +115,11 @@ int main(int argc, char **argv) {
 
     blas_ctx *gpu = blas_create(NULL);
     filters f = start(gpu, count);
-    int64_t singular = 0; /* a singular S shows in info, not in the status */
-    for (int32_t t = 0; t < STEPS && !singular; t++) {
+    for (int32_t t = 0; t < STEPS; t++) {
         for (int64_t k = 0; k < count; k++)
             for (int32_t i = 0; i < M; i++) host[k * M + i] = measure(k, t, i);
         blas_upload(gpu, &f.z, host, M, 1, count);
         step(gpu, &f);
-        blas_eval(gpu, "singular = sum(info != 0)", &singular, f.info);
     }
     blas_get(gpu, blas_col(f.Px, N), blas_batch(blas_vector(host, N, 1), count, N));
 
@@ -131,7 +127,7 @@ int main(int argc, char **argv) {
     if (failed) fprintf(stderr, "%s\n", blas_message(gpu));
     blas_destroy(gpu);
 
-    bool right = !failed && !singular;
+    bool right = !failed;
     for (int64_t k = count - 1; right && k >= 0; k -= count / MOST_CHECKED + 1)
         right = is_right(k, &host[k * N]);
     if (right)

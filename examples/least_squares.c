@@ -40,26 +40,19 @@ static const double certified[TERMS] = {-3482258.63459582, 15.0618722713733,  -0
 
 int main(void) {
     double fitted[TERMS] = {0};
-    int32_t deficient = 0;
     blas_ctx *gpu = blas_create(NULL);
     blas_array(double) table = {.order = BLAS_ROW_MAJOR};
-    blas_array(int) info = {0};
 
     blas_upload(gpu, &table, longley[0], YEARS, TERMS + 1);
-    blas_resize(gpu, &info, 1);
     const blas_view(double) X = blas_block(table, 0, 0, YEARS, TERMS), y = blas_col(table, TERMS);
-    blas_mat_lstsq(gpu, X, y, info); /* leaves the coefficients at the top of y */
+    blas_mat_lstsq(gpu, X, y, NULL); /* leaves the coefficients at the top of y */
     blas_get(gpu, blas_slice(y, 0, TERMS, 1), blas_vector(fitted, TERMS, 1));
-    blas_download(gpu, &info, &deficient);
 
+    /* With NULL for its info, a fit to dependent columns shows here. */
     const bool failed = blas_check(gpu) != CUBLAS_STATUS_SUCCESS;
     if (failed) fprintf(stderr, "%s\n", blas_message(gpu));
     blas_destroy(gpu);
     if (failed) return 1;
-    if (deficient) {
-        fprintf(stderr, "the columns are linearly dependent\n");
-        return 1;
-    }
 
     bool agree = true;
     printf("%-14s %22s %22s\n", "", "fitted", "certified");

@@ -22,7 +22,6 @@ typedef struct {
     blas_array(float _Complex) X; /* a snapshot in each column */
     blas_array(float _Complex) a; /* the steering vector: what the antennas get from look_angle */
     blas_array(float _Complex) R, w;
-    blas_array(int) info;
 } beamformer;
 
 /* Uploads the samples as integers, which is half the traffic, and converts them on the device. A
@@ -33,7 +32,6 @@ static beamformer start(blas_ctx *gpu, int64_t bins, recording *samples, beam *s
     blas_upload(gpu, &b.a, steering[0], ANTENNAS, 1, bins);
     blas_resize(gpu, &b.R, ANTENNAS, ANTENNAS, bins);
     blas_resize(gpu, &b.w, ANTENNAS, 1, bins);
-    blas_resize(gpu, &b.info, bins);
 
     blas_array(int16_t) iq = {.order = BLAS_ROW_MAJOR};
     blas_upload(gpu, &iq, samples[0][0][0], (int64_t)ANTENNAS * SNAPSHOTS, 2, bins);
@@ -47,11 +45,12 @@ static beamformer start(blas_ctx *gpu, int64_t bins, recording *samples, beam *s
 /* w = R^-1 a / (a^H R^-1 a), where R is the snapshots' covariance with a little added to its
  * diagonal, which bounds its condition number. It does not wait. */
 static void weights(blas_ctx *gpu, beamformer *b) {
-    blas_mat_herk(gpu, 1.0f / SNAPSHOTS, b->X, 0, b->R);
+    const blas_view(float _Complex) R = blas_lower(b->R); /* the other triangle is not needed */
+    blas_mat_herk(gpu, 1.0f / SNAPSHOTS, b->X, 0, R);
     blas_eval(gpu, "d += loading * mean(d)", blas_as("d", blas_real(blas_diag(b->R))), loading);
-    blas_mat_cholesky(gpu, b->R, b->info);
+    blas_mat_cholesky(gpu, R, NULL); /* one that is not positive definite fails the next check */
     blas_vec_copy(gpu, b->a, b->w);
-    blas_mat_cholesky_solve(gpu, b->R, b->w);
+    blas_mat_cholesky_solve(gpu, R, b->w);
     blas_eval(gpu, "w /= sum(conj(a) * w)", b->w, b->a);
 }
 
@@ -124,8 +123,6 @@ static bool run(int64_t bins, recording *samples, beam *steering, beam *found) {
     blas_ctx *gpu = blas_create(NULL);
     beamformer b = start(gpu, bins, samples, steering);
     weights(gpu, &b);
-    int64_t wrong = 0; /* an R that is not positive definite shows in info, not in the status */
-    blas_eval(gpu, "wrong = sum(info != 0)", &wrong, b.info);
     blas_download(gpu, &b.w, found[0]);
 
     const bool failed = blas_check(gpu) != CUBLAS_STATUS_SUCCESS;
@@ -134,6 +131,7 @@ static bool run(int64_t bins, recording *samples, beam *steering, beam *found) {
     if (failed) return false;
 
     double leak = 0;
+    bool wrong = false;
     for (int64_t k = 0; k < bins && !wrong; k++) {
         beam jammer;
         steer(jammer_angle, k, bins, jammer);

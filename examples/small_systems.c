@@ -11,7 +11,6 @@ enum { BALLS = 10000, N = 3 };
 
 static double terms[BALLS * N * N], heights[BALLS * N];
 static double expected[BALLS][N], found[BALLS * N]; /* h, v and g of each ball */
-static int32_t singular[BALLS];
 
 static void observe(void) {
     for (int64_t k = 0; k < BALLS; k++) {
@@ -34,17 +33,16 @@ int main(void) {
     observe();
     blas_ctx *gpu = blas_create(NULL);
     blas_array(double) A = {.order = BLAS_ROW_MAJOR}, b = {0};
-    blas_array(int) pivots = {0}, info = {0};
+    blas_array(int) pivots = {0};
 
     blas_upload(gpu, &A, terms, N, N, BALLS);
     blas_upload(gpu, &b, heights, N, 1, BALLS);
     blas_resize(gpu, &pivots, N, 1, BALLS);
-    blas_resize(gpu, &info, BALLS);
-    blas_mat_lu(gpu, A, pivots, info);
+    blas_mat_lu(gpu, A, pivots, NULL);
     blas_mat_lu_solve(gpu, A, pivots, b);
     blas_download(gpu, &b, found);
-    blas_download(gpu, &info, singular);
 
+    /* With NULL for its info, a singular matrix shows here, with its place in the batch. */
     const bool failed = blas_check(gpu) != CUBLAS_STATUS_SUCCESS;
     if (failed) fprintf(stderr, "%s\n", blas_message(gpu));
     blas_destroy(gpu);
@@ -54,7 +52,7 @@ int main(void) {
     const double tolerance = N * 70 * 20 * DBL_EPSILON;
     int32_t solved = 0;
     for (int64_t k = 0; k < BALLS; k++) {
-        bool right = !singular[k]; /* a singular matrix shows in info, not in the status */
+        bool right = true;
         for (int64_t i = 0; i < N; i++)
             right = right && fabs(found[k * N + i] - expected[k][i]) <= tolerance;
         solved += right;

@@ -16,6 +16,34 @@ TEST(lstsq_finds_that_two_long_constant_columns_are_dependent) {
     }
 }
 
+/* A batch of many such matrices is not cut into blocks of rows, so a thread has a long sum. */
+TEST(one_block_finds_that_two_very_long_constant_columns_are_dependent) {
+    enum { M = 4000000 };
+    blas_array(float) A = {0};
+    expect_success(blas_resize(gpu, &A, M, 2));
+    expect_success(blas_vec_fill(gpu, 0.7f, blas_col(A, 0)));
+    expect_success(blas_vec_fill(gpu, 0.3f, blas_col(A, 1)));
+    const tgblas_lattice a = {.data = A.data, .step = {1, M}, .type = TGBLAS_S},
+                         none = {.type = TGBLAS_INT};
+    const tgblas_solver_work work = {.a = a,
+                                     .b = a,
+                                     .pivots = none,
+                                     .info = none,
+                                     .alpha = {.type = TGBLAS_S},
+                                     .m = M,
+                                     .n = 2,
+                                     .count = 1,
+                                     .method = TGBLAS_BY_QR,
+                                     .stages = TGBLAS_FACTORS | TGBLAS_KEEPS,
+                                     .tallest = M,
+                                     .widest = 2};
+    expect_success(tgblas_device_solver(&gpu->device, &work));
+    float r[2];
+    expect_success(blas_get(gpu, blas_block(A, 0, 1, 2, 1), blas_vector(r, 2, 1)));
+    expect_success(blas_free(gpu, &A));
+    assert_true(fabsf(r[1]) <= 256 * 0x1p-24f * fabsf(r[0]));
+}
+
 /* Each matrix has its ones on the other diagonal. */
 TEST(a_batch_of_column_major_lus_needs_no_room_for_a_copy) {
     enum { N = 66, COUNT = 4 };

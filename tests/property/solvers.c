@@ -175,8 +175,8 @@ void model_solve(trial *t) {
 
 /* A dominant matrix with a positive diagonal is positive definite, and is also a Cholesky factor.
  */
-static const operand *add_positive(trial *t, int32_t traits) {
-    const operand *A =
+static operand *add_positive(trial *t, int32_t traits) {
+    operand *A =
         add_matrix(t, "A", t->m, t->m, traits | VIEW_SYMMETRIC | IS_HERMITIAN | IS_DOMINANT);
     FOR_EACH_ENTRY(A, row, col, item)
     if (row == col) set_entry(A, row, col, item, cabsl(get_entry(A, A->before, row, col, item)));
@@ -192,17 +192,23 @@ static table lower_factor(table mirrored) {
 
 void model_cholesky(trial *t) {
     draw_sizes(t, "mmm");
-    const operand *A = add_positive(t, VIEW_OUTPUT);
+    operand *A = add_positive(t, VIEW_OUTPUT);
     const operand *info = add_integers(t, "info", 1, t->count, VIEW_OUTPUT);
     if (t->m && t->count && one_in(6)) {
         t->singular = between(0, t->count - 1);
         const int64_t at = between(0, t->m - 1);
         set_entry(A, at, at, t->singular, -1);
     }
+    const table a = given(A);
+    const bool unmarked = !A->upper && !locate(&A->view, 0, 1, 0).outside;
+    if (unmarked) A->lower = false; /* all of it is written */
     run_call(t);
     expect_info(t, info);
-    const table lower = lower_factor(result(A));
-    EXPECT_SUM(t, "A against L L^H", IN_NORM, given(A), times(lower, adjoint_of(lower)));
+    const table lower = unmarked ? result(A) : lower_factor(result(A));
+    FOR_EACH_ENTRY(&lower, row, col, item)
+    if (row < col && item != t->singular && *cell(&lower, row, col, item) != 0)
+        fail_trial(t, "matrix %" PRId64 " is not 0 above its diagonal", item);
+    EXPECT_SUM(t, "A against L L^H", IN_NORM, a, times(lower, adjoint_of(lower)));
 }
 
 void model_cholesky_solve(trial *t) {

@@ -146,12 +146,25 @@ TEST(one_matrix_serves_a_batch_of_sides) {
               {SHARED(30, 17, 2, 3), HAS_NAN + 1, 1, 1}, {SHARED(75, 67, 2, 3), HAS_NAN + 1, 1, 2},
               {SHARED(160, 150, 2, 2), ZERO_MIDDLE + 1, 1, 0});
 }
+#endif
 
+#if !defined(TESTS_ON_CPU_H) || defined(TGBLAS_CUSOLVER)
 TEST(the_library_solves_every_kind_for_one_or_two_large_matrices) {
     FOR_PLANS(solve, {BATCH(450, 70, 3, 1), KINDS, ON_CPU ? 1 : 2, 0},
               {BATCH(470, 140, 1, 2), ON_CPU ? ZERO_MIDDLE + 1 : KINDS, 1, 2});
 }
 #endif
+
+static void fit(problem p) {
+    if (p.solver == LSTSQ) solve(p);
+}
+
+/* Each matrix is three blocks of rows, and two more rows. */
+TEST(matrices_too_tall_for_one_qr_are_fitted) {
+    const int64_t m = ON_CPU ? 2 * 1024 + 3 : 2 * 65536 + 3;
+    FOR_PLANS(fit, {BATCH(m, 3, 2, 2), ON_CPU ? KINDS : HAS_NAN + 1, ON_CPU ? 2 : 1, 0},
+              {BATCH(m, 16, 1, 1), ZERO_MIDDLE + 1, 1, 1});
+}
 
 #if defined(TGBLAS_HOST) && !defined(TESTS_ON_CPU_H)
 TEST(lapack_solves_every_kind_in_every_layout) {
@@ -229,6 +242,10 @@ static void solve_under_a_rising_limit(problem p, int64_t least_spare) {
 
 static void solve_from_no_room(problem p) { solve_under_a_rising_limit(p, 0); }
 
+static void fit_from_no_room(problem p) {
+    if (p.solver == LSTSQ) solve_from_no_room(p);
+}
+
 /* The least room that works is that of our own steps, so this goes on to the library's. */
 static void solve_from_each_room(problem p) {
     solve_from_no_room(p);
@@ -238,6 +255,7 @@ static void solve_from_each_room(problem p) {
 TEST(under_a_memory_limit_a_solver_works_or_changes_nothing) {
     own_context = context_with_limit(ROOM);
     FOR_PLANS(solve_from_each_room, {BATCH(450, 70, 3, 1), 1, 1, 2});
+    if (ON_CPU) FOR_PLANS(fit_from_no_room, {BATCH(2051, 3, 2, 2), 1, 1, 0});
     FOR_PLANS(solve_from_no_room, {BATCH(75, 67, 2, 4), 1, 1, 2});
     blas_destroy(own_context);
 }

@@ -31,7 +31,9 @@ TGBLAS_SOURCE(tgblas_stages_source, {
             suspect |= !clearly_passes<FILTER_UNROLLED>(a, j, last, tolerance);
         }
         if (LANES <= 32) meet();
-        if (!(LANES > 32 ? __syncthreads_or(suspect) : __any_sync(ALL_LANES, suspect))) return 0;
+        if (LANES > 1)
+            suspect = LANES > 32 ? __syncthreads_or(suspect) : __any_sync(ALL_LANES, suspect);
+        if (!suspect) return 0;
         const int info = first_column(s.n, [&](int j) {
             return is_bad_pivot(a(j, j)) ||
                    (TESTS_RANK && fails_rank_test(a, j, a(j, j), tolerance));
@@ -143,9 +145,14 @@ TGBLAS_SOURCE(tgblas_solver_on_tiles_source, {
         if (JUDGES && FACTORS) report(operands, alarm, first + g, g < count && left == 0, info);
         for (int e = int(threadIdx.x); e < count * N && IS_LU && KEEPS; e += THREADS)
             if (e % N < s.n) *operands.at<PIVOTS>(e % N, 0, first + e / N) = pivots[e];
+        /* A 0 that the compiler cannot see. For these sizes it would otherwise keep the load's
+         * tests in registers for the store, which costs up to a third of the occupancy. */
+        constexpr bool RETESTS =
+            EXACT && sizeof(T) < 16 && (M == 16 || M == 32 || (M == 8 && HAS_TRIANGLE));
+        const int zero = RETESTS ? s.base - 1 : 0;
         if (KEEPS)
-            all_a.move<false>(operands, home_a, s.m, s.n, count,
-                              [&](int i, int j) { return ZEROS_UPPER || in_a(i, j); });
+            all_a.move<false>(operands, home_a, s.m, s.n, count + zero,
+                              [&](int i, int j) { return ZEROS_UPPER || in_a(i + zero, j); });
         all_b.move<false>(operands, home_b, s.m, s.sides, count, in_b);
     }
 })
