@@ -41,9 +41,11 @@ static inline bool tgblas_host_is_unusable(const tgblas_solver_work *w, int64_t 
     return tgblas_tests_rank(w) && tgblas_host_fails_rank_test(w, j, k, tgblas_modulus(pivot));
 }
 
-/* Repeats `value` over a region of matrix k. */
+/* Writes NaNs or else zeros over a region of matrix k, along its shorter stride. */
 static inline void tgblas_host_fill(const tgblas_lattice *l, int64_t k, int64_t rows, int64_t cols,
-                                    tgblas_region region, const void *value) {
+                                    tgblas_region region, bool nan) {
+    tgblas_number value = {0, 0};
+    if (nan) tgblas_store_nan(l->type, &value);
     const bool by_rows = cols > 1 && tgblas_abs(l->step[1]) < tgblas_abs(l->step[0]);
     const bool from_diagonal = region == (by_rows ? TGBLAS_ON_AND_ABOVE : TGBLAS_ON_AND_BELOW);
     const int64_t size = tgblas_size_of(l->type), step = l->step[by_rows];
@@ -53,11 +55,9 @@ static inline void tgblas_host_fill(const tgblas_lattice *l, int64_t k, int64_t 
                                                                                           : rows) -
                                                                 first;
         char *to = (char *)tgblas_element(l, by_rows ? line : first, by_rows ? first : line, k);
-        memcpy(to, value, (size_t)size);
-        for (int64_t done = 1, more = 0; done < count; done += more) {
-            more = step == 1 ? tgblas_min(done, count - done) : 1;
-            memcpy(to + done * step * size, to, (size_t)(more * size));
-        }
+        if (!nan && step == 1) memset(to, 0, (size_t)(count * size));
+        for (int64_t i = 0; i < count && (nan || step != 1); i++)
+            memcpy(to + i * step * size, &value, (size_t)size);
     }
 }
 
@@ -65,8 +65,6 @@ static inline cublasStatus_t tgblas_device_check_factors(tgblas_device *device,
                                                          const tgblas_solver_work *work) {
     const bool whole = work->stages & TGBLAS_ZEROS_UPPER;
     const int64_t n = work->n;
-    tgblas_number nan = {0, 0}, zero = {0, 0};
-    tgblas_store_nan(work->a.type, &nan);
     tgblas_lattice above = work->a; /* its upper triangle is a's, less the diagonal */
     above.data = tgblas_element(&above, 0, 1, 0);
     for (int64_t k = 0; k < work->count && !device->handle->recording; k++) {
@@ -74,15 +72,15 @@ static inline cublasStatus_t tgblas_device_check_factors(tgblas_device *device,
         while (j < n && !tgblas_host_is_unusable(work, j, k)) j++;
         if (work->info.data) *(int *)tgblas_element(&work->info, 0, 0, k) = j < n ? (int)j + 1 : 0;
         if (j == n) {
-            if (whole) tgblas_host_fill(&above, k, n - 1, n - 1, TGBLAS_ON_AND_ABOVE, &zero);
+            if (whole) tgblas_host_fill(&above, k, n - 1, n - 1, TGBLAS_ON_AND_ABOVE, false);
             continue;
         }
         if (work->stages & TGBLAS_FACTORS) tgblas_raise_alarm_at(work->alarm, k, j + 1);
         if (work->stages & TGBLAS_SOLVES)
-            tgblas_host_fill(&work->b, k, work->m, work->sides, TGBLAS_EVERYWHERE, &nan);
+            tgblas_host_fill(&work->b, k, work->m, work->sides, TGBLAS_EVERYWHERE, true);
         else if (work->method == TGBLAS_BY_CHOLESKY)
             tgblas_host_fill(&work->a, k, n, n, whole ? TGBLAS_EVERYWHERE : TGBLAS_ON_AND_BELOW,
-                             &nan);
+                             true);
     }
     return CUBLAS_STATUS_SUCCESS;
 }

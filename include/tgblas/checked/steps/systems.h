@@ -82,6 +82,7 @@ static inline bool tgblas_takes_tsqr(const tgblas_system *s, int64_t count, size
  * blocked LU exchanges rows, and so has them contiguous while its panels fit a block. An inverse
  * then lies the same way if there is room, so that its solves use the same kernel. */
 TGBLAS_COLD void tgblas_run_in_steps(tgblas_call *call, tgblas_system s) {
+    if (!tgblas_ok(call)) return;
     const bool factors = s.stages & TGBLAS_FACTORS, keeps = s.stages & TGBLAS_KEEPS,
                inverts = s.stages & TGBLAS_INVERTS;
     if (!factors && !tgblas_suits_both_solves(s.method, &s.A)) {
@@ -105,7 +106,7 @@ TGBLAS_COLD void tgblas_run_in_steps(tgblas_call *call, tgblas_system s) {
     if (!keeps) s.B = tgblas_laid_out(call, s.B, b_by_rows, true, !inverts, count);
 
     /* An empty batch only loads the kernel, so without NVRTC the call fails before it writes. */
-    tgblas_check_factors(call, &s, 0);
+    if (tgblas_prefers_kernels(call)) tgblas_check_factors(call, &s, 0);
     if (tgblas_ok(call) && tgblas_takes_tsqr(&s, count, room))
         tgblas_tsqr(call, &s);
     else if (factors)
@@ -119,6 +120,12 @@ TGBLAS_COLD void tgblas_run_in_steps(tgblas_call *call, tgblas_system s) {
         tgblas_solve_by_factors(call, &s);
         if (s.B.data != given.B.data) tgblas_copy_view(call, &s.B, &given.B);
     }
+}
+
+static inline bool tgblas_try_one_kernel(tgblas_call *call, const tgblas_system *s) {
+    if (!tgblas_prefers_kernels(call) || s->A.cols > 2 * (int64_t)TGBLAS_SMALL) return false;
+    const tgblas_solver_work work = tgblas_work_for(call, s, s->stages);
+    return TGBLAS_TRY(call, tgblas_device_solver, &work);
 }
 
 /* What follows "matrix 2 fails at column 3: " when info is NULL. */
@@ -147,8 +154,7 @@ TGBLAS_OUTLINED void tgblas_run_system(tgblas_call *call, tgblas_method method, 
     if (info && !info->data) s.alarm = tgblas_alarm_for(call, tgblas_failure_of(method));
     if (!info && pivots) s.alarm = tgblas_alarm_for(call, TGBLAS_NO_SUCH_ROW);
 
-    const tgblas_solver_work work = tgblas_work_for(call, &s, stages);
-    if (A->cols > 2 * (int64_t)TGBLAS_SMALL || !TGBLAS_TRY(call, tgblas_device_solver, &work)) {
+    if (!tgblas_try_one_kernel(call, &s)) {
         tgblas_forgo_tf32(call);
         tgblas_run_in_steps(call, s);
     }
