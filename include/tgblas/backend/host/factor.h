@@ -14,10 +14,11 @@ enum { TGBLAS_LIBRARY_QR_ROWS = 1024 };
 TGBLAS_FORTRAN_SDCZ(potrf, tgblas_f_flag, tgblas_f_int, tgblas_f_out, tgblas_f_int, int32_t *,
                     size_t)
 
-/* Whether the elements are finite, and their sum of sizes needs no TGBLAS_HEADROOM. */
-static inline bool tgblas_has_headroom(tgblas_type t, const void *x, int64_t n) {
+/* Whether the elements are finite, and would need no TGBLAS_HEADROOM after growing by 2^growth. */
+static inline bool tgblas_has_headroom(tgblas_type t, const void *x, int64_t n, int64_t growth) {
     const double largest = tgblas_is_double(t) ? DBL_MAX : (double)FLT_MAX;
-    return tgblas_is_at_most(tgblas_sum_of_sizes(t, x, n), largest / (double)TGBLAS_HEADROOM);
+    return growth < 58 && tgblas_is_at_most(tgblas_sum_of_sizes(t, x, n),
+                                            largest / (double)((int64_t)TGBLAS_HEADROOM << growth));
 }
 
 static inline void tgblas_scale_column(tgblas_type t, void *x, int64_t n, double by) {
@@ -30,11 +31,12 @@ static inline int64_t tgblas_scan_columns(const tgblas_lattice *l, int64_t k, in
                                           int64_t cols, bool *scaled) {
     int64_t first = cols;
     if (scaled) memset(scaled, 0, (size_t)cols);
-    if (l->step[1] == rows && tgblas_has_headroom(l->type, tgblas_element(l, 0, 0, k), rows * cols))
+    if (l->step[1] == rows &&
+        tgblas_has_headroom(l->type, tgblas_element(l, 0, 0, k), rows * cols, 0))
         return first;
     for (int64_t j = 0; j < first; j++) {
         void *column = tgblas_element(l, 0, j, k);
-        if (tgblas_has_headroom(l->type, column, rows)) continue;
+        if (tgblas_has_headroom(l->type, column, rows, 0)) continue;
         for (int64_t i = 0; i < rows && j < first; i++)
             if (!tgblas_has_finite_parts(tgblas_load(l->type, column, i))) first = j;
         if (!scaled || j == first) continue;
@@ -58,15 +60,19 @@ static inline int64_t tgblas_host_factor(const tgblas_solver_work *w, int64_t k,
         return info ? info - 1 : n;
     }
     bool *scaled = (bool *)tgblas_at(t, rest, length);
-    const int64_t finite = tgblas_scan_columns(&w->a, k, m, n, scaled);
+    /* One sum usually shows that nothing can overflow: a step of LU at most triples an element. */
+    const bool is_safe =
+        lda == m && tgblas_has_headroom(t, a, m * n, w->method == TGBLAS_BY_LU ? 2 * n : 0);
+    const int64_t finite = is_safe ? n : tgblas_scan_columns(&w->a, k, m, n, scaled);
     if (w->method == TGBLAS_BY_LU) {
         tgblas_host_getrf(t, m, n, a, lda, (int32_t *)tgblas_element(&w->pivots, 0, 0, k));
     } else {
         /* The columns from a NaN on cannot change the outcome, and x87 code is slow on NaNs. */
         void *b = tgblas_element(&w->b, 0, 0, k);
         for (int64_t j = 0; j < w->sides; j++) {
-            const tgblas_lattice column = {tgblas_at(t, b, j * ldb), {1, 0, 0}, {0, 0}, t, 0, 0};
-            (void)tgblas_scan_columns(&column, 0, m, 1, scaled + n + j);
+            scaled[n + j] = !tgblas_has_headroom(t, tgblas_at(t, b, j * ldb), m, 0);
+            if (scaled[n + j])
+                tgblas_scale_column(t, tgblas_at(t, b, j * ldb), m, 1 / (double)TGBLAS_HEADROOM);
         }
         tgblas_f_geqrf(t)(TGBLAS_F(m), TGBLAS_F(finite), a, TGBLAS_F(lda), room, rest,
                           TGBLAS_F(length), &info);
@@ -76,6 +82,7 @@ static inline int64_t tgblas_host_factor(const tgblas_solver_work *w, int64_t k,
         for (int64_t j = 0; j < w->sides; j++)
             if (scaled[n + j]) tgblas_scale_column(t, tgblas_at(t, b, j * ldb), m, TGBLAS_HEADROOM);
     }
+    if (is_safe) return n;
     for (int64_t j = 0; j < finite; j++)
         if (scaled[j]) tgblas_scale_column(t, tgblas_at(t, a, j * lda), j + 1, TGBLAS_HEADROOM);
     return tgblas_scan_columns(&w->a, k, n, finite, NULL);
@@ -93,9 +100,9 @@ TGBLAS_COLD cublasStatus_t tgblas_device_factor(tgblas_device *device,
     *bytes = (size_t)((work->n + length) * tgblas_size_of(t) + work->n + work->sides);
     for (int64_t k = 0; room && k < work->count && !device->handle->recording; k++) {
         const int64_t j = tgblas_host_factor(work, k, room, length);
+        if (j == work->n) continue;
         void *pivot = tgblas_element(&work->a, j, j, k);
-        if (j < work->n && tgblas_has_finite_parts(tgblas_load(t, pivot, 0)))
-            tgblas_store_nan(t, pivot);
+        if (tgblas_has_finite_parts(tgblas_load(t, pivot, 0))) tgblas_store_nan(t, pivot);
     }
     return CUBLAS_STATUS_SUCCESS;
 }

@@ -13,12 +13,10 @@ static inline double tgblas_modulus(tgblas_number a) {
     return a.im == 0 ? fabs(a.re) : hypot(a.re, a.im);
 }
 
-/* The rank test of solver_work.h, on column-major factors whose column j is finite.
+/* The rank test of solver_work.h, on tight column-major factors whose column j is finite.
  * No multiplier is above 2 in size, so most columns pass on their sum of sizes alone. */
 static inline bool tgblas_host_fails_rank_test(const tgblas_solver_work *w, int64_t j, int64_t k,
-                                               double pivot) {
-    const double tolerance = (tgblas_is_double(w->a.type) ? 0x1p-50 : 0x1p-21) *
-                             (w->method == TGBLAS_BY_QR ? sqrt((double)tgblas_min(w->m, 1024)) : 1);
+                                               double pivot, double tolerance) {
     const void *column = tgblas_element(&w->a, 0, j, k);
     if (tgblas_is_at_most(tgblas_sum_of_sizes(w->a.type, column, j) * 4 * tolerance, pivot))
         return false;
@@ -34,11 +32,32 @@ static inline bool tgblas_host_fails_rank_test(const tgblas_solver_work *w, int6
     return sum >= pivot;
 }
 
-static inline bool tgblas_host_is_unusable(const tgblas_solver_work *w, int64_t j, int64_t k) {
-    const tgblas_number pivot = tgblas_host_read(&w->a, j, j, k);
-    const double least = tgblas_is_double(w->a.type) ? DBL_MIN : (double)FLT_MIN;
-    if (!tgblas_has_finite_parts(pivot) || fabs(pivot.re) < least - fabs(pivot.im)) return true;
-    return tgblas_tests_rank(w) && tgblas_host_fails_rank_test(w, j, k, tgblas_modulus(pivot));
+/* The first column of matrix k that fails, from 0, or else n. In a small matrix, one sum over all
+ * the factors stands in for those of the columns. */
+static inline int64_t tgblas_host_first_failure(const tgblas_solver_work *w, int64_t k) {
+    const tgblas_type t = w->a.type;
+    const bool wide = tgblas_is_double(t), is_complex = tgblas_is_complex(t),
+               tests_rank = tgblas_tests_rank(w);
+    const char *a = (const char *)tgblas_element(&w->a, 0, 0, k);
+    const int64_t step = (w->a.step[0] + w->a.step[1]) * tgblas_size_of(t), span = w->m * w->n;
+    const double least = wide ? DBL_MIN : (double)FLT_MIN,
+                 tolerance = (wide ? 0x1p-50 : 0x1p-21) *
+                             (w->method == TGBLAS_BY_QR ? sqrt((double)tgblas_min(w->m, 1024)) : 1),
+                 bound = tests_rank && span <= 1024
+                             ? tgblas_sum_of_sizes(t, a, span) * 4 * tolerance
+                             : DBL_MAX;
+    for (int64_t j = 0; j < w->n; j++) {
+        const void *at = a + j * step;
+        const tgblas_number pivot = {wide ? *(const double *)at : (double)*(const float *)at,
+                                     !is_complex ? 0
+                                     : wide      ? ((const double *)at)[1]
+                                                 : (double)((const float *)at)[1]};
+        if (!tgblas_has_finite_parts(pivot) || fabs(pivot.re) < least - fabs(pivot.im)) return j;
+        if (tests_rank && !tgblas_is_at_most(bound, fabs(pivot.re) / 2 + fabs(pivot.im) / 2) &&
+            tgblas_host_fails_rank_test(w, j, k, tgblas_modulus(pivot), tolerance))
+            return j;
+    }
+    return w->n;
 }
 
 /* Writes NaNs or else zeros over a region of matrix k, along its shorter stride. */
@@ -61,15 +80,14 @@ static inline void tgblas_host_fill(const tgblas_lattice *l, int64_t k, int64_t 
     }
 }
 
-static inline cublasStatus_t tgblas_device_check_factors(tgblas_device *device,
-                                                         const tgblas_solver_work *work) {
+TGBLAS_OUTLINED cublasStatus_t tgblas_device_check_factors(tgblas_device *device,
+                                                           const tgblas_solver_work *work) {
     const bool whole = work->stages & TGBLAS_ZEROS_UPPER;
     const int64_t n = work->n;
     tgblas_lattice above = work->a; /* its upper triangle is a's, less the diagonal */
     above.data = tgblas_element(&above, 0, 1, 0);
     for (int64_t k = 0; k < work->count && !device->handle->recording; k++) {
-        int64_t j = 0;
-        while (j < n && !tgblas_host_is_unusable(work, j, k)) j++;
+        const int64_t j = tgblas_host_first_failure(work, k);
         if (work->info.data) *(int *)tgblas_element(&work->info, 0, 0, k) = j < n ? (int)j + 1 : 0;
         if (j == n) {
             if (whole) tgblas_host_fill(&above, k, n - 1, n - 1, TGBLAS_ON_AND_ABOVE, false);

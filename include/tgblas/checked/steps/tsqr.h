@@ -57,8 +57,8 @@ TGBLAS_COLD void tgblas_tsqr_level(tgblas_call *call, tgblas_system s, tgblas_vi
     tgblas_tsqr_copy(call, &B, &s.B, n, 0, false);
     tgblas_tsqr_level(call, s, tgblas_part(spare, stacked, 0, spare.rows - stacked, spare.cols));
     tgblas_tsqr_copy(call, &B, &s.B, n, 0, true);
-    const tgblas_view R[] = {tgblas_part(s.A, 0, 0, n, n), tgblas_part(A, 0, 0, n, n)};
-    tgblas_copy_view(call, &R[0], &R[1]);
+    const tgblas_view corners[] = {tgblas_part(s.A, 0, 0, n, n), tgblas_part(A, 0, 0, n, n)};
+    tgblas_copy_view(call, &corners[0], &corners[1]);
 }
 
 /* The stacks' scratch is taken before B changes. */
