@@ -7,13 +7,14 @@
 #include "stages.h"
 #include "support/harness.h"
 
-static problem laid_out(solver s, number_type type, shape size, int64_t layout) {
+static problem laid_out(solver s, number_type type, shape size, int64_t layout, kind first) {
     describe_case("solver %d, type %d, size %" PRId64, (int)s, (int)type, size.n);
     problem p = {.solver = s,
                  .type = type,
                  .shape = size,
                  .arrangement = (arrangement)(layout % ARRANGEMENTS),
-                 .kinds = 1};
+                 .first_kind = first,
+                 .kinds = first + 1};
     lay_out(&p);
     memcpy(p.after, p.before, p.bytes);
     return p;
@@ -56,7 +57,8 @@ TEST(each_solver_fits_a_small_stack) {
     for (int32_t s = 0; s < TRIANGLE; s++)
         for (int32_t type = TYPE_S; type <= TYPE_Z; type++) {
             const int64_t n = type == TYPE_S ? 200 : 100;
-            problem p = laid_out((solver)s, (number_type)type, (shape){2 * n, n, 2, 1, false}, s);
+            problem p = laid_out((solver)s, (number_type)type, (shape){2 * n, n, 2, 1, false}, s,
+                                 WELL_CONDITIONED);
             expect_little_stack(run_all_stages, &p);
             expect_solved(&p);
         }
@@ -84,10 +86,12 @@ TEST(getrf_batched_fits_a_small_stack_and_finds_the_first_zero_pivot) {
 TEST(a_regular_system_raises_no_floating_point_exception) {
     const shape shapes[] = {
         {1, 1, 1, 1, false}, {5, 3, 1, 2, false}, {2100, 7, 3, 1, false}, {130, 101, 2, 1, false}};
+    const kind kinds[] = {WELL_CONDITIONED, NEAR_UNDERFLOW, NEAR_OVERFLOW, WORKED_TINY_INVERSE};
     for (int32_t s = 0; s < TRIANGLE; s++)
         for (int32_t type = TYPE_S; type <= TYPE_Z; type++)
-            for (int64_t i = 0; i < COUNT_OF(shapes); i++) {
-                problem p = laid_out((solver)s, (number_type)type, shapes[i], i + type);
+            for (int64_t i = 0; i < COUNT_OF(shapes) * COUNT_OF(kinds); i++) {
+                problem p = laid_out((solver)s, (number_type)type, shapes[i % COUNT_OF(shapes)],
+                                     i + type, kinds[i / COUNT_OF(shapes)]);
                 assert_false(feclearexcept(FE_ALL_EXCEPT));
                 (void)run_all_stages(&p);
                 expect_integer(fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW), 0);

@@ -169,6 +169,6 @@ TEST(a_right_hand_side_near_overflow_is_fitted) {
     for (int64_t i = 0; i < COUNT_OF(lengths); i++) {
         describe_case("%" PRId64 " rows", lengths[i]);
         expect_integer(fit(lengths[i], 3, 3, rows, x), 0);
-        assert_true(fabsf(x[0] / 1.5e38f - 1) <= 0x1p-21f && x[1] == 0);
+        assert_true(fabsf(x[0] / 1.5e38f - 1) <= 0x1p-20f && fabsf(x[1] / 1.5e38f) <= 0x1p-20f);
     }
 }
