@@ -8,46 +8,50 @@
 #include "factors.h"
 
 TGBLAS_SOURCE(tgblas_check_factors_source, {
+    constexpr int64_t WARPS = LANES / 32;
+
     /* No other column's test reads this diagonal element. */
     void mark_if_deficient(Matrix a, int j, R tolerance) {
         const T pivot = a(j, j);
         if (clearly_passes<8>(a, j, j, tolerance) || is_bad_pivot(pivot)) return;
         if (fails_rank_test(a, j, pivot, tolerance) && lane() % PER_COLUMN == 0)
             a(j, j) = not_a_number();
-}
-
-/* Writes NaN everywhere in the result, or else zeros above its diagonal. A warp takes a line
- * along the shorter stride. A Cholesky factor's diagonal is left to the block that reports,
- * which has read it by now. */
-void fill(Matrix out, int64_t rows, int64_t cols, bool failed, int block, int blocks) {
-    const bool by_rows = cols > 1 && out.across * double(out.across) < out.down * double(out.down);
-    const int64_t lines = by_rows ? rows : cols, length = by_rows ? cols : rows;
-    for (int64_t line = (block * LANES + lane()) / 32; line < lines; line += blocks * LANES / 32)
-        for (int64_t place = lane() % 32; place < length; place += 32) {
-            const int64_t i = by_rows ? line : place, j = by_rows ? place : line;
-            if (SOLVES || (i < j ? ZEROS_UPPER : i > j && failed))
-                out.data[i * out.down + j * out.across] = failed ? not_a_number() : T();
-        }
-    if (KEEPS && failed && block == 0)
-        share(0, int(cols), [&](int j) { out(j, j) = not_a_number(); });
-}
-
-extern "C" __global__ void __launch_bounds__(LANES)
-    kernel(const Operands operands, int64_t m, int n, int64_t sides, int blocks, bool marks,
-           tgblas_alarm alarm) {
-    const int64_t item = blockIdx.x / unsigned(blocks);
-    const int block = int(blockIdx.x % unsigned(blocks));
-    const Matrix a = matrix_at<A>(operands, item);
-    if (TESTS_RANK && marks) {
-        const int j = block * (LANES / PER_COLUMN) + lane() / PER_COLUMN;
-        if (j < n) mark_if_deficient(a, j, tolerance_for(m));
-        return;
     }
-    const int info = first_column(n, [&](int j) { return is_bad_pivot(a(j, j)); });
-    if (FACTORS) report(operands, alarm, item, block == 0, info);
-    if (SOLVES ? info : !IS_LU && (info || ZEROS_UPPER))
-        fill(SOLVES ? matrix_at<B>(operands, item) : a, m, SOLVES ? sides : n, info, block, blocks);
-}
+
+    /* Writes NaN everywhere in the result, or else zeros above its diagonal. A warp takes a line
+     * along the shorter stride. A Cholesky factor's diagonal is left to the block that reports,
+     * which has read it by now. */
+    void fill(Matrix out, int64_t rows, int64_t cols, bool failed, int block, int blocks) {
+        const bool by_rows = cols > 1 && fabs(double(out.across)) < fabs(double(out.down));
+        const int64_t lines = by_rows ? rows : cols, length = by_rows ? cols : rows;
+        for (int64_t line = block * WARPS + lane() / 32; line < lines; line += blocks * WARPS) {
+            for (int64_t place = lane() % 32; place < length; place += 32) {
+                const int64_t i = by_rows ? line : place, j = by_rows ? place : line;
+                if (SOLVES || (i < j ? ZEROS_UPPER : i > j && failed))
+                    out.data[i * out.down + j * out.across] = failed ? not_a_number() : T();
+            }
+        }
+        if (KEEPS && failed && block == 0)
+            share(0, int(cols), [&](int j) { out(j, j) = not_a_number(); });
+    }
+
+    extern "C" __global__ void __launch_bounds__(LANES)
+        kernel(const Operands operands, int64_t m, int n, int64_t sides, int blocks, bool marks,
+               tgblas_alarm alarm) {
+        const int64_t item = blockIdx.x / unsigned(blocks);
+        const int block = int(blockIdx.x % unsigned(blocks));
+        const Matrix a = matrix_at<A>(operands, item);
+        if (TESTS_RANK && marks) {
+            const int j = block * (LANES / PER_COLUMN) + lane() / PER_COLUMN;
+            if (j < n) mark_if_deficient(a, j, tolerance_for(m));
+            return;
+        }
+        const int info = first_column(n, [&](int j) { return is_bad_pivot(a(j, j)); });
+        if (FACTORS) report(operands, alarm, item, block == 0, info);
+        if (SOLVES ? info : !IS_LU && (info || ZEROS_UPPER))
+            fill(SOLVES ? matrix_at<B>(operands, item) : a, m, SOLVES ? sides : n, info, block,
+                 blocks);
+    }
 })
 
 /* For coalesced loads, the rank test gives a column one lane if the factors are row-major, and
