@@ -117,10 +117,8 @@ typedef enum {
 
 /* The start of a context, which has this layout in every version and on both back ends. */
 typedef struct {
-    uint64_t build; /* tgblas_this_build() of the file that made the context */
-    /* Code from before version 0.3 does not look at `build`. It finds a NULL handle here, and
-     * fails. */
-    char zeros[1600];
+    uint64_t build;              /* tgblas_this_build() of the file that made the context */
+    char guard[1600];            /* see tgblas_stamp */
     int32_t refused_other_build; /* set atomically by a file that cannot use the context */
 } tgblas_context_header;
 
@@ -167,6 +165,16 @@ static inline uint64_t tgblas_this_build(void) {
     return (uint64_t)TGBLAS_SIGNATURE << 48 | (uint64_t)TGBLAS_VERSION_MAJOR << 40 |
            (uint64_t)TGBLAS_VERSION_MINOR << 32 | (uint64_t)TGBLAS_BACKEND[0] << 24 |
            sizeof(blas_ctx);
+}
+
+/* Versions 0.1 and 0.2 do not look at `build`. The guard is as long as their context, and has a
+ * failed creation where each of them looks for one, so that their calls fail too. */
+static inline void tgblas_stamp(tgblas_context_header *header) {
+    const bool on_host = TGBLAS_BACKEND[0] == 'h';
+    const cublasStatus_t refused = CUBLAS_STATUS_INVALID_VALUE;
+    header->build = tgblas_this_build();
+    memcpy((char *)header + (on_host ? 32 : 168), &refused, sizeof refused);
+    memcpy((char *)header + (on_host ? 56 : 320), &refused, sizeof refused);
 }
 
 static inline bool tgblas_is_usable(const blas_ctx *ctx) {

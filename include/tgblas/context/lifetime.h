@@ -46,7 +46,7 @@ static inline cublasStatus_t tgblas_open(blas_ctx *ctx, const int *id,
 static inline blas_ctx *tgblas_create(const char *site, const int *id, const blas_options *given) {
     blas_ctx *ctx = (blas_ctx *)calloc(1, sizeof *ctx);
     if (!ctx) return NULL;
-    ctx->header.build = tgblas_this_build();
+    tgblas_stamp(&ctx->header);
     (void)pthread_mutex_init(&ctx->mutex.mutex, NULL);
     blas_options options = {NULL, NULL, 0, BLAS_PRECISION_DEFAULT, NULL, false};
     if (given) options = *given;
