@@ -265,17 +265,16 @@ TEST(lu_takes_one_kernel_up_to_64_and_blocked_steps_past_that) {
 }
 
 #if defined(TGBLAS_CUSOLVER) || defined(TESTS_ON_CPU_H)
-/* After the library's LU, a kernel looks for subnormal pivots. Another goes around cuSOLVER's. */
+/* After the library, a kernel looks for failures. Another goes around cuSOLVER. */
 TEST(the_library_takes_one_lu_or_three_choleskys_of_under_512_rows) {
     const bool by_cusolver = strcmp(TGBLAS_BACKEND, "cuda") == 0;
-    EXPECT_ROUTE(gpu, factors(65, 1), {"solver", 1}, {"nans", by_cusolver ? 2 : 0});
-    EXPECT_CUBLAS(squares(65, 3));
+    EXPECT_ROUTE(gpu, factors(65, 1), {"check_factors", 1}, {"nans", by_cusolver ? 2 : 0});
+    EXPECT_ROUTE(gpu, squares(65, 3), {"check_factors", 1}, {"nans", by_cusolver ? 3 : 0});
     const int64_t parts = launches_of(gpu, "solver");
     expect_success(squares(65, 4));
     assert_true(launches_of(gpu, "solver") > parts);
 }
 
-/* The last of them is the verdict, whoever has factored. */
 static int64_t solver_launches_to_fit(int64_t m, int64_t n) {
     const int64_t before = launches_of(gpu, "solver");
     expect_success(blas_mat_lstsq(gpu, zeros(m, n, 1), zeros(m, 1, 1), unset_integers(1)));
@@ -283,8 +282,8 @@ static int64_t solver_launches_to_fit(int64_t m, int64_t n) {
 }
 
 TEST(the_library_takes_a_fit_from_32768_elements) {
-    expect_integer(solver_launches_to_fit(8191, 3), 2);
-    expect_integer(solver_launches_to_fit(8192, 3), 1);
+    expect_integer(solver_launches_to_fit(1023, 31), 1);
+    expect_integer(solver_launches_to_fit(1024, 31), 0);
 }
 
 TEST(the_library_has_no_workspace_beyond_the_memory_limit) {

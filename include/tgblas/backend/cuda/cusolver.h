@@ -12,9 +12,20 @@ enum { TGBLAS_LIBRARY_QR_ROWS = 65536 };
 
 #ifdef TGBLAS_CUSOLVER
 #include <cusolverDn.h>
+#include <dlfcn.h>
 
-static inline void tgblas_close_cusolver(void *handle) {
-    (void)cusolverDnDestroy((cusolverDnHandle_t)handle);
+/* Weak, so that a glibc before 2.34 needs no -ldl; the CUDA runtime has loaded that library. */
+static __typeof__(dlopen) tgblas_dlopen __attribute__((weakref("dlopen"), unused));
+
+/* The core destroys the handle without linking cuSOLVER, perhaps after the shared library that made
+ * the handle has been unloaded. So this keeps cuSOLVER loaded, and hands over its own function. */
+TGBLAS_COLD void tgblas_keep_cusolver(tgblas_device *device, cusolverDnHandle_t handle) {
+    cusolverStatus_t (*const destroy)(cusolverDnHandle_t) = cusolverDnDestroy;
+    memcpy((void *)&device->close_cusolver, (const void *)&destroy, sizeof destroy);
+    device->cusolver = handle;
+    if (tgblas_dlopen)
+        (void)tgblas_dlopen("libcusolver.so." TGBLAS_EXPANDED_AND_QUOTED(CUSOLVER_VER_MAJOR),
+                            RTLD_LAZY | RTLD_NOLOAD);
 }
 
 /* Factors the first matrix, with a workspace of *length elements at `rest`; or if that is NULL,
@@ -56,8 +67,7 @@ static inline cusolverStatus_t tgblas_ready_cusolver(tgblas_device *device) {
     cusolverDnHandle_t handle = (cusolverDnHandle_t)device->cusolver;
     const cusolverStatus_t status = handle ? CUSOLVER_STATUS_SUCCESS : cusolverDnCreate(&handle);
     if (status) return status;
-    device->cusolver = handle;
-    device->close_cusolver = tgblas_close_cusolver;
+    if (!device->cusolver) tgblas_keep_cusolver(device, handle);
     return cusolverDnSetStream(handle, tgblas_device_stream(device));
 }
 

@@ -54,7 +54,7 @@ typedef struct tgblas_device {
     tgblas_ring ring;
     int64_t *alarm; /* pinned; see tgblas_alarm in work.h */
     void *cusolver;
-    void (*close_cusolver)(void *); /* a pointer, so that only its users link it */
+    int (*close_cusolver)(void *); /* cusolverDnDestroy, which only its users link */
 } tgblas_device;
 
 static inline cublasStatus_t tgblas_device_refuse(tgblas_device *device, cublasStatus_t status,

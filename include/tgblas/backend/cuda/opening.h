@@ -88,7 +88,7 @@ TGBLAS_COLD void tgblas_device_close(tgblas_device *device) {
     tgblas_drop_kernels(&device->driver, &device->driver.kernels, alive);
     free(device->plans);
     if (!alive) return;
-    if (device->cusolver) device->close_cusolver(device->cusolver);
+    if (device->cusolver) (void)device->close_cusolver(device->cusolver);
     const tgblas_recorder *recorder = &device->recorder;
     if (recorder->handle) (void)cublasDestroy(recorder->handle);
     if (recorder->stream) (void)tgblas_from_cuda(device, cudaStreamDestroy(recorder->stream));

@@ -165,12 +165,22 @@ static inline bool tgblas_host_divides_safely(const tgblas_triangle_work *w, int
     return true;
 }
 
+/* A solve that starts with NaN is all NaN, by BLAS too. Such is the B of a matrix that has failed.
+ */
+static inline bool tgblas_host_solves_to_nan(const tgblas_triangle_work *w, int64_t j, int64_t k) {
+    const tgblas_number top = tgblas_host_read(&w->b, 0, j, k);
+    return w->mends && w->solves && w->below >= w->n - 1 && isnan(top.re) &&
+           (!tgblas_is_complex(w->b.type) || isnan(top.im)) &&
+           !tgblas_is_zero(tgblas_host_read(&w->alpha, 0, 0, k));
+}
+
 static inline cublasStatus_t tgblas_device_triangle(tgblas_device *device,
                                                     const tgblas_triangle_work *work) {
     for (int64_t k = 0; k < work->count && !device->handle->recording; k++) {
         const bool trusted = work->mends && tgblas_host_divides_safely(work, k);
         for (int64_t j = 0; j < work->columns; j++)
-            if (!trusted || !tgblas_host_is_finite(&work->to, work->n, j, k))
+            if (!tgblas_host_solves_to_nan(work, j, k) &&
+                (!trusted || !tgblas_host_is_finite(&work->to, work->n, j, k)))
                 tgblas_host_triangle_column(work, j, k);
     }
     return CUBLAS_STATUS_SUCCESS;

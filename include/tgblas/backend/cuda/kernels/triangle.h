@@ -105,6 +105,12 @@ TGBLAS_SOURCE(tgblas_triangle_source, {
                     zero += Real<T>(is_extreme(*operands.at<A>(i, i, run.k)));
             }
             if (!__any_sync(~0U, zero != 0)) return;
+            bool all_nan = SOLVES && !NARROW && !is_zero(operands.value<ALPHA>(run.k));
+            for (int64_t j = run.first; j < end && all_nan; j++) {
+                const T top = *operands.at<B>(0, j, run.k);
+                all_nan = re(top) != re(top) && (!is_complex<T> || im(top) != im(top));
+            }
+            if (all_nan) return; /* such a column is all NaN, by cuBLAS too */
         }
         const int64_t last = (n - 1) / LANES * LANES;
         for (int64_t top = 0; top <= last; top += LANES)
