@@ -3,6 +3,7 @@
 #define TGBLAS_BACKEND_CUDA_COMPILER_H
 
 #include <nvrtc.h>
+#include <pthread.h>
 
 #include "kernel.h"
 
@@ -35,6 +36,39 @@ static inline const char *tgblas_compiler_reason(nvrtcResult result) {
                : nvrtcGetErrorString(result);
 }
 
+typedef struct {
+    nvrtcProgram program;
+    const char *const *options;
+    int option_count;
+    nvrtcResult result;
+} tgblas_compilation;
+
+static inline void *tgblas_run_compilation(void *argument) {
+    tgblas_compilation *c = (tgblas_compilation *)argument;
+    c->result = nvrtcCompileProgram(c->program, c->option_count, c->options);
+    return NULL;
+}
+
+/* NVRTC recurses on its caller's stack, which on a small thread is too short for any kernel. So it
+ * gets a thread with a main thread's usual stack, if one can be started. */
+TGBLAS_COLD nvrtcResult tgblas_compile_program(nvrtcProgram program, const char *const *options,
+                                               int option_count) {
+    tgblas_compilation compilation = {program, options, option_count, NVRTC_SUCCESS};
+    pthread_attr_t attributes;
+    pthread_t thread;
+    bool started = false;
+    if (!pthread_attr_init(&attributes)) {
+        started = !pthread_attr_setstacksize(&attributes, (size_t)8 << 20) &&
+                  !pthread_create(&thread, &attributes, tgblas_run_compilation, &compilation);
+        (void)pthread_attr_destroy(&attributes);
+    }
+    if (started)
+        (void)pthread_join(thread, NULL);
+    else
+        (void)tgblas_run_compilation(&compilation);
+    return compilation.result;
+}
+
 /* Sets *code to machine code for compute capability `gpu`, or to PTX, for the driver to finish, if
  * that is newer than NVRTC. On a failure other than a lack of memory it sets *log to the reason.
  * The caller frees both. */
@@ -52,7 +86,7 @@ TGBLAS_COLD void tgblas_compile(const tgblas_kernel *kernel, int32_t gpu, char *
     *code = *log = NULL;
     nvrtcResult result = text ? nvrtcCreateProgram(&program, text, kernel->name, 0, NULL, NULL)
                               : NVRTC_ERROR_OUT_OF_MEMORY;
-    if (!result) result = nvrtcCompileProgram(program, TGBLAS_COUNT_OF(options), options);
+    if (!result) result = tgblas_compile_program(program, TGBLAS_LIST(options));
     if (!result)
         result = ptx ? nvrtcGetPTXSize(program, &bytes) : nvrtcGetCUBINSize(program, &bytes);
     if (!result) *code = (char *)malloc(bytes);
