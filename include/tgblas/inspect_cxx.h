@@ -236,7 +236,8 @@ auto tgblas_to_argument(tgblas_Make make, const char *name, int32_t kind, const 
     } else if constexpr (std::is_pointer_v<tgblas_T>) {
         return make(name, kind | TGBLAS_POINTER, reinterpret_cast<uintptr_t>(v), 0, 0);
     } else if constexpr (std::is_integral_v<tgblas_T> || std::is_enum_v<tgblas_T>) {
-        return make(name, +TGBLAS_INT64 | TGBLAS_REAL_NUMBER, static_cast<uint64_t>(v), 0, 0);
+        return make(name, +TGBLAS_INT64 | TGBLAS_REAL_NUMBER, static_cast<uint64_t>(v),
+                    static_cast<double>(v), 0);
     } else if constexpr (std::is_floating_point_v<tgblas_T>) {
         return make(name, +TGBLAS_D | TGBLAS_REAL_NUMBER, 0, static_cast<double>(v), 0);
     } else {

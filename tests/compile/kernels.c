@@ -267,7 +267,7 @@ static void compile_split(void) {
 }
 
 /* Between them these have every piece, step and element type. */
-static void compile_formulas(void) {
+static void *compile_formulas(void *unused) {
     static blas_ctx context;
     blas_ctx *const ctx = &context;
     context.device = h100;
@@ -295,7 +295,21 @@ static void compile_formulas(void) {
               "z = pow(tan(z), h) + k[div(h, n) % n] + sum(k); h = erf(log10(h)) + floor(h) % 2", z,
               h, k, n);
     blas_eval(ctx, "b = row() + argmax(b) + min(col() * (b > 0))", blas_as("b", blas_lower(b)));
+    const blas_view_cfloat c = blas_vector((cuComplex *)apart, LENGTH, 1);
+    blas_eval(ctx, "c = pow(c, n) * pow(2, n) + div(h, 3); h = pow(h, 0.5) - mean(h)", c, h, n);
     failed += context.first.status != CUBLAS_STATUS_SUCCESS;
+    return unused;
+}
+
+/* The CUDA libraries' thread-local storage takes over half of this stack, and NVRTC needs more than
+ * the rest. */
+static void compile_formulas_on_a_small_stack(void) {
+    pthread_attr_t attributes;
+    pthread_t thread;
+    if (pthread_attr_init(&attributes) ||
+        pthread_attr_setstacksize(&attributes, (size_t)192 << 10) ||
+        pthread_create(&thread, &attributes, compile_formulas, NULL) || pthread_join(thread, NULL))
+        failed++;
 }
 
 int main(void) {
@@ -320,7 +334,7 @@ int main(void) {
     compile_split();
     compile_pivots();
     tgblas_keep_nans(&h100, vector(TGBLAS_C, 1), 1, NULL, false);
-    compile_formulas();
+    compile_formulas_on_a_small_stack();
     printf("%d kernels compiled, %d did not\n", compiled, failed);
     return failed || !keeps_the_log_of_a_failure() || !serves_a_newer_gpu() ? EXIT_FAILURE
                                                                             : EXIT_SUCCESS;

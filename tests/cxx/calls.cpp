@@ -164,6 +164,8 @@ void formulas(blas_ctx *gpu) {
     EXPECT(std::exchange(evaluations, 0) == 2);
     EXPECT(holds<float>(gpu, y, {4, 6.5}) && total == std::complex<double>(0, 21));
     EXPECT(blas_eval(gpu, "x = 0", x) == CUBLAS_STATUS_INVALID_VALUE);
+    EXPECT(blas_eval(gpu, "y = n", y, blas_as("n", SIZE_MAX)) == CUBLAS_STATUS_INVALID_VALUE);
+    EXPECT(blas_eval(gpu, "y = n", y, blas_as("n", -1)) == CUBLAS_STATUS_SUCCESS);
     EXPECT(blas_check(gpu) == CUBLAS_STATUS_INVALID_VALUE);
 }
 

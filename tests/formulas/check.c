@@ -14,10 +14,11 @@ static void print_operand(const operand *x) {
         print_error(", the same as %s", x->owner->name);
     else if (x->form == VIEW)
         print_error(", %" PRId64 " of %" PRId64 "x%" PRId64 ", steps %" PRId64 " %" PRId64
-                    " %" PRId64 " from element %" PRId64 "%s%s%s",
+                    " %" PRId64 " from element %" PRId64 "%s%s%s%s",
                     x->shape.on[ITEM], x->shape.on[ROW], x->shape.on[COL], x->step.on[ITEM],
                     x->step.on[ROW], x->step.on[COL], x->origin, triangles[x->triangle],
-                    x->conjugated ? ", conjugated" : "", x->turned ? ", passed transposed" : "");
+                    x->conjugated ? ", conjugated" : "", x->has_one_size ? ", of one size" : "",
+                    x->turned ? ", passed transposed" : "");
     for (int64_t k = 0; k < volume_of(x->shape) && k < 6; k++) {
         const exact value = element_in(x, x->image, position_at(x->shape, k));
         print_error("%s%.9Lg", k ? " " : "; holding ", creall(value));
@@ -67,7 +68,8 @@ tally check_formula(formula *f) {
     unsigned char *after[MOST_OPERANDS] = {NULL};
     tgblas_anchored_view views[MOST_OPERANDS];
     tgblas_argument arguments[MOST_OPERANDS] = {0};
-    evaluate(f);
+    const char *const refusal = refusal_of(f);
+    if (!refusal) evaluate(f);
     for (int32_t k = 0; k < f->operands; k++) {
         const operand *const x = &f->operand[k];
         after[k] = memcpy(formula_memory(x->bytes, 1), x->image, (size_t)x->bytes);
@@ -77,14 +79,24 @@ tally check_formula(formula *f) {
         arguments[k] = argument_for(x, place, &views[k]);
     }
 
-    if (eval_with(gpu, text_of(f), f->operands, arguments))
-        fail_formula(f, "%s", blas_message(gpu));
+    const cublasStatus_t returned = eval_with(gpu, text_of(f), f->operands, arguments);
+    if (refusal && (!returned || !strstr(blas_message(gpu), refusal)))
+        fail_formula(f, "wanted a refusal with '%s', got: %s", refusal,
+                     returned ? blas_message(gpu) : "success");
     const cublasStatus_t status = blas_check(gpu);
+    if (refusal) f->fails = SURELY;
+
+    /* With a host result, the call itself reports what the device saw. Its work is done even so. */
+    bool waits = false;
+    for (int32_t k = 0; k < f->operands; k++) waits |= f->operand[k].form == POINTER;
+    if (returned != (waits || refusal ? status : CUBLAS_STATUS_SUCCESS))
+        fail_formula(f, "the call returned %d, and blas_check %d: %s", returned, status,
+                     blas_message(gpu));
     if (status && (status != CUBLAS_STATUS_INVALID_VALUE || f->fails == NEVER))
         fail_formula(f, "blas_check failed: %s", blas_message(gpu));
     if (!status && f->fails == SURELY) fail_formula(f, "blas_check reported nothing");
 
-    tally seen = {0, 0};
+    tally seen = {0, 0, refusal != NULL};
     for (int32_t k = 0; k < f->operands; k++) {
         if (memory[k].data) expect_success(blas_download(gpu, &memory[k], (int *)after[k]));
         expect_success(blas_free(gpu, &memory[k]));

@@ -8,6 +8,7 @@
 /* The elements of the outputs, and those of them that rounding leaves free to be anything. */
 typedef struct {
     int64_t elements, unknown;
+    bool was_refused; /* as it should be */
 } tally;
 
 /* Checks the status, the outputs, blas_check, and that no other byte changed. */

@@ -19,23 +19,43 @@ static void allow(formula *f, certainty fails) {
     f->fails = (certainty)larger(f->fails, smaller(fails, PERHAPS));
 }
 
-static estimate converted(const formula *f, family to, estimate x) {
+static element_type precision_in(const formula *f, bool is_narrow) {
+    return is_narrow ? f->precision : DOUBLE;
+}
+
+static estimate converted(element_type precision, family to, estimate x) {
     if (to == INTEGER) return x;
-    return rounded(to == REAL ? f->precision : f->precision + (CFLOAT - FLOAT), x);
+    return rounded(to == REAL ? precision : precision + (CFLOAT - FLOAT), x);
+}
+
+/* As a condition or a reduction takes it. */
+static estimate alone_at(formula *f, node *n, triple where) {
+    const estimate x = value_at(f, n, where);
+    return asks_for_narrow(n) && !n->is_narrow ? converted(f->precision, n->family, x) : x;
+}
+
+/* ?: only chooses, so it keeps a double unless its other branch is narrow. */
+static element_type precision_of_operation(const formula *f, const node *n) {
+    return precision_in(f, n->which == CHOOSE ? n->is_narrow : n->made_of == SHORT_VALUES);
 }
 
 static estimate argument_at(formula *f, node *n, int32_t k, triple where) {
-    if (!n->argument[k]) return exactly(1);
-    const estimate x = value_at(f, n->argument[k], where);
-    return n->argument[k]->family == INTEGER && n->works != INTEGER ? converted(f, REAL, x) : x;
+    node *const a = n->argument[k];
+    if (!a) return exactly(1);
+    if (n->which == AND || n->which == OR || (n->which == CHOOSE && k == 0))
+        return alone_at(f, a, where);
+    const estimate x = value_at(f, a, where);
+    if (n->works == INTEGER || a->is_narrow) return x;
+    const element_type precision = precision_of_operation(f, n);
+    return a->family != INTEGER && precision == DOUBLE
+               ? x
+               : converted(precision, (family)larger(a->family, REAL), x);
 }
 
-static estimate read_at(const formula *f, const operand *x, int32_t statement, triple where) {
+static estimate read_at(const operand *x, int32_t statement, triple where) {
     if (!is_inside(x->triangle, where)) return exactly(0);
     const estimate *const values = x->owner->values[statement];
-    const estimate value =
-        values ? values[index_at(x->shape, where)] : exactly(element_in(x, x->image, where));
-    return x->form == VIEW ? value : converted(f, formats[x->type].family, value);
+    return values ? values[index_at(x->shape, where)] : exactly(element_in(x, x->image, where));
 }
 
 static estimate element_at(formula *f, node *n, triple where) {
@@ -50,7 +70,7 @@ static estimate element_at(formula *f, node *n, triple where) {
     for (int32_t axis = ROW; axis < AXES; axis++)
         if (where.on[axis] < 0 || where.on[axis] >= shape.on[axis])
             return failing(exactly(0), SURELY);
-    return failing(read_at(f, n->operand, 0, where), fails);
+    return failing(read_at(n->operand, 0, where), fails);
 }
 
 static estimate chosen(estimate condition, estimate a, estimate b) {
@@ -69,7 +89,7 @@ static estimate operation_at(formula *f, node *n, triple where) {
     case OR: return chosen(a, exactly(1), truth_of(b));
     case CHOOSE: return chosen(a, b, argument_at(f, n, 2, where));
     default:
-        return failing(operate(op, n->works, f->precision, a, b),
+        return failing(operate(op, n->works, precision_of_operation(f, n), a, b),
                        (certainty)larger(a.fails, b.fails));
     }
 }
@@ -80,7 +100,8 @@ typedef struct {
     int64_t index;
 } term;
 
-/* Floats are promised to within 1e-6, which is 8 epsilon, of the sum of the magnitudes. */
+/* Floats are promised to within 1e-6, which is 8 epsilon, of the sum of the magnitudes. A mean
+ * stays in double until it has been divided. */
 static estimate sum_of(const formula *f, const node *n, const term *terms, int64_t count) {
     estimate sum = exactly(0);
     long double magnitudes = 0;
@@ -93,7 +114,8 @@ static estimate sum_of(const formula *f, const node *n, const term *terms, int64
         if (isfinite(abs1(x.value))) magnitudes += abs1(x.value);
     }
     if (n->family == INTEGER) return sum;
-    const format *const in = &formats[f->precision];
+    const element_type precision = precision_in(f, n->is_narrow);
+    const format *const in = &formats[n->which == MEAN ? DOUBLE : precision];
     if (magnitudes > (n->argument[0]->family == INTEGER ? 0x1p62L : in->most))
         sum.error = INFINITY;
     else if (isfinite(abs1(sum.value)))
@@ -104,7 +126,7 @@ static estimate sum_of(const formula *f, const node *n, const term *terms, int64
         sum.value /= (long double)count;
         if (count) sum.error /= (long double)count;
     }
-    return converted(f, n->family, sum);
+    return converted(precision, n->family, sum);
 }
 
 static estimate extreme_of(const node *n, const term *terms, int64_t count) {
@@ -140,7 +162,7 @@ static estimate reduced(formula *f, node *n, triple where) {
     for (int64_t k = 0; k < volume_of(span); k++) {
         for (int32_t axis = ROW; axis < AXES; axis++)
             if (n->axes >> axis & 1) where.on[axis] = position_at(span, k).on[axis];
-        const estimate x = value_at(f, a, where);
+        const estimate x = alone_at(f, a, where);
         allow(f, x.fails); /* a reduction may be done before it is known to be needed */
         if (!is_inside(a->triangle, where)) continue;
         terms[count++] = (term){x, k};
@@ -166,8 +188,8 @@ static estimate reduction_at(formula *f, node *n, triple where) {
 
 static estimate value_at(formula *f, node *n, triple where) {
     switch (n->form) {
-    case LITERAL: return converted(f, n->family, exactly(strtold(n->text, NULL)));
-    case READ: return read_at(f, n->operand, n->which, where);
+    case LITERAL: return converted(DOUBLE, n->family, exactly(strtold(n->text, NULL)));
+    case READ: return read_at(n->operand, n->which, where);
     case ELEMENT: return element_at(f, n, where);
     case POSITION: return exactly((long double)where.on[n->which]);
     case LET: return value_at(f, n->argument[0], where);

@@ -39,6 +39,7 @@ typedef struct operand {
     triple shape, step;
     triangle triangle;
     bool conjugated;
+    bool has_one_size;     /* a column that is all of an array that was given one size */
     bool turned;           /* the library gets the transpose: a vector that lies the other way */
     struct operand *owner; /* of the memory: itself, unless it is a second name for a view */
 
@@ -49,6 +50,10 @@ typedef struct operand {
 
 typedef enum { SUM, MEAN, LARGEST, SMALLEST, ARGMAX, ARGMIN, REDUCTIONS } reduction;
 
+/* What a value is made of, apart from floating arrays. An operation is done in the formula's
+ * precision if the last of these among its arguments is SHORT_VALUES, and otherwise in double. */
+typedef enum { SCALARS, SHORT_VALUES, LONG_INTEGERS } ingredients;
+
 typedef struct node {
     enum { LITERAL, READ, ELEMENT, POSITION, LET, OPERATION, REDUCTION } form;
     int32_t which; /* operation or reduction; axis of a position; statement of a read or a let */
@@ -58,6 +63,8 @@ typedef struct node {
     struct node *argument[3];
 
     family family, works;
+    ingredients made_of;
+    bool is_narrow;    /* it is real or complex, in the formula's precision and not in double */
     triple shape;      /* of its operands; positions have none */
     triangle triangle; /* of one that it reads, other than through a reduction */
     estimate *memo;    /* a reduction's values, negative in error until they are known */
@@ -111,11 +118,19 @@ int64_t offset_of(const operand *x, triple where);
 exact element_in(const operand *x, const void *image, triple where);
 bool is_inside(triangle part, triple where);
 
+/* Of a value that an operation takes alone. */
+static inline bool asks_for_narrow(const node *n) {
+    return n->is_narrow || n->made_of == SHORT_VALUES;
+}
+
 /* text.c */
 const char *text_of(const formula *f);
 
 /* evaluate.c: sets the operands' values, and the formula's precision and whether it fails. */
 void evaluate(formula *f);
+
+/* ambiguous.c: a part of the message if the formula must be refused, or else NULL. */
+const char *refusal_of(const formula *f);
 
 /* generate.c. A large one has tens of thousands of elements in a matrix. */
 formula *random_formula(bool is_large);

@@ -1,5 +1,5 @@
-/* Draws a valid formula with its operands. An expression is drawn for a set of axes, on which it
- * may vary, and for the widest family that it may have. */
+/* Draws a formula whose shapes fit, with its operands. An expression is drawn for a set of axes, on
+ * which it may vary, and for the widest family that it may have. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -93,6 +93,7 @@ static operand *any_view(draft *d, family widest, triple shape, int32_t axes, bo
     vary_numbers(d, x);
     x->conjugated = !is_output && formats[x->type].family == COMPLEX && one_in(3);
     x->turned = d->of_vectors && one_in(2);
+    x->has_one_size = shape.on[COL] == 1 && one_in(4);
     return enrol(d, x, axes, true, !layout.repeated && !x->conjugated);
 }
 

@@ -24,12 +24,12 @@ TEST(operands_come_in_any_order_and_chains_name_their_last_member) {
 TEST(arrays_are_operands_and_one_of_one_size_is_a_column) {
     blas_array(double) x = {0};
     expect_success(blas_upload(gpu, &x, ((const double[]){1, 2}), 2));
-    blas_view(double) A = given(double, 2, 2, 10, 20, 30, 40);
+    blas_view(double) A = given(double, 2, 3, 10, 20, 0, 30, 40, 0);
     expect_success(blas_eval(gpu, "A += x; x = row_sum(A)", A, x));
-    expect_values(A, 11, 21, 32, 42);
+    expect_values(A, 11, 21, 1, 32, 42, 2);
     double sums[2] = {0, 0};
     expect_success(blas_download(gpu, &x, sums));
-    assert_true(sums[0] == 32 && sums[1] == 74);
+    assert_true(sums[0] == 33 && sums[1] == 76);
     expect_success(blas_free(gpu, &x));
 }
 
@@ -164,7 +164,7 @@ TEST(operators_are_those_of_c) {
         {"64 / 4 / 2 * 3", 24},
         {"2 * 7 % 4 + 10 * (-7 % 3) + 100 * (7 % -3)", 92},
         {"-7.5 % 2", -1.5},
-        {"(3 > 2 > 1) + 2 * (2 == 1 < 3) + 4 * (1 <= 1) + 8 * (1 >= 2) + 16 * (1 != 2)", 20},
+        {"((3 > 2) > 1) + 2 * (2 == 1 < 3) + 4 * (1 <= 1) + 8 * (1 >= 2) + 16 * (1 != 2)", 20},
         {"(1 || 1 && 0) + 2 * (0.5 && 7) + 4 * !3 + 8 * !!3 + 16 * (!0 + 1)", 43},
         {"1 ? 2 : 0 ? 3 : 4", 2},
         {"0 || 1 ? 0 ? 5 : 6 : 7 + 1", 6},

@@ -129,6 +129,28 @@ TEST(a_graph_may_have_more_formulas_than_a_context_keeps) {
     expect_success(blas_graph_free(gpu, graph));
 }
 
+static cublasStatus_t add_literal(blas_ctx *ctx, void *user) {
+    const state *const s = user;
+    char text[40];
+    (void)snprintf(text, sizeof text, "x += %d", (int)s->shift);
+    return blas_eval(ctx, text, s->x);
+}
+
+TEST(a_freed_graph_lets_go_of_its_formulas) {
+    enum { GRAPHS = 2 * TGBLAS_MOST_FORMULAS };
+    blas_ctx *const ctx = context_with_limit(0);
+    state s = new_state();
+    blas_graph *graphs[GRAPHS] = {NULL};
+    for (int32_t k = 0; k < GRAPHS; k++) {
+        s.shift = k;
+        expect_success_on(ctx, blas_record(ctx, &graphs[k], add_literal, &s));
+    }
+    expect_integer(formulas_of(ctx), GRAPHS);
+    for (int32_t k = 0; k < GRAPHS; k++) expect_success_on(ctx, blas_graph_free(ctx, graphs[k]));
+    expect_integer(formulas_of(ctx), TGBLAS_MOST_FORMULAS);
+    blas_destroy(ctx);
+}
+
 static cublasStatus_t divide(blas_ctx *ctx, void *user) {
     return blas_eval(ctx, "i = div(1, i) - 1", blas_as("i", *(blas_view(int) *)user));
 }

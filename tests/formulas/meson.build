@@ -2,7 +2,7 @@
 # every build, because their long double loops take most of the time.
 formula_trees = static_library(
   'formula-trees',
-  files('elements.c', 'evaluate.c', 'formula.c', 'generate.c', 'operations.c', 'text.c'),
+  files('ambiguous.c', 'elements.c', 'evaluate.c', 'formula.c', 'generate.c', 'operations.c', 'text.c'),
   include_directories: ['..', headers],
   override_options: ['optimization=2'],
 )
@@ -15,7 +15,7 @@ comma = custom_target('comma',
 )
 
 # Every formula compiles a kernel, so no test has more than about a hundred on a GPU, and the
-# kernels on the CPU get only the tests of trees. A run is its name's suffix and its settings.
+# kernels on the CPU get only the tests of trees and of accuracy. A run is its name's suffix and its settings.
 foreach v : every_variant
   name = v['name']
   on_cuda = v['backend'] == 'cuda'
@@ -32,6 +32,7 @@ foreach v : every_variant
         '-3': {'env': {'TGBLAS_SEED': '2001'}},
       } : {'': {}},
     },
+    'accuracy': {'sources': ['powers.c', 'precision.c']},
     'geometries': {
       'sources': ['geometries.c', 'long_sum.c', 'passes.c'],
       'runs': {
@@ -48,12 +49,15 @@ foreach v : every_variant
         'runs': {'': {'env': {'LOCPATH': meson.current_build_dir()}}},
       },
       'shapes': {'sources': ['shapes.c', 'types.c']},
-      'limits': {'sources': ['refusals.c']},
+      'limits': {'sources': ['ambiguity.c', 'refusals.c', 'stack.c']},
       'lifetime': {'sources': ['lifetime.c']},
     }
   endif
   if name == 'host'
-    programs += {'fuzz': {'sources': ['fuzz/mutate.c', 'fuzz/target.c']}}
+    programs += {
+      'fuzz': {'sources': ['fuzz/mutate.c', 'fuzz/target.c']},
+      'traps': {'sources': ['traps.c']},
+    }
   endif
 
   foreach job, program : programs

@@ -247,9 +247,21 @@ static long double ulps_of(operation op, family works, exact a, exact b, exact r
     return op == MULTIPLY || op == DIVIDE || op == ABS || op == ARG ? LIBRARY : 0;
 }
 
+/* Then even a float holds it. */
+static bool is_small_whole_power(exact a, exact b, exact result) {
+    return a == rintl(creall(a)) && b == rintl(creall(b)) && creall(b) >= 0 &&
+           size(result) < 0x1p24L;
+}
+
 estimate operate(operation op, family works, element_type precision, estimate a, estimate b) {
     if (works == INTEGER) return of_integers(op, a, b);
-    if (op == DIV) return rounded(INT64, operate(DIVIDE, works, precision, a, b));
+    if (op == DIV) {
+        estimate quotient = operate(DIVIDE, works, precision, a, b);
+        quotient.fails = is_unknown(quotient)            ? PERHAPS
+                         : isnan(creall(quotient.value)) ? SURELY
+                                                         : NEVER;
+        return rounded(INT64, quotient);
+    }
     if (is_unknown(a) || is_unknown(b) || is_treacherous(op, works, a, b)) return unknown;
     if (works == COMPLEX && !(is_finite(a.value) && is_finite(b.value))) return unknown;
 
@@ -261,7 +273,10 @@ estimate operate(operation op, family works, element_type precision, estimate a,
     const bool is_complex = op == JOIN || (works == COMPLEX && signatures[op].most == COMPLEX);
     const element_type type = is_complex ? precision + (CFLOAT - FLOAT) : precision;
     const format *const in = &formats[type];
-    const long double ulps = ulps_of(op, works, a.value, b.value, x.value);
+    const long double ulps =
+        op == POW && works == REAL && is_small_whole_power(a.value, b.value, x.value)
+            ? 0
+            : ulps_of(op, works, a.value, b.value, x.value);
     if (is_finite(x.value)) {
         x.error += ulps * (in->epsilon * size(x.value) + in->tiniest);
         /* Rounding by way of long double is the same as rounding once only for a float. */

@@ -29,6 +29,99 @@ TEST(update_reads_both_parts_of_an_input_that_lines_share) {
     expect_values(y, 7 + 14 * I, 16 + 29 * I);
 }
 
+static const tgblas_plan_of_formula *plan_of(const char *text, blas_view(float) x) {
+    expect_success(blas_eval(gpu, text, x));
+    return &gpu->formulas->plan;
+}
+
+static const char *repeated(const char *step, int32_t times) {
+    char *const text = test_memory(4096);
+    for (int32_t k = 0; k < times; k++)
+        memcpy(text + (size_t)k * strlen(step), step, strlen(step) + 1);
+    return text;
+}
+
+#if defined(TGBLAS_HOST) && !defined(KERNELS_OF)
+static int64_t steps_in(const tgblas_plan_of_formula *plan) {
+    int64_t steps = 0;
+    for (size_t i = 0; i < plan->passes.count; i++)
+        steps += tgblas_passes_of(plan)[i].code.step_count;
+    return steps;
+}
+
+/* A kernel's compile time goes with its steps. */
+TEST(update_that_iterates_has_code_in_proportion_to_its_text) {
+    const char *const steps[] = {
+        "x /= row_sum(x); x /= col_sum(x);", "x /= row_sum(x); x -= row_min(x);",
+        "x = exp(x - mean(x)); x /= max(x);", "x -= row_mean(x) * col_max(x);"};
+    for (int64_t k = 0; k < COUNT_OF(steps); k++) {
+        describe_case("%s", steps[k]);
+        const int64_t of_12 = steps_in(plan_of(repeated(steps[k], 12), blank(float, 3, 4)));
+        const tgblas_plan_of_formula *plan = plan_of(repeated(steps[k], 24), blank(float, 3, 4));
+        assert_in_range(steps_in(plan), of_12, 5 * of_12 / 2);
+        const size_t temporaries = plan->temporaries.count;
+        plan = plan_of(repeated(steps[k], 96), blank(float, 3, 4));
+        assert_in_range(steps_in(plan), of_12, 10 * of_12);
+        assert_in_range(plan->temporaries.count, 0, temporaries + 2);
+    }
+}
+
+/* Most GPUs do double arithmetic at 1/64 of float's speed. Only a sum's accumulator may use it. */
+TEST(update_of_floats_has_no_double_arithmetic_for_each_element) {
+    const char *const texts[] = {
+        "let d = x - row_mean(x); x = d * rsqrt(row_mean(d * d) + 1e-5) * u / -a",
+        "x -= (row_mean(x) + col_mean(x) + mean(u) + row_mean(u)) * (1 - a)",
+        "x *= (x > 0 ? 1 : x < -1 ? -a : 0.01) * a + u / 255",
+        "x += (col() <= row() ? 0 : -INFINITY) + (x > a && col() > 0) * 0.5 + (u ? u : 0.5)",
+        "x = abs(pow(complex(u, x), 3)) + pow(x, a) + sum(x > 0 ? a : 0) / sqrt(a)"};
+    for (int64_t k = 0; k < COUNT_OF(texts); k++) {
+        describe_case("%s", texts[k]);
+        expect_success(blas_eval(gpu, texts[k], blas_as("x", blank(float, 3, 4)),
+                                 blas_as("u", blank(uint8_t, 3, 4)), blas_as("a", 0.5)));
+        const tgblas_plan_of_formula *plan = &gpu->formulas->plan;
+        for (size_t i = 0; i < plan->passes.count; i++) {
+            const tgblas_code_of_pass *code = &tgblas_passes_of(plan)[i].code;
+            const tgblas_step *const steps = code->steps;
+            bool looping = false;
+            for (const tgblas_step *s = steps; s < steps + code->step_count; s++) {
+                looping = s->op == TGBLAS_DO_LOOP || (looping && s->op != TGBLAS_DO_END);
+                if (looping && steps[s->in[0]].type == TGBLAS_D)
+                    assert_int_equal(s->op, TGBLAS_DO_SUM);
+                if (looping) assert_false(steps[s->in[1]].type == TGBLAS_D);
+            }
+        }
+    }
+}
+#endif
+
+/* Ten reductions in a row are two segments, with a checkpoint between them. */
+TEST(update_that_iterates_gives_the_bits_of_its_steps_one_by_one) {
+    const char *const step = "x = x * x + 1; x /= row_sum(x); x -= col_mean(x);";
+    for (int32_t by_rows = 0; by_rows < 2; by_rows++) {
+        blas_view(float) x[2];
+        for (int32_t k = 0; k < 2; k++) {
+            x[k] = given(float, 3, 4, 1, 2, 3, 4, 9, 7, 5, 3, 0, 8, 1, 6);
+            if (!by_rows) x[k] = blas_transposed(x[k]);
+        }
+        (void)plan_of(repeated(step, 5), x[0]);
+        for (int32_t k = 0; k < 5; k++) (void)plan_of(step, x[1]);
+        assert_memory_equal(fetch_bytes(x[0].data), fetch_bytes(x[1].data), 12 * sizeof(float));
+#ifdef KERNELS_OF
+        break; /* each layout compiles a dozen kernels */
+#endif
+    }
+}
+
+TEST(update_that_starts_with_double_arithmetic_reaches_every_element) {
+    enum { N = 50001 };
+    blas_view(float) x = given(float, N, 1, 1);
+    int64_t right = 0;
+    expect_success(blas_eval(gpu, "x += pow(a, 4) * row()", x, blas_as("a", 2.0)));
+    expect_success(blas_eval(gpu, "x *= pow(a, 4)", x, blas_as("a", 0.5)));
+    expect_success(blas_eval(gpu, "right = sum(x - row() == 0.0625)", x, &right));
+    expect_integer(right, N);
+}
+
 #ifdef KERNELS_OF
 /* Only the second pass needs scratch. */
 TEST(update_that_runs_out_of_memory_changes_nothing) {

@@ -12,10 +12,18 @@ enum { CASES = 3000, LARGE_CASES = 8 };
 enum { CASES = 45, LARGE_CASES = 15 };
 #endif
 
+/* A formula that is rightly refused does not count as a case. */
+static tally check_until_accepted(bool is_large) {
+    for (;;) {
+        const tally seen = check_formula(random_formula(is_large));
+        if (!seen.was_refused) return seen;
+    }
+}
+
 TEST(small_random_formulas_agree_with_plain_loops) {
     uint64_t cases = 0, vague = 0;
     for (; start_case(cases, CASES); cases++) {
-        const tally seen = check_formula(random_formula(false));
+        const tally seen = check_until_accepted(false);
         vague += 2 * seen.unknown > seen.elements;
     }
     describe_case("all cases");
@@ -24,5 +32,5 @@ TEST(small_random_formulas_agree_with_plain_loops) {
 }
 
 TEST(large_random_formulas_agree_with_plain_loops) {
-    for (uint64_t k = 0; start_case(k, LARGE_CASES); k++) (void)check_formula(random_formula(true));
+    for (uint64_t k = 0; start_case(k, LARGE_CASES); k++) (void)check_until_accepted(true);
 }

@@ -231,9 +231,32 @@ TEST(likely_slips_get_advice) {
     EXPECT_ALL_REFUSED("serves all types", "y = fabs(x)", "y = expf(x)");
 }
 
-TEST(debugging_refuses_an_output_that_has_no_size) {
-    blas_ctx *const ctx = blas_create(&(blas_options){.debug = true});
+TEST(comparisons_do_not_chain) {
+    EXPECT_ALL_REFUSED("", "y = 1 < x @< 3", "y = 1 >= x + 1 @> 3", "y = n && x <= u @>= 3",
+                       "y = x == u @== 1", "y = (x != 1 @!= u)", "let t = 0 < x @<= 1; y = t");
+    EXPECT_ALL_REFUSED("a < x && x < b", "y = 1 < x < 3");
+}
+
+TEST(an_unsigned_number_past_the_integers) {
+    blas_view(float) x = given(float, 1, 1, 5);
+    uint64_t cap = INT64_MAX;
+    expect_success(blas_eval(gpu, "x = min(x, cap)", x, cap));
+    cap++;
+    expect_refused(blas_eval(gpu, "x = min(x, cap)", x, cap), "'cap' is 9223372036854775808",
+                   "double");
+    expect_refused(blas_eval(gpu, "x = min(x, cap)", x, blas_as("cap", SIZE_MAX)), "'cap'");
+    expect_refused(blas_eval(gpu, "x = min(x, cap)", x, blas_as("cap", ~0ULL)), "'cap'");
+    expect_values(x, 5);
+}
+
+TEST(an_output_that_has_no_size) {
     blas_array(float) y = {0};
-    expect_failure(ctx, CUBLAS_STATUS_INVALID_VALUE, blas_eval(ctx, "y = 1", y), "y has no size");
-    blas_destroy(ctx);
+    blas_view(float) x = blank(float, 2, 1);
+    expect_success(blas_resize(gpu, &y, 0, 0));
+    expect_success(blas_eval(gpu, "y = 1", y));
+    expect_success(blas_free(gpu, &y));
+    expect_refused(blas_eval(gpu, "y = 1", y), "y has no size", "blas_resize");
+    expect_refused(blas_eval(gpu, "x = 1; y = x", x, y), "y has no size");
+    expect_refused(blas_eval(gpu, "y += 1", blas_as("y", blas_transposed(y))), "y has no size");
+    expect_rest_unchanged();
 }

@@ -14,11 +14,11 @@ TEST(a_size_of_one_stretches_over_rows_columns_and_count) {
 TEST(vectors_alone_match_by_length) {
     blas_view(int) x = given(int, 3, 1, 1, 2, 3), w = given(int, 1, 3, 10, 20, 30),
                    y = blank(int, 1, 3), table = given(int, 2, 2, 5, 6, 7, 8);
-    int dot = 0;
-    expect_success(
-        blas_eval(gpu, "y = x + w + table[1, x % 2]; dot = sum(x * w)", x, w, y, table, &dot));
+    int total = 0;
+    expect_success(blas_eval(gpu, "y = x + w + table[1, x % 2]; total = sum(x) * sum(w)", x, w, y,
+                             table, &total));
     expect_values(y, 19, 29, 41);
-    expect_integer(dot, 140);
+    expect_integer(total, 360);
 }
 
 TEST(a_matrix_or_a_named_row_or_column_makes_vectors_lie_as_they_do) {
@@ -79,8 +79,8 @@ TEST(an_indexed_operand_broadcasts_over_count_alone) {
     expect_values(y, 13, 12, 16, 15);
     expect_success(blas_check(gpu));
     expect_success(blas_eval(gpu, "y = one[row()]", one, y));
-    expect_values(y, 10, 0, 0, 0);
     expect_alarm();
+    expect_values(y, 10, 0, 0, 0);
 }
 
 TEST(an_index_out_of_range_gives_zero_and_fails_the_next_check) {
@@ -91,12 +91,37 @@ TEST(an_index_out_of_range_gives_zero_and_fails_the_next_check) {
         describe_case("pair %d", (int)k);
         expect_success(blas_eval(gpu, "y = A[i, j] + 7", y, A, blas_as("i", wrong[k][0]),
                                  blas_as("j", wrong[k][1])));
-        expect_values(y, 7);
         expect_alarm();
+        expect_values(y, 7);
     }
     expect_success(blas_eval(gpu, "y = none[0] + 1", y,
                              blas_as("none", blas_vector((const float *)NULL, 0, 1))));
+    expect_alarm();
     expect_values(y, 1);
+}
+
+TEST(a_formula_with_a_host_result_does_its_work_and_then_reports) {
+    blas_view(float) x = given(float, 2, 1, 5, 6), y = blank(float, 2, 1);
+    blas_view(int) i = given(int, 2, 1, 1, 2);
+    float t = 99;
+    expect_refused(blas_eval(gpu, "y = x[i]; t = sum(y)", x, i, y, &t), "out of range");
+    assert_true(t == 6);
+    expect_refused(blas_eval(gpu, "t = sum(x)", x, &t), "out of range");
+    assert_true(t == 11);
+    expect_alarm();
+    expect_values(y, 6, 0);
+}
+
+TEST(div_of_a_nan_is_a_failure) {
+    blas_view(float) x = given(float, 2, 1, 5, 6), u = given(float, 2, 1, 1.5, NAN),
+                     y = blank(float, 2, 1);
+    expect_success(blas_eval(gpu, "y = isnan(u) ? -1 : x[div(u, 1)]", x, u, y));
+    expect_values(y, 6, -1);
+    expect_success(blas_eval(gpu, "y = x[div(u, 1)]", x, u, y));
+    expect_alarm();
+    expect_substring(blas_message(gpu), "div is NaN");
+    int64_t k = 0;
+    expect_refused(blas_eval(gpu, "k = div(a, a)", &k, blas_as("a", 0.0)), "div is NaN");
     expect_alarm();
 }
 
@@ -163,6 +188,26 @@ TEST(reductions_over_nothing) {
     expect_success(blas_eval(gpu, "A = 1 + col_sum(A)", A));
 }
 
+TEST(an_empty_operand_costs_nothing_however_large_its_other_sizes) {
+    blas_array(double) A = {0}, B = {0};
+    expect_success(blas_resize(gpu, &A, INT64_C(1) << 62, 0));
+    expect_success(blas_resize(gpu, &B, 0, INT64_C(1) << 40));
+    blas_view(double) y = blank(double, 1, 1), w = given(double, 1, 2, 1, 2);
+    expect_success(
+        blas_eval(gpu, "y = sum(row_sum(A)) + max(col_sum(B) + 3) + argmin(row_max(A))", A, B, y));
+    expect_values(y, 3);
+    expect_success(
+        blas_eval(gpu, "y = sum(col_sum(B) + 0.5) + mean(row_sum(A) + 2); A += 1", A, B, y));
+    expect_values(y, 0x1p39 + 2);
+    expect_refused(blas_eval(gpu, "y = sum(row_sum(A) + row())", A, y),
+                   "'A' is 4611686018427387904x0");
+    expect_refused(blas_eval(gpu, "y = sum(row_sum(A) + w)", A, y, w), "empty");
+    expect_refused(blas_eval(gpu, "y = max(col_sum(B) - col())", B, y), "'B' is 0x1099511627776");
+    expect_success(blas_resize(gpu, &A, 4, 0));
+    expect_success(blas_eval(gpu, "y = sum(row_sum(A) + row())", A, y));
+    expect_values(y, 6);
+}
+
 TEST(the_largest_of_no_integers_can_still_be_an_index) {
     const blas_view(int) none = blas_vector((int *)NULL, 0, 1);
     blas_view(int) x = given(int, 2, 1, 5, 6), y = blank(int, 1, 1);
@@ -226,8 +271,6 @@ TEST(one_text_serves_operands_that_share_memory_and_those_that_do_not) {
 TEST(a_position_counts_the_outputs_own_rows) {
     blas_view(float) w = given(float, 1, 2, 1, 2), v = given(float, 3, 1, 1, 2, 3),
                      y = blank(float, 1, 2);
-    expect_success(blas_eval(gpu, "y = row_sum(w * v[row() + col()])", y, w, v));
-    expect_values(y, 5, 5);
     expect_success(blas_eval(gpu, "y = row_sum(w * v[row() + col()])",
                              blas_as("y", blas_transposed(y)), w, v));
     expect_values(y, 5, 8);

@@ -1,4 +1,4 @@
-/* Prints a tree with no more parentheses than C needs, so that precedence is tested too. */
+/* Prints a tree with no more parentheses than a formula needs, so that precedence is tested too. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,7 +34,8 @@ static void put_operator(char *text, const node *n, int32_t precedence) {
         put(text, "%s", s->name);
         put_node(text, n->argument[0], s->precedence + (n->which == NEGATE)); /* never -- */
     } else if (s->arguments == 2) {
-        put_node(text, n->argument[0], s->precedence);
+        const bool compares = n->which >= LESS && n->which <= UNEQUAL; /* never a < b < c */
+        put_node(text, n->argument[0], s->precedence + compares);
         put(text, " %s ", s->name);
         put_node(text, n->argument[1], s->precedence + 1);
     } else {

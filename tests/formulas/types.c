@@ -44,21 +44,21 @@ TEST(division_never_truncates_and_div_does) {
 TEST(an_integer_divisor_of_zero_gives_zero_and_fails_the_next_check) {
     blas_view(int) x = given(int, 2, 1, 0, 4), y = blank(int, 2, 1);
     expect_success(blas_eval(gpu, "y = 1 + div(9, x)", x, y));
+    expect_alarm();
     expect_values(y, 1, 3);
-    expect_alarm();
     expect_success(blas_eval(gpu, "y = 1 + 9 % x", x, y));
+    expect_alarm();
     expect_values(y, 1, 2);
-    expect_alarm();
     expect_success(blas_eval(gpu, "y = 9 % 0", y));
-    expect_values(y, 0, 0);
     expect_alarm();
+    expect_values(y, 0, 0);
 }
 
 /* 1 + 2^-30 is a double, but no float. */
 #define KEPT "(1 + x / 1073741824.0 > 1)"
 
 TEST(precision_is_that_of_the_widest_floating_array_or_view) {
-    blas_view(int) x = given(int, 1, 1, 1), y = blank(int, 1, 1);
+    blas_view(int16_t) x = given(int16_t, 1, 1, 1), y = blank(int16_t, 1, 1);
     blas_view(float) s = given(float, 1, 1, 0);
     blas_view(double) d = blank(double, 1, 1);
     blas_view(cuDoubleComplex) z = given(cuDoubleComplex, 1, 1, 0);
@@ -73,10 +73,11 @@ TEST(precision_is_that_of_the_widest_floating_array_or_view) {
 }
 
 TEST(numbers_and_host_pointers_do_not_widen_the_precision) {
-    blas_view(float) s = given(float, 1, 1, 0);
+    blas_view(float) s = given(float, 1, 1, 1);
     const double x = 1;
     double y = 99, tenth = 99;
-    expect_success(blas_eval(gpu, "y = s + " KEPT "; tenth = 0.1", x, &y, s, &tenth));
+    expect_success(
+        blas_eval(gpu, "y = s + x / 1073741824.0 > 1; tenth = s * 0.1", x, &y, s, &tenth));
     assert_true(y == 0 && tenth == (double)0.1F);
     const float narrow = 0;
     expect_success(blas_eval(gpu, "y = narrow + " KEPT, x, &y, narrow));

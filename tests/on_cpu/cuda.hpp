@@ -95,11 +95,24 @@ UNARY(erf);
 UNARY(floor);
 UNARY(ceil);
 UNARY(round);
-BINARY(pow);
 BINARY(atan2);
 BINARY(hypot);
 BINARY(fmod);
 BINARY(copysign);
+extern "C" double fma(double, double, double) noexcept;
+inline float fma(float a, float b, float c) { return fmaf(a, b, c); }
+inline float floor(float a) { return floorf(a); }
+inline float frexp(float a, int *exponent) { return __builtin_frexpf(a, exponent); }
+inline double frexp(double a, int *exponent) { return __builtin_frexp(a, exponent); }
+inline float ldexp(float a, int exponent) { return __builtin_ldexpf(a, exponent); }
+inline double ldexp(double a, int exponent) { return __builtin_ldexp(a, exponent); }
+
+/* CUDA's pow can miss a result that is representable, so this one is an ulp too small. */
+template <class R> R pow(R a, R b) {
+    const R exact = R(__builtin_pow(a, b));
+    return a == 1 || a == -1 || b == 0 ? exact
+                                       : exact * (1 - R(sizeof(R) == 4 ? 0x1p-24 : 0x1p-53));
+}
 inline float sqrt(float a) { return sqrtf(a); }
 inline float fabs(float a) { return __builtin_fabsf(a); }
 

@@ -54,6 +54,7 @@ enum {
     TGBLAS_DO_SELECT,   /* in[0] ? in[1] : in[2] */
     TGBLAS_DO_ROUND,    /* in[0], rounded once to the real type `detail` */
     TGBLAS_DO_TRUNCATE, /* in[0] as an integer: saturated, and 0 for NaN */
+    TGBLAS_DO_POWER,    /* a part of (in[0] + i in[1]) to the whole power in[2] */
     TGBLAS_DO_LOOP,
     TGBLAS_DO_END,
     TGBLAS_DO_SPREAD, /* a line's in[0], for each of its elements */
@@ -62,7 +63,7 @@ enum {
         TGBLAS_FUNCTIONS(TGBLAS_NAME_FUNCTION)
 
     /* Reductions of in[0], where in[2] is absent or true. A search gives the least in[1] of the
-     * best, and NaN is best. Sums of reals are kept in double. */
+     * best, and NaN is best. Sums of reals are kept in double, and rounded to the step's type. */
     TGBLAS_DO_SUM,
     TGBLAS_DO_MAX,
     TGBLAS_DO_MIN,
@@ -78,16 +79,17 @@ static inline bool tgblas_is_function(int32_t op) {
 
 typedef struct {
     int32_t op;
-    tgblas_type type; /* of its value: the formula's precision, or TGBLAS_INT64 */
+    tgblas_type type; /* of its value: TGBLAS_S, TGBLAS_D or TGBLAS_INT64 */
     int32_t in[4];    /* earlier steps; step 0 does nothing, and stands for none */
     int32_t slot;     /* which of the work's operands */
-    int32_t detail;   /* 1 for the imaginary part; a type; a reduction's number in the pass */
+    int32_t detail;   /* 1 for the imaginary part, or for the DIVIDE of a mean of floats; a type; a
+ reduction's number in the pass */
     int64_t bits;
 } tgblas_step;
 
 /* So many operands fit in a kernel's arguments. */
 enum { TGBLAS_MOST_SLOTS = 60 };
-enum { TGBLAS_BAD_INDEX = 1, TGBLAS_BAD_DIVISOR = 2 };
+enum { TGBLAS_BAD_INDEX = 1, TGBLAS_BAD_DIVISOR, TGBLAS_BAD_QUOTIENT, TGBLAS_FAULTS = 3 };
 
 typedef struct {
     tgblas_step *steps;
@@ -96,7 +98,8 @@ typedef struct {
     uint64_t read, written, guarded; /* sets of slots, of the loops' LOADs and STOREs */
     int32_t main_slot;               /* the one whose layout matters most */
     bool ends_in_lines;              /* something is stored or raised after the last loop */
-    bool repeats; /* several lines do the same reduction, and must get the same bits */
+    bool starts_slowly; /* a float pass calls a long function of doubles before its first loop */
+    bool repeats;       /* several lines do the same reduction, and must get the same bits */
     struct tgblas_kernels_of_steps *kernels;
 } tgblas_code_of_pass;
 
@@ -114,7 +117,7 @@ typedef struct {
     int32_t reduced;
     bool rehearses; /* only get all that the pass needs, so that it cannot fail halfway through a
                        formula */
-    tgblas_alarm alarms[2];
+    tgblas_alarm alarms[TGBLAS_FAULTS];
     void *(*scratch)(void *call, size_t bytes);
     void *call;
 } tgblas_formula_work;

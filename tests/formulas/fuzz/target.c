@@ -88,11 +88,13 @@ bool try_text(const char *text) {
             "it gives an answer or a refusal", text, ctx);
     require(eval_with(ctx, text, f->operands, arguments) == status,
             "it does the same the second time", text, ctx);
+    /* A call with a host result does its work, and then reports what the device saw. */
+    const bool has_run = !status || ctx->on_device.status;
     (void)blas_check(ctx);
     for (int32_t k = 0; k < f->operands; k++)
-        require(is_intact(&f->operand[k], memory[k], !status),
+        require(is_intact(&f->operand[k], memory[k], has_run),
                 "it writes only elements, and none when it refuses", text, ctx);
-    return !status;
+    return has_run;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 
+#include "../complex_power.h"
 #include "../formula.h"
 #include "kernel.h"
 
@@ -40,8 +41,9 @@ static inline void tgblas_write_arithmetic(tgblas_text *text, int32_t op, tgblas
                                            const int32_t in[2]) {
     if (tgblas_is_function(op)) {
         const tgblas_kernel_function *f = tgblas_kernel_function_for(op);
-        tgblas_append(text, f->arguments == 2 ? "%s%s(v%d, v%d)" : "%s%s(v%d)", f->name,
-                      from == TGBLAS_S ? "f" : "", in[0], in[1]);
+        tgblas_append(text, f->arguments == 2 ? "%s%s(v%d, v%d)" : "%s%s(v%d)",
+                      op == TGBLAS_DO_pow ? "exact_pow" : f->name,
+                      from == TGBLAS_S && op != TGBLAS_DO_pow ? "f" : "", in[0], in[1]);
         return;
     }
     static const char *const all[][2] = {TGBLAS_OPERATORS(TGBLAS_OPERATOR_TEXT)
@@ -91,11 +93,17 @@ static inline void tgblas_write_value(tgblas_text *text, const tgblas_step *step
         tgblas_append(text, "re(rounded<Coded<%d>::Type>(v%d))", s->detail, in[0]);
         break;
     case TGBLAS_DO_TRUNCATE: tgblas_append(text, "truncated(v%d)", in[0]); break;
+    case TGBLAS_DO_POWER:
+        tgblas_append(text, "complex_power(v%d, v%d, v%d).%s", in[0], in[1], in[2], part);
+        break;
     case TGBLAS_DO_SPREAD: tgblas_append(text, "v%d", in[0]); break;
     case TGBLAS_DO_RESULT: tgblas_append(text, "v%d.value", in[0]); break;
     default:
         if (s->op == TGBLAS_DO_DIVIDE && s->type == TGBLAS_S && steps[in[1]].op == TGBLAS_DO_SPREAD)
             tgblas_append(text, "divided(v%d, v%d)", in[0], in[1]);
+        else if (s->op == TGBLAS_DO_DIVIDE && s->detail && steps[in[1]].op == TGBLAS_DO_GIVEN)
+            tgblas_append(text, "averaged(v%d, v%d, operands.of[%d].value.im)", in[0], in[1],
+                          steps[in[1]].slot);
         else if (tgblas_is_called(steps, s))
             tgblas_append(text, "call%d(v%d, v%d)", s->op, in[0], in[1] ? in[1] : in[0]);
         else
@@ -184,10 +192,21 @@ static inline void tgblas_write_loop_end(tgblas_text *text, const tgblas_code_of
 TGBLAS_COLD void tgblas_write_pass(tgblas_text *text, const void *subject) {
     const tgblas_code_of_pass *code = (const tgblas_code_of_pass *)subject;
 
-    uint64_t declared = 0;
+    /* Sets of operations. A formula may call one on floats, doubles and integers, by overloading.
+     */
+    uint64_t declared[] = {0, 0, 0};
+    bool has_power = false;
     for (const tgblas_step *s = code->steps; s < code->steps + code->step_count; s++) {
-        if (!tgblas_is_called(code->steps, s) || declared >> s->op & 1) continue;
-        declared |= UINT64_C(1) << s->op;
+        if (s->op == TGBLAS_DO_POWER && !has_power)
+            tgblas_append(
+                text,
+                "%s\ntemplate <class R> __noinline__ auto complex_power(R x, R y, R n) {\n"
+                "return tgblas_powers<R>::tgblas_complex_power(x, y, n);}\n",
+                tgblas_powers_source());
+        has_power |= s->op == TGBLAS_DO_POWER;
+        uint64_t *of_type = &declared[s->type & TGBLAS_SD];
+        if (!tgblas_is_called(code->steps, s) || *of_type >> s->op & 1) continue;
+        *of_type |= UINT64_C(1) << s->op;
         const char *type = tgblas_type_in_kernel(s->type);
         const int32_t parameters[] = {0, 1};
         tgblas_append(text, "__noinline__ %s call%d(%s v0, [[maybe_unused]] %s v1) { return %s(",

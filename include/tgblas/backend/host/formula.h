@@ -185,6 +185,7 @@ static inline void tgblas_do_step(const tgblas_evaluation *e, const tgblas_step 
         for (int64_t i = 0; i < n; i++)
             if (i0[i] > 0) (void)tgblas_raise_alarm(e->work->alarms[i0[i] - 1]);
         return;
+    case TGBLAS_DO_POWER: tgblas_raise_to_powers(s, n, to, to + e->room, in); return;
     case TGBLAS_DO_SPREAD:
         for (int64_t i = 0; i < run && run < 16; i++)
             tgblas_move(s->type, tgblas_at(s->type, to, i), run, in[0], 1, lines);

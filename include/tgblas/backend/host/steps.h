@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "../complex_power.h"
 #include "../formula.h"
 
 /* Loops go on to a multiple of this, since at -O2 gcc vectorises only those with no remainder. */
@@ -90,6 +91,27 @@ static inline int64_t tgblas_truncated(double a) {
     return a != a ? 0 : a >= 0x1p63 ? INT64_MAX : a <= -0x1p63 ? INT64_MIN : (int64_t)a;
 }
 
+/* Whether the step after this one is the imaginary part of the same power. */
+static inline bool tgblas_starts_power(const tgblas_step *step) {
+    return step->op == TGBLAS_DO_POWER && step[1].op == TGBLAS_DO_POWER && !step->detail &&
+           step[1].detail && !memcmp(step->in, step[1].in, sizeof step->in);
+}
+
+/* A POWER step. If its two parts are neighbours, the first fills both; `next` is the second's. */
+static inline void tgblas_raise_to_powers(const tgblas_step *step, int64_t n, void *to, void *next,
+                                          void *const in[4]) {
+    const tgblas_type type = step->type;
+    const bool fills_both = tgblas_starts_power(step);
+    if (tgblas_starts_power(step - 1)) return;
+    for (int64_t i = 0; i < n; i++) {
+        const tgblas_complex_parts z =
+            tgblas_complex_power(tgblas_real_at(type, in[0], i), tgblas_real_at(type, in[1], i),
+                                 tgblas_real_at(type, in[2], i));
+        tgblas_set_real(type, to, i, step->detail ? z.im : z.re);
+        if (fills_both) tgblas_set_real(type, next, i, z.im);
+    }
+}
+
 /* A step that neither touches an operand nor reduces. `from` is the type of in[0]. */
 static inline void tgblas_compute(const tgblas_step *step, tgblas_type from, int64_t n, void *to,
                                   void *const in[4]) {
@@ -101,6 +123,9 @@ static inline void tgblas_compute(const tgblas_step *step, tgblas_type from, int
             else
                 tgblas_set_real(step->type, to, i, tgblas_real_at(step->type, chosen, i));
         }
+    } else if (step->op == TGBLAS_DO_ROUND && step->detail == step->type) {
+        for (int64_t i = 0; i < n; i++)
+            tgblas_set_real(step->type, to, i, tgblas_real_for(step->type, from, in[0], i));
     } else if (step->op == TGBLAS_DO_ROUND) {
         for (int64_t i = 0; i < n; i++) {
             double rounded = 0;

@@ -3,10 +3,12 @@
  *     blas_eval(ctx, "let e = exp(s - row_max(s)); s = e / row_sum(e)", s);
  *
  * In ../formula/, arguments.h names the operands, expression.h and statement.h read the text into a
- * tree, plan.h and code.h make passes of that, cache.h keeps them, and run.h runs them. */
+ * tree, plan.h and code.h make passes of that, cache.h keeps them, and run.h runs them.
+ * ambiguity.h and ranges.h refuse what would give a plausible wrong answer. */
 #ifndef TGBLAS_CHECKED_CALLS_EVAL_H
 #define TGBLAS_CHECKED_CALLS_EVAL_H
 
+#include "../../backend/fp_environment.h"
 #include "../formula/run.h"
 #include "../steps/steps.h"
 
@@ -25,8 +27,11 @@ TGBLAS_API(cublasStatus_t, tgblas_eval, tgblas_caller caller, const char *text,
     tgblas_bind(b);
     tgblas_start(&run.call, caller, "blas_eval", 0);
     if (!text) TGBLAS_REFUSE(&run.call, "the formula is NULL");
+    tgblas_fp_environment callers;
+    tgblas_use_default_fp_environment(&callers);
     run.formula = tgblas_formula_for(&run.call, b);
     if (run.formula) tgblas_run_formula(&run);
+    tgblas_restore_fp_environment(&callers);
     return tgblas_end(&run.call);
 }
 

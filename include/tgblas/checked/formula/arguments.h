@@ -8,10 +8,10 @@
 enum { TGBLAS_MOST_OPERANDS = 16, TGBLAS_NUMBER = TGBLAS_REAL_NUMBER | TGBLAS_COMPLEX_NUMBER };
 
 typedef struct {
-    const char *name; /* from blas_as, or NULL */
-    int64_t kind;     /* a type, with the marks of kinds.h */
-    uint64_t bits;    /* an anchor, a host pointer or an integer */
-    tgblas_number number;
+    const char *name;     /* from blas_as, or NULL */
+    int64_t kind;         /* a type, with the marks of kinds.h */
+    uint64_t bits;        /* an anchor, a host pointer or an integer */
+    tgblas_number number; /* of an unsigned integer too, which shows if `bits` has wrapped */
 } tgblas_argument;
 
 static inline tgblas_argument tgblas_argument_of(const char *name, int32_t kind, uint64_t bits,
@@ -30,10 +30,10 @@ static inline tgblas_argument tgblas_pointer_argument(const char *name, tgblas_t
     return tgblas_argument_of(name, type | TGBLAS_POINTER, (uintptr_t)p, 0, 0);
 }
 static inline tgblas_argument tgblas_unsigned_argument(const char *name, uint64_t v) {
-    return tgblas_argument_of(name, +TGBLAS_INT64 | TGBLAS_REAL_NUMBER, v, 0, 0);
+    return tgblas_argument_of(name, +TGBLAS_INT64 | TGBLAS_REAL_NUMBER, v, (double)v, 0);
 }
 static inline tgblas_argument tgblas_integer_argument(const char *name, int64_t v) {
-    return tgblas_unsigned_argument(name, (uint64_t)v);
+    return tgblas_argument_of(name, +TGBLAS_INT64 | TGBLAS_REAL_NUMBER, (uint64_t)v, 0, 0);
 }
 static inline tgblas_argument tgblas_number_argument(const char *name, tgblas_type type, double re,
                                                      double im) {
@@ -108,7 +108,8 @@ TGBLAS_OUTLINED void tgblas_bind(tgblas_bindings *b) {
                  : tgblas_view_of(tgblas_ref_to(kind, address));
         tgblas_profile *profile = &b->profiles[i];
         profile->kind = kind & ~(TGBLAS_ARRAY | TGBLAS_CONST);
-        profile->marks = v->marks & (TGBLAS_CONJUGATED | TGBLAS_TRIANGLE);
+        profile->marks =
+            v->marks & (TGBLAS_CONJUGATED | TGBLAS_TRIANGLE | TGBLAS_ONE_SIZE | TGBLAS_NO_SIZE);
         profile->sizes.of[0] = tgblas_class_of(b, v->rows);
         profile->sizes.of[1] = tgblas_class_of(b, v->cols);
         profile->sizes.of[2] = tgblas_class_of(b, v->count);

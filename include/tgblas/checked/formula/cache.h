@@ -35,6 +35,7 @@ TGBLAS_COLD void tgblas_drop_formula(blas_ctx *ctx, tgblas_formula **link) {
     }
     tgblas_drop_list(&formula->plan.passes);
     tgblas_drop_list(&formula->plan.temporaries);
+    tgblas_drop_list(&formula->plan.searches);
     free(formula);
 }
 
@@ -42,12 +43,13 @@ TGBLAS_COLD void tgblas_drop_formulas(blas_ctx *ctx) {
     while (ctx->formulas) tgblas_drop_formula(ctx, &ctx->formulas);
 }
 
-/* Makes room for one more. That waits, so a recording puts it off. */
+/* Drops the least recently used formulas past the limit, except those that graphs hold. That waits,
+ * so a recording puts it off. */
 TGBLAS_COLD void tgblas_drop_oldest_formulas(blas_ctx *ctx) {
     if (tgblas_is_recording(ctx)) return;
-    int64_t kept = 1;
+    int64_t kept = 0;
     for (tgblas_formula **link = &ctx->formulas; *link;)
-        if ((*link)->holds || ++kept <= TGBLAS_MOST_FORMULAS)
+        if ((*link)->holds || ++kept <= TGBLAS_MOST_FORMULAS || kept == 1)
             link = &(*link)->next;
         else
             tgblas_drop_formula(ctx, link);
@@ -87,12 +89,14 @@ TGBLAS_COLD tgblas_formula *tgblas_blank_formula(tgblas_call *call, const tgblas
     return formula;
 }
 
-/* So other names, or sizes that happen to be equal, do not compile the same kernel again. */
-TGBLAS_COLD void tgblas_find_kernels(tgblas_call *call, tgblas_code_of_pass *code) {
-    for (const tgblas_formula *other = call->ctx->formulas; other; other = other->next)
+/* So other names, sizes that happen to be equal, or the repeats of an iteration do not compile the
+ * same kernel again. `formula` is the new one, and heads the context's list. */
+TGBLAS_COLD void tgblas_find_kernels(tgblas_call *call, const tgblas_formula *formula,
+                                     tgblas_code_of_pass *code) {
+    for (const tgblas_formula *other = formula; other; other = other->next)
         for (size_t i = 0; i < other->plan.passes.count; i++) {
             const tgblas_code_of_pass *known = &tgblas_passes_of(&other->plan)[i].code;
-            if (known->step_count != code->step_count ||
+            if (!known->kernels || known->step_count != code->step_count ||
                 memcmp(known->steps, code->steps, (size_t)code->step_count * sizeof *code->steps) !=
                     0)
                 continue;
@@ -105,20 +109,26 @@ TGBLAS_COLD void tgblas_find_kernels(tgblas_call *call, tgblas_code_of_pass *cod
     if (code->kernels) *code->kernels = none;
 }
 
+/* Puts it first in the context's list. */
 TGBLAS_COLD tgblas_formula *tgblas_new_formula(tgblas_call *call, const tgblas_bindings *b) {
+    blas_ctx *ctx = call->ctx;
     tgblas_formula *formula = tgblas_blank_formula(call, b);
     tgblas_reading *reading = tgblas_ok(call) ? (tgblas_reading *)calloc(1, sizeof *reading) : NULL;
     if (!reading) TGBLAS_FAIL(call, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");
-    if (reading) tgblas_read_formula(call, reading, b, formula->names);
+    if (reading) tgblas_read_formula(call, reading, b, formula->names, &formula->plan.searches);
     if (reading) tgblas_plan_formula(call, reading, &formula->plan);
     free(reading);
+    if (!formula) return NULL;
+    formula->next = ctx->formulas;
+    ctx->formulas = formula;
+    ctx->drop_formulas = tgblas_drop_formulas;
     for (size_t i = 0; tgblas_ok(call) && i < formula->plan.passes.count; i++)
-        tgblas_find_kernels(call, &tgblas_passes_of(&formula->plan)[i].code);
-    if (tgblas_ok(call))
-        tgblas_drop_oldest_formulas(call->ctx);
-    else if (formula)
-        tgblas_drop_formula(call->ctx, &formula);
-    call->ctx->drop_formulas = tgblas_drop_formulas;
+        tgblas_find_kernels(call, formula, &tgblas_passes_of(&formula->plan)[i].code);
+    if (!tgblas_ok(call)) {
+        tgblas_drop_formula(ctx, &ctx->formulas);
+        return NULL;
+    }
+    tgblas_drop_oldest_formulas(ctx);
     return formula;
 }
 
@@ -152,14 +162,14 @@ static inline tgblas_formula *tgblas_formula_for(tgblas_call *call, const tgblas
     tgblas_formula **link = &ctx->formulas;
     while (*link && !tgblas_was_read_for(*link, b)) link = &(*link)->next;
     tgblas_formula *formula = *link;
-    if (formula)
+    if (formula) {
         *link = formula->next;
-    else
+        formula->next = ctx->formulas;
+        ctx->formulas = formula;
+    } else {
         formula = tgblas_new_formula(call, b);
-    if (!formula) return NULL;
-    formula->next = ctx->formulas;
-    ctx->formulas = formula;
-    if (tgblas_is_recording(ctx)) tgblas_hold_formula(call, formula);
+    }
+    if (formula && tgblas_is_recording(ctx)) tgblas_hold_formula(call, formula);
     return formula;
 }
 

@@ -8,13 +8,22 @@ static inline tgblas_pass *tgblas_current_pass(const tgblas_planner *p) {
     return &tgblas_passes_of(p->plan)[p->current];
 }
 
-/* Whether it is a reduction that an earlier pass has left in a temporary. */
-static inline bool tgblas_is_kept(const tgblas_planner *p, int32_t n) {
-    return tgblas_is_reduction(p->nodes[n].step.op) && p->of[n].pass < p->current;
+/* The pass that can leave a reduction, or a node that has a store, in a temporary. */
+static inline int32_t tgblas_producer_of(const tgblas_planner *p, int32_t n) {
+    return p->of[p->of[n].store ? p->of[n].store : n].pass;
 }
 
+/* Whether an earlier pass has left it in a temporary. */
+static inline bool tgblas_is_kept(const tgblas_planner *p, int32_t n) {
+    return (tgblas_is_reduction(p->nodes[n].step.op) || p->of[n].store) &&
+           tgblas_producer_of(p, n) < p->current;
+}
+
+/* A temporary is stored only if a later pass, which has been written already, reads it. */
 static inline bool tgblas_is_task(const tgblas_planner *p, int32_t n) {
+    const tgblas_placing *input = &p->of[p->nodes[n].step.in[0]];
     return p->of[n].is_reached && p->of[n].pass == p->current &&
+           (input->store != n || input->temporary) &&
            (tgblas_is_root(&p->nodes[n]) || tgblas_is_reduction(p->nodes[n].step.op));
 }
 
@@ -55,15 +64,27 @@ static inline tgblas_step tgblas_step_for(int32_t op, tgblas_type type, int32_t 
     return tgblas_node_for(op, type, from, 0, 0).step;
 }
 
-TGBLAS_COLD int32_t tgblas_temporary_slot(tgblas_planner *p, int32_t n) {
+/* Returns its number from 1. One that only later passes use is taken again. */
+TGBLAS_COLD int32_t tgblas_take_temporary(tgblas_planner *p, int32_t n) {
+    tgblas_kept wanted = {tgblas_sizes_of_value(&p->nodes[n]), p->nodes[n].step.type,
+                          TGBLAS_NO_OPERAND, tgblas_producer_of(p, n)};
+    for (int32_t i = 0; i < p->bindings->count; i++)
+        if ((tgblas_axes_of(wanted.sizes) & 3) == 3 &&
+            !memcmp(&p->bindings->profiles[i].sizes, &wanted.sizes, 2))
+            wanted.layout = i;
     tgblas_list *list = &p->plan->temporaries;
-    tgblas_kept *kept =
-        p->of[n].temporary ? NULL : (tgblas_kept *)tgblas_push(p->call, list, sizeof *kept);
-    if (kept) {
-        kept->sizes = tgblas_sizes_of_value(&p->nodes[n]);
-        kept->type = p->nodes[n].step.type;
-        p->of[n].temporary = (int32_t)list->count;
-    }
+    size_t i = 0;
+    for (const tgblas_kept *kept = (const tgblas_kept *)list->items; i < list->count; i++)
+        if (kept[i].producer > p->current && kept[i].type == wanted.type &&
+            tgblas_same_sizes(kept[i].sizes, wanted.sizes))
+            break;
+    if (i == list->count && !tgblas_push(p->call, list, sizeof wanted)) return 0;
+    ((tgblas_kept *)list->items)[i] = wanted;
+    return (int32_t)i + 1;
+}
+
+TGBLAS_COLD int32_t tgblas_temporary_slot(tgblas_planner *p, int32_t n) {
+    if (!p->of[n].temporary) p->of[n].temporary = tgblas_take_temporary(p, n);
     return tgblas_slot_for(p, TGBLAS_FROM_TEMPORARY, p->of[n].temporary - 1, false);
 }
 
@@ -82,8 +103,12 @@ TGBLAS_COLD int32_t tgblas_emit_node(tgblas_planner *p, int32_t n, bool looping)
         step.detail = code->reductions++;
     else if (step.op == TGBLAS_DO_POSITION)
         step.slot = tgblas_slot_for(p, TGBLAS_FROM_POSITION, axis, false);
+    else if (step.slot == TGBLAS_NO_OPERAND && step.op == TGBLAS_DO_STORE)
+        step.slot = tgblas_temporary_slot(p, node->step.in[0]);
     else if (step.slot == TGBLAS_NO_OPERAND)
-        step.slot = tgblas_slot_for(p, TGBLAS_FROM_SIZE, node->sizes.of[axis], false);
+        step.slot = tgblas_slot_for(
+            p, TGBLAS_FROM_SIZE,
+            axis ? node->sizes.of[1] : node->sizes.of[0] | node->sizes.of[1] << 8, false);
     else if (step.op >= TGBLAS_DO_GIVEN && step.op <= TGBLAS_DO_STORE) {
         const tgblas_origin origin = step.op == TGBLAS_DO_GIVEN    ? TGBLAS_FROM_NUMBER
                                      : step.op == TGBLAS_DO_LOAD   ? TGBLAS_FROM_INPUT
@@ -95,7 +120,10 @@ TGBLAS_COLD int32_t tgblas_emit_node(tgblas_planner *p, int32_t n, bool looping)
     if (step.op == TGBLAS_DO_LOAD) code->read |= slot;
     if (step.op == TGBLAS_DO_STORE) code->written |= slot;
     if (step.op == TGBLAS_DO_STORE && step.in[2]) code->guarded |= slot;
-    p->plan->can_fail |= step.op == TGBLAS_DO_RAISE;
+    code->starts_slowly |=
+        !looping && step.type == TGBLAS_D && code->precision == TGBLAS_S &&
+        (step.op == TGBLAS_DO_POWER || (tgblas_is_function(step.op) && step.op > TGBLAS_DO_sqrt));
+    if (step.op == TGBLAS_DO_RAISE) p->plan->faults = p->tree->faults;
     return tgblas_emit(p, step);
 }
 
@@ -173,14 +201,17 @@ TGBLAS_COLD void tgblas_survey_pass(tgblas_planner *p) {
 TGBLAS_COLD void tgblas_choose_main_slot(tgblas_planner *p) {
     tgblas_pass *pass = tgblas_current_pass(p);
     int32_t best = 0;
-    for (int32_t slot = 0; slot < pass->source_count; slot++) {
+    for (int32_t slot = 0; slot < pass->source_count && tgblas_ok(p->call); slot++) {
         const tgblas_source *source = &pass->sources[slot];
-        if (source->origin > TGBLAS_FROM_OUTPUT ||
+        if (source->origin > TGBLAS_FROM_TEMPORARY ||
             !((pass->code.read | pass->code.written) >> slot & 1))
             continue;
+        const bool is_temporary = source->origin == TGBLAS_FROM_TEMPORARY;
+        const tgblas_sizes sizes =
+            is_temporary ? ((const tgblas_kept *)p->plan->temporaries.items)[source->index].sizes
+                         : p->bindings->profiles[source->index].sizes;
         const int32_t score =
-            2 * __builtin_popcount(tgblas_axes_of(p->bindings->profiles[source->index].sizes)) +
-            source->origin;
+            3 * __builtin_popcount(tgblas_axes_of(sizes)) + (is_temporary ? -1 : source->origin);
         if (score > best) pass->code.main_slot = slot;
         if (score > best) best = score;
     }
@@ -200,24 +231,23 @@ TGBLAS_COLD void tgblas_defer_outputs(tgblas_planner *p, uint32_t *read_later) {
 }
 
 /* The last pass is written first, because that shows which reductions have to be kept. */
-TGBLAS_COLD void tgblas_plan_formula(tgblas_call *call, const tgblas_reading *r,
+TGBLAS_COLD void tgblas_plan_formula(tgblas_call *call, tgblas_reading *r,
                                      tgblas_plan_of_formula *plan) {
-    const tgblas_tree *tree = &r->parser.tree;
-    const size_t bytes = (size_t)tree->count * sizeof(tgblas_placing);
-    tgblas_planner p = {call,
-                        r->parser.bindings,
-                        tree->nodes,
-                        tree->count,
-                        (tgblas_placing *)tgblas_host_buffer(call, bytes),
-                        plan,
-                        0,
-                        {NULL, 0, 0},
-                        0};
+    tgblas_tree *tree = &r->parser.tree;
+    const size_t bytes = 2 * (size_t)tree->count * sizeof(tgblas_placing);
+    tgblas_planner p = {call,         r->parser.bindings,
+                        tree,         tree->nodes,
+                        tree->count,  (tgblas_placing *)tgblas_host_buffer(call, bytes),
+                        plan,         0,
+                        {NULL, 0, 0}, 0};
     if (!p.of) return;
     memset(p.of, 0, bytes);
     for (int32_t i = 0; i < r->root_count; i++) p.of[r->roots[i]].is_reached = true;
     plan->written = r->parser.written;
     plan->indexed = r->parser.indexed;
+    for (int32_t i = 0; i < p.bindings->count; i++)
+        plan->has_empty_operand |=
+            tgblas_axes_with(p.bindings->profiles[i].sizes, TGBLAS_NONE) != 0;
     tgblas_place_all(&p);
     uint32_t read_later = 0;
     for (p.current = (int32_t)plan->passes.count - 1; p.current >= 0 && tgblas_ok(call);

@@ -1,4 +1,6 @@
-/* Parsing an expression, by recursive descent, straight into terms. */
+/* Parsing an expression straight into terms, by operator precedence. What is still open is kept on
+ * a stack in the parser, so nesting in the user's text costs none of the thread's stack. Only a
+ * rule's text is parsed by recursion, and rules nest no more than ten deep. */
 #ifndef TGBLAS_CHECKED_FORMULA_EXPRESSION_H
 #define TGBLAS_CHECKED_FORMULA_EXPRESSION_H
 
@@ -15,21 +17,50 @@ typedef struct {
     int32_t met;
     tgblas_term terms[2];
     tgblas_mistake misfits[2];
+    uint64_t
+        two_way; /* the set of lets whose two readings differ: this one, and those that it uses */
 } tgblas_let;
+
+/* Precedences, from the loosest. Only its closing token ends a bracket, or the ? of a ?:. */
+enum {
+    TGBLAS_BRACKET = -1,
+    TGBLAS_CONDITIONAL,
+    TGBLAS_OR,
+    TGBLAS_AND,
+    TGBLAS_EQUALITY,
+    TGBLAS_RELATIONAL,
+    TGBLAS_ADDITIVE,
+    TGBLAS_MULTIPLICATIVE,
+    TGBLAS_UNARY
+};
+
+/* An operator or a bracket that waits for its last argument. */
+typedef struct {
+    tgblas_word token; /* before a bracket, the name of the function or the operand */
+    int32_t precedence;
+    char closing;
+    int32_t count; /* of the arguments so far, of which it keeps two */
+    tgblas_term arguments[2];
+} tgblas_pending;
 
 typedef struct {
     tgblas_tree tree;
     const tgblas_bindings *bindings;
-    const char *const *names;
     const char *at;
     int32_t depth, met;
+    uint64_t two_way;     /* such lets in this statement */
     bool upright;         /* the second reading */
     tgblas_term *letters; /* in a rule's text, what a to z stand for; otherwise NULL */
 
     tgblas_term current[TGBLAS_MOST_OPERANDS]; /* each operand's value, as of this statement */
     uint32_t read, indexed, written, turned;   /* sets of operands; turned: written the other way */
     tgblas_let lets[TGBLAS_LONGEST_FORMULA / 8 + 1];
-    int32_t let_count;
+    int32_t let_count, two_way_count;
+
+    /* Each level of nesting holds at most one of each precedence. Twice that leaves room for rules.
+     */
+    tgblas_pending pending[2 * TGBLAS_UNARY * TGBLAS_DEEPEST_FORMULA];
+    int32_t pending_count;
 } tgblas_parser;
 
 TGBLAS_COLD tgblas_term tgblas_expression(tgblas_parser *p);
@@ -59,17 +90,29 @@ TGBLAS_COLD void tgblas_expect(tgblas_parser *p, const char *token) {
                   "expected '%s'", token);
 }
 
-/* An operator or a function, on one or two terms. */
+/* A float holds the outcome of a test as well as a double does. */
+static inline uint8_t tgblas_rank_of_test(uint8_t rank) {
+    return rank == TGBLAS_RANK_DOUBLE ? (uint8_t)TGBLAS_RANK_SCALAR : rank;
+}
+
+/* An operator or a function, on one or two terms. The user's own sets the type in which all of its
+ * rule is done. */
 TGBLAS_COLD tgblas_term tgblas_apply(tgblas_parser *p, tgblas_word name,
                                      const tgblas_term *arguments, int32_t count) {
     tgblas_tree *tree = &p->tree;
     const tgblas_rule_of_formula *rule =
         tgblas_is_stuck(p) ? NULL : tgblas_rule_for(tree, name, arguments, count);
-    tgblas_term letters[9] = {{0, 0, 0, 0, {{0, 0, 0, 0}}, false}}, result = letters[0];
+    tgblas_term letters[9], result = tgblas_term_of(0);
     if (!rule) return result;
+    const uint8_t rank = tgblas_rank_of(tree, arguments, count);
+    if (!p->letters) tree->working = rank == TGBLAS_RANK_FLOAT ? tree->precision : +TGBLAS_D;
+    memset(letters, 0, sizeof letters);
     for (int32_t i = 0; i < count; i++) {
-        letters[i].re = arguments[i].re;
-        letters[i].im = arguments[i].im;
+        const int32_t re = arguments[i].re;
+        tgblas_set_parts(tree, &letters[i],
+                         tgblas_is_integer_node(tree, re) ? re
+                                                          : tgblas_rounded(tree, re, tree->working),
+                         arguments[i].im);
     }
     if (rule->text) {
         const char *const at = p->at;
@@ -85,6 +128,8 @@ TGBLAS_COLD tgblas_term tgblas_apply(tgblas_parser *p, tgblas_word name,
         result = tgblas_primitive(tree, rule->op, letters[0], letters[1]);
     }
     for (int32_t i = 0; i < count; i++) tgblas_inherit(tree, p->bindings, &result, &arguments[i]);
+    tgblas_check_arguments(tree, p->bindings, arguments, count);
+    result.rank = strchr("<>=!", *name.start) ? tgblas_rank_of_test(rank) : rank;
     return result;
 }
 
@@ -99,9 +144,14 @@ TGBLAS_COLD tgblas_term tgblas_by_rule(tgblas_parser *p, const char *name, tgbla
 /* 0 or 1. */
 static inline tgblas_term tgblas_truth_of(tgblas_parser *p, tgblas_term t) {
     const int32_t op = p->tree.nodes[t.re].step.op;
+    t.rank = tgblas_rank_of_test(t.rank);
     return op >= TGBLAS_DO_LESS && op <= TGBLAS_DO_EQUAL
                ? t
                : tgblas_by_rule(p, "!=", t, tgblas_term_of(tgblas_integer_node(&p->tree, 0)));
+}
+
+static inline tgblas_type tgblas_type_of_literals(const tgblas_parser *p) {
+    return p->letters ? p->tree.working : +TGBLAS_D;
 }
 
 /* strtod gets digits and an exponent only, because its decimal point depends on the locale. */
@@ -131,19 +181,15 @@ TGBLAS_COLD int32_t tgblas_literal(tgblas_parser *p) {
     if (!is_real && overflows) TGBLAS_OBJECT(&p->tree, "this integer does not fit in 64 bits");
     if (!is_real) return tgblas_integer_node(&p->tree, integer);
     (void)snprintf(digits + count, 32, "e%" PRId64, exponent);
-    return tgblas_real_node(&p->tree, p->tree.precision == TGBLAS_S ? (double)strtof(digits, NULL)
-                                                                    : strtod(digits, NULL));
-}
-
-/* After the opening bracket. Returns how many there were, of which it keeps the first two. */
-TGBLAS_COLD int32_t tgblas_list_of_terms(tgblas_parser *p, const char *closing,
-                                         tgblas_term terms[2]) {
-    int32_t count = 0;
-    if (tgblas_accept(p, closing)) return 0;
-    do terms[count++ > 0] = tgblas_expression(p);
-    while (tgblas_accept(p, ","));
-    tgblas_expect(p, closing);
-    return count;
+    const double value = strtod(digits, NULL);
+    const bool is_float = p->tree.precision == TGBLAS_S;
+    const float nearest = is_float ? strtof(digits, NULL) : 0;
+    int64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    /* A double that lands on the tie between two floats moves off it, so the float is rounded once.
+     */
+    if (is_float && (float)value != nearest) bits += (double)nearest > value ? 1 : -1;
+    return tgblas_constant_node(&p->tree, tgblas_type_of_literals(p), bits);
 }
 
 /* The place of a word in a list, or -1. */
@@ -152,11 +198,9 @@ TGBLAS_COLD int32_t tgblas_place_among(tgblas_word word, const char *const *list
     return count - 1;
 }
 
-TGBLAS_COLD tgblas_term tgblas_function_call(tgblas_parser *p, tgblas_word name) {
+TGBLAS_COLD tgblas_term tgblas_function_call(tgblas_parser *p, tgblas_word name,
+                                             const tgblas_term *terms, int32_t count) {
     tgblas_tree *tree = &p->tree;
-    tgblas_term terms[] = {tgblas_term_of(0), tgblas_term_of(0)};
-    const int32_t count = tgblas_list_of_terms(p, ")", terms);
-    tgblas_point_at(p, name.start);
     if (*name.start == '_' && !p->letters)
         TGBLAS_OBJECT(tree, "no function '%.*s'", name.length, name.start);
 
@@ -169,7 +213,6 @@ TGBLAS_COLD tgblas_term tgblas_function_call(tgblas_parser *p, tgblas_word name)
     const tgblas_word stem = {name.start + (axes < 3 ? 4 : 0), name.length - (axes < 3 ? 4 : 0)};
     const int32_t axis = tgblas_place_among(name, TGBLAS_LIST(positions)),
                   which = tgblas_place_among(stem, TGBLAS_LIST(reductions));
-    const bool is_mean = which == 5, adds = is_mean || which == 0;
     if (axis < 0 && (which < 0 || (axes == 3 && count != 1 && (which == 1 || which == 2))))
         return tgblas_apply(p, name, terms, count);
     if (count != (axis < 0))
@@ -178,20 +221,22 @@ TGBLAS_COLD tgblas_term tgblas_function_call(tgblas_parser *p, tgblas_word name)
     if (axis >= 0) {
         tgblas_term position = tgblas_term_of(tgblas_position_node(tree, axis, TGBLAS_FREE));
         position.sizes.of[axis] = TGBLAS_FREE;
-        p->met |= axis < 2 ? TGBLAS_MET_MATRIX : 0;
+        if (axis == 2) return position;
+        position.usage.flags = (uint16_t)(TGBLAS_USES_POSITION << axis | TGBLAS_USES_TWO_AXES);
+        p->met |= TGBLAS_MET_MATRIX;
         return position;
     }
-    if (terms[0].im && !adds)
+    const int32_t op = TGBLAS_DO_SUM + which;
+    if (terms[0].im && op != TGBLAS_DO_SUM && op != TGBLAS_MEAN)
         TGBLAS_OBJECT(tree, "'%.*s' does not take complex numbers", name.length, name.start);
     p->met |= axes < 3 ? TGBLAS_MET_LINES : 0;
-    if (is_mean) terms[0] = tgblas_by_rule(p, "_real", terms[0], tgblas_term_of(0));
-    const tgblas_term result =
-        tgblas_reduction(tree, TGBLAS_DO_SUM + (adds ? 0 : which), axes, terms[0], &terms[1]);
-    return is_mean ? tgblas_by_rule(p, "/", result, terms[1]) : result;
+    tgblas_term result = tgblas_reduction(tree, op, axes, terms[0]);
+    result.usage = tgblas_reduced_usage(tree, p->bindings, name, terms[0].usage, axes);
+    return result;
 }
 
 static inline int32_t tgblas_operand_named(const tgblas_parser *p, tgblas_word name) {
-    return tgblas_place_among(name, p->names, p->bindings->count);
+    return tgblas_place_among(name, p->tree.names, p->bindings->count);
 }
 
 static inline const tgblas_let *tgblas_let_named(const tgblas_parser *p, tgblas_word name) {
@@ -219,7 +264,7 @@ TGBLAS_COLD tgblas_term tgblas_value_of_operand(tgblas_parser *p, int32_t operan
     p->read |= 1U << operand;
     if (p->bindings->profiles[operand].kind & TGBLAS_POINTER && !(p->written >> operand & 1))
         TGBLAS_OBJECT(&p->tree, "the host pointer '%s' is read before it is assigned",
-                      p->names[operand]);
+                      p->tree.names[operand]);
     tgblas_term term = p->current[operand];
     if (!p->upright || !(met & TGBLAS_MET_ROW)) return term;
     if (!(met & TGBLAS_MET_COLUMN)) return tgblas_turned_term(&p->tree, term);
@@ -227,11 +272,11 @@ TGBLAS_COLD tgblas_term tgblas_value_of_operand(tgblas_parser *p, int32_t operan
     return term;
 }
 
-TGBLAS_COLD tgblas_term tgblas_subscript(tgblas_parser *p, tgblas_word name, int32_t operand) {
+TGBLAS_COLD tgblas_term tgblas_subscript(tgblas_parser *p, tgblas_word name, tgblas_term index[2],
+                                         int32_t count) {
     tgblas_tree *tree = &p->tree;
-    tgblas_term index[] = {tgblas_term_of(0), tgblas_term_of(tgblas_integer_node(tree, 0))};
-    const int32_t count = tgblas_list_of_terms(p, "]", index);
-    tgblas_point_at(p, name.start);
+    const int32_t operand = tgblas_operand_named(p, name);
+    if (count < 2) index[1].re = tgblas_integer_node(tree, 0);
     const tgblas_view *v = operand < 0 ? NULL : &p->bindings->views[operand];
     if (!v || tgblas_is_on_host(v)) {
         TGBLAS_OBJECT(tree, "'%.*s' is indexed, but it is no array or view", name.length,
@@ -242,20 +287,19 @@ TGBLAS_COLD tgblas_term tgblas_subscript(tgblas_parser *p, tgblas_word name, int
         TGBLAS_OBJECT(tree,
                       "'%s' is "
                       "%" PRId64 "x%" PRId64 ", so it needs %s indices",
-                      p->names[operand], v->rows, v->cols,
+                      p->tree.names[operand], v->rows, v->cols,
                       tgblas_is_vector(v) ? "one or two" : "two");
     for (int32_t i = 0; i < 2 && tree->has_infinite_integer; i++)
         index[i].re = tgblas_saturated(tree, index[i].re, TGBLAS_INT64);
     if (!tgblas_is_integer_node(tree, index[0].re) || !tgblas_is_integer_node(tree, index[1].re))
         TGBLAS_ADVISE(tree, "div(value, 1) truncates to one", "an index of '%s' is no integer",
-                      p->names[operand]);
+                      p->tree.names[operand]);
     p->indexed |= 1U << operand;
     return tgblas_element_term(tree, p->bindings, operand, count == 1 && v->cols != 1, index);
 }
 
 TGBLAS_COLD tgblas_term tgblas_named_term(tgblas_parser *p, tgblas_word name) {
     tgblas_tree *tree = &p->tree;
-    if (tgblas_accept(p, "(")) return tgblas_function_call(p, name);
     if (p->letters && name.length == 1) {
         const char letter = *name.start;
         if (letter < 'u') return p->letters[letter - 'a'];
@@ -265,95 +309,169 @@ TGBLAS_COLD tgblas_term tgblas_named_term(tgblas_parser *p, tgblas_word name) {
     }
     const int32_t operand = p->letters ? -1 : tgblas_operand_named(p, name);
     const tgblas_let *let = p->letters ? NULL : tgblas_let_named(p, name);
-    if ((operand >= 0 || let) && tgblas_accept(p, "[")) return tgblas_subscript(p, name, operand);
     if (operand >= 0) return tgblas_value_of_operand(p, operand);
     if (let) {
         p->met |= let->met;
+        p->two_way |= let->two_way;
         if (!tree->misfit.place) tree->misfit = let->misfits[p->upright];
         return let->terms[p->upright];
     }
     if (!tgblas_word_is(name, "INFINITY") && !tgblas_word_is(name, "NAN"))
         TGBLAS_OBJECT(tree, "no operand '%.*s'", name.length, name.start);
     return tgblas_term_of(
-        tgblas_real_node(tree, *name.start == 'I' ? __builtin_inf() : __builtin_nan("")));
+        tgblas_real_node(tree, tgblas_type_of_literals(p),
+                         *name.start == 'I' ? __builtin_inf() : __builtin_nan("")));
 }
 
-/* Whether the parser may go one level deeper. The caller undoes it. */
-static inline bool tgblas_descend(tgblas_parser *p) {
-    if (p->depth++ > TGBLAS_DEEPEST_FORMULA && !p->letters) {
+/* Binary operators do not count as nesting. */
+static inline bool tgblas_nests(int32_t precedence) {
+    return precedence <= TGBLAS_CONDITIONAL || precedence == TGBLAS_UNARY;
+}
+
+TGBLAS_COLD tgblas_pending *tgblas_push_pending(tgblas_parser *p, tgblas_word token,
+                                                int32_t precedence, char closing) {
+    tgblas_pending *pending = &p->pending[p->pending_count++];
+    memset(pending, 0, sizeof *pending);
+    pending->token = token;
+    pending->precedence = precedence;
+    pending->closing = closing;
+    p->depth += tgblas_nests(precedence);
+    if (p->depth > TGBLAS_DEEPEST_FORMULA && !p->letters) {
         tgblas_point_at(p, p->at);
         TGBLAS_OBJECT(&p->tree, "the formula nests more than %d deep", TGBLAS_DEEPEST_FORMULA);
     }
-    return !tgblas_is_stuck(p);
+    return pending;
 }
 
-TGBLAS_COLD tgblas_term tgblas_factor(tgblas_parser *p) {
-    tgblas_term term = tgblas_term_of(0);
-    const char *const start = p->at = tgblas_past_blanks(p->at);
-    const tgblas_word name = tgblas_word_at(start), sign = {start, 1};
-    tgblas_point_at(p, start);
-    p->at += name.length;
-    if (name.length) return tgblas_named_term(p, name);
-    if (tgblas_is_digit(start[*start == '.'])) return tgblas_term_of(tgblas_literal(p));
-    if (tgblas_accept(p, "(")) {
-        term = tgblas_expression(p);
-        tgblas_expect(p, ")");
-    } else if (tgblas_accept(p, "-") || tgblas_accept(p, "+") || tgblas_accept(p, "!")) {
-        if (tgblas_descend(p)) term = tgblas_factor(p);
-        p->depth--;
-        tgblas_point_at(p, start);
-        term = tgblas_apply(p, sign, &term, 1);
+static inline void tgblas_add_argument(tgblas_pending *pending, const tgblas_term *term) {
+    pending->arguments[pending->count++ > 0] = *term;
+}
+
+/* The value of the top of the stack, which is then popped. `last` is NULL for empty brackets. */
+TGBLAS_COLD tgblas_term tgblas_pop_pending(tgblas_parser *p, const tgblas_term *last) {
+    tgblas_pending *top = &p->pending[p->pending_count - 1];
+    tgblas_term *arguments = top->arguments, value;
+    tgblas_point_at(p, top->token.start);
+    if (last && top->precedence != TGBLAS_CONDITIONAL) tgblas_add_argument(top, last);
+    if (top->precedence == TGBLAS_OR || top->precedence == TGBLAS_AND) {
+        const bool is_or = top->precedence == TGBLAS_OR;
+        for (int32_t i = 0; i < 2; i++) arguments[i] = tgblas_truth_of(p, arguments[i]);
+        const tgblas_term branches[] = {arguments[1],
+                                        tgblas_term_of(tgblas_integer_node(&p->tree, is_or))};
+        value =
+            tgblas_choice(&p->tree, p->bindings, arguments[0], branches[is_or], branches[!is_or]);
+    } else if (last && top->precedence == TGBLAS_CONDITIONAL) {
+        value = tgblas_choice(&p->tree, p->bindings, tgblas_truth_of(p, arguments[0]), arguments[1],
+                              *last);
+    } else if (top->precedence != TGBLAS_BRACKET) {
+        value = tgblas_apply(p, top->token, arguments, top->count);
+    } else if (top->closing == ']') {
+        value = tgblas_subscript(p, top->token, arguments, top->count);
     } else {
-        TGBLAS_ADVISE(&p->tree, *start == '*' && start[-1] == '*' ? "a power is pow(a, b)" : NULL,
-                      "expected a value");
+        value = top->token.length ? tgblas_function_call(p, top->token, arguments, top->count)
+                                  : arguments[0];
     }
-    return term;
+    p->depth -= tgblas_nests(top->precedence);
+    p->pending_count--;
+    return value;
 }
 
-/* Factors, joined by operators that bind at least so tightly. */
-TGBLAS_COLD tgblas_term tgblas_operation(tgblas_parser *p, int32_t tightness) {
-    static const struct {
-        const char *token;
-        int32_t tightness;
-    } operators[] = {{"||", 0}, {"&&", 1}, {"==", 2}, {"!=", 2}, {"<=", 3}, {">=", 3}, {"<", 3},
-                     {">", 3},  {"+", 4},  {"-", 4},  {"*", 5},  {"/", 5},  {"%", 5}};
-    tgblas_term left = tgblas_factor(p);
-    for (;;) {
-        int32_t i = TGBLAS_COUNT_OF(operators), found = -1;
-        const char *const place = tgblas_past_blanks(p->at);
-        while (i-- > 0)
-            if (*place == *operators[i].token &&
-                (!operators[i].token[1] || place[1] == operators[i].token[1]))
-                found = i;
-        if (found < 0 || operators[found].tightness < tightness ||
-            !tgblas_accept(p, operators[found].token))
-            return left;
-        const tgblas_term right = tgblas_operation(p, operators[found].tightness + 1);
-        tgblas_point_at(p, place);
-        if (operators[found].tightness > 1) {
-            left = tgblas_by_rule(p, operators[found].token, left, right);
-            continue;
+/* Pushes unary operators and opening brackets, and returns the first value after them. */
+TGBLAS_COLD tgblas_term tgblas_factor(tgblas_parser *p) {
+    while (!tgblas_is_stuck(p)) {
+        const char *const start = p->at = tgblas_past_blanks(p->at);
+        const tgblas_word name = tgblas_word_at(start), sign = {start, 1};
+        const bool is_known =
+            !p->letters && (tgblas_operand_named(p, name) >= 0 || tgblas_let_named(p, name));
+        tgblas_point_at(p, start);
+        p->at += name.length;
+        const char *const closing = tgblas_accept(p, "(")               ? ")"
+                                    : is_known && tgblas_accept(p, "[") ? "]"
+                                                                        : NULL;
+        if (closing) {
+            (void)tgblas_push_pending(p, name, TGBLAS_BRACKET, *closing);
+            if (name.length && tgblas_accept(p, closing)) return tgblas_pop_pending(p, NULL);
+        } else if (name.length) {
+            return tgblas_named_term(p, name);
+        } else if (tgblas_is_digit(start[*start == '.'])) {
+            return tgblas_term_of(tgblas_literal(p));
+        } else if (tgblas_accept(p, "-") || tgblas_accept(p, "+") || tgblas_accept(p, "!")) {
+            (void)tgblas_push_pending(p, sign, TGBLAS_UNARY, 0);
+        } else {
+            TGBLAS_ADVISE(&p->tree,
+                          *start == '*' && start[-1] == '*' ? "a power is pow(a, b)" : NULL,
+                          "expected a value");
         }
-        const bool is_or = *place == '|';
-        const tgblas_term test = tgblas_truth_of(p, left), then = tgblas_truth_of(p, right),
-                          settled = tgblas_term_of(tgblas_integer_node(&p->tree, is_or));
-        left = tgblas_choice(&p->tree, p->bindings, test, is_or ? settled : then,
-                             is_or ? then : settled);
     }
+    return tgblas_term_of(0);
+}
+
+/* Sets *token to the binary operator or the ? that starts there, and returns its precedence. With
+ * none, the token is empty, and binds as loosely as a ?. */
+TGBLAS_COLD int32_t tgblas_operator_at(const char *at, tgblas_word *token) {
+    static const struct {
+        char text[4];
+        int32_t precedence;
+    } operators[] = {{"?", TGBLAS_CONDITIONAL},    {"||", TGBLAS_OR},
+                     {"&&", TGBLAS_AND},           {"==", TGBLAS_EQUALITY},
+                     {"!=", TGBLAS_EQUALITY},      {"<=", TGBLAS_RELATIONAL},
+                     {">=", TGBLAS_RELATIONAL},    {"<", TGBLAS_RELATIONAL},
+                     {">", TGBLAS_RELATIONAL},     {"+", TGBLAS_ADDITIVE},
+                     {"-", TGBLAS_ADDITIVE},       {"*", TGBLAS_MULTIPLICATIVE},
+                     {"/", TGBLAS_MULTIPLICATIVE}, {"%", TGBLAS_MULTIPLICATIVE},
+                     {"", TGBLAS_CONDITIONAL}};
+    int32_t i = 0;
+    while (strncmp(at, operators[i].text, strlen(operators[i].text)) != 0) i++;
+    token->start = at;
+    token->length = (int32_t)strlen(operators[i].text);
+    return operators[i].precedence;
+}
+
+/* After a value within a bracket or after a ?. Returns whether another value must follow. */
+TGBLAS_COLD bool tgblas_continue_bracket(tgblas_parser *p, tgblas_term *value) {
+    tgblas_pending *top = &p->pending[p->pending_count - 1];
+    const char closing[] = {top->closing, 0};
+    if (top->closing == ':') {
+        tgblas_expect(p, closing);
+        top->precedence = TGBLAS_CONDITIONAL;
+    } else if (!top->token.length || !tgblas_accept(p, ",")) {
+        tgblas_expect(p, closing);
+        *value = tgblas_pop_pending(p, value);
+        return false;
+    }
+    tgblas_add_argument(top, value);
+    return true;
 }
 
 TGBLAS_COLD tgblas_term tgblas_expression(tgblas_parser *p) {
-    tgblas_term term = tgblas_descend(p) ? tgblas_operation(p, 0) : tgblas_term_of(0);
-    if (tgblas_accept(p, "?")) {
-        const char *const place = p->at - 1;
-        const tgblas_term a = tgblas_expression(p);
-        tgblas_expect(p, ":");
-        const tgblas_term b = tgblas_expression(p);
-        tgblas_point_at(p, place);
-        term = tgblas_choice(&p->tree, p->bindings, tgblas_truth_of(p, term), a, b);
+    const int32_t base = p->pending_count, depth = p->depth;
+    tgblas_term value = tgblas_factor(p);
+    while (!tgblas_is_stuck(p)) {
+        tgblas_word token;
+        const int32_t next = tgblas_operator_at(tgblas_past_blanks(p->at), &token);
+        const bool is_open = p->pending_count > base, is_question = *token.start == '?';
+        const int32_t last = is_open ? p->pending[p->pending_count - 1].precedence : TGBLAS_BRACKET;
+        if (last == next && (next == TGBLAS_EQUALITY || next == TGBLAS_RELATIONAL)) {
+            tgblas_point_at(p, token.start);
+            TGBLAS_ADVISE(&p->tree, "write a < x && x < b, or (a < x) < b to compare the 0 or 1",
+                          "'%.*s' follows another comparison", token.length, token.start);
+        } else if (last >= next + is_question) { /* ?: groups from the right */
+            value = tgblas_pop_pending(p, &value);
+        } else if (token.length) {
+            p->at = token.start + token.length;
+            tgblas_add_argument(is_question ? tgblas_push_pending(p, token, TGBLAS_BRACKET, ':')
+                                            : tgblas_push_pending(p, token, next, 0),
+                                &value);
+            value = tgblas_factor(p);
+        } else if (!is_open) {
+            break;
+        } else if (tgblas_continue_bracket(p, &value)) {
+            value = tgblas_factor(p);
+        }
     }
-    p->depth--;
-    return term;
+    p->pending_count = base;
+    p->depth = depth;
+    return value;
 }
 
 #endif

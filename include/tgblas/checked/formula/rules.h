@@ -5,8 +5,8 @@
 
 #include "terms.h"
 
-/* Beside the steps, a rule may take a number apart or put one together. */
-enum { TGBLAS_REAL_PART = -1, TGBLAS_IMAGINARY_PART = -2, TGBLAS_FROM_PARTS = -3 };
+/* Beside the steps, a rule may take a number apart, put one together, or test one. */
+enum { TGBLAS_REAL_PART = -4, TGBLAS_IMAGINARY_PART, TGBLAS_FROM_PARTS, TGBLAS_FAIL_IF_NAN };
 
 /* The first that fits is used. `takes` has a letter for each argument: i for an integer, r for that
  * or a real, c for anything.
@@ -48,7 +48,7 @@ static inline const tgblas_rule_of_formula *tgblas_rules(void) {
         {"_scale", "c", 0, "max(abs(x), abs(y)); c > 1e30 ? 0.25 : c < 1e-30 ? 1152921504606846976.0 : 1"},
         {"_divide", "rr", TGBLAS_DO_DIVIDE, NULL},
         {"div", "ii", TGBLAS_DO_DIVIDE, NULL},
-        {"div", "rr", 0, "_truncate(a / b)"},
+        {"div", "rr", 0, "_truncate(_not_nan(a / b))"},
         {"%", "ii", 0, "(a - div(a, b) * b) * (b != 0)"},
         {"%", "rr", TGBLAS_DO_fmod, NULL},
 
@@ -79,6 +79,7 @@ static inline const tgblas_rule_of_formula *tgblas_rules(void) {
         {"round", "i", 0, "a"}, {"round", "r", TGBLAS_DO_round, NULL},
         {"_real", "i", TGBLAS_DO_ROUND, NULL}, {"_real", "c", 0, "a"},
         {"_truncate", "r", TGBLAS_DO_TRUNCATE, NULL},
+        {"_not_nan", "r", TGBLAS_FAIL_IF_NAN, NULL},
         /* An integer that a double holds, and that rounds to fewer bits as `a` does. */
         {"_odd", "i", 0, "div(a, 4096) * 4096; div(a, 9007199254740992) == 0 || c == a ? a : c + (a < 0 ? -2048 : 2048)"},
 
@@ -95,7 +96,16 @@ static inline const tgblas_rule_of_formula *tgblas_rules(void) {
         {"log", "c", 0, "_scale(a); max(abs(x), abs(y)); min(abs(x), abs(y)); d > 0.5 && d < 2;"
                         "complex(f ? log1p((d - 1) * (d + 1) + e * e) / 2 : log(abs(a * c)) - log(c), arg(a))"},
         {"pow", "rr", TGBLAS_DO_pow, NULL},
-        {"pow", "cc", 0, "b == 0 ? 1 : a == 0 && u > 0 ? 0 : exp(b * log(complex(x, y)))"},
+        {"pow", "ci", TGBLAS_DO_POWER, NULL},
+        {"pow", "cc", 0, "complex(x, y); v == 0 && u - floor(u) == 0 ? _whole_pow(c, u) :"
+                         "a == 0 && u > 0 ? 0 : exp(b * log(c))"},
+        {"_whole_pow", "cr", TGBLAS_DO_POWER, NULL},
+        /* pow of integers as an int64_t. From 2^53 on the double has lost digits, so a product takes
+         * its place, unless that has wrapped. */
+        {"_integer_pow", "ii", 0, "pow(a, b); _wrapping_pow(a, b);"
+                                  "abs(c) > 1e15 && abs(c) < 1e19 && (c < 0) == (d < 0) ? d : _truncate(c)"},
+        {"_wrapping_pow", "ii", 0, "a * a; c * c; d * d; _short_pow(a, b) * _short_pow(e, div(b, 8))"},
+        {"_short_pow", "ii", 0, "a * a; (b % 2 ? a : 1) * (b % 4 > 1 ? c : 1) * (b % 8 > 3 ? c * c : 1)"},
         {"sin", "r", TGBLAS_DO_sin, NULL},
         {"sin", "c", 0, "complex(_by_cosh(sin(x), y), _by_sinh(cos(x), y))"},
         {"cos", "r", TGBLAS_DO_cos, NULL},
@@ -154,22 +164,31 @@ TGBLAS_COLD tgblas_term tgblas_primitive(tgblas_tree *tree, int32_t op, tgblas_t
     if (op == TGBLAS_IMAGINARY_PART)
         result.re = a.im ? a.im : tgblas_constant_node(tree, tree->nodes[a.re].step.type, 0);
     if (op == TGBLAS_FROM_PARTS) tgblas_set_parts(tree, &result, a.re, b.re);
-    if (op == TGBLAS_DO_ROUND) result.re = tgblas_rounded(tree, a.re, tree->precision);
-    if (op < 0 || op == TGBLAS_DO_ROUND) return result;
+    if (op == TGBLAS_DO_ROUND) result.re = tgblas_rounded(tree, a.re, tree->working);
+    if (op == TGBLAS_FAIL_IF_NAN)
+        result.fault = tgblas_fault_unless(
+            tree, tgblas_make(tree, TGBLAS_DO_EQUAL, TGBLAS_INT64, a.re, a.re, 0),
+            TGBLAS_BAD_QUOTIENT);
+    if (op == TGBLAS_DO_POWER) {
+        tgblas_node part = tgblas_node_for(op, tree->working, a.re, a.im,
+                                           tgblas_rounded(tree, b.re, tree->working));
+        result.re = tgblas_plant(tree, part);
+        part.step.detail = 1;
+        result.im = tgblas_plant(tree, part);
+    }
+    if (op < 0 || op == TGBLAS_DO_ROUND || op == TGBLAS_DO_POWER) return result;
 
     const bool on_integers = !tgblas_is_function(op) && tgblas_is_integer_node(tree, a.re) &&
                              (!b.re || tgblas_is_integer_node(tree, b.re));
-    if (!on_integers) a.re = tgblas_rounded(tree, a.re, tree->precision);
-    if (!on_integers && b.re) b.re = tgblas_rounded(tree, b.re, tree->precision);
+    if (!on_integers) a.re = tgblas_rounded(tree, a.re, tree->working);
+    if (!on_integers && b.re) b.re = tgblas_rounded(tree, b.re, tree->working);
     const bool gives_integer =
         on_integers || op == TGBLAS_DO_TRUNCATE || (op >= TGBLAS_DO_LESS && op <= TGBLAS_DO_EQUAL);
-    result.re =
-        tgblas_make(tree, op, gives_integer ? +TGBLAS_INT64 : tree->precision, a.re, b.re, 0);
+    result.re = tgblas_make(tree, op, gives_integer ? +TGBLAS_INT64 : tree->working, a.re, b.re, 0);
     const tgblas_step *divisor = &tree->nodes[b.re].step;
     if (op == TGBLAS_DO_DIVIDE && on_integers &&
         !(divisor->op == TGBLAS_DO_CONSTANT && divisor->bits))
-        result.fault =
-            tgblas_selected(tree, b.re, 0, tgblas_integer_node(tree, TGBLAS_BAD_DIVISOR));
+        result.fault = tgblas_fault_unless(tree, b.re, TGBLAS_BAD_DIVISOR);
     return result;
 }
 

@@ -5,6 +5,7 @@
 #include "../steps/kernels.h"
 #include "../steps/stand_in.h"
 #include "cache.h"
+#include "ranges.h"
 
 typedef struct {
     tgblas_call call;
@@ -13,7 +14,7 @@ typedef struct {
     tgblas_view targets[TGBLAS_MOST_OPERANDS]; /* of an output that is not written where it is */
     uint32_t redirected;
     char *temporaries;
-    tgblas_alarm alarms[2];
+    tgblas_alarm alarms[TGBLAS_FAULTS];
 } tgblas_run_of_formula;
 
 /* The checks of any call, but a batch may broadcast, and the parser has seen to the marks. */
@@ -24,17 +25,14 @@ static inline void tgblas_check_operands(tgblas_run_of_formula *run) {
         for (int32_t i = 0; i < formula->count; i++) {
             tgblas_view *v = &run->bindings.views[i];
             const int32_t kind = formula->profiles[i].kind;
+            if (outputs && kind & TGBLAS_NUMBER)
+                tgblas_check_integer(call, formula->names[i], &run->bindings.given[i]);
             if ((int32_t)(formula->plan.written >> i & 1) != outputs || kind & TGBLAS_NUMBER)
                 continue;
             const int32_t role = TGBLAS_UNBATCHED | TGBLAS_ANY_TRIANGLE |
                                  (kind & TGBLAS_POINTER ? TGBLAS_HOST_MEMORY : 0);
             if (kind & TGBLAS_POINTER && !v->data)
                 TGBLAS_REFUSE(call, "the host pointer %s is NULL", formula->names[i]);
-            if (outputs && call->ctx->debug && run->bindings.given[i].kind & TGBLAS_ARRAY &&
-                !v->rows && !v->cols)
-                TGBLAS_REFUSE(call, "the output %s has no size: give it one with blas_resize",
-                              formula->names[i]);
-            if (kind & TGBLAS_POINTER) tgblas_will_wait(call);
             if (kind & TGBLAS_POINTER) run->redirected |= 1U << i;
             if (outputs)
                 tgblas_output(call, formula->names[i], v, role);
@@ -44,7 +42,7 @@ static inline void tgblas_check_operands(tgblas_run_of_formula *run) {
         }
 }
 
-/* Temporary n, and with n past the last, where they all end. Each is tight and column-major. */
+/* Temporary n, and with n past the last, where they all end. Each is tight. */
 TGBLAS_COLD tgblas_view tgblas_kept_view(const tgblas_run_of_formula *run, size_t n) {
     const tgblas_list *list = &run->formula->plan.temporaries;
     tgblas_view v = tgblas_on_host(0, run->temporaries);
@@ -53,19 +51,30 @@ TGBLAS_COLD tgblas_view tgblas_kept_view(const tgblas_run_of_formula *run, size_
         if (i == list->count) break;
         const tgblas_kept *kept = (const tgblas_kept *)list->items + i;
         v.type = kept->type;
-        v.col_step = v.rows = run->bindings.sizes[kept->sizes.of[0]];
+        v.rows = run->bindings.sizes[kept->sizes.of[0]];
         v.cols = run->bindings.sizes[kept->sizes.of[1]];
         v.count = run->bindings.sizes[kept->sizes.of[2]];
+        if ((double)v.rows * (double)v.cols * (double)v.count >
+            0x1p48) { /* too large to allocate */
+            v.rows = INT64_C(1) << 48;
+            v.cols = v.count = 1;
+        }
+        const tgblas_view *like = &run->bindings.views[tgblas_max(kept->layout, 0)];
+        const bool by_rows = kept->layout != TGBLAS_NO_OPERAND &&
+                             tgblas_abs(like->col_step) < tgblas_abs(like->row_step);
+        v.row_step = by_rows ? v.cols : 1;
+        v.col_step = by_rows ? 1 : v.rows;
         v.item_step = v.rows * v.cols;
     }
     return v;
 }
 
 TGBLAS_COLD void tgblas_set_alarms(tgblas_run_of_formula *run) {
-    const char *const faults[] = {"an index is out of range", "an integer is divided by 0"};
-    for (int32_t i = 0; i < 2 && tgblas_ok(&run->call); i++) {
+    const char *const faults[] = {"an index is out of range", "an integer is divided by 0",
+                                  "the quotient of div is NaN"};
+    for (int32_t i = 0; i < TGBLAS_FAULTS && tgblas_ok(&run->call); i++) {
+        if (!(run->formula->plan.faults >> (i + 1) & 1)) continue;
         char sentence[256];
-
         (void)snprintf(sentence, sizeof sentence,
                        run->formula->is_quoted ? "%s in \"%.200s\"" : "%s%.0s", faults[i],
                        run->formula->text);
@@ -107,7 +116,11 @@ static inline void tgblas_fill_slot(const tgblas_run_of_formula *run, const tgbl
         tgblas_set_lattice(l, &kept, 0);
         break;
     case TGBLAS_FROM_POSITION: l->step[i] = 1; break;
-    case TGBLAS_FROM_SIZE: l->step[0] = b->sizes[i]; break;
+    case TGBLAS_FROM_SIZE: /* as an integer, as a double, and its reciprocal for a mean */
+        l->step[0] = (int64_t)((uint64_t)b->sizes[i & 255] * (uint64_t)b->sizes[i >> 8]);
+        l->value.re = (double)b->sizes[i & 255] * (double)b->sizes[i >> 8];
+        l->value.im = l->step[0] ? 1 / l->value.re : 0;
+        break;
     case TGBLAS_FROM_NUMBER:
         l->step[0] = (int64_t)b->given[i].bits;
         l->value = b->given[i].number;
@@ -166,7 +179,7 @@ static inline void tgblas_run_pass(tgblas_run_of_formula *run, const tgblas_pass
          pass->source_count},
         (pass->reduced + 1) / 2,
         rehearses,
-        {run->alarms[0], run->alarms[1]},
+        {run->alarms[0], run->alarms[1], run->alarms[2]},
         tgblas_scratch_for,
         &run->call};
     memset(slots, 0, (size_t)pass->source_count * sizeof *slots);
@@ -190,7 +203,10 @@ static inline void tgblas_run_formula(tgblas_run_of_formula *run) {
     run->temporaries = NULL;
     memset(run->alarms, 0, sizeof run->alarms);
     tgblas_check_operands(run);
-    if (plan->can_fail) tgblas_set_alarms(run);
+    if (plan->searches.count) tgblas_check_searches(&run->call, run->formula, &run->bindings);
+    if (plan->has_empty_operand)
+        tgblas_check_unbacked_sizes(&run->call, run->formula, &run->bindings);
+    if (plan->faults) tgblas_set_alarms(run);
     if (run->redirected || plan->deferred || plan->temporaries.count) tgblas_take_room(run);
     for (int32_t rehearses = plan->passes.count > 1; rehearses >= 0; rehearses--)
         for (size_t i = (size_t)rehearses; i < plan->passes.count && tgblas_ok(&run->call); i++)

@@ -5,11 +5,22 @@
 
 #include "expression.h"
 
+/* An argmax or argmin over a shape of `sizes`, on its way into an operand by way of `type`. Whether
+ * each position is exact depends on the sizes themselves, so every call checks it. */
+typedef struct {
+    int32_t operand;
+    tgblas_type type;
+    tgblas_sizes sizes;
+} tgblas_stored_search;
+
 /* The parser, and the tree's roots: a STORE for each output, and a RAISE for each statement that
  * can fail. 0 is none. */
 typedef struct {
     tgblas_parser parser;
     int32_t roots[TGBLAS_MOST_OPERANDS + TGBLAS_LONGEST_FORMULA / 4 + 1], root_count;
+    uint64_t read_as[2]; /* the two-way lets that assignments have used in each reading */
+    tgblas_call *call;
+    tgblas_list *searches; /* of tgblas_stored_search */
 } tgblas_reading;
 
 /* From the parser's place: the expression, after the operand if there is an operator. */
@@ -47,7 +58,79 @@ TGBLAS_COLD void tgblas_let_statement(tgblas_parser *p, tgblas_word name) {
         p->tree.mistake = let->misfits[0];
     let->name = name;
     let->met = p->met;
+    let->two_way = p->two_way;
+    /* Past 64 of them, the rest count as one. */
+    const uint16_t arrays = let->terms[0].usage.arrays;
+    if (tgblas_has_only_vectors(p) && !p->two_way &&
+        tgblas_operands_along(p->bindings, arrays, 1) &&
+        tgblas_operands_along(p->bindings, arrays, 2) &&
+        !(tgblas_axes_with(let->terms[0].sizes, TGBLAS_NONE) & 3))
+        let->two_way = UINT64_C(1) << tgblas_min(p->two_way_count++, 63);
     p->let_count++;
+}
+
+/* A let of a row and a column is a table in one reading and a vector in the other. */
+TGBLAS_COLD void tgblas_check_readings(tgblas_reading *r) {
+    tgblas_parser *p = &r->parser;
+    r->read_as[p->upright] |= p->two_way;
+    for (const tgblas_let *let = p->lets; let < p->lets + p->let_count; let++)
+        if (let->two_way & r->read_as[0] & r->read_as[1])
+            TGBLAS_ADVISE(&p->tree, "write a let for each",
+                          "'%.*s' has a row and a column, and is a %s table in one statement but a "
+                          "vector in another",
+                          let->name.length, let->name.start,
+                          tgblas_in_words(p->bindings, let->terms[0].sizes).text);
+}
+
+/* Lists the searches whose results node n may be, for an operand of that type. */
+TGBLAS_COLD void tgblas_list_searches(tgblas_reading *r, int32_t n, int32_t operand,
+                                      tgblas_type type) {
+    tgblas_tree *tree = &r->parser.tree;
+    tgblas_mark_used(tree, n, true);
+    for (int32_t k = n; k > 0; k--) {
+        const tgblas_node *node = &tree->nodes[k];
+        const bool is_float = node->step.op == TGBLAS_DO_ROUND && node->step.detail == TGBLAS_S;
+        if (is_float) node = &tree->nodes[node->step.in[0]]; /* the other branch of a ?: is one */
+        if (!tree->made[k] || !tgblas_is_search(node->step.op)) continue;
+        const tgblas_stored_search search = {
+            operand, is_float && tgblas_size_of(type) >= 4 ? +TGBLAS_S : type,
+            tgblas_without(node->sizes, node->reduced ^ 7)};
+        void *listed = tgblas_push(r->call, r->searches, sizeof search);
+        if (listed) memcpy(listed, &search, sizeof search);
+    }
+}
+
+/* The value as a STORE into that type takes it: an integer in range, or any number that the store
+ * rounds only once. */
+TGBLAS_COLD tgblas_term tgblas_storable(tgblas_parser *p, tgblas_term value, tgblas_type type) {
+    tgblas_tree *tree = &p->tree;
+    const tgblas_step step = tree->nodes[value.re].step;
+    const tgblas_type real = tgblas_real_of(type);
+    if (type == TGBLAS_INT64 && step.op == TGBLAS_DO_pow && step.type == TGBLAS_D) {
+        const tgblas_step a = tree->nodes[step.in[0]].step, b = tree->nodes[step.in[1]].step;
+        if (a.op == TGBLAS_DO_ROUND && tgblas_is_integer_node(tree, a.in[0]) &&
+            b.op == TGBLAS_DO_ROUND && tgblas_is_integer_node(tree, b.in[0]))
+            value.re =
+                tgblas_by_rule(p, "_integer_pow", tgblas_term_of(a.in[0]), tgblas_term_of(b.in[0]))
+                    .re;
+    }
+    /* Each call checks that a position fits. A search of a triangle may also give -1. */
+    if (!tgblas_is_search(step.op) || step.in[2]) {
+        if (type == TGBLAS_B && step.type == TGBLAS_INT64)
+            value.re = tgblas_by_rule(p, "_odd", value, tgblas_term_of(0)).re;
+        if (type & TGBLAS_INTEGER_TYPES) value.re = tgblas_saturated(tree, value.re, type);
+    }
+    if (step.type == TGBLAS_D && tree->precision == TGBLAS_S && !(type & TGBLAS_INTEGER_TYPES))
+        tgblas_set_parts(tree, &value, tgblas_rounded(tree, value.re, real), value.im);
+    if (type != real && !value.im) value.im = tgblas_real_node(tree, tree->precision, 0);
+    return value;
+}
+
+/* Node n after a store into the real type `stored`, read back as the type `computed`. */
+TGBLAS_COLD int32_t tgblas_held(tgblas_tree *tree, int32_t n, tgblas_type stored,
+                                tgblas_type computed) {
+    const bool is_exact = stored == TGBLAS_D && computed == TGBLAS_S;
+    return is_exact ? n : tgblas_rounded(tree, tgblas_rounded(tree, n, stored), computed);
 }
 
 /* The operand's twins are the same memory, and change with it. */
@@ -59,12 +142,12 @@ TGBLAS_COLD void tgblas_assign(tgblas_reading *r, int32_t operand, tgblas_term v
                       real = tgblas_real_of(type);
     const int32_t inside = p->current[operand].inside;
     value = tgblas_remade_term(tree, value, sizes, false);
-    if (type == TGBLAS_B && tgblas_is_integer_node(tree, value.re))
-        value.re = tgblas_by_rule(p, "_odd", value, tgblas_term_of(0)).re;
-    if (type & TGBLAS_INTEGER_TYPES) value.re = tgblas_saturated(tree, value.re, type);
-    if (type != real && !value.im) value.im = tgblas_real_node(tree, 0);
-
     const bool is_empty = tgblas_axes_with(sizes, TGBLAS_NONE);
+    if (!is_empty) tgblas_list_searches(r, value.re, operand, real);
+    const bool stays_double = p->bindings->profiles[operand].kind & TGBLAS_POINTER &&
+                              tgblas_type_of_node(tree, value.re) != TGBLAS_S;
+    value = tgblas_storable(p, value, type);
+
     tgblas_node store = tgblas_node_for(TGBLAS_DO_STORE, 0, value.re, value.im, inside),
                 raise = tgblas_node_for(
                     TGBLAS_DO_RAISE, 0,
@@ -76,9 +159,13 @@ TGBLAS_COLD void tgblas_assign(tgblas_reading *r, int32_t operand, tgblas_term v
     if (value.fault && !is_empty) r->roots[r->root_count++] = tgblas_plant(tree, raise);
     p->written |= 1U << operand;
 
-    tgblas_term held = tgblas_term_of(
-        type & TGBLAS_INTEGER_TYPES ? value.re : tgblas_rounded(tree, value.re, real));
-    if (value.im) held.im = tgblas_rounded(tree, value.im, real);
+    /* A host variable is read back like a number, unless it came from floats. */
+    tgblas_term held = tgblas_term_of(value.re);
+    if (!(type & TGBLAS_INTEGER_TYPES)) {
+        const tgblas_type computed = stays_double ? +TGBLAS_D : tree->precision;
+        held.re = tgblas_held(tree, value.re, real, computed);
+        if (value.im) held.im = tgblas_held(tree, value.im, real, computed);
+    }
     if (turned) held = tgblas_turned_term(tree, held);
     for (int32_t i = 0; i < p->bindings->count; i++) {
         tgblas_term *twin = &p->current[i];
@@ -106,7 +193,10 @@ TGBLAS_COLD void tgblas_assignment(tgblas_reading *r, tgblas_word name) {
     const tgblas_profile *profile = &p->bindings->profiles[operand];
     if (profile->kind & TGBLAS_NUMBER)
         TGBLAS_ADVISE(tree, "to receive a value, pass its address",
-                      "'%s' is a number, and cannot be assigned", p->names[operand]);
+                      "'%s' is a number, and cannot be assigned", p->tree.names[operand]);
+    if (profile->marks & TGBLAS_NO_SIZE)
+        TGBLAS_ADVISE(tree, "give it one with blas_resize", "the output %s has no size",
+                      tree->names[operand]);
     const char *sign = tgblas_past_blanks(name.start + name.length);
     p->at = sign;
     if (*sign && strchr("+-*/", *sign) && sign[1] == '=')
@@ -134,13 +224,16 @@ TGBLAS_COLD void tgblas_assignment(tgblas_reading *r, tgblas_word name) {
 
     tgblas_point_at(p, name.start);
     if (!tgblas_stretches_to(value.sizes, sizes))
-        TGBLAS_MISFIT(tree, NULL, "'%s' is %s, but its value is %s", p->names[operand],
+        TGBLAS_MISFIT(tree, NULL, "'%s' is %s, but its value is %s", p->tree.names[operand],
                       tgblas_in_words(p->bindings, sizes).text,
                       tgblas_in_words(p->bindings, value.sizes).text);
     if (value.im && !tgblas_is_complex(profile->kind))
         TGBLAS_ADVISE(tree, "take abs, real, imag or arg", "'%s' is real, but its value is complex",
-                      p->names[operand]);
-    if (!tree->misfit.place) tgblas_assign(r, operand, value, sizes, turned);
+                      p->tree.names[operand]);
+    if (tree->misfit.place) return;
+    tgblas_check_stored_usage(tree, p->bindings, value.usage, operand);
+    tgblas_check_readings(r);
+    tgblas_assign(r, operand, value, sizes, turned);
 }
 
 /* What is only known at the end of the text. */
@@ -150,23 +243,27 @@ TGBLAS_COLD void tgblas_check_roles(tgblas_call *call, const tgblas_parser *p) {
     for (int32_t i = 0; i < b->count; i++) {
         const uint32_t own = 1U << i;
         if (!((p->read | p->indexed | p->written) & own))
-            TGBLAS_REFUSE(call, "the formula does not use the operand '%s'", p->names[i]);
+            TGBLAS_REFUSE(call, "the formula does not use the operand '%s'", p->tree.names[i]);
         if (p->indexed & own && p->written & b->twins[i])
-            TGBLAS_REFUSE(call, "'%s' is indexed, so it cannot be an output too", p->names[i]);
+            TGBLAS_REFUSE(call, "'%s' is indexed, so it cannot be an output too", p->tree.names[i]);
         if (b->profiles[i].marks & TGBLAS_TRIANGLE && !(p->written & own))
             TGBLAS_REFUSE(call, "'%s' is marked as a triangle, which only an output may be",
-                          p->names[i]);
+                          p->tree.names[i]);
         if (p->turned & own && p->read & b->twins[i])
             TGBLAS_REFUSE(
                 call, "'%s' is %s and is read, so it cannot receive values that lie the other way",
-                p->names[i], tgblas_in_words(b, b->profiles[i].sizes).text);
+                p->tree.names[i], tgblas_in_words(b, b->profiles[i].sizes).text);
     }
 }
 
-/* A long formula is quoted around the place. */
+/* A long formula is quoted around the place, and only so far that the advice still fits. */
 TGBLAS_COLD void tgblas_refuse_mistake(tgblas_call *call, const tgblas_mistake *mistake,
                                        const char *text) {
-    const int64_t place = mistake->place - text, length = (int64_t)strlen(text), room = 120;
+    const int64_t place = mistake->place - text, length = (int64_t)strlen(text);
+    const size_t others = sizeof "blas_eval:  at character 4096 of '......'; " +
+                          strlen(mistake->sentence) +
+                          (mistake->advice ? strlen(mistake->advice) : 0);
+    const int64_t room = tgblas_min((int64_t)(sizeof call->ctx->last.message - others), 120);
     const int64_t start = tgblas_max(tgblas_min(place - room / 2, length - room), 0);
     TGBLAS_REFUSE(call, "%s at character %" PRId64 " of \"%s%.*s%s\"%s%s", mistake->sentence,
                   place + 1, start ? "..." : "", (int)room, text + start,
@@ -174,21 +271,23 @@ TGBLAS_COLD void tgblas_refuse_mistake(tgblas_call *call, const tgblas_mistake *
                   mistake->advice ? mistake->advice : "");
 }
 
-/* `r` is all zeros. */
+/* `r` is all zeros. The caller frees `searches`. */
 TGBLAS_COLD void tgblas_read_formula(tgblas_call *call, tgblas_reading *r, const tgblas_bindings *b,
-                                     const char *const *names) {
+                                     const char *const *names, tgblas_list *searches) {
     tgblas_parser *p = &r->parser;
     tgblas_tree *tree = &p->tree;
     tgblas_type types = 0;
     for (int32_t i = 0; i < b->count; i++)
         types |= tgblas_is_on_host(&b->views[i]) ? 0 : b->views[i].type;
-    tree->precision =
+    tree->precision = tree->working =
         tgblas_is_double(types) || !(types & ~TGBLAS_INTEGER_TYPES) ? TGBLAS_D : TGBLAS_S;
     tree->count = 1;
     tree->place = p->at = b->text;
     p->bindings = b;
-    p->names = names;
+    tree->names = names;
     r->root_count = b->count;
+    r->call = call;
+    r->searches = searches;
     for (int32_t i = 0; i < b->count; i++)
         p->current[i] = tgblas_operand_term(tree, &b->profiles[i], i);
 
@@ -198,6 +297,7 @@ TGBLAS_COLD void tgblas_read_formula(tgblas_call *call, tgblas_reading *r, const
                           second = tgblas_word_at(tgblas_past_blanks(p->at + first.length));
         const bool is_let = tgblas_word_is(first, "let") && second.length;
         p->met = 0;
+        p->two_way = 0;
         tgblas_point_at(p, is_let ? second.start : first.start);
         if (is_let)
             tgblas_let_statement(p, second);

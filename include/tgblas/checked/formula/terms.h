@@ -5,19 +5,29 @@
 #ifndef TGBLAS_CHECKED_FORMULA_TERMS_H
 #define TGBLAS_CHECKED_FORMULA_TERMS_H
 
-#include "tree.h"
+#include "ambiguity.h"
+
+/* What a term that is not a float asks of the next floating operation in a float formula. The
+ * highest rank among the arguments decides, unless one of them is a float. */
+enum {
+    TGBLAS_RANK_SCALAR, /* literals, numbers, positions and reductions: double */
+    TGBLAS_RANK_FLOAT,  /* 8- and 16-bit integer arrays, and tests of floats: float */
+    TGBLAS_RANK_DOUBLE  /* int and int64_t arrays: double */
+};
 
 /* All but `re` may be 0, for none. */
 typedef struct {
     int32_t re, im;
-    int32_t fault;  /* an integer: TGBLAS_BAD_INDEX, TGBLAS_BAD_DIVISOR, or less */
+    int32_t fault;  /* an integer: TGBLAS_BAD_INDEX or the like, or at most 0 */
     int32_t inside; /* whether we are in the triangle of the marked operands that it reads */
     tgblas_sizes sizes;
     bool has_array; /* an operand has had a say in its sizes */
+    uint8_t rank;
+    tgblas_usage usage;
 } tgblas_term;
 
 static inline tgblas_term tgblas_term_of(int32_t node) {
-    const tgblas_term term = {node, 0, 0, 0, {{0, 0, 0, 0}}, false};
+    const tgblas_term term = {node, 0, 0, 0, {{0, 0, 0, 0}}, false, 0, {0, 0, 0, 0}};
     return term;
 }
 
@@ -41,6 +51,32 @@ static inline int32_t tgblas_joined(tgblas_tree *tree, int32_t op, int32_t a, in
     return !a || a == b ? b : !b ? a : tgblas_make(tree, op, TGBLAS_INT64, a, b, 0);
 }
 
+/* The fault, except where `is_fine` holds. */
+TGBLAS_COLD int32_t tgblas_fault_unless(tgblas_tree *tree, int32_t is_fine, int32_t fault) {
+    tree->faults |= 1U << fault;
+    return tgblas_make(tree, TGBLAS_DO_SELECT, TGBLAS_INT64, is_fine, tgblas_integer_node(tree, 0),
+                       tgblas_integer_node(tree, fault));
+}
+
+/* Of an operation on those terms. */
+TGBLAS_COLD uint8_t tgblas_rank_of(const tgblas_tree *tree, const tgblas_term *terms,
+                                   int32_t count) {
+    uint8_t rank = TGBLAS_RANK_SCALAR;
+    for (int32_t i = 0; i < count; i++) {
+        if (tgblas_type_of_node(tree, terms[i].re) == TGBLAS_S) return TGBLAS_RANK_FLOAT;
+        if (terms[i].rank > rank) rank = terms[i].rank;
+    }
+    return rank;
+}
+
+/* Of one elementwise operation. */
+TGBLAS_COLD void tgblas_check_arguments(tgblas_tree *tree, const tgblas_bindings *b,
+                                        const tgblas_term *terms, int32_t count) {
+    for (int32_t i = 0; i < count; i++)
+        for (int32_t j = 0; j < count; j++)
+            tgblas_check_orientation(tree, b, terms[i].usage, terms[j].sizes);
+}
+
 /* For shapes that do not match. */
 static inline const char *tgblas_advice_on(tgblas_sizes a, tgblas_sizes b) {
     const bool would_fit = (b.of[1] == TGBLAS_ONE && b.of[0] == a.of[1]) ||
@@ -58,19 +94,23 @@ TGBLAS_COLD void tgblas_inherit(tgblas_tree *tree, const tgblas_bindings *b, tgb
         TGBLAS_MISFIT(tree, tgblas_advice_on(result->sizes, from->sizes),
                       "the shapes %s and %s do not match", tgblas_in_words(b, result->sizes).text,
                       tgblas_in_words(b, from->sizes).text);
+    tgblas_merge_usage(&result->usage, from->usage, both);
     result->sizes = both;
     result->fault = tgblas_joined(tree, TGBLAS_DO_LARGER, result->fault, from->fault);
     result->inside = tgblas_joined(tree, TGBLAS_DO_SMALLER, result->inside, from->inside);
     result->has_array |= from->has_array;
 }
 
+/* The type in which two nodes meet: float before double, and double before an integer. */
+static inline tgblas_type tgblas_common_type(const tgblas_tree *tree, int32_t a, int32_t b) {
+    const tgblas_type types = tgblas_type_of_node(tree, a) | tgblas_type_of_node(tree, b);
+    return types & TGBLAS_S ? TGBLAS_S : types & TGBLAS_D ? TGBLAS_D : TGBLAS_INT64;
+}
+
 /* test ? a : b. An absent one is 0, and the result is absent if both are. */
 TGBLAS_COLD int32_t tgblas_selected(tgblas_tree *tree, int32_t test, int32_t a, int32_t b) {
     if (a == b) return a;
-    const tgblas_type type =
-        tree->nodes[a].step.type == tree->precision || tree->nodes[b].step.type == tree->precision
-            ? tree->precision
-            : +TGBLAS_INT64;
+    const tgblas_type type = tgblas_common_type(tree, a, b);
     int32_t either[] = {a, b};
     for (int32_t i = 0; i < 2; i++)
         either[i] = !either[i]             ? tgblas_constant_node(tree, type, 0)
@@ -79,16 +119,21 @@ TGBLAS_COLD int32_t tgblas_selected(tgblas_tree *tree, int32_t test, int32_t a, 
     return tgblas_make(tree, TGBLAS_DO_SELECT, type, test, either[0], either[1]);
 }
 
-/* Its parts become real if it is complex. */
+/* If it is complex, its parts get one real type. */
 static inline void tgblas_set_parts(tgblas_tree *tree, tgblas_term *term, int32_t re, int32_t im) {
-    term->re = im ? tgblas_rounded(tree, re, tree->precision) : re;
-    term->im = im ? tgblas_rounded(tree, im, tree->precision) : 0;
+    const tgblas_type common = tgblas_common_type(tree, re, im),
+                      type = common == TGBLAS_INT64 ? tree->working : common;
+    term->re = im ? tgblas_rounded(tree, re, type) : re;
+    term->im = im ? tgblas_rounded(tree, im, type) : 0;
 }
 
 /* `test` is an integer. */
 TGBLAS_COLD tgblas_term tgblas_choice(tgblas_tree *tree, const tgblas_bindings *bindings,
                                       tgblas_term test, tgblas_term a, tgblas_term b) {
+    const tgblas_term all[] = {a, b, test};
     tgblas_term result = test;
+    result.rank = tgblas_rank_of(tree, all, 3);
+    tgblas_check_arguments(tree, bindings, all, 3);
     a.fault = tgblas_selected(tree, test.re, a.fault, b.fault);
     b.fault = 0;
     tgblas_inherit(tree, bindings, &result, &a);
@@ -116,8 +161,14 @@ static inline tgblas_term tgblas_turned_term(tgblas_tree *tree, tgblas_term t) {
 /* Reads an operand's parts with a LOAD, a GATHER or a GIVEN. */
 TGBLAS_COLD tgblas_term tgblas_read(tgblas_tree *tree, const tgblas_profile *profile,
                                     tgblas_node node) {
-    node.step.type = profile->kind & TGBLAS_INTEGER_TYPES ? +TGBLAS_INT64 : tree->precision;
+    const bool is_number = profile->kind & (+TGBLAS_POINTER | TGBLAS_NUMBER);
+    node.step.type = profile->kind & TGBLAS_INTEGER_TYPES ? +TGBLAS_INT64
+                     : is_number                          ? +TGBLAS_D
+                                                          : tree->precision;
     tgblas_term term = tgblas_term_of(tgblas_plant(tree, node));
+    term.rank = is_number                        ? TGBLAS_RANK_SCALAR
+                : profile->kind & TGBLAS_INDICES ? TGBLAS_RANK_DOUBLE
+                                                 : TGBLAS_RANK_FLOAT;
     node.step.detail = 1;
     if (tgblas_is_complex(profile->kind)) term.im = tgblas_plant(tree, node);
     if (profile->marks & TGBLAS_CONJUGATED)
@@ -135,6 +186,7 @@ TGBLAS_COLD tgblas_term tgblas_operand_term(tgblas_tree *tree, const tgblas_prof
     tgblas_term term = tgblas_read(tree, profile, node);
     term.sizes = profile->sizes;
     term.has_array = !is_number;
+    term.usage = tgblas_usage_of(profile, operand);
     if (!(profile->marks & TGBLAS_TRIANGLE)) return term;
     const int32_t lower = (profile->marks & TGBLAS_LOWER) != 0;
     term.inside = tgblas_make(tree, TGBLAS_DO_AT_MOST, TGBLAS_INT64,
@@ -157,56 +209,97 @@ TGBLAS_COLD tgblas_term tgblas_element_term(tgblas_tree *tree, const tgblas_bind
     const int32_t zero = tgblas_integer_node(tree, 0);
     for (int32_t axis = 0; axis < 2; axis++) {
         const int32_t i = index[axis].re,
-                      size = tgblas_size_node(tree, 0, profile->sizes.of[axis ^ turned]);
+                      size = tgblas_count_node(tree, TGBLAS_INT64, profile->sizes,
+                                               (uint8_t)(1 << (axis ^ turned)));
         const int32_t within = tgblas_joined(
             tree, TGBLAS_DO_SMALLER, tgblas_make(tree, TGBLAS_DO_AT_MOST, TGBLAS_INT64, zero, i, 0),
             tgblas_make(tree, TGBLAS_DO_LESS, TGBLAS_INT64, i, size, 0));
         node.step.in[3] = tgblas_joined(tree, TGBLAS_DO_SMALLER, node.step.in[3], within);
     }
     tgblas_term term = tgblas_read(tree, profile, node);
-    term.fault =
-        tgblas_selected(tree, node.step.in[3], 0, tgblas_integer_node(tree, TGBLAS_BAD_INDEX));
+    term.fault = tgblas_fault_unless(tree, node.step.in[3], TGBLAS_BAD_INDEX);
     term.sizes.of[2] = profile->sizes.of[2];
     tgblas_inherit(tree, b, &term, &index[0]);
     tgblas_inherit(tree, b, &term, &index[1]);
+    term.usage.unoriented = 0;
     return term;
 }
 
-/* The reduction of one node of `over`, along axes that are not empty. */
-TGBLAS_COLD int32_t tgblas_reduced(tgblas_tree *tree, int32_t op, int32_t n,
-                                   const tgblas_term *over, uint8_t axes) {
-    int32_t index = 0;
-    for (int32_t axis = 0; axis < 2 && tgblas_is_search(op); axis++) {
-        if (!(axes >> axis & 1)) continue;
-        if (index)
-            index = tgblas_make(tree, TGBLAS_DO_MULTIPLY, TGBLAS_INT64, index,
-                                tgblas_size_node(tree, axis, over->sizes.of[axis]), 0);
-        index = tgblas_joined(tree, TGBLAS_DO_ADD, index,
-                              tgblas_position_node(tree, axis, over->sizes.of[axis]));
-    }
-    tgblas_node node =
-        tgblas_node_for(op, tgblas_is_search(op) ? +TGBLAS_INT64 : tree->nodes[n].step.type, n,
-                        index, over->inside);
-    node.sizes = over->sizes;
-    node.reduced = axes;
-    if (axes || !n) return n ? tgblas_plant(tree, node) : 0;
-
-    /* Of one element, which may lie outside the triangle. */
-    if (tgblas_is_search(op)) n = tgblas_integer_node(tree, 0);
-    if (!over->inside) return n;
-    const bool is_max = op == TGBLAS_DO_MAX;
-    const int32_t otherwise =
-        op == TGBLAS_DO_SUM    ? 0
-        : tgblas_is_search(op) ? tgblas_integer_node(tree, -1)
-        : tgblas_is_integer_node(tree, n)
-            ? tgblas_integer_node(tree, is_max ? INT64_MIN : INT64_MAX)
-            : tgblas_real_node(tree, is_max ? -__builtin_inf() : __builtin_inf());
-    return tgblas_selected(tree, over->inside, n, otherwise);
+/* What a reduction of values of that type gives when there are none. */
+TGBLAS_COLD int32_t tgblas_identity_node(tgblas_tree *tree, int32_t op, tgblas_type type) {
+    if (tgblas_is_search(op)) return tgblas_integer_node(tree, -1);
+    if (op == TGBLAS_DO_SUM) return tgblas_constant_node(tree, type, 0);
+    if (type == TGBLAS_INT64)
+        return tgblas_integer_node(tree, op == TGBLAS_DO_MAX ? INT64_MIN : INT64_MAX);
+    return tgblas_real_node(tree, type, op == TGBLAS_DO_MAX ? -__builtin_inf() : __builtin_inf());
 }
 
-/* Sets *count to how many elements went into each value. */
+/* Whether a reduction of node n would meet one value throughout. Such an axis may be of any length,
+ * since an empty operand needs no memory: sum(row_sum(A)) for an A of 2^62 x 0. */
+static inline bool tgblas_is_constant_along(const tgblas_tree *tree, int32_t n,
+                                            const tgblas_term *over, uint8_t axes) {
+    return !over->inside && !(axes & (tgblas_axes_of(tgblas_sizes_of_value(&tree->nodes[n])) |
+                                      tgblas_axes_with(over->sizes, TGBLAS_FREE)));
+}
+
+/* The reduction of one node of `over`, along axes that are not empty. A sum has the type `type`. */
+TGBLAS_COLD int32_t tgblas_reduced(tgblas_tree *tree, int32_t op, tgblas_type type, int32_t n,
+                                   const tgblas_term *over, uint8_t axes) {
+    if (!n) return 0;
+    const bool is_search = tgblas_is_search(op);
+    if (axes && !tgblas_is_constant_along(tree, n, over, axes)) {
+        int32_t index = 0;
+        for (int32_t axis = 0; axis < 2 && is_search; axis++) {
+            if (!(axes >> axis & 1)) continue;
+            if (index)
+                index = tgblas_make(tree, TGBLAS_DO_MULTIPLY, TGBLAS_INT64, index,
+                                    tgblas_count_node(tree, TGBLAS_INT64, over->sizes, 2), 0);
+            index = tgblas_joined(tree, TGBLAS_DO_ADD, index,
+                                  tgblas_position_node(tree, axis, over->sizes.of[axis]));
+        }
+        tgblas_node node =
+            tgblas_node_for(op, is_search ? +TGBLAS_INT64 : type, n, index, over->inside);
+        node.sizes = over->sizes;
+        node.reduced = axes;
+        return tgblas_plant(tree, node);
+    }
+
+    /* Of one value, which may be repeated, or lie outside the triangle. */
+    if (is_search) n = tgblas_integer_node(tree, 0);
+    if (op == TGBLAS_DO_SUM && axes) {
+        const tgblas_type wide = type == TGBLAS_INT64 ? type : +TGBLAS_D;
+        const int32_t count = tgblas_count_node(tree, wide, over->sizes, axes);
+        n = tgblas_make(tree, TGBLAS_DO_MULTIPLY, wide, tgblas_rounded(tree, n, wide), count, 0);
+        return tgblas_rounded(tree, n, type);
+    }
+    return over->inside
+               ? tgblas_selected(tree, over->inside, n, tgblas_identity_node(tree, op, type))
+               : n;
+}
+
+/* The mean of one real node of `over`. The sum is divided while it is still a double. */
+TGBLAS_COLD int32_t tgblas_averaged(tgblas_tree *tree, int32_t n, const tgblas_term *over,
+                                    uint8_t axes) {
+    if (!n || tgblas_is_constant_along(tree, n, over, axes)) return n;
+    const int32_t sum = tgblas_rounded(
+        tree, tgblas_reduced(tree, TGBLAS_DO_SUM, TGBLAS_D, n, over, axes), TGBLAS_D);
+    const int32_t count =
+        over->inside ? tgblas_rounded(tree,
+                                      tgblas_reduced(tree, TGBLAS_DO_SUM, TGBLAS_INT64,
+                                                     tgblas_integer_node(tree, 1), over, axes),
+                                      TGBLAS_D)
+                     : tgblas_count_node(tree, TGBLAS_D, over->sizes, axes);
+    const tgblas_type type = tgblas_type_of_node(tree, n);
+    tgblas_node quotient = tgblas_node_for(TGBLAS_DO_DIVIDE, TGBLAS_D, sum, count, 0);
+    quotient.step.detail = type == TGBLAS_S;
+    return tgblas_rounded(tree, tgblas_plant(tree, quotient), type);
+}
+
+/* In place of a reduction's step. */
+enum { TGBLAS_MEAN = TGBLAS_DO_ARGMIN + 1 };
+
 TGBLAS_COLD tgblas_term tgblas_reduction(tgblas_tree *tree, int32_t op, uint8_t axes,
-                                         tgblas_term over, tgblas_term *count) {
+                                         tgblas_term over) {
     /* Positions take their sizes from the operands here. What those leave open, the output gives.
      */
     tgblas_sizes known = over.sizes;
@@ -218,31 +311,37 @@ TGBLAS_COLD tgblas_term tgblas_reduction(tgblas_tree *tree, int32_t op, uint8_t 
     over = tgblas_remade_term(tree, over, known, false);
     axes &= tgblas_axes_of(over.sizes);
 
+    /* Doubles that were chosen by a test of floats are reduced as floats. */
+    const bool is_mean = op == TGBLAS_MEAN;
+    if (over.rank == TGBLAS_RANK_FLOAT && !tgblas_is_integer_node(tree, over.re))
+        tgblas_set_parts(tree, &over, tgblas_rounded(tree, over.re, tree->precision), over.im);
+    else if (is_mean && tgblas_is_integer_node(tree, over.re))
+        over.re = tgblas_rounded(tree, over.re, TGBLAS_D);
+    const tgblas_type type = tgblas_type_of_node(tree, over.re);
+
     tgblas_term result = tgblas_term_of(0);
     result.sizes = tgblas_without(over.sizes, axes);
     result.has_array = over.has_array;
-    const int32_t zero = tgblas_integer_node(tree, 0), one = tgblas_integer_node(tree, 1);
-    *count = tgblas_term_of(zero);
     if (axes & tgblas_axes_with(over.sizes, TGBLAS_NONE)) {
-        result.re =
-            op == TGBLAS_DO_SUM ? tgblas_constant_node(tree, tree->nodes[over.re].step.type, 0)
-            : tgblas_is_search(op)
-                ? tgblas_integer_node(tree, -1)
-                : tgblas_real_node(tree, op == TGBLAS_DO_MAX ? -__builtin_inf() : __builtin_inf());
+        const bool is_infinite =
+            type == TGBLAS_INT64 && (op == TGBLAS_DO_MAX || op == TGBLAS_DO_MIN);
+        result.re = is_mean ? tgblas_real_node(tree, type, __builtin_nan(""))
+                            : tgblas_identity_node(tree, op, is_infinite ? +TGBLAS_D : type);
         result.im = over.im ? result.re : 0;
-        tree->has_infinite_integer |=
-            tgblas_is_integer_node(tree, over.re) && !tgblas_is_integer_node(tree, result.re);
+        tree->has_infinite_integer |= is_infinite;
         return result;
     }
-    result.re = tgblas_reduced(tree, op, over.re, &over, axes);
-    result.im = tgblas_reduced(tree, op, over.im, &over, axes);
-    result.fault = tgblas_reduced(tree, TGBLAS_DO_MAX, over.fault, &over, axes);
-    count->re = over.inside ? tgblas_reduced(tree, TGBLAS_DO_SUM, one, &over, axes) : one;
-    for (int32_t axis = 0; axis < 2 && !over.inside; axis++)
-        if (axes >> axis & 1)
-            count->re = tgblas_make(tree, TGBLAS_DO_MULTIPLY, TGBLAS_INT64, count->re,
-                                    tgblas_size_node(tree, axis, over.sizes.of[axis]), 0);
+    result.re = is_mean ? tgblas_averaged(tree, over.re, &over, axes)
+                        : tgblas_reduced(tree, op, type, over.re, &over, axes);
+    result.im = is_mean ? tgblas_averaged(tree, over.im, &over, axes)
+                        : tgblas_reduced(tree, op, type, over.im, &over, axes);
+    result.fault = tgblas_reduced(tree, TGBLAS_DO_MAX, TGBLAS_INT64, over.fault, &over, axes);
     return result;
+}
+
+static inline int64_t tgblas_largest_integer(tgblas_type type) {
+    return (int64_t)(UINT64_MAX >>
+                     (64 - 8 * tgblas_size_of(type) + !(type & TGBLAS_UNSIGNED_TYPES)));
 }
 
 /* A node as the integer that an element of that type would hold. */
@@ -251,7 +350,7 @@ TGBLAS_COLD int32_t tgblas_saturated(tgblas_tree *tree, int32_t n, tgblas_type t
         n = tgblas_make(tree, TGBLAS_DO_TRUNCATE, TGBLAS_INT64, n, 0, 0);
     if (type == TGBLAS_INT64) return n;
     const bool is_signed = !(type & TGBLAS_UNSIGNED_TYPES);
-    const int64_t most = (INT64_C(1) << (8 * tgblas_size_of(type) - is_signed)) - 1;
+    const int64_t most = tgblas_largest_integer(type);
     n = tgblas_joined(tree, TGBLAS_DO_SMALLER, n, tgblas_integer_node(tree, most));
     return tgblas_joined(tree, TGBLAS_DO_LARGER, n,
                          tgblas_integer_node(tree, is_signed ? -most - 1 : 0));

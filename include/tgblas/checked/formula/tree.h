@@ -8,7 +8,8 @@
 
 enum { TGBLAS_MOST_NODES = 8192 };
 
-/* A step's slot is the number of an operand here; a GIVEN with no operand is the node's size. */
+/* A step's slot is the number of an operand here; a GIVEN with no operand is the node's size, and
+ * a STORE with none writes a temporary. */
 enum { TGBLAS_NO_OPERAND = -1 };
 
 typedef struct {
@@ -29,9 +30,13 @@ typedef struct {
     tgblas_node nodes[TGBLAS_MOST_NODES];
     int32_t count;
     uint16_t by_hash[2 * TGBLAS_MOST_NODES];
-    tgblas_type precision;
-    bool has_infinite_integer; /* the extreme of no integers, which has to be a real */
-    const char *place;         /* in the user's text, of what is being made */
+    uint16_t made[TGBLAS_MOST_NODES]; /* workspace of a walk, which therefore needs no recursion */
+    const char *const *names;         /* of the operands */
+    tgblas_type precision;            /* of the floating arrays */
+    tgblas_type working;              /* the real type of the operation that is being made */
+    uint32_t faults;                  /* bit k: some node can give fault k */
+    bool has_infinite_integer;        /* the extreme of no integers, which has to be a real */
+    const char *place;                /* in the user's text, of what is being made */
     tgblas_mistake mistake;
     tgblas_mistake misfit; /* of shapes, which is a mistake once no other reading is left */
 } tgblas_tree;
@@ -143,10 +148,10 @@ static inline int32_t tgblas_integer_node(tgblas_tree *tree, int64_t value) {
     return tgblas_constant_node(tree, TGBLAS_INT64, value);
 }
 
-static inline int32_t tgblas_real_node(tgblas_tree *tree, double value) {
+static inline int32_t tgblas_real_node(tgblas_tree *tree, tgblas_type type, double value) {
     int64_t bits = 0;
     memcpy(&bits, &value, sizeof bits);
-    return tgblas_constant_node(tree, tree->precision, bits);
+    return tgblas_constant_node(tree, type, bits);
 }
 
 /* Where we are along an axis of that size. */
@@ -156,29 +161,88 @@ TGBLAS_COLD int32_t tgblas_position_node(tgblas_tree *tree, int32_t axis, uint8_
     return size == TGBLAS_ONE ? tgblas_integer_node(tree, 0) : tgblas_plant(tree, node);
 }
 
-TGBLAS_COLD int32_t tgblas_size_node(tgblas_tree *tree, int32_t axis, uint8_t size) {
-    tgblas_node node = tgblas_node_for(TGBLAS_DO_GIVEN, TGBLAS_INT64, 0, 0, 0);
+/* How many elements lie along those of the first two axes, as an integer or a double. */
+TGBLAS_COLD int32_t tgblas_count_node(tgblas_tree *tree, tgblas_type type, tgblas_sizes sizes,
+                                      uint8_t axes) {
+    tgblas_node node = tgblas_node_for(TGBLAS_DO_GIVEN, type, 0, 0, 0);
     node.step.slot = TGBLAS_NO_OPERAND;
-    node.sizes.of[axis] = size;
+    node.sizes = tgblas_without(sizes, axes ^ 7);
     node.reduced = 7;
-    return size == TGBLAS_ONE ? tgblas_integer_node(tree, 1) : tgblas_plant(tree, node);
+    if (tgblas_axes_of(node.sizes)) return tgblas_plant(tree, node);
+    return type == TGBLAS_INT64 ? tgblas_integer_node(tree, 1) : tgblas_real_node(tree, type, 1);
+}
+
+static inline tgblas_type tgblas_type_of_node(const tgblas_tree *tree, int32_t n) {
+    return tree->nodes[n].step.type;
 }
 
 static inline bool tgblas_is_integer_node(const tgblas_tree *tree, int32_t n) {
-    return tree->nodes[n].step.type == TGBLAS_INT64;
+    return tgblas_type_of_node(tree, n) == TGBLAS_INT64;
 }
 
-/* The real number nearest to it in a real type, in the formula's precision. */
+/* Whether the step's value is in[i], but for its sign and for being held as a double. */
+static inline bool tgblas_passes_on(const tgblas_step *step, int32_t i) {
+    return step->op == TGBLAS_DO_SELECT
+               ? i == 1 || i == 2
+               : i == 0 && (step->op == TGBLAS_DO_NEGATE ||
+                            (step->op == TGBLAS_DO_ROUND && step->detail == TGBLAS_D));
+}
+
+/* Sets tree->made to 1 for the root and for the nodes that it uses; with `passed_on`, only for
+ * those whose values it can take, as a ?: takes its branches'. The other entries up to the root are
+ * 0. */
+TGBLAS_COLD void tgblas_mark_used(tgblas_tree *tree, int32_t root, bool passed_on) {
+    memset(tree->made, 0, (size_t)root * sizeof *tree->made);
+    tree->made[root] = 1;
+    for (int32_t n = root; n > 0; n--)
+        for (int32_t i = 0; i < 4 && tree->made[n]; i++)
+            if (!passed_on || tgblas_passes_on(&tree->nodes[n].step, i))
+                tree->made[tree->nodes[n].step.in[i]] = 1;
+    tree->made[0] = 0;
+}
+
+/* One step of tgblas_rounded. A double constant or number is simply read as a float. */
+TGBLAS_COLD int32_t tgblas_rounded_node(tgblas_tree *tree, int32_t n, tgblas_type type) {
+    tgblas_node node = tree->nodes[n];
+    if (node.step.type == type) return n;
+    if (node.step.type != TGBLAS_D || type != tree->precision || node.step.op > TGBLAS_DO_GIVEN) {
+        node = tgblas_node_for(TGBLAS_DO_ROUND, 0, n, 0, 0);
+        node.step.detail = type;
+    }
+    node.step.type = type == TGBLAS_D ? type : tree->precision;
+    return tgblas_plant(tree, node);
+}
+
+/* The number nearest to node n in a real type: a double for TGBLAS_D, and otherwise of the
+ * formula's precision. Where a float formula has chosen among doubles, as in x > 0 ? 1 : 0.01, the
+ * branches are rounded instead, since a conversion from double for each element is slow on most
+ * GPUs. */
 TGBLAS_COLD int32_t tgblas_rounded(tgblas_tree *tree, int32_t n, tgblas_type type) {
-    tgblas_node node = tgblas_node_for(TGBLAS_DO_ROUND, tree->precision, n, 0, 0);
-    node.step.detail = type;
-    return tree->nodes[n].step.type == type ? n : tgblas_plant(tree, node);
+    if (tree->precision == TGBLAS_D || type == TGBLAS_D || tgblas_type_of_node(tree, n) != TGBLAS_D)
+        return tgblas_rounded_node(tree, n, type);
+    uint16_t *made = tree->made;
+    tgblas_mark_used(tree, n, true);
+    for (int32_t k = 1; k <= n; k++) {
+        if (!made[k]) continue;
+        tgblas_node node = tree->nodes[k];
+        if (node.step.type != TGBLAS_D ||
+            !(tgblas_passes_on(&node.step, 0) || tgblas_passes_on(&node.step, 1))) {
+            made[k] = (uint16_t)tgblas_rounded_node(tree, k, type);
+            continue;
+        }
+        for (int32_t i = 0; i < 3; i++)
+            if (tgblas_passes_on(&node.step, i)) node.step.in[i] = made[node.step.in[i]];
+        node.step.type = TGBLAS_S;
+        made[k] = (uint16_t)(node.step.op == TGBLAS_DO_ROUND ? node.step.in[0]
+                                                             : tgblas_plant(tree, node));
+    }
+    return made[n];
 }
 
 /* Node n anew, where all that has a free size has one of `sizes` in its place; and then, with
- * `turn`, transposed. `made` maps each node to its new self, and is 0 for those not yet met. */
-TGBLAS_COLD void tgblas_remake_one(tgblas_tree *tree, int32_t n, tgblas_sizes sizes, bool turn,
-                                   uint16_t *made) {
+ * `turn`, transposed. tree->made maps each earlier node to its new self. */
+TGBLAS_COLD void tgblas_remake_one(tgblas_tree *tree, int32_t n, tgblas_sizes sizes, bool turn) {
+    uint16_t *made = tree->made;
     tgblas_node node = tree->nodes[n];
     for (int32_t axis = 0; axis < 3; axis++) {
         if (node.sizes.of[axis] != TGBLAS_FREE) continue;
@@ -201,15 +265,10 @@ TGBLAS_COLD void tgblas_remake_one(tgblas_tree *tree, int32_t n, tgblas_sizes si
 
 TGBLAS_COLD int32_t tgblas_remade(tgblas_tree *tree, int32_t root, tgblas_sizes sizes, bool turn) {
     if (tree->mistake.place || (!turn && !tree->nodes[root].is_open)) return root;
-    uint16_t made[TGBLAS_MOST_NODES]; /* first, whether the root uses it */
-    memset(made, 0, (size_t)root * sizeof *made);
-    made[root] = 1;
-    for (int32_t n = root; n > 0; n--)
-        for (int32_t i = 0; i < 4 && made[n]; i++) made[tree->nodes[n].step.in[i]] = 1;
-    made[0] = 0;
+    tgblas_mark_used(tree, root, false);
     for (int32_t n = 1; n <= root; n++)
-        if (made[n]) tgblas_remake_one(tree, n, sizes, turn, made);
-    return made[root];
+        if (tree->made[n]) tgblas_remake_one(tree, n, sizes, turn);
+    return tree->made[root];
 }
 
 #endif

@@ -15,9 +15,15 @@ static inline cublasStatus_t tgblas_device_formula(tgblas_device *device,
     tgblas_division d;
     tgblas_divide_pass(work, tgblas_processors_of(device), &d);
     const int64_t groups = tgblas_ceiling(d.count, d.lines_in_block), fold = s->size[!d.folded];
-    tgblas_lines lines = {
-        d.length,         d.count,           fold, UINT64_MAX / (uint64_t)fold,       NULL,
-        (uint32_t)groups, (uint32_t)d.parts, 0,    {work->alarms[0], work->alarms[1]}};
+    tgblas_lines lines = {d.length,
+                          d.count,
+                          fold,
+                          UINT64_MAX / (uint64_t)fold,
+                          NULL,
+                          (uint32_t)groups,
+                          (uint32_t)d.parts,
+                          0,
+                          {work->alarms[0], work->alarms[1], work->alarms[2]}};
     if (d.parts > 1 && code->reductions) {
         lines.states =
             work->scratch(work->call, (size_t)(code->reductions * (d.parts + 1) * d.count * 16));

@@ -17,7 +17,7 @@ TGBLAS_SHARED(struct, tgblas_lines, {
     void *states;           /* of PARTED lines */
     uint32_t groups, parts; /* blocks are groups of lines, each in that many parts */
     int32_t loop;           /* the one that this launch does, if they are PARTED */
-    tgblas_alarm alarms[2];
+    tgblas_alarm alarms[3];
 })
 
 /* An operand's form. Along a line it has one step (EVEN), which is 1 (TIGHT), and its packs are
@@ -117,7 +117,10 @@ TGBLAS_SOURCE(tgblas_share_source, {
         __forceinline__ bool leads() const { return has_line && member == 0; }
 
         __forceinline__ void raise(int64_t fault) const {
-            if (fault > 0) raise_alarm(fault == 1 ? lines.alarms[0] : lines.alarms[1]);
+            if (fault > 0)
+                raise_alarm(fault == 1   ? lines.alarms[0]
+                            : fault == 2 ? lines.alarms[1]
+                                         : lines.alarms[2]);
         }
     };
 })
@@ -230,6 +233,14 @@ TGBLAS_SOURCE(tgblas_numbers_source, {
         return fabs(exact) > 0 ? exact : rough;
     }
 
+    /* sum / count for a sum of floats, which is far from the ends of a double's range. One
+     * correction gives IEEE's quotient, without the subroutine call of a division, which spills
+     * registers. */
+    __forceinline__ double averaged(double sum, double count, double inverse) {
+        const double rough = sum * inverse, exact = fma(fma(-count, rough, sum), inverse, rough);
+        return exact == exact ? exact : rough;
+    }
+
     /* So that an integer on its way to 16 bits is rounded once. */
     template <class T, class V> __forceinline__ T rounded(V a) {
         if constexpr (is_16<T> && is_same<V, int64_t>)
@@ -242,8 +253,37 @@ TGBLAS_SOURCE(tgblas_numbers_source, {
         return {Real<T>(a), Real<T>(b)};
     }
 
-    __forceinline__ int64_t truncated(double a) {
-        return a != a ? 0 : a >= 0x1p63 ? MOST_INT64 : a <= -0x1p63 ? -MOST_INT64 - 1 : int64_t(a);
+    template <class R> __forceinline__ int64_t truncated(R a) {
+        return a != a            ? 0
+               : a >= R(0x1p63)  ? MOST_INT64
+               : a <= R(-0x1p63) ? -MOST_INT64 - 1
+                                 : int64_t(a);
+    }
+
+    /* CUDA's pow is a few ulps off even where the result is representable. Square roots, a
+     * reciprocal and products then give that result with no rounding at any step, which fma
+     * detects. For most bases the first step is inexact. A cube by two products is within pow's own
+     * error. */
+    template <class R> __forceinline__ R exact_pow(R x, R y) {
+        if (y == 2 || y == 3) return y == 2 ? x * x : x * x * x;
+        R base = x, n = fabs(y), result = 1;
+        bool exact = x != 0 && n < 2048 && n * 1024 == floor(n * 1024);
+        const auto is_product = [](R a, R b, R c) { return fma(a, b, -c) == 0; };
+        for (; exact && n != floor(n); n *= 2) {
+            const R root = sqrt(base);
+            exact = is_product(root, root, base);
+            base = root;
+        }
+        if (exact && y < 0) {
+            const R inverse = 1 / base;
+            exact = is_product(inverse, base, 1);
+            base = inverse;
+        }
+        for (int bits = exact ? int(n) : 0; exact && bits; bits /= 2) {
+            if (bits % 2) exact = is_product(result, base, result * base), result *= base;
+            if (bits > 1) exact &= is_product(base, base, base * base), base *= base;
+        }
+        return exact ? result : pow(x, y);
     }
 })
 
