@@ -21,8 +21,8 @@ static int32_t k_means(blas_ctx *gpu, blas_array_float X, blas_array_float C,
     blas_resize(gpu, &dots, X.rows, C.rows);
     blas_resize(gpu, &member, X.rows, C.rows);
     blas_resize(gpu, &sums, C.rows, C.cols);
-    blas_resize(gpu, &squares, C.rows);
-    blas_resize(gpu, &count, C.rows);
+    blas_resize(gpu, &squares, 1, C.rows); /* a row */
+    blas_resize(gpu, &count, C.rows, 1);   /* a column */
     blas_zero(gpu, &label);
 
     int32_t steps = 0;
@@ -34,8 +34,7 @@ static int32_t k_means(blas_ctx *gpu, blas_array_float X, blas_array_float C,
         if (blas_eval(gpu,
                       "let nearest = row_argmin(squares - 2 * dots);"
                       "changed = sum(nearest != label); label = nearest; member = col() == nearest",
-                      blas_as("squares", blas_transposed(squares)), dots, &changed, label,
-                      member) != CUBLAS_STATUS_SUCCESS)
+                      squares, dots, &changed, label, member) != CUBLAS_STATUS_SUCCESS)
             break;
 
         /* Each row of member is all 0 but for one 1, so this adds up each centre's points. */
