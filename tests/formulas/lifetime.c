@@ -40,7 +40,7 @@ static void run_new_formulas(blas_ctx *ctx, int32_t first) {
 
 static int64_t formulas_of(const blas_ctx *ctx) {
     int64_t count = 0;
-    for (const tgblas_formula *f = ctx->formulas; f; f = f->next) count++;
+    for (const tgblas_formula_entry *f = ctx->formulas; f; f = f->next) count++;
     return count;
 }
 
@@ -78,7 +78,7 @@ TEST(other_names_and_sizes_that_happen_to_be_equal_share_their_kernels) {
     expect_success_on(ctx, blas_eval(ctx, "square = 1", square));
     expect_success_on(ctx, blas_eval(ctx, "wide = 1", wide));
     expect_integer(formulas_of(ctx), 2);
-    expect_integer(tgblas_passes_of(&ctx->formulas->plan)->code.kernels->users, 2);
+    expect_integer(ctx->formulas->codes->kernels->users, 2);
     blas_destroy(ctx);
 }
 

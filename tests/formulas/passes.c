@@ -17,7 +17,7 @@ TEST(update_does_a_costly_shared_sum_only_once) {
     blas_view(float) x = given(float, 2, 3, 1), w = given(float, 1, 3, 0), y = blank(float, 2, 1);
     expect_success(blas_eval(gpu, "y = row_sum(x) + sum(exp(w))", y, x, w));
     expect_values(y, 6, 6);
-    const tgblas_plan_of_formula *plan = &gpu->formulas->plan;
+    const tgblas_plan_of_formula *plan = &tgblas_formula_of(gpu->formulas)->plan;
     for (size_t i = 0; i < plan->passes.count; i++)
         assert_false(tgblas_passes_of(plan)[i].code.repeats);
 }
@@ -31,7 +31,7 @@ TEST(update_reads_both_parts_of_an_input_that_lines_share) {
 
 static const tgblas_plan_of_formula *plan_of(const char *text, blas_view(float) x) {
     expect_success(blas_eval(gpu, text, x));
-    return &gpu->formulas->plan;
+    return &tgblas_formula_of(gpu->formulas)->plan;
 }
 
 static const char *repeated(const char *step, int32_t times) {
@@ -78,7 +78,7 @@ TEST(update_of_floats_has_no_double_arithmetic_for_each_element) {
         describe_case("%s", texts[k]);
         expect_success(blas_eval(gpu, texts[k], blas_as("x", blank(float, 3, 4)),
                                  blas_as("u", blank(uint8_t, 3, 4)), blas_as("a", 0.5)));
-        const tgblas_plan_of_formula *plan = &gpu->formulas->plan;
+        const tgblas_plan_of_formula *plan = &tgblas_formula_of(gpu->formulas)->plan;
         for (size_t i = 0; i < plan->passes.count; i++) {
             const tgblas_code_of_pass *code = &tgblas_passes_of(plan)[i].code;
             const tgblas_step *const steps = code->steps;

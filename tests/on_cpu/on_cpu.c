@@ -62,15 +62,6 @@ cublasStatus_t tgblas_mailbox_of(tgblas_device *device, void **mailbox) {
     return CUBLAS_STATUS_SUCCESS;
 }
 
-void tgblas_device_unload(tgblas_device *device, tgblas_compiled **list) {
-    (void)device;
-    while (*list) {
-        tgblas_compiled *compiled = *list;
-        *list = compiled->next;
-        free(compiled);
-    }
-}
-
 cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas_kernel *kernel, tgblas_grid grid,
                              const void **arguments) {
     tgblas_compiled *compiled = tgblas_entry_for(&kernels_on_cpu, kernel);

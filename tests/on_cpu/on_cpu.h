@@ -30,8 +30,6 @@ cublasStatus_t tgblas_mailbox_of(tgblas_device *device, void **mailbox);
 cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas_kernel *kernel, tgblas_grid grid,
                              const void **arguments);
 
-void tgblas_device_unload(tgblas_device *device, tgblas_compiled **list);
-
 /* Shared by all contexts. Formulas keep their own. */
 extern tgblas_compiled *kernels_on_cpu;
 

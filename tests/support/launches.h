@@ -30,10 +30,9 @@ static inline int64_t kernels_in(const blas_ctx *ctx) {
 /* Of the kernel with that name so far, or of all for NULL. A dropped formula's no longer count. */
 static inline int64_t launches_of(const blas_ctx *ctx, const char *name) {
     double launches = (double)launches_in(KERNELS_OF(ctx), name);
-    for (const tgblas_formula *formula = ctx->formulas; formula; formula = formula->next)
-        for (size_t i = 0; i < formula->plan.passes.count; i++) {
-            const tgblas_kernels_of_steps *shared =
-                tgblas_passes_of(&formula->plan)[i].code.kernels;
+    for (const tgblas_formula_entry *formula = ctx->formulas; formula; formula = formula->next)
+        for (const tgblas_code_of_pass *code = formula->codes; code; code = code->next) {
+            const tgblas_kernels_of_steps *shared = code->kernels;
             launches += (double)launches_in(shared->list, name) / (double)shared->users;
         }
     return llround(launches);

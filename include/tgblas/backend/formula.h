@@ -91,7 +91,7 @@ typedef struct {
 enum { TGBLAS_MOST_SLOTS = 60 };
 enum { TGBLAS_BAD_INDEX = 1, TGBLAS_BAD_DIVISOR, TGBLAS_BAD_QUOTIENT, TGBLAS_FAULTS = 3 };
 
-typedef struct {
+typedef struct tgblas_code_of_pass {
     tgblas_step *steps;
     int32_t step_count, loops, reductions;
     tgblas_type precision;
@@ -101,6 +101,7 @@ typedef struct {
     bool starts_slowly; /* a float pass calls a long function of doubles before its first loop */
     bool repeats;       /* several lines do the same reduction, and must get the same bits */
     struct tgblas_kernels_of_steps *kernels;
+    struct tgblas_code_of_pass *next; /* of the same formula */
 } tgblas_code_of_pass;
 
 /* Passes that have the same steps share them. */

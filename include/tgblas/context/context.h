@@ -150,8 +150,8 @@ typedef struct blas_ctx {
     tgblas_list warnings;
     uint32_t alarm_count;
 
-    struct tgblas_formula *formulas; /* in order of last use */
-    void (*drop_formulas)(struct blas_ctx *);
+    struct tgblas_formula_entry *formulas;
+    int64_t most_formulas;
 
     int64_t grid_count; /* grids of <tgblas/mp.h>, which keep this struct after blas_destroy */
     void *shared_by_grids;

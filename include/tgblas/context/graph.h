@@ -9,6 +9,7 @@
 #ifndef TGBLAS_CONTEXT_GRAPH_H
 #define TGBLAS_CONTEXT_GRAPH_H
 
+#include "formulas.h"
 #include "scratch.h"
 
 /* A blas_graph * is a number and no address: the slot of the graph's block in its lower half, and
@@ -46,6 +47,7 @@ TGBLAS_OUTLINED void tgblas_drop_graph(blas_ctx *ctx, tgblas_graph *graph) {
     tgblas_release_all(ctx, &graph->scratch.tickets);
     tgblas_release_all(ctx, &graph->outgrown);
     for (size_t i = 0; i < graph->holds.count; i++) --*((int64_t **)graph->holds.items)[i];
+    if (graph->holds.count) tgblas_drop_oldest_formulas(ctx);
     tgblas_drop_list(&graph->holds);
     tgblas_drop_list(&graph->operands);
     tgblas_drop_list(&graph->digests);

@@ -102,7 +102,7 @@ static inline void tgblas_release_everything(blas_ctx *ctx) {
     for (uint32_t slot = 0; slot < ctx->block_count; slot++)
         if (ctx->blocks[slot].purpose == TGBLAS_FOR_GRAPH)
             tgblas_release_graph(ctx, &ctx->blocks[slot]);
-    if (ctx->formulas) ctx->drop_formulas(ctx);
+    while (ctx->formulas) tgblas_drop_formula(ctx, &ctx->formulas);
     for (uint32_t slot = 0; slot < ctx->block_count; slot++)
         if (ctx->blocks[slot].purpose != TGBLAS_UNUSED) (void)tgblas_free_block(ctx, slot);
     tgblas_device_close(&ctx->device);

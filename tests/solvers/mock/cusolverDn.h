@@ -12,8 +12,12 @@ typedef enum { CUSOLVER_STATUS_SUCCESS, CUSOLVER_STATUS_INVALID_VALUE = 3 } cuso
 typedef void *cusolverDnHandle_t;
 
 #define cusolverDnCreate(handle) ((void)(handle), CUSOLVER_STATUS_SUCCESS)
-#define cusolverDnDestroy(handle) ((void)(handle), CUSOLVER_STATUS_SUCCESS)
 #define cusolverDnSetStream(handle, stream) ((void)(handle), CUSOLVER_STATUS_SUCCESS)
+
+static inline cusolverStatus_t cusolverDnDestroy(cusolverDnHandle_t handle) {
+    (void)handle;
+    return CUSOLVER_STATUS_SUCCESS;
+}
 
 TGBLAS_FORTRAN_SDCZ(potrf, tgblas_f_flag, tgblas_f_int, tgblas_f_out, tgblas_f_int, int32_t *,
                     size_t)

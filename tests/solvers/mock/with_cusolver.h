@@ -13,7 +13,7 @@
 typedef struct {
     tgblas_device *host;
     void *cusolver;
-    void (*close_cusolver)(void *);
+    int (*close_cusolver)(void *);
 } mock_device;
 
 enum cudaStreamCaptureMode { cudaStreamCaptureModeRelaxed };

@@ -41,13 +41,6 @@ TGBLAS_COLD void tgblas_load_kernel(tgblas_device *device, const tgblas_kernel *
     if (error != cudaErrorMemoryAllocation) compiled->log = tgblas_log_of(device->reason, NULL);
 }
 
-/* Frees a generator's kernels, once they have run. */
-static inline void tgblas_device_unload(tgblas_device *device, tgblas_compiled **list) {
-    if (*list)
-        tgblas_drop_kernels(&device->driver, list,
-                            tgblas_device_wait(device) != CUBLAS_STATUS_NOT_INITIALIZED);
-}
-
 /* `arguments` has the address of each argument of the kernel, and so starts with the operands. With
  * no blocks, it is only loaded. */
 TGBLAS_OUTLINED cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas_kernel *kernel,

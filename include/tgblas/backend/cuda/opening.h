@@ -78,6 +78,13 @@ static inline cublasStatus_t tgblas_device_trim(tgblas_device *device) {
     return status;
 }
 
+/* Frees a generator's kernels, once they have run. */
+static inline void tgblas_device_unload(tgblas_device *device, tgblas_compiled **list) {
+    if (*list)
+        tgblas_drop_kernels(&device->driver, list,
+                            tgblas_device_wait(device) != CUBLAS_STATUS_NOT_INITIALIZED);
+}
+
 TGBLAS_COLD void tgblas_device_close(tgblas_device *device) {
     /* In an atexit handler the runtime may be gone already, and all of this with it. */
     const bool alive =

@@ -2,6 +2,7 @@
 #ifndef TGBLAS_BACKEND_HOST_DEVICE_H
 #define TGBLAS_BACKEND_HOST_DEVICE_H
 
+#include "../cuda/compiled.h"
 #include "../work.h"
 #include "handle.h"
 
@@ -165,6 +166,16 @@ static inline bool tgblas_device_maps(tgblas_device *device, uintptr_t begin, ui
 static inline bool tgblas_device_reaches(tgblas_device *device, uintptr_t begin, uintptr_t end) {
     (void)device, (void)begin, (void)end;
     return true;
+}
+
+/* The host compiles no kernels, except in the tests that run CUDA's on the CPU. */
+static inline void tgblas_device_unload(tgblas_device *device, tgblas_compiled **list) {
+    (void)device;
+    while (*list) {
+        tgblas_compiled *compiled = *list;
+        *list = compiled->next;
+        free(compiled);
+    }
 }
 
 /* A recording is a dry run that keeps nothing, and a replay makes the calls again. */

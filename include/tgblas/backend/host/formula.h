@@ -265,8 +265,4 @@ static inline cublasStatus_t tgblas_device_formula(tgblas_device *device,
     return CUBLAS_STATUS_SUCCESS;
 }
 
-static inline void tgblas_device_unload(tgblas_device *device, struct tgblas_compiled **list) {
-    (void)device, (void)list;
-}
-
 #endif

@@ -3,6 +3,7 @@
 #define TGBLAS_CHECKED_FORMULA_CACHE_H
 
 #include "../../backend/kernels.h"
+#include "../../context/formulas.h"
 #include "../steps/checks.h"
 #include "code.h"
 
@@ -12,8 +13,7 @@
 
 /* Its text, its spelling and its names follow it in memory. */
 typedef struct tgblas_formula {
-    struct tgblas_formula *next;
-    int64_t holds; /* by graphs; the user's own never let go */
+    tgblas_formula_entry entry;
     const char *text, *spelling, *names[TGBLAS_MOST_OPERANDS];
     int32_t count;
     bool is_quoted; /* by its alarms. A context lists each message for good, so not all can be. */
@@ -22,37 +22,8 @@ typedef struct tgblas_formula {
     tgblas_plan_of_formula plan;
 } tgblas_formula;
 
-TGBLAS_COLD void tgblas_drop_formula(blas_ctx *ctx, tgblas_formula **link) {
-    tgblas_formula *formula = *link;
-    *link = formula->next;
-    for (size_t i = 0; i < formula->plan.passes.count; i++) {
-        tgblas_code_of_pass *code = &tgblas_passes_of(&formula->plan)[i].code;
-        if (code->kernels && !--code->kernels->users) {
-            tgblas_device_unload(&ctx->device, &code->kernels->list);
-            free(code->kernels);
-        }
-        free(code->steps);
-    }
-    tgblas_drop_list(&formula->plan.passes);
-    tgblas_drop_list(&formula->plan.temporaries);
-    tgblas_drop_list(&formula->plan.searches);
-    free(formula);
-}
-
-TGBLAS_COLD void tgblas_drop_formulas(blas_ctx *ctx) {
-    while (ctx->formulas) tgblas_drop_formula(ctx, &ctx->formulas);
-}
-
-/* Drops the least recently used formulas past the limit, except those that graphs hold. That waits,
- * so a recording puts it off. */
-TGBLAS_COLD void tgblas_drop_oldest_formulas(blas_ctx *ctx) {
-    if (tgblas_is_recording(ctx)) return;
-    int64_t kept = 0;
-    for (tgblas_formula **link = &ctx->formulas; *link;)
-        if ((*link)->holds || ++kept <= TGBLAS_MOST_FORMULAS || kept == 1)
-            link = &(*link)->next;
-        else
-            tgblas_drop_formula(ctx, link);
+static inline tgblas_formula *tgblas_formula_of(tgblas_formula_entry *entry) {
+    return (tgblas_formula *)entry;
 }
 
 static inline const char *tgblas_keep_word(char **room, const char *start, size_t length) {
@@ -90,12 +61,10 @@ TGBLAS_COLD tgblas_formula *tgblas_blank_formula(tgblas_call *call, const tgblas
 }
 
 /* So other names, sizes that happen to be equal, or the repeats of an iteration do not compile the
- * same kernel again. `formula` is the new one, and heads the context's list. */
-TGBLAS_COLD void tgblas_find_kernels(tgblas_call *call, const tgblas_formula *formula,
-                                     tgblas_code_of_pass *code) {
-    for (const tgblas_formula *other = formula; other; other = other->next)
-        for (size_t i = 0; i < other->plan.passes.count; i++) {
-            const tgblas_code_of_pass *known = &tgblas_passes_of(&other->plan)[i].code;
+ * same kernel again. The new formula is already in the context's list. */
+TGBLAS_COLD void tgblas_find_kernels(tgblas_call *call, tgblas_code_of_pass *code) {
+    for (const tgblas_formula_entry *other = call->ctx->formulas; other; other = other->next)
+        for (const tgblas_code_of_pass *known = other->codes; known; known = known->next) {
             if (!known->kernels || known->step_count != code->step_count ||
                 memcmp(known->steps, code->steps, (size_t)code->step_count * sizeof *code->steps) !=
                     0)
@@ -109,6 +78,24 @@ TGBLAS_COLD void tgblas_find_kernels(tgblas_call *call, const tgblas_formula *fo
     if (code->kernels) *code->kernels = none;
 }
 
+/* Hands the formula and all that it has allocated to the context. */
+static inline void tgblas_add_formula(blas_ctx *ctx, tgblas_formula *formula) {
+    const tgblas_plan_of_formula *plan = &formula->plan;
+    const tgblas_formula_entry entry = {
+        ctx->formulas,
+        0,
+        NULL,
+        {plan->passes.items, plan->temporaries.items, plan->searches.items}};
+    formula->entry = entry;
+    for (size_t i = 0; i < plan->passes.count; i++) {
+        tgblas_code_of_pass *code = &tgblas_passes_of(plan)[i].code;
+        code->next = formula->entry.codes;
+        formula->entry.codes = code;
+    }
+    ctx->formulas = &formula->entry;
+    ctx->most_formulas = TGBLAS_MOST_FORMULAS;
+}
+
 /* Puts it first in the context's list. */
 TGBLAS_COLD tgblas_formula *tgblas_new_formula(tgblas_call *call, const tgblas_bindings *b) {
     blas_ctx *ctx = call->ctx;
@@ -119,11 +106,10 @@ TGBLAS_COLD tgblas_formula *tgblas_new_formula(tgblas_call *call, const tgblas_b
     if (reading) tgblas_plan_formula(call, reading, &formula->plan);
     free(reading);
     if (!formula) return NULL;
-    formula->next = ctx->formulas;
-    ctx->formulas = formula;
-    ctx->drop_formulas = tgblas_drop_formulas;
-    for (size_t i = 0; tgblas_ok(call) && i < formula->plan.passes.count; i++)
-        tgblas_find_kernels(call, formula, &tgblas_passes_of(&formula->plan)[i].code);
+    tgblas_add_formula(ctx, formula);
+    for (tgblas_code_of_pass *code = formula->entry.codes; code && tgblas_ok(call);
+         code = code->next)
+        tgblas_find_kernels(call, code);
     if (!tgblas_ok(call)) {
         tgblas_drop_formula(ctx, &ctx->formulas);
         return NULL;
@@ -149,23 +135,23 @@ static inline bool tgblas_was_read_for(const tgblas_formula *formula, const tgbl
 TGBLAS_COLD void tgblas_hold_formula(tgblas_call *call, tgblas_formula *formula) {
     tgblas_list *holds = call->ctx->recording ? &call->ctx->recording->holds : NULL;
     for (size_t i = 0; holds && i < holds->count; i++)
-        if (((int64_t **)holds->items)[i] == &formula->holds) return;
+        if (((int64_t **)holds->items)[i] == &formula->entry.holds) return;
     int64_t **listed = holds ? (int64_t **)tgblas_push(call, holds, sizeof *listed) : NULL;
-    if (listed) *listed = &formula->holds;
-    formula->holds += tgblas_ok(call);
+    if (listed) *listed = &formula->entry.holds;
+    formula->entry.holds += tgblas_ok(call);
 }
 
 /* The context's formula for this call, now first in its list; or NULL if the call has failed. */
 static inline tgblas_formula *tgblas_formula_for(tgblas_call *call, const tgblas_bindings *b) {
     if (!tgblas_ok(call)) return NULL;
     blas_ctx *ctx = call->ctx;
-    tgblas_formula **link = &ctx->formulas;
-    while (*link && !tgblas_was_read_for(*link, b)) link = &(*link)->next;
-    tgblas_formula *formula = *link;
+    tgblas_formula_entry **link = &ctx->formulas;
+    while (*link && !tgblas_was_read_for(tgblas_formula_of(*link), b)) link = &(*link)->next;
+    tgblas_formula *formula = tgblas_formula_of(*link);
     if (formula) {
-        *link = formula->next;
-        formula->next = ctx->formulas;
-        ctx->formulas = formula;
+        *link = formula->entry.next;
+        formula->entry.next = ctx->formulas;
+        ctx->formulas = &formula->entry;
     } else {
         formula = tgblas_new_formula(call, b);
     }
