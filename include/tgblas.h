@@ -20,6 +20,8 @@
 #endif
 #endif
 
+#include "tgblas/ieee_begin.h"
+
 #include "tgblas/checked/calls/eval.h"
 #include "tgblas/checked/calls/linear.h"
 #include "tgblas/checked/calls/matrix.h"
@@ -32,5 +34,7 @@
 #include "tgblas/checked/calls/triangular.h"
 #include "tgblas/checked/calls/update.h"
 #include "tgblas/checked/calls/vector.h"
+
+#include "tgblas/ieee_end.h"
 
 #endif

@@ -28,6 +28,8 @@
 #endif
 #endif
 
+#include "ieee_begin.h"
+
 #include "context/array.h"
 #include "context/graph.h"
 #include "context/lifetime.h"
@@ -39,5 +41,7 @@
 #include "pointer/level1.h"
 #include "pointer/level2.h"
 #include "pointer/level3.h"
+
+#include "ieee_end.h"
 
 #endif

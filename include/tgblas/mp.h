@@ -22,7 +22,18 @@
 #endif
 
 #include "../tgblas.h"
+
+/* Before ieee_begin.h, because in C++ they bring inline functions of the standard library. */
+#include <mpi.h>
+#ifndef TGBLAS_HOST
+#include <cublasmp.h>
+#endif
+
+#include "ieee_begin.h"
+
 #include "mp/routines.h"
 #include "mp/transfer.h"
+
+#include "ieee_end.h"
 
 #endif
