@@ -109,13 +109,15 @@ enum { TGBLAS_COLUMN_BITS = 24 };
  *   A_MIRRORED        unless it is the mirror image of the lower one
  *   A_UNIT            a has ones on its diagonal
  *   C_LOWER, C_UPPER  only that triangle of c is read and written
+ *   C_MIRRORED        but any_product and small_product write its mirror image to the other
  *   TWICE             the mirror image of alpha a b is added too
  *   HERMITIAN         a mirror image is conjugated, and the diagonal of such an a or c is real
  *   NO_B              a itself stands for a b */
 TGBLAS_SHARED(enum, tgblas_structure,
               {TGBLAS_A_LOWER = 1, TGBLAS_A_UPPER = 2, TGBLAS_A_MIRRORED = 4, TGBLAS_A_UNIT = 8,
                TGBLAS_OF_A = 15, TGBLAS_C_LOWER = 16, TGBLAS_C_UPPER = 32, TGBLAS_OF_C = 48,
-               TGBLAS_TWICE = 64, TGBLAS_HERMITIAN = 128, TGBLAS_NO_B = 256})
+               TGBLAS_TWICE = 64, TGBLAS_HERMITIAN = 128, TGBLAS_NO_B = 256,
+               TGBLAS_C_MIRRORED = 512})
 
 /* a is m x k. Each of the four offers takes its own shapes:
  *   any_product    all, but quickly only if they are few and small, or have no sum to speak of

@@ -30,6 +30,8 @@ static inline tgblas_number tgblas_scaled(tgblas_number a, double by) {
 static inline tgblas_number tgblas_over(tgblas_number a, tgblas_number b) {
     if (b.im == 0) return tgblas_number_of(a.re / b.re, a.im / b.re);
     if (isinf(b.re) || isinf(b.im)) return tgblas_scaled(a, 0);
+    if (isnan(a.re) || isnan(a.im) || isnan(b.re) || isnan(b.im)) /* ordering raises FE_INVALID */
+        return tgblas_number_of((double)NAN, (double)NAN);
     if (fabs(b.re) < fabs(b.im)) {
         a = tgblas_number_of(a.im, -a.re);
         b = tgblas_number_of(b.im, -b.re);

@@ -73,12 +73,13 @@ static inline cublasStatus_t tgblas_entry_gemm_16(tgblas_type t, cublasHandle_t 
                                  tgblas_check_operand(g->transb, g->k, n, g->b.ld) |
                                  tgblas_check_onto(m, n, alpha, beta, g->c.ld) |
                                  tgblas_fault_if(g->count < 0, TGBLAS_BAD_SIZE);
-    if (!tgblas_may_run(h, faults) || !m || !n) return tgblas_verdict(h, faults);
+    if (!tgblas_may_run(h, faults) || !m || !n || !g->count) return tgblas_verdict(h, faults);
     const int64_t k = tgblas_is_zero(tgblas_load(TGBLAS_S, alpha, 0)) ? 0 : g->k;
     float *a = (float *)calloc((size_t)(m * k) + (size_t)(k * n) + (size_t)(m * n), sizeof(float));
     if (!a) return tgblas_verdict(h, TGBLAS_NO_MEMORY);
     float *b = a + m * k, *c = b + k * n;
-    for (int64_t item = 0; item < g->count; item++) {
+    cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
+    for (int64_t item = 0; !status && item < g->count; item++) {
         void *C = tgblas_host_matrix(g->c_type, g, &g->c, item);
         if (k)
             tgblas_host_widen(t, g->transa, m, k, tgblas_host_matrix(t, g, &g->a, item), g->a.ld,
@@ -87,15 +88,15 @@ static inline cublasStatus_t tgblas_entry_gemm_16(tgblas_type t, cublasHandle_t 
             tgblas_host_widen(t, g->transb, k, n, tgblas_host_matrix(t, g, &g->b, item), g->b.ld,
                               b);
         tgblas_host_widen(g->c_type, CUBLAS_OP_N, m, n, C, g->c.ld, c);
-        (void)tgblas_host_gemm_64(TGBLAS_S, h, CUBLAS_OP_N, CUBLAS_OP_N, m, n, k, alpha, a, m, b,
-                                  tgblas_max(k, 1), beta, c, m);
-        for (int64_t j = 0; j < n; j++)
+        status = tgblas_host_gemm_64(TGBLAS_S, h, CUBLAS_OP_N, CUBLAS_OP_N, m, n, k, alpha, a, m, b,
+                                     tgblas_max(k, 1), beta, c, m);
+        for (int64_t j = 0; !status && j < n; j++)
             for (int64_t i = 0; i < m; i++)
                 tgblas_store(g->c_type, C, i + j * g->c.ld,
                              tgblas_number_of((double)c[i + j * m], 0));
     }
     free(a);
-    return CUBLAS_STATUS_SUCCESS;
+    return status;
 }
 
 #endif

@@ -28,7 +28,7 @@ static inline cublasStatus_t tgblas_host_geam_64(tgblas_type t, cublasHandle_t h
         tgblas_check_operand(transa, m, n, lda) | tgblas_check_operand(transb, m, n, ldb) |
         tgblas_check_onto(m, n, alpha, beta, ldc) | tgblas_check_in_place(transa, A, lda, C, ldc) |
         tgblas_check_in_place(transb, B, ldb, C, ldc);
-    if (!tgblas_may_run(h, faults)) return tgblas_verdict(h, faults);
+    if (!tgblas_may_run(h, faults) || m == 0) return tgblas_verdict(h, faults);
     const tgblas_number a = tgblas_load(t, alpha, 0), b = tgblas_load(t, beta, 0);
     for (int64_t j = 0; j < n; j++)
         for (int64_t i = 0; i < m; i++)
@@ -44,7 +44,7 @@ static inline cublasStatus_t tgblas_host_dgmm_64(tgblas_type t, cublasHandle_t h
                                                  int64_t incx, void *C, int64_t ldc) {
     const tgblas_faults faults =
         tgblas_check_side(side) | tgblas_check_matrix(m, n, lda) | tgblas_check_matrix(m, n, ldc);
-    for (int64_t j = 0; tgblas_may_run(h, faults) && j < n; j++) {
+    for (int64_t j = 0; tgblas_may_run(h, faults) && m > 0 && j < n; j++) {
         for (int64_t i = 0; i < m; i++) {
             const int64_t at = side == CUBLAS_SIDE_LEFT ? tgblas_place_of(i, m, incx)
                                                         : tgblas_place_of(j, n, incx);

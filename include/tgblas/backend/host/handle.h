@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fortran.h"
 #include "types.h"
 
 typedef struct tgblas_host_handle {
@@ -17,7 +18,7 @@ typedef struct tgblas_host_handle {
 } * cublasHandle_t;
 
 /* Weak, so that another BLAS links too. */
-extern char *tgblas_f_config(void) __asm__("openblas_get_config") __attribute__((weak));
+extern char *tgblas_f_config(void) TGBLAS_SYMBOL("openblas_get_config") __attribute__((weak));
 
 /* A build of OpenBLAS with 64-bit integers has the same names, and would misread every size. */
 static inline bool tgblas_f_is_wide(void) {

@@ -17,18 +17,28 @@ static inline tgblas_faults tgblas_check_pair(tgblas_type t, int64_t n, int64_t 
            tgblas_check_span(t, n, incy);
 }
 
+/* The `count` elements of a vector from element `first`, by their lowest address, as BLAS wants. */
+static inline void *tgblas_subvector(tgblas_type t, const void *x, int64_t n, int64_t inc,
+                                     int64_t first, int64_t count) {
+    return tgblas_at(t, x, tgblas_place_of(inc < 0 ? first + count - 1 : first, n, inc));
+}
+
 /* The index from 0, or -1 if there are no elements. A plain loop, because OpenBLAS's answer among
  * NaNs depends on the processor. */
 static inline int64_t tgblas_host_search(bool largest, tgblas_type t, int64_t n, const void *x,
                                          int64_t step) {
     int64_t found = n > 0 ? 0 : -1;
-    double best = (double)NAN;
+    const int64_t infinity = INT64_C(0x7ff) << 52;
+    int64_t best = largest ? -1 : INT64_MAX;
     for (int64_t i = 0; i < n; i++) {
         const tgblas_number value = tgblas_load(t, x, i * step);
         double size = fabs(value.re) + fabs(value.im);
         if (!tgblas_is_double(t)) size = (double)(float)size;
-        if (isnan(size) || (largest ? size <= best : size >= best)) continue;
-        best = size;
+        /* The bits have the same order, and comparing them cannot raise FE_INVALID on a NaN. */
+        int64_t bits = 0;
+        memcpy(&bits, &size, sizeof bits);
+        if ((largest ? bits <= best : bits >= best) || bits > infinity) continue;
+        best = bits;
         found = i;
     }
     return found;
@@ -102,20 +112,36 @@ extern tgblas_c_complex_dot tgblas_c_cdotc TGBLAS_SYMBOL("cblas_cdotc_sub");
 extern tgblas_c_complex_dot tgblas_c_zdotu TGBLAS_SYMBOL("cblas_zdotu_sub");
 extern tgblas_c_complex_dot tgblas_c_zdotc TGBLAS_SYMBOL("cblas_zdotc_sub");
 
+static inline tgblas_number tgblas_host_dot_block(bool conjugate, tgblas_type t, int32_t n,
+                                                  const void *x, int32_t incx, const void *y,
+                                                  int32_t incy) {
+    if (t == TGBLAS_S) return tgblas_number_of((double)tgblas_c_sdot(n, x, incx, y, incy), 0);
+    if (t == TGBLAS_D) return tgblas_number_of(tgblas_c_ddot(n, x, incx, y, incy), 0);
+    tgblas_f_scalar sum = {{0, 0}};
+    (t == TGBLAS_C ? conjugate ? tgblas_c_cdotc : tgblas_c_cdotu
+     : conjugate   ? tgblas_c_zdotc
+                   : tgblas_c_zdotu)(n, x, incx, y, incy, sum.at);
+    return tgblas_load(t, sum.at, 0);
+}
+
+/* Floats are summed in blocks, as split_k.h explains. With a stride OpenBLAS keeps one sum, and not
+ * one in each lane of its vectors, so the blocks are shorter. */
 static inline cublasStatus_t tgblas_host_dot(bool conjugate, tgblas_type t, cublasHandle_t h,
                                              int64_t n, const void *x, int64_t incx, const void *y,
                                              int64_t incy, void *result) {
     const tgblas_faults faults = tgblas_check_pair(t, n, incx, incy) | tgblas_check_given(result);
-    if (tgblas_may_run(h, faults)) {
-        const int32_t count = (int32_t)tgblas_max(n, 0), ix = (int32_t)incx, iy = (int32_t)incy;
-        if (t == TGBLAS_S) *(float *)result = tgblas_c_sdot(count, x, ix, y, iy);
-        if (t == TGBLAS_D) *(double *)result = tgblas_c_ddot(count, x, ix, y, iy);
-        if (t == TGBLAS_C)
-            (conjugate ? tgblas_c_cdotc : tgblas_c_cdotu)(count, x, ix, y, iy, result);
-        if (t == TGBLAS_Z)
-            (conjugate ? tgblas_c_zdotc : tgblas_c_zdotu)(count, x, ix, y, iy, result);
+    if (!tgblas_may_run(h, faults)) return tgblas_verdict(h, faults);
+    const int64_t block = tgblas_is_double(t) ? n : incx == 1 && incy == 1 ? 4096 : 512;
+    tgblas_number sum = {0, 0};
+    for (int64_t first = 0; first < n; first += block) {
+        const int64_t terms = tgblas_min(block, n - first);
+        sum = tgblas_plus(sum, tgblas_host_dot_block(
+                                   conjugate, t, (int32_t)terms,
+                                   tgblas_subvector(t, x, n, incx, first, terms), (int32_t)incx,
+                                   tgblas_subvector(t, y, n, incy, first, terms), (int32_t)incy));
     }
-    return tgblas_verdict(h, faults);
+    tgblas_store(t, result, 0, sum);
+    return CUBLAS_STATUS_SUCCESS;
 }
 #define tgblas_host_dot_64(...) tgblas_host_dot(false, __VA_ARGS__)
 #define tgblas_host_dotu_64(...) tgblas_host_dot(false, __VA_ARGS__)
@@ -163,14 +189,14 @@ static inline cublasStatus_t tgblas_host_scal(bool by_real, tgblas_type t, cubla
     const tgblas_faults faults = tgblas_check_vectors(n, incx, 1) | tgblas_check_given(alpha);
     if (!tgblas_may_run(h, faults) || n <= 0 || incx <= 0) return tgblas_verdict(h, faults);
     const tgblas_number factor = tgblas_load(by_real ? tgblas_real_of(t) : t, alpha, 0);
-    if (!by_real && fabs(factor.re) > 0) {
+    if (!by_real && factor.re != 0 && !isnan(factor.re)) {
         tgblas_f_scal(t)(TGBLAS_F(n), alpha, x, TGBLAS_F(incx));
         return CUBLAS_STATUS_SUCCESS;
     }
     for (int64_t i = 0; i < n; i++) {
         const tgblas_number was = tgblas_load(t, x, i * incx);
-        const tgblas_number scaled = {factor.re * was.re, factor.re * was.im};
-        tgblas_store(t, x, i * incx, by_real ? scaled : tgblas_times(factor, was));
+        tgblas_store(t, x, i * incx,
+                     by_real ? tgblas_scaled(was, factor.re) : tgblas_times(factor, was));
     }
     return CUBLAS_STATUS_SUCCESS;
 }

@@ -3,6 +3,7 @@
 #define TGBLAS_BACKEND_HOST_LEVEL2_H
 
 #include "level1.h"
+#include "split_k.h"
 
 /* The rows of column j that lie in a triangle of an n x n matrix. */
 typedef struct {
@@ -46,10 +47,19 @@ static inline cublasStatus_t tgblas_host_gemv_64(tgblas_type t, cublasHandle_t h
         x = repeated;
         incx = 1;
     }
-    tgblas_f_gemv(t)(tgblas_f_op(trans), TGBLAS_F(m), TGBLAS_F(n), alpha, A, TGBLAS_F(lda), x,
-                     TGBLAS_F(incx), beta, y, TGBLAS_F(incy), 1);
+    const bool plain = trans == CUBLAS_OP_N || trans == CUBLAS_OP_CONJG;
+    const tgblas_split_k_output output = {y, plain ? m : n,    1, tgblas_abs(incy),
+                                          0, TGBLAS_EVERYWHERE};
+    tgblas_split_k s = tgblas_split_k_of(
+        t, plain ? n : m, plain ? TGBLAS_SERIAL_BLOCK : TGBLAS_SIMD_BLOCK, beta, output);
+    while (tgblas_next_block(&s))
+        tgblas_f_gemv(t)(tgblas_f_op(trans), TGBLAS_F(plain ? m : s.terms),
+                         TGBLAS_F(plain ? s.terms : n), alpha,
+                         tgblas_at(t, A, plain ? s.first * lda : s.first), TGBLAS_F(lda),
+                         tgblas_subvector(t, x, s.k, incx, s.first, s.terms), TGBLAS_F(incx),
+                         s.beta, y, TGBLAS_F(incy), 1);
     free(repeated);
-    return CUBLAS_STATUS_SUCCESS;
+    return tgblas_verdict(h, s.faults);
 }
 
 TGBLAS_FORTRAN_SDCZ(gbmv, tgblas_f_flag, tgblas_f_int, tgblas_f_int, tgblas_f_int, tgblas_f_int,
@@ -222,9 +232,8 @@ static inline void tgblas_host_ger_triangle(bool hermitian, tgblas_type t, cubla
     hermitian &= tgblas_is_complex(t);
     for (int64_t j = 0; j < n && !tgblas_is_zero(alpha); j++) {
         const tgblas_rows rows = tgblas_rows_in(uplo, n, j);
-        const int64_t lowest = incx < 0 ? rows.first + rows.count - 1 : rows.first;
         (void)tgblas_host_ger(hermitian, t, h, rows.count, 1, tgblas_f_constant(t, alpha).at,
-                              tgblas_at(t, x, tgblas_place_of(lowest, n, incx)), incx,
+                              tgblas_subvector(t, x, n, incx, rows.first, rows.count), incx,
                               tgblas_at(t, y, tgblas_place_of(j, n, incy)), 1,
                               tgblas_at(t, A, rows.first + j * lda), lda);
         if (hermitian)

@@ -16,6 +16,12 @@ static inline tgblas_faults tgblas_check_onto(int64_t m, int64_t n, const void *
     return tgblas_check_given(alpha) | tgblas_check_given(beta) | tgblas_check_matrix(m, n, ldc);
 }
 
+/* Where the terms from `first` on start in a factor, whose columns or rows they are. */
+static inline const void *tgblas_terms_from(tgblas_type t, bool by_columns, const void *A,
+                                            int64_t lda, int64_t first) {
+    return tgblas_at(t, A, by_columns ? first * lda : first);
+}
+
 TGBLAS_FORTRAN_SDCZ(gemm, tgblas_f_flag, tgblas_f_flag, tgblas_f_int, tgblas_f_int, tgblas_f_int,
                     tgblas_f_in, TGBLAS_F_MATRIX, TGBLAS_F_MATRIX, TGBLAS_F_ONTO_C)
 
@@ -28,7 +34,7 @@ static inline cublasStatus_t tgblas_host_gemm_64(tgblas_type t, cublasHandle_t h
     const tgblas_faults faults = tgblas_check_operand(transa, m, k, lda) |
                                  tgblas_check_operand(transb, k, n, ldb) |
                                  tgblas_check_onto(m, n, alpha, beta, ldc);
-    if (!tgblas_may_run(h, faults)) return tgblas_verdict(h, faults);
+    if (!tgblas_may_run(h, faults) || m == 0) return tgblas_verdict(h, faults);
     /* Without a product A and B are not read; OpenBLAS's small-matrix kernels would read them. */
     if (k == 0 || tgblas_is_zero(tgblas_load(t, alpha, 0))) {
         const tgblas_number factor = tgblas_load(t, beta, 0);
@@ -37,12 +43,17 @@ static inline cublasStatus_t tgblas_host_gemm_64(tgblas_type t, cublasHandle_t h
                 tgblas_store(t, C, at,
                              tgblas_is_zero(factor) ? factor
                                                     : tgblas_times(factor, tgblas_load(t, C, at)));
-    } else {
-        tgblas_f_gemm(t)(tgblas_f_op(transa), tgblas_f_op(transb), TGBLAS_F(m), TGBLAS_F(n),
-                         TGBLAS_F(k), alpha, A, TGBLAS_F(lda), B, TGBLAS_F(ldb), beta, C,
-                         TGBLAS_F(ldc), 1, 1);
+        return CUBLAS_STATUS_SUCCESS;
     }
-    return CUBLAS_STATUS_SUCCESS;
+    const tgblas_split_k_output output = {C, m, n, 1, ldc, TGBLAS_EVERYWHERE};
+    tgblas_split_k s = tgblas_split_k_of(t, k, TGBLAS_SERIAL_BLOCK, beta, output);
+    while (tgblas_next_block(&s))
+        tgblas_f_gemm(t)(
+            tgblas_f_op(transa), tgblas_f_op(transb), TGBLAS_F(m), TGBLAS_F(n), TGBLAS_F(s.terms),
+            alpha, tgblas_terms_from(t, transa == CUBLAS_OP_N, A, lda, s.first), TGBLAS_F(lda),
+            tgblas_terms_from(t, transb != CUBLAS_OP_N, B, ldb, s.first), TGBLAS_F(ldb), s.beta, C,
+            TGBLAS_F(ldc), 1, 1);
+    return tgblas_verdict(h, s.faults);
 }
 /* OpenBLAS has the three-multiplication form on some processors only. */
 #define tgblas_host_gemm3m_64 tgblas_host_gemm_64
@@ -85,6 +96,15 @@ static inline tgblas_faults tgblas_check_rank_k(bool hermitian, tgblas_type t,
            tgblas_check_operand(trans, n, k, lda) | tgblas_check_operand(trans, n, k, ldb);
 }
 
+static inline tgblas_split_k tgblas_split_rank_k(tgblas_type t, cublasFillMode_t uplo, int64_t n,
+                                                 int64_t k, const void *beta, void *C,
+                                                 int64_t ldc) {
+    const tgblas_split_k_output output = {
+        C, n,   n,
+        1, ldc, uplo == CUBLAS_FILL_MODE_LOWER ? TGBLAS_ON_AND_BELOW : TGBLAS_ON_AND_ABOVE};
+    return tgblas_split_k_of(t, k, TGBLAS_SERIAL_BLOCK, beta, output);
+}
+
 TGBLAS_FORTRAN_SDCZ(syrk, TGBLAS_F_FROM_A, TGBLAS_F_ONTO_C)
 TGBLAS_FORTRAN_HERMITIAN(herk, syrk, TGBLAS_F_FROM_A, TGBLAS_F_ONTO_C)
 
@@ -95,11 +115,14 @@ static inline cublasStatus_t tgblas_host_syrk(bool hermitian, tgblas_type t, cub
                                               int64_t ldc) {
     const tgblas_faults faults = tgblas_check_rank_k(hermitian, t, uplo, trans, n, k, lda, lda) |
                                  tgblas_check_onto(n, n, alpha, beta, ldc);
-    if (tgblas_may_run(h, faults))
+    if (!tgblas_may_run(h, faults)) return tgblas_verdict(h, faults);
+    tgblas_split_k s = tgblas_split_rank_k(t, uplo, n, k, beta, C, ldc);
+    while (tgblas_next_block(&s))
         (hermitian ? tgblas_f_herk(t) : tgblas_f_syrk(t))(
-            tgblas_f_uplo(uplo), tgblas_f_op(trans), TGBLAS_F(n), TGBLAS_F(k), alpha, A,
-            TGBLAS_F(lda), beta, C, TGBLAS_F(ldc), 1, 1);
-    return tgblas_verdict(h, faults);
+            tgblas_f_uplo(uplo), tgblas_f_op(trans), TGBLAS_F(n), TGBLAS_F(s.terms), alpha,
+            tgblas_terms_from(t, trans == CUBLAS_OP_N, A, lda, s.first), TGBLAS_F(lda), s.beta, C,
+            TGBLAS_F(ldc), 1, 1);
+    return tgblas_verdict(h, s.faults);
 }
 #define tgblas_host_syrk_64(...) tgblas_host_syrk(false, __VA_ARGS__)
 #define tgblas_host_herk_64(...) tgblas_host_syrk(true, __VA_ARGS__)
@@ -113,11 +136,15 @@ tgblas_host_syr2k(bool hermitian, tgblas_type t, cublasHandle_t h, cublasFillMod
                   int64_t lda, const void *B, int64_t ldb, const void *beta, void *C, int64_t ldc) {
     const tgblas_faults faults = tgblas_check_rank_k(hermitian, t, uplo, trans, n, k, lda, ldb) |
                                  tgblas_check_onto(n, n, alpha, beta, ldc);
-    if (tgblas_may_run(h, faults))
+    if (!tgblas_may_run(h, faults)) return tgblas_verdict(h, faults);
+    tgblas_split_k s = tgblas_split_rank_k(t, uplo, n, k, beta, C, ldc);
+    while (tgblas_next_block(&s))
         (hermitian ? tgblas_f_her2k(t) : tgblas_f_syr2k(t))(
-            tgblas_f_uplo(uplo), tgblas_f_op(trans), TGBLAS_F(n), TGBLAS_F(k), alpha, A,
-            TGBLAS_F(lda), B, TGBLAS_F(ldb), beta, C, TGBLAS_F(ldc), 1, 1);
-    return tgblas_verdict(h, faults);
+            tgblas_f_uplo(uplo), tgblas_f_op(trans), TGBLAS_F(n), TGBLAS_F(s.terms), alpha,
+            tgblas_terms_from(t, trans == CUBLAS_OP_N, A, lda, s.first), TGBLAS_F(lda),
+            tgblas_terms_from(t, trans == CUBLAS_OP_N, B, ldb, s.first), TGBLAS_F(ldb), s.beta, C,
+            TGBLAS_F(ldc), 1, 1);
+    return tgblas_verdict(h, s.faults);
 }
 #define tgblas_host_syr2k_64(...) tgblas_host_syr2k(false, __VA_ARGS__)
 #define tgblas_host_her2k_64(...) tgblas_host_syr2k(true, __VA_ARGS__)
@@ -132,19 +159,22 @@ tgblas_host_syrkx(bool hermitian, tgblas_type t, cublasHandle_t h, cublasFillMod
     if (!tgblas_may_run(h, faults)) return tgblas_verdict(h, faults);
     const bool plain = trans == CUBLAS_OP_N;
     const cublasOperation_t transb = !plain ? CUBLAS_OP_N : hermitian ? CUBLAS_OP_C : CUBLAS_OP_T;
-    const tgblas_f_scalar factor =
-        tgblas_f_constant(t, tgblas_load(hermitian ? tgblas_real_of(t) : t, beta, 0));
-    for (int64_t j = 0; j < n; j++) {
+    const tgblas_number by = tgblas_load(hermitian ? tgblas_real_of(t) : t, beta, 0);
+    const tgblas_f_scalar factor = tgblas_f_constant(t, by);
+    if ((k == 0 || tgblas_is_zero(tgblas_load(t, alpha, 0))) && by.re == 1 && by.im == 0)
+        return CUBLAS_STATUS_SUCCESS; /* BLAS's quick return */
+    cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
+    for (int64_t j = 0; !status && j < n; j++) {
         const tgblas_rows rows = tgblas_rows_in(uplo, n, j);
         void *diagonal = tgblas_at(t, C, j + j * ldc);
         if (hermitian) tgblas_store(tgblas_real_of(t), diagonal, 1, tgblas_number_of(0, 0));
-        (void)tgblas_host_gemm_64(t, h, trans, transb, rows.count, 1, k, alpha,
-                                  tgblas_at(t, A, rows.first * (plain ? 1 : lda)), lda,
-                                  tgblas_at(t, B, j * (plain ? 1 : ldb)), ldb, factor.at,
-                                  tgblas_at(t, C, rows.first + j * ldc), ldc);
+        status = tgblas_host_gemm_64(t, h, trans, transb, rows.count, 1, k, alpha,
+                                     tgblas_at(t, A, rows.first * (plain ? 1 : lda)), lda,
+                                     tgblas_at(t, B, j * (plain ? 1 : ldb)), ldb, factor.at,
+                                     tgblas_at(t, C, rows.first + j * ldc), ldc);
         if (hermitian) tgblas_store(tgblas_real_of(t), diagonal, 1, tgblas_number_of(0, 0));
     }
-    return CUBLAS_STATUS_SUCCESS;
+    return status;
 }
 #define tgblas_host_syrkx_64(...) tgblas_host_syrkx(false, __VA_ARGS__)
 #define tgblas_host_herkx_64(...) tgblas_host_syrkx(true, __VA_ARGS__)
@@ -165,7 +195,7 @@ static inline cublasStatus_t tgblas_host_trmm(bool solve, tgblas_type t, cublasH
                                  tgblas_check_sided(side, m, n, lda, ldb) |
                                  tgblas_check_onto(m, n, alpha, alpha, ldc) |
                                  tgblas_fault_if(C == B && ldc != ldb, TGBLAS_BAD_IN_PLACE);
-    if (!tgblas_may_run(h, faults)) return tgblas_verdict(h, faults);
+    if (!tgblas_may_run(h, faults) || m == 0) return tgblas_verdict(h, faults);
     for (int64_t j = 0; C != B && j < n; j++)
         (void)tgblas_host_copy_64(t, h, m, tgblas_at(t, B, j * ldb), 1, tgblas_at(t, C, j * ldc),
                                   1);

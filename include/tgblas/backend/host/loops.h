@@ -9,38 +9,54 @@
 
 static inline tgblas_number tgblas_host_read(const tgblas_lattice *l, int64_t i, int64_t j,
                                              int64_t k) {
+    if (!l->data && l->type & (TGBLAS_S | TGBLAS_C)) /* rounded, as BLAS and the kernels get it */
+        return tgblas_number_of((double)(float)l->value.re, (double)(float)l->value.im);
     if (!l->data) return l->value;
     tgblas_number number = tgblas_load(l->type, tgblas_element(l, i, j, k), 0);
     if (l->conjugated) number.im = -number.im;
     return number;
 }
 
-/* A real factor multiplies each part alone. */
-static inline tgblas_number tgblas_host_times(tgblas_number x, tgblas_type type_of_a,
-                                              tgblas_number a) {
-    return tgblas_is_complex(type_of_a) ? tgblas_times(a, x) : tgblas_scaled(x, a.re);
+/* x has that type. A real factor multiplies each part of a complex x alone. */
+static inline tgblas_number tgblas_host_times(tgblas_type type, tgblas_number x,
+                                              tgblas_type type_of_a, tgblas_number a) {
+    return tgblas_is_complex(type) && !tgblas_is_complex(type_of_a) ? tgblas_scaled(x, a.re)
+                                                                    : tgblas_times(a, x);
+}
+
+/* A real x has no imaginary part, whose 0 / 0 would raise FE_INVALID. */
+static inline tgblas_number tgblas_host_over(tgblas_type type, tgblas_number x, tgblas_number a) {
+    return tgblas_is_complex(type) ? tgblas_over(x, a) : tgblas_number_of(x.re / a.re, 0);
 }
 
 /* x by a factor's element, which may be 0 and then hides x. */
 static inline tgblas_number tgblas_host_term(const tgblas_lattice *by, int64_t i, int64_t j,
-                                             int64_t k, tgblas_number x) {
+                                             int64_t k, tgblas_type type, tgblas_number x) {
     const tgblas_number a = tgblas_host_read(by, i, j, k);
     if (tgblas_is_zero(a)) return a;
-    return tgblas_host_times(x, by->type, a);
+    return tgblas_host_times(type, x, by->type, a);
 }
 
 static inline void tgblas_host_rotate(const tgblas_lattice *of, int64_t i, int64_t j, int64_t k) {
+    const tgblas_type type = of[TGBLAS_TO].type;
     tgblas_number n[5];
     for (int32_t a = TGBLAS_X; a < 5; a++) n[a] = tgblas_host_read(&of[a], i, j, k);
     for (int32_t to = 1; to <= 2; to++, n[4].re = -n[4].re)
-        tgblas_store(of[to].type, tgblas_element(&of[to], i, j, k), 0,
-                     tgblas_plus(tgblas_scaled(n[to], n[3].re),
-                                 tgblas_host_times(n[3 - to], of[4].type, n[4])));
+        tgblas_store(type, tgblas_element(&of[to], i, j, k), 0,
+                     tgblas_plus(tgblas_host_times(type, n[to], of[3].type, n[3]),
+                                 tgblas_host_times(type, n[3 - to], of[4].type, n[4])));
+}
+
+/* x / (1 + e^-u). Past |u| = 200 that is x or 0 in float, and the power would leave the range. */
+static inline double tgblas_host_gelu(double x) {
+    const double u = 1.5957691216057308 * (x + 0.044715 * x * x * x);
+    return fabs(u) > 200 ? (signbit(x) ? x * 0 : x) : x / (1 + exp(-u));
 }
 
 static inline void tgblas_host_map_one(const tgblas_map_work *work, int64_t i, int64_t j,
                                        int64_t k) {
     const tgblas_lattice *of = work->sweep.of;
+    const tgblas_type type = of[TGBLAS_TO].type;
     void *to = tgblas_element(&of[TGBLAS_TO], i, j, k);
     if (work->op == TGBLAS_MAP_ADDRESS) {
         *(void **)to = tgblas_element(&of[TGBLAS_X], i, j, k);
@@ -50,28 +66,63 @@ static inline void tgblas_host_map_one(const tgblas_map_work *work, int64_t i, i
         tgblas_host_rotate(of, i, j, k);
         return;
     }
-    if (work->op == TGBLAS_MAP_COPY && of[TGBLAS_X].data &&
-        of[TGBLAS_X].type == of[TGBLAS_TO].type && !of[TGBLAS_X].conjugated) {
-        memcpy(to, tgblas_element(&of[TGBLAS_X], i, j, k),
-               (size_t)tgblas_size_of(of[TGBLAS_TO].type));
+    if (work->op == TGBLAS_MAP_COPY && of[TGBLAS_X].data && of[TGBLAS_X].type == type &&
+        !of[TGBLAS_X].conjugated) {
+        memcpy(to, tgblas_element(&of[TGBLAS_X], i, j, k), (size_t)tgblas_size_of(type));
         return;
     }
     tgblas_number x = tgblas_host_read(&of[TGBLAS_X], i, j, k);
     for (int32_t next = TGBLAS_X + 1; work->op == TGBLAS_MAP_DIV && next < work->sweep.operands;
          next++)
-        x = tgblas_over(x, tgblas_host_read(&of[next], i, j, k));
+        x = tgblas_host_over(type, x, tgblas_host_read(&of[next], i, j, k));
     for (int32_t next = TGBLAS_X + 1; work->op == TGBLAS_MAP_MUL && next < work->sweep.operands;
          next++)
-        x = tgblas_host_times(x, of[next].type, tgblas_host_read(&of[next], i, j, k));
+        x = tgblas_host_times(type, x, of[next].type, tgblas_host_read(&of[next], i, j, k));
     for (int32_t a = TGBLAS_X; work->op == TGBLAS_MAP_COMBINE && a < work->sweep.operands; a += 2) {
         const tgblas_number term =
-            tgblas_host_term(&of[a], i, j, k, tgblas_host_read(&of[a + 1], i, j, k));
+            tgblas_host_term(&of[a], i, j, k, type, tgblas_host_read(&of[a + 1], i, j, k));
         x = a == TGBLAS_X ? term : tgblas_plus(x, term);
     }
-    if (work->op == TGBLAS_MAP_RELU && x.re < 0) x.re = 0;
-    if (work->op == TGBLAS_MAP_GELU)
-        x.re /= 1 + exp(-1.5957691216057308 * (x.re + 0.044715 * x.re * x.re * x.re));
-    tgblas_store(of[TGBLAS_TO].type, to, 0, x);
+    if (work->op == TGBLAS_MAP_RELU && signbit(x.re) && x.re != 0 && !isnan(x.re)) x.re = 0;
+    if (work->op == TGBLAS_MAP_GELU && !isnan(x.re)) x.re = tgblas_host_gelu(x.re);
+    tgblas_store(type, to, 0, x);
+}
+
+/* Copies `count` elements of one BLAS type, bit for bit but for a conjugate's sign. */
+static inline void tgblas_host_copy_run(const tgblas_lattice *to, const tgblas_lattice *x,
+                                        int64_t i, int64_t j, int64_t k, int64_t count) {
+    const int64_t size = tgblas_size_of(x->type), to_step = to->step[0] * size,
+                  x_step = x->step[0] * size;
+    char *const target = (char *)tgblas_element(to, i, j, k);
+    const char *const source = (const char *)tgblas_element(x, i, j, k);
+    for (int64_t e = 0; size == 4 && e < count; e++)
+        memcpy(target + e * to_step, source + e * x_step, 4);
+    for (int64_t e = 0; size == 8 && e < count; e++)
+        memcpy(target + e * to_step, source + e * x_step, 8);
+    for (int64_t e = 0; size == 16 && e < count; e++)
+        memcpy(target + e * to_step, source + e * x_step, 16);
+    for (int64_t e = 0; x->conjugated && e < count; e++) {
+        void *const z = target + e * to_step;
+        if (size == 8) ((float *)z)[1] = -((float *)z)[1];
+        if (size == 16) ((double *)z)[1] = -((double *)z)[1];
+    }
+}
+
+/* Copies a triangle in strips of rows, so that a transposed source's cache lines are used up before
+ * they are evicted. */
+TGBLAS_OUTLINED void tgblas_host_copy_triangle(const tgblas_map_work *work, int64_t k) {
+    const tgblas_sweep *s = &work->sweep;
+    const bool lower = work->region == TGBLAS_ON_AND_BELOW;
+    const int64_t strip = 16;
+    for (int64_t top = 0; top < s->size[0]; top += strip) {
+        const int64_t bottom = tgblas_min(top + strip, s->size[0]);
+        for (int64_t j = lower ? 0 : top; j < (lower ? tgblas_min(bottom, s->size[1]) : s->size[1]);
+             j++) {
+            const int64_t begin = lower ? tgblas_max(top, j) : top,
+                          end = lower ? bottom : tgblas_min(bottom, j + 1);
+            tgblas_host_copy_run(&s->of[TGBLAS_TO], &s->of[TGBLAS_X], begin, j, k, end - begin);
+        }
+    }
 }
 
 /* For OpenBLAS's integers. */
@@ -84,10 +135,16 @@ static inline bool tgblas_is_too_wide(const tgblas_sweep *s, const tgblas_lattic
 static inline cublasStatus_t tgblas_device_map(tgblas_device *device, const tgblas_map_work *work) {
     const tgblas_sweep *s = &work->sweep;
     const tgblas_lattice *x = &s->of[TGBLAS_X];
-    const bool is_blas_copy = work->op == TGBLAS_MAP_COPY && x->type == s->of[TGBLAS_TO].type &&
-                              x->type & TGBLAS_COPIED_BY_BLAS && !tgblas_is_uniform(s, x) &&
-                              !tgblas_is_too_wide(s, x) &&
-                              !tgblas_is_too_wide(s, &s->of[TGBLAS_TO]);
+    const bool is_copy = work->op == TGBLAS_MAP_COPY && x->type == s->of[TGBLAS_TO].type &&
+                         x->type & TGBLAS_COPIED_BY_BLAS && !tgblas_is_uniform(s, x);
+    if (is_copy && work->region != TGBLAS_EVERYWHERE &&
+        tgblas_abs(x->step[1]) < tgblas_abs(x->step[0])) {
+        for (int64_t k = 0; k < s->size[2] && !device->handle->recording; k++)
+            tgblas_host_copy_triangle(work, k);
+        return CUBLAS_STATUS_SUCCESS;
+    }
+    const bool is_blas_copy =
+        is_copy && !tgblas_is_too_wide(s, x) && !tgblas_is_too_wide(s, &s->of[TGBLAS_TO]);
     if (work->op == TGBLAS_MAP_SWAP || is_blas_copy) return tgblas_host_decline(device);
     for (int64_t k = 0; k < s->size[2] && !device->handle->recording; k++)
         for (int64_t j = 0; j < s->size[1]; j++)
@@ -129,7 +186,7 @@ static inline void tgblas_host_triangle_column(const tgblas_triangle_work *w, in
     for (int64_t turn = 0; turn < w->n; turn++) {
         const int64_t i = w->solves ? turn : w->n - 1 - turn;
         tgblas_number x = tgblas_host_read(&w->b, i, j, k);
-        if (w->solves) x = tgblas_host_term(&w->alpha, 0, 0, k, x);
+        if (w->solves) x = tgblas_host_term(&w->alpha, 0, 0, k, w->to.type, x);
         if (!w->solves && !w->unit) x = tgblas_times(tgblas_host_read(&w->a, i, i, k), x);
         for (int64_t p = tgblas_max(i - w->below, 0); p < i; p++) {
             const tgblas_number term =
@@ -138,9 +195,10 @@ static inline void tgblas_host_triangle_column(const tgblas_triangle_work *w, in
             x = tgblas_plus(x, tgblas_scaled(term, w->solves ? -1 : 1));
         }
 
-        if (w->solves && !w->unit) x = tgblas_over(x, tgblas_host_read(&w->a, i, i, k));
+        if (w->solves && !w->unit)
+            x = tgblas_host_over(w->to.type, x, tgblas_host_read(&w->a, i, i, k));
         if (!w->solves || tgblas_is_zero(tgblas_host_read(&w->alpha, 0, 0, k)))
-            x = tgblas_host_term(&w->alpha, 0, 0, k, x);
+            x = tgblas_host_term(&w->alpha, 0, 0, k, w->to.type, x);
         tgblas_store(w->to.type, tgblas_element(&w->to, i, j, k), 0, x);
     }
 }
@@ -160,7 +218,9 @@ static inline bool tgblas_host_divides_safely(const tgblas_triangle_work *w, int
     const double limit = tgblas_is_double(w->a.type) ? 0x1p500 : 0x1p60;
     for (int64_t i = 0; i < w->n && w->solves && !w->unit && tgblas_is_complex(w->a.type); i++) {
         const tgblas_number a = tgblas_host_read(&w->a, i, i, k);
-        if (fabs(a.re) + fabs(a.im) > limit || fabs(a.re) + fabs(a.im) < 1 / limit) return false;
+        if (isnan(a.re) || isnan(a.im)) continue;
+        const double size = fmax(fabs(a.re), fabs(a.im));
+        if (size > limit || size < 1 / limit) return false;
     }
     return true;
 }

@@ -35,6 +35,8 @@ static inline void tgblas_host_update(const tgblas_product_work *w, int64_t i, i
     const bool hermitian = w->structure & TGBLAS_HERMITIAN,
                is_real = hermitian && w->structure & TGBLAS_OF_C && i == j;
     const tgblas_number beta = tgblas_host_read(&w->beta, 0, 0, k);
+    if (is_real && tgblas_is_zero(tgblas_host_read(&w->alpha, 0, 0, k)) && beta.re == 1)
+        return; /* BLAS's quick return */
     tgblas_number sum = tgblas_host_product_at(w, i, j, k);
     if (w->structure & TGBLAS_TWICE) {
         const tgblas_number mirror = tgblas_host_product_at(w, j, i, k);
@@ -46,6 +48,9 @@ static inline void tgblas_host_update(const tgblas_product_work *w, int64_t i, i
     }
     tgblas_store(w->c.type, tgblas_element(&w->c, i, j, k), 0,
                  tgblas_number_of(sum.re, is_real ? 0 : sum.im));
+    if (w->structure & TGBLAS_C_MIRRORED && i != j)
+        tgblas_store(w->c.type, tgblas_element(&w->c, j, i, k), 0,
+                     tgblas_number_of(sum.re, hermitian ? -sum.im : sum.im));
 }
 
 TGBLAS_COLD cublasStatus_t tgblas_device_any_product(tgblas_device *device,
