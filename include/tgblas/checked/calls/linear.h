@@ -76,6 +76,12 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_linear, tgblas_caller caller, tgblas_ref A
                       "C is " TGBLAS_SHAPE_IS ", so bias must be the row 1x%" PRId64
                       " or the column %" PRId64 "x1, but it is " TGBLAS_SHAPE_IS,
                       C.rows, C.cols, C.cols, C.rows, bias.rows, bias.cols);
+    if (bias.marks & TGBLAS_ONE_SIZE && has_bias && C.rows == C.cols && C.rows > 1)
+        TGBLAS_REFUSE(&call,
+                      "C is " TGBLAS_SHAPE_IS ", so bias, which has the one size %" PRId64
+                      ", could go onto each row or each column: pass blas_transposed(bias) for "
+                      "each row, or size it %" PRId64 ", 1 for each column",
+                      C.rows, C.cols, bias.rows, bias.rows);
     if (activation != BLAS_IDENTITY && activation != BLAS_RELU && activation != BLAS_GELU)
         TGBLAS_REFUSE(&call,
                       "activation is %d, but it must be BLAS_IDENTITY, BLAS_RELU or BLAS_GELU",

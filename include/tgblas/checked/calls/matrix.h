@@ -25,10 +25,11 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_geam, tgblas_caller caller, tgblas_coeffic
     TGBLAS_NEED_SHAPE(&call, C, A);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
-    const bool varies = tgblas_varies(&alpha) || tgblas_varies(&beta);
-    if ((varies || tgblas_maps_the_batch(&call, &C) || tgblas_multiplies_parts(&alpha, &C) ||
-         tgblas_multiplies_parts(&beta, &C)) &&
-        tgblas_settled(&call, varies, tgblas_try_combine(&call, &alpha, &A, &beta, &B, &C)))
+    const bool needs_kernel = tgblas_varies(&alpha) || tgblas_varies(&beta) ||
+                              tgblas_multiplies_parts(&alpha, &C) ||
+                              tgblas_multiplies_parts(&beta, &C);
+    if ((needs_kernel || tgblas_maps_the_batch(&call, &C)) &&
+        tgblas_settled(&call, needs_kernel, tgblas_try_combine(&call, &alpha, &A, &beta, &B, &C)))
         return tgblas_end(&call);
     if (tgblas_prefers_rows(&C, &C)) {
         tgblas_transpose(&A);

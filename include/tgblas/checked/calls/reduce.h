@@ -124,24 +124,9 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_iamax, tgblas_caller caller, const char *n
     tgblas_view result = tgblas_result_of(result_ref);
     tgblas_call call;
     tgblas_start_reduction(&call, caller, name, &x, NULL, &result);
-    if (!tgblas_has_work(&call)) return tgblas_end(&call);
-
-    if (tgblas_try_reduce(&call, smallest ? TGBLAS_IAMIN : TGBLAS_IAMAX, &x, &x, &result))
-        return tgblas_end(&call);
-    tgblas_will_wait(&call); /* cuBLAS counts from 1, so every index passes through the host */
-    x.marks &= ~TGBLAS_CONJUGATED;
-    const tgblas_stored v = tgblas_as_vector(&call, &x, TGBLAS_FORWARD);
-    for (int64_t k = 0; k < call.count && tgblas_ok(&call); k++) {
-        int64_t index = 0;
-        tgblas_iamax(&call, smallest, x.rows, TGBLAS_ITEM(v, k),
-                     tgblas_placed(TGBLAS_INT64, &index, TGBLAS_IN_HOST_MEMORY));
-        index--;
-        void *to = tgblas_result_at(&result, k).given;
-        if (!tgblas_is_on_host(&result))
-            tgblas_send(&call, to, &index, sizeof index);
-        else if (tgblas_ok(&call))
-            memcpy(to, &index, sizeof index);
-    }
+    if (tgblas_has_work(&call)) /* cuBLAS's would stop at a leading NaN */
+        tgblas_insist(&call, tgblas_try_reduce(&call, smallest ? TGBLAS_IAMIN : TGBLAS_IAMAX, &x,
+                                               &x, &result));
     return tgblas_end(&call);
 }
 #define TGBLAS_VEC_IAMAX(name, smallest, ctx, x, index)                                            \

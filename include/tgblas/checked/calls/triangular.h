@@ -46,7 +46,9 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_trmv, tgblas_caller caller, const char *na
     const tgblas_view copy = tgblas_pays_to_copy_for_trmv(A.rows) && tgblas_has_room_for(&call, &x)
                                  ? tgblas_tight_copy(&call, &x, call.count)
                                  : x;
-    if (tgblas_try_trmv(&call, &A, &copy, &x)) return tgblas_end(&call);
+    /* cuBLAS's trmv multiplies by the other triangle, and OpenBLAS's does not. */
+    if (tgblas_settled(&call, tgblas_prefers_kernels(&call), tgblas_try_trmv(&call, &A, &copy, &x)))
+        return tgblas_end(&call);
     tgblas_back_out(&call);
     tgblas_trmv_by_blas(&call, false, A, x);
     return tgblas_end(&call);

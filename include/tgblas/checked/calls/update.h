@@ -1,5 +1,6 @@
-/* Checked updates of rank one, two and k. A symmetric or Hermitian output has one
- * triangle written. */
+/* Checked updates of rank one, two and k. A symmetric or Hermitian output that is marked has only
+ * that triangle read and written. Of an unmarked one the lower triangle is read, and both are
+ * written. */
 #ifndef TGBLAS_CHECKED_CALLS_UPDATE_H
 #define TGBLAS_CHECKED_CALLS_UPDATE_H
 
@@ -18,15 +19,61 @@ static inline void tgblas_start_update(tgblas_call *call, tgblas_caller caller, 
     if (y) tgblas_need_length(call, "y", y, A->cols, "A", A);
 }
 
-/* C = alpha A B' + beta C, where ' is the adjoint if `how` says Hermitian. A NULL beta is 1. */
+/* The structure of an update of C, before the checks give C its default mark. */
+static inline int32_t tgblas_structure_of_update(bool hermitian, const tgblas_view *C) {
+    return tgblas_hermitian_if(hermitian) |
+           (C->marks & TGBLAS_TRIANGLE ? 0 : (int32_t)TGBLAS_C_MIRRORED);
+}
+
+/* Copies the transpose or the adjoint of C's marked triangle, less the diagonal, to the other. */
+TGBLAS_OUTLINED void tgblas_mirror_triangle(tgblas_call *call, bool hermitian,
+                                            const tgblas_view *C) {
+    if (!tgblas_has_work(call)) return;
+    if (call->ctx->stand_ins.count) tgblas_copy_stand_ins_back(call);
+    tgblas_view whole = C->marks & TGBLAS_LOWER ? *C : tgblas_transposed(*C);
+    whole.marks &= ~TGBLAS_TRIANGLE;
+    const int64_t n = whole.rows - 1;
+    const tgblas_view from = tgblas_mirrored(hermitian, tgblas_part(whole, 1, 0, n, n)),
+                      to = tgblas_marked(tgblas_part(whole, 0, 1, n, n), TGBLAS_UPPER);
+    tgblas_copy_view(call, &from, &to);
+}
+
+/* Ends an update that has computed the marked triangle of C. */
+static inline cublasStatus_t tgblas_end_update(tgblas_call *call, int32_t how,
+                                               const tgblas_view *C) {
+    if (how & TGBLAS_C_MIRRORED) tgblas_mirror_triangle(call, how & TGBLAS_HERMITIAN, C);
+    return tgblas_end(call);
+}
+
+TGBLAS_OUTLINED bool tgblas_try_update_in_one_launch(tgblas_call *call, tgblas_product p) {
+    tgblas_normalise(&p);
+    tgblas_drop_idle_terms(&p.alpha, &p.A.cols);
+    return tgblas_offer(call, tgblas_device_any_product, &p);
+}
+
+/* C = alpha A B' + beta C, where ' is the adjoint if `how` says Hermitian. A NULL beta is 1. If it
+ * returns true, C is complete. */
 static inline bool tgblas_try_update(tgblas_call *call, int32_t how,
                                      const tgblas_coefficient *alpha, const tgblas_view *A,
                                      const tgblas_view *B, const tgblas_coefficient *beta,
                                      const tgblas_view *C) {
-    if (!tgblas_may_route(A, C)) return false;
+    const bool mirrors = how & TGBLAS_C_MIRRORED,
+               is_one_launch = mirrors && C->count == 1 && tgblas_prefers_kernels(call) &&
+                               tgblas_pays_to_update_in_one_launch(C->rows, A->cols);
+    if (!is_one_launch && !tgblas_may_route(A, C)) return false;
     const tgblas_coefficient one = tgblas_known(1);
     const tgblas_view right = tgblas_mirrored(how & TGBLAS_HERMITIAN, *B);
-    return tgblas_route_product(call, how, alpha, A, &right, beta ? beta : &one, C);
+    if (!beta) beta = &one;
+    if (is_one_launch) {
+        const tgblas_product p = {how, *alpha, *A, right, *beta, *C};
+        return tgblas_try_update_in_one_launch(call, p);
+    }
+    const bool copies = mirrors && !tgblas_pays_to_mirror_in_kernel(C->rows);
+    if (!tgblas_route_product(call, copies ? how & ~TGBLAS_C_MIRRORED : how, alpha, A, &right, beta,
+                              C))
+        return false;
+    if (copies) tgblas_mirror_triangle(call, how & TGBLAS_HERMITIAN, C);
+    return true;
 }
 
 /* A += alpha x y^T, or alpha x y^H */
@@ -83,19 +130,20 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syr, tgblas_caller caller, const char *nam
            tgblas_coefficient_ref alpha_ref, tgblas_ref x_ref, tgblas_ref A_ref) {
     tgblas_view x = tgblas_view_of(x_ref), A = tgblas_view_of(A_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
+    const int32_t how = tgblas_structure_of_update(hermitian, &A);
     tgblas_call call;
     tgblas_start_update(&call, caller, name, &alpha, &x, NULL, &A, TGBLAS_SYMMETRIC);
-    if (!tgblas_has_work(&call) || tgblas_is_known_zero(&alpha)) return tgblas_end(&call);
+    if (!tgblas_has_work(&call) || tgblas_is_known_zero(&alpha))
+        return tgblas_end_update(&call, how, &A);
 
-    if (tgblas_try_update(&call, tgblas_hermitian_if(hermitian), &alpha, &x, &x, NULL, &A))
-        return tgblas_end(&call);
+    if (tgblas_try_update(&call, how, &alpha, &x, &x, NULL, &A)) return tgblas_end(&call);
     tgblas_update_by_columns(hermitian, &x, NULL, &A);
     const tgblas_stored u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
                         a = tgblas_as_output(&call, &A, true);
     const tgblas_scalar by = tgblas_as_scalar(&call, &alpha);
     for (int64_t k = 0; k < call.count; k++)
         tgblas_syr(&call, hermitian, a.uplo, a.rows, by, TGBLAS_ITEM(u, k), TGBLAS_ITEM(a, k));
-    return tgblas_end(&call);
+    return tgblas_end_update(&call, how, &A);
 }
 #define TGBLAS_MAT_SYR(name, hermitian, ROLE, ctx, alpha, x, A)                                    \
     tgblas_mat_syr(TGBLAS_CTX(name, ctx), name, hermitian, ROLE(name, A, alpha),                   \
@@ -110,13 +158,13 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syr2, tgblas_caller caller, const char *na
            tgblas_coefficient_ref alpha_ref, tgblas_ref x_ref, tgblas_ref y_ref, tgblas_ref A_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref), A = tgblas_view_of(A_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
+    const int32_t how = TGBLAS_TWICE | tgblas_structure_of_update(hermitian, &A);
     tgblas_call call;
     tgblas_start_update(&call, caller, name, &alpha, &x, &y, &A, TGBLAS_SYMMETRIC);
-    if (!tgblas_has_work(&call) || tgblas_is_known_zero(&alpha)) return tgblas_end(&call);
+    if (!tgblas_has_work(&call) || tgblas_is_known_zero(&alpha))
+        return tgblas_end_update(&call, how, &A);
 
-    if (tgblas_try_update(&call, TGBLAS_TWICE | tgblas_hermitian_if(hermitian), &alpha, &x, &y,
-                          NULL, &A))
-        return tgblas_end(&call);
+    if (tgblas_try_update(&call, how, &alpha, &x, &y, NULL, &A)) return tgblas_end(&call);
     tgblas_update_by_columns(hermitian, &x, &y, &A);
     const tgblas_stored u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
                         v = tgblas_as_vector(&call, &y, TGBLAS_EITHER_WAY),
@@ -125,7 +173,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syr2, tgblas_caller caller, const char *na
     for (int64_t k = 0; k < call.count; k++)
         tgblas_syr2(&call, hermitian, a.uplo, a.rows, by, TGBLAS_ITEM(u, k), TGBLAS_ITEM(v, k),
                     TGBLAS_ITEM(a, k));
-    return tgblas_end(&call);
+    return tgblas_end_update(&call, how, &A);
 }
 #define blas_mat_syr2(ctx, alpha, x, y, A)                                                         \
     tgblas_mat_syr2(TGBLAS_CTX("blas_mat_syr2", ctx), "blas_mat_syr2", false,                      \
@@ -157,12 +205,13 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syrk, tgblas_caller caller, const char *na
     tgblas_view A = tgblas_view_of(A_ref), C = tgblas_view_of(C_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
                        beta = tgblas_coefficient_of(beta_ref);
+    const int32_t how = tgblas_structure_of_update(hermitian, &C);
     tgblas_call call;
     tgblas_start_rank_k(&call, caller, name, &alpha, &A, &beta, &C);
-    if (!tgblas_has_work(&call) ||
-        tgblas_try_update(&call, tgblas_hermitian_if(hermitian), &alpha, &A, &A, &beta, &C))
-        return tgblas_end(&call);
+    if (!tgblas_has_work(&call) || tgblas_is_quick_return(&alpha, A.cols, &beta))
+        return tgblas_end_update(&call, how, &C);
 
+    if (tgblas_try_update(&call, how, &alpha, &A, &A, &beta, &C)) return tgblas_end(&call);
     tgblas_drop_idle_terms(&alpha, &A.cols);
     tgblas_update_by_columns(hermitian, &A, NULL, &C);
     const tgblas_stored a = tgblas_as_matrix(&call, &A, tgblas_rank_k_ops(hermitian, call.type)),
@@ -171,7 +220,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syrk, tgblas_caller caller, const char *na
     for (int64_t k = 0; k < call.count; k++)
         tgblas_syrk(&call, hermitian, c.uplo, a.op, c.rows, A.cols, by.alpha, TGBLAS_ITEM(a, k),
                     by.beta, TGBLAS_ITEM(c, k));
-    return tgblas_end(&call);
+    return tgblas_end_update(&call, how, &C);
 }
 #define TGBLAS_MAT_SYRK(name, hermitian, ROLE, ctx, alpha, A, beta, C)                             \
     tgblas_mat_syrk(TGBLAS_CTX(name, ctx), name, hermitian, ROLE(name, C, alpha),                  \
@@ -190,14 +239,15 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syr2k, tgblas_caller caller, const char *n
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
                        beta = tgblas_coefficient_of(beta_ref);
+    const int32_t how = TGBLAS_TWICE | tgblas_structure_of_update(hermitian, &C);
     tgblas_call call;
     tgblas_start_rank_k(&call, caller, name, &alpha, &A, &beta, &C);
     tgblas_input(&call, "B", &B, TGBLAS_MATRIX);
     TGBLAS_NEED_SHAPE(&call, B, A);
-    const int32_t how = TGBLAS_TWICE | tgblas_hermitian_if(hermitian);
-    if (!tgblas_has_work(&call) || tgblas_try_update(&call, how, &alpha, &A, &B, &beta, &C))
-        return tgblas_end(&call);
+    if (!tgblas_has_work(&call) || tgblas_is_quick_return(&alpha, A.cols, &beta))
+        return tgblas_end_update(&call, how, &C);
 
+    if (tgblas_try_update(&call, how, &alpha, &A, &B, &beta, &C)) return tgblas_end(&call);
     tgblas_drop_idle_terms(&alpha, &A.cols);
     B.cols = A.cols;
     tgblas_update_by_columns(hermitian, &A, &B, &C);
@@ -210,7 +260,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syr2k, tgblas_caller caller, const char *n
     for (int64_t k = 0; k < call.count; k++)
         tgblas_syr2k(&call, hermitian, c.uplo, a.op, c.rows, A.cols, by.alpha, TGBLAS_ITEM(a, k),
                      TGBLAS_ITEM(b, k), by.beta, TGBLAS_ITEM(c, k));
-    return tgblas_end(&call);
+    return tgblas_end_update(&call, how, &C);
 }
 #define blas_mat_syr2k(ctx, alpha, A, B, beta, C)                                                  \
     tgblas_mat_syr2k(TGBLAS_CTX("blas_mat_syr2k", ctx), "blas_mat_syr2k", false,                   \

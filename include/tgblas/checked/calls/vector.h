@@ -56,6 +56,8 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_fill, tgblas_caller caller, tgblas_coeffic
     tgblas_call call;
     tgblas_start(&call, caller, "blas_vec_fill", x.type);
     tgblas_output(&call, "x", &x, TGBLAS_VECTOR);
+    if (x.marks & TGBLAS_NO_SIZE)
+        TGBLAS_REFUSE(&call, "x is an array with no size: give it one with blas_resize");
     tgblas_scalar_input(&call, "value", &value);
     if (tgblas_varies(&value)) {
         value.view.rows = x.rows;

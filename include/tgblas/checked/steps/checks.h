@@ -11,7 +11,8 @@ enum {
     TGBLAS_MATRIX = 0,
     TGBLAS_VECTOR = 1, /* one row or one column; becomes n x 1 */
     TGBLAS_SQUARE = 2,
-    TGBLAS_SYMMETRIC = 4,  /* or Hermitian: square, and lower unless marked */
+    TGBLAS_SYMMETRIC =
+        4, /* or Hermitian: square; if unmarked, lower, or the side that a band has */
     TGBLAS_TRIANGULAR = 8, /* square and marked */
     TGBLAS_IN_PLACE = 16,  /* may be the output itself */
     TGBLAS_UNBATCHED = 32, /* its count is not the batch's */
@@ -102,7 +103,8 @@ static inline void tgblas_check_form(tgblas_call *call, const char *name, tgblas
         TGBLAS_REFUSE(call, "%s is marked with blas_unit, which this call does not take", name);
     if (role & TGBLAS_TRIANGULAR && !(v->marks & TGBLAS_TRIANGLE))
         TGBLAS_REFUSE(call, "%s must be marked with blas_lower or blas_upper", name);
-    if (role & TGBLAS_SYMMETRIC && !(v->marks & TGBLAS_TRIANGLE)) v->marks |= TGBLAS_LOWER;
+    if (role & TGBLAS_SYMMETRIC && !(v->marks & TGBLAS_TRIANGLE))
+        v->marks |= v->tgblas_above && !v->tgblas_below ? TGBLAS_UPPER : TGBLAS_LOWER;
     if ((allowed || role & TGBLAS_SQUARE) && v->rows != v->cols)
         TGBLAS_REFUSE(call, "%s must be square, but it is " TGBLAS_SHAPE_IS, name, v->rows,
                       v->cols);

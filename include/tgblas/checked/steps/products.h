@@ -38,7 +38,7 @@ static inline tgblas_lattice tgblas_scalar_for(const tgblas_coefficient *c, tgbl
 TGBLAS_OUTLINED tgblas_product_work tgblas_work_of(const tgblas_product *p) {
     const tgblas_view *A = &p->A, *C = &p->C;
     const bool banded = A->marks & TGBLAS_BANDED;
-    const int32_t kept = TGBLAS_A_MIRRORED | TGBLAS_TWICE | TGBLAS_NO_B |
+    const int32_t kept = TGBLAS_A_MIRRORED | TGBLAS_C_MIRRORED | TGBLAS_TWICE | TGBLAS_NO_B |
                          tgblas_hermitian_if(tgblas_is_complex(C->type));
     const tgblas_product_work work = {tgblas_lattice_of(C),
                                       tgblas_lattice_of(A),
@@ -131,7 +131,7 @@ TGBLAS_COLD bool tgblas_try_long_product(tgblas_call *call, tgblas_product p) {
 /* Blocks make parts of each sum, which are then added up. */
 TGBLAS_COLD bool tgblas_try_deep_product(tgblas_call *call, const tgblas_product *p) {
     const int64_t m = p->C.rows, n = p->C.cols, count = p->C.count,
-                  parts = tgblas_parts_for(p->A.cols, count);
+                  parts = tgblas_parts_for(call->type, p->A.cols, count);
     const size_t bytes[] = {tgblas_bytes_of(&p->C), (size_t)parts * tgblas_bytes_of(&p->C)};
     if (!tgblas_reserve_scratch(call->ctx, bytes, parts > 1 ? 2 : 1)) return false;
     const tgblas_view sums = tgblas_temporary(call, call->type, m, n, count),
@@ -233,6 +233,7 @@ TGBLAS_OUTLINED bool tgblas_route_product(tgblas_call *call, int32_t how,
                                           const tgblas_coefficient *alpha, const tgblas_view *A,
                                           const tgblas_view *B, const tgblas_coefficient *beta,
                                           const tgblas_view *C) {
+    if (tgblas_is_quick_return(alpha, A->cols, beta)) return true;
     tgblas_product p = {how, *alpha, *A, *B, *beta, *C};
     tgblas_normalise(&p);
     tgblas_drop_idle_terms(&p.alpha, &p.A.cols);

@@ -89,9 +89,23 @@ static inline bool tgblas_pays_for_deep_gemm(const tgblas_view *C) {
            tgblas_min(C->rows, C->cols) > (C->marks & TGBLAS_TRIANGLE ? 31 : 24);
 }
 
-/* As many blocks as an H100 runs at once, if each has something to do. */
-static inline int64_t tgblas_parts_for(int64_t k, int64_t count) {
-    return tgblas_max(tgblas_min(k / 128, 528 / count), 1);
+/* As many blocks as an H100 runs at once, if each has something to do. A thread's sum is serial, so
+ * in single precision more waves of blocks keep each block to 65536 terms. */
+static inline int64_t tgblas_parts_for(tgblas_type type, int64_t k, int64_t count) {
+    const int64_t wave = tgblas_max(tgblas_min(k / 128, 528 / count), 1);
+    return tgblas_is_double(type) ? wave : wave * tgblas_ceiling(k, wave * 65536);
+}
+
+/* Updates of a whole symmetric matrix. A kernel's stores to the second triangle are not coalesced,
+ * which matters only for a matrix too large for the small product; that takes a transposing copy.
+ */
+static inline bool tgblas_pays_to_mirror_in_kernel(int64_t n) {
+    return n <= 2 * (int64_t)TGBLAS_SMALL;
+}
+
+/* cuBLAS's update and that copy are two launches, so the threshold is that of two matrices. */
+static inline bool tgblas_pays_to_update_in_one_launch(int64_t n, int64_t k) {
+    return tgblas_max(n, k) <= 16;
 }
 
 /* Most single products need look no further. */

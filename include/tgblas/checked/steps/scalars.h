@@ -35,6 +35,14 @@ static inline void tgblas_drop_idle_terms(tgblas_coefficient *alpha, int64_t *te
     *terms = 0;
 }
 
+/* As in BLAS, a product with no terms and beta 1 leaves every bit of its output, even the imaginary
+ * part of a Hermitian diagonal. */
+static inline bool tgblas_is_quick_return(const tgblas_coefficient *alpha, int64_t terms,
+                                          const tgblas_coefficient *beta) {
+    return (!terms || tgblas_is_known_zero(alpha)) && tgblas_is_on_host(&beta->view) &&
+           beta->value.re == 1 && beta->value.im == 0;
+}
+
 typedef struct {
     tgblas_scalar alpha, beta;
 } tgblas_scalars;

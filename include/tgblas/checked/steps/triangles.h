@@ -26,6 +26,16 @@ static inline void tgblas_trmv_by_blas(tgblas_call *call, bool solve, tgblas_vie
                     TGBLAS_ITEM(v, k));
 }
 
+/* Follows BLAS's trmm, trsm or trsv of B, whose old values are in `kept`. BLAS's answer alone may
+ * be wrong, so without the kernel B gets those back, and the call fails. */
+TGBLAS_OUTLINED void tgblas_fix_up_triangle(tgblas_call *call, bool solve, cublasSideMode_t side,
+                                            const tgblas_coefficient *alpha, const tgblas_view *A,
+                                            const tgblas_view *kept, const tgblas_view *B) {
+    if (tgblas_try_triangle(call, solve, side, alpha, A, kept, B)) return;
+    tgblas_copy_view(call, kept, B);
+    tgblas_insist(call, false);
+}
+
 /* BLAS's trsv leaves the other triangle alone, but its complex division overflows. */
 static inline void tgblas_solve_vector(tgblas_call *call, const tgblas_view *A,
                                        const tgblas_view *x) {
@@ -34,17 +44,19 @@ static inline void tgblas_solve_vector(tgblas_call *call, const tgblas_view *A,
     const bool divides = tgblas_is_complex(x->type) && !(A->marks & TGBLAS_UNIT);
     const bool together =
         tgblas_pays_to_solve_together(A->rows, call->count) && tgblas_prefers_kernels(call);
-    if ((together || (divides && tgblas_suits_the_kernel(call, A, x))) &&
-        tgblas_try_triangle(call, true, CUBLAS_SIDE_LEFT, &one, A, x, x))
-        return;
     const size_t needs[] = {tgblas_bytes_of(x), tgblas_bytes_of(x)}; /* the second for a stand-in */
     const bool mends =
-        divides && tgblas_reserve_scratch(call->ctx, needs, A->marks & TGBLAS_CONJUGATED ? 2 : 1);
+        divides && !together && !tgblas_suits_the_kernel(call, A, x) &&
+        tgblas_reserve_scratch(call->ctx, needs, A->marks & TGBLAS_CONJUGATED ? 2 : 1);
+    if (!mends && (divides || together) &&
+        tgblas_settled(call, divides,
+                       tgblas_try_triangle(call, true, CUBLAS_SIDE_LEFT, &one, A, x, x)))
+        return;
     const tgblas_view kept = mends ? tgblas_tight_copy(call, x, call->count) : *x;
     tgblas_trmv_by_blas(call, true, *A, *x);
     if (!mends) return;
     tgblas_copy_stand_ins_back(call);
-    (void)tgblas_try_triangle(call, true, CUBLAS_SIDE_LEFT, &one, A, &kept, x);
+    tgblas_fix_up_triangle(call, true, CUBLAS_SIDE_LEFT, &one, A, &kept, x);
 }
 
 /* In CUDA 12.0, batched trsm fails on more right-hand sides than this. */
@@ -107,15 +119,17 @@ TGBLAS_OUTLINED void tgblas_apply_triangle(tgblas_call *call, bool solve, cublas
     const bool mends =
         !tgblas_suits_the_kernel(call, &A, &B) &&
         (!in_layout || tgblas_reserve_scratch(call->ctx, needs, solve && call->count > 1 ? 3 : 1));
-    if (!mends && tgblas_try_triangle(call, solve, side, &alpha, &A, &B, &B)) return;
+    if (!mends) {
+        tgblas_insist(call, tgblas_try_triangle(call, solve, side, &alpha, &A, &B, &B));
+        return;
+    }
 
     /* Where B has a stand-in, B itself is what is kept. */
     const tgblas_view to = in_layout ? B : tgblas_stand_in_for(call, &B, true),
-                      kept = in_layout && mends ? tgblas_tight_copy(call, &B, call->count) : B;
-    if (solve || !mends ||
-        !tgblas_try_product(call, tgblas_from_side(side), &alpha, &A, &kept, &zero, &to))
+                      kept = in_layout ? tgblas_tight_copy(call, &B, call->count) : B;
+    if (solve || !tgblas_try_product(call, tgblas_from_side(side), &alpha, &A, &kept, &zero, &to))
         tgblas_triangle_by_blas(call, solve, side, alpha, &A, in_layout ? &kept : &to, &to);
-    if (mends) (void)tgblas_try_triangle(call, solve, side, &alpha, &A, &kept, &to);
+    tgblas_fix_up_triangle(call, solve, side, &alpha, &A, &kept, &to);
 }
 
 #endif

@@ -44,10 +44,14 @@ TGBLAS_SOURCE(tgblas_any_product_source, {
             if (structure & TGBLAS_TWICE) mirror[u] = sum_at(operands, structure, j, i, item, k);
         }
         UNROLL
-        for (int u = 0; u < RUN; u++)
-            if (first + u >= lowest && first + u <= highest)
-                *operands.at<C, Index>(i, first + u, item) =
-                    by.outcome(structure, i == first + u, sum[u], mirror[u], c[u]);
+        for (int u = 0; u < RUN; u++) {
+            const Index j = first + u;
+            if (j < lowest || j > highest || (i == j && by.keep_diagonal(structure))) continue;
+            const Operand<C> result = by.outcome(structure, i == j, sum[u], mirror[u], c[u]);
+            *operands.at<C, Index>(i, j, item) = result;
+            if (structure & TGBLAS_C_MIRRORED && i != j)
+                *operands.at<C, Index>(j, i, item) = conj_if(structure & TGBLAS_HERMITIAN, result);
+        }
     }
 })
 
@@ -66,7 +70,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_device_any_product(tgblas_device *device,
      * kernels. */
     const int32_t possible = run > 1 ? 0
                                      : (structure & TGBLAS_OF_A ? (int32_t)TGBLAS_OF_A : 0) |
-                                           TGBLAS_OF_C | TGBLAS_HERMITIAN;
+                                           TGBLAS_OF_C | TGBLAS_C_MIRRORED | TGBLAS_HERMITIAN;
 
     const char *const pieces[] = {TGBLAS_PRODUCT_PIECES, tgblas_any_product_source()};
     const tgblas_constant constants[] = {tgblas_index_for(work),

@@ -8,6 +8,9 @@
 /* A scalar's form says whether each matrix has its own. */
 TGBLAS_SOURCE(tgblas_small_product_source, {
     constexpr int TASKS = DOWN * ACROSS, RUN = STRUCTURE & TGBLAS_OF_A ? DOWN : K;
+    constexpr bool MIRRORED = STRUCTURE & TGBLAS_C_MIRRORED;
+
+    T mirror_of(T a) { return conj_if(STRUCTURE & TGBLAS_HERMITIAN, a); }
 
     extern "C" __global__ void __launch_bounds__(THREADS)
         kernel(const Operands operands, int64_t matrices, tgblas_real_sizes sizes) {
@@ -38,20 +41,32 @@ TGBLAS_SOURCE(tgblas_small_product_source, {
                 _Pragma("unroll (RUN < K ? 2 : 4)")
                 for (int l = 0; l < min(RUN, sizes.k - from); l++) task.add(factors, g, {from, l});
             }
-            T *corner = c.ABSENT ? opaque(operands.at<C>(task.i, task.j, first + g)) : nullptr;
+            T *corner = c.ABSENT ? opaque(operands.at<C>(task.i, task.j, first + g)) : nullptr,
+              *opposite = c.ABSENT && MIRRORED ? opaque(operands.at<C>(task.j, task.i, first + g))
+                                               : nullptr;
             task.each([&](Parted i, Parted j, T sum, T mirror) {
+                const bool on_diagonal = int(i) == int(j);
                 const auto outcome = [&](T old) {
-                    return by.outcome(STRUCTURE, int(i) == int(j), sum, mirror, old);
+                    return by.outcome(STRUCTURE, on_diagonal, sum, mirror, old);
                 };
-                if (!c.ABSENT && i < M && j < N) c(g, i, j) = outcome(c(g, i, j));
+                if (on_diagonal && by.keep_diagonal(STRUCTURE)) return;
+                if (MIRRORED && !is_wanted(i, j)) return; /* the task that has (j, i) writes it */
+                if (!c.ABSENT && i < M && j < N) {
+                    const T result = c(g, i, j) = outcome(c(g, i, j));
+                    if (MIRRORED && !on_diagonal) c(g, j, i) = mirror_of(result);
+                }
                 if (!c.ABSENT || i >= sizes.m || j >= sizes.n || !is_wanted(i, j)) return;
-                const int64_t *step = operands.of[C].step;
-                T &to = corner[i.coarse * Index(step[0]) + j.coarse * Index(step[1])];
-                to = outcome(is_zero(by.beta) ? T() : to);
+                const Index down = Index(operands.of[C].step[0]),
+                            across = Index(operands.of[C].step[1]);
+                T &to = corner[i.coarse * down + j.coarse * across];
+                const T result = to = outcome(is_zero(by.beta) ? T() : to);
+                if (MIRRORED && !on_diagonal)
+                    opposite[j.coarse * down + i.coarse * across] = mirror_of(result);
             });
         }
         __syncthreads();
-        c.move<false>(operands, in_c, sizes.m, sizes.n, count, is_wanted);
+        c.move<false>(operands, in_c, sizes.m, sizes.n, count,
+                      [&](int i, int j) { return MIRRORED || is_wanted(i, j); });
     }
 })
 

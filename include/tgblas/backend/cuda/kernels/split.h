@@ -95,9 +95,12 @@ TGBLAS_SOURCE(tgblas_join_source, {
     }
 })
 
-/* Tensor cores take bfloat16 from Ampere on. */
+/* Whether bfloat16 products are so fast that six beat one in float. By NVIDIA's dense rates with
+ * float sums, they are 16 times faster on an A100 (compute capability 8.0), 15 on an H100 (9.0) and
+ * 30 on a B200 (10.x), but only 2 to 4 times on GeForce and RTX GPUs (8.6, 8.9 and 12.0). */
 static inline bool tgblas_device_multiplies_bf16(const tgblas_device *device) {
-    return tgblas_arch_of(device) >= 80;
+    const int32_t arch = tgblas_arch_of(device);
+    return arch == 80 || arch == 90 || arch / 10 == 10;
 }
 
 static inline cublasStatus_t tgblas_device_split(tgblas_device *device,

@@ -41,6 +41,12 @@ TGBLAS_SOURCE(tgblas_product_source, {
             : alpha(convert<T>(operands.value<ALPHA>(k))),
               beta(convert<T>(operands.value<BETA>(k))) {}
 
+        /* BLAS's quick return: alpha 0 and beta 1 leave a Hermitian diagonal's imaginary part. */
+        bool keep_diagonal(int structure) const {
+            return structure & TGBLAS_HERMITIAN && structure & TGBLAS_OF_C && is_zero(alpha) &&
+                   re(beta) == 1;
+        }
+
         /* The new element of c. `mirror` is the sum at the other side of the diagonal. */
         Operand<C> outcome(int structure, bool on_diagonal, T sum, T mirror, T c) const {
             const bool hermitian = structure & TGBLAS_HERMITIAN,
