@@ -35,6 +35,18 @@ TEST(a_triangular_solve_divides_as_carefully) {
         }
 }
 
+TEST(a_trsv_with_no_room_for_scratch_divides_as_carefully) {
+    enum { N = 70 };
+    const long double size = 4 * smallest_of(REAL);
+    element *const host = all_equal((int64_t)N * N, 0);
+    for (int64_t i = 0; i < N; i++) host[i * (N + 1)] = number_of(size, size);
+    const blas_view(element) b = filled(N, 1, number_of(size / 2, 0));
+    blas_ctx *const ctx = context_with_limit(1);
+    expect_success_on(ctx, blas_mat_trsv(ctx, blas_lower(placed(host, N, N)), b));
+    blas_destroy(ctx);
+    expect_number(fetched(b)[N - 1], 0.25L - 0.25L * I);
+}
+
 TEST(a_real_scalar_leaves_the_parts_of_a_complex_number_apart) {
     const element x = number_of(1, INFINITY), twice = number_of(2, INFINITY);
     for (int64_t n = 3; n < 1 << 21; n = n * 800)
@@ -203,6 +215,16 @@ TEST(a_copy_a_fill_and_a_product_keep_the_sign_of_zero) {
 }
 
 #ifdef ELEMENT_S
+/* In float it is infinite. */
+TEST(a_scalar_by_value_is_rounded_to_the_operands_precision_on_every_path) {
+    const blas_view(element) x = filled(2, 1, 0x1p-20F), y = filled(2, 1, 0), z = filled(2, 1, 0);
+    expect_success(blas_vec_axpy(gpu, 0x1p130, x, y));
+    expect_success(
+        blas_mat_geam(gpu, 0x1p130, blas_rows(x), filled(2, 1, 1), blas_rows(z), blas_rows(z)));
+    expect_number(*fetched(y), INFINITY);
+    expect_number(*fetched(z), INFINITY);
+}
+
 TEST(a_16_bit_fill_rounds_once) {
     const uint16_t zeros[2] = {0};
     void *const p = place_bytes(zeros, sizeof zeros);

@@ -99,7 +99,7 @@ TEST(batches_of_products_take_a_kernel_up_to_16_and_from_256_one_for_their_shape
 }
 
 static cublasStatus_t rank_k(int64_t n, int64_t k, int64_t count) {
-    return blas_mat_syrk(gpu, 1, zeros(n, k, count), 0, zeros(n, n, count));
+    return blas_mat_syrk(gpu, 1, zeros(n, k, count), 0, blas_lower(zeros(n, n, count)));
 }
 
 /* The kernel takes the triangle out of gemm's square. */
@@ -116,6 +116,18 @@ TEST(syrk_takes_a_kernel_up_to_16_for_two_matrices_32_for_more_and_64_for_256) {
     EXPECT_KERNEL("any product", rank_k(32, 2, 3));
     EXPECT_KERNEL("small product", rank_k(64, 2, 256));
     EXPECT_KERNEL("any product", rank_k(65, 2, 256));
+}
+
+static cublasStatus_t unmarked_rank_k(int64_t n, int64_t count) {
+    return blas_mat_syrk(gpu, 1, zeros(n, 2, count), 0, zeros(n, n, count));
+}
+
+TEST(an_unmarked_output_is_mirrored_by_a_copy_after_cublas_or_past_64_rows) {
+    EXPECT_KERNEL("any product", unmarked_rank_k(16, 1));
+    EXPECT_KERNEL("map", unmarked_rank_k(17, 1));
+    EXPECT_KERNEL("small product", unmarked_rank_k(4, 256));
+    EXPECT_KERNEL("any product", unmarked_rank_k(64, 4));
+    EXPECT_ROUTE(gpu, unmarked_rank_k(65, 4), {"any product", 1}, {"map", 1});
 }
 
 TEST(a_product_with_two_small_sizes_takes_a_kernel_from_a_length_of_65536) {
@@ -180,6 +192,24 @@ TEST(many_float_products_up_to_16_have_deep_sums_from_256_terms_in_one_part) {
     EXPECT_ROUTE(gpu,
                  blas_mat_gemm(gpu, 1, zeros(2, 256, 300), zeros(256, 2, 1), 0, zeros(2, 2, 300)),
                  {"deep product", 1}, {"any product", 1});
+}
+
+static cublasStatus_t expect_parts_of_long_sums(blas_ctx *ctx, void *operands) {
+    const blas_view_float x = ((blas_view_float *)operands)[0],
+                          y = ((blas_view_float *)operands)[1], shorter = FIRST(x, 65536);
+    EXPECT_ROUTE(ctx, blas_mat_gemv(ctx, 1, blas_transposed(shorter), shorter, 0, y),
+                 {"deep product", 1}, {"any product", 1});
+    EXPECT_ROUTE(ctx, blas_mat_gemv(ctx, 1, blas_transposed(x), x, 0, y), {"deep product", 1},
+                 {"reduce", 1}, {"any product", 1});
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+/* On the CPU, running them would take seconds, so they are only recorded. */
+TEST(a_float_sum_is_split_past_65536_terms_even_in_a_batch_that_fills_the_gpu) {
+    blas_view_float operands[] = {zeros(65537, 1, 1), zeros(1, 1, 528)};
+    blas_graph *graph = NULL;
+    expect_success(blas_record(gpu, &graph, expect_parts_of_long_sums, operands));
+    expect_success(blas_graph_free(gpu, graph));
 }
 
 static cublasStatus_t symmetric_vectors(int64_t n, int64_t count) {

@@ -124,3 +124,28 @@ TEST(linear_refuses_mistakes_before_any_byte_changes) {
     expect_refused(blas_mat_linear(gpu, A, B, bias, (blas_activation)99, C), "activation", "99");
     expect_rest_unchanged();
 }
+
+TEST(linear_refuses_a_bias_of_one_size_that_fits_a_square_output_either_way) {
+    const float identity[] = {1, 0, 0, 1}, counting[] = {10, 20};
+    float got[4] = {0};
+    blas_array_float A = {0}, C = {0}, bias = {0}, column = {0};
+    blas_upload(gpu, &A, identity, 2, 2);
+    blas_upload(gpu, &C, identity, 2, 2);
+    blas_upload(gpu, &bias, counting, 2);
+    blas_upload(gpu, &column, counting, 2, 1);
+    expect_refused(blas_mat_linear(gpu, A, A, bias, BLAS_RELU, C), "C is 2x2",
+                   "blas_transposed(bias)", "size it 2, 1");
+    expect_refused(blas_mat_linear(gpu, A, A, blas_readonly(bias), BLAS_RELU, C), "one size 2");
+    expect_success(blas_download(gpu, &C, got));
+    assert_memory_equal(got, identity, sizeof got);
+
+    expect_success(blas_mat_linear(gpu, A, A, blas_transposed(bias), BLAS_RELU, C));
+    expect_success(blas_download(gpu, &C, got));
+    assert_memory_equal(got, ((const float[]){11, 10, 20, 21}), sizeof got);
+    expect_success(blas_mat_linear(gpu, A, A, column, BLAS_RELU, C));
+    expect_success(blas_mat_linear(gpu, A, blas_col(A, 1), bias, BLAS_RELU, blas_col(C, 0)));
+    expect_success(blas_download(gpu, &C, got));
+    assert_memory_equal(got, ((const float[]){10, 21, 10, 21}), sizeof got);
+    expect_success(blas_free(gpu, &A) | blas_free(gpu, &C) | blas_free(gpu, &bias) |
+                   blas_free(gpu, &column));
+}

@@ -20,3 +20,7 @@ foreach v : every_variant
     test(f'@job@-@name@', exe, suite: v['backend'], depends: v['depends'], timeout: 300)
   endforeach
 endforeach
+
+if 'cuda' in backends
+  test('split-gpus', executable('split-gpus', 'split_gpus.c', dependencies: backends['cuda']), suite: 'cuda')
+endif

@@ -16,6 +16,10 @@ bool is_stored(const operand *x, int64_t row, int64_t col) {
     return row == col ? !x->unit : row < col ? !x->lower : !x->upper;
 }
 
+bool is_unmarked(const operand *x) {
+    return x->traits & VIEW_SYMMETRIC && x->lower && !locate(&x->view, 0, 1, 0).outside;
+}
+
 int64_t position_of(const operand *x, int64_t row, int64_t col, int64_t item) {
     return x->origin + row * x->down + col * x->across + item * x->along;
 }

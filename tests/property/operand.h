@@ -20,6 +20,8 @@ void draw_entries(const trial *t, const operand *x);
 
 size_t entry_size(const operand *x);
 bool is_stored(const operand *x, int64_t row, int64_t col);
+/* A symmetric operand with no mark, of which an output has both triangles written. */
+bool is_unmarked(const operand *x);
 int64_t position_of(const operand *x, int64_t row, int64_t col, int64_t item);
 
 /* As seen through the view. `memory` is x->before or x->after. */

@@ -1,6 +1,9 @@
 /* Models of the general, symmetric and Hermitian products and updates. */
 #include "models.h"
 
+#include <complex.h>
+#include <math.h>
+
 #include "chance.h"
 #include "table.h"
 
@@ -60,6 +63,19 @@ void model_ger(trial *t) {
                times(scaled_by(alpha, given(x)), mirrored(t, given(y))), alone(given(C)));
 }
 
+static bool is_same(long double a, long double b) { return a == b || (isnan(a) && isnan(b)); }
+
+static void expect_both_triangles(const trial *t, const operand *C) {
+    const table wanted = result(C);
+    FOR_EACH_ENTRY(C, row, col, item) {
+        const exact got = get_entry(C, C->after, row, col, item),
+                    mirror = *cell(&wanted, row, col, item);
+        if (!t->refused &&
+            !(is_same(creall(got), creall(mirror)) && is_same(cimagl(got), cimagl(mirror))))
+            fail_trial(t, "the upper triangle of C does not mirror the lower one");
+    }
+}
+
 /* C = alpha A A' + beta C, or with two factors alpha A B' + alpha' B A' + beta C, where ' is the
  * transpose or the adjoint. Vector factors come without a beta. */
 static void expect_update(trial *t, bool two, bool vectors) {
@@ -77,6 +93,7 @@ static void expect_update(trial *t, bool two, bool vectors) {
     const table a = scaled_by(alpha, given(A)), b = given(B);
     EXPECT_SUM(t, "C", EACH_ENTRY, result(C), times(a, mirrored(t, b)),
                times(multiple(two, b), mirrored(t, a)), alone(scaled_by(beta, given(C))));
+    if (is_unmarked(C)) expect_both_triangles(t, C);
 }
 
 void model_syr(trial *t) { expect_update(t, false, true); }

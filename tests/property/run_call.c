@@ -23,7 +23,7 @@ static void expect_no_stray_write(const trial *t, const operand *x) {
         allowed = copy_of(x);
         FOR_EACH_ENTRY(x, row, col, item) {
             const size_t at = (size_t)position_of(x, row, col, item) * size;
-            if (is_stored(x, row, col)) memcpy(allowed + at, x->after + at, size);
+            if (is_stored(x, row, col) || is_unmarked(x)) memcpy(allowed + at, x->after + at, size);
         }
     }
     if (memcmp(allowed, x->after, bytes_of(x)) == 0) return;

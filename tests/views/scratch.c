@@ -92,11 +92,12 @@ TEST(real_rank_one_and_two_updates_copy_nothing_in_either_order) {
         const blas_view_double A = real_matrix(order, a), B = real_matrix(order, a),
                                C = real_matrix(order, a);
         expect_success_on(ctx, blas_mat_ger(ctx, 1, x, y, A));
-        expect_success_on(ctx, blas_mat_syr(ctx, 1, x, B));
+        expect_success_on(ctx, blas_mat_syr(ctx, 1, x, blas_lower(B)));
         expect_success_on(ctx, blas_mat_syr2(ctx, 1, x, y, C));
         expect_matrix(A, order, combination(1, a, 1, uv));
         expect_matrix(B, order, lower_from(combination(1, a, 1, uu), a));
-        expect_matrix(C, order, lower_from(combination(1, a, 1, plus_transpose(uv)), a));
+        expect_matrix(C, order,
+                      combination(1, lower_from(a, transposed(a)), 1, plus_transpose(uv)));
     }
     blas_destroy(ctx);
 }
@@ -108,11 +109,11 @@ TEST(real_rank_k_updates_and_geam_copy_nothing_in_one_order) {
         const blas_order order = order_in(mix, 0);
         const blas_view_double A = real_matrix(order, a), B = real_matrix(order, b),
                                C = real_matrix(order, c), D = real_matrix(order, c);
-        expect_success_on(ctx, blas_mat_syrk(ctx, 1, A, 0, C));
+        expect_success_on(ctx, blas_mat_syrk(ctx, 1, A, 0, blas_lower(C)));
         expect_success_on(ctx, blas_mat_syr2k(ctx, 1, A, B, 0, D));
         expect_success_on(ctx, blas_mat_geam(ctx, 2, A, 3, B, B));
         expect_matrix(C, order, lower_from(product(a, transposed(a)), c));
-        expect_matrix(D, order, lower_from(plus_transpose(product(a, transposed(b))), c));
+        expect_matrix(D, order, plus_transpose(product(a, transposed(b))));
         expect_matrix(B, order, combination(2, a, 3, b));
     }
     blas_destroy(ctx);

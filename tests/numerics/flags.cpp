@@ -1,0 +1,1 @@
+#include "flags.c" // NOLINT(bugprone-suspicious-include)
