@@ -24,6 +24,8 @@
 #endif
 #endif
 
+#include "ieee_begin.h"
+
 #include "context/array.h"
 #include "context/graph.h"
 #include "context/lifetime.h"
@@ -35,5 +37,7 @@
 #include "pointer/level1.h"
 #include "pointer/level2.h"
 #include "pointer/level3.h"
+
+#include "ieee_end.h"
 
 #endif
