@@ -1,21 +1,56 @@
-/* NVRTC compiles every kernel for every type and operation. No GPU is needed. */
+/* kernels ARCH THREADS: NVRTC compiles every kernel for every type and operation without a warning,
+ * for a GPU of that compute capability and that many threads on a multiprocessor. It needs no GPU.
+ */
+#include <nvrtc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int warnings;
+
+/* Leaves out the option that hides warnings, and prints them. Three are expected, because one
+ * source is specialised by constants: unused constants (177), loops that a constant makes
+ * unreachable (128) and comparisons with a constant that is zero (186). */
+static nvrtcResult compile_with_warnings(nvrtcProgram program, int count,
+                                         const char *const *options) {
+    const char *kept[16] = {"--diag-suppress=128,177,186"};
+    int used = 1;
+    for (int i = 0; i < count; i++)
+        if (strcmp(options[i], "--disable-warnings") != 0) kept[used++] = options[i];
+    const nvrtcResult result = nvrtcCompileProgram(program, used, kept);
+    size_t bytes = 0;
+    (void)nvrtcGetProgramLogSize(program, &bytes);
+    char *const log = calloc(bytes + 1, 1);
+    if (!result && log && !nvrtcGetProgramLog(program, log) && strstr(log, "warning")) {
+        warnings++;
+        printf("%s\n", log);
+    }
+    free(log);
+    return result;
+}
+#define nvrtcCompileProgram compile_with_warnings
+
 #include <tgblas/backend/cuda/launcher.h>
 
 enum { LENGTH = 1 << 20 };
 
+#define tgblas_device_enter(device) ((void)(device), NULL)
+#define tgblas_device_reaches(device, begin, end) true
+#define tgblas_device_order_new_memory(device) CUBLAS_STATUS_SUCCESS
 #define tgblas_device_hold(device) CUBLAS_STATUS_SUCCESS
 #define tgblas_device_is_captured(device) false
 #define tgblas_device_alloc(device, data, bytes, lasting, zeroed)                                  \
     (*(data) = memory, CUBLAS_STATUS_SUCCESS)
 #define tgblas_device_pin(device, data, bytes) tgblas_device_alloc(device, data, bytes, true, false)
 
-static tgblas_device h100 = {.arch = 90, .processors = 132};
+static tgblas_device gpu = {.arch = 90, .processors = 132};
+static tgblas_target target;
 static _Alignas(16) char memory[16]; /* a plan looks at addresses, and never through them */
 static int32_t compiled, failed;
 
 static cublasStatus_t only_compile(const tgblas_kernel *kernel) {
     char *code = NULL, *log = NULL;
-    tgblas_compile(kernel, h100.arch, &code, &log);
+    tgblas_compile(kernel, target, &code, &log);
     if (code && memcmp(code, "\177ELF", 4) == 0) {
         compiled++;
     } else {
@@ -37,7 +72,7 @@ static bool keeps_the_log_of_a_failure(void) {
     const tgblas_kernel kernel = {"broken", TGBLAS_LIST(pieces),   NULL,
                                   0,        TGBLAS_LIST(operands), NULL};
     char *code = NULL, *log = NULL;
-    tgblas_compile(&kernel, h100.arch, &code, &log);
+    tgblas_compile(&kernel, target, &code, &log);
     const bool kept = !code && log && strstr(log, "identifier \"misspelt\" is undefined") &&
                       strstr(log, "1 error");
     if (!kept) printf("a broken kernel gave the log: %s\n", log ? log : "(none)");
@@ -57,7 +92,7 @@ static void map(int32_t op, tgblas_lattice to, tgblas_lattice x, tgblas_lattice 
     const int32_t count =
         op == TGBLAS_MAP_MUL || op == TGBLAS_MAP_DIV || op == TGBLAS_MAP_COMBINE ? 3 : 2;
     const tgblas_map_work work = {.sweep = {{LENGTH, 1, 1}, operands, count}, .op = op};
-    tgblas_device_map(&h100, &work);
+    tgblas_device_map(&gpu, &work);
 }
 
 static void compile_maps(tgblas_type type) {
@@ -87,7 +122,7 @@ static void compile_reductions(tgblas_type type) {
                                          .n = op % 3 == 1 ? LENGTH : 7,
                                          .count = op % 3 == 2 ? LENGTH : 1,
                                          .op = op};
-        tgblas_device_reduce(&h100, &work);
+        tgblas_device_reduce(&gpu, &work);
     }
 }
 
@@ -100,7 +135,7 @@ static void compile_trmv(tgblas_type type, int64_t down, int64_t across) {
                                    .lower = true};
     tgblas_trmv_work copied = work;
     copied.x.data = memory + 8;
-    tgblas_device_trmv(&h100, down == 1 ? &work : &copied);
+    tgblas_device_trmv(&gpu, down == 1 ? &work : &copied);
 }
 
 static void compile_triangle(tgblas_type type, int64_t n, bool solves) {
@@ -115,12 +150,12 @@ static void compile_triangle(tgblas_type type, int64_t n, bool solves) {
                                        .below = type & TGBLAS_SD ? n : 1,
                                        .solves = solves,
                                        .mends = n > 32};
-    tgblas_device_triangle(&h100, &work);
+    tgblas_device_triangle(&gpu, &work);
 }
 
 static void compile_pivots(void) {
     const tgblas_pivots_work work = {.b = vector(TGBLAS_Z, 1), .pivots = vector(TGBLAS_INT, 1)};
-    tgblas_device_pivots(&h100, &work);
+    tgblas_device_pivots(&gpu, &work);
 }
 
 /* The types take turns at the methods: for a shape, for the class with the most shared memory, and
@@ -140,18 +175,18 @@ static void compile_solvers(tgblas_type type) {
                                .count = 512,
                                .method = method,
                                .stages = stages[method]};
-    failed += tgblas_device_solver(&h100, &work) != CUBLAS_STATUS_SUCCESS;
+    failed += tgblas_device_solver(&gpu, &work) != CUBLAS_STATUS_SUCCESS;
     work.m = work.n = work.sides = tgblas_longest_tile(type);
     work.count = 1;
-    failed += tgblas_device_solver(&h100, &work) != CUBLAS_STATUS_SUCCESS;
+    failed += tgblas_device_solver(&gpu, &work) != CUBLAS_STATUS_SUCCESS;
     work.method = method == TGBLAS_BY_SUBSTITUTION ? TGBLAS_BY_LU : method;
     work.stages = method == TGBLAS_BY_SUBSTITUTION ? TGBLAS_TO_SUBSTITUTE : work.stages;
-    failed += tgblas_device_check_factors(&h100, &work) != CUBLAS_STATUS_SUCCESS;
-    failed += tgblas_keep_nans(&h100, &work, NULL, true) != CUBLAS_STATUS_SUCCESS;
+    failed += tgblas_device_check_factors(&gpu, &work) != CUBLAS_STATUS_SUCCESS;
+    failed += tgblas_keep_nans(&gpu, &work, NULL, true) != CUBLAS_STATUS_SUCCESS;
     work.stages = TGBLAS_FACTORS | TGBLAS_KEEPS;
     work.tallest = method % 2 ? 4096 : TGBLAS_SMALL;
     work.m = work.n = work.widest = 16;
-    failed += tgblas_device_solver(&h100, &work) != CUBLAS_STATUS_SUCCESS;
+    failed += tgblas_device_solver(&gpu, &work) != CUBLAS_STATUS_SUCCESS;
 }
 
 /* No NVRTC knows this GPU, so the driver gets PTX for the newest one that it does. */
@@ -162,7 +197,7 @@ static bool serves_a_newer_gpu(void) {
     const tgblas_kernel kernel = {"empty", TGBLAS_LIST(pieces),   NULL,
                                   0,       TGBLAS_LIST(operands), NULL};
     char *code = NULL, *log = NULL;
-    tgblas_compile(&kernel, 990, &code, &log);
+    tgblas_compile(&kernel, (tgblas_target){990, 1024}, &code, &log);
     const bool served = code && strstr(code, ".entry kernel") && !strstr(code, ".target sm_8");
     if (!served) printf("no PTX for a newer GPU: %s\n", log ? log : "(no log)");
     free(code);
@@ -192,9 +227,9 @@ static tgblas_product_work product(tgblas_type type, int64_t m, int64_t n, int64
 
 /* The largest need the most shared memory. The types take turns at the structures. */
 static void compile_products(tgblas_type type) {
-    const int32_t structures[] = {0, TGBLAS_A_UPPER | TGBLAS_A_UNIT,
-                                  TGBLAS_A_LOWER | TGBLAS_A_MIRRORED | TGBLAS_HERMITIAN,
-                                  TGBLAS_C_LOWER | TGBLAS_TWICE | TGBLAS_HERMITIAN};
+    const int32_t structures[] = {
+        0, TGBLAS_A_UPPER | TGBLAS_A_UNIT, TGBLAS_A_LOWER | TGBLAS_A_MIRRORED | TGBLAS_HERMITIAN,
+        TGBLAS_C_LOWER | TGBLAS_C_MIRRORED | TGBLAS_TWICE | TGBLAS_HERMITIAN};
     const int32_t own = structures[__builtin_ctz((uint32_t)type)];
     const int64_t longest = tgblas_longest_tile(type);
     const tgblas_product_work largest = product(type, longest, longest, longest, own),
@@ -202,12 +237,13 @@ static void compile_products(tgblas_type type) {
                               unsummed = product(type, 100, 100, 100, own | TGBLAS_NO_B),
                               deep = product(type, TGBLAS_SMALL, TGBLAS_SMALL, LENGTH, 0),
                               band =
-                                  product(type, 100, 1, 100, own & ~(TGBLAS_OF_C | TGBLAS_TWICE));
-    tgblas_device_small_product(&h100, &largest);
-    tgblas_device_small_product(&h100, &narrow);
-    tgblas_device_any_product(&h100, type & TGBLAS_CZ ? &largest : &unsummed);
-    tgblas_device_deep_product(&h100, &deep);
-    tgblas_device_band_product(&h100, &band);
+                                  product(type, 100, 1, 100,
+                                          own & ~(TGBLAS_OF_C | TGBLAS_C_MIRRORED | TGBLAS_TWICE));
+    tgblas_device_small_product(&gpu, &largest);
+    tgblas_device_small_product(&gpu, &narrow);
+    tgblas_device_any_product(&gpu, type & TGBLAS_CZ ? &largest : &unsummed);
+    tgblas_device_deep_product(&gpu, &deep);
+    tgblas_device_band_product(&gpu, &band);
 }
 
 /* Short lines, which are folded. */
@@ -216,7 +252,7 @@ static void compile_rotation(tgblas_type type) {
     tgblas_lattice operands[] = {x, x, x, by_value(tgblas_real_of(type)), lattice(type, 0, 1, 0)};
     const tgblas_map_work work = {.sweep = {{3, LENGTH, 1}, TGBLAS_LIST(operands)},
                                   .op = TGBLAS_MAP_ROT};
-    tgblas_device_map(&h100, &work);
+    tgblas_device_map(&gpu, &work);
 }
 
 static void compile_conversions(tgblas_type kin) {
@@ -242,7 +278,7 @@ static void compile_16_bit_reductions(tgblas_type type, tgblas_type result) {
                                          .n = result == type ? LENGTH : 7,
                                          .count = 1,
                                          .op = ops[i]};
-        tgblas_device_reduce(&h100, &work);
+        tgblas_device_reduce(&gpu, &work);
     }
 }
 
@@ -264,19 +300,21 @@ static void compile_split(void) {
                                         .k = 1024,
                                         .slice = tgblas_slice_for(1024),
                                         .is_right = variant / 2};
-        tgblas_device_split(&h100, &work);
+        tgblas_device_split(&gpu, &work);
     }
     const tgblas_lattice s = vector(TGBLAS_S, 1);
     const tgblas_join_work work = {
         {s, s, s, s, s, 1024, 1024, 1024, 1, 0, 0, 1, 0, false}, s, vector(TGBLAS_INT, 1)};
-    tgblas_device_join(&h100, &work);
+    tgblas_device_join(&gpu, &work);
 }
 
 /* Between them these have every piece, step and element type. */
 static void *compile_formulas(void *unused) {
     static blas_ctx context;
     blas_ctx *const ctx = &context;
-    context.device = h100;
+    const int32_t compiled_before = compiled;
+    tgblas_stamp(&context.header);
+    context.device = gpu;
     context.device.handle = (cublasHandle_t)memory;
     context.log = stdout;
     const uintptr_t apart = (uintptr_t)1 << 32;
@@ -303,7 +341,7 @@ static void *compile_formulas(void *unused) {
     blas_eval(ctx, "b = row() + argmax(b) + min(col() * (b > 0))", blas_as("b", blas_lower(b)));
     const blas_view_cfloat c = blas_vector((cuComplex *)apart, LENGTH, 1);
     blas_eval(ctx, "c = pow(c, n) * pow(2, n) + div(h, 3); h = pow(h, 0.5) - mean(h)", c, h, n);
-    failed += context.first.status != CUBLAS_STATUS_SUCCESS;
+    failed += context.first.status != CUBLAS_STATUS_SUCCESS || compiled == compiled_before;
     return unused;
 }
 
@@ -318,7 +356,11 @@ static void compile_formulas_on_a_small_stack(void) {
         failed++;
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    if (argc != 3) return EXIT_FAILURE;
+    target =
+        (tgblas_target){(int32_t)strtol(argv[1], NULL, 10), (int32_t)strtol(argv[2], NULL, 10)};
+    gpu.arch = target.arch;
     for (tgblas_type type = TGBLAS_S; type <= TGBLAS_Z; type *= 2) {
         compile_maps(type);
         compile_reductions(type);
@@ -340,7 +382,8 @@ int main(void) {
     compile_split();
     compile_pivots();
     compile_formulas_on_a_small_stack();
-    printf("%d kernels compiled, %d did not\n", compiled, failed);
-    return failed || !keeps_the_log_of_a_failure() || !serves_a_newer_gpu() ? EXIT_FAILURE
-                                                                            : EXIT_SUCCESS;
+    printf("%d kernels compiled, %d did not, %d with warnings\n", compiled, failed, warnings);
+    return failed || warnings || !keeps_the_log_of_a_failure() || !serves_a_newer_gpu()
+               ? EXIT_FAILURE
+               : EXIT_SUCCESS;
 }

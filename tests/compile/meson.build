@@ -25,5 +25,7 @@ endforeach
 
 if 'cuda' in backends
   kernels = executable('kernels', 'kernels.c', dependencies: backends['cuda'])
-  test('every-kernel-compiles', kernels, suite: 'cuda', timeout: 180)
+  foreach arch, threads : {'75': '1024', '86': '1536', '90': '2048'}
+    test('every-kernel-compiles-sm_' + arch, kernels, args: [arch, threads], suite: 'cuda', timeout: 300)
+  endforeach
 endif

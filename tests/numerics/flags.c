@@ -105,6 +105,23 @@ static void check_triangles(blas_ctx *gpu) {
     EXPECT(column == 2);
 }
 
+/* Linking with -ffast-math makes the thread flush subnormals to 0, and it must go on doing so. */
+static void check_subnormals(blas_ctx *gpu) {
+    float host[2];
+    set_bits(&host[0], 1);
+    set_bits(&host[1], 3);
+    const volatile float tiny = host[0], before = tiny * 2;
+    blas_array_float x = {0};
+    blas_upload(gpu, &x, host, 2);
+    blas_vec_scal(gpu, 2, x);
+    blas_eval(gpu, "x = x + x", x);
+    blas_download(gpu, &x, host);
+    EXPECT(bits_of(&host[0]) == 4 && bits_of(&host[1]) == 12);
+    const volatile float after = tiny * 2;
+    const float own[] = {before, after};
+    EXPECT(bits_of(&own[0]) == bits_of(&own[1]));
+}
+
 /* With the flag, the compiler takes the answer for granted. clang also warns of that. */
 static void check_own_code(void) {
 #if __FINITE_MATH_ONLY__ && defined(__OPTIMIZE__) && !defined(__clang__)
@@ -123,6 +140,7 @@ int main(void) {
     check_searches(gpu);
     check_division(gpu);
     check_triangles(gpu);
+    check_subnormals(gpu);
     check_own_code();
     if (blas_check(gpu)) failures++, puts(blas_message(gpu));
     blas_destroy(gpu);

@@ -1,19 +1,18 @@
-/* A program may trap floating-point exceptions, so on the host a call must raise none that plain
- * loops would not. These tests read the flags, which is what a trap would fire on. */
+/* A program may trap floating-point exceptions, so a call on the host raises none, like one on a
+ * GPU. These tests read the flags, which are what a trap would fire on. */
 #include <fenv.h>
 
 #include "edges/plain.h"
 
 enum { TRAPPED = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW };
 
-#define expect_raised(wanted, call)                                                                \
+#define expect_quiet(call)                                                                         \
     do {                                                                                           \
         (void)feclearexcept(FE_ALL_EXCEPT);                                                        \
         const cublasStatus_t status = call;                                                        \
-        expect_integer(fetestexcept(TRAPPED), wanted);                                             \
+        expect_integer(fetestexcept(TRAPPED), 0);                                                  \
         expect_success(status);                                                                    \
     } while (0)
-#define expect_quiet(call) expect_raised(0, call)
 
 /* Each call gets new operands: x and B hold `value`, and the triangles of A are well conditioned.
  */
@@ -87,10 +86,10 @@ TEST(a_division_near_overflow_raises_nothing) {
     expect_quiet(blas_vec_div(gpu, x, A, x));
 }
 #else
-TEST(a_real_number_has_no_imaginary_zero_to_divide_by_zero_or_multiply_by_infinity) {
+TEST(dividing_by_zero_and_multiplying_by_infinity_raise_nothing) {
     const blas_view(element) x = filled(2, 1, 1), y = filled(2, 1, 1), zeros = filled(2, 1, 0),
                              infinities = filled(2, 1, INFINITY), A = filled(2, 2, 1);
-    expect_raised(FE_DIVBYZERO, blas_vec_div(gpu, x, zeros, x));
+    expect_quiet(blas_vec_div(gpu, x, zeros, x));
     expect_quiet(blas_vec_scal(gpu, infinities, blas_rows(y)));
     expect_quiet(blas_vec_axpy(gpu, infinities, blas_rows(x), blas_cols(blas_row(A, 0))));
 }

@@ -43,7 +43,8 @@ static void compile(const char *text, const char *stem) {
 }
 
 static void load(const tgblas_kernel *kernel, tgblas_compiled *compiled) {
-    char *text = tgblas_text_of(kernel, tgblas_arch_of(NULL)), stem[1024], object[1100];
+    char *text = tgblas_text_of(kernel, (tgblas_target){tgblas_arch_of(NULL), 2048}), stem[1024],
+         object[1100];
     require(text, "out of memory");
     (void)snprintf(stem, sizeof stem, "%s/%s-%016" PRIx64, KERNEL_FOLDER, kernel->name,
                    hashed(hashed(0xcbf29ce484222325U, KERNEL_COMPILER), text));

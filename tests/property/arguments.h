@@ -22,7 +22,10 @@
         case STEP_DIAG: return blas_diag(v);                                                       \
         case STEP_SLICE: return blas_slice(v, arg[0], arg[1], arg[2]);                             \
         case STEP_REVERSED: return blas_reversed(v);                                               \
-        case STEP_FLAT: return blas_flat(v);                                                       \
+        case STEP_FLAT: /* unmarked, as one trial's operands may have either order */              \
+            v = blas_flat(v);                                                                      \
+            v.marks &= ~TGBLAS_FLATTENED;                                                          \
+            return v;                                                                              \
         case STEP_TRANSPOSED: return blas_transposed(v);                                           \
         case STEP_ADJOINT: return blas_adjoint(v);                                                 \
         case STEP_BATCH: return blas_batch(v, arg[0], arg[1]);                                     \

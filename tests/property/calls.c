@@ -11,37 +11,16 @@
 static void run_routed_trials(const char *kernel, const routine *r) {
     const int64_t before = launches_of(gpu, kernel);
     run_trials(r);
-    if (launches_of(gpu, kernel) > before || getenv("TGBLAS_CASES")) return;
-    routine in_full = *r;
-    in_full.thinning = 1;
-    if (r->thinning > 1) run_trials(&in_full);
-    if (launches_of(gpu, kernel) == before) fail_at(HERE, "no trial ran the kernel \"%s\"", kernel);
+    if (launches_of(gpu, kernel) == before && !getenv("TGBLAS_CASES"))
+        fail_at(HERE, "no trial ran the kernel \"%s\"", kernel);
 }
 #else
 #define COMPILES_EACH_SHAPE(kernel) false
 #define run_routed_trials(kernel, ...) run_trials(__VA_ARGS__)
 #endif
 
-/* On the CPU most of the time goes to compiling a kernel for each mix of layouts. A fifth of the
- * trials still has every class of sizes, which the narrowest and the widest type get. Bands and
- * solvers have the most mixes, and tests/solvers has the larger systems. */
-#ifdef TESTS_ON_CPU_H
-enum {
-    THINNING = ELEMENT == TYPE_S || ELEMENT == TYPE_Z ? 5 : 15,
-    BAND_THINNING = 10,
-    SOLVER_THINNING = 75
-};
-#elif defined(TGBLAS_HOST)
-enum { THINNING = 2, BAND_THINNING = 2, SOLVER_THINNING = 2 };
-#else
-enum { THINNING = 1, BAND_THINNING = 1, SOLVER_THINNING = 1 };
-#endif
-
-#define BANDED(name, ...) TRIALS(name, NULL, BAND_THINNING, __VA_ARGS__)
-#define PROPERTY(name, ...) TRIALS(name, NULL, THINNING, __VA_ARGS__)
-#define SOLVER(name, ...) TRIALS(name, NULL, SOLVER_THINNING, __VA_ARGS__)
-#define ROUTED(name, kernel, ...) TRIALS(name, kernel, THINNING, __VA_ARGS__)
-#define TRIALS(name, kernel, thinning, model, variant, ...)                                        \
+#define PROPERTY(name, ...) ROUTED(name, NULL, __VA_ARGS__)
+#define ROUTED(name, kernel, model, variant, ...)                                                  \
     static bool call_##name(const trial *t) {                                                      \
         cublasStatus_t status;                                                                     \
         __VA_ARGS__;                                                                               \
@@ -49,7 +28,7 @@ enum { THINNING = 1, BAND_THINNING = 1, SOLVER_THINNING = 1 };
     }                                                                                              \
     TEST(name##_matches_plain_loops) {                                                             \
         run_routed_trials(kernel, &(const routine){#name, ELEMENT, model, variant, call_##name,    \
-                                                   COMPILES_EACH_SHAPE(kernel), thinning});        \
+                                                   COMPILES_EACH_SHAPE(kernel)});                  \
     }
 
 /* Calls that choose a route by size, with the kernel that an eager build must reach. */
@@ -81,8 +60,7 @@ ROUTED(mat_gemm, "small product", model_gemm, false,
        WITH_SCALARS(status = blas_mat_gemm(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
 ROUTED(mat_syrk, "small product", model_syrk, false,
        WITH_SCALARS(status = blas_mat_syrk(gpu, alpha, VIEW(A), beta, VIEW(C))))
-/* Thinned, it would miss the lower Hermitian triangle, which is the usual one. */
-TRIALS(mat_herk, "small product", 1, model_syrk, true,
+ROUTED(mat_herk, "small product", model_syrk, true,
        WITH_REAL(alpha,
                  WITH_REAL(beta, status = blas_mat_herk(gpu, alpha, VIEW(A), beta, VIEW(C)))))
 ROUTED(mat_trmv, "small product", model_trmv, false, status = blas_mat_trmv(gpu, VIEW(A), VIEW(B)))
@@ -130,30 +108,30 @@ PROPERTY(vec_dot, model_dot, false,
 PROPERTY(vec_dotc, model_dot, true,
          WITH_RESULT(element, status = blas_vec_dotc(gpu, VIEW(x), VIEW(y), result)))
 
-BANDED(band_gemv, model_gbmv, false,
-       WITH_SCALARS(status = blas_mat_gemv(gpu, alpha, BAND, VIEW(B), beta, VIEW(C))))
-BANDED(band_symv, model_sbmv, false,
-       WITH_SCALARS(status = blas_mat_symv(gpu, alpha, BAND, VIEW(B), beta, VIEW(C))))
-BANDED(band_hemv, model_sbmv, true,
-       WITH_SCALARS(status = blas_mat_hemv(gpu, alpha, BAND, VIEW(B), beta, VIEW(C))))
-BANDED(band_trmv, model_tbmv, false, status = blas_mat_trmv(gpu, BAND, VIEW(B)))
-BANDED(band_trsv, model_tbmv, true, status = blas_mat_trsv(gpu, BAND, VIEW(B)))
+PROPERTY(band_gemv, model_gbmv, false,
+         WITH_SCALARS(status = blas_mat_gemv(gpu, alpha, BAND, VIEW(B), beta, VIEW(C))))
+PROPERTY(band_symv, model_sbmv, false,
+         WITH_SCALARS(status = blas_mat_symv(gpu, alpha, BAND, VIEW(B), beta, VIEW(C))))
+PROPERTY(band_hemv, model_sbmv, true,
+         WITH_SCALARS(status = blas_mat_hemv(gpu, alpha, BAND, VIEW(B), beta, VIEW(C))))
+PROPERTY(band_trmv, model_tbmv, false, status = blas_mat_trmv(gpu, BAND, VIEW(B)))
+PROPERTY(band_trsv, model_tbmv, true, status = blas_mat_trsv(gpu, BAND, VIEW(B)))
 
 PROPERTY(mat_trsv, model_trmv, true, status = blas_mat_trsv(gpu, VIEW(A), VIEW(B)))
 PROPERTY(mat_trsm, model_trmm, true,
          WITH_SCALAR(alpha, status = blas_mat_trsm(gpu, SIDE, alpha, VIEW(A), VIEW(B))))
-SOLVER(mat_lu, model_lu, false,
-       status = blas_mat_lu(gpu, VIEW(A), INTEGERS(pivots), INTEGERS(info)))
-SOLVER(mat_lu_solve, model_lu_solve, false,
-       status = blas_mat_lu_solve(gpu, VIEW(A), INTEGERS(pivots), VIEW(B)))
-SOLVER(mat_solve, model_solve, false,
-       status = blas_mat_solve(gpu, VIEW(A), VIEW(B), INTEGERS(info)))
-SOLVER(mat_cholesky, model_cholesky, false,
-       status = blas_mat_cholesky(gpu, VIEW(A), INTEGERS(info)))
-SOLVER(mat_cholesky_solve, model_cholesky_solve, false,
-       status = blas_mat_cholesky_solve(gpu, VIEW(A), VIEW(B)))
-SOLVER(mat_inverse, model_inverse, false,
-       status = blas_mat_inverse(gpu, VIEW(A), VIEW(out), INTEGERS(info)))
-SOLVER(mat_lstsq, model_lstsq, false,
-       status = blas_mat_lstsq(gpu, VIEW(A), VIEW(B), INTEGERS(info)))
+PROPERTY(mat_lu, model_lu, false,
+         status = blas_mat_lu(gpu, VIEW(A), INTEGERS(pivots), INTEGERS(info)))
+PROPERTY(mat_lu_solve, model_lu_solve, false,
+         status = blas_mat_lu_solve(gpu, VIEW(A), INTEGERS(pivots), VIEW(B)))
+PROPERTY(mat_solve, model_solve, false,
+         status = blas_mat_solve(gpu, VIEW(A), VIEW(B), INTEGERS(info)))
+PROPERTY(mat_cholesky, model_cholesky, false,
+         status = blas_mat_cholesky(gpu, VIEW(A), INTEGERS(info)))
+PROPERTY(mat_cholesky_solve, model_cholesky_solve, false,
+         status = blas_mat_cholesky_solve(gpu, VIEW(A), VIEW(B)))
+PROPERTY(mat_inverse, model_inverse, false,
+         status = blas_mat_inverse(gpu, VIEW(A), VIEW(out), INTEGERS(info)))
+PROPERTY(mat_lstsq, model_lstsq, false,
+         status = blas_mat_lstsq(gpu, VIEW(A), VIEW(B), INTEGERS(info)))
 #endif

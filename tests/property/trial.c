@@ -125,7 +125,6 @@ void run_trials(const routine *r) {
     const uint64_t first = number_from("TGBLAS_SEED", 0, 1), salt = salt_of(r);
     uint64_t cases = number_from("TGBLAS_CASES", 1, 150);
     if (r->costly && cases > 5) cases = cases < 150 ? 5 : cases / 30;
-    if (cases > 2) cases = cases / r->thinning > 2 ? cases / r->thinning : 2;
     for (uint64_t i = 0; i < cases; i++) {
         trial t = {.routine = r, .seed = first + i, .singular = -1};
         seed_random(salt + t.seed);

@@ -5,7 +5,7 @@
  * reading it spoils the result, and copying it or computing on it in place changes its bits.
  *
  *   TGBLAS_SEED     the seed of the first trial, 1 by default; the next has the next number
- *   TGBLAS_CASES    trials for each routine, 150 by default; fewer with the kernels on the CPU
+ *   TGBLAS_CASES    trials for each routine, 150 by default
  *   TGBLAS_SIZES    a size_class for every trial, in lower case; by default most are tiny, none far
  *   TGBLAS_NUMBERS  a number_class, likewise; by default half are ordinary
  */
@@ -74,8 +74,7 @@ typedef struct {
     void (*model)(trial *);
     bool variant; /* the second routine of a pair: Hermitian, conjugating, solving, ... */
     bool (*call)(const trial *); /* whether it succeeded */
-    bool costly;       /* it compiles a kernel for each shape, so gets few trials, small or long */
-    uint64_t thinning; /* it gets one in so many of its trials */
+    bool costly; /* it compiles a kernel for each shape, so gets few trials, small or long */
 } routine;
 
 /* What the call makes of the storage A: blas_banded, then the marks, then the step `flip`. */

@@ -155,7 +155,7 @@ static void compute(workload *w) {
     STEP(Y, blas_eval(ctx, "y += row_max(c - col_max(c)) + x[row()]", y, c, x))
     STEP(SYSTEMS, blas_mat_lu(ctx, s, w->pivots, w->info))
     STEP(SIDES, blas_mat_lu_solve(ctx, s, w->pivots, sides))
-    STEP(C, blas_mat_linear(ctx, a[A], a[B], x, BLAS_RELU, c))
+    STEP(C, blas_mat_linear(ctx, a[A], a[B], blas_transposed(x), BLAS_RELU, c))
 }
 
 static cublasStatus_t pin(workload *w) {

@@ -1,8 +1,9 @@
-/* The floating-point environment in which the host reads and evaluates a formula.
+/* The floating-point environment of a call on a context.
  *
- * The evaluator computes both branches of ?: and some padding lanes, and so raises exceptions that
- * a plain loop would not. Like a GPU, it therefore runs with no traps, rounds to nearest, keeps
- * subnormals, and leaves the caller's status flags as they were. */
+ * Like a GPU, the host runs a call with no traps, rounds to nearest, keeps subnormals, and leaves
+ * the caller's status flags as they were. The caller's environment may differ: linking with
+ * -ffast-math sets flush-to-zero, and feenableexcept unmasks traps, which the padding lanes of a
+ * formula or of OpenBLAS would set off. */
 #ifndef TGBLAS_BACKEND_FP_ENVIRONMENT_H
 #define TGBLAS_BACKEND_FP_ENVIRONMENT_H
 
@@ -20,7 +21,7 @@ static inline void tgblas_use_default_fp_environment(tgblas_fp_environment *save
 }
 
 static inline void tgblas_restore_fp_environment(const tgblas_fp_environment *saved) {
-    __builtin_ia32_ldmxcsr(*saved);
+    if (__builtin_ia32_stmxcsr() != *saved) __builtin_ia32_ldmxcsr(*saved);
 }
 
 #elif defined(TGBLAS_HOST)

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "../backend/fp_environment.h"
 #include "context.h"
 
 /* What a macro passes for its context. The site is "prog.c:42", or NULL. */
@@ -43,6 +44,7 @@ typedef struct tgblas_call {
 
     void (*last_step)(struct tgblas_call *); /* NULL, or the work that has to come last */
     void *device_before;
+    tgblas_fp_environment fp_before;
     cublasPointerMode_t pointer_mode_before;
     cublasMath_t math_before;
     bool lists_sizes;    /* in its message: they are the user's own */

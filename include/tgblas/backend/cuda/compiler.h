@@ -69,18 +69,20 @@ TGBLAS_COLD nvrtcResult tgblas_compile_program(nvrtcProgram program, const char 
     return compilation.result;
 }
 
-/* Sets *code to machine code for compute capability `gpu`, or to PTX, for the driver to finish, if
+/* Sets *code to machine code for the GPU, or to PTX, for the driver to finish, if
  * that is newer than NVRTC. On a failure other than a lack of memory it sets *log to the reason.
  * The caller frees both. */
-TGBLAS_COLD void tgblas_compile(const tgblas_kernel *kernel, int32_t gpu, char **code, char **log) {
-    const int32_t arch = tgblas_nearest_target(gpu);
-    const bool ptx = arch != gpu;
+TGBLAS_COLD void tgblas_compile(const tgblas_kernel *kernel, tgblas_target gpu, char **code,
+                                char **log) {
+    const int32_t arch = tgblas_nearest_target(gpu.arch);
+    const bool ptx = arch != gpu.arch;
+    gpu.arch = arch;
     char target[32];
     (void)snprintf(target, sizeof target, "-arch=%s_%d", ptx ? "compute" : "sm", arch);
     /* A formula's value may be computed in two kernels, which must agree on it to the bit. */
     const char *const options[] = {target, "-std=c++17", "-default-device", "--disable-warnings",
                                    kernel->generator ? "--fmad=false" : "--fmad=true"};
-    char *text = tgblas_text_of(kernel, arch);
+    char *text = tgblas_text_of(kernel, gpu);
     nvrtcProgram program = NULL;
     size_t bytes = 0;
     *code = *log = NULL;

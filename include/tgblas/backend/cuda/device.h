@@ -23,7 +23,7 @@ typedef struct {
 } tgblas_ring;
 
 typedef struct tgblas_device {
-    int id, arch, processors, has_pools;
+    int id, arch, processors, resident_threads, has_pools;
     int reads_pageable; /* kernels can use ordinary host memory */
     void *context;      /* a CUcontext */
     bool is_implicit;   /* it is the one that the runtime gives a thread that has none */

@@ -214,7 +214,8 @@ TGBLAS_COLD void tgblas_write_pass(tgblas_text *text, const void *subject) {
         tgblas_write_arithmetic(text, s->op, s->type, parameters);
         tgblas_append(text, ");}\n");
     }
-    tgblas_append(text, "extern \"C\" __global__ void __launch_bounds__(THREADS, BLOCKS)\n"
+    tgblas_append(text, "extern \"C\" __global__ void __launch_bounds__(THREADS, "
+                        "resident_blocks(THREADS, BLOCKS))\n"
                         "kernel(const Operands operands, const tgblas_lines lines) {\n"
                         "Share share{operands, lines};\n");
     for (uint64_t slots = code->read | (code->written & ~code->guarded); slots; slots &= slots - 1)

@@ -49,6 +49,12 @@ typedef struct {
     const tgblas_generator *generator; /* or NULL */
 } tgblas_kernel;
 
+/* The GPU that a kernel is compiled for. */
+typedef struct {
+    int32_t arch;             /* its compute capability: 90, say */
+    int32_t resident_threads; /* the most that one multiprocessor holds */
+} tgblas_target;
+
 typedef struct {
     int64_t blocks;
     uint32_t threads_x, threads_y;
@@ -67,8 +73,11 @@ tgblas_append(tgblas_text *text, const char *format, ...) {
 #define TGBLAS_TYPE_SOURCE(_, type, T, ...)                                                        \
     tgblas_append(text, "template <> struct Coded<%d> { using Type = " #T "; };\n", type);
 
-TGBLAS_COLD void tgblas_write_kernel(tgblas_text *text, const tgblas_kernel *kernel, int32_t arch) {
-    tgblas_append(text, "#define UNROLL _Pragma(\"unroll\")\nconstexpr int ARCH = %d", arch);
+TGBLAS_COLD void tgblas_write_kernel(tgblas_text *text, const tgblas_kernel *kernel,
+                                     tgblas_target target) {
+    tgblas_append(
+        text, "#define UNROLL _Pragma(\"unroll\")\nconstexpr int ARCH = %d, RESIDENT_THREADS = %d",
+        target.arch, target.resident_threads);
     for (int32_t i = 0; i < kernel->constant_count; i++)
         tgblas_append(text, ", %s = %d", kernel->constants[i].name, kernel->constants[i].value);
     tgblas_append(text, ";\nconstexpr int OPERANDS = %d, TYPES[] = {", kernel->operand_count);
@@ -88,13 +97,13 @@ TGBLAS_COLD void tgblas_write_kernel(tgblas_text *text, const tgblas_kernel *ker
     if (kernel->generator) kernel->generator->write(text, kernel->generator->subject);
 }
 
-/* All of its source for compute capability `arch` (90, say), for the caller to free; or NULL. */
-TGBLAS_COLD char *tgblas_text_of(const tgblas_kernel *kernel, int32_t arch) {
+/* All of its source, for the caller to free; or NULL. */
+TGBLAS_COLD char *tgblas_text_of(const tgblas_kernel *kernel, tgblas_target target) {
     tgblas_text measured = {NULL, 0, 0};
-    tgblas_write_kernel(&measured, kernel, arch);
+    tgblas_write_kernel(&measured, kernel, target);
     tgblas_text text = {(char *)malloc(measured.length + 1), 0, measured.length + 1};
     if (!text.letters) return NULL;
-    tgblas_write_kernel(&text, kernel, arch);
+    tgblas_write_kernel(&text, kernel, target);
     /* A statement to a line, because a compiler quotes the line that it objects to. */
     bool quoted = false;
     for (char *c = text.letters; *c; c++) {

@@ -28,7 +28,8 @@ TGBLAS_COLD void tgblas_load_kernel(tgblas_device *device, const tgblas_kernel *
                                     tgblas_compiled *compiled) {
     tgblas_driver *driver = &device->driver;
     char *code = NULL;
-    tgblas_compile(kernel, device->arch, &code, &compiled->log);
+    const tgblas_target target = {device->arch, device->resident_threads};
+    tgblas_compile(kernel, target, &code, &compiled->log);
     if (!code) return;
     const enum cudaStreamCaptureMode mode = tgblas_swap_capture_mode(cudaStreamCaptureModeRelaxed);
     cudaError_t error = driver->load(&compiled->library, code, NULL, NULL, 0, NULL, NULL, 0);

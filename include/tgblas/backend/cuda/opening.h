@@ -41,6 +41,7 @@ TGBLAS_COLD cublasStatus_t tgblas_device_choose(tgblas_device *device, const int
     } facts[] = {{&major, cudaDevAttrComputeCapabilityMajor},
                  {&minor, cudaDevAttrComputeCapabilityMinor},
                  {&device->processors, cudaDevAttrMultiProcessorCount},
+                 {&device->resident_threads, cudaDevAttrMaxThreadsPerMultiProcessor},
                  {&device->has_pools, cudaDevAttrMemoryPoolsSupported},
                  {&device->reads_pageable, cudaDevAttrPageableMemoryAccess}};
     for (int32_t i = 0; i < TGBLAS_COUNT_OF(facts) && !error; i++)

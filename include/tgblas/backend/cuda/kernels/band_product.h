@@ -110,7 +110,8 @@ TGBLAS_SOURCE(tgblas_band_product_source, {
         }
     };
 
-    extern "C" __global__ void __launch_bounds__(THREADS, sizeof(T) == 4 ? 5 : 2)
+    extern "C" __global__ void __launch_bounds__(THREADS,
+                                                 resident_blocks(THREADS, sizeof(T) == 4 ? 5 : 2))
         kernel(const Operands operands, int64_t m, int64_t k, int64_t count, int below, int above) {
         const Index number = (Index(blockIdx.x) * THREADS + Index(threadIdx.x)) / TEAM,
                     teams = (Index(m) + TEAM - 1) / TEAM;

@@ -100,6 +100,12 @@ TGBLAS_SOURCE(tgblas_types_source, {
     using int16_t = short;
     using uint16_t = unsigned short;
     using int32_t = int;
+    /* For __launch_bounds__, which ptxas ignores if it asks for more threads than a multiprocessor
+     * holds. */
+    constexpr int resident_blocks(int threads, int wanted) {
+        return wanted * threads > RESIDENT_THREADS ? RESIDENT_THREADS / threads : wanted;
+    }
+
     using int64_t = long long;
     using uint32_t = unsigned;
     using uint64_t = unsigned long long;
