@@ -112,7 +112,8 @@ TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT, )
     blas_array_##suffix *: type, blas_view_##suffix *: type, const blas_view_##suffix *: type,
 #define TGBLAS_WRITABLE(A) _Generic((__typeof__(A) *)0, TGBLAS_ELEMENTS(TGBLAS_WRITABLE_AS, ) default: 0)
 
-/* The form is the size of a member, less one, so that a volatile operand can name a wrong one. */
+/* The form is the size of the member `form`, less one. A volatile operand selects
+ * tgblas_wrong_type, whose member is unavailable, and that gives the compile error. */
 struct tgblas_view_form { char form[1]; };
 struct tgblas_array_form { char form[1 + TGBLAS_ARRAY]; };
 struct tgblas_const_array_form { char form[1 + TGBLAS_ARRAY + TGBLAS_CONST]; };

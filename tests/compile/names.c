@@ -13,6 +13,7 @@
 
 int I, complex;
 extern int CBLAS_ORDER, CBLAS_TRANSPOSE, CblasRowMajor, CblasNoTrans, blasint;
+extern int ENTRY, FIND, ENTER, leaf, preorder; /* from <search.h> */
 extern int blas_handle, blas_sgemm, blas_trans;
 #ifndef TGBLAS_HOST
 extern int cblas_saxpy, cblas_dgemm, saxpy_, dgemm_;

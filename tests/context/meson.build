@@ -44,7 +44,7 @@ foreach v : untyped_variants
     dependencies: v['dependency'],
   )
   # On a GPU it measures free memory, which other tests would disturb.
-  test(f'context-@name@', context, suite: v['backend'], is_parallel: not on_cuda, timeout: 120)
+  test(f'context-@name@', context, suite: v['backend'], is_parallel: not on_cuda, priority: last, timeout: 120)
 
   plugin = shared_module(f'plugin-@name@', 'plugin.c', dependencies: backends[v['backend']])
   unloading = executable(f'unloading-@name@', 'unloading.c',

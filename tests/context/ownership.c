@@ -40,6 +40,19 @@ TEST(an_array_of_a_destroyed_context_is_refused) {
     blas_destroy(second);
 }
 
+TEST(an_empty_array_may_outlive_its_context) {
+    blas_ctx *const first = blas_create(NULL);
+    blas_array(float) x = {0}, y = {0};
+    expect_success(blas_resize(first, &x, 0) | blas_resize(first, &y, 0, 3));
+    blas_destroy(first);
+    blas_ctx *const second = blas_create(NULL);
+    const blas_array(float) bystander = counting_array(second);
+    expect_success(blas_upload(second, &x, one_two_three, 2) | blas_free(second, &y));
+    expect_floats(second, &x, 1, 2);
+    expect_floats(second, &bystander, 1, 2, 3);
+    blas_destroy(second);
+}
+
 TEST(a_freed_array_may_move_to_another_context) {
     blas_ctx *const other = blas_create(NULL);
     blas_array(float) x = counting_array(gpu);

@@ -29,6 +29,7 @@ foreach v : untyped_variants
     test(name, executable(name, sources, dependencies: [once, v['dependency']]),
       suite: backend,
       is_parallel: job != 'holding',  # it measures free memory
+      priority: job != 'holding' ? 0 : last,
       timeout: 120,
     )
   endforeach

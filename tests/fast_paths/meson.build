@@ -37,6 +37,7 @@ foreach v : untyped_variants
     test(f'@job@-@name@', exe,
       suite: v['backend'],
       is_parallel: program.get('parallel', true),
+      priority: program.get('parallel', true) ? 0 : last,
       timeout: 300,
     )
   endforeach

@@ -41,6 +41,7 @@ foreach backend, backend_dep : backends
         args: [adapter, tester, deck],
         suite: backend,
         is_parallel: backend != 'cuda',  # processes that share a GPU wait for each other's turns
+        priority: backend != 'cuda' ? 0 : last,
         timeout: 300,
       )
     endforeach

@@ -78,6 +78,19 @@ TEST(a_rotation_of_zeros_raises_nothing) {
     expect_quiet(blas_rotg(gpu, &a, &b, &c, &s));
 }
 
+/* On x86, parts of these run in long double, whose unit has flags of its own. */
+TEST(a_call_sets_no_flag_and_keeps_those_of_the_caller) {
+    element a = number_of(INFINITY, 0), b = a, s = 0;
+    real c = 0;
+    const blas_view(element) x = filled(3, 1, number_of(0.1L, 0));
+    volatile long double quotient = 0;
+    (void)feclearexcept(FE_ALL_EXCEPT);
+    quotient = 1 / quotient;
+    const cublasStatus_t status = blas_rotg(gpu, &a, &b, &c, &s) | blas_vec_nrm2(gpu, x, &c);
+    expect_integer(fetestexcept(FE_ALL_EXCEPT), FE_DIVBYZERO);
+    expect_success(status);
+}
+
 #if ELEMENT_IS_COMPLEX
 TEST(a_division_near_overflow_raises_nothing) {
     const long double large = 0.75L * largest_of(REAL);

@@ -65,6 +65,7 @@ foreach v : kernel_variants
           suite: suites,
           depends: v['depends'],
           is_parallel: v['name'] == 'cpu',
+          priority: v['name'] == 'cpu' ? 0 : last,
           timeout: 300,
         )
       endif

@@ -6,7 +6,7 @@ foreach v : untyped_variants
 
   if v['backend'] == 'cuda'
     exe = executable(f'limits-@name@', 'cuda_limits.c', dependencies: v['dependency'])
-    test(f'limits-@name@', exe, suite: 'cuda', is_parallel: false, timeout: 300)
+    test(f'limits-@name@', exe, suite: 'cuda', is_parallel: false, priority: last, timeout: 300)
   endif
 endforeach
 

@@ -54,6 +54,35 @@ TEST(a_view_of_pinned_memory_must_lie_in_its_block) {
     expect_success(blas_pinned_free(gpu, pinned));
 }
 
+TEST(a_transfer_must_fit_in_its_pinned_block) {
+    blas_array_float x = nine_ones(gpu);
+    float *const pinned = blas_pinned_alloc(gpu, sizeof ones);
+    expect_refused(blas_download(gpu, &x, pinned + 1), "room for 8");
+    expect_refused(blas_upload(gpu, &x, pinned + 1), "room for 8");
+    expect_refused(blas_get(gpu, blas_flat(x), blas_vector(pinned + 1, 9, 1)), "pinned block of 9");
+    expect_refused(blas_put(gpu, blas_flat(x), blas_vector(pinned, 9, -1)), "pinned block of 9");
+    expect_success(blas_download(gpu, &x, pinned) | blas_pinned_free(gpu, pinned));
+    expect_nine_ones(&x);
+}
+
+TEST(a_host_pointer_may_not_point_into_a_freed_array) {
+    blas_array_float x = nine_ones(gpu), freed = nine_ones(gpu);
+    float *const old = freed.data;
+    expect_success(blas_free(gpu, &freed));
+    expect_refused(blas_vec_nrm2(gpu, blas_flat(x), old), "freed");
+    expect_refused(blas_download(gpu, &x, old), "freed");
+    expect_refused(blas_get(gpu, blas_flat(x), blas_vector(old, 9, 1)), "freed");
+    expect_nine_ones(&x);
+}
+
+TEST(an_output_with_no_size_is_told_to_resize) {
+    blas_array_float x = nine_ones(gpu), none = {0};
+    expect_refused(blas_mat_gemm(gpu, 1, x, x, 0, none), "blas_resize");
+    expect_refused(blas_vec_copy(gpu, blas_flat(x), none), "blas_resize");
+    expect_refused(blas_mat_gemv(gpu, 1, x, blas_col(x, 0), 0, none), "blas_resize");
+    expect_nine_ones(&x);
+}
+
 TEST(a_host_buffer_that_the_compiler_knows_to_be_short_is_refused) {
     blas_array_float x = nine_ones(gpu), y = {0};
     float small[2] = {7, 7}, rows[3][3] = {{0}};

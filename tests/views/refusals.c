@@ -365,8 +365,10 @@ TEST(a_batch_that_runs_out_of_its_array_is_refused) {
     blas_array(double) x = {0};
     expect_success(blas_resize(gpu, &x, 4));
     const blas_view_double half = blas_slice(x, 0, 2, 1), y = batch(2, 1, 2);
-    expect_refused(blas_vec_copy(gpu, blas_batch(half, 2, 3), y), "x, 2 of 2x1", "array of 4");
-    expect_refused(blas_vec_copy(gpu, blas_batch(half, 2, -2), y), "x, 2 of 2x1", "array of 4");
+    expect_refused(blas_vec_copy(gpu, blas_batch(half, 2, 3), y), "x (2x1", "2 times",
+                   "array of 4");
+    expect_refused(blas_vec_copy(gpu, blas_batch(half, 2, -2), y), "x (2x1", "2 times",
+                   "array of 4");
     expect_success(blas_free(gpu, &x));
     expect_rest_unchanged();
 }

@@ -11,17 +11,41 @@
 
 #if defined(__x86_64__) && !defined(__CUDA_ARCH__)
 
-/* MXCSR alone governs float and double here, and costs a tenth of <fenv.h>'s x87 state. */
-typedef uint32_t tgblas_fp_environment;
+/* MXCSR governs float and double. The x87 unit serves long double, which only the host back end and
+ * OpenBLAS use. Reading their registers costs a tenth of what <fenv.h> does. */
+typedef struct {
+    uint32_t mxcsr;
+    uint16_t x87_control, x87_status;
+} tgblas_fp_environment;
+
+enum { TGBLAS_FP_FLAGS = 0x3f, TGBLAS_DEFAULT_MXCSR = 0x1f80, TGBLAS_DEFAULT_X87 = 0x37f };
 
 static inline void tgblas_use_default_fp_environment(tgblas_fp_environment *saved) {
-    const uint32_t defaults = 0x1f80, flags = 0x3f;
-    *saved = __builtin_ia32_stmxcsr();
-    if ((*saved & ~flags) != defaults) __builtin_ia32_ldmxcsr(defaults);
+    saved->mxcsr = __builtin_ia32_stmxcsr();
+    if ((saved->mxcsr & ~(uint32_t)TGBLAS_FP_FLAGS) != TGBLAS_DEFAULT_MXCSR)
+        __builtin_ia32_ldmxcsr(TGBLAS_DEFAULT_MXCSR);
+#ifdef TGBLAS_HOST
+    const uint16_t control = TGBLAS_DEFAULT_X87;
+    __asm__ volatile("fnstcw %0; fnstsw %1" : "=m"(saved->x87_control), "=m"(saved->x87_status));
+    if (saved->x87_control != control) __asm__ volatile("fldcw %0" : : "m"(control));
+#endif
 }
 
 static inline void tgblas_restore_fp_environment(const tgblas_fp_environment *saved) {
-    if (__builtin_ia32_stmxcsr() != *saved) __builtin_ia32_ldmxcsr(*saved);
+    uint32_t mxcsr = saved->mxcsr;
+#ifdef TGBLAS_HOST
+    uint16_t status = 0;
+    __asm__ volatile("fnstsw %0" : "=a"(status));
+    /* The x87 flags can only be cleared together. The caller's own move to MXCSR, where
+     * fetestexcept looks too. */
+    if ((status ^ saved->x87_status) & TGBLAS_FP_FLAGS) {
+        __asm__ volatile("fnclex");
+        mxcsr |= saved->x87_status & TGBLAS_FP_FLAGS;
+    }
+    if (saved->x87_control != TGBLAS_DEFAULT_X87)
+        __asm__ volatile("fldcw %0" : : "m"(saved->x87_control));
+#endif
+    if (__builtin_ia32_stmxcsr() != mxcsr) __builtin_ia32_ldmxcsr(mxcsr);
 }
 
 #elif defined(TGBLAS_HOST)

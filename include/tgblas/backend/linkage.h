@@ -14,12 +14,15 @@
 #define TGBLAS_QUOTED(text) #text
 #define TGBLAS_EXPANDED_AND_QUOTED(text) TGBLAS_QUOTED(text)
 
+/* Ends a declaration with the C name to link it to. An assembler name is taken as it is, but Mach-O
+ * starts every C symbol with an underscore. */
+#define TGBLAS_SYMBOL(name) __asm__(TGBLAS_EXPANDED_AND_QUOTED(__USER_LABEL_PREFIX__) name)
+
 /* Ends a declaration with the function's name for the linker, such as tgblas_check_cuda_0_3. Code
  * for two back ends or versions can then share a process, and cannot be linked to each other. */
 #define TGBLAS_EXPORTED_AS(name)                                                                   \
-    __asm__(TGBLAS_EXPANDED_AND_QUOTED(__USER_LABEL_PREFIX__) #name                                \
-            "_" TGBLAS_BACKEND "_" TGBLAS_EXPANDED_AND_QUOTED(                                     \
-                TGBLAS_VERSION_MAJOR) "_" TGBLAS_EXPANDED_AND_QUOTED(TGBLAS_VERSION_MINOR))
+    TGBLAS_SYMBOL(#name "_" TGBLAS_BACKEND "_" TGBLAS_EXPANDED_AND_QUOTED(                         \
+        TGBLAS_VERSION_MAJOR) "_" TGBLAS_EXPANDED_AND_QUOTED(TGBLAS_VERSION_MINOR))
 
 /* For large functions. Inlined at each of a file's calls they would gain a few nanoseconds and
  * multiply its compile time. Unoptimised, only `inline` keeps unused ones out. */

@@ -109,7 +109,7 @@ enum { TGBLAS_COLUMN_BITS = 24 };
  *   A_MIRRORED        unless it is the mirror image of the lower one
  *   A_UNIT            a has ones on its diagonal
  *   C_LOWER, C_UPPER  only that triangle of c is read and written
- *   C_MIRRORED        but any_product and small_product write its mirror image to the other
+ *   C_MIRRORED        the other gets its mirror image (any_product and small_product only)
  *   TWICE             the mirror image of alpha a b is added too
  *   HERMITIAN         a mirror image is conjugated, and the diagonal of such an a or c is real
  *   NO_B              a itself stands for a b */

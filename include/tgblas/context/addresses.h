@@ -2,10 +2,18 @@
 #ifndef TGBLAS_CONTEXT_ADDRESSES_H
 #define TGBLAS_CONTEXT_ADDRESSES_H
 
-#include <search.h>
 #include <stdlib.h>
 
 #include "context.h"
+
+/* <search.h> is left out because it takes names that programs use, such as leaf and FIND. */
+typedef int tgblas_comparison(const void *, const void *);
+TGBLAS_C_LINKAGE void *tgblas_tsearch(const void *key, void **root, tgblas_comparison *)
+    TGBLAS_SYMBOL("tsearch");
+TGBLAS_C_LINKAGE void *tgblas_tfind(const void *key, void *const *root, tgblas_comparison *)
+    TGBLAS_SYMBOL("tfind");
+TGBLAS_C_LINKAGE void *tgblas_tdelete(const void *key, void **root, tgblas_comparison *)
+    TGBLAS_SYMBOL("tdelete");
 
 /* Ranges that overlap compare equal. No two in the tree do. */
 static inline int tgblas_compare_ranges(const void *a, const void *b) {
@@ -16,11 +24,11 @@ static inline int tgblas_compare_ranges(const void *a, const void *b) {
 
 #define TGBLAS_NO_SLOT UINT32_MAX
 
-TGBLAS_OUTLINED void tgblas_search_index(const blas_ctx *ctx, tgblas_past_search *search,
+TGBLAS_OUTLINED void tgblas_search_index(const blas_ctx *ctx, tgblas_cached_lookup *search,
                                          uintptr_t begin, uintptr_t end) {
     search->range.begin = begin;
     search->range.end = end;
-    const void *node = tfind(&search->range, &ctx->address_index, tgblas_compare_ranges);
+    const void *node = tgblas_tfind(&search->range, &ctx->address_index, tgblas_compare_ranges);
     search->range.slot = node ? (*(const tgblas_address_range *const *)node)->slot : TGBLAS_NO_SLOT;
     search->index_version = ctx->index_version;
 }
@@ -28,7 +36,7 @@ TGBLAS_OUTLINED void tgblas_search_index(const blas_ctx *ctx, tgblas_past_search
 /* Any block that has a byte in [begin, end), or NULL. Programs pass the same few pointers again and
  * again, so a small hash table keeps the answers until the index changes. */
 static inline tgblas_block *tgblas_block_in_range(blas_ctx *ctx, uintptr_t begin, uintptr_t end) {
-    tgblas_past_search *search = &ctx->searches[begin * UINT64_C(0x9e3779b97f4a7c15) >> 60];
+    tgblas_cached_lookup *search = &ctx->searches[begin * UINT64_C(0x9e3779b97f4a7c15) >> 60];
     if (search->range.begin != begin || search->range.end != end ||
         search->index_version != ctx->index_version)
         tgblas_search_index(ctx, search, begin, end);
@@ -39,7 +47,7 @@ static inline tgblas_block *tgblas_block_at(blas_ctx *ctx, uintptr_t address) {
     return tgblas_block_in_range(ctx, address, address + 1);
 }
 
-static inline bool tgblas_is_the_users(const tgblas_block *block) {
+static inline bool tgblas_is_user_allocation(const tgblas_block *block) {
     return block->purpose == TGBLAS_FOR_ARRAY || block->purpose == TGBLAS_FOR_PINNED;
 }
 
@@ -52,13 +60,13 @@ static inline tgblas_address_range *tgblas_index_range(blas_ctx *ctx, const void
     range->end = range->begin + bytes;
     range->slot = slot;
     ctx->index_version++;
-    if (tsearch(range, &ctx->address_index, tgblas_compare_ranges)) return range;
+    if (tgblas_tsearch(range, &ctx->address_index, tgblas_compare_ranges)) return range;
     free(range);
     return NULL;
 }
 
 static inline void tgblas_unindex_range(blas_ctx *ctx, tgblas_address_range *range) {
-    if (range) (void)tdelete(range, &ctx->address_index, tgblas_compare_ranges);
+    if (range) (void)tgblas_tdelete(range, &ctx->address_index, tgblas_compare_ranges);
     ctx->index_version++;
     free(range);
 }

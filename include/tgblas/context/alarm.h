@@ -13,7 +13,7 @@ static inline void tgblas_clear_alarm(int64_t *word) {
     word[1] = INT64_MAX;
 }
 
-static inline bool tgblas_starts_as(const char *kept, size_t room, const char *text) {
+static inline bool tgblas_equals_truncated(const char *kept, size_t room, const char *text) {
     return !strncmp(kept, text, room - 1);
 }
 
@@ -23,9 +23,9 @@ TGBLAS_COLD size_t tgblas_list_warning(tgblas_call *call, const char *sentence) 
     const char *site = call->site ? call->site : "";
     for (size_t i = 0; i < list->count; i++) {
         const tgblas_warning *w = (const tgblas_warning *)list->items + i;
-        if (tgblas_starts_as(w->site, sizeof w->site, site) &&
-            tgblas_starts_as(w->name, sizeof w->name, call->name) &&
-            tgblas_starts_as(w->sentence, sizeof w->sentence, sentence))
+        if (tgblas_equals_truncated(w->site, sizeof w->site, site) &&
+            tgblas_equals_truncated(w->name, sizeof w->name, call->name) &&
+            tgblas_equals_truncated(w->sentence, sizeof w->sentence, sentence))
             return i;
     }
     tgblas_warning *w = (tgblas_warning *)tgblas_push(call, list, sizeof *w);
@@ -73,8 +73,8 @@ TGBLAS_COLD bool tgblas_record_alarm(blas_ctx *ctx) {
     return true;
 }
 
-/* The last step of a call that returns a result to the host, and of every call under .debug. The
- * former fails if any kernel has reported a failure since the last check. */
+/* The last step of a call that returns a result to the host, and of every call under .debug. A
+ * call that returns a result fails if any kernel has reported a failure since the last check. */
 TGBLAS_OUTLINED void tgblas_settle(tgblas_call *call) {
     blas_ctx *ctx = call->ctx;
     const bool raised = ctx->device.alarm && *(volatile int64_t *)ctx->device.alarm;

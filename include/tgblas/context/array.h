@@ -55,6 +55,9 @@ static inline void tgblas_start_on_array(tgblas_array_call *on, tgblas_caller ca
     memset(&on->x, 0, sizeof on->x);
     if (array) memcpy(&on->x, array, sizeof on->x);
     if (!array) TGBLAS_REFUSE(&on->call, "the pointer to the array is NULL");
+    /* An empty array holds no memory, so it may move to another context, or outlive its own. */
+    if (!on->x.data && !on->x.size && !tgblas_is_live(on->call.ctx, on->x.tgblas_memory))
+        on->x.tgblas_memory = tgblas_no_ticket();
     tgblas_check_ticket(&on->call, "the array", on->x.tgblas_memory);
     if (on->call.status) return;
     const tgblas_block block = tgblas_block_of(on->x.tgblas_memory);
@@ -134,10 +137,12 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_commit_array(tgblas_array_call *on, void *
     tgblas_array before;
     memcpy(&before, array, sizeof before);
     tgblas_ticket old = before.tgblas_memory, now = on->x.tgblas_memory;
+    if (!before.data && !before.size && !tgblas_is_live(ctx, old)) old = tgblas_no_ticket();
     if (!on->call.status) memcpy(array, &on->x, sizeof on->x);
     if (!on->call.status && now.owner) {
         ctx->blocks[now.slot].rows = on->x.rows;
         ctx->blocks[now.slot].cols = on->x.cols;
+        tgblas_forget_factor(ctx, now);
         ctx->arrays_sized += !old.owner;
     }
     if (old.owner != now.owner || old.slot != now.slot)
@@ -153,9 +158,18 @@ TGBLAS_API(cublasStatus_t, tgblas_resize, tgblas_caller caller, tgblas_type type
     return tgblas_commit_array(&on, array);
 }
 
-/* `known_bytes` is what the compiler knows of the host buffer's size, or SIZE_MAX. */
-static inline void tgblas_check_host_buffer(tgblas_call *call, const void *host, size_t known_bytes,
-                                            int64_t elements) {
+/* `known_bytes` is what the compiler knows of the host buffer's size, or SIZE_MAX. The context
+ * knows the size of its own pinned blocks. */
+TGBLAS_OUTLINED void tgblas_check_host_buffer(tgblas_call *call, const void *host,
+                                              size_t known_bytes, int64_t elements) {
+    if (call->status) return;
+    const tgblas_block *block = tgblas_block_at(call->ctx, (uintptr_t)host);
+    if (block && tgblas_is_user_allocation(block)) {
+        const size_t offset = (uintptr_t)host - (uintptr_t)block->data;
+        known_bytes = offset < block->bytes ? block->bytes - offset : 0;
+    } else if (block) {
+        TGBLAS_REFUSE(call, "host points into an array that has been freed; pass host memory");
+    }
     const size_t room = known_bytes / (size_t)tgblas_size_of(call->type);
     if (elements && !host)
         TGBLAS_REFUSE(call, "host is NULL, but the array has %" PRId64 " elements", elements);
@@ -180,6 +194,7 @@ TGBLAS_API(cublasStatus_t, tgblas_upload, tgblas_caller caller, tgblas_type type
     tgblas_start_on_array(&on, caller, "blas_upload", type, array);
     tgblas_need_a_size(&on);
     tgblas_check_host_buffer(&on.call, host, known_bytes, on.x.size);
+    if (!on.call.status) tgblas_forget_factor(on.call.ctx, on.x.tgblas_memory);
     tgblas_transfer_bytes(&on.call, true, on.x.data, host, tgblas_bytes_in(&on));
     return tgblas_end(&on.call);
 }

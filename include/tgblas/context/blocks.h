@@ -11,7 +11,8 @@ static inline tgblas_ticket tgblas_no_ticket(void) {
 }
 
 static inline tgblas_block tgblas_unused_block(uint32_t generation, uint32_t next_free) {
-    const tgblas_block unused = {NULL, 0, generation, next_free, 0, 0, 0, NULL, 0, TGBLAS_UNUSED};
+    const tgblas_block unused = {NULL, 0,    generation, next_free, 0, 0,
+                                 0,    NULL, 0,          NULL,      0, TGBLAS_UNUSED};
     return unused;
 }
 
@@ -35,6 +36,16 @@ static inline tgblas_ticket *tgblas_push_ticket(tgblas_call *call, tgblas_list *
     tgblas_ticket *listed = (tgblas_ticket *)tgblas_push(call, list, sizeof ticket);
     if (listed) *listed = ticket;
     return listed;
+}
+
+static inline bool tgblas_is_live(const blas_ctx *ctx, tgblas_ticket ticket) {
+    return ctx && ticket.owner == ctx && ticket.slot < ctx->block_count &&
+           ctx->blocks[ticket.slot].generation == ticket.generation;
+}
+
+/* For an array that is about to be written. */
+static inline void tgblas_forget_factor(blas_ctx *ctx, tgblas_ticket ticket) {
+    if (ticket.owner) ctx->blocks[ticket.slot].factor = NULL;
 }
 
 /* Refuses a ticket that is not this context's, or whose memory is gone. */

@@ -32,11 +32,11 @@ typedef struct {
     uint32_t slot;
 } tgblas_address_range;
 
-/* A remembered search of that index: the range, and the slot that it found. */
+/* A cached lookup in that index: the range, and the slot that it found. */
 typedef struct {
     tgblas_address_range range;
     uint64_t index_version;
-} tgblas_past_search;
+} tgblas_cached_lookup;
 
 /* A slot in the context's table of memory. Free slots form a list. */
 typedef struct {
@@ -46,12 +46,16 @@ typedef struct {
     uint32_t next_free;
     size_t capacity;    /* the bytes that are allocated; an array that has grown has some spare */
     int64_t rows, cols; /* of an array */
+    /* If the last call to write the array was a Cholesky: where L starts, and its row stride. */
+    const void *factor;
+    int64_t factor_row_step;
     tgblas_address_range *range;
     uint32_t last_recording; /* the number of the last recording that used the block */
     tgblas_purpose purpose;
 } tgblas_block;
 
-/* Names a block. Without an owner it names none; view.h then has another use for the numbers. */
+/* Names a block. Without an owner it names none, and a view may keep in the two numbers the end
+ * address of a plain pointer's buffer. */
 typedef struct {
     const struct blas_ctx *owner;
     uint32_t slot, generation;
@@ -137,7 +141,7 @@ typedef struct blas_ctx {
     uint32_t first_generation, recording_count;
     void *address_index;
     uint64_t index_version; /* counts its changes */
-    tgblas_past_search searches[16];
+    tgblas_cached_lookup searches[16];
     size_t bytes_held, memory_limit; /* the cache is not counted */
     tgblas_block_cache cache;
     uint64_t arrays_sized; /* how often an array with no size has been given one */
@@ -167,14 +171,15 @@ static inline uint64_t tgblas_this_build(void) {
            sizeof(blas_ctx);
 }
 
-/* Versions 0.1 and 0.2 do not look at `build`. The guard is as long as their context, and has a
- * failed creation where each of them looks for one, so that their calls fail too. */
+/* Versions 0.1 and 0.2 do not look at `build`, but each call reads creation.status first. The guard
+ * is as long as their context, and holds a failure at that field's offsets, so their calls fail. */
 static inline void tgblas_stamp(tgblas_context_header *header) {
     const bool on_host = TGBLAS_BACKEND[0] == 'h';
+    const size_t offset_in_0_1 = on_host ? 32 : 168, offset_in_0_2 = on_host ? 56 : 320;
     const cublasStatus_t refused = CUBLAS_STATUS_INVALID_VALUE;
     header->build = tgblas_this_build();
-    memcpy((char *)header + (on_host ? 32 : 168), &refused, sizeof refused);
-    memcpy((char *)header + (on_host ? 56 : 320), &refused, sizeof refused);
+    memcpy((char *)header + offset_in_0_1, &refused, sizeof refused);
+    memcpy((char *)header + offset_in_0_2, &refused, sizeof refused);
 }
 
 static inline bool tgblas_is_usable(const blas_ctx *ctx) {

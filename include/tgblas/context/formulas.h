@@ -9,7 +9,7 @@
 /* The start of a tgblas_formula: what it owns. */
 typedef struct tgblas_formula_entry {
     struct tgblas_formula_entry *next;
-    int64_t holds;              /* by graphs; the user's own never let go */
+    int64_t holds; /* references from graphs; a user's own capture never releases one */
     tgblas_code_of_pass *codes; /* a list, which lies in one of the allocations */
     void *allocations[3];
 } tgblas_formula_entry;

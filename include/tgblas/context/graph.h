@@ -32,7 +32,7 @@ static inline const tgblas_block *tgblas_find_graph(tgblas_call *call, const bla
         tgblas_graph_handle(tgblas_ticket_for(ctx, block)) == handle)
         return block;
     TGBLAS_REFUSE(call, "the graph %s",
-                  handle ? "belongs to another context, or was freed" : "is NULL");
+                  handle ? "belongs to another context, or was freed; record it again" : "is NULL");
     return NULL;
 }
 
@@ -167,7 +167,9 @@ static inline void tgblas_check_graph_operands(tgblas_call *call, const tgblas_g
                             "it before blas_record, with a size of 0 if it is meant to be empty");
     const tgblas_graph_operand *operands = (const tgblas_graph_operand *)graph->operands.items;
     for (size_t i = 0; i < graph->operands.count && tgblas_ok(call); i++) {
-        tgblas_check_ticket(call, "an operand of the graph", operands[i].ticket);
+        if (!tgblas_is_live(call->ctx, operands[i].ticket))
+            TGBLAS_REFUSE(call, "an operand of the graph is stale: its memory has since been "
+                                "resized or freed; record the graph again");
         const tgblas_block *now = &call->ctx->blocks[operands[i].ticket.slot];
         if (now->rows != operands[i].rows || now->cols != operands[i].cols)
             TGBLAS_REFUSE(call,

@@ -71,7 +71,8 @@ static inline int64_t tgblas_as_integer(const void *address) { return (int64_t)(
 /* A replay is refused once a listed block is freed, or has another shape. */
 TGBLAS_COLD void tgblas_list_operand(tgblas_call *call, tgblas_block *block) {
     blas_ctx *ctx = call->ctx;
-    if (!block || block->last_recording == ctx->recording_count || !tgblas_is_the_users(block))
+    if (!block || block->last_recording == ctx->recording_count ||
+        !tgblas_is_user_allocation(block))
         return;
     const tgblas_graph_operand operand = {
         {ctx, (uint32_t)(block - ctx->blocks), block->generation}, block->rows, block->cols};

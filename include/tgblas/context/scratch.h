@@ -5,8 +5,8 @@
 #include "memory.h"
 
 /* Gives a graph a larger block of scratch. On a GPU, the launches that are already recorded keep
- * the address of the smaller one, so that stays, and sizes double to bound the total by four times
- * the largest request. The host's recording holds no address. */
+ * the address of the smaller one, so the old block is kept, and sizes double to bound the total by
+ * four times the largest request. The host's recording holds no address. */
 TGBLAS_COLD void tgblas_grow_graph_scratch(tgblas_call *call, tgblas_ticket *ticket, size_t bytes) {
     blas_ctx *ctx = call->ctx;
     const size_t doubled = 2 * tgblas_block_of(*ticket).capacity;

@@ -55,7 +55,7 @@ static inline tgblas_view tgblas_own_part(tgblas_type type, const tgblas_layout 
     return tgblas_part_at(type, m, m->seat, tgblas_block_of(m->memory).data);
 }
 
-static inline bool tgblas_is_dealt_alike(const tgblas_layout *a, const tgblas_layout *b) {
+static inline bool tgblas_has_same_distribution(const tgblas_layout *a, const tgblas_layout *b) {
     return a->block == b->block && !memcmp(&a->seat, &b->seat, sizeof a->seat);
 }
 
@@ -114,7 +114,7 @@ static inline tgblas_ticket tgblas_resized_part(tgblas_call *call, const tgblas_
         tgblas_is_empty(&size) ? (size_t)tgblas_size_of(call->type) : tgblas_bytes_of(&size), 0,
         tgblas_block_of(old->memory).capacity, true};
     const tgblas_ticket memory = tgblas_allocate(call, request);
-    if (call->status || !tgblas_is_dealt_alike(m, old)) return memory;
+    if (call->status || !tgblas_has_same_distribution(m, old)) return memory;
     const tgblas_view from = tgblas_own_part(call->type, old),
                       to = tgblas_part_at(call->type, m, m->seat, tgblas_block_of(memory).data);
     const int64_t rows = tgblas_min(from.rows, to.rows), cols = tgblas_min(from.cols, to.cols);
@@ -147,7 +147,8 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mp_resize(blas_grid *grid, const char *sit
 
     tgblas_layout old = x.tgblas_sized;
     tgblas_layout m = {rows, cols, block, ++grid->resizes, grid->seat, old.memory};
-    const bool changes = rows != old.rows || cols != old.cols || !tgblas_is_dealt_alike(&m, &old);
+    const bool changes =
+        rows != old.rows || cols != old.cols || !tgblas_has_same_distribution(&m, &old);
     if (changes) m.memory = tgblas_resized_part(call, &m, &old);
     const bool agreed = tgblas_agree(&all);
     if (changes) (void)tgblas_release(call->ctx, agreed ? &old.memory : &m.memory);

@@ -40,9 +40,9 @@ typedef struct tgblas_device {
     cudaStream_t home;
     cudaEvent_t handover;
     bool is_away, hands_over;
-    bool has_work, has_new_memory;  /* queued since the last check, and since the last wait */
-    uint64_t last_stream;           /* where the last call was queued */
-    bool left_home, left_elsewhere; /* the handle has left work behind on such a stream */
+    bool has_work, has_new_memory; /* queued since the last check, and since the last wait */
+    uint64_t last_stream;          /* where the last call was queued */
+    bool pending_on_home_stream, pending_on_other_stream; /* work that the handle has left behind */
 
     /* Each of these is made at first use. */
     tgblas_recorder recorder;

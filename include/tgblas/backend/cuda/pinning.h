@@ -32,12 +32,12 @@ typedef struct {
 static inline tgblas_allocation_info tgblas_allocation_at(const tgblas_device *device,
                                                           uintptr_t address) {
     /* CU_POINTER_ATTRIBUTE_DEVICE_POINTER, _RANGE_START_ADDR and _RANGE_SIZE */
-    const int questions[] = {3, 11, 12};
+    const int attributes[] = {3, 11, 12};
     uintptr_t on_device = 0, start = 0;
     size_t bytes = 0;
     tgblas_allocation_info info = {false, 0};
-    void *answers[] = {&on_device, &start, &bytes};
-    if (device->driver.ask_address(TGBLAS_COUNT_OF(questions), questions, answers, address))
+    void *values[] = {&on_device, &start, &bytes};
+    if (device->driver.ask_address(TGBLAS_COUNT_OF(attributes), attributes, values, address))
         return info;
     info.is_mapped = on_device == address;
     info.rest = address - start < bytes ? bytes - (address - start) : 0;

@@ -117,8 +117,8 @@ static inline void *tgblas_stage(void *stager) {
 }
 
 /* <sched.h> declares this only with _GNU_SOURCE, which a header cannot ask for. */
-TGBLAS_C_LINKAGE int tgblas_get_affinity(int thread, size_t bytes,
-                                         void *mask) __asm__("sched_getaffinity");
+TGBLAS_C_LINKAGE int tgblas_get_affinity(int thread, size_t bytes, void *mask)
+    TGBLAS_SYMBOL("sched_getaffinity");
 
 /* How many processors the calling thread may run on; mpirun and taskset allow fewer than all. */
 TGBLAS_COLD int64_t tgblas_allowed_processors(void) {

@@ -1,7 +1,7 @@
 /* Keeping a device's work in order when the user moves its handle from stream to stream.
  *
- * The home stream outlives the device. The user may destroy any other as soon as the handle has
- * left it, so nothing can be recorded there afterwards. */
+ * The home stream lives as long as the context. The user may destroy any other as soon as the
+ * handle has left it, so nothing can be recorded there afterwards. */
 #ifndef TGBLAS_BACKEND_CUDA_STREAMS_H
 #define TGBLAS_BACKEND_CUDA_STREAMS_H
 
@@ -47,9 +47,9 @@ static inline void tgblas_track_stream(tgblas_device *device) {
         return;
     if (device->has_work && id != device->last_stream) {
         if (device->last_stream == TGBLAS_HOME_STREAM)
-            device->left_home = true;
+            device->pending_on_home_stream = true;
         else
-            device->left_elsewhere = true;
+            device->pending_on_other_stream = true;
         if (device->has_new_memory) (void)tgblas_device_hold(device);
     }
     device->last_stream = id;
@@ -60,13 +60,13 @@ static inline void tgblas_track_stream(tgblas_device *device) {
  * contexts that never move, so for a stream that may be gone, this waits for the whole device. */
 static inline cublasStatus_t tgblas_device_wait_for_other_streams(tgblas_device *device) {
     cudaError_t error = cudaSuccess;
-    if (device->left_elsewhere)
+    if (device->pending_on_other_stream)
         error = cudaDeviceSynchronize();
-    else if (!device->left_home || tgblas_is_captured(device, device->home))
+    else if (!device->pending_on_home_stream || tgblas_is_captured(device, device->home))
         return CUBLAS_STATUS_SUCCESS;
     else
         error = cudaStreamSynchronize(device->home);
-    if (!error) device->left_home = device->left_elsewhere = false;
+    if (!error) device->pending_on_home_stream = device->pending_on_other_stream = false;
     return tgblas_from_cuda(device, error);
 }
 

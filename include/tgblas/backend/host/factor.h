@@ -17,7 +17,7 @@ TGBLAS_FORTRAN_SDCZ(potrf, tgblas_f_flag, tgblas_f_int, tgblas_f_out, tgblas_f_i
 /* Whether the elements are finite, and would need no TGBLAS_HEADROOM after growing by 2^growth. */
 static inline bool tgblas_has_headroom(tgblas_type t, const void *x, int64_t n, int64_t growth) {
     const double largest = tgblas_is_double(t) ? DBL_MAX : (double)FLT_MAX;
-    return growth < 58 && tgblas_is_at_most(tgblas_sum_of_sizes(t, x, n),
+    return growth < 58 && tgblas_is_at_most(tgblas_asum_filter(t, x, n),
                                             largest / (double)((int64_t)TGBLAS_HEADROOM << growth));
 }
 

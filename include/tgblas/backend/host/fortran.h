@@ -12,11 +12,6 @@ typedef const char *tgblas_f_flag; /* each adds its length, a size_t, after the 
 typedef const void *tgblas_f_in;
 typedef void *tgblas_f_out;
 
-/* An assembler name is taken as it is, but Mach-O starts every C symbol with an underscore. */
-#define TGBLAS_SYMBOL(name) TGBLAS_SYMBOL_AFTER(__USER_LABEL_PREFIX__, name)
-#define TGBLAS_SYMBOL_AFTER(prefix, name) TGBLAS_SYMBOL_JOINED(prefix, name)
-#define TGBLAS_SYMBOL_JOINED(prefix, name) __asm__(#prefix name)
-
 /* Defines tgblas_f_<family>(type), which returns the routine for that type. */
 #define TGBLAS_FORTRAN(family, s, d, c, z, ...)                                                    \
     typedef void tgblas_f_##family##_routine(__VA_ARGS__);                                         \

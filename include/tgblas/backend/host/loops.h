@@ -225,8 +225,8 @@ static inline bool tgblas_host_divides_safely(const tgblas_triangle_work *w, int
     return true;
 }
 
-/* A solve that starts with NaN is all NaN, by BLAS too. Such is the B of a matrix that has failed.
- */
+/* If a column of b starts with NaN, as for a matrix that has failed, BLAS's solution is all NaN
+ * already, and needs no fix-up. */
 static inline bool tgblas_host_solves_to_nan(const tgblas_triangle_work *w, int64_t j, int64_t k) {
     const tgblas_number top = tgblas_host_read(&w->b, 0, j, k);
     return w->mends && w->solves && w->below >= w->n - 1 && isnan(top.re) &&

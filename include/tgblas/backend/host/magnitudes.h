@@ -24,7 +24,7 @@ static inline bool tgblas_has_finite_parts(tgblas_number a) {
 
 /* The sum of |re| + |im| over n contiguous elements, in their own precision. It is a filter at the
  * speed of BLAS: if it is small, they are all finite. */
-static inline double tgblas_sum_of_sizes(tgblas_type t, const void *x, int64_t n) {
+static inline double tgblas_asum_filter(tgblas_type t, const void *x, int64_t n) {
     const int64_t parts = tgblas_is_complex(t) ? 2 : 1, most = 1 << 16; /* in one thread */
     double sum = 0;
     for (int64_t first = 0; first < n * parts; first += most) {

@@ -18,7 +18,7 @@ static inline double tgblas_modulus(tgblas_number a) {
 static inline bool tgblas_host_fails_rank_test(const tgblas_solver_work *w, int64_t j, int64_t k,
                                                double pivot, double tolerance) {
     const void *column = tgblas_element(&w->a, 0, j, k);
-    if (tgblas_is_at_most(tgblas_sum_of_sizes(w->a.type, column, j) * 4 * tolerance, pivot))
+    if (tgblas_is_at_most(tgblas_asum_filter(w->a.type, column, j) * 4 * tolerance, pivot))
         return false;
     double sum = 0;
     for (int64_t i = 0; i < j && sum < pivot; i++) {
@@ -43,9 +43,8 @@ static inline int64_t tgblas_host_first_failure(const tgblas_solver_work *w, int
     const double least = wide ? DBL_MIN : (double)FLT_MIN,
                  tolerance = (wide ? 0x1p-50 : 0x1p-21) *
                              (w->method == TGBLAS_BY_QR ? sqrt((double)tgblas_min(w->m, 1024)) : 1),
-                 bound = tests_rank && span <= 1024
-                             ? tgblas_sum_of_sizes(t, a, span) * 4 * tolerance
-                             : DBL_MAX;
+                 bound = tests_rank && span <= 1024 ? tgblas_asum_filter(t, a, span) * 4 * tolerance
+                                                    : DBL_MAX;
     for (int64_t j = 0; j < w->n; j++) {
         const void *at = a + j * step;
         const tgblas_number pivot = {wide ? *(const double *)at : (double)*(const float *)at,

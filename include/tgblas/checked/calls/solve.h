@@ -148,6 +148,26 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_solve, tgblas_caller caller, tgblas_ref A_
     tgblas_mat_solve(TGBLAS_CTX("blas_mat_solve", ctx),                                            \
                      TGBLAS_A_OUT_INFO("blas_mat_solve", A, B, info))
 
+/* An array remembers which triangle holds its Cholesky factor, until a call writes it again. */
+static inline void tgblas_remember_factor(tgblas_call *call, const tgblas_view *lower) {
+    if (!tgblas_ok(call) || !lower->memory.owner || lower->rows < 2) return;
+    tgblas_block *block = &call->ctx->blocks[lower->memory.slot];
+    block->factor = lower->data;
+    block->factor_row_step = lower->row_step;
+}
+
+static inline void tgblas_check_triangle_of_factor(tgblas_call *call, const tgblas_view *lower,
+                                                   bool is_upper) {
+    if (!tgblas_has_work(call) || !lower->memory.owner || lower->rows < 2) return;
+    const tgblas_block *block = &call->ctx->blocks[lower->memory.slot];
+    const char *const holds = is_upper ? "lower" : "upper";
+    if (block->factor == lower->data && block->factor_row_step == lower->col_step &&
+        lower->row_step != lower->col_step)
+        TGBLAS_REFUSE(call,
+                      "blas_mat_cholesky left the factor in the %s triangle of A; pass blas_%s(A)",
+                      holds, holds);
+}
+
 /* Overwrites A's triangle with L of A = L L^H, or U of A = U^H U. An unmarked A
  * becomes L with zeros above. */
 TGBLAS_API(cublasStatus_t, tgblas_mat_cholesky, tgblas_caller caller, tgblas_ref A_ref,
@@ -164,6 +184,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_cholesky, tgblas_caller caller, tgblas_ref
     /* U^T is the L of A^T. */
     const tgblas_view lower = A.marks & TGBLAS_UPPER ? tgblas_transposed(A) : A;
     tgblas_run_system(&call, TGBLAS_BY_CHOLESKY, stages, &lower, NULL, NULL, &info);
+    tgblas_remember_factor(&call, &lower);
     return tgblas_end(&call);
 }
 #define blas_mat_cholesky(ctx, A, info)                                                            \
@@ -181,9 +202,10 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_cholesky_solve, tgblas_caller caller, tgbl
     tgblas_output(&call, "B", &B, TGBLAS_MATRIX);
     tgblas_input(&call, "A", &A, TGBLAS_SYMMETRIC);
     TGBLAS_NEED_ROWS(&call, B, A, rows);
+    const tgblas_view lower = A.marks & TGBLAS_UPPER ? tgblas_adjoint(A) : A;
+    tgblas_check_triangle_of_factor(&call, &lower, A.marks & TGBLAS_UPPER);
     if (!tgblas_has_work(&call)) return tgblas_end(&call);
 
-    const tgblas_view lower = A.marks & TGBLAS_UPPER ? tgblas_adjoint(A) : A;
     tgblas_run_system(&call, TGBLAS_BY_CHOLESKY, TGBLAS_TO_SUBSTITUTE, &lower, &B, NULL, NULL);
     return tgblas_end(&call);
 }

@@ -10,11 +10,15 @@
 /* `what` holds `bytes`, and the view goes beyond them. */
 TGBLAS_COLD void tgblas_refuse_overrun(tgblas_call *call, const char *name, const tgblas_view *v,
                                        const char *what, uint64_t bytes) {
+    char batch[80] = "";
+    if (v->count != 1)
+        (void)snprintf(batch, sizeof batch, ", %" PRId64 " times with batch stride %" PRId64,
+                       v->count, v->item_step);
     TGBLAS_REFUSE(call,
-                  "%s, %" PRId64 " of " TGBLAS_SHAPE_IS " with steps %" PRId64 " down, %" PRId64
-                  " across and %" PRId64 " to the next, runs out of its %s of %" PRIu64
+                  "%s (" TGBLAS_SHAPE_IS " with strides %" PRId64 " and %" PRId64
+                  "%s) runs out of its %s of %" PRIu64
                   " elements; make the view smaller, or the %s larger",
-                  name, v->count, v->rows, v->cols, v->row_step, v->col_step, v->item_step, what,
+                  name, v->rows, v->cols, v->row_step, v->col_step, batch, what,
                   bytes / (uint64_t)tgblas_size_of(v->type), what);
 }
 
@@ -39,7 +43,7 @@ TGBLAS_COLD void tgblas_check_ends(tgblas_call *call, const char *name, const tg
     const uintptr_t places[] = {(uintptr_t)v->data, extent.begin, extent.end - 1};
     for (int32_t i = 0; i < TGBLAS_COUNT_OF(places); i++) {
         const tgblas_block *block = tgblas_block_at(call->ctx, places[i]);
-        if (block && tgblas_is_the_users(block))
+        if (block && tgblas_is_user_allocation(block))
             tgblas_refuse_overrun(call, name, v,
                                   block->purpose == TGBLAS_FOR_ARRAY ? "array" : "pinned block",
                                   block->bytes);
@@ -55,7 +59,7 @@ static inline void tgblas_check_plain_pointer(tgblas_call *call, const char *nam
                       "%s is at %p, but the device needs its elements aligned to %" PRId64 " bytes",
                       name, v->data, tgblas_size_of(v->type));
     tgblas_block *block = tgblas_block_in_range(call->ctx, extent.begin, extent.end);
-    if (block && tgblas_is_the_users(block) && tgblas_lies_within(extent, block)) {
+    if (block && tgblas_is_user_allocation(block) && tgblas_lies_within(extent, block)) {
         tgblas_using_block(call, block);
         return;
     }
@@ -66,19 +70,23 @@ static inline void tgblas_check_plain_pointer(tgblas_call *call, const char *nam
 
 /* A result's host pointer, or the host view of a transfer. */
 TGBLAS_OUTLINED void tgblas_check_host_memory(tgblas_call *call, const char *name,
-                                              const tgblas_view *v) {
-    const tgblas_block *block =
-        tgblas_is_on_host(v) ? tgblas_block_at(call->ctx, (uintptr_t)v->data) : NULL;
+                                              const tgblas_view *v, tgblas_extent extent) {
     if (v->memory.owner) TGBLAS_REFUSE(call, "%s must be host memory, but it is an array", name);
-    if (block && block->purpose == TGBLAS_FOR_ARRAY)
+    const tgblas_block *block = tgblas_block_at(call->ctx, (uintptr_t)v->data);
+    if (!block) return;
+    if (block->purpose == TGBLAS_FOR_ARRAY && tgblas_is_on_host(v))
         TGBLAS_REFUSE(call,
                       "%s points into an array, but a pointer must be to host memory; pass the "
                       "array itself, or a view such as blas_vector(p, 1, 1)",
                       name);
+    if (!tgblas_is_user_allocation(block))
+        TGBLAS_REFUSE(call, "%s points into an array that has been freed; pass host memory", name);
+    if (!tgblas_lies_within(extent, block)) tgblas_check_ends(call, name, v);
 }
 
 static inline void tgblas_check_memory(tgblas_call *call, const char *name, const tgblas_view *v,
                                        tgblas_extent extent, bool is_on_host) {
+    if (!v->data && v->memory.owner != call->ctx) return; /* an empty array suits any context */
     tgblas_check_ticket(call, name, v->memory);
     if (!tgblas_ok(call) || tgblas_is_empty(v)) return;
     if (!v->memory.owner && tgblas_known_end(v) && extent.end > tgblas_known_end(v))
@@ -86,7 +94,7 @@ static inline void tgblas_check_memory(tgblas_call *call, const char *name, cons
             call, name, v, "buffer",
             tgblas_known_end(v) > extent.begin ? tgblas_known_end(v) - extent.begin : 0);
     if (is_on_host) {
-        tgblas_check_host_memory(call, name, v);
+        tgblas_check_host_memory(call, name, v, extent);
     } else if (!v->memory.owner) {
         tgblas_check_plain_pointer(call, name, v, extent);
     } else {

@@ -86,11 +86,12 @@ TGBLAS_COLD void tgblas_check_flattening(tgblas_call *call, const char *name,
     call->flattened |= v->marks & TGBLAS_FLATTENED;
     const bool by_rows = v->marks & TGBLAS_FLATTENED_BY_ROWS;
     if (call->flattened == TGBLAS_FLATTENED)
-        TGBLAS_REFUSE(call,
-                      "%s was flattened by %s, but another operand by %s; pass the matrices "
-                      "themselves to blas_mat_geam, blas_mat_copy or blas_eval, or for memory "
-                      "order, flatten blas_transposed of one",
-                      name, by_rows ? "rows" : "columns", by_rows ? "columns" : "rows");
+        TGBLAS_REFUSE(
+            call,
+            "%s was flattened by %s, but another operand by %s; pass the matrices "
+            "themselves, to a transfer, blas_mat_geam, blas_mat_copy or blas_eval, or for memory "
+            "order, flatten blas_transposed of one",
+            name, by_rows ? "rows" : "columns", by_rows ? "columns" : "rows");
 }
 
 TGBLAS_OUTLINED void tgblas_tell_graph_of(tgblas_call *call, const char *name, const tgblas_view *v,
@@ -150,6 +151,7 @@ static inline void tgblas_output(tgblas_call *call, const char *name, tgblas_vie
                       " to the next",
                       name, v->count, v->rows, v->cols, v->row_step, v->col_step, v->item_step);
     if (!tgblas_ok(call)) return;
+    if (v->data) tgblas_forget_factor(call->ctx, v->memory);
     tgblas_listed_output *listed =
         (tgblas_listed_output *)tgblas_push(call, &call->ctx->outputs, sizeof *listed);
     if (!listed) return;
@@ -202,15 +204,22 @@ static inline void tgblas_scalar_inputs(tgblas_call *call, tgblas_coefficient *a
     tgblas_scalar_input(call, "beta", beta);
 }
 
+/* Ends the message for two shapes that do not fit. */
+static inline const char *tgblas_sizing_advice(const tgblas_view *a, const tgblas_view *b) {
+    return (a->marks | b->marks) & TGBLAS_NO_SIZE ? "; give the empty array a size with blas_resize"
+                                                  : "";
+}
+
 /* "A is 2x3, so B needs 3 rows, but it is 2x2" */
 static inline void tgblas_need(tgblas_call *call, const char *name, const tgblas_view *v,
                                int64_t has, int64_t needs, const char *what, const char *cause,
                                const tgblas_view *c) {
     if (has != needs)
-        TGBLAS_REFUSE(
-            call,
-            "%s is " TGBLAS_SHAPE_IS ", so %s needs %" PRId64 " %s%s, but it is " TGBLAS_SHAPE_IS,
-            cause, c->rows, c->cols, name, needs, what, needs == 1 ? "" : "s", v->rows, v->cols);
+        TGBLAS_REFUSE(call,
+                      "%s is " TGBLAS_SHAPE_IS ", so %s needs %" PRId64
+                      " %s%s, but it is " TGBLAS_SHAPE_IS "%s",
+                      cause, c->rows, c->cols, name, needs, what, needs == 1 ? "" : "s", v->rows,
+                      v->cols, tgblas_sizing_advice(v, c));
 }
 
 static inline void tgblas_need_length(tgblas_call *call, const char *name, const tgblas_view *x,
@@ -218,16 +227,17 @@ static inline void tgblas_need_length(tgblas_call *call, const char *name, const
     if (x->rows != needs)
         TGBLAS_REFUSE(call,
                       "%s is " TGBLAS_SHAPE_IS ", so %s needs %" PRId64
-                      " element%s, but it has %" PRId64,
-                      cause, c->rows, c->cols, name, needs, needs == 1 ? "" : "s", x->rows);
+                      " element%s, but it has %" PRId64 "%s",
+                      cause, c->rows, c->cols, name, needs, needs == 1 ? "" : "s", x->rows,
+                      tgblas_sizing_advice(x, c));
 }
 
 static inline void tgblas_need_same_length(tgblas_call *call, const char *name,
                                            const tgblas_view *x, const char *other,
                                            const tgblas_view *y) {
     if (x->rows != y->rows)
-        TGBLAS_REFUSE(call, "%s has length %" PRId64 ", but %s has length %" PRId64, name, x->rows,
-                      other, y->rows);
+        TGBLAS_REFUSE(call, "%s has length %" PRId64 ", but %s has length %" PRId64 "%s", name,
+                      x->rows, other, y->rows, tgblas_sizing_advice(x, y));
 }
 
 /* These name the operands after the routine's variables. `axis` is rows or cols. */

@@ -145,7 +145,8 @@ TGBLAS_COLD size_t tgblas_room_for_library(tgblas_call *call, const tgblas_syste
     return tgblas_device_factor(&call->ctx->device, &work, NULL, &bytes) ? 0 : bytes;
 }
 
-/* By the library if it has asked for `room`. A GPU that cannot spare so much uses our kernels. */
+/* Uses cuSOLVER or LAPACK if `room`, the size of its workspace, is not 0. A GPU that cannot spare
+ * so much uses our kernels. */
 TGBLAS_COLD void tgblas_factor_whole(tgblas_call *call, const tgblas_system *s, size_t room) {
     if (!tgblas_ok(call)) return;
     if (room && (!tgblas_prefers_kernels(call) || tgblas_reserve_scratch(call->ctx, &room, 1))) {

@@ -103,7 +103,7 @@ static inline bool tgblas_pays_to_mirror_in_kernel(int64_t n) {
     return n <= 2 * (int64_t)TGBLAS_SMALL;
 }
 
-/* cuBLAS's update and that copy are two launches, so the threshold is that of two matrices. */
+/* cuBLAS's update and that copy are two launches, so this is the threshold for a batch of two. */
 static inline bool tgblas_pays_to_update_in_one_launch(int64_t n, int64_t k) {
     return tgblas_max(n, k) <= 16;
 }

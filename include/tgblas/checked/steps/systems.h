@@ -129,12 +129,13 @@ static inline bool tgblas_try_one_kernel(tgblas_call *call, const tgblas_system 
 }
 
 /* What follows "matrix 2 fails at column 3: " when info is NULL. */
-static inline const char *tgblas_failure_of(tgblas_method method) {
-    return method == TGBLAS_BY_LU
-               ? "A is singular to working precision, or A or its factors are not finite"
-           : method == TGBLAS_BY_CHOLESKY
-               ? "A is not positive definite, or not finite"
-               : "that column of A depends on those before it, or A or its factors are not finite";
+static inline const char *tgblas_failure_of(tgblas_method method, int32_t stages) {
+    if (method == TGBLAS_BY_CHOLESKY) return "A is not positive definite, or not finite";
+    if (method == TGBLAS_BY_QR)
+        return "that column of A depends on those before it, or A or its factors are not finite";
+    if (!(stages & TGBLAS_SOLVES)) return "A is singular, or A or its factors are not finite";
+    return "A is singular to working precision, or A or its factors are not finite; to solve a "
+           "nearly singular system on purpose, call blas_mat_lu and blas_mat_lu_solve";
 }
 
 /* B, pivots and info are NULL where the stages have no use for them. An info that is on the host
@@ -151,7 +152,7 @@ TGBLAS_OUTLINED void tgblas_run_system(tgblas_call *call, tgblas_method method, 
                        {NULL, 0}};
     const bool returns_info = s.info && tgblas_is_on_host(info);
     if (returns_info) s.info = (int *)tgblas_temporary(call, TGBLAS_INT, 1, 1, 1).data;
-    if (info && !info->data) s.alarm = tgblas_alarm_for(call, tgblas_failure_of(method));
+    if (info && !info->data) s.alarm = tgblas_alarm_for(call, tgblas_failure_of(method, stages));
     if (!info && pivots) s.alarm = tgblas_alarm_for(call, TGBLAS_NO_SUCH_ROW);
 
     if (!tgblas_try_one_kernel(call, &s)) {

@@ -36,12 +36,12 @@ TGBLAS_SOURCE(tgblas_check_factors_source, {
     }
 
     extern "C" __global__ void __launch_bounds__(LANES)
-        kernel(const Operands operands, int64_t m, int n, int64_t sides, int blocks, bool marks,
-               tgblas_alarm alarm) {
+        kernel(const Operands operands, int64_t m, int n, int64_t sides, int blocks,
+               bool is_rank_test, tgblas_alarm alarm) {
         const int64_t item = blockIdx.x / unsigned(blocks);
         const int block = int(blockIdx.x % unsigned(blocks));
         const Matrix a = matrix_at<A>(operands, item);
-        if (TESTS_RANK && marks) {
+        if (TESTS_RANK && is_rank_test) {
             const int j = block * (LANES / PER_COLUMN) + lane() / PER_COLUMN;
             if (j < n) mark_if_deficient(a, j, tolerance_for(m));
             return;
@@ -75,8 +75,9 @@ TGBLAS_COLD cublasStatus_t tgblas_device_check_factors(tgblas_device *device,
                                   TGBLAS_LIST(operands), NULL};
     const int32_t n = (int32_t)work->n;
     int32_t blocks = (int32_t)tgblas_ceiling(work->n * per_column, TGBLAS_LANES);
-    bool marks = true;
-    const void *arguments[] = {operands, &work->m, &n, &work->sides, &blocks, &marks, &work->alarm};
+    bool is_rank_test = true;
+    const void *arguments[] = {operands, &work->m,      &n,          &work->sides,
+                               &blocks,  &is_rank_test, &work->alarm};
     tgblas_grid grid = {blocks * (work->a.step[2] ? work->count : work->count > 0), TGBLAS_LANES,
                         1};
     const cublasStatus_t status =
@@ -85,7 +86,7 @@ TGBLAS_COLD cublasStatus_t tgblas_device_check_factors(tgblas_device *device,
 
     const int64_t filled = work->m * (solves ? work->sides : work->method == TGBLAS_BY_LU ? 0 : n);
     blocks = (int32_t)tgblas_min(filled / TGBLAS_FILLED_BY_A_BLOCK + 1, TGBLAS_MOST_BLOCKS);
-    marks = false;
+    is_rank_test = false;
     grid.blocks = blocks * work->count;
     return tgblas_launch(device, &kernel, grid, arguments);
 }

@@ -100,15 +100,15 @@ TGBLAS_SOURCE(tgblas_types_source, {
     using int16_t = short;
     using uint16_t = unsigned short;
     using int32_t = int;
+    using int64_t = long long;
+    using uint32_t = unsigned;
+    using uint64_t = unsigned long long;
+
     /* For __launch_bounds__, which ptxas ignores if it asks for more threads than a multiprocessor
      * holds. */
     constexpr int resident_blocks(int threads, int wanted) {
         return wanted * threads > RESIDENT_THREADS ? RESIDENT_THREADS / threads : wanted;
     }
-
-    using int64_t = long long;
-    using uint32_t = unsigned;
-    using uint64_t = unsigned long long;
 
     template <class R> struct alignas(2 * sizeof(R)) Complex { R re, im; };
     using cuComplex = Complex<float>;
@@ -244,26 +244,27 @@ TGBLAS_SOURCE(tgblas_shuffle_source, {
 /* For a kernel that checks what only the device can see, such as pivots. It follows
  * tgblas_alarm_source. */
 TGBLAS_SOURCE(tgblas_raise_source, {
+    constexpr int COLUMN_BITS = 24; /* TGBLAS_COLUMN_BITS on the host */
+
     /* Returns whether this call's failure is the one that the host will report. */
     bool raise_alarm(tgblas_alarm alarm) {
         if (!alarm.word) return false;
         const int64_t earlier = alarm.word[0];
         if (!earlier) alarm.word[0] = alarm.source;
         return !earlier || earlier == alarm.source;
-}
+    }
 
-/* The atomic crosses the bus, so a cached read skips it for most later matrices. The shift is
- * TGBLAS_COLUMN_BITS. */
-void raise_alarm_at(tgblas_alarm alarm, int64_t matrix, int column) {
-    const int64_t place = matrix << 24 | column;
-    if (raise_alarm(alarm) && place < alarm.word[1]) atomicMin(alarm.word + 1, place);
-}
+    /* The atomic crosses the bus, so a cached read skips it for most later matrices. */
+    void raise_alarm_at(tgblas_alarm alarm, int64_t matrix, int column) {
+        const int64_t place = matrix << COLUMN_BITS | column;
+        if (raise_alarm(alarm) && place < alarm.word[1]) atomicMin(alarm.word + 1, place);
+    }
 
-template <class T> void exchange(T &a, T &b) {
-    const T was = a;
-    a = b;
-    b = was;
-}
+    template <class T> void exchange(T & a, T & b) {
+        const T was = a;
+        a = b;
+        b = was;
+    }
 })
 
 TGBLAS_SOURCE(tgblas_operands_source, {

@@ -257,93 +257,95 @@ TGBLAS_SOURCE(tgblas_elimination_source, {
 
 /* Householder's QR, which leaves R in a and Q^H b in b. */
 TGBLAS_SOURCE(tgblas_reflection_source, {
+    /* A sum of squares outside LOW to HIGH is computed again, on elements times UP or DOWN. */
+    constexpr R LOW = R(SINGLE ? 0x1p-70 : 0x1p-560), HIGH = R(SINGLE ? 0x1p100 : 0x1p800),
+                UP = R(SINGLE ? 0x1p90 : 0x1p720), DOWN = R(SINGLE ? 0x1p-80 : 0x1p-640);
+
     /* The norm of column k from the diagonal down, times `scale`. If the squares are near an end
      * of the range, that is not 1, and those elements have been multiplied by it. In global memory
      * a lane's sum can be long, so it is compensated. */
     R norm_from(Matrix a, int m, int k, R &scale) {
-        constexpr R LOW = R(SINGLE ? 0x1p-70 : 0x1p-560), HIGH = R(SINGLE ? 0x1p100 : 0x1p800),
-                    UP = R(SINGLE ? 0x1p90 : 0x1p720), DOWN = R(SINGLE ? 0x1p-80 : 0x1p-640);
         for (scale = 1;;) {
-    R sum = 0, lost = 0;
-    share(k, m, [&](int i) {
-        const R term = TILED ? square_of(a(i, k)) : square_of(a(i, k)) + lost, before = sum;
-        sum += term;
-        lost = term - (sum - before);
-    });
-    sum = over_team(sum, [](R p, R q) { return p + q; });
-    const bool again = scale == 1 && !(sum >= LOW && sum <= HIGH);
-    if (!(LANES == 1 ? again : __any_sync(~0U, again))) return sqrt(sum);
-    if (!again) continue;
-    scale = sum < LOW ? UP : DOWN;
-    _Pragma("unroll 1")
-    for (int i = k + lane(); i < m; i += LANES) a(i, k) = a(i, k) * scale;
+            R sum = 0, lost = 0;
+            share(k, m, [&](int i) {
+                const R term = TILED ? square_of(a(i, k)) : square_of(a(i, k)) + lost, before = sum;
+                sum += term;
+                lost = term - (sum - before);
+            });
+            sum = over_team(sum, [](R p, R q) { return p + q; });
+            const bool again = scale == 1 && !(sum >= LOW && sum <= HIGH);
+            if (!(LANES == 1 ? again : __any_sync(~0U, again))) return sqrt(sum);
+            if (!again) continue;
+            scale = sum < LOW ? UP : DOWN;
+            _Pragma("unroll 1")
+            for (int i = k + lane(); i < m; i += LANES) a(i, k) = a(i, k) * scale;
         }
-}
-
-/* A lane's share of v^H c. The error of one long sum would grow with m, and hide a dependent
- * column. So it is made of runs, and what each addition loses is carried on to the next. */
-T share_of_sum(Matrix a, int m, int k, Matrix c, int top) {
-    constexpr int RUN = 64 * PER_COLUMN;
-    T sum = {}, lost = {};
-    for (int from = top; from < m; from += RUN) {
-        T run = lost;
-        _Pragma("unroll 4")
-        for (int i = from; i < (TILED && M <= 64 ? m : min(from + RUN, m)); i += PER_COLUMN)
-            run = add_product(run, conj_if(true, a(i, k)), c(i, 0));
-        if (TILED && M <= 64) return run;
-        const T before = sum;
-        sum = sum + run;
-        lost = run + (before + sum * R(-1));
     }
-    return sum;
-}
 
-/* c -= tau v v^H c, where v is column k of a from the diagonal down. */
-void reflect(Matrix a, int m, int k, T tau, Matrix c) {
-    const int top = k + lane() % PER_COLUMN;
-    T sum = sum_over_column(share_of_sum(a, m, k, c, top));
-    if (size_of(sum) > EDGE<R>) { /* tau sum may overflow, though the result does not */
-        sum = sum * (tau * R(0.0625));
-        _Pragma("unroll 1")
-        for (int i = top; i < m; i += PER_COLUMN)
-            c(i, 0) = less_product(c(i, 0) * R(0.0625), a(i, k), sum) * R(16);
-        return;
+    /* A lane's share of v^H c. The error of one long sum would grow with m, and hide a dependent
+     * column. So this is Kahan summation over runs of 64 terms. */
+    T partial_dot(Matrix a, int m, int k, Matrix c, int top) {
+        constexpr int RUN = 64 * PER_COLUMN;
+        T sum = {}, lost = {};
+        for (int from = top; from < m; from += RUN) {
+            T run = lost;
+            _Pragma("unroll 4")
+            for (int i = from; i < (TILED && M <= 64 ? m : min(from + RUN, m)); i += PER_COLUMN)
+                run = add_product(run, conj_if(true, a(i, k)), c(i, 0));
+            if (TILED && M <= 64) return run;
+            const T before = sum;
+            sum = sum + run;
+            lost = run + (before + sum * R(-1));
+        }
+        return sum;
     }
-    sum = sum * tau;
-    for (int from = top; from < m; from += STRIP * PER_COLUMN) {
-        T part[STRIP] = {};
-        UNROLL
-        for (int w = 0, i = from; w < STRIP; w++, i += PER_COLUMN)
-            if (i < m) part[w] = less_product(c(i, 0), a(i, k), sum);
-        UNROLL
-        for (int w = 0, i = from; w < STRIP; w++, i += PER_COLUMN)
-            if (i < m) c(i, 0) = part[w];
-    }
-}
 
-/* v starts with 1/2 where LAPACK's has 1, so that v^H c is no larger than c's norm. */
-void triangulate(Matrix a, int m, int n, Matrix b, int sides) {
-    _Pragma("unroll (LANES == 1 && M <= 8 ? N : 1)")
-    for (int k = 0; k < n; k++) {
-        const T head = a(k, k);
-        R scale;
-        const R norm = norm_from(a, m, k, scale), scaled = re(head) < 0 ? norm : -norm,
-                diagonal = scaled / scale;
-        const bool is_skipped = is_negligible(convert<T>(diagonal));
-        const T gap = head * scale + convert<T>(-scaled),
-                tau = is_skipped ? T() : conj_if(true, gap) / (scaled * R(-0.25)),
-                to_v = reciprocal(is_skipped ? convert<T>(1.0F) : gap * R(2));
-        share(k, m, [&](int i) { a(i, k) = i == k ? convert<T>(0.5F) : a(i, k) * to_v; });
+    /* c -= tau v v^H c, where v is column k of a from the diagonal down. */
+    void reflect(Matrix a, int m, int k, T tau, Matrix c) {
+        const int top = k + lane() % PER_COLUMN;
+        T sum = sum_over_column(partial_dot(a, m, k, c, top));
+        if (size_of(sum) > EDGE<R>) { /* tau sum may overflow, though the result does not */
+            sum = sum * (tau * R(0.0625));
+            _Pragma("unroll 1")
+            for (int i = top; i < m; i += PER_COLUMN)
+                c(i, 0) = less_product(c(i, 0) * R(0.0625), a(i, k), sum) * R(16);
+            return;
+        }
+        sum = sum * tau;
+        for (int from = top; from < m; from += STRIP * PER_COLUMN) {
+            T part[STRIP] = {};
+            UNROLL
+            for (int w = 0, i = from; w < STRIP; w++, i += PER_COLUMN)
+                if (i < m) part[w] = less_product(c(i, 0), a(i, k), sum);
+            UNROLL
+            for (int w = 0, i = from; w < STRIP; w++, i += PER_COLUMN)
+                if (i < m) c(i, 0) = part[w];
+        }
+    }
+
+    /* v starts with 1/2 where LAPACK's has 1, so that v^H c is no larger than c's norm. */
+    void triangulate(Matrix a, int m, int n, Matrix b, int sides) {
+        _Pragma("unroll (LANES == 1 && M <= 8 ? N : 1)")
+        for (int k = 0; k < n; k++) {
+            const T head = a(k, k);
+            R scale;
+            const R norm = norm_from(a, m, k, scale), scaled = re(head) < 0 ? norm : -norm,
+                    diagonal = scaled / scale;
+            const bool is_skipped = is_negligible(convert<T>(diagonal));
+            const T gap = head * scale + convert<T>(-scaled),
+                    tau = is_skipped ? T() : conj_if(true, gap) / (scaled * R(-0.25)),
+                    to_v = reciprocal(is_skipped ? convert<T>(1.0F) : gap * R(2));
+            share(k, m, [&](int i) { a(i, k) = i == k ? convert<T>(0.5F) : a(i, k) * to_v; });
+            meet();
+            _Pragma("unroll 1")
+            for (int j = k + 1 + lane() / PER_COLUMN; j < n + sides; j += LANES / PER_COLUMN)
+                reflect(a, m, k, tau,
+                        j < n ? Matrix{&a(0, j), a.down, 0} : Matrix{&b(0, j - n), b.down, 0});
+            meet();
+            if (lane() == 0) a(k, k) = convert<T>(diagonal);
+        }
         meet();
-        _Pragma("unroll 1")
-        for (int j = k + 1 + lane() / PER_COLUMN; j < n + sides; j += LANES / PER_COLUMN)
-            reflect(a, m, k, tau,
-                    j < n ? Matrix{&a(0, j), a.down, 0} : Matrix{&b(0, j - n), b.down, 0});
-        meet();
-        if (lane() == 0) a(k, k) = convert<T>(diagonal);
     }
-    meet();
-}
 })
 
 /* Which columns of the factors fail. A NaN or an infinity anywhere in a column reaches its diagonal
