@@ -1,7 +1,7 @@
 /* Formulas whose shapes fit but that could mean two things, beside the ways to say which. */
 #include "given.h"
 
-/* An array that was given one size: 1, 2, 4, 8. */
+/* A 1-D array: 1, 2, 4, 8. */
 static blas_array(float) counting(int64_t n) {
     blas_array(float) x = {0};
     expect_success(blas_upload(gpu, &x, ((const float[]){1, 2, 4, 8}), n));
@@ -43,21 +43,23 @@ TEST(a_let_cannot_be_both_a_table_and_a_vector) {
     expect_values(y, 11, 22);
 }
 
-TEST(a_one_size_array_cannot_meet_a_square_matrix) {
+TEST(a_1d_array_cannot_meet_a_square_matrix) {
     blas_array(float) x = counting(3);
     blas_view(float) A = blank(float, 3, 3);
     FOR_EACH_TEXT(text, "A += x", "A = x", "A = max(x * 2, A)", "let e = exp(x); A = e * A",
                   "A = A > 0 ? x : 0", "A = x > 0 ? A : 0", "A *= x / row_sum(A)",
                   "x = row_sum(A * x)", "x = col_sum(A); A /= x", "A = row() == col() ? x : 0",
-                  "A = sum(A - x)")
-    expect_refused(blas_eval(gpu, text, A, x), "'x' was given one size", "3x3", "n, 1", "1, n");
+                  "A = sum(A - x)", "let d = A - col_mean(A); A = x * rsqrt(col_mean(d * d)) * d",
+                  "A = A + (x - col_mean(A))", "let s = x / col_max(A); A *= 2 * s")
+    expect_refused(blas_eval(gpu, text, A, x), "'x' is a 1-D array", "3x3", "n, 1", "1, n");
 
-    const blas_view(float)
-        all[] = {blas_view_of(x), blas_readonly(x), blas_reversed(x), blas_slice(x, 0, 3, 1)};
+    const blas_view(float) all[] = {
+        blas_view_of(x),           blas_readonly(x),    blas_reversed(x), blas_slice(x, 0, 3, 1),
+        blas_block(x, 0, 0, 3, 1), blas_every(x, 1, 1), blas_col(x, 0),   blas_cols(x)};
     for (int64_t k = 0; k < COUNT_OF(all); k++)
-        expect_refused(blas_eval(gpu, "A += x", A, blas_as("x", all[k])), "one size");
+        expect_refused(blas_eval(gpu, "A += x", A, blas_as("x", all[k])), "1-D array");
     expect_refused(blas_eval(gpu, "A += x", blas_as("A", in_batch(blank(float, 6, 3), 2)), x),
-                   "one size");
+                   "1-D array");
     expect_rest_unchanged();
     expect_success(blas_free(gpu, &x));
 }
@@ -75,7 +77,7 @@ TEST(a_vector_that_says_how_it_lies_meets_a_square_matrix) {
     expect_success(blas_resize(gpu, &x, 2, 1));
     expect_success(blas_eval(gpu, "A += x", A, x));
     expect_success(blas_resize(gpu, &x, 2));
-    expect_refused(blas_eval(gpu, "A += x", A, x), "one size");
+    expect_refused(blas_eval(gpu, "A += x", A, x), "1-D array");
     expect_values(A, 112, 123, 223, 244);
 
     expect_success(blas_resize(gpu, &x, 1));
@@ -84,16 +86,30 @@ TEST(a_vector_that_says_how_it_lies_meets_a_square_matrix) {
     expect_success(blas_free(gpu, &x));
 }
 
-TEST(a_row_reduction_of_one_size_arrays_is_refused) {
+TEST(a_1d_array_may_meet_column_sums_in_an_outer_product) {
+    blas_array(float) x = counting(2);
+    blas_view(float) A = given(float, 2, 2, 1, 2, 3, 4), D = blank(float, 2, 2);
+    expect_success(blas_eval(gpu, "D = x * col_sum(A); D += x * col_max(A)", A, D, x));
+    expect_values(D, 7, 10, 14, 20);
+    expect_success(blas_free(gpu, &x));
+}
+
+TEST(a_row_reduction_of_1d_arrays_is_refused) {
     blas_array(float) x = counting(3), t = counting(1);
     FOR_EACH_TEXT(text, "let e = exp((x - row_max(x)) / t); x = e / row_sum(e)",
                   "x = row_mean(x * t + 1)", "let d = x - mean(x); x = t * row_argmax(d)",
                   "x = t + row_sum(x * col())")
-    expect_refused(blas_eval(gpu, text, x, t), "'x' was given one size, 3", "drop row_", "1, n");
+    expect_refused(blas_eval(gpu, text, x, t), "'x' is a 1-D array of 3", "drop row_", "1, n");
 
-    /* A row of one weight is still a row. */
     blas_view(float) y = blank(float, 3, 1), w = given(float, 1, 1, 10);
-    expect_success(blas_eval(gpu, "y = row_sum(x * w) + col_sum(x)", x, w, y));
+    const blas_view(float) scalars[] = {w, blas_slice(x, 1, 1, 1)};
+    for (int64_t k = 0; k < COUNT_OF(scalars); k++)
+        expect_refused(blas_eval(gpu, "let e = exp(x / t); y = e / row_sum(e)", x, y,
+                                 blas_as("t", scalars[k])),
+                       "'x' is a 1-D array of 3");
+
+    /* A filter's row of one weight is still a row. */
+    expect_success(blas_eval(gpu, "y = row_sum(w * x[row() + col()]) + col_sum(x)", x, w, y));
     expect_values(y, 17, 27, 47);
     expect_success(blas_free(gpu, &x));
     expect_success(blas_free(gpu, &t));
@@ -156,4 +172,37 @@ TEST(a_position_is_stored_only_where_every_position_is_exact) {
     expect_refused(blas_eval(gpu, text, A, k, &wide), "400 elements");
     expect_success(blas_eval(gpu, "k = row_argmax(A) + argmax(A) % 200", A, k));
     expect_values(k, 0, 0);
+}
+
+TEST(a_shifted_position_is_checked_with_its_shift) {
+    blas_view(float) x = given(float, 256, 1, 0, 0, 0, 1);
+    blas_view(uint8_t) k = blank(uint8_t, 1, 1);
+    int i = 0;
+    FOR_EACH_TEXT(text, "k = argmax(x) + 1; i = 0", "k = 1.0 + argmin(x); i = 0",
+                  "i = argmax(x) + 1; k = i", "k = max(k ? argmax(x) : 0, 0) - -1; i = 0")
+    expect_refused(blas_eval(gpu, text, x, k, &i), "'k' may get 256", "up to 255");
+    expect_refused(blas_eval(gpu, "k = argmax(x) - 1", x, k), "'k' may get -1", "down to 0");
+    blas_bf16 b;
+    blas_half h;
+    blas_view(float) longer = blas_vector(x.data, 3000, 0);
+    expect_refused(blas_eval(gpu, "b = argmax(longer) + 1", longer, &b), "up to 256");
+    expect_refused(blas_eval(gpu, "h = argmax(longer) + i", longer, &h, i), "up to 2048");
+    expect_rest_unchanged();
+
+    int8_t centred = 0;
+    expect_success(
+        blas_eval(gpu, "centred = argmax(x) - 128; k = min(argmax(x) + 1, 255)", x, k, &centred));
+    assert_true(centred == -125);
+    expect_values(k, 4);
+}
+
+TEST(the_argmax_of_nothing_needs_a_signed_output) {
+    blas_view(float) none = blas_vector(given(float, 1, 1, 0).data, 0, 1);
+    blas_view(uint8_t) k = blank(uint8_t, 1, 1);
+    expect_refused(blas_eval(gpu, "k = argmax(none)", k, none), "may get -1", "0 elements");
+    expect_rest_unchanged();
+    int8_t i = 0;
+    expect_success(blas_eval(gpu, "k = argmax(none) + 1; i = argmin(none)", k, none, &i));
+    assert_true(i == -1);
+    expect_values(k, 0);
 }

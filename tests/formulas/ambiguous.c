@@ -36,9 +36,11 @@ static bool names_both_axes(const node *n) {
     return found;
 }
 
-static bool has_shaped_view(const node *n) {
-    bool found = n->form == READ && n->operand->form == VIEW && !has_one_size(n->operand);
-    FOR_ARGUMENTS(a, n) found |= n->axes != BOTH && has_shaped_view(*a);
+/* Other than a 1-D array: one that is 1x1, or one that is not. */
+static bool has_shaped_view(const node *n, bool is_1x1) {
+    bool found = n->form == READ && n->operand->form == VIEW && !has_one_size(n->operand) &&
+                 !axes_of(n->operand) == is_1x1;
+    FOR_ARGUMENTS(a, n) found |= n->axes != BOTH && has_shaped_view(*a, is_1x1);
     return found;
 }
 
@@ -47,6 +49,23 @@ static bool is_unoriented(const node *n) {
     bool found = false;
     FOR_ARGUMENTS(a, n) found |= (n->form == OPERATION || n->form == LET) && is_unoriented(*a);
     return found && n->shape.on[COL] == 1;
+}
+
+/* The set of matrices that its col_ reductions read. */
+static uint32_t col_reduced(const formula *f, const node *n) {
+    if (n->axes & COLS) return 0;
+    uint32_t set = n->form == REDUCTION ? views_in(f, n->argument[0], BOTH) : 0;
+    FOR_ARGUMENTS(a, n) set |= col_reduced(f, *a);
+    return set;
+}
+
+/* Whether a 1-D array in it met its first row together with a col_ reduction. */
+static bool is_broadcast(const formula *f, const node *n) {
+    if (n->form != OPERATION && n->form != LET) return false;
+    FOR_ARGUMENTS(a, n)
+    if (is_broadcast(f, *a) || (is_unoriented(*a) && n->shape.on[COL] != 1 && col_reduced(f, n)))
+        return true;
+    return false;
 }
 
 static bool is_square(triple shape) { return shape.on[ROW] > 1 && shape.on[ROW] == shape.on[COL]; }
@@ -66,17 +85,41 @@ static bool reduces_position(const formula *f, const node *n, int32_t axis, uint
     return found;
 }
 
-/* Whether it may be an argmax or argmin that has a position above `limit`. */
-static bool passes(const node *n, long double limit) {
+/* Whether it may be an argmax or argmin that has a position that the type cannot hold. */
+static bool passes(const node *n, const format *to) {
     const bool changes_no_integer =
         n->which == REAL_PART || n->which == CONJ || (n->which >= FLOOR && n->which <= ROUND);
     if (n->form == LET || (n->form == OPERATION && n->family == INTEGER && changes_no_integer))
-        return passes(n->argument[0], limit);
+        return passes(n->argument[0], to);
     if (n->form == OPERATION && n->which == CHOOSE)
-        return passes(n->argument[1], limit) || passes(n->argument[2], limit);
+        return passes(n->argument[1], to) || passes(n->argument[2], to);
     if (n->form != REDUCTION || n->which < ARGMAX) return false;
     const triple over = n->argument[0]->shape;
-    return (n->axes & ROWS ? over.on[ROW] : 1) * (n->axes & COLS ? over.on[COL] : 1) - 1 > limit;
+    const int64_t count = (n->axes & ROWS ? over.on[ROW] : 1) * (n->axes & COLS ? over.on[COL] : 1);
+    return count - 1 > (to->family == INTEGER ? to->most : 2 / to->epsilon);
+}
+
+/* Whether it is an argmax or argmin of nothing, or one with additions and the like applied. */
+static bool is_shifted(const formula *f, const node *n, bool has_shift) {
+    for (const statement *s = f->statement; n->form == READ && s < f->statement + n->which; s++)
+        if (s->output == n->operand->owner && is_shifted(f, s->value, true)) return true;
+    if (n->form == REDUCTION)
+        return n->which >= ARGMAX && (has_shift || !volume_of(n->argument[0]->shape));
+    const operation op = n->form == OPERATION ? (operation)n->which : OPERATIONS;
+    const bool shifts = op == ADD || op == SUBTRACT || op == NEGATE || op == MIN || op == MAX,
+               passes_on =
+                   op == CHOOSE || (op >= FLOOR && op <= ROUND) || op == REAL_PART || op == CONJ;
+    FOR_ARGUMENTS(a, n)
+    if ((shifts || passes_on || n->form == LET) && is_shifted(f, *a, has_shift || shifts))
+        return true;
+    return false;
+}
+
+bool stores_shifted_position(const formula *f) {
+    for (const statement *s = f->statement; s < f->statement + f->statements; s++)
+        if (s->output && formats[s->output->type].size <= 2 && is_shifted(f, s->value, false))
+            return true;
+    return false;
 }
 
 static bool has_bad_reduction(const formula *f, const node *n) {
@@ -85,21 +128,25 @@ static bool has_bad_reduction(const formula *f, const node *n) {
     const node *const over = n->argument[0];
     const uint32_t columns = views_in(f, over, ROWS);
     if (n->axes == BOTH) return columns && views_in(f, over, COLS) && !names_both_axes(over);
-    return n->axes == COLS && (columns || views_in(f, over, 0)) && !has_shaped_view(over);
+    if (has_shaped_view(over, true) && (!columns || uses_position(over, COL))) return false;
+    return n->axes == COLS && (columns || views_in(f, over, 0)) && !has_shaped_view(over, false);
 }
 
-static bool meets_square(const node *n) {
+static bool meets_square(const formula *f, const node *n) {
     bool found = false, unoriented = false, square = false;
     FOR_ARGUMENTS(a, n) {
-        found |= meets_square(*a);
+        found |= meets_square(f, *a);
         unoriented |= is_unoriented(*a);
         square |= is_square((*a)->shape);
+        FOR_ARGUMENTS(b, n)
+        unoriented |= is_broadcast(f, *a) && col_reduced(f, *a) & views_in(f, *b, BOTH) &&
+                      is_square((*b)->shape);
     }
     return found || (n->form == OPERATION && unoriented && square);
 }
 
 static bool is_ambiguous(const formula *f, const statement *s) {
-    if (has_bad_reduction(f, s->value) || meets_square(s->value)) return true;
+    if (has_bad_reduction(f, s->value) || meets_square(f, s->value)) return true;
     if (!s->output) return false;
     for (int32_t axis = ROW; axis <= COL; axis++) {
         const int32_t other = BOTH & ~(1 << axis);
@@ -116,9 +163,7 @@ const char *refusal_of(const formula *f) {
     for (const statement *s = f->statement; s < f->statement + f->statements; s++) {
         if (is_ambiguous(f, s)) return "at character";
         if (!s->output || !volume_of(s->output->shape)) continue;
-        const format *const to = &formats[s->output->type];
-        if (passes(s->value, to->family == INTEGER ? to->most : 2 / to->epsilon))
-            refusal = "argmax or argmin";
+        if (passes(s->value, &formats[s->output->type])) refusal = "argmax or argmin";
     }
     return refusal;
 }

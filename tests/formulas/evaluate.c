@@ -31,12 +31,12 @@ static estimate converted(element_type precision, family to, estimate x) {
 /* As a condition or a reduction takes it. */
 static estimate alone_at(formula *f, node *n, triple where) {
     const estimate x = value_at(f, n, where);
-    return asks_for_narrow(n) && !n->is_narrow ? converted(f->precision, n->family, x) : x;
+    return n->works_narrow && !n->is_narrow ? converted(f->precision, n->family, x) : x;
 }
 
 /* ?: only chooses, so it keeps a double unless its other branch is narrow. */
 static element_type precision_of_operation(const formula *f, const node *n) {
-    return precision_in(f, n->which == CHOOSE ? n->is_narrow : n->made_of == SHORT_VALUES);
+    return precision_in(f, n->which == CHOOSE ? n->is_narrow : n->works_narrow);
 }
 
 static estimate argument_at(formula *f, node *n, int32_t k, triple where) {
@@ -208,12 +208,64 @@ static element_type precision_of(const formula *f) {
     return precision == TYPES ? DOUBLE : precision;
 }
 
+static ingredients ingredients_of_test(ingredients x) {
+    return x == FLOATS ? SHORT_VALUES : x == LONG_INTEGERS ? SCALARS : x;
+}
+
+/* A host variable is read back like a number, unless it was assigned a narrow value. */
+static ingredients ingredients_of_operand(const formula *f, const node *n) {
+    const operand *const x = n->operand;
+    if (x->form == VIEW && n->family != INTEGER) return FLOATS;
+    if (x->form == VIEW) return x->type == INT32 || x->type == INT64 ? LONG_INTEGERS : SHORT_VALUES;
+    bool is_narrow = false;
+    for (const statement *s = f->statement; s < f->statement + n->which; s++)
+        if (s->output == x) is_narrow = s->value->is_narrow && n->family != INTEGER;
+    return is_narrow ? FLOATS : SCALARS;
+}
+
+/* Applies the manual's table of precisions to a tree. A let's own tree has had its turn. */
+static void promote(const formula *f, node *n, bool has_wide_output) {
+    const operation op = n->form == OPERATION ? (operation)n->which : OPERATIONS;
+    const int32_t conditions = op == CHOOSE ? 1 : op == AND || op == OR ? 2 : 0;
+    bool meets_narrow = false;
+    n->made_of = SCALARS;
+    for (int32_t k = 0; k < 3 && n->argument[k]; k++) {
+        node *const a = n->argument[k];
+        if (n->form != LET) promote(f, a, has_wide_output);
+        meets_narrow |= a->is_narrow && k >= conditions;
+        n->made_of = (ingredients)larger(
+            n->made_of, k < conditions ? ingredients_of_test(a->made_of) : a->made_of);
+    }
+    if (n->operand) n->made_of = ingredients_of_operand(f, n);
+    n->works_narrow = n->made_of == FLOATS || (n->made_of == SHORT_VALUES && !has_wide_output);
+    n->is_narrow = n->family != INTEGER && n->works_narrow;
+    if (n->form == LET) n->is_narrow = meets_narrow;
+    if (op == CHOOSE) n->is_narrow &= meets_narrow;
+    if (n->form == REDUCTION) {
+        n->works_narrow = n->is_narrow &= n->argument[0]->family != INTEGER;
+        if (!n->is_narrow) n->made_of = SCALARS;
+    }
+    if ((op >= LESS && op <= NOT) || (n->family == INTEGER && n->made_of == FLOATS))
+        n->made_of = ingredients_of_test(n->made_of);
+}
+
+/* For a let, the assignments after it decide. */
+static bool has_wide_output(const formula *f, const statement *s) {
+    const statement *const end = s->output ? s + 1 : f->statement + f->statements;
+    for (; s < end; s++) {
+        const element_type type = s->output ? s->output->type : FLOAT;
+        if (type == INT32 || type == INT64 || type == DOUBLE || type == CDOUBLE) return true;
+    }
+    return false;
+}
+
 void evaluate(formula *f) {
     f->precision = precision_of(f);
     if (!volume_of(f->shape)) allow(f, PERHAPS);
     for (int32_t s = 0; s < f->statements; s++) {
         for (operand *x = f->operand; x < f->operand + f->operands; x++)
             x->values[s + 1] = x->values[s];
+        promote(f, f->statement[s].value, has_wide_output(f, &f->statement[s]));
         operand *const y = f->statement[s].output;
         if (!y) continue;
         estimate *const values = formula_memory(volume_of(y->shape), sizeof *values);

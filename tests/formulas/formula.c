@@ -141,25 +141,16 @@ node *literal(const char *text) {
 }
 
 static node *reading(node like) {
-    const operand *const x = like.operand;
-    like.family = formats[x->type].family;
-    like.made_of = x->form != VIEW                        ? SCALARS
-                   : x->type == INT32 || x->type == INT64 ? LONG_INTEGERS
-                                                          : SHORT_VALUES;
-    like.is_narrow = x->form == VIEW && like.family != INTEGER;
+    like.family = formats[like.operand->type].family;
     return new_node(like);
 }
 
 node *value_of(const formula *f, operand *x) {
-    node *const n = reading((node){.form = READ,
-                                   .which = f->statements,
-                                   .operand = x,
-                                   .shape = x->shape,
-                                   .triangle = x->triangle});
-    for (const statement *s = f->statement; s < f->statement + f->statements; s++)
-        if (s->output == x && x->form == POINTER)
-            n->is_narrow = s->value->is_narrow && n->family != INTEGER;
-    return n;
+    return reading((node){.form = READ,
+                          .which = f->statements,
+                          .operand = x,
+                          .shape = x->shape,
+                          .triangle = x->triangle});
 }
 
 node *element_of(operand *x, node *i, node *j) {
@@ -175,20 +166,6 @@ node *apply(operation op, node *a, node *b, node *c) {
     for (int32_t k = op == CHOOSE; k < s->arguments; k++)
         n->works = (family)larger(n->works, n->argument[k]->family);
     n->family = (family)smaller(larger(n->works, s->least), s->most);
-
-    const int32_t conditions = op == CHOOSE ? 1 : op == AND || op == OR ? 2 : 0;
-    bool meets_narrow = false;
-    for (int32_t k = 0; k < s->arguments; k++) {
-        const node *const x = n->argument[k];
-        meets_narrow |= x->is_narrow && k >= conditions;
-        n->made_of = (ingredients)larger(n->made_of, k >= conditions      ? x->made_of
-                                                     : asks_for_narrow(x) ? SHORT_VALUES
-                                                                          : SCALARS);
-    }
-    if (meets_narrow) n->made_of = SHORT_VALUES;
-    if (op >= LESS && op <= NOT && n->made_of == LONG_INTEGERS) n->made_of = SCALARS;
-    n->is_narrow =
-        n->family != INTEGER && (op == CHOOSE ? meets_narrow : n->made_of == SHORT_VALUES);
     return n;
 }
 
@@ -197,12 +174,7 @@ node *reduce(reduction how, int32_t axes, node *a) {
                           : how == MEAN ? (family)larger(a->family, REAL)
                                         : a->family;
     return new_node(
-        (node){.form = REDUCTION,
-               .which = how,
-               .axes = axes,
-               .argument = {a},
-               .family = result,
-               .is_narrow = result != INTEGER && a->family != INTEGER && asks_for_narrow(a)});
+        (node){.form = REDUCTION, .which = how, .axes = axes, .argument = {a}, .family = result});
 }
 
 void assign(formula *f, operand *x, node *value) {
@@ -217,10 +189,6 @@ void update(formula *f, operand *x, operation op, node *value) {
 
 node *let(formula *f, node *value) {
     assign(f, NULL, value);
-    return new_node((node){.form = LET,
-                           .which = f->statements - 1,
-                           .argument = {value},
-                           .family = value->family,
-                           .made_of = value->made_of,
-                           .is_narrow = value->is_narrow});
+    return new_node((node){
+        .form = LET, .which = f->statements - 1, .argument = {value}, .family = value->family});
 }

@@ -39,7 +39,7 @@ typedef struct operand {
     triple shape, step;
     triangle triangle;
     bool conjugated;
-    bool has_one_size;     /* a column that is all of an array that was given one size */
+    bool has_one_size;     /* a column that is all of a 1-D array */
     bool turned;           /* the library gets the transpose: a vector that lies the other way */
     struct operand *owner; /* of the memory: itself, unless it is a second name for a view */
 
@@ -50,9 +50,9 @@ typedef struct operand {
 
 typedef enum { SUM, MEAN, LARGEST, SMALLEST, ARGMAX, ARGMIN, REDUCTIONS } reduction;
 
-/* What a value is made of, apart from floating arrays. An operation is done in the formula's
- * precision if the last of these among its arguments is SHORT_VALUES, and otherwise in double. */
-typedef enum { SCALARS, SHORT_VALUES, LONG_INTEGERS } ingredients;
+/* What a value is made of. An operation is done in the formula's precision if the last of these
+ * among its arguments is FLOATS, or is SHORT_VALUES without a wide output; otherwise in double. */
+typedef enum { SCALARS, SHORT_VALUES, LONG_INTEGERS, FLOATS } ingredients;
 
 typedef struct node {
     enum { LITERAL, READ, ELEMENT, POSITION, LET, OPERATION, REDUCTION } form;
@@ -63,11 +63,12 @@ typedef struct node {
     struct node *argument[3];
 
     family family, works;
-    ingredients made_of;
-    bool is_narrow;    /* it is real or complex, in the formula's precision and not in double */
-    triple shape;      /* of its operands; positions have none */
-    triangle triangle; /* of one that it reads, other than through a reduction */
-    estimate *memo;    /* a reduction's values, negative in error until they are known */
+    ingredients made_of; /* evaluate sets this and the next two */
+    bool works_narrow;   /* its work is done in the formula's precision and not in double */
+    bool is_narrow;      /* its value is real or complex, and of that precision */
+    triple shape;        /* of its operands; positions have none */
+    triangle triangle;   /* of one that it reads, other than through a reduction */
+    estimate *memo;      /* a reduction's values, negative in error until they are known */
 } node;
 
 typedef struct {
@@ -118,11 +119,6 @@ int64_t offset_of(const operand *x, triple where);
 exact element_in(const operand *x, const void *image, triple where);
 bool is_inside(triangle part, triple where);
 
-/* Of a value that an operation takes alone. */
-static inline bool asks_for_narrow(const node *n) {
-    return n->is_narrow || n->made_of == SHORT_VALUES;
-}
-
 /* text.c */
 const char *text_of(const formula *f);
 
@@ -131,6 +127,10 @@ void evaluate(formula *f);
 
 /* ambiguous.c: a part of the message if the formula must be refused, or else NULL. */
 const char *refusal_of(const formula *f);
+
+/* Whether an 8- or 16-bit output gets a value like argmax(x) + 1. Whether that fits depends on
+ * which terms are constant, which refusal_of does not model; ambiguity.c tests such formulas. */
+bool stores_shifted_position(const formula *f);
 
 /* generate.c. A large one has tens of thousands of elements in a matrix. */
 formula *random_formula(bool is_large);

@@ -96,6 +96,18 @@ TEST(a_power_of_integers_is_exact_in_64_bits) {
                   INT64_MAX - 24, 0, -1);
 }
 
+TEST(integer_arithmetic_on_powers_is_exact_in_64_bits) {
+    int64_t negated = 0, sum = 0, halved = 0, saturated = 0;
+    int digit = 0;
+    expect_success(blas_eval(gpu,
+                             "digit = pow(7, 22) % 10; negated = -pow(3, 39);"
+                             "sum = 2 * pow(3, 39) - pow(3, 38) + 1; halved = 6 * pow(2, -1);"
+                             "saturated = 3 * pow(3, 39)",
+                             &digit, &negated, &sum, &halved, &saturated));
+    assert_true(digit == 9 && negated == -4052555153018976267 && sum == 6754258588364960446);
+    assert_true(halved == 3 && saturated == INT64_MAX);
+}
+
 TEST(a_high_complex_power_loses_no_accuracy) {
     const exact base = 0.6F + 0.8F * I;
     blas_view(cuComplex) z = given(cuComplex, 2, 1, 0.6F + 0.8F * I);

@@ -30,6 +30,36 @@ TEST(floats_in_one_statement_do_not_narrow_another) {
     assert_true(mean == 16777219 && third == 1.0 / 3 && back == 50331657);
 }
 
+TEST(short_integers_and_comparisons_do_not_narrow_a_wide_output) {
+    blas_view(int) k = given(int, 1, 1, 1700000060), sum = blank(int, 1, 1);
+    blas_view(int16_t) s = given(int16_t, 1, 1, 60);
+    blas_view(float) x = given(float, 1, 1, 1);
+    const double t0 = 1.7e9;
+    double total = 0;
+    int64_t named = 0;
+    expect_success(blas_eval(gpu,
+                             "let t = s + t0; x = 2 * x; named = t + 1; sum = s + t0;"
+                             "total = sum(s + t0); k = k + (x > 0) / 1 + (x > 0) * 0.5",
+                             k, sum, s, x, t0, &total, &named));
+    expect_values(sum, 1700000060);
+    expect_values(k, 1700000061);
+    assert_true(total == 1700000060 && named == 1700000061);
+}
+
+TEST(short_integers_and_comparisons_do_not_narrow_an_int_array) {
+    blas_view(int) k = given(int, 1, 1, 1700000060);
+    blas_view(uint8_t) s = given(uint8_t, 1, 1, 3);
+    blas_view(float) x = given(float, 1, 1, 1), y = blank(float, 1, 1);
+    blas_view(cuComplex) z = blank(cuComplex, 1, 1);
+    expect_success(blas_eval(gpu,
+                             "y = (x < 0 ? s / 2 : k) - 1.7e9; x = k + (x > 0) * 0.5 - 1.7e9;"
+                             "z = complex(s, 1) + k - 1.7e9",
+                             k, s, x, y, z));
+    expect_values(x, 60.5);
+    expect_values(y, 60);
+    expect_values(z, 63 + I);
+}
+
 /* Each lies just above a tie, onto which a float on the way would round it. */
 TEST(a_number_is_rounded_once) {
     blas_view(blas_half) h = blank(blas_half, 1, 1), chosen = blank(blas_half, 1, 1);

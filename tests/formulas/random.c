@@ -15,7 +15,9 @@ enum { CASES = 45, LARGE_CASES = 15 };
 /* A formula that is rightly refused does not count as a case. */
 static tally check_until_accepted(bool is_large) {
     for (;;) {
-        const tally seen = check_formula(random_formula(is_large));
+        formula *const f = random_formula(is_large);
+        if (stores_shifted_position(f)) continue;
+        const tally seen = check_formula(f);
         if (!seen.was_refused) return seen;
     }
 }

@@ -225,7 +225,7 @@ TEST(a_let_that_fits_no_statement_is_refused_even_if_it_is_not_used) {
 }
 
 TEST(likely_slips_get_advice) {
-    EXPECT_ALL_REFUSED("an array of one size is a column", "y = x + v");
+    EXPECT_ALL_REFUSED("a 1-D array is a column", "y = x + v");
     EXPECT_ALL_REFUSED("pow(a, b)", "y = x ^ 2", "y = x ** 2");
     EXPECT_ALL_REFUSED("with let", "e = exp(x)");
     EXPECT_ALL_REFUSED("serves all types", "y = fabs(x)", "y = expf(x)");

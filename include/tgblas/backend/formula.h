@@ -82,8 +82,9 @@ typedef struct {
     tgblas_type type; /* of its value: TGBLAS_S, TGBLAS_D or TGBLAS_INT64 */
     int32_t in[4];    /* earlier steps; step 0 does nothing, and stands for none */
     int32_t slot;     /* which of the work's operands */
-    int32_t detail;   /* 1 for the imaginary part, or for the DIVIDE of a mean of floats; a type; a
- reduction's number in the pass */
+    /* By op: 1 for the imaginary part, 1 for the DIVIDE of a mean of floats, a ROUND's type, or a
+     * reduction's number in the pass. */
+    int32_t detail;
     int64_t bits;
 } tgblas_step;
 
@@ -98,8 +99,8 @@ typedef struct tgblas_code_of_pass {
     uint64_t read, written, guarded; /* sets of slots, of the loops' LOADs and STOREs */
     int32_t main_slot;               /* the one whose layout matters most */
     bool ends_in_lines;              /* something is stored or raised after the last loop */
-    bool starts_slowly; /* a float pass calls a long function of doubles before its first loop */
-    bool repeats;       /* several lines do the same reduction, and must get the same bits */
+    bool has_double_prologue; /* a float pass calls exp, pow, etc. in double outside its loops */
+    bool repeats;             /* several lines do the same reduction, and must get the same bits */
     struct tgblas_kernels_of_steps *kernels;
     struct tgblas_code_of_pass *next; /* of the same formula */
 } tgblas_code_of_pass;

@@ -4,7 +4,7 @@
  *
  * In ../formula/, arguments.h names the operands, expression.h and statement.h read the text into a
  * tree, plan.h and code.h make passes of that, cache.h keeps them, and run.h runs them.
- * ambiguity.h and ranges.h refuse what would give a plausible wrong answer. */
+ * ambiguity.h, argmax.h and ranges.h refuse what would give a plausible wrong answer. */
 #ifndef TGBLAS_CHECKED_CALLS_EVAL_H
 #define TGBLAS_CHECKED_CALLS_EVAL_H
 

@@ -85,7 +85,7 @@ static inline void tgblas_add_formula(blas_ctx *ctx, tgblas_formula *formula) {
         ctx->formulas,
         0,
         NULL,
-        {plan->passes.items, plan->temporaries.items, plan->searches.items}};
+        {plan->passes.items, plan->temporaries.items, plan->argmaxes.items}};
     formula->entry = entry;
     for (size_t i = 0; i < plan->passes.count; i++) {
         tgblas_code_of_pass *code = &tgblas_passes_of(plan)[i].code;
@@ -102,7 +102,7 @@ TGBLAS_COLD tgblas_formula *tgblas_new_formula(tgblas_call *call, const tgblas_b
     tgblas_formula *formula = tgblas_blank_formula(call, b);
     tgblas_reading *reading = tgblas_ok(call) ? (tgblas_reading *)calloc(1, sizeof *reading) : NULL;
     if (!reading) TGBLAS_FAIL(call, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");
-    if (reading) tgblas_read_formula(call, reading, b, formula->names, &formula->plan.searches);
+    if (reading) tgblas_read_formula(call, reading, b, formula->names, &formula->plan.argmaxes);
     if (reading) tgblas_plan_formula(call, reading, &formula->plan);
     free(reading);
     if (!formula) return NULL;

@@ -64,7 +64,8 @@ static inline tgblas_step tgblas_step_for(int32_t op, tgblas_type type, int32_t 
     return tgblas_node_for(op, type, from, 0, 0).step;
 }
 
-/* Returns its number from 1. One that only later passes use is taken again. */
+/* Returns the 1-based number of a temporary for node n. Reuses a temporary of the same type and
+ * shape if only later passes use that one. */
 TGBLAS_COLD int32_t tgblas_take_temporary(tgblas_planner *p, int32_t n) {
     tgblas_kept wanted = {tgblas_sizes_of_value(&p->nodes[n]), p->nodes[n].step.type,
                           TGBLAS_NO_OPERAND, tgblas_producer_of(p, n)};
@@ -120,7 +121,7 @@ TGBLAS_COLD int32_t tgblas_emit_node(tgblas_planner *p, int32_t n, bool looping)
     if (step.op == TGBLAS_DO_LOAD) code->read |= slot;
     if (step.op == TGBLAS_DO_STORE) code->written |= slot;
     if (step.op == TGBLAS_DO_STORE && step.in[2]) code->guarded |= slot;
-    code->starts_slowly |=
+    code->has_double_prologue |=
         !looping && step.type == TGBLAS_D && code->precision == TGBLAS_S &&
         (step.op == TGBLAS_DO_POWER || (tgblas_is_function(step.op) && step.op > TGBLAS_DO_sqrt));
     if (step.op == TGBLAS_DO_RAISE) p->plan->faults = p->tree->faults;

@@ -17,8 +17,7 @@ typedef struct {
     int32_t met;
     tgblas_term terms[2];
     tgblas_mistake misfits[2];
-    uint64_t
-        two_way; /* the set of lets whose two readings differ: this one, and those that it uses */
+    uint64_t ambiguous_lets; /* this let and those that it uses, if their two readings differ */
 } tgblas_let;
 
 /* Precedences, from the loosest. Only its closing token ends a bracket, or the ? of a ?:. */
@@ -48,14 +47,14 @@ typedef struct {
     const tgblas_bindings *bindings;
     const char *at;
     int32_t depth, met;
-    uint64_t two_way;     /* such lets in this statement */
-    bool upright;         /* the second reading */
-    tgblas_term *letters; /* in a rule's text, what a to z stand for; otherwise NULL */
+    uint64_t ambiguous_lets; /* those that this statement uses */
+    bool upright;            /* the second reading */
+    tgblas_term *letters;    /* in a rule's text, what a to z stand for; otherwise NULL */
 
     tgblas_term current[TGBLAS_MOST_OPERANDS]; /* each operand's value, as of this statement */
     uint32_t read, indexed, written, turned;   /* sets of operands; turned: written the other way */
     tgblas_let lets[TGBLAS_LONGEST_FORMULA / 8 + 1];
-    int32_t let_count, two_way_count;
+    int32_t let_count, ambiguous_let_count;
 
     /* Each level of nesting holds at most one of each precedence. Twice that leaves room for rules.
      */
@@ -90,9 +89,11 @@ TGBLAS_COLD void tgblas_expect(tgblas_parser *p, const char *token) {
                   "expected '%s'", token);
 }
 
-/* A float holds the outcome of a test as well as a double does. */
-static inline uint8_t tgblas_rank_of_test(uint8_t rank) {
-    return rank == TGBLAS_RANK_DOUBLE ? (uint8_t)TGBLAS_RANK_SCALAR : rank;
+/* The class of a comparison, whose 0 or 1 a float holds as well as a double does. */
+static inline uint8_t tgblas_promotion_of_test(uint8_t promotion) {
+    return (uint8_t)(promotion == TGBLAS_PROMOTION_WIDE    ? TGBLAS_PROMOTION_SCALAR
+                     : promotion == TGBLAS_PROMOTION_FLOAT ? TGBLAS_PROMOTION_NARROW
+                                                           : promotion);
 }
 
 /* An operator or a function, on one or two terms. The user's own sets the type in which all of its
@@ -104,15 +105,13 @@ TGBLAS_COLD tgblas_term tgblas_apply(tgblas_parser *p, tgblas_word name,
         tgblas_is_stuck(p) ? NULL : tgblas_rule_for(tree, name, arguments, count);
     tgblas_term letters[9], result = tgblas_term_of(0);
     if (!rule) return result;
-    const uint8_t rank = tgblas_rank_of(tree, arguments, count);
-    if (!p->letters) tree->working = rank == TGBLAS_RANK_FLOAT ? tree->precision : +TGBLAS_D;
+    const uint8_t promotion = tgblas_promotion_of(tree, arguments, count);
+    if (!p->letters) tree->working = tgblas_promoted_type(tree, promotion);
     memset(letters, 0, sizeof letters);
     for (int32_t i = 0; i < count; i++) {
-        const int32_t re = arguments[i].re;
-        tgblas_set_parts(tree, &letters[i],
-                         tgblas_is_integer_node(tree, re) ? re
-                                                          : tgblas_rounded(tree, re, tree->working),
-                         arguments[i].im);
+        letters[i].re = arguments[i].re;
+        letters[i].im = arguments[i].im;
+        tgblas_convert_floating(tree, &letters[i], tree->working);
     }
     if (rule->text) {
         const char *const at = p->at;
@@ -129,7 +128,9 @@ TGBLAS_COLD tgblas_term tgblas_apply(tgblas_parser *p, tgblas_word name,
     }
     for (int32_t i = 0; i < count; i++) tgblas_inherit(tree, p->bindings, &result, &arguments[i]);
     tgblas_check_arguments(tree, p->bindings, arguments, count);
-    result.rank = strchr("<>=!", *name.start) ? tgblas_rank_of_test(rank) : rank;
+    const bool is_test = strchr("<>=!", *name.start) || (promotion == TGBLAS_PROMOTION_FLOAT &&
+                                                         tgblas_is_integer_node(tree, result.re));
+    result.promotion = is_test ? tgblas_promotion_of_test(promotion) : promotion;
     return result;
 }
 
@@ -144,10 +145,10 @@ TGBLAS_COLD tgblas_term tgblas_by_rule(tgblas_parser *p, const char *name, tgbla
 /* 0 or 1. */
 static inline tgblas_term tgblas_truth_of(tgblas_parser *p, tgblas_term t) {
     const int32_t op = p->tree.nodes[t.re].step.op;
-    t.rank = tgblas_rank_of_test(t.rank);
-    return op >= TGBLAS_DO_LESS && op <= TGBLAS_DO_EQUAL
-               ? t
-               : tgblas_by_rule(p, "!=", t, tgblas_term_of(tgblas_integer_node(&p->tree, 0)));
+    if (op < TGBLAS_DO_LESS || op > TGBLAS_DO_EQUAL)
+        return tgblas_by_rule(p, "!=", t, tgblas_term_of(tgblas_integer_node(&p->tree, 0)));
+    t.promotion = tgblas_promotion_of_test(t.promotion);
+    return t;
 }
 
 static inline tgblas_type tgblas_type_of_literals(const tgblas_parser *p) {
@@ -312,7 +313,7 @@ TGBLAS_COLD tgblas_term tgblas_named_term(tgblas_parser *p, tgblas_word name) {
     if (operand >= 0) return tgblas_value_of_operand(p, operand);
     if (let) {
         p->met |= let->met;
-        p->two_way |= let->two_way;
+        p->ambiguous_lets |= let->ambiguous_lets;
         if (!tree->misfit.place) tree->misfit = let->misfits[p->upright];
         return let->terms[p->upright];
     }

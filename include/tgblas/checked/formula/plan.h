@@ -45,7 +45,7 @@ typedef struct {
     uint32_t deferred; /* outputs that get a stand-in, because their old values are still needed */
     uint32_t faults;   /* bit k: it can raise fault k */
     bool has_empty_operand;
-    tgblas_list searches; /* of tgblas_stored_search */
+    tgblas_list argmaxes; /* of tgblas_stored_argmax */
 } tgblas_plan_of_formula;
 
 static inline tgblas_pass *tgblas_passes_of(const tgblas_plan_of_formula *plan) {

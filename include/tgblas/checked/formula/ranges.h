@@ -14,31 +14,29 @@ static inline void tgblas_check_integer(tgblas_call *call, const char *name,
                       name, number->bits, INT64_MAX);
 }
 
-/* A real or integer type holds every integer from 0 to this one. */
-static inline int64_t tgblas_largest_exact_integer(tgblas_type type) {
-    if (type & TGBLAS_INTEGER_TYPES) return tgblas_largest_integer(type);
-    return INT64_C(2) << (type == TGBLAS_D   ? 52
-                          : type == TGBLAS_S ? 23
-                          : type == TGBLAS_H ? TGBLAS_HALF_FRACTION
-                                             : TGBLAS_BF16_FRACTION);
-}
-
-TGBLAS_OUTLINED void tgblas_check_searches(tgblas_call *call, const tgblas_formula *formula,
+TGBLAS_OUTLINED void tgblas_check_argmaxes(tgblas_call *call, const tgblas_formula *formula,
                                            const tgblas_bindings *b) {
-    const tgblas_list *list = &formula->plan.searches;
+    const tgblas_list *list = &formula->plan.argmaxes;
     for (size_t i = 0; i < list->count; i++) {
-        const tgblas_stored_search *search = (const tgblas_stored_search *)list->items + i;
-        const int64_t largest = tgblas_largest_exact_integer(search->type);
-        int64_t count = 0;
-        if (__builtin_mul_overflow(b->sizes[search->sizes.of[0]], b->sizes[search->sizes.of[1]],
-                                   &count))
-            count = INT64_MAX;
-        if (count - 1 > largest)
-            TGBLAS_REFUSE(call,
-                          "'%s' gets an argmax or argmin of %" PRId64
-                          " elements, but positions stay exact only up to %" PRId64
-                          " on the way there; store them, unmixed with floats, in an int64_t",
-                          formula->names[search->operand], count, largest);
+        const tgblas_stored_argmax *argmax = (const tgblas_stored_argmax *)list->items + i;
+        const int64_t largest = tgblas_largest_exact_integer(argmax->type),
+                      smallest = argmax->type & TGBLAS_UNSIGNED_TYPES  ? 0
+                                 : argmax->type & TGBLAS_INTEGER_TYPES ? -largest - 1
+                                                                       : -largest;
+        const double count = (double)b->sizes[argmax->sizes.of[0]] *
+                             (double)b->sizes[argmax->sizes.of[1]],
+                     first = argmax->offsets.least - (count == 0),
+                     last = argmax->offsets.most + count - 1;
+        const bool is_too_large = last > (double)largest;
+        if (is_too_large || first < (double)smallest)
+            TGBLAS_REFUSE(
+                call,
+                "'%s' may get %.0f from an argmax or argmin of %.0f elements, but %s "
+                "holds positions only %s to %" PRId64 "; %sstore it in a type like int64_t",
+                formula->names[argmax->operand], is_too_large ? last : first, count,
+                argmax->type == TGBLAS_S ? "a float" : "its type", is_too_large ? "up" : "down",
+                is_too_large ? largest : smallest,
+                argmax->offsets.is_rounded_to_float ? "keep floats out of the ?:, and " : "");
     }
 }
 

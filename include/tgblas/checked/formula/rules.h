@@ -104,6 +104,8 @@ static inline const tgblas_rule_of_formula *tgblas_rules(void) {
          * its place, unless that has wrapped. */
         {"_integer_pow", "ii", 0, "pow(a, b); _wrapping_pow(a, b);"
                                   "abs(c) > 1e15 && abs(c) < 1e19 && (c < 0) == (d < 0) ? d : _truncate(c)"},
+        /* Whether an int64_t surely holds the integer that this double approximates. */
+        {"_fits_int64", "r", 0, "abs(a) < 9.223372036854e18"},
         {"_wrapping_pow", "ii", 0, "a * a; c * c; d * d; _short_pow(a, b) * _short_pow(e, div(b, 8))"},
         {"_short_pow", "ii", 0, "a * a; (b % 2 ? a : 1) * (b % 4 > 1 ? c : 1) * (b % 8 > 3 ? c * c : 1)"},
         {"sin", "r", TGBLAS_DO_sin, NULL},

@@ -203,7 +203,7 @@ static inline void tgblas_run_formula(tgblas_run_of_formula *run) {
     run->temporaries = NULL;
     memset(run->alarms, 0, sizeof run->alarms);
     tgblas_check_operands(run);
-    if (plan->searches.count) tgblas_check_searches(&run->call, run->formula, &run->bindings);
+    if (plan->argmaxes.count) tgblas_check_argmaxes(&run->call, run->formula, &run->bindings);
     if (plan->has_empty_operand)
         tgblas_check_unbacked_sizes(&run->call, run->formula, &run->bindings);
     if (plan->faults) tgblas_set_alarms(run);

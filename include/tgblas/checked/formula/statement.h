@@ -3,24 +3,17 @@
 #ifndef TGBLAS_CHECKED_FORMULA_STATEMENT_H
 #define TGBLAS_CHECKED_FORMULA_STATEMENT_H
 
+#include "argmax.h"
 #include "expression.h"
-
-/* An argmax or argmin over a shape of `sizes`, on its way into an operand by way of `type`. Whether
- * each position is exact depends on the sizes themselves, so every call checks it. */
-typedef struct {
-    int32_t operand;
-    tgblas_type type;
-    tgblas_sizes sizes;
-} tgblas_stored_search;
 
 /* The parser, and the tree's roots: a STORE for each output, and a RAISE for each statement that
  * can fail. 0 is none. */
 typedef struct {
     tgblas_parser parser;
     int32_t roots[TGBLAS_MOST_OPERANDS + TGBLAS_LONGEST_FORMULA / 4 + 1], root_count;
-    uint64_t read_as[2]; /* the two-way lets that assignments have used in each reading */
+    uint64_t read_as[2]; /* the ambiguous lets that assignments have used in each reading */
     tgblas_call *call;
-    tgblas_list *searches; /* of tgblas_stored_search */
+    tgblas_list *argmaxes; /* of tgblas_stored_argmax */
 } tgblas_reading;
 
 /* From the parser's place: the expression, after the operand if there is an operator. */
@@ -58,23 +51,23 @@ TGBLAS_COLD void tgblas_let_statement(tgblas_parser *p, tgblas_word name) {
         p->tree.mistake = let->misfits[0];
     let->name = name;
     let->met = p->met;
-    let->two_way = p->two_way;
+    let->ambiguous_lets = p->ambiguous_lets;
     /* Past 64 of them, the rest count as one. */
     const uint16_t arrays = let->terms[0].usage.arrays;
-    if (tgblas_has_only_vectors(p) && !p->two_way &&
+    if (tgblas_has_only_vectors(p) && !p->ambiguous_lets &&
         tgblas_operands_along(p->bindings, arrays, 1) &&
         tgblas_operands_along(p->bindings, arrays, 2) &&
         !(tgblas_axes_with(let->terms[0].sizes, TGBLAS_NONE) & 3))
-        let->two_way = UINT64_C(1) << tgblas_min(p->two_way_count++, 63);
+        let->ambiguous_lets = UINT64_C(1) << tgblas_min(p->ambiguous_let_count++, 63);
     p->let_count++;
 }
 
 /* A let of a row and a column is a table in one reading and a vector in the other. */
 TGBLAS_COLD void tgblas_check_readings(tgblas_reading *r) {
     tgblas_parser *p = &r->parser;
-    r->read_as[p->upright] |= p->two_way;
+    r->read_as[p->upright] |= p->ambiguous_lets;
     for (const tgblas_let *let = p->lets; let < p->lets + p->let_count; let++)
-        if (let->two_way & r->read_as[0] & r->read_as[1])
+        if (let->ambiguous_lets & r->read_as[0] & r->read_as[1])
             TGBLAS_ADVISE(&p->tree, "write a let for each",
                           "'%.*s' has a row and a column, and is a %s table in one statement but a "
                           "vector in another",
@@ -82,22 +75,69 @@ TGBLAS_COLD void tgblas_check_readings(tgblas_reading *r) {
                           tgblas_in_words(p->bindings, let->terms[0].sizes).text);
 }
 
-/* Lists the searches whose results node n may be, for an operand of that type. */
-TGBLAS_COLD void tgblas_list_searches(tgblas_reading *r, int32_t n, int32_t operand,
-                                      tgblas_type type) {
-    tgblas_tree *tree = &r->parser.tree;
-    tgblas_mark_used(tree, n, true);
-    for (int32_t k = n; k > 0; k--) {
-        const tgblas_node *node = &tree->nodes[k];
-        const bool is_float = node->step.op == TGBLAS_DO_ROUND && node->step.detail == TGBLAS_S;
-        if (is_float) node = &tree->nodes[node->step.in[0]]; /* the other branch of a ?: is one */
-        if (!tree->made[k] || !tgblas_is_search(node->step.op)) continue;
-        const tgblas_stored_search search = {
-            operand, is_float && tgblas_size_of(type) >= 4 ? +TGBLAS_S : type,
-            tgblas_without(node->sizes, node->reduced ^ 7)};
-        void *listed = tgblas_push(r->call, r->searches, sizeof search);
-        if (listed) memcpy(listed, &search, sizeof search);
+/* The rule that does a step of doubles on integers instead, or NULL. */
+static inline const char *tgblas_integer_rule_for(const tgblas_step *step) {
+    switch (step->type == TGBLAS_D ? step->op : 0) {
+    case TGBLAS_DO_ADD: return "+";
+    case TGBLAS_DO_NEGATE:
+    case TGBLAS_DO_SUBTRACT: return "-";
+    case TGBLAS_DO_MULTIPLY: return "*";
+    case TGBLAS_DO_fmod: return "%";
+    case TGBLAS_DO_pow: return "_integer_pow";
+    default: return NULL;
     }
+}
+
+/* Whether the double `root` is made of integers by pow + - * and % alone, and its digits beyond
+ * 2^53 can matter to an integer of that type. Marks the nodes of doubles in tree->made. */
+TGBLAS_COLD bool tgblas_needs_integer_powers(tgblas_tree *tree, int32_t root, tgblas_type type) {
+    bool has_power = false, needs_all_digits = type == TGBLAS_INT64;
+    memset(tree->made, 0, (size_t)root * sizeof *tree->made);
+    tree->made[root] = 1;
+    for (int32_t n = root; n > 0; n--) {
+        const tgblas_step *step = &tree->nodes[n].step;
+        if (!tree->made[n] ||
+            (step->op == TGBLAS_DO_ROUND && tgblas_is_integer_node(tree, step->in[0])))
+            continue;
+        if (!tgblas_integer_rule_for(step)) return false;
+        has_power |= step->op == TGBLAS_DO_pow;
+        needs_all_digits |= step->op == TGBLAS_DO_fmod;
+        tree->made[step->in[0]] = tree->made[step->in[1]] = 1;
+    }
+    tree->made[0] = 0;
+    return has_power && needs_all_digits;
+}
+
+/* Redoes those nodes in int64_t. The double stands if a step overflows or has a negative exponent.
+ */
+TGBLAS_COLD int32_t tgblas_with_integer_powers(tgblas_parser *p, int32_t root) {
+    tgblas_tree *tree = &p->tree;
+    uint16_t *made = tree->made;
+    const tgblas_term none = tgblas_term_of(0), zero = tgblas_term_of(tgblas_integer_node(tree, 0));
+    int32_t is_exact = 0;
+    for (int32_t n = 1; n <= root; n++) {
+        if (!made[n]) continue;
+        const tgblas_step step = tree->nodes[n].step;
+        if (step.op == TGBLAS_DO_ROUND) {
+            made[n] = (uint16_t)step.in[0];
+            continue;
+        }
+        const tgblas_term a = tgblas_term_of(made[step.in[0]]),
+                          b = tgblas_term_of(made[step.in[1]]);
+        made[n] = (uint16_t)tgblas_by_rule(p, tgblas_integer_rule_for(&step), a, b).re;
+        if (n == root && step.op == TGBLAS_DO_pow) break; /* its rule saturates and truncates */
+        const tgblas_term estimate = tgblas_term_of(
+            tgblas_make(tree, step.op, TGBLAS_D, tgblas_rounded(tree, a.re, TGBLAS_D),
+                        b.re ? tgblas_rounded(tree, b.re, TGBLAS_D) : 0, 0));
+        is_exact = tgblas_joined(tree, TGBLAS_DO_SMALLER, is_exact,
+                                 tgblas_by_rule(p, "_fits_int64", estimate, none).re);
+        if (step.op == TGBLAS_DO_pow)
+            is_exact = tgblas_joined(tree, TGBLAS_DO_SMALLER, is_exact,
+                                     tgblas_by_rule(p, "<=", zero, b).re);
+    }
+    return is_exact ? tgblas_selected(tree, is_exact, made[root],
+                                      tgblas_saturated(tree, root, TGBLAS_INT64))
+                    : made[root];
 }
 
 /* The value as a STORE into that type takes it: an integer in range, or any number that the store
@@ -106,14 +146,8 @@ TGBLAS_COLD tgblas_term tgblas_storable(tgblas_parser *p, tgblas_term value, tgb
     tgblas_tree *tree = &p->tree;
     const tgblas_step step = tree->nodes[value.re].step;
     const tgblas_type real = tgblas_real_of(type);
-    if (type == TGBLAS_INT64 && step.op == TGBLAS_DO_pow && step.type == TGBLAS_D) {
-        const tgblas_step a = tree->nodes[step.in[0]].step, b = tree->nodes[step.in[1]].step;
-        if (a.op == TGBLAS_DO_ROUND && tgblas_is_integer_node(tree, a.in[0]) &&
-            b.op == TGBLAS_DO_ROUND && tgblas_is_integer_node(tree, b.in[0]))
-            value.re =
-                tgblas_by_rule(p, "_integer_pow", tgblas_term_of(a.in[0]), tgblas_term_of(b.in[0]))
-                    .re;
-    }
+    if (type & TGBLAS_INTEGER_TYPES && tgblas_needs_integer_powers(tree, value.re, type))
+        value.re = tgblas_with_integer_powers(p, value.re);
     /* Each call checks that a position fits. A search of a triangle may also give -1. */
     if (!tgblas_is_search(step.op) || step.in[2]) {
         if (type == TGBLAS_B && step.type == TGBLAS_INT64)
@@ -127,8 +161,8 @@ TGBLAS_COLD tgblas_term tgblas_storable(tgblas_parser *p, tgblas_term value, tgb
 }
 
 /* Node n after a store into the real type `stored`, read back as the type `computed`. */
-TGBLAS_COLD int32_t tgblas_held(tgblas_tree *tree, int32_t n, tgblas_type stored,
-                                tgblas_type computed) {
+TGBLAS_COLD int32_t tgblas_node_after_store(tgblas_tree *tree, int32_t n, tgblas_type stored,
+                                            tgblas_type computed) {
     const bool is_exact = stored == TGBLAS_D && computed == TGBLAS_S;
     return is_exact ? n : tgblas_rounded(tree, tgblas_rounded(tree, n, stored), computed);
 }
@@ -143,7 +177,7 @@ TGBLAS_COLD void tgblas_assign(tgblas_reading *r, int32_t operand, tgblas_term v
     const int32_t inside = p->current[operand].inside;
     value = tgblas_remade_term(tree, value, sizes, false);
     const bool is_empty = tgblas_axes_with(sizes, TGBLAS_NONE);
-    if (!is_empty) tgblas_list_searches(r, value.re, operand, real);
+    if (!is_empty) tgblas_list_argmaxes(r->call, r->argmaxes, tree, value.re, operand, real);
     const bool stays_double = p->bindings->profiles[operand].kind & TGBLAS_POINTER &&
                               tgblas_type_of_node(tree, value.re) != TGBLAS_S;
     value = tgblas_storable(p, value, type);
@@ -160,20 +194,23 @@ TGBLAS_COLD void tgblas_assign(tgblas_reading *r, int32_t operand, tgblas_term v
     p->written |= 1U << operand;
 
     /* A host variable is read back like a number, unless it came from floats. */
-    tgblas_term held = tgblas_term_of(value.re);
+    tgblas_term value_after_store = tgblas_term_of(value.re);
     if (!(type & TGBLAS_INTEGER_TYPES)) {
         const tgblas_type computed = stays_double ? +TGBLAS_D : tree->precision;
-        held.re = tgblas_held(tree, value.re, real, computed);
-        if (value.im) held.im = tgblas_held(tree, value.im, real, computed);
+        value_after_store.re = tgblas_node_after_store(tree, value.re, real, computed);
+        if (value.im)
+            value_after_store.im = tgblas_node_after_store(tree, value.im, real, computed);
     }
-    if (turned) held = tgblas_turned_term(tree, held);
+    if (turned) value_after_store = tgblas_turned_term(tree, value_after_store);
     for (int32_t i = 0; i < p->bindings->count; i++) {
         tgblas_term *twin = &p->current[i];
         if (!(p->bindings->twins[operand] >> i & 1)) continue;
-        twin->re =
-            inside ? tgblas_selected(tree, inside, held.re, i == operand ? 0 : twin->re) : held.re;
-        twin->im =
-            inside ? tgblas_selected(tree, inside, held.im, i == operand ? 0 : twin->im) : held.im;
+        twin->re = inside ? tgblas_selected(tree, inside, value_after_store.re,
+                                            i == operand ? 0 : twin->re)
+                          : value_after_store.re;
+        twin->im = inside ? tgblas_selected(tree, inside, value_after_store.im,
+                                            i == operand ? 0 : twin->im)
+                          : value_after_store.im;
     }
 }
 
@@ -271,9 +308,21 @@ TGBLAS_COLD void tgblas_refuse_mistake(tgblas_call *call, const tgblas_mistake *
                   mistake->advice ? mistake->advice : "");
 }
 
-/* `r` is all zeros. The caller frees `searches`. */
+/* Whether the statement at the parser's place assigns to a type with more digits than a float. A
+ * let has no output, so the assignments after it decide. */
+TGBLAS_COLD bool tgblas_has_wide_output(const tgblas_parser *p, bool is_let) {
+    for (const char *at = p->at; at; at = is_let ? strchr(at, ';') : NULL) {
+        at = tgblas_past_blanks(at + (*at == ';'));
+        const int32_t operand = tgblas_operand_named(p, tgblas_word_at(at));
+        const tgblas_type type = operand < 0 ? 0 : p->bindings->views[operand].type;
+        if (type & TGBLAS_INDICES || tgblas_is_double(type)) return true;
+    }
+    return false;
+}
+
+/* `r` is all zeros. The caller frees `argmaxes`. */
 TGBLAS_COLD void tgblas_read_formula(tgblas_call *call, tgblas_reading *r, const tgblas_bindings *b,
-                                     const char *const *names, tgblas_list *searches) {
+                                     const char *const *names, tgblas_list *argmaxes) {
     tgblas_parser *p = &r->parser;
     tgblas_tree *tree = &p->tree;
     tgblas_type types = 0;
@@ -287,7 +336,7 @@ TGBLAS_COLD void tgblas_read_formula(tgblas_call *call, tgblas_reading *r, const
     tree->names = names;
     r->root_count = b->count;
     r->call = call;
-    r->searches = searches;
+    r->argmaxes = argmaxes;
     for (int32_t i = 0; i < b->count; i++)
         p->current[i] = tgblas_operand_term(tree, &b->profiles[i], i);
 
@@ -296,8 +345,9 @@ TGBLAS_COLD void tgblas_read_formula(tgblas_call *call, tgblas_reading *r, const
         const tgblas_word first = tgblas_word_at(p->at),
                           second = tgblas_word_at(tgblas_past_blanks(p->at + first.length));
         const bool is_let = tgblas_word_is(first, "let") && second.length;
+        tree->has_wide_output = tgblas_has_wide_output(p, is_let);
         p->met = 0;
-        p->two_way = 0;
+        p->ambiguous_lets = 0;
         tgblas_point_at(p, is_let ? second.start : first.start);
         if (is_let)
             tgblas_let_statement(p, second);

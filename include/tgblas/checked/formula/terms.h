@@ -7,12 +7,14 @@
 
 #include "ambiguity.h"
 
-/* What a term that is not a float asks of the next floating operation in a float formula. The
- * highest rank among the arguments decides, unless one of them is a float. */
+/* Type promotion in a float formula. The highest class among an operation's arguments decides
+ * whether floating work is done in float or in double. */
 enum {
-    TGBLAS_RANK_SCALAR, /* literals, numbers, positions and reductions: double */
-    TGBLAS_RANK_FLOAT,  /* 8- and 16-bit integer arrays, and tests of floats: float */
-    TGBLAS_RANK_DOUBLE  /* int and int64_t arrays: double */
+    TGBLAS_PROMOTION_SCALAR, /* literals, numbers, positions and reductions of integers: double */
+    TGBLAS_PROMOTION_NARROW, /* 8- and 16-bit integer arrays, and comparisons of floats: float,
+                                unless the output is wider than a float */
+    TGBLAS_PROMOTION_WIDE,   /* int and int64_t arrays: double */
+    TGBLAS_PROMOTION_FLOAT   /* floating arrays: float */
 };
 
 /* All but `re` may be 0, for none. */
@@ -22,12 +24,12 @@ typedef struct {
     int32_t inside; /* whether we are in the triangle of the marked operands that it reads */
     tgblas_sizes sizes;
     bool has_array; /* an operand has had a say in its sizes */
-    uint8_t rank;
+    uint8_t promotion;
     tgblas_usage usage;
 } tgblas_term;
 
 static inline tgblas_term tgblas_term_of(int32_t node) {
-    const tgblas_term term = {node, 0, 0, 0, {{0, 0, 0, 0}}, false, 0, {0, 0, 0, 0}};
+    const tgblas_term term = {node, 0, 0, 0, {{0, 0, 0, 0}}, false, 0, {0, 0, 0, 0, 0, 0}};
     return term;
 }
 
@@ -59,14 +61,28 @@ TGBLAS_COLD int32_t tgblas_fault_unless(tgblas_tree *tree, int32_t is_fine, int3
 }
 
 /* Of an operation on those terms. */
-TGBLAS_COLD uint8_t tgblas_rank_of(const tgblas_tree *tree, const tgblas_term *terms,
-                                   int32_t count) {
-    uint8_t rank = TGBLAS_RANK_SCALAR;
+TGBLAS_COLD uint8_t tgblas_promotion_of(const tgblas_tree *tree, const tgblas_term *terms,
+                                        int32_t count) {
+    uint8_t promotion = TGBLAS_PROMOTION_SCALAR;
     for (int32_t i = 0; i < count; i++) {
-        if (tgblas_type_of_node(tree, terms[i].re) == TGBLAS_S) return TGBLAS_RANK_FLOAT;
-        if (terms[i].rank > rank) rank = terms[i].rank;
+        if (tgblas_type_of_node(tree, terms[i].re) == TGBLAS_S &&
+            terms[i].promotion != TGBLAS_PROMOTION_NARROW)
+            return TGBLAS_PROMOTION_FLOAT;
+        if (terms[i].promotion > promotion) promotion = terms[i].promotion;
     }
-    return rank;
+    return promotion;
+}
+
+/* The real type in which floating work of that class is done. */
+static inline tgblas_type tgblas_promoted_type(const tgblas_tree *tree, uint8_t promotion) {
+    const bool is_narrow = promotion == TGBLAS_PROMOTION_NARROW && !tree->has_wide_output;
+    return is_narrow || promotion == TGBLAS_PROMOTION_FLOAT ? tree->precision : +TGBLAS_D;
+}
+
+/* Converts a real or complex term to a precision. An integer stays an integer. */
+TGBLAS_COLD void tgblas_convert_floating(tgblas_tree *tree, tgblas_term *term, tgblas_type type) {
+    if (!tgblas_is_integer_node(tree, term->re)) term->re = tgblas_rounded(tree, term->re, type);
+    if (term->im) term->im = tgblas_rounded(tree, term->im, type);
 }
 
 /* Of one elementwise operation. */
@@ -74,16 +90,16 @@ TGBLAS_COLD void tgblas_check_arguments(tgblas_tree *tree, const tgblas_bindings
                                         const tgblas_term *terms, int32_t count) {
     for (int32_t i = 0; i < count; i++)
         for (int32_t j = 0; j < count; j++)
-            tgblas_check_orientation(tree, b, terms[i].usage, terms[j].sizes);
+            tgblas_check_orientation(tree, b, terms[i].usage, terms[j].sizes,
+                                     terms[j].usage.arrays);
 }
 
 /* For shapes that do not match. */
 static inline const char *tgblas_advice_on(tgblas_sizes a, tgblas_sizes b) {
     const bool would_fit = (b.of[1] == TGBLAS_ONE && b.of[0] == a.of[1]) ||
                            (a.of[1] == TGBLAS_ONE && a.of[0] == b.of[1]);
-    return would_fit && b.of[0] != a.of[0]
-               ? "an array of one size is a column, and a row has the shape 1, n"
-               : NULL;
+    return would_fit && b.of[0] != a.of[0] ? "a 1-D array is a column, and a row has the shape 1, n"
+                                           : NULL;
 }
 
 /* Gives a result what it has from an argument, apart from its value. */
@@ -132,7 +148,11 @@ TGBLAS_COLD tgblas_term tgblas_choice(tgblas_tree *tree, const tgblas_bindings *
                                       tgblas_term test, tgblas_term a, tgblas_term b) {
     const tgblas_term all[] = {a, b, test};
     tgblas_term result = test;
-    result.rank = tgblas_rank_of(tree, all, 3);
+    result.promotion = tgblas_promotion_of(tree, all, 3);
+    if (result.promotion == TGBLAS_PROMOTION_WIDE) {
+        tgblas_convert_floating(tree, &a, TGBLAS_D);
+        tgblas_convert_floating(tree, &b, TGBLAS_D);
+    }
     tgblas_check_arguments(tree, bindings, all, 3);
     a.fault = tgblas_selected(tree, test.re, a.fault, b.fault);
     b.fault = 0;
@@ -166,9 +186,10 @@ TGBLAS_COLD tgblas_term tgblas_read(tgblas_tree *tree, const tgblas_profile *pro
                      : is_number                          ? +TGBLAS_D
                                                           : tree->precision;
     tgblas_term term = tgblas_term_of(tgblas_plant(tree, node));
-    term.rank = is_number                        ? TGBLAS_RANK_SCALAR
-                : profile->kind & TGBLAS_INDICES ? TGBLAS_RANK_DOUBLE
-                                                 : TGBLAS_RANK_FLOAT;
+    term.promotion = is_number                              ? TGBLAS_PROMOTION_SCALAR
+                     : profile->kind & TGBLAS_INDICES       ? TGBLAS_PROMOTION_WIDE
+                     : profile->kind & TGBLAS_INTEGER_TYPES ? TGBLAS_PROMOTION_NARROW
+                                                            : TGBLAS_PROMOTION_FLOAT;
     node.step.detail = 1;
     if (tgblas_is_complex(profile->kind)) term.im = tgblas_plant(tree, node);
     if (profile->marks & TGBLAS_CONJUGATED)
@@ -221,7 +242,7 @@ TGBLAS_COLD tgblas_term tgblas_element_term(tgblas_tree *tree, const tgblas_bind
     term.sizes.of[2] = profile->sizes.of[2];
     tgblas_inherit(tree, b, &term, &index[0]);
     tgblas_inherit(tree, b, &term, &index[1]);
-    term.usage.unoriented = 0;
+    term.usage.unoriented = term.usage.broadcast = 0;
     return term;
 }
 
@@ -313,15 +334,16 @@ TGBLAS_COLD tgblas_term tgblas_reduction(tgblas_tree *tree, int32_t op, uint8_t 
 
     /* Doubles that were chosen by a test of floats are reduced as floats. */
     const bool is_mean = op == TGBLAS_MEAN;
-    if (over.rank == TGBLAS_RANK_FLOAT && !tgblas_is_integer_node(tree, over.re))
-        tgblas_set_parts(tree, &over, tgblas_rounded(tree, over.re, tree->precision), over.im);
-    else if (is_mean && tgblas_is_integer_node(tree, over.re))
+    if (over.promotion == TGBLAS_PROMOTION_NARROW)
+        tgblas_convert_floating(tree, &over, tgblas_promoted_type(tree, over.promotion));
+    if (is_mean && tgblas_is_integer_node(tree, over.re))
         over.re = tgblas_rounded(tree, over.re, TGBLAS_D);
     const tgblas_type type = tgblas_type_of_node(tree, over.re);
 
     tgblas_term result = tgblas_term_of(0);
     result.sizes = tgblas_without(over.sizes, axes);
     result.has_array = over.has_array;
+    if (type == TGBLAS_S && (is_mean || !tgblas_is_search(op))) result.promotion = over.promotion;
     if (axes & tgblas_axes_with(over.sizes, TGBLAS_NONE)) {
         const bool is_infinite =
             type == TGBLAS_INT64 && (op == TGBLAS_DO_MAX || op == TGBLAS_DO_MIN);

@@ -34,9 +34,10 @@ typedef struct {
     const char *const *names;         /* of the operands */
     tgblas_type precision;            /* of the floating arrays */
     tgblas_type working;              /* the real type of the operation that is being made */
-    uint32_t faults;                  /* bit k: some node can give fault k */
-    bool has_infinite_integer;        /* the extreme of no integers, which has to be a real */
-    const char *place;                /* in the user's text, of what is being made */
+    bool has_wide_output;      /* the statement's value may go to an int, an int64_t or a double */
+    uint32_t faults;           /* bit k: some node can give fault k */
+    bool has_infinite_integer; /* the extreme of no integers, which has to be a real */
+    const char *place;         /* in the user's text, of what is being made */
     tgblas_mistake mistake;
     tgblas_mistake misfit; /* of shapes, which is a mistake once no other reading is left */
 } tgblas_tree;

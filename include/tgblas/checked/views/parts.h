@@ -250,19 +250,19 @@ typedef enum {
     TGBLAS_ADJOIN
 } tgblas_derivation;
 
-/* Whether a view of a one-size array is still all of it, and still does not say whether it is a
- * row or a column. `length` is that of a slice. */
+/* Whether a derived view of a 1-D array is still all of that array, and is not transposed. */
 static inline bool tgblas_keeps_every_element(const tgblas_view *v, tgblas_derivation how,
-                                              int64_t length) {
+                                              int64_t a, int64_t b, int64_t c) {
     return how == TGBLAS_MARK || how == TGBLAS_BATCH_OF || how == TGBLAS_ITEM_OF ||
-           how == TGBLAS_REVERSE || how == TGBLAS_FLATTEN ||
-           (how == TGBLAS_SLICE && length == v->rows);
+           how == TGBLAS_REVERSE || how == TGBLAS_FLATTEN || how == TGBLAS_COL ||
+           how == TGBLAS_EACH_COL || (how == TGBLAS_EVERY && a == 1) ||
+           (how == TGBLAS_SLICE && b == v->rows) || (how == TGBLAS_BLOCK && c == v->rows);
 }
 
 TGBLAS_OUTLINED tgblas_view tgblas_derive(tgblas_ref from, tgblas_derivation how, int64_t a,
                                           int64_t b, int64_t c, int64_t d) {
     tgblas_view v = tgblas_view_of(from);
-    if (!tgblas_keeps_every_element(&v, how, b)) v.marks &= ~TGBLAS_ONE_SIZE;
+    if (!tgblas_keeps_every_element(&v, how, a, b, c)) v.marks &= ~TGBLAS_ONE_SIZE;
     switch (how) {
     case TGBLAS_MARK: return tgblas_marked(v, (int32_t)a);
     case TGBLAS_BATCH_OF: return tgblas_batch(v, a, b);

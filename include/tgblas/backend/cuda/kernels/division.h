@@ -99,12 +99,13 @@ static inline int64_t tgblas_most_held(const tgblas_code_of_pass *code, const tg
 /* A transposition has short groups, so that a block uses up the sectors that it touches on both
  * sides. Where each thread starts with slow double arithmetic, as in x * pow(beta, t), a
  * grid-stride loop spreads that cost over many elements. */
-static inline void tgblas_divide_elementwise(tgblas_division *d, int64_t most, bool starts_slowly) {
+static inline void tgblas_divide_elementwise(tgblas_division *d, int64_t most,
+                                             bool has_double_prologue) {
     d->depth = tgblas_min(d->width > 1 ? 2 : d->crosswise ? 4 : 8, most / d->width);
     d->members = tgblas_min(tgblas_members_for(d, d->depth), d->crosswise ? 8 : 256);
     d->lines_in_block = 256 / d->members;
     d->parts = tgblas_ceiling(d->length / d->width, d->members * d->depth);
-    d->held = !starts_slowly || d->parts <= 1;
+    d->held = !has_double_prologue || d->parts <= 1;
 }
 
 /* A line that is read again is held if a block can do that. Otherwise it has a processor to itself,
@@ -199,7 +200,7 @@ static inline void tgblas_divide_pass(const tgblas_formula_work *work, int64_t p
     const int64_t most = tgblas_most_held(code, d);
     const bool rereads = code->loops > 1;
     if (!work->reduced)
-        tgblas_divide_elementwise(d, most, code->starts_slowly);
+        tgblas_divide_elementwise(d, most, code->has_double_prologue);
     else if (d->across)
         tgblas_divide_across(d, most, rereads, s->of[code->main_slot].step[0] % 8 == 0);
     else
