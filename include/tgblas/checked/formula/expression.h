@@ -91,9 +91,8 @@ TGBLAS_COLD void tgblas_expect(tgblas_parser *p, const char *token) {
 
 /* The class of a comparison, whose 0 or 1 a float holds as well as a double does. */
 static inline uint8_t tgblas_promotion_of_test(uint8_t promotion) {
-    return (uint8_t)(promotion == TGBLAS_PROMOTION_WIDE    ? TGBLAS_PROMOTION_SCALAR
-                     : promotion == TGBLAS_PROMOTION_FLOAT ? TGBLAS_PROMOTION_NARROW
-                                                           : promotion);
+    if (promotion == TGBLAS_PROMOTION_WIDE) return TGBLAS_PROMOTION_SCALAR;
+    return promotion == TGBLAS_PROMOTION_FLOAT ? (uint8_t)TGBLAS_PROMOTION_NARROW : promotion;
 }
 
 /* An operator or a function, on one or two terms. The user's own sets the type in which all of its
