@@ -15,7 +15,7 @@ static int32_t axes_of(const operand *x) {
     return (x->turned ? across : down) * ROWS | (x->turned ? down : across) * COLS;
 }
 
-static bool has_one_size(const operand *x) { return x->has_one_size && !x->turned; }
+static bool is_1d(const operand *x) { return x->is_1d && !x->turned; }
 
 /* The set of views that it reads outside any reduction, of those with just these axes. */
 static uint32_t views_in(const formula *f, const node *n, int32_t axes) {
@@ -38,14 +38,14 @@ static bool names_both_axes(const node *n) {
 
 /* Other than a 1-D array: one that is 1x1, or one that is not. */
 static bool has_shaped_view(const node *n, bool is_1x1) {
-    bool found = n->form == READ && n->operand->form == VIEW && !has_one_size(n->operand) &&
+    bool found = n->form == READ && n->operand->form == VIEW && !is_1d(n->operand) &&
                  !axes_of(n->operand) == is_1x1;
     FOR_ARGUMENTS(a, n) found |= n->axes != BOTH && has_shaped_view(*a, is_1x1);
     return found;
 }
 
 static bool is_unoriented(const node *n) {
-    if (n->form == READ) return has_one_size(n->operand) && axes_of(n->operand);
+    if (n->form == READ) return is_1d(n->operand) && axes_of(n->operand);
     bool found = false;
     FOR_ARGUMENTS(a, n) found |= (n->form == OPERATION || n->form == LET) && is_unoriented(*a);
     return found && n->shape.on[COL] == 1;

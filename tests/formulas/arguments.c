@@ -30,7 +30,7 @@ tgblas_argument argument_for(const operand *x, void *memory, tgblas_anchored_vie
                                    .col_step = x->step.on[across],
                                    .item_step = x->step.on[ITEM],
                                    .type = code,
-                                   .marks = (x->has_one_size && !x->turned ? TGBLAS_ONE_SIZE : 0) |
+                                   .marks = (x->is_1d && !x->turned ? TGBLAS_IS_1D : 0) |
                                             (x->conjugated ? TGBLAS_CONJUGATED : 0) |
                                             (x->triangle == LOWER ? TGBLAS_LOWER : 0) |
                                             (x->triangle == UPPER ? TGBLAS_UPPER : 0)};

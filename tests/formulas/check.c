@@ -17,7 +17,7 @@ static void print_operand(const operand *x) {
                     " %" PRId64 " from element %" PRId64 "%s%s%s%s",
                     x->shape.on[ITEM], x->shape.on[ROW], x->shape.on[COL], x->step.on[ITEM],
                     x->step.on[ROW], x->step.on[COL], x->origin, triangles[x->triangle],
-                    x->conjugated ? ", conjugated" : "", x->has_one_size ? ", 1-D" : "",
+                    x->conjugated ? ", conjugated" : "", x->is_1d ? ", 1-D" : "",
                     x->turned ? ", passed transposed" : "");
     for (int64_t k = 0; k < volume_of(x->shape) && k < 6; k++) {
         const exact value = element_in(x, x->image, position_at(x->shape, k));

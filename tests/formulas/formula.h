@@ -39,7 +39,7 @@ typedef struct operand {
     triple shape, step;
     triangle triangle;
     bool conjugated;
-    bool has_one_size;     /* a column that is all of a 1-D array */
+    bool is_1d;            /* a column that is all of a 1-D array */
     bool turned;           /* the library gets the transpose: a vector that lies the other way */
     struct operand *owner; /* of the memory: itself, unless it is a second name for a view */
 

@@ -93,7 +93,7 @@ static operand *any_view(draft *d, family widest, triple shape, int32_t axes, bo
     vary_numbers(d, x);
     x->conjugated = !is_output && formats[x->type].family == COMPLEX && one_in(3);
     x->turned = d->of_vectors && one_in(2);
-    x->has_one_size = shape.on[COL] == 1 && one_in(4);
+    x->is_1d = shape.on[COL] == 1 && one_in(4);
     return enrol(d, x, axes, true, !layout.repeated && !x->conjugated);
 }
 

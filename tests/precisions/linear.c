@@ -135,7 +135,8 @@ TEST(linear_refuses_a_bias_of_one_size_that_fits_a_square_output_either_way) {
     blas_upload(gpu, &column, counting, 2, 1);
     expect_refused(blas_mat_linear(gpu, A, A, bias, BLAS_RELU, C), "C is 2x2",
                    "blas_transposed(bias)", "size it 2, 1");
-    expect_refused(blas_mat_linear(gpu, A, A, blas_readonly(bias), BLAS_RELU, C), "one size 2");
+    expect_refused(blas_mat_linear(gpu, A, A, blas_readonly(bias), BLAS_RELU, C),
+                   "1-D array of size 2");
     expect_success(blas_download(gpu, &C, got));
     assert_memory_equal(got, identity, sizeof got);
 

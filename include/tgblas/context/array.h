@@ -20,7 +20,7 @@ typedef enum { BLAS_COL_MAJOR, BLAS_ROW_MAJOR } blas_order;
         int64_t size DEFAULT, rows DEFAULT, cols DEFAULT, count DEFAULT;                           \
         blas_order order DEFAULT;                                                                  \
         char tgblas_anchor[1] DEFAULT;                                                             \
-        int8_t tgblas_sizes DEFAULT; /* how many its shape was given with; 0 if it has none */     \
+        int8_t tgblas_ndim DEFAULT; /* its dimensions, 1 to 3; or 0 until it has a size */         \
         tgblas_ticket tgblas_memory DEFAULT;                                                       \
     } name;
 #define TGBLAS_DEFINE_ARRAY(_, type, T, suffix, ...)                                               \
@@ -30,12 +30,12 @@ TGBLAS_ARRAY_STRUCT(tgblas_array, void, )
 
 typedef struct {
     int64_t rows, cols, count;
-    int8_t sizes;
+    int8_t ndim;
 } tgblas_array_shape;
 
-static inline tgblas_array_shape tgblas_shape_from(int8_t sizes, int64_t rows, int64_t cols,
+static inline tgblas_array_shape tgblas_shape_from(int8_t ndim, int64_t rows, int64_t cols,
                                                    int64_t count) {
-    const tgblas_array_shape shape = {rows, cols, count, sizes};
+    const tgblas_array_shape shape = {rows, cols, count, ndim};
     return shape;
 }
 
@@ -116,7 +116,7 @@ static inline void tgblas_reallocate(tgblas_array_call *on, size_t bytes, bool k
 TGBLAS_OUTLINED void tgblas_reshape(tgblas_array_call *on, tgblas_array_shape shape, bool keeps) {
     const int64_t size = tgblas_check_new_shape(&on->call, shape);
     if (on->call.status) return;
-    if (!shape.sizes) {
+    if (!shape.ndim) {
         on->x.tgblas_memory = tgblas_no_ticket();
         on->x.data = NULL;
     } else if (size != on->x.size || !on->x.tgblas_memory.owner) {
@@ -126,7 +126,7 @@ TGBLAS_OUTLINED void tgblas_reshape(tgblas_array_call *on, tgblas_array_shape sh
     on->x.rows = shape.rows;
     on->x.cols = shape.cols;
     on->x.count = shape.count;
-    on->x.tgblas_sizes = shape.sizes;
+    on->x.tgblas_ndim = shape.ndim;
 }
 
 /* Stores on->x in the user's array, or on failure leaves that as it was. Either way the memory
@@ -182,7 +182,7 @@ TGBLAS_OUTLINED void tgblas_check_host_buffer(tgblas_call *call, const void *hos
 }
 
 static inline void tgblas_need_a_size(tgblas_array_call *on) {
-    if (!on->x.tgblas_sizes)
+    if (!on->x.tgblas_ndim)
         TGBLAS_REFUSE(
             &on->call,
             "the array has no size: give it one with blas_resize, or pass a shape to blas_upload");
@@ -223,8 +223,8 @@ TGBLAS_API(cublasStatus_t, tgblas_download, tgblas_caller caller, tgblas_type ty
 TGBLAS_API(cublasStatus_t, tgblas_zero, tgblas_caller caller, tgblas_type type, const void *array) {
     tgblas_array_call on;
     tgblas_start_on_array(&on, caller, "blas_zero", type, array);
-    TGBLAS_FIX_INTEGERS(&on.call, "the array", tgblas_as_integer(on.x.data), on.x.size);
-    if (!on.x.tgblas_sizes) tgblas_using_unsized_array(&on.call);
+    TGBLAS_RECORD_INTEGERS(&on.call, "the array", tgblas_as_integer(on.x.data), on.x.size);
+    if (!on.x.tgblas_ndim) tgblas_using_unsized_array(&on.call);
     tgblas_zero_bytes(&on.call, on.x.data, tgblas_bytes_in(&on));
     return tgblas_end(&on.call);
 }

@@ -28,7 +28,7 @@ TGBLAS_OUTLINED void tgblas_enter_context(tgblas_call *call) {
     if (ctx->creation.status) TGBLAS_FAIL(call, ctx->creation.status, "%s", ctx->creation.message);
     call->device_before = tgblas_device_enter(&ctx->device);
     if (tgblas_is_in_steps(call))
-        tgblas_fix_argument(call, "the call", call->name, strlen(call->name));
+        tgblas_record_argument(call, "the call", call->name, strlen(call->name));
 }
 
 /* The header is all that this file can read of another build's context. The flag in it fails the

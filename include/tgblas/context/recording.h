@@ -49,16 +49,16 @@ TGBLAS_OUTLINED void tgblas_record_or_compare(tgblas_call *call, const char *nam
 }
 
 /* Declares an argument that a graph fixes. `data` must have no padding. */
-static inline void tgblas_fix_argument(tgblas_call *call, const char *name, const void *data,
-                                       size_t bytes) {
+static inline void tgblas_record_argument(tgblas_call *call, const char *name, const void *data,
+                                          size_t bytes) {
     if (TGBLAS_REPLAY_CALLS_STEPS && tgblas_is_in_steps(call))
         tgblas_record_or_compare(call, name, data, bytes);
 }
 
 /* The same for integers, flags and addresses. */
-#define TGBLAS_FIX_INTEGERS(call, name, ...)                                                       \
-    TGBLAS_FIX_INTEGERS_IF(tgblas_is_in_steps(call), call, name, __VA_ARGS__)
-#define TGBLAS_FIX_INTEGERS_IF(wanted, call, name, ...)                                            \
+#define TGBLAS_RECORD_INTEGERS(call, name, ...)                                                    \
+    TGBLAS_RECORD_INTEGERS_IF(tgblas_is_in_steps(call), call, name, __VA_ARGS__)
+#define TGBLAS_RECORD_INTEGERS_IF(wanted, call, name, ...)                                         \
     do {                                                                                           \
         if (TGBLAS_REPLAY_CALLS_STEPS && (wanted)) {                                               \
             const int64_t tgblas_integers[] = {__VA_ARGS__};                                       \

@@ -10,7 +10,7 @@ static inline tgblas_call *tgblas_gemv_batched(tgblas_call *call, cublasOperatio
                                                tgblas_in A, int64_t lda, tgblas_in x, int64_t incx,
                                                tgblas_scalar beta, tgblas_in y, int64_t incy,
                                                int64_t count) {
-    TGBLAS_WITH_SIZES(call, trans, m, n, lda, incx, incy, count);
+    TGBLAS_RECORD_SIZES(call, trans, m, n, lda, incx, incy, count);
     if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta))
         call->status = TGBLAS_ALL(call, gemvBatched_64, trans, m, n, alpha.at, A, lda, x, incx,
                                   beta.at, y, incy, count);
@@ -31,7 +31,7 @@ static inline tgblas_call *tgblas_gemv_strided(tgblas_call *call, cublasOperatio
                                                tgblas_in x, int64_t incx, int64_t stride_x,
                                                tgblas_scalar beta, tgblas_out y, int64_t incy,
                                                int64_t stride_y, int64_t count) {
-    TGBLAS_WITH_SIZES(call, trans, m, n, lda, stride_a, incx, stride_x, incy, stride_y, count);
+    TGBLAS_RECORD_SIZES(call, trans, m, n, lda, stride_a, incx, stride_x, incy, stride_y, count);
     if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta))
         call->status = TGBLAS_ALL(call, gemvStridedBatched_64, trans, m, n, alpha.at, A, lda,
                                   stride_a, x, incx, stride_x, beta.at, y, incy, stride_y, count);
@@ -59,7 +59,7 @@ static inline tgblas_call *tgblas_gemm_batched(tgblas_call *call, bool three,
                                                tgblas_in A, int64_t lda, tgblas_in B, int64_t ldb,
                                                tgblas_scalar beta, tgblas_in C, int64_t ldc,
                                                int64_t count) {
-    TGBLAS_WITH_SIZES(call, transa, transb, m, n, k, lda, ldb, ldc, count);
+    TGBLAS_RECORD_SIZES(call, transa, transb, m, n, k, lda, ldb, ldc, count);
     if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, &beta))
         call->status = TGBLAS_OR_3M(call, three, Batched_64, transa, transb, m, n, k, alpha.at, A,
                                     lda, B, ldb, beta.at, C, ldc, count);
@@ -86,8 +86,8 @@ static inline tgblas_call *tgblas_gemm_strided(tgblas_call *call, bool three,
                                                tgblas_in B, int64_t ldb, int64_t stride_b,
                                                tgblas_scalar beta, tgblas_out C, int64_t ldc,
                                                int64_t stride_c, int64_t count) {
-    TGBLAS_WITH_SIZES(call, transa, transb, m, n, k, lda, stride_a, ldb, stride_b, ldc, stride_c,
-                      count);
+    TGBLAS_RECORD_SIZES(call, transa, transb, m, n, k, lda, stride_a, ldb, stride_b, ldc, stride_c,
+                        count);
     if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, &beta))
         call->status =
             TGBLAS_OR_3M(call, three, StridedBatched_64, transa, transb, m, n, k, alpha.at, A, lda,
@@ -116,16 +116,16 @@ tgblas_gemm_grouped(tgblas_call *call, tgblas_type integers, const cublasOperati
                     const cublasOperation_t *transb, tgblas_in m, tgblas_in n, tgblas_in k,
                     tgblas_in alpha, tgblas_in A, tgblas_in lda, tgblas_in B, tgblas_in ldb,
                     tgblas_in beta, tgblas_in C, tgblas_in ldc, int64_t groups, tgblas_in sizes) {
-    TGBLAS_WITH_SIZES(call, groups);
-    if (TGBLAS_REPLAY_CALLS_STEPS && tgblas_tells_graph(call) && groups > 0) {
+    TGBLAS_RECORD_SIZES(call, groups);
+    if (TGBLAS_REPLAY_CALLS_STEPS && tgblas_is_recorded_user_call(call) && groups > 0) {
         const void *const lists[] = {transa, transb, alpha, beta, m, n, k, lda, ldb, ldc, sizes};
         for (int32_t i = 0; i < TGBLAS_COUNT_OF(lists); i++) {
             const tgblas_type type = i < 2   ? (tgblas_type)TGBLAS_INT
                                      : i < 4 ? call->type
                                              : integers;
             if (lists[i])
-                tgblas_fix_argument(call, "a group's flag, scalar or size", lists[i],
-                                    (size_t)(groups * tgblas_size_of(type)));
+                tgblas_record_argument(call, "a group's flag, scalar or size", lists[i],
+                                       (size_t)(groups * tgblas_size_of(type)));
         }
     }
     (void)TGBLAS_USING(call, A, B, C);
@@ -166,7 +166,7 @@ static inline tgblas_call *tgblas_trsm_batched(tgblas_call *call, cublasSideMode
                                                cublasDiagType_t diag, int64_t m, int64_t n,
                                                tgblas_scalar alpha, tgblas_in A, int64_t lda,
                                                tgblas_in B, int64_t ldb, int64_t count) {
-    TGBLAS_WITH_SIZES(call, side, uplo, trans, diag, m, n, lda, ldb, count);
+    TGBLAS_RECORD_SIZES(call, side, uplo, trans, diag, m, n, lda, ldb, count);
     if (tgblas_begin(TGBLAS_USING(call, A, B), &alpha, NULL))
         call->status = TGBLAS_ALL(call, trsmBatched_64, side, uplo, trans, diag, m, n, alpha.at, A,
                                   lda, B, ldb, count);

@@ -10,7 +10,7 @@ static inline tgblas_call *tgblas_geam(tgblas_call *call, cublasOperation_t tran
                                        tgblas_scalar alpha, tgblas_in A, int64_t lda,
                                        tgblas_scalar beta, tgblas_in B, int64_t ldb, tgblas_out C,
                                        int64_t ldc) {
-    TGBLAS_WITH_SIZES(call, transa, transb, m, n, lda, ldb, ldc);
+    TGBLAS_RECORD_SIZES(call, transa, transb, m, n, lda, ldb, ldc);
     if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, &beta))
         call->status = TGBLAS_ALL(call, geam_64, transa, transb, m, n, alpha.at, A, lda, beta.at, B,
                                   ldb, C, ldc);
@@ -26,7 +26,7 @@ static inline tgblas_call *tgblas_geam(tgblas_call *call, cublasOperation_t tran
 static inline tgblas_call *tgblas_dgmm(tgblas_call *call, cublasSideMode_t side, int64_t m,
                                        int64_t n, tgblas_in A, int64_t lda, tgblas_in x,
                                        int64_t incx, tgblas_out C, int64_t ldc) {
-    TGBLAS_WITH_SIZES(call, side, m, n, lda, incx, ldc);
+    TGBLAS_RECORD_SIZES(call, side, m, n, lda, incx, ldc);
     if (tgblas_begin(TGBLAS_USING(call, A, x, C), NULL, NULL))
         call->status = TGBLAS_ALL(call, dgmm_64, side, m, n, A, lda, x, incx, C, ldc);
     return TGBLAS_REPORTED(call, m, n, lda, incx, ldc);
@@ -39,7 +39,7 @@ static inline tgblas_call *tgblas_dgmm(tgblas_call *call, cublasSideMode_t side,
 /* A triangle from packed to full storage, and back. */
 static inline tgblas_call *tgblas_tpttr(tgblas_call *call, cublasFillMode_t uplo, int64_t n,
                                         tgblas_in AP, tgblas_out A, int64_t lda) {
-    TGBLAS_WITH_SIZES(call, uplo, n, lda);
+    TGBLAS_RECORD_SIZES(call, uplo, n, lda);
     (void)TGBLAS_USING(call, AP, A);
     if (tgblas_begin(TGBLAS_NARROWED(call, n, lda), NULL, NULL))
         call->status = TGBLAS_ALL(call, tpttr, uplo, (int)n, AP, A, (int)lda);
@@ -51,7 +51,7 @@ static inline tgblas_call *tgblas_tpttr(tgblas_call *call, cublasFillMode_t uplo
 
 static inline tgblas_call *tgblas_trttp(tgblas_call *call, cublasFillMode_t uplo, int64_t n,
                                         tgblas_in A, int64_t lda, tgblas_out AP) {
-    TGBLAS_WITH_SIZES(call, uplo, n, lda);
+    TGBLAS_RECORD_SIZES(call, uplo, n, lda);
     (void)TGBLAS_USING(call, A, AP);
     if (tgblas_begin(TGBLAS_NARROWED(call, n, lda), NULL, NULL))
         call->status = TGBLAS_ALL(call, trttp, uplo, (int)n, A, (int)lda, AP);

@@ -7,7 +7,7 @@
 /* P A = L U in place. info is on the device; NULL pivots turn pivoting off. */
 static inline tgblas_call *tgblas_getrf(tgblas_call *call, int64_t n, tgblas_in A, int64_t lda,
                                         int *pivots, int *info, int64_t count) {
-    TGBLAS_WITH_SIZES(call, n, lda, count);
+    TGBLAS_RECORD_SIZES(call, n, lda, count);
     (void)TGBLAS_USING(call, A, pivots, info);
     if (tgblas_begin(TGBLAS_NARROWED(call, n, lda, count), NULL, NULL))
         call->status =
@@ -24,7 +24,7 @@ static inline tgblas_call *tgblas_getrf(tgblas_call *call, int64_t n, tgblas_in 
 static inline tgblas_call *tgblas_getrs(tgblas_call *call, cublasOperation_t trans, int64_t n,
                                         int64_t nrhs, tgblas_in A, int64_t lda, const int *pivots,
                                         tgblas_in B, int64_t ldb, int *info, int64_t count) {
-    TGBLAS_WITH_SIZES(call, trans, n, nrhs, lda, ldb, count);
+    TGBLAS_RECORD_SIZES(call, trans, n, nrhs, lda, ldb, count);
     (void)TGBLAS_USING(call, A, pivots, B);
     if (tgblas_begin(TGBLAS_NARROWED(call, n, nrhs, lda, ldb, count), NULL, NULL))
         call->status = TGBLAS_ALL(call, getrsBatched, trans, (int)n, (int)nrhs, A, (int)lda, pivots,
@@ -42,7 +42,7 @@ static inline tgblas_call *tgblas_getrs(tgblas_call *call, cublasOperation_t tra
 static inline tgblas_call *tgblas_getri(tgblas_call *call, int64_t n, tgblas_in A, int64_t lda,
                                         const int *pivots, tgblas_in C, int64_t ldc, int *info,
                                         int64_t count) {
-    TGBLAS_WITH_SIZES(call, n, lda, ldc, count);
+    TGBLAS_RECORD_SIZES(call, n, lda, ldc, count);
     (void)TGBLAS_USING(call, A, pivots, C, info);
     if (tgblas_begin(TGBLAS_NARROWED(call, n, lda, ldc, count), NULL, NULL))
         call->status = TGBLAS_ALL(call, getriBatched, (int)n, A, (int)lda, pivots, C, (int)ldc,
@@ -59,7 +59,7 @@ static inline tgblas_call *tgblas_getri(tgblas_call *call, int64_t n, tgblas_in 
 /* C = A^-1 in one step, for n up to 32. info is on the device. */
 static inline tgblas_call *tgblas_matinv(tgblas_call *call, int64_t n, tgblas_in A, int64_t lda,
                                          tgblas_in C, int64_t ldc, int *info, int64_t count) {
-    TGBLAS_WITH_SIZES(call, n, lda, ldc, count);
+    TGBLAS_RECORD_SIZES(call, n, lda, ldc, count);
     (void)TGBLAS_USING(call, A, C, info);
     if (tgblas_begin(TGBLAS_NARROWED(call, n, lda, ldc, count), NULL, NULL))
         call->status =
@@ -75,7 +75,7 @@ static inline tgblas_call *tgblas_matinv(tgblas_call *call, int64_t n, tgblas_in
 /* A = Q R in place, Q as reflectors. info is on the host. */
 static inline tgblas_call *tgblas_geqrf(tgblas_call *call, int64_t m, int64_t n, tgblas_in A,
                                         int64_t lda, tgblas_in tau, int *info, int64_t count) {
-    TGBLAS_WITH_SIZES(call, m, n, lda, count);
+    TGBLAS_RECORD_SIZES(call, m, n, lda, count);
     (void)TGBLAS_USING(call, A, tau);
     if (tgblas_begin(TGBLAS_NARROWED(call, m, n, lda, count), NULL, NULL))
         call->status =
@@ -93,7 +93,7 @@ static inline tgblas_call *tgblas_gels(tgblas_call *call, cublasOperation_t tran
                                        int64_t n, int64_t nrhs, tgblas_in A, int64_t lda,
                                        tgblas_in C, int64_t ldc, int *info, int *each_info,
                                        int64_t count) {
-    TGBLAS_WITH_SIZES(call, trans, m, n, nrhs, lda, ldc, count);
+    TGBLAS_RECORD_SIZES(call, trans, m, n, nrhs, lda, ldc, count);
     (void)TGBLAS_USING(call, A, C, each_info);
     if (tgblas_begin(TGBLAS_NARROWED(call, m, n, nrhs, lda, ldc, count), NULL, NULL))
         call->status = TGBLAS_ALL(call, gelsBatched, trans, (int)m, (int)n, (int)nrhs, A, (int)lda,

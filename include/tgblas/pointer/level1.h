@@ -16,7 +16,7 @@
 /* The 1-based index of the largest or smallest |re| + |im|. */
 static inline tgblas_call *tgblas_iamax(tgblas_call *call, bool smallest, int64_t n, tgblas_in x,
                                         int64_t incx, tgblas_scalar result) {
-    TGBLAS_WITH_SIZES(call, n, incx);
+    TGBLAS_RECORD_SIZES(call, n, incx);
     (void)TGBLAS_USING(call, x);
     if (result.type == TGBLAS_INT) {
         if (tgblas_begin(TGBLAS_NARROWED(call, n, incx), &result, NULL))
@@ -38,7 +38,7 @@ static inline tgblas_call *tgblas_iamax(tgblas_call *call, bool smallest, int64_
 /* The sum of |re| + |im|, or the Euclidean norm. */
 TGBLAS_INLINED tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean, int64_t n, tgblas_in x,
                                         int64_t incx, tgblas_scalar result) {
-    TGBLAS_WITH_SIZES(call, n, incx);
+    TGBLAS_RECORD_SIZES(call, n, incx);
     if (tgblas_begin(TGBLAS_USING(call, x), &result, NULL))
         call->status =
             euclidean ? TGBLAS_16_OR(call, nrm2, TGBLAS_NORM(call, nrm2_64, n, x, incx, result.at),
@@ -58,7 +58,7 @@ TGBLAS_INLINED tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean, int64
 TGBLAS_INLINED tgblas_call *tgblas_dot(tgblas_call *call, bool conjugate, int64_t n, tgblas_in x,
                                        int64_t incx, tgblas_in y, int64_t incy,
                                        tgblas_scalar result) {
-    TGBLAS_WITH_SIZES(call, n, incx, incy);
+    TGBLAS_RECORD_SIZES(call, n, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, x, y), &result, NULL))
         call->status = TGBLAS_16_OR(
             call, dot,
@@ -81,7 +81,7 @@ TGBLAS_INLINED tgblas_call *tgblas_dot(tgblas_call *call, bool conjugate, int64_
 /* y += alpha x */
 TGBLAS_INLINED tgblas_call *tgblas_axpy(tgblas_call *call, int64_t n, tgblas_scalar alpha,
                                         tgblas_in x, int64_t incx, tgblas_out y, int64_t incy) {
-    TGBLAS_WITH_SIZES(call, n, incx, incy);
+    TGBLAS_RECORD_SIZES(call, n, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, x, y), &alpha, NULL))
         call->status =
             TGBLAS_16_OR(call, axpy, TGBLAS_ALL(call, axpy_64, n, alpha.at, x, incx, y, incy), n,
@@ -96,7 +96,7 @@ TGBLAS_INLINED tgblas_call *tgblas_axpy(tgblas_call *call, int64_t n, tgblas_sca
 /* y = x */
 static inline tgblas_call *tgblas_copy(tgblas_call *call, int64_t n, tgblas_in x, int64_t incx,
                                        tgblas_out y, int64_t incy) {
-    TGBLAS_WITH_SIZES(call, n, incx, incy);
+    TGBLAS_RECORD_SIZES(call, n, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, x, y), NULL, NULL))
         call->status = TGBLAS_ALL(call, copy_64, n, x, incx, y, incy);
     return TGBLAS_REPORTED(call, n, incx, incy);
@@ -107,7 +107,7 @@ static inline tgblas_call *tgblas_copy(tgblas_call *call, int64_t n, tgblas_in x
 
 static inline tgblas_call *tgblas_swap(tgblas_call *call, int64_t n, tgblas_out x, int64_t incx,
                                        tgblas_out y, int64_t incy) {
-    TGBLAS_WITH_SIZES(call, n, incx, incy);
+    TGBLAS_RECORD_SIZES(call, n, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, x, y), NULL, NULL))
         call->status = TGBLAS_ALL(call, swap_64, n, x, incx, y, incy);
     return TGBLAS_REPORTED(call, n, incx, incy);
@@ -123,7 +123,7 @@ static inline bool tgblas_is_real_on_complex(const tgblas_call *call, const tgbl
 /* x *= alpha. A real alpha picks Csscal or Zdscal. */
 TGBLAS_INLINED tgblas_call *tgblas_scal(tgblas_call *call, int64_t n, tgblas_scalar alpha,
                                         tgblas_out x, int64_t incx) {
-    TGBLAS_WITH_SIZES(call, n, incx);
+    TGBLAS_RECORD_SIZES(call, n, incx);
     if (tgblas_begin(TGBLAS_USING(call, x), &alpha, NULL))
         call->status =
             tgblas_is_real_on_complex(call, &alpha)
@@ -142,7 +142,7 @@ TGBLAS_INLINED tgblas_call *tgblas_scal(tgblas_call *call, int64_t n, tgblas_sca
 TGBLAS_INLINED tgblas_call *tgblas_rot(tgblas_call *call, int64_t n, tgblas_out x, int64_t incx,
                                        tgblas_out y, int64_t incy, tgblas_scalar c,
                                        tgblas_scalar s) {
-    TGBLAS_WITH_SIZES(call, n, incx, incy);
+    TGBLAS_RECORD_SIZES(call, n, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, x, y), &c, &s))
         call->status = tgblas_is_real_on_complex(call, &s)
                            ? TGBLAS_BY_PRECISION(call, cublasC, srot_64, cublasZ, drot_64, n, x,
@@ -175,9 +175,9 @@ static inline tgblas_call *tgblas_rotg(tgblas_call *call, tgblas_scalar a, tgbla
 /* The modified rotation, and its construction. */
 static inline tgblas_call *tgblas_rotm(tgblas_call *call, int64_t n, tgblas_out x, int64_t incx,
                                        tgblas_out y, int64_t incy, tgblas_in param) {
-    TGBLAS_WITH_SIZES(call, n, incx, incy);
+    TGBLAS_RECORD_SIZES(call, n, incx, incy);
     cublasPointerMode_t mode = CUBLAS_POINTER_MODE_HOST;
-    if (tgblas_tells_graph(call) && TGBLAS_ADDRESS(param) &&
+    if (tgblas_is_recorded_user_call(call) && TGBLAS_ADDRESS(param) &&
         !cublasGetPointerMode(call->handle, &mode))
         for (int32_t i = 0; i < 5; i++)
             tgblas_list_scalar(call, tgblas_at(call->type, param, i), call->type,

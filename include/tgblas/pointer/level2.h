@@ -15,7 +15,7 @@ static inline tgblas_call *tgblas_gemv(tgblas_call *call, cublasOperation_t tran
                                        int64_t n, tgblas_scalar alpha, tgblas_in A, int64_t lda,
                                        tgblas_in x, int64_t incx, tgblas_scalar beta, tgblas_out y,
                                        int64_t incy) {
-    TGBLAS_WITH_SIZES(call, trans, m, n, lda, incx, incy);
+    TGBLAS_RECORD_SIZES(call, trans, m, n, lda, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta))
         call->status =
             TGBLAS_ALL(call, gemv_64, trans, m, n, alpha.at, A, lda, x, incx, beta.at, y, incy);
@@ -32,7 +32,7 @@ static inline tgblas_call *tgblas_gbmv(tgblas_call *call, cublasOperation_t tran
                                        int64_t n, int64_t kl, int64_t ku, tgblas_scalar alpha,
                                        tgblas_in A, int64_t lda, tgblas_in x, int64_t incx,
                                        tgblas_scalar beta, tgblas_out y, int64_t incy) {
-    TGBLAS_WITH_SIZES(call, trans, m, n, kl, ku, lda, incx, incy);
+    TGBLAS_RECORD_SIZES(call, trans, m, n, kl, ku, lda, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta))
         call->status = TGBLAS_ALL(call, gbmv_64, trans, m, n, kl, ku, alpha.at, A, lda, x, incx,
                                   beta.at, y, incy);
@@ -48,7 +48,7 @@ static inline tgblas_call *tgblas_symv(tgblas_call *call, bool hermitian, cublas
                                        int64_t n, tgblas_scalar alpha, tgblas_in A, int64_t lda,
                                        tgblas_in x, int64_t incx, tgblas_scalar beta, tgblas_out y,
                                        int64_t incy) {
-    TGBLAS_WITH_SIZES(call, uplo, n, lda, incx, incy);
+    TGBLAS_RECORD_SIZES(call, uplo, n, lda, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta))
         call->status = TGBLAS_OR_COMPLEX(call, hermitian, symv_64, hemv_64, uplo, n, alpha.at, A,
                                          lda, x, incx, beta.at, y, incy);
@@ -67,7 +67,7 @@ static inline tgblas_call *tgblas_hbmv(tgblas_call *call, cublasFillMode_t uplo,
                                        int64_t k, tgblas_scalar alpha, tgblas_in A, int64_t lda,
                                        tgblas_in x, int64_t incx, tgblas_scalar beta, tgblas_out y,
                                        int64_t incy) {
-    TGBLAS_WITH_SIZES(call, uplo, n, k, lda, incx, incy);
+    TGBLAS_RECORD_SIZES(call, uplo, n, k, lda, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta))
         call->status = TGBLAS_SD_OR_CZ(call, sbmv_64, hbmv_64, uplo, n, k, alpha.at, A, lda, x,
                                        incx, beta.at, y, incy);
@@ -85,7 +85,7 @@ static inline tgblas_call *tgblas_hbmv(tgblas_call *call, cublasFillMode_t uplo,
 static inline tgblas_call *tgblas_hpmv(tgblas_call *call, cublasFillMode_t uplo, int64_t n,
                                        tgblas_scalar alpha, tgblas_in AP, tgblas_in x, int64_t incx,
                                        tgblas_scalar beta, tgblas_out y, int64_t incy) {
-    TGBLAS_WITH_SIZES(call, uplo, n, incx, incy);
+    TGBLAS_RECORD_SIZES(call, uplo, n, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, AP, x, y), &alpha, &beta))
         call->status = TGBLAS_SD_OR_CZ(call, spmv_64, hpmv_64, uplo, n, alpha.at, AP, x, incx,
                                        beta.at, y, incy);
@@ -104,7 +104,7 @@ static inline tgblas_call *tgblas_hpmv(tgblas_call *call, cublasFillMode_t uplo,
 static inline tgblas_call *tgblas_trmv(tgblas_call *call, bool solve, cublasFillMode_t uplo,
                                        cublasOperation_t trans, cublasDiagType_t diag, int64_t n,
                                        tgblas_in A, int64_t lda, tgblas_out x, int64_t incx) {
-    TGBLAS_WITH_SIZES(call, uplo, trans, diag, n, lda, incx);
+    TGBLAS_RECORD_SIZES(call, uplo, trans, diag, n, lda, incx);
     if (tgblas_begin(TGBLAS_USING(call, A, x), NULL, NULL))
         call->status =
             TGBLAS_EITHER(call, solve, trmv_64, trsv_64, uplo, trans, diag, n, A, lda, x, incx);
@@ -122,7 +122,7 @@ static inline tgblas_call *tgblas_tbmv(tgblas_call *call, bool solve, cublasFill
                                        cublasOperation_t trans, cublasDiagType_t diag, int64_t n,
                                        int64_t k, tgblas_in A, int64_t lda, tgblas_out x,
                                        int64_t incx) {
-    TGBLAS_WITH_SIZES(call, uplo, trans, diag, n, k, lda, incx);
+    TGBLAS_RECORD_SIZES(call, uplo, trans, diag, n, k, lda, incx);
     if (tgblas_begin(TGBLAS_USING(call, A, x), NULL, NULL))
         call->status =
             TGBLAS_EITHER(call, solve, tbmv_64, tbsv_64, uplo, trans, diag, n, k, A, lda, x, incx);
@@ -139,7 +139,7 @@ static inline tgblas_call *tgblas_tbmv(tgblas_call *call, bool solve, cublasFill
 static inline tgblas_call *tgblas_tpmv(tgblas_call *call, bool solve, cublasFillMode_t uplo,
                                        cublasOperation_t trans, cublasDiagType_t diag, int64_t n,
                                        tgblas_in AP, tgblas_out x, int64_t incx) {
-    TGBLAS_WITH_SIZES(call, uplo, trans, diag, n, incx);
+    TGBLAS_RECORD_SIZES(call, uplo, trans, diag, n, incx);
     if (tgblas_begin(TGBLAS_USING(call, AP, x), NULL, NULL))
         call->status =
             TGBLAS_EITHER(call, solve, tpmv_64, tpsv_64, uplo, trans, diag, n, AP, x, incx);
@@ -161,7 +161,7 @@ static inline tgblas_call *tgblas_tpmv(tgblas_call *call, bool solve, cublasFill
 static inline tgblas_call *tgblas_ger(tgblas_call *call, bool conjugate, int64_t m, int64_t n,
                                       tgblas_scalar alpha, tgblas_in x, int64_t incx, tgblas_in y,
                                       int64_t incy, tgblas_out A, int64_t lda) {
-    TGBLAS_WITH_SIZES(call, m, n, incx, incy, lda);
+    TGBLAS_RECORD_SIZES(call, m, n, incx, incy, lda);
     if (tgblas_begin(TGBLAS_USING(call, x, y, A), &alpha, NULL))
         call->status =
             conjugate
@@ -183,7 +183,7 @@ static inline tgblas_call *tgblas_ger(tgblas_call *call, bool conjugate, int64_t
 static inline tgblas_call *tgblas_syr(tgblas_call *call, bool hermitian, cublasFillMode_t uplo,
                                       int64_t n, tgblas_scalar alpha, tgblas_in x, int64_t incx,
                                       tgblas_out A, int64_t lda) {
-    TGBLAS_WITH_SIZES(call, uplo, n, incx, lda);
+    TGBLAS_RECORD_SIZES(call, uplo, n, incx, lda);
     if (tgblas_begin(TGBLAS_USING(call, x, A), &alpha, NULL))
         call->status =
             TGBLAS_OR_COMPLEX(call, hermitian, syr_64, her_64, uplo, n, alpha.at, x, incx, A, lda);
@@ -201,7 +201,7 @@ static inline tgblas_call *tgblas_syr(tgblas_call *call, bool hermitian, cublasF
 static inline tgblas_call *tgblas_hpr(tgblas_call *call, cublasFillMode_t uplo, int64_t n,
                                       tgblas_scalar alpha, tgblas_in x, int64_t incx,
                                       tgblas_out AP) {
-    TGBLAS_WITH_SIZES(call, uplo, n, incx);
+    TGBLAS_RECORD_SIZES(call, uplo, n, incx);
     if (tgblas_begin(TGBLAS_USING(call, x, AP), &alpha, NULL))
         call->status = TGBLAS_SD_OR_CZ(call, spr_64, hpr_64, uplo, n, alpha.at, x, incx, AP);
     return TGBLAS_REPORTED(call, n, incx);
@@ -219,7 +219,7 @@ static inline tgblas_call *tgblas_hpr(tgblas_call *call, cublasFillMode_t uplo, 
 static inline tgblas_call *tgblas_syr2(tgblas_call *call, bool hermitian, cublasFillMode_t uplo,
                                        int64_t n, tgblas_scalar alpha, tgblas_in x, int64_t incx,
                                        tgblas_in y, int64_t incy, tgblas_out A, int64_t lda) {
-    TGBLAS_WITH_SIZES(call, uplo, n, incx, incy, lda);
+    TGBLAS_RECORD_SIZES(call, uplo, n, incx, incy, lda);
     if (tgblas_begin(TGBLAS_USING(call, x, y, A), &alpha, NULL))
         call->status = TGBLAS_OR_COMPLEX(call, hermitian, syr2_64, her2_64, uplo, n, alpha.at, x,
                                          incx, y, incy, A, lda);
@@ -236,7 +236,7 @@ static inline tgblas_call *tgblas_syr2(tgblas_call *call, bool hermitian, cublas
 static inline tgblas_call *tgblas_hpr2(tgblas_call *call, cublasFillMode_t uplo, int64_t n,
                                        tgblas_scalar alpha, tgblas_in x, int64_t incx, tgblas_in y,
                                        int64_t incy, tgblas_out AP) {
-    TGBLAS_WITH_SIZES(call, uplo, n, incx, incy);
+    TGBLAS_RECORD_SIZES(call, uplo, n, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, x, y, AP), &alpha, NULL))
         call->status =
             TGBLAS_SD_OR_CZ(call, spr2_64, hpr2_64, uplo, n, alpha.at, x, incx, y, incy, AP);

@@ -17,7 +17,7 @@ static inline tgblas_call *tgblas_gemm(tgblas_call *call, cublasOperation_t tran
                                        cublasOperation_t transb, int64_t m, int64_t n, int64_t k,
                                        tgblas_scalar alpha, tgblas_in A, int64_t lda, tgblas_in B,
                                        int64_t ldb, tgblas_scalar beta, tgblas_out C, int64_t ldc) {
-    TGBLAS_WITH_SIZES(call, transa, transb, m, n, k, lda, ldb, ldc);
+    TGBLAS_RECORD_SIZES(call, transa, transb, m, n, k, lda, ldb, ldc);
     if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, &beta))
         call->status = TGBLAS_ALL(call, gemm_64, transa, transb, m, n, k, alpha.at, A, lda, B, ldb,
                                   beta.at, C, ldc);
@@ -34,7 +34,7 @@ static inline tgblas_call *tgblas_gemm3m(tgblas_call *call, cublasOperation_t tr
                                          tgblas_scalar alpha, tgblas_in A, int64_t lda, tgblas_in B,
                                          int64_t ldb, tgblas_scalar beta, tgblas_out C,
                                          int64_t ldc) {
-    TGBLAS_WITH_SIZES(call, transa, transb, m, n, k, lda, ldb, ldc);
+    TGBLAS_RECORD_SIZES(call, transa, transb, m, n, k, lda, ldb, ldc);
     if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, &beta))
         call->status = TGBLAS_COMPLEX(call, gemm3m_64, transa, transb, m, n, k, alpha.at, A, lda, B,
                                       ldb, beta.at, C, ldc);
@@ -50,7 +50,7 @@ static inline tgblas_call *tgblas_symm(tgblas_call *call, bool hermitian, cublas
                                        cublasFillMode_t uplo, int64_t m, int64_t n,
                                        tgblas_scalar alpha, tgblas_in A, int64_t lda, tgblas_in B,
                                        int64_t ldb, tgblas_scalar beta, tgblas_out C, int64_t ldc) {
-    TGBLAS_WITH_SIZES(call, side, uplo, m, n, lda, ldb, ldc);
+    TGBLAS_RECORD_SIZES(call, side, uplo, m, n, lda, ldb, ldc);
     if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, &beta))
         call->status = TGBLAS_OR_COMPLEX(call, hermitian, symm_64, hemm_64, side, uplo, m, n,
                                          alpha.at, A, lda, B, ldb, beta.at, C, ldc);
@@ -70,7 +70,7 @@ static inline tgblas_call *tgblas_syrk(tgblas_call *call, bool hermitian, cublas
                                        cublasOperation_t trans, int64_t n, int64_t k,
                                        tgblas_scalar alpha, tgblas_in A, int64_t lda,
                                        tgblas_scalar beta, tgblas_out C, int64_t ldc) {
-    TGBLAS_WITH_SIZES(call, uplo, trans, n, k, lda, ldc);
+    TGBLAS_RECORD_SIZES(call, uplo, trans, n, k, lda, ldc);
     if (tgblas_begin(TGBLAS_USING(call, A, C), &alpha, &beta))
         call->status = TGBLAS_OR_COMPLEX(call, hermitian, syrk_64, herk_64, uplo, trans, n, k,
                                          alpha.at, A, lda, beta.at, C, ldc);
@@ -93,7 +93,7 @@ static inline tgblas_call *tgblas_syr2k(tgblas_call *call, bool hermitian, cubla
                                         tgblas_scalar alpha, tgblas_in A, int64_t lda, tgblas_in B,
                                         int64_t ldb, tgblas_scalar beta, tgblas_out C,
                                         int64_t ldc) {
-    TGBLAS_WITH_SIZES(call, uplo, trans, n, k, lda, ldb, ldc);
+    TGBLAS_RECORD_SIZES(call, uplo, trans, n, k, lda, ldb, ldc);
     if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, &beta))
         call->status = TGBLAS_OR_COMPLEX(call, hermitian, syr2k_64, her2k_64, uplo, trans, n, k,
                                          alpha.at, A, lda, B, ldb, beta.at, C, ldc);
@@ -116,7 +116,7 @@ static inline tgblas_call *tgblas_syrkx(tgblas_call *call, bool hermitian, cubla
                                         tgblas_scalar alpha, tgblas_in A, int64_t lda, tgblas_in B,
                                         int64_t ldb, tgblas_scalar beta, tgblas_out C,
                                         int64_t ldc) {
-    TGBLAS_WITH_SIZES(call, uplo, trans, n, k, lda, ldb, ldc);
+    TGBLAS_RECORD_SIZES(call, uplo, trans, n, k, lda, ldb, ldc);
     if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, &beta))
         call->status = TGBLAS_OR_COMPLEX(call, hermitian, syrkx_64, herkx_64, uplo, trans, n, k,
                                          alpha.at, A, lda, B, ldb, beta.at, C, ldc);
@@ -139,7 +139,7 @@ static inline tgblas_call *tgblas_trmm(tgblas_call *call, cublasSideMode_t side,
                                        cublasDiagType_t diag, int64_t m, int64_t n,
                                        tgblas_scalar alpha, tgblas_in A, int64_t lda, tgblas_in B,
                                        int64_t ldb, tgblas_out C, int64_t ldc) {
-    TGBLAS_WITH_SIZES(call, side, uplo, trans, diag, m, n, lda, ldb, ldc);
+    TGBLAS_RECORD_SIZES(call, side, uplo, trans, diag, m, n, lda, ldb, ldc);
     if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, NULL))
         call->status = TGBLAS_ALL(call, trmm_64, side, uplo, trans, diag, m, n, alpha.at, A, lda, B,
                                   ldb, C, ldc);
@@ -157,7 +157,7 @@ static inline tgblas_call *tgblas_trsm(tgblas_call *call, cublasSideMode_t side,
                                        cublasDiagType_t diag, int64_t m, int64_t n,
                                        tgblas_scalar alpha, tgblas_in A, int64_t lda, tgblas_out B,
                                        int64_t ldb) {
-    TGBLAS_WITH_SIZES(call, side, uplo, trans, diag, m, n, lda, ldb);
+    TGBLAS_RECORD_SIZES(call, side, uplo, trans, diag, m, n, lda, ldb);
     if (tgblas_begin(TGBLAS_USING(call, A, B), &alpha, NULL))
         call->status =
             TGBLAS_ALL(call, trsm_64, side, uplo, trans, diag, m, n, alpha.at, A, lda, B, ldb);

@@ -1,6 +1,6 @@
 /* What every routine of the pointer layer is made of. Its plain function has four steps:
  *
- *     TGBLAS_WITH_SIZES(call, trans, m, n, lda, incx, incy);   for a graph that is being recorded
+ *     TGBLAS_RECORD_SIZES(call, trans, m, n, lda, incx, incy);   for a graph that is being recorded
  *     if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta))
  *                                                              the device and the pointer mode
  *         call->status = TGBLAS_ALL(call, gemv_64, ...);       the entry point for the type
@@ -38,7 +38,7 @@ TGBLAS_COLD void tgblas_switch_pointer_mode(tgblas_call *call, cublasPointerMode
 
 /* Whether this is the user's own call, inside a graph's steps. A checked call has told the graph of
  * its operands already. */
-static inline bool tgblas_tells_graph(tgblas_call *call) {
+static inline bool tgblas_is_recorded_user_call(tgblas_call *call) {
     tgblas_enter(call);
     return tgblas_is_in_steps(call) && call->lists_sizes;
 }
@@ -46,7 +46,7 @@ static inline bool tgblas_tells_graph(tgblas_call *call) {
 TGBLAS_COLD void tgblas_list_pointers(tgblas_call *call, uintptr_t a, uintptr_t b, uintptr_t c,
                                       uintptr_t d) {
     const uintptr_t all[] = {a, b, c, d};
-    tgblas_fix_argument(call, "a pointer", all, sizeof all);
+    tgblas_record_argument(call, "a pointer", all, sizeof all);
     for (int32_t i = 0; i < TGBLAS_COUNT_OF(all); i++)
         if (all[i]) tgblas_using_block(call, tgblas_block_at(call->ctx, all[i]));
 }
@@ -55,14 +55,16 @@ TGBLAS_COLD void tgblas_list_pointers(tgblas_call *call, uintptr_t a, uintptr_t 
 #define TGBLAS_ADDRESS(p) ((uintptr_t)(const void *)(p))
 #define TGBLAS_USING(call, ...) TGBLAS_USING_FOUR(call, __VA_ARGS__, NULL, NULL, NULL, ~)
 #define TGBLAS_USING_FOUR(call, a, b, c, d, ...)                                                   \
-    (tgblas_tells_graph(call) ? (tgblas_list_pointers(call, TGBLAS_ADDRESS(a), TGBLAS_ADDRESS(b),  \
-                                                      TGBLAS_ADDRESS(c), TGBLAS_ADDRESS(d)),       \
-                                 (call))                                                           \
-                              : (call))
+    (tgblas_is_recorded_user_call(call)                                                            \
+         ? (tgblas_list_pointers(call, TGBLAS_ADDRESS(a), TGBLAS_ADDRESS(b), TGBLAS_ADDRESS(c),    \
+                                 TGBLAS_ADDRESS(d)),                                               \
+            (call))                                                                                \
+         : (call))
 
 /* Tells a graph of the call's sizes, strides and flags. */
-#define TGBLAS_WITH_SIZES(call, ...)                                                               \
-    TGBLAS_FIX_INTEGERS_IF(tgblas_tells_graph(call), call, "a size or a flag", __VA_ARGS__)
+#define TGBLAS_RECORD_SIZES(call, ...)                                                             \
+    TGBLAS_RECORD_INTEGERS_IF(tgblas_is_recorded_user_call(call), call, "a size or a flag",        \
+                              __VA_ARGS__)
 
 /* A graph keeps the value of a scalar on the host, and the address of one on the device. */
 TGBLAS_COLD void tgblas_list_scalar(tgblas_call *call, const void *at, tgblas_type type,
@@ -70,7 +72,7 @@ TGBLAS_COLD void tgblas_list_scalar(tgblas_call *call, const void *at, tgblas_ty
     if (!is_on_host)
         tgblas_list_pointers(call, (uintptr_t)at, 0, 0, 0);
     else if (at)
-        tgblas_fix_argument(call, "a scalar", at, (size_t)tgblas_size_of(type));
+        tgblas_record_argument(call, "a scalar", at, (size_t)tgblas_size_of(type));
 }
 
 /* The type that cuBLAS reads at scalar->at. */
@@ -96,7 +98,7 @@ TGBLAS_INLINED bool tgblas_begin(tgblas_call *call, tgblas_scalar *a, tgblas_sca
     if (call->status) return false;
     if (needs_host) tgblas_ready_on_host(a, call->type);
     if (needs_host && b) tgblas_ready_on_host(b, call->type);
-    if (tgblas_tells_graph(call)) {
+    if (tgblas_is_recorded_user_call(call)) {
         tgblas_list_scalar(call, a->at, tgblas_type_at(a, call->type), needs_host);
         if (b) tgblas_list_scalar(call, b->at, tgblas_type_at(b, call->type), needs_host);
     }

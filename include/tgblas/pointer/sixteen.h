@@ -7,8 +7,8 @@
 static inline tgblas_call *tgblas_products_16(tgblas_call *call, const tgblas_gemm_args *g,
                                               tgblas_scalar alpha, tgblas_scalar beta) {
     const int64_t m = g->m, n = g->n, k = g->k, lda = g->a.ld, ldb = g->b.ld, ldc = g->c.ld;
-    TGBLAS_WITH_SIZES(call, g->transa, g->transb, m, n, k, lda, ldb, ldc, g->a.stride, g->b.stride,
-                      g->c.stride, g->count);
+    TGBLAS_RECORD_SIZES(call, g->transa, g->transb, m, n, k, lda, ldb, ldc, g->a.stride,
+                        g->b.stride, g->c.stride, g->count);
     if (tgblas_begin(TGBLAS_USING(call, g->a.data, g->b.data, g->c.data), &alpha, &beta))
         call->status = tgblas_entry_gemm_16(call->type, call->handle, g, alpha.at, beta.at);
     return TGBLAS_REPORTED(call, m, n, k, lda, ldb, ldc);
@@ -58,7 +58,7 @@ static inline tgblas_call *tgblas_gemv_16(tgblas_call *call, cublasOperation_t t
                                           int64_t n, tgblas_scalar alpha, tgblas_in A, int64_t lda,
                                           tgblas_in x, int64_t incx, tgblas_scalar beta,
                                           tgblas_out y, int64_t incy) {
-    TGBLAS_WITH_SIZES(call, trans, m, n, lda, incx, incy);
+    TGBLAS_RECORD_SIZES(call, trans, m, n, lda, incx, incy);
     if (m < 0 || n < 0 || lda < tgblas_max(m, 1) ||
         (trans != CUBLAS_OP_N && trans != CUBLAS_OP_T && trans != CUBLAS_OP_C))
         tgblas_decline(call, CUBLAS_STATUS_INVALID_VALUE,

@@ -12,15 +12,15 @@
 #include "../steps/steps.h"
 
 /* A graph fixes the text, the names and the numbers. The checks tell it of arrays and views. */
-TGBLAS_COLD void tgblas_fix_formula(tgblas_call *call, const tgblas_formula *formula,
-                                    const tgblas_bindings *b) {
-    tgblas_fix_argument(call, "the formula", formula->text, strlen(formula->text));
+TGBLAS_COLD void tgblas_record_formula(tgblas_call *call, const tgblas_formula *formula,
+                                       const tgblas_bindings *b) {
+    tgblas_record_argument(call, "the formula", formula->text, strlen(formula->text));
     for (int32_t i = 0; i < b->count; i++) {
         const char *name = formula->names[i];
-        tgblas_fix_argument(call, name, name, strlen(name));
+        tgblas_record_argument(call, name, name, strlen(name));
         if (!(b->given[i].kind & TGBLAS_NUMBER)) continue;
-        TGBLAS_FIX_INTEGERS(call, name, b->given[i].kind, (int64_t)b->given[i].bits);
-        tgblas_fix_argument(call, name, &b->given[i].number, sizeof b->given[i].number);
+        TGBLAS_RECORD_INTEGERS(call, name, b->given[i].kind, (int64_t)b->given[i].bits);
+        tgblas_record_argument(call, name, &b->given[i].number, sizeof b->given[i].number);
     }
 }
 
@@ -41,7 +41,7 @@ TGBLAS_API(cublasStatus_t, tgblas_eval, tgblas_caller caller, const char *text,
     if (!text) TGBLAS_REFUSE(&run.call, "the formula is NULL");
     run.formula = tgblas_formula_for(&run.call, b);
     if (TGBLAS_REPLAY_CALLS_STEPS && run.formula && tgblas_is_in_steps(&run.call))
-        tgblas_fix_formula(&run.call, run.formula, b);
+        tgblas_record_formula(&run.call, run.formula, b);
     if (run.formula) tgblas_run_formula(&run);
     return tgblas_end(&run.call);
 }

@@ -69,7 +69,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_linear, tgblas_caller caller, tgblas_ref A
     tgblas_call call;
     tgblas_start_matrix_product(&call, caller, "blas_mat_linear", &A, &B, &C);
     tgblas_input(&call, "bias", &bias, TGBLAS_OPTIONAL);
-    TGBLAS_FIX_INTEGERS(&call, "activation", activation);
+    TGBLAS_RECORD_INTEGERS(&call, "activation", activation);
     const bool has_bias = bias.rows && bias.cols;
     if (has_bias && !(bias.rows == 1 && bias.cols == C.cols) &&
         !(bias.rows == C.rows && bias.cols == 1))
@@ -77,9 +77,9 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_linear, tgblas_caller caller, tgblas_ref A
                       "C is " TGBLAS_SHAPE_IS ", so bias must be the row 1x%" PRId64
                       " or the column %" PRId64 "x1, but it is " TGBLAS_SHAPE_IS,
                       C.rows, C.cols, C.cols, C.rows, bias.rows, bias.cols);
-    if (bias.marks & TGBLAS_ONE_SIZE && has_bias && C.rows == C.cols && C.rows > 1)
+    if (bias.marks & TGBLAS_IS_1D && has_bias && C.rows == C.cols && C.rows > 1)
         TGBLAS_REFUSE(&call,
-                      "C is " TGBLAS_SHAPE_IS ", so bias, which has the one size %" PRId64
+                      "C is " TGBLAS_SHAPE_IS ", so bias, a 1-D array of size %" PRId64
                       ", could go onto each row or each column: pass blas_transposed(bias) for "
                       "each row, or size it %" PRId64 ", 1 for each column",
                       C.rows, C.cols, bias.rows, bias.rows);

@@ -109,7 +109,7 @@ TGBLAS_OUTLINED void tgblas_bind(tgblas_bindings *b) {
         tgblas_profile *profile = &b->profiles[i];
         profile->kind = kind & ~(TGBLAS_ARRAY | TGBLAS_CONST);
         profile->marks =
-            v->marks & (TGBLAS_CONJUGATED | TGBLAS_TRIANGLE | TGBLAS_ONE_SIZE | TGBLAS_NO_SIZE);
+            v->marks & (TGBLAS_CONJUGATED | TGBLAS_TRIANGLE | TGBLAS_IS_1D | TGBLAS_NO_SIZE);
         profile->sizes.of[0] = tgblas_class_of(b, v->rows);
         profile->sizes.of[1] = tgblas_class_of(b, v->cols);
         profile->sizes.of[2] = tgblas_class_of(b, v->count);

@@ -94,13 +94,13 @@ TGBLAS_COLD void tgblas_check_flattening(tgblas_call *call, const char *name,
             name, by_rows ? "rows" : "columns", by_rows ? "columns" : "rows");
 }
 
-TGBLAS_OUTLINED void tgblas_tell_graph_of(tgblas_call *call, const char *name, const tgblas_view *v,
-                                          int32_t role) {
+TGBLAS_OUTLINED void tgblas_record_view(tgblas_call *call, const char *name, const tgblas_view *v,
+                                        int32_t role) {
     if (v->marks & TGBLAS_NO_SIZE && !(role & TGBLAS_OPTIONAL)) tgblas_using_unsized_array(call);
-    TGBLAS_FIX_INTEGERS(call, name, tgblas_as_integer(v->data), v->rows, v->cols, v->count,
-                        v->row_step, v->col_step, v->item_step, v->type,
-                        v->marks & ~(TGBLAS_READ_ONLY | TGBLAS_ONE_SIZE | TGBLAS_NO_SIZE),
-                        v->tgblas_below, v->tgblas_above);
+    TGBLAS_RECORD_INTEGERS(call, name, tgblas_as_integer(v->data), v->rows, v->cols, v->count,
+                           v->row_step, v->col_step, v->item_step, v->type,
+                           v->marks & ~(TGBLAS_READ_ONLY | TGBLAS_IS_1D | TGBLAS_NO_SIZE),
+                           v->tgblas_below, v->tgblas_above);
 }
 
 /* Returns the extent, which an output keeps. */
@@ -113,7 +113,7 @@ TGBLAS_OUTLINED tgblas_extent tgblas_input(tgblas_call *call, const char *name, 
     const tgblas_extent extent = tgblas_extent_of(held);
     tgblas_check_memory(call, name, held, extent, role & TGBLAS_HOST_MEMORY);
     if (v->marks & TGBLAS_FLATTENED) tgblas_check_flattening(call, name, v);
-    if (tgblas_is_in_steps(call)) tgblas_tell_graph_of(call, name, v, role);
+    if (tgblas_is_in_steps(call)) tgblas_record_view(call, name, v, role);
     tgblas_check_form(call, name, v, role);
     if (tgblas_output_count(call) && !(role & TGBLAS_UNBATCHED) && v->count != 1 &&
         v->count != call->count)
@@ -193,7 +193,7 @@ TGBLAS_OUTLINED void tgblas_device_scalar_input(tgblas_call *call, const char *n
 
 static inline void tgblas_scalar_input(tgblas_call *call, const char *name, tgblas_coefficient *c) {
     if (tgblas_is_on_host(&c->view))
-        tgblas_fix_argument(call, name, &c->value, sizeof c->value);
+        tgblas_record_argument(call, name, &c->value, sizeof c->value);
     else
         tgblas_device_scalar_input(call, name, &c->view);
 }
@@ -252,7 +252,7 @@ static inline void tgblas_need_same_length(tgblas_call *call, const char *name,
 #define TGBLAS_NEED_SAME_LENGTH(call, x, y) tgblas_need_same_length(call, #x, &(x), #y, &(y))
 
 static inline void tgblas_check_side_flag(tgblas_call *call, cublasSideMode_t side) {
-    TGBLAS_FIX_INTEGERS(call, "side", side);
+    TGBLAS_RECORD_INTEGERS(call, "side", side);
     if (side != CUBLAS_SIDE_LEFT && side != CUBLAS_SIDE_RIGHT)
         TGBLAS_REFUSE(call, "side is %d, but it must be CUBLAS_SIDE_LEFT or CUBLAS_SIDE_RIGHT",
                       (int)side);

@@ -262,7 +262,7 @@ static inline bool tgblas_keeps_every_element(const tgblas_view *v, tgblas_deriv
 TGBLAS_OUTLINED tgblas_view tgblas_derive(tgblas_ref from, tgblas_derivation how, int64_t a,
                                           int64_t b, int64_t c, int64_t d) {
     tgblas_view v = tgblas_view_of(from);
-    if (!tgblas_keeps_every_element(&v, how, a, b, c)) v.marks &= ~TGBLAS_ONE_SIZE;
+    if (!tgblas_keeps_every_element(&v, how, a, b, c)) v.marks &= ~TGBLAS_IS_1D;
     switch (how) {
     case TGBLAS_MARK: return tgblas_marked(v, (int32_t)a);
     case TGBLAS_BATCH_OF: return tgblas_batch(v, a, b);

@@ -19,8 +19,8 @@ enum {
     TGBLAS_ON_HOST = 32, /* a scalar by value, or a result by pointer */
     TGBLAS_BANDED = 64,
     TGBLAS_BAND_TRANSPOSED = 128, /* its storage has a column for each row */
-    TGBLAS_ONE_SIZE = 256, /* all of an array whose shape is just n: it may be meant as a row */
-    TGBLAS_NO_SIZE = 512,  /* all of an array that has no shape yet */
+    TGBLAS_IS_1D = 256,   /* all of an array whose shape is just n: it may be meant as a row */
+    TGBLAS_NO_SIZE = 512, /* all of an array that has no shape yet */
     TGBLAS_FLATTENED_BY_COLUMNS = 1024,
     TGBLAS_FLATTENED_BY_ROWS = 2048,
     TGBLAS_FLATTENED = TGBLAS_FLATTENED_BY_COLUMNS | TGBLAS_FLATTENED_BY_ROWS,
@@ -118,9 +118,9 @@ static inline tgblas_view tgblas_view_of_array(int32_t kind, const char *array) 
     void *data = NULL;
     int64_t rows = 0, cols = 0, count = 0;
     int32_t order = 0; /* the user assigns it, so it may be anything */
-    int8_t sizes = 0;
+    int8_t ndim = 0;
     tgblas_ticket memory;
-    memcpy(&sizes, array + offsetof(tgblas_array, tgblas_sizes), sizeof sizes);
+    memcpy(&ndim, array + offsetof(tgblas_array, tgblas_ndim), sizeof ndim);
     memcpy(&data, array + offsetof(tgblas_array, data), sizeof data);
     memcpy(&rows, array + offsetof(tgblas_array, rows), sizeof rows);
     memcpy(&cols, array + offsetof(tgblas_array, cols), sizeof cols);
@@ -144,7 +144,7 @@ static inline tgblas_view tgblas_view_of_array(int32_t kind, const char *array) 
                               NULL,
                               type,
                               !!(kind & TGBLAS_CONST) * TGBLAS_READ_ONLY |
-                                  (sizes == 1) * TGBLAS_ONE_SIZE | (sizes == 0) * TGBLAS_NO_SIZE,
+                                  (ndim == 1) * TGBLAS_IS_1D | (ndim == 0) * TGBLAS_NO_SIZE,
                               0,
                               0};
     return view;
