@@ -155,9 +155,10 @@ TEST(alpha_zero_and_beta_one_leave_a_hermitian_diagonal_and_any_other_update_mak
     check((update){HERK, 3, 2, 256, 0, 1, ONE_FOR_EACH, BY_COLUMNS, false});
 }
 
-/* On a GPU these go to cuBLAS, which reads the scalars on the device. */
-TEST(one_hermitian_update_returns_as_quickly_with_device_scalars) {
-    for (routine r = HER; r < ROUTINES; r += 2)
+/* On a GPU these go to cuBLAS, which reads alpha on the device. Its herk makes the diagonal real in
+ * that case, as the manual says. */
+TEST(a_rank_one_or_two_update_by_a_device_alpha_of_zero_leaves_the_diagonal) {
+    for (routine r = HER; r < SYRK; r += 2)
         check((update){r, 20, 2, 1, 0, 1, ON_DEVICE, BY_COLUMNS, true});
 }
 

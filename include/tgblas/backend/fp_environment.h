@@ -9,6 +9,13 @@
 
 #include <stdint.h>
 
+/* With CUDA the host computes only a formula's constants, so other calls save the time. */
+#ifdef TGBLAS_HOST
+#define TGBLAS_COMPUTES_ON_HOST 1
+#else
+#define TGBLAS_COMPUTES_ON_HOST 0
+#endif
+
 #if defined(__x86_64__) && !defined(__CUDA_ARCH__)
 
 /* MXCSR governs float and double. The x87 unit serves long double, which only the host back end and

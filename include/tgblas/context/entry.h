@@ -12,7 +12,7 @@ TGBLAS_OUTLINED void tgblas_leave_context(tgblas_call *call) {
     if (ctx->debug || call->returns_result) tgblas_settle(call);
     ctx->scratch.in_use = ctx->outputs.count = ctx->stand_ins.count = 0;
     tgblas_device_leave(&ctx->device, call->device_before);
-    tgblas_restore_fp_environment(&call->fp_before);
+    if (TGBLAS_COMPUTES_ON_HOST) tgblas_restore_fp_environment(&call->fp_before);
     tgblas_unlock(&ctx->mutex);
 }
 
@@ -20,7 +20,7 @@ TGBLAS_OUTLINED void tgblas_leave_context(tgblas_call *call) {
 TGBLAS_OUTLINED void tgblas_enter_context(tgblas_call *call) {
     blas_ctx *ctx = call->ctx;
     tgblas_lock(&ctx->mutex);
-    tgblas_use_default_fp_environment(&call->fp_before);
+    if (TGBLAS_COMPUTES_ON_HOST) tgblas_use_default_fp_environment(&call->fp_before);
     call->enter = NULL;
     call->will_wait = tgblas_will_wait;
     call->leave = tgblas_leave_context;

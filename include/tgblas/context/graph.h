@@ -110,7 +110,8 @@ static inline void tgblas_run_steps(void *argument) {
 #ifdef __cplusplus
     const tgblas_unwinding unwinding = {run};
 #endif
-    tgblas_restore_fp_environment(&run->call.fp_before); /* the steps are the user's code */
+    /* The steps are the user's code. */
+    if (TGBLAS_COMPUTES_ON_HOST) tgblas_restore_fp_environment(&run->call.fp_before);
     const cublasStatus_t returned = run->graph->steps(ctx, run->graph->user);
     const tgblas_failure inside = ctx->first;
     ctx->first = run->earlier;

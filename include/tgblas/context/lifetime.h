@@ -47,7 +47,7 @@ static inline blas_ctx *tgblas_create(const char *site, const int *id, const bla
     blas_ctx *ctx = (blas_ctx *)calloc(1, sizeof *ctx);
     if (!ctx) return NULL;
     tgblas_stamp(&ctx->header);
-    (void)pthread_mutex_init(&ctx->mutex.mutex, NULL);
+    tgblas_init_mutex(&ctx->mutex);
     blas_options options = {NULL, NULL, 0, BLAS_PRECISION_DEFAULT, NULL, false};
     if (given) options = *given;
     ctx->memory_limit = options.memory_limit;
@@ -94,7 +94,7 @@ static inline blas_ctx *blas_create_on(int device, const blas_options *options) 
 
 /* Frees the struct of a destroyed context, once no grid points to it. */
 static inline void tgblas_free_context(blas_ctx *ctx) {
-    (void)pthread_mutex_destroy(&ctx->mutex.mutex);
+    tgblas_destroy_mutex(&ctx->mutex);
     free(ctx);
 }
 

@@ -39,7 +39,7 @@ static inline cublasStatus_t tgblas_device_order_new_memory(tgblas_device *devic
 /* Notes a change of stream. It goes by CUDA's stream IDs, because a new stream may have the address
  * of a destroyed one, and cudaStreamPerThread is another stream in each thread. A captured stream
  * runs nothing, and asking for its ID would spoil the capture. */
-static inline void tgblas_track_stream(tgblas_device *device) {
+TGBLAS_OUTLINED void tgblas_track_stream(tgblas_device *device) {
     cudaStream_t stream = tgblas_device_stream(device);
     unsigned long long id = TGBLAS_HOME_STREAM;
     if (stream != device->home &&
@@ -89,8 +89,13 @@ static inline void *tgblas_device_enter(tgblas_device *device) {
         (void)device->driver.set_context(device->context);
         if (!was && device->is_implicit) was = device->context;
     }
-    device->stream = NULL;
-    if (device->handle) tgblas_track_stream(device);
+    device->stream = tgblas_users_stream(device->handle);
+    const bool stays_home =
+        device->stream == device->home && device->last_stream == TGBLAS_HOME_STREAM;
+    if (!stays_home && device->handle)
+        tgblas_track_stream(device);
+    else
+        device->has_work = true;
     return was;
 }
 

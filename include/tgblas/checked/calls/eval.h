@@ -39,10 +39,13 @@ TGBLAS_API(cublasStatus_t, tgblas_eval, tgblas_caller caller, const char *text,
     tgblas_bind(b);
     tgblas_start(&run.call, caller, "blas_eval", 0);
     if (!text) TGBLAS_REFUSE(&run.call, "the formula is NULL");
+    tgblas_fp_environment callers;
+    tgblas_use_default_fp_environment(&callers);
     run.formula = tgblas_formula_for(&run.call, b);
     if (TGBLAS_REPLAY_CALLS_STEPS && run.formula && tgblas_is_in_steps(&run.call))
         tgblas_record_formula(&run.call, run.formula, b);
     if (run.formula) tgblas_run_formula(&run);
+    tgblas_restore_fp_environment(&callers);
     return tgblas_end(&run.call);
 }
 

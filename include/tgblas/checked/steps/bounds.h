@@ -88,7 +88,7 @@ static inline void tgblas_check_memory(tgblas_call *call, const char *name, cons
                                        tgblas_extent extent, bool is_on_host) {
     if (!v->data && v->memory.owner != call->ctx) return; /* an empty array suits any context */
     tgblas_check_ticket(call, name, v->memory);
-    if (!tgblas_ok(call) || tgblas_is_empty(v)) return;
+    if (!tgblas_ok(call) || extent.begin == extent.end) return;
     if (!v->memory.owner && tgblas_known_end(v) && extent.end > tgblas_known_end(v))
         tgblas_refuse_overrun(
             call, name, v, "buffer",

@@ -300,17 +300,20 @@ TGBLAS_SOURCE(tgblas_reflection_source, {
         return sum;
     }
 
+    /* The end of `reflect` where tau times sum could overflow, though the result does not. Inlined,
+     * it slows the usual case by up to a seventh. */
+    __noinline__ void reflect_scaled(Matrix a, int m, int k, T tau, Matrix c, int top, T sum) {
+        sum = sum * (tau * R(0.0625));
+        _Pragma("unroll 1")
+        for (int i = top; i < m; i += PER_COLUMN)
+            c(i, 0) = less_product(c(i, 0) * R(0.0625), a(i, k), sum) * R(16);
+    }
+
     /* c -= tau v v^H c, where v is column k of a from the diagonal down. */
     void reflect(Matrix a, int m, int k, T tau, Matrix c) {
         const int top = k + lane() % PER_COLUMN;
         T sum = sum_over_column(partial_dot(a, m, k, c, top));
-        if (size_of(sum) > EDGE<R>) { /* tau sum may overflow, though the result does not */
-            sum = sum * (tau * R(0.0625));
-            _Pragma("unroll 1")
-            for (int i = top; i < m; i += PER_COLUMN)
-                c(i, 0) = less_product(c(i, 0) * R(0.0625), a(i, k), sum) * R(16);
-            return;
-        }
+        if (size_of(sum) > EDGE<R>) return reflect_scaled(a, m, k, tau, c, top, sum);
         sum = sum * tau;
         for (int from = top; from < m; from += STRIP * PER_COLUMN) {
             T part[STRIP] = {};

@@ -195,11 +195,21 @@ static inline tgblas_solver_shape tgblas_shape_for(const tgblas_solver_work *w) 
     return s;
 }
 
+/* For QR in global memory. Smaller blocks let a multiprocessor work on several matrices, which pays
+ * while there are many, and they fit its L1 cache together. */
+static inline int32_t tgblas_lanes_for_qr(const tgblas_solver_work *w) {
+    const int64_t bytes = w->m * w->n * tgblas_size_of(w->a.type);
+    return w->count < 2 * (int64_t)TGBLAS_MANY || bytes > 192 << 10 ? 1024
+           : bytes > 96 << 10                                       ? 512
+                                                                    : 256;
+}
+
 /* Small teams leave fewer lanes idle, but then fewer threads fit a multiprocessor to hide the
  * waits. On an H100 it is best for each lane to have a few hundred bytes of the tiles. */
 static inline int32_t tgblas_lanes_for(const tgblas_solver_work *w, tgblas_solver_shape s) {
     const int64_t size = tgblas_size_of(w->a.type), each = size == 4 ? 320 : size == 8 ? 384 : 600;
-    if (!s.m) return w->method == TGBLAS_BY_QR || w->tallest > 512 ? 1024 : 256;
+    if (!s.m)
+        return w->method == TGBLAS_BY_QR ? tgblas_lanes_for_qr(w) : w->tallest > 512 ? 1024 : 256;
     if (!s.exact) return s.m > 64 ? (int32_t)tgblas_min(s.m / 2, 256) : s.sides > 48 ? 64 : 32;
     const int64_t lanes = tgblas_ceiling(s.m * (s.n + s.sides) * size, each);
     return (int32_t)tgblas_min(tgblas_power_of_two_from(lanes), size == 4 ? 16 : 32);
