@@ -36,6 +36,17 @@ install_cublasmp() {
     rm -rf "$download"
 }
 
+# Sets `python_linters` to a folder with ruff and mypy, in versions that do not change under us.
+install_python_linters() {
+    python_linters=$cache/ruff-0.17.8-mypy-2.5.0
+    [[ ! -d $python_linters ]] || return 0
+    need python3-pip python3 -m pip --version
+    install_missing
+    rm -rf "$cache/download"
+    python3 -m pip install --quiet --target "$cache/download" ruff==0.17.8 mypy==2.5.0
+    mv "$cache/download" "$python_linters"
+}
+
 # Sets `oldest_headers` to a folder with the headers of CUDA 12.0.
 install_oldest_headers() {
     oldest_headers=$cache/cuda-12.0-include

@@ -87,8 +87,13 @@ class Point:
 
     def operands(self, device: str) -> list[Tensor]:
         whole, row, column = (self.rows, self.width), (self.width,), (self.rows, 1)
-        others = {"add": [whole], "add-row": [row], "add-col": [column], "cg": [whole] * 3}
-        others["layer-norm"] = [row, row]
+        others: dict[str, list[tuple[int, ...]]] = {
+            "add": [whole],
+            "add-row": [row],
+            "add-col": [column],
+            "cg": [whole] * 3,
+            "layer-norm": [row, row],
+        }
         torch.manual_seed(1)
         return [
             torch.randn(shape[::-1], device=device).T

@@ -82,7 +82,7 @@ def read(path: Path) -> list[Work]:
     for row in rows_in(path.read_text()):
         work = works.setdefault((row["call"], row["variant"], row["n"]), Work())
         if "rival" in row:
-            work.rivals[row.get("way", row["rival"])] = row
+            work.rivals[str(row.get("way", row["rival"]))] = row
         else:
             work.types[row["type"]] = row
     return list(works.values())
@@ -101,11 +101,11 @@ def duration(seconds: float) -> str:
 
 
 def ratio(row: Row) -> float:
-    return row["cublas"] / row["tgblas"]
+    return float(row["cublas"] / row["tgblas"])
 
 
 def share(row: Row) -> float:
-    return row["bytes"] / row["tgblas"] / row["limit"]
+    return float(row["bytes"] / row["tgblas"] / row["limit"])
 
 
 def ratio_bar(row: Row) -> float:

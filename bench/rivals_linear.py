@@ -36,7 +36,7 @@ def measure(torch: Any, row: Row) -> Iterator[Row]:
 
     sample = slice(None, None, max(1, (m - 1) // 43))
     expected = layer(*(each.cpu().double() for each in (x[sample], weights, bias)))
-    ways = {
+    ways: dict[str, Callable[[], torch.Tensor]] = {
         "fused": lambda: torch._addmm_activation(bias, x, transposed, use_gelu=True),
         "two kernels": lambda: layer(x, weights, bias),
     }

@@ -89,7 +89,7 @@ def work(jobs: list[Job], device: str, deadline: float, lock_path: str, parent: 
             operands = job.operands(device)
             wait_for(device)
             fcntl.flock(lock, fcntl.LOCK_UN)
-            form = torch.compile(
+            form: Callable[..., Any] = torch.compile(
                 job.forms()[0], backend=inductor_then_lock, fullgraph=True, dynamic=False
             )
             form(*operands)

@@ -329,10 +329,6 @@ TEST(large_matrices_are_solved_with_cusolver_and_without) {
               {BATCH(2048, 2048, 1, 1), 1, 1, 0});
 }
 
-static void fit(problem p) {
-    if (p.solver == LSTSQ) solve(p);
-}
-
 /* So many get smaller thread blocks, whose size depends on the bytes of a matrix. */
 TEST(many_matrices_too_large_for_shared_memory_are_fitted) {
     FOR_PLANS(fit, {BATCH(180, 70, 1, 513), KINDS, 1, 0});

@@ -159,7 +159,7 @@ TGBLAS_COLD int32_t tgblas_find_segments(tgblas_planner *p) {
         p->of[n].cost = (int32_t)tgblas_min(cost, TGBLAS_COSTLY);
         p->of[n].first_segment = INT32_MAX;
     }
-    uint8_t checkpoints[TGBLAS_MOST_NODES / TGBLAS_SEGMENT_DEPTH] = {0};
+    uint8_t checkpoints[(int32_t)TGBLAS_MOST_NODES / TGBLAS_SEGMENT_DEPTH] = {0};
     int64_t last = 0;
     for (int32_t n = p->count - 1; n > 0; n--) {
         tgblas_placing *of = &p->of[n];
