@@ -123,7 +123,7 @@ TEST(steps_that_swap_their_arrays_are_refused_on_the_host) {
     X(blas_axpy(ctx, 2, &one_or_two, x.data, 1, y.data, 1))                                        \
     X(blas_axpy(ctx, 2, 1, x.data + c, 1, y.data, 1))                                              \
     X(blas_gemv(ctx, c ? CUBLAS_OP_T : CUBLAS_OP_N, 2, 2, 1, x.data, 2, x.data, 1, 0, y.data, 1))  \
-    X(blas_rotm(ctx, 2, y.data, 1, y.data + 2, 1, ((const float[]){-1, 1, c, 0, 1})))              \
+    X(blas_rotm(ctx, 2, y.data, 1, y.data + 2, 1, rotation))                                       \
     X(c ? blas_zero(ctx, &o->x) : blas_zero(ctx, &o->y))
 
 typedef struct {
@@ -139,7 +139,7 @@ static cublasStatus_t changing_steps(blas_ctx *ctx, void *user) {
     const blas_view_float S = blas_block(x, 0, 0, 2, 2), T = blas_block(y, 0, 0, 2, 2),
                           a = blas_col(x, 0), b = blas_col(y, 0);
     const bool c = o->change;
-    const float one_or_two = c ? 1 : 2;
+    const float one_or_two = c ? 1 : 2, rotation[] = {-1, 1, c, 0, 1};
     int32_t line = 0;
 #define RUN_IF_CHOSEN(call)                                                                        \
     if (line++ == s->which) (void)(call);
