@@ -30,7 +30,7 @@ LABELS = {
     "syrk": "dsyrk {n}×{k}, {variant}",
     "upload": "upload {mib} MiB from malloc",
     "download": "download {mib} MiB to malloc",
-    "allocate": "resize and free {mib} MiB",
+    "allocate": "resize for overwrite and free, {mib} MiB",
     "replay": "{count} × (gemv {n} + axpy), replayed",
     "gemm": "{type} gemm {n}³",
     "linear": "{type} linear + GELU {m}×{n}×{k}",
