@@ -95,8 +95,8 @@ mpi_environment = {
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('tests')
-  # The adopt suite builds whole projects with git and CMake, so it runs only when it is named.
-  add_test_setup('usual', exclude_suites: 'adopt', is_default: true)
+  # The install suite builds whole projects with git and CMake, so it runs only when it is named.
+  add_test_setup('usual', exclude_suites: 'install', is_default: true)
 endif
 if get_option('examples').allowed()
   subdir('examples')

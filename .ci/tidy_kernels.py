@@ -14,7 +14,7 @@ from pathlib import Path
 from jobs import ROOT, run_all
 
 # CUDA's keywords and functions are those of the tests.
-FLAGS = ["-std=c++17", f"-I{ROOT}/tests/on_cpu"]
+FLAGS = ["-std=c++17", f"-I{ROOT}/tests/support/emulator"]
 TIDY = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy"]
 
 

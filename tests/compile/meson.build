@@ -29,3 +29,14 @@ if 'cuda' in backends
     test('every-kernel-compiles-sm_' + arch, kernels, args: [arch, threads], suite: 'cuda', timeout: 300)
   endforeach
 endif
+
+if 'host' in backends
+  test('symbol-prefix', find_program('symbol_prefix.sh'),
+    args: [cc.cmd_array(), '-I' + meson.project_source_root() / 'include'],
+    suite: 'host',
+  )
+endif
+
+subdir('cxx')
+subdir('extern')
+subdir('link_lines')

@@ -8,23 +8,23 @@ foreach name, _ : backends
   endif
 endforeach
 
-foreach v : untyped_variants
-  backend = v['backend']
+foreach backend, _ : backends
   if backend not in mpirun_on
     continue
   endif
-  needs = [mp_backends[backend], v['dependency']]
+  config = configurations[backend]
+  needs = [mp_backends[backend], config['flags'], config['library'], config['support']]
   typed = []
   # Small slices, so that small matrices are cut into columns and pieces of columns.
   foreach letter, slice : {'S': 200, 'D': 0, 'C': 2000, 'Z': 160}
     typed += static_library(f'mp-@backend@-@letter@', 'answers.c',
       c_args: [f'-DELEMENT_@letter@'] + (slice == 0 ? [] : [f'-DTGBLAS_SLICE_BYTES=@slice@']),
-      dependencies: [needs, compiled_once[backend]],
+      dependencies: needs,
     )
   endforeach
   exe = executable(f'mp-@backend@', 'world.c', 'failures.c',
     link_whole: typed,
-    dependencies: [needs, compiled_once[backend]],
+    dependencies: needs,
   )
 
   # Each process needs a GPU of its own.
@@ -39,7 +39,7 @@ foreach v : untyped_variants
   endforeach
 
   languages = {'c': [cc.cmd_array(), '-std=c11']}
-  if add_languages('cpp', native: false, required: false)
+  if has_cxx
     languages += {'cxx': [meson.get_compiler('cpp').cmd_array(), '-std=c++17']}
     exe = executable(f'mp-outside-@backend@', 'outside_mpi.cpp', dependencies: mp_backends[backend])
     test(f'mp-outside-@backend@', run['program'],

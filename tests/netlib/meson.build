@@ -41,7 +41,7 @@ foreach backend, backend_dep : backends
         args: [adapter, tester, deck],
         suite: backend,
         is_parallel: backend != 'cuda',  # processes that share a GPU wait for each other's turns
-        priority: backend != 'cuda' ? 0 : last,
+        priority: backend != 'cuda' ? 0 : -1,
         timeout: 300,
       )
     endforeach

@@ -1,2 +1,2 @@
-/* Compiled with TGBLAS_IMPLEMENTATION; see on_cpu/meson.build. */
+/* Compiled with TGBLAS_IMPLEMENTATION; see meson.build. */
 #include <tgblas.h>

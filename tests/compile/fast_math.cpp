@@ -1,0 +1,1 @@
+#include "fast_math.c" // NOLINT(bugprone-suspicious-include)

@@ -1,1 +1,0 @@
-#include "flags.c" // NOLINT(bugprone-suspicious-include)
