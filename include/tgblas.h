@@ -20,9 +20,9 @@
 #endif
 #endif
 
-#include "tgblas/ieee_begin.h"
+#include "tgblas/types/ieee_begin.h"
 
-#include "tgblas/checked/calls/eval.h"
+#include "tgblas/ops/formula/api.h"
 #include "tgblas/checked/calls/linear.h"
 #include "tgblas/checked/calls/matrix.h"
 #include "tgblas/checked/calls/print.h"
@@ -35,6 +35,6 @@
 #include "tgblas/checked/calls/update.h"
 #include "tgblas/checked/calls/vector.h"
 
-#include "tgblas/ieee_end.h"
+#include "tgblas/types/ieee_end.h"
 
 #endif

@@ -24,7 +24,7 @@
 #endif
 #endif
 
-#include "ieee_begin.h"
+#include "types/ieee_begin.h"
 
 #include "context/array.h"
 #include "context/graph.h"
@@ -38,6 +38,6 @@
 #include "pointer/level2.h"
 #include "pointer/level3.h"
 
-#include "ieee_end.h"
+#include "types/ieee_end.h"
 
 #endif

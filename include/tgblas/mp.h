@@ -29,11 +29,11 @@
 #include <cublasmp.h>
 #endif
 
-#include "ieee_begin.h"
+#include "types/ieee_begin.h"
 
 #include "mp/routines.h"
 #include "mp/transfer.h"
 
-#include "ieee_end.h"
+#include "types/ieee_end.h"
 
 #endif

@@ -57,7 +57,7 @@ static inline void counted_free(void *block) {
 #define realloc(block, bytes) (strikes("realloc") ? NULL : counted_realloc(block, bytes))
 #define free(block) counted_free(block)
 
-#include <tgblas/backend/backend.h>
+#include <tgblas/backend/device.h>
 #include <tgblas/backend/kernels.h>
 
 #undef TGBLAS_ENTRY

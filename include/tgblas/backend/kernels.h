@@ -2,11 +2,11 @@
 #ifndef TGBLAS_BACKEND_KERNELS_H
 #define TGBLAS_BACKEND_KERNELS_H
 
-#include "backend.h"
+#include "device.h"
 
 #ifdef TGBLAS_HOST
 #include "host/factor.h"
-#include "host/formula.h"
+#include "../ops/formula/host.h"
 #include "host/linear.h"
 #include "host/loops.h"
 #include "host/product_loops.h"
@@ -14,7 +14,7 @@
 #else
 #include "cuda/cusolver.h"
 #include "cuda/kernels/all.h"
-#include "cuda/linear.h"
+#include "../ops/linear/cuda.h"
 #endif
 
 #endif

@@ -8,8 +8,8 @@
 #ifndef TGBLAS_BACKEND_WORK_H
 #define TGBLAS_BACKEND_WORK_H
 
-#include "element.h"
-#include "products.h"
+#include "../types/element.h"
+#include "gemm_args.h"
 
 /* An operand. Element (i, j, k) is data[i * step[0] + j * step[1] + k * step[2]], or with no data,
  * `value`. A kernel's plan may set `form`, to say what the kernel can assume of this operand. */

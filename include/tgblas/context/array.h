@@ -7,8 +7,8 @@
 #ifndef TGBLAS_CONTEXT_ARRAY_H
 #define TGBLAS_CONTEXT_ARRAY_H
 
-#include "../inspect.h"
-#include "scratch.h"
+#include "../types/inspect.h"
+#include "workspace.h"
 
 typedef enum { BLAS_COL_MAJOR, BLAS_ROW_MAJOR } blas_order;
 

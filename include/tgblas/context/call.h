@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../backend/fp_environment.h"
+#include "../types/fp_environment.h"
 #include "context.h"
 
 /* What a macro passes for its context. The site is "prog.c:42", or NULL. */

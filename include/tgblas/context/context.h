@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#include "../backend/backend.h"
+#include "../backend/device.h"
 #include "lock.h"
 
 typedef struct {

@@ -2,8 +2,8 @@
 #ifndef TGBLAS_CONTEXT_ENTRY_H
 #define TGBLAS_CONTEXT_ENTRY_H
 
-#include "../inspect.h"
-#include "alarm.h"
+#include "../types/inspect.h"
+#include "error_flag.h"
 #include "recording.h"
 
 /* Undoes tgblas_enter_context. */

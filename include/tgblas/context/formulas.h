@@ -3,7 +3,7 @@
 #ifndef TGBLAS_CONTEXT_FORMULAS_H
 #define TGBLAS_CONTEXT_FORMULAS_H
 
-#include "../backend/formula.h"
+#include "../ops/formula/instructions.h"
 #include "stream.h"
 
 /* The start of a tgblas_formula: what it owns. */

@@ -10,7 +10,7 @@
 #define TGBLAS_CONTEXT_GRAPH_H
 
 #include "formulas.h"
-#include "scratch.h"
+#include "workspace.h"
 
 /* A blas_graph * is a number and no address: the slot of the graph's block in its lower half, and
  * the block's generation in its upper half. So a freed graph is never taken for a later one. */

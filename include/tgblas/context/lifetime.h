@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-#include "../inspect.h"
+#include "../types/inspect.h"
 #include "graph.h"
 #include "pinned.h"
 

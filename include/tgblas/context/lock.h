@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "../backend/linkage.h"
+#include "../types/linkage.h"
 
 typedef struct {
     uintptr_t owner; /* the thread that holds the lock, or 0; atomic */

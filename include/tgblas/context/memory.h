@@ -2,7 +2,7 @@
 #ifndef TGBLAS_CONTEXT_MEMORY_H
 #define TGBLAS_CONTEXT_MEMORY_H
 
-#include "blocks.h"
+#include "allocations.h"
 
 /* Takes entry i out of the cache, and returns its slot. */
 static inline uint32_t tgblas_uncache(blas_ctx *ctx, int32_t i) {

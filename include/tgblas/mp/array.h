@@ -3,7 +3,7 @@
 #ifndef TGBLAS_MP_ARRAY_H
 #define TGBLAS_MP_ARRAY_H
 
-#include "../checked/steps/checks.h"
+#include "../view/checks.h"
 #include "../checked/steps/copy.h"
 #include "grid.h"
 

@@ -3,7 +3,7 @@
 #ifndef TGBLAS_MP_OPERANDS_H
 #define TGBLAS_MP_OPERANDS_H
 
-#include "../checked/steps/operands.h"
+#include "../view/arguments.h"
 #include "array.h"
 
 /* clang-format off */

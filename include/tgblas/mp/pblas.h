@@ -2,8 +2,8 @@
 #ifndef TGBLAS_MP_PBLAS_H
 #define TGBLAS_MP_PBLAS_H
 
-#include "../backend/host/fortran.h"
-#include "../checked/steps/checks.h"
+#include "../backend/host/blas/fortran.h"
+#include "../view/checks.h"
 #include "work.h"
 
 extern int tgblas_blacs_handle(MPI_Comm) TGBLAS_SYMBOL("Csys2blacs_handle");

@@ -2,7 +2,7 @@
 #ifndef TGBLAS_POINTER_SCALAR_H
 #define TGBLAS_POINTER_SCALAR_H
 
-#include "../inspect.h"
+#include "../types/inspect.h"
 
 typedef enum {
     TGBLAS_BY_VALUE = 1,       /* needs the handle in host mode */

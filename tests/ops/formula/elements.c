@@ -4,7 +4,7 @@
 #include <float.h>
 #include <math.h>
 
-#include <tgblas/backend/half.h>
+#include <tgblas/types/half.h>
 
 const format formats[TYPES] = {
     {"int8_t", INTEGER, 1, INT8_MIN, INT8_MAX, 0, 0},

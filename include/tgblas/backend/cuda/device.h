@@ -5,7 +5,7 @@
 #include <cuda_runtime_api.h>
 #include <stdio.h>
 
-#include "../element.h"
+#include "../../types/element.h"
 #include "driver.h"
 #include "entry.h"
 

@@ -6,8 +6,8 @@
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 
-#include "../element.h"
-#include "compiled.h"
+#include "../../types/element.h"
+#include "jit/compiled.h"
 
 /* Declared without cuda.h. Their CUresult codes have the values of the runtime's. */
 typedef struct {

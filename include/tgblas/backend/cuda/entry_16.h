@@ -5,7 +5,7 @@
 
 #include <cublas_v2.h>
 
-#include "../products.h"
+#include "../gemm_args.h"
 
 /* cuBLAS refuses the code that stands for no type. */
 #define TGBLAS_CUDA_CODE(_, type, T, suffix, family, real, compute, cuda)                          \

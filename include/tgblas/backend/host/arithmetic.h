@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "../number.h"
+#include "../../types/number.h"
 
 static inline tgblas_number tgblas_plus(tgblas_number a, tgblas_number b) {
     return tgblas_number_of(a.re + b.re, a.im + b.im);

@@ -2,7 +2,7 @@
 #ifndef TGBLAS_BACKEND_HOST_DEVICE_H
 #define TGBLAS_BACKEND_HOST_DEVICE_H
 
-#include "../cuda/compiled.h"
+#include "../cuda/jit/compiled.h"
 #include "../work.h"
 #include "handle.h"
 

@@ -3,14 +3,14 @@
 #ifndef TGBLAS_BACKEND_HOST_ENTRY_H
 #define TGBLAS_BACKEND_HOST_ENTRY_H
 
-#include "batched.h"
-#include "entry_16.h"
-#include "extensions.h"
-#include "lapack.h"
-#include "level1.h"
-#include "level2.h"
-#include "level3.h"
-#include "xt.h"
+#include "blas/batched.h"
+#include "blas/entry_16.h"
+#include "blas/extensions.h"
+#include "blas/lapack.h"
+#include "blas/level1.h"
+#include "blas/level2.h"
+#include "blas/level3.h"
+#include "blas/xt.h"
 
 #define TGBLAS_ENTRY(prefix, name, ...) tgblas_host_##name(TGBLAS_HOST_##prefix, __VA_ARGS__)
 

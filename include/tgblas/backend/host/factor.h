@@ -4,7 +4,7 @@
 
 #include "../solver_work.h"
 #include "device.h"
-#include "lapack.h"
+#include "blas/lapack.h"
 #include "magnitudes.h"
 
 /* At this many rows, the rounding errors of OpenBLAS 0.3.21's geqrf reach a quarter of the rank

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fortran.h"
+#include "blas/fortran.h"
 #include "types.h"
 
 typedef struct tgblas_host_handle {

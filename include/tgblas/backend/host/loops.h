@@ -5,7 +5,7 @@
 
 #include "../work.h"
 #include "device.h"
-#include "level1.h"
+#include "blas/level1.h"
 
 static inline tgblas_number tgblas_host_read(const tgblas_lattice *l, int64_t i, int64_t j,
                                              int64_t k) {

@@ -5,7 +5,7 @@
 
 #include <float.h>
 
-#include "fortran.h"
+#include "blas/fortran.h"
 
 extern float tgblas_c_sasum(int32_t, const void *, int32_t) TGBLAS_SYMBOL("cblas_sasum");
 extern double tgblas_c_dasum(int32_t, const void *, int32_t) TGBLAS_SYMBOL("cblas_dasum");

@@ -3,7 +3,7 @@
 #define TGBLAS_BACKEND_HOST_SOLVER_LOOPS_H
 
 #include "../solver_work.h"
-#include "lapack.h"
+#include "blas/lapack.h"
 #include "loops.h"
 #include "magnitudes.h"
 

@@ -5,7 +5,7 @@
 
 #include "../../pointer/level1.h"
 #include "kernels.h"
-#include "temporary.h"
+#include "../../view/workspace.h"
 
 TGBLAS_OUTLINED void tgblas_copy_by_lines(tgblas_call *call, const tgblas_view *from,
                                           const tgblas_view *to) {

@@ -4,8 +4,8 @@
 #define TGBLAS_CHECKED_STEPS_KERNELS_H
 
 #include "../../backend/kernels.h"
-#include "../views/coefficient.h"
-#include "../views/sweep.h"
+#include "../../view/coefficient.h"
+#include "../../view/iteration.h"
 #include "routes.h"
 
 static inline bool tgblas_ran(tgblas_call *call, cublasStatus_t status) {

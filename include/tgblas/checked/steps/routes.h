@@ -4,7 +4,7 @@
 #define TGBLAS_CHECKED_STEPS_ROUTES_H
 
 #include "../../backend/solver_work.h"
-#include "../views/view.h"
+#include "../../view/view.h"
 
 /* scal and copy. cuBLAS moves one element a thread: as quick as a launch up to 1 MiB, then 1.2 to
  * 1.4 times slower on floats, but level on 16-byte elements. A matrix may cost it a launch a line.

@@ -6,7 +6,7 @@
 #define TESTS_SOLVERS_MOCK_CUSOLVERDN_H
 
 #include <math.h>
-#include <tgblas/backend/host/lapack.h>
+#include <tgblas/backend/host/blas/lapack.h>
 
 typedef enum { CUSOLVER_STATUS_SUCCESS, CUSOLVER_STATUS_INVALID_VALUE = 3 } cusolverStatus_t;
 typedef void *cusolverDnHandle_t;

@@ -5,7 +5,7 @@
 #define TGBLAS_BACKEND_CUDA_KERNELS_FACTORS_H
 
 #include "../../solver_work.h"
-#include "indices.h"
+#include "../jit/indices.h"
 
 TGBLAS_SOURCE(tgblas_team_source, {
     enum { A, B, PIVOTS, INFO, ALPHA };

@@ -5,7 +5,7 @@
 #define TGBLAS_BACKEND_CUDA_KERNELS_NANS_H
 
 #include "../../solver_work.h"
-#include "../launcher.h"
+#include "../jit/launcher.h"
 
 /* `notes` has cuSOLVER's info, and then what the first launch found in each column. */
 TGBLAS_SOURCE(tgblas_nans_source, {

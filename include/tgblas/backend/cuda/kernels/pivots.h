@@ -3,7 +3,7 @@
 #define TGBLAS_BACKEND_CUDA_KERNELS_PIVOTS_H
 
 #include "../../solver_work.h"
-#include "../launcher.h"
+#include "../jit/launcher.h"
 
 /* Each exchange may wait for the one before it. The identity needs none: a thread follows its 1. */
 TGBLAS_SOURCE(tgblas_pivots_source, {

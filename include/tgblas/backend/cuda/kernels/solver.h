@@ -4,7 +4,7 @@
 #define TGBLAS_BACKEND_CUDA_KERNELS_SOLVER_H
 
 #include "factors.h"
-#include "tiles.h"
+#include "../../../ops/gemm/kernel_register_tile.h"
 
 TGBLAS_SHARED(struct, tgblas_solver_sizes, {
     int64_t count;

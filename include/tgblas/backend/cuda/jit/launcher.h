@@ -1,0 +1,69 @@
+/* Running a kernel on the GPU, and all else that a kernel's plan asks of the device. A kernel is
+ * compiled at its first use, and kept in the context. */
+#ifndef TGBLAS_BACKEND_CUDA_JIT_LAUNCHER_H
+#define TGBLAS_BACKEND_CUDA_JIT_LAUNCHER_H
+
+#include "compiler.h"
+#include "../pinning.h"
+#include "../pool.h"
+
+static inline int32_t tgblas_arch_of(const tgblas_device *device) { return device->arch; }
+static inline int32_t tgblas_processors_of(const tgblas_device *device) {
+    return device->processors;
+}
+
+/* Device memory for one element on its way to the host. */
+static inline cublasStatus_t tgblas_mailbox_of(tgblas_device *device, void **mailbox) {
+    const cublasStatus_t status =
+        device->mailbox
+            ? CUBLAS_STATUS_SUCCESS
+            : tgblas_device_alloc(device, &device->mailbox, sizeof(cuDoubleComplex), true, false);
+    *mailbox = device->mailbox;
+    return status;
+}
+
+/* Gives a blank entry its function, or else its log. A lack of memory may pass, and leaves it
+ * blank. */
+TGBLAS_COLD void tgblas_load_kernel(tgblas_device *device, const tgblas_kernel *kernel,
+                                    tgblas_compiled *compiled) {
+    tgblas_driver *driver = &device->driver;
+    char *code = NULL;
+    const tgblas_target target = {device->arch, device->resident_threads};
+    tgblas_compile(kernel, target, &code, &compiled->log);
+    if (!code) return;
+    const enum cudaStreamCaptureMode mode = tgblas_swap_capture_mode(cudaStreamCaptureModeRelaxed);
+    cudaError_t error = driver->load(&compiled->library, code, NULL, NULL, 0, NULL, NULL, 0);
+    if (!error) error = driver->find(&compiled->function, compiled->library, "kernel");
+    (void)tgblas_swap_capture_mode(mode);
+    free(code);
+    if (!tgblas_from_cuda(device, error)) return;
+    if (compiled->library) (void)driver->unload(compiled->library);
+    compiled->library = compiled->function = NULL;
+    if (error != cudaErrorMemoryAllocation) compiled->log = tgblas_log_of(device->reason, NULL);
+}
+
+/* `arguments` has the address of each argument of the kernel, and so starts with the operands. With
+ * no blocks, it is only loaded. */
+TGBLAS_OUTLINED cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas_kernel *kernel,
+                                             tgblas_grid grid, const void **arguments) {
+    if (grid.blocks > INT32_MAX)
+        return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED,
+                                    "it needs too many blocks");
+    tgblas_compiled *compiled = tgblas_entry_for(&device->driver.kernels, kernel);
+    if (compiled && !compiled->function && !compiled->log)
+        tgblas_load_kernel(device, kernel, compiled);
+    if (compiled && compiled->log)
+        return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED, compiled->log);
+    if (!compiled || !compiled->function)
+        return tgblas_device_refuse(device, CUBLAS_STATUS_ALLOC_FAILED,
+                                    "out of memory for a kernel");
+    if (!grid.blocks) return CUBLAS_STATUS_SUCCESS;
+    cudaStream_t stream = tgblas_device_stream(device);
+    compiled->launches++;
+    return tgblas_from_cuda(device,
+                            device->driver.launch(compiled->function, (unsigned)grid.blocks, 1, 1,
+                                                  grid.threads_x, grid.threads_y, 1, 0, stream,
+                                                  (void **)(uintptr_t)arguments, NULL));
+}
+
+#endif

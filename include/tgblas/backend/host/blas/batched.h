@@ -1,0 +1,123 @@
+/* Batched BLAS on OpenBLAS: a loop over the plain routine. */
+#ifndef TGBLAS_BACKEND_HOST_BLAS_BATCHED_H
+#define TGBLAS_BACKEND_HOST_BLAS_BATCHED_H
+
+#include "level2.h"
+#include "level3.h"
+
+/* table[i], for a table of pointers to any element type. */
+static inline void *tgblas_listed(const void *table, int64_t i) {
+    void *item = NULL;
+    memcpy(&item, (const char *)table + (size_t)i * sizeof item, sizeof item);
+    return item;
+}
+
+static inline cublasStatus_t tgblas_host_batch(cublasHandle_t h, int64_t count) {
+    return tgblas_verdict(h, tgblas_fault_if(count < 0, TGBLAS_BAD_SIZE));
+}
+
+/* How many of a batch to run. If the matrices are empty, one is enough to check the arguments. */
+static inline int64_t tgblas_items_to_run(int64_t count, int64_t m, int64_t n) {
+    return m && n ? count : tgblas_min(count, 1);
+}
+
+static inline cublasStatus_t tgblas_host_gemvBatched_64(tgblas_type t, cublasHandle_t h,
+                                                        cublasOperation_t trans, int64_t m,
+                                                        int64_t n, const void *alpha, const void *A,
+                                                        int64_t lda, const void *x, int64_t incx,
+                                                        const void *beta, const void *y,
+                                                        int64_t incy, int64_t count) {
+    cublasStatus_t status = tgblas_host_batch(h, count);
+    for (int64_t i = 0; !status && i < tgblas_items_to_run(count, m, n); i++)
+        status = tgblas_host_gemv_64(t, h, trans, m, n, alpha, tgblas_listed(A, i), lda,
+                                     tgblas_listed(x, i), incx, beta, tgblas_listed(y, i), incy);
+    return status;
+}
+
+static inline cublasStatus_t tgblas_host_gemvStridedBatched_64(
+    tgblas_type t, cublasHandle_t h, cublasOperation_t trans, int64_t m, int64_t n,
+    const void *alpha, const void *A, int64_t lda, int64_t stride_a, const void *x, int64_t incx,
+    int64_t stride_x, const void *beta, void *y, int64_t incy, int64_t stride_y, int64_t count) {
+    cublasStatus_t status = tgblas_host_batch(h, count);
+    for (int64_t i = 0; !status && i < tgblas_items_to_run(count, m, n); i++)
+        status = tgblas_host_gemv_64(t, h, trans, m, n, alpha, tgblas_at(t, A, i * stride_a), lda,
+                                     tgblas_at(t, x, i * stride_x), incx, beta,
+                                     tgblas_at(t, y, i * stride_y), incy);
+    return status;
+}
+
+static inline cublasStatus_t tgblas_host_gemmBatched_64(
+    tgblas_type t, cublasHandle_t h, cublasOperation_t transa, cublasOperation_t transb, int64_t m,
+    int64_t n, int64_t k, const void *alpha, const void *A, int64_t lda, const void *B, int64_t ldb,
+    const void *beta, const void *C, int64_t ldc, int64_t count) {
+    cublasStatus_t status = tgblas_host_batch(h, count);
+    for (int64_t i = 0; !status && i < tgblas_items_to_run(count, m, n); i++)
+        status = tgblas_host_gemm_64(t, h, transa, transb, m, n, k, alpha, tgblas_listed(A, i), lda,
+                                     tgblas_listed(B, i), ldb, beta, tgblas_listed(C, i), ldc);
+    return status;
+}
+#define tgblas_host_gemm3mBatched_64 tgblas_host_gemmBatched_64
+
+static inline cublasStatus_t
+tgblas_host_gemmStridedBatched_64(tgblas_type t, cublasHandle_t h, cublasOperation_t transa,
+                                  cublasOperation_t transb, int64_t m, int64_t n, int64_t k,
+                                  const void *alpha, const void *A, int64_t lda, int64_t stride_a,
+                                  const void *B, int64_t ldb, int64_t stride_b, const void *beta,
+                                  void *C, int64_t ldc, int64_t stride_c, int64_t count) {
+    cublasStatus_t status = tgblas_host_batch(h, count);
+    for (int64_t i = 0; !status && i < tgblas_items_to_run(count, m, n); i++)
+        status = tgblas_host_gemm_64(
+            t, h, transa, transb, m, n, k, alpha, tgblas_at(t, A, i * stride_a), lda,
+            tgblas_at(t, B, i * stride_b), ldb, beta, tgblas_at(t, C, i * stride_c), ldc);
+    return status;
+}
+#define tgblas_host_gemm3mStridedBatched_64 tgblas_host_gemmStridedBatched_64
+
+static inline int64_t tgblas_integer_at(tgblas_type type, const void *integers, int64_t i) {
+    return type == TGBLAS_INT ? ((const int32_t *)integers)[i] : ((const int64_t *)integers)[i];
+}
+
+/* The size arrays hold integers of type `it`. Every group is checked before the first one runs. */
+static inline cublasStatus_t tgblas_host_gemm_grouped(
+    tgblas_type it, tgblas_type t, cublasHandle_t h, const cublasOperation_t *transa,
+    const cublasOperation_t *transb, const void *m, const void *n, const void *k, const void *alpha,
+    const void *A, const void *lda, const void *B, const void *ldb, const void *beta, const void *C,
+    const void *ldc, int64_t groups, const void *sizes) {
+    tgblas_faults faults =
+        tgblas_check_size(groups) |
+        tgblas_fault_if(h && h->pointer_mode != CUBLAS_POINTER_MODE_HOST, TGBLAS_NO_SUCH_CASE);
+    for (int64_t g = 0; !faults && g < groups; g++) {
+        const int64_t rows = tgblas_integer_at(it, m, g), cols = tgblas_integer_at(it, n, g),
+                      inner = tgblas_integer_at(it, k, g);
+        faults = tgblas_check_operand(transa[g], rows, inner, tgblas_integer_at(it, lda, g)) |
+                 tgblas_check_operand(transb[g], inner, cols, tgblas_integer_at(it, ldb, g)) |
+                 tgblas_check_onto(rows, cols, alpha, beta, tgblas_integer_at(it, ldc, g)) |
+                 tgblas_check_size(tgblas_integer_at(it, sizes, g));
+    }
+    cublasStatus_t status = tgblas_verdict(h, faults);
+    for (int64_t g = 0, first = 0; !status && tgblas_may_run(h, 0) && g < groups;
+         first += tgblas_integer_at(it, sizes, g++))
+        status = tgblas_host_gemmBatched_64(
+            t, h, transa[g], transb[g], tgblas_integer_at(it, m, g), tgblas_integer_at(it, n, g),
+            tgblas_integer_at(it, k, g), tgblas_at(t, alpha, g), (const void *const *)A + first,
+            tgblas_integer_at(it, lda, g), (const void *const *)B + first,
+            tgblas_integer_at(it, ldb, g), tgblas_at(t, beta, g), (const void *const *)C + first,
+            tgblas_integer_at(it, ldc, g), tgblas_integer_at(it, sizes, g));
+    return status;
+}
+#define tgblas_host_gemmGroupedBatched(...) tgblas_host_gemm_grouped(TGBLAS_INT, __VA_ARGS__)
+#define tgblas_host_gemmGroupedBatched_64(...) tgblas_host_gemm_grouped(TGBLAS_INT64, __VA_ARGS__)
+
+static inline cublasStatus_t
+tgblas_host_trsmBatched_64(tgblas_type t, cublasHandle_t h, cublasSideMode_t side,
+                           cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag,
+                           int64_t m, int64_t n, const void *alpha, const void *A, int64_t lda,
+                           const void *B, int64_t ldb, int64_t count) {
+    cublasStatus_t status = tgblas_host_batch(h, count);
+    for (int64_t i = 0; !status && i < tgblas_items_to_run(count, m, n); i++)
+        status = tgblas_host_trsm_64(t, h, side, uplo, trans, diag, m, n, alpha,
+                                     tgblas_listed(A, i), lda, tgblas_listed(B, i), ldb);
+    return status;
+}
+
+#endif

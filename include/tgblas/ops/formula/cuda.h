@@ -1,0 +1,71 @@
+/* The plan of a formula's kernel, which is the pieces of lines.h and tallies.h, and generated text.
+ */
+#ifndef TGBLAS_OPS_FORMULA_CUDA_H
+#define TGBLAS_OPS_FORMULA_CUDA_H
+
+#include "generator.h"
+#include "../../backend/cuda/jit/launcher.h"
+#include "launch_geometry.h"
+#include "kernel_reductions.h"
+
+static inline cublasStatus_t tgblas_device_formula(tgblas_device *device,
+                                                   const tgblas_formula_work *work) {
+    const tgblas_sweep *s = &work->sweep;
+    const tgblas_code_of_pass *code = work->code;
+    tgblas_division d;
+    tgblas_divide_pass(work, tgblas_processors_of(device), &d);
+    const int64_t groups = tgblas_ceiling(d.count, d.lines_in_block), fold = s->size[!d.folded];
+    tgblas_lines lines = {d.length,
+                          d.count,
+                          fold,
+                          UINT64_MAX / (uint64_t)fold,
+                          NULL,
+                          (uint32_t)groups,
+                          (uint32_t)d.parts,
+                          0,
+                          {work->alarms[0], work->alarms[1], work->alarms[2]}};
+    if (d.parts > 1 && code->reductions) {
+        lines.states =
+            work->scratch(work->call, (size_t)(code->reductions * (d.parts + 1) * d.count * 16));
+        if (!lines.states) return CUBLAS_STATUS_ALLOC_FAILED;
+    }
+
+    const int64_t threads = tgblas_max(tgblas_power_of_two_from(d.members * d.lines_in_block), 256);
+    const char *const pieces[] = {tgblas_alarm_source(),   tgblas_raise_source(),
+                                  tgblas_lines_source(),   tgblas_line_form_source(),
+                                  tgblas_share_source(),   tgblas_round_source(),
+                                  tgblas_numbers_source(), tgblas_tallies_source(),
+                                  tgblas_merge_source(),   tgblas_meeting_source()};
+    const tgblas_constant constants[] = {
+        {"ACROSS", d.across},                    /* a group is a column of its block, not a row */
+        {"NESTED", !d.folded && s->size[1] > 1}, /* the lines are counted by two axes */
+        /* Neighbouring blocks have one part of different lines, and so share a broadcast input. */
+        {"ABREAST", d.across || (!work->reduced && !d.crosswise && groups <= 64)},
+        /* A block's warps keep together, and so write each sector at one time. */
+        {"IN_STEP", d.across && !d.held && code->loops > 1},
+        {"HELD", d.held},
+        {"PARTED", d.parts > 1},
+        {"EDGED", d.edged},
+        {"MAIN", code->main_slot}, /* the operand for which packs are aligned */
+        {"WIDTH", (int32_t)d.width},
+        {"DEPTH", (int32_t)d.depth},
+        {"SURE", (int32_t)d.sure}, /* packs that every member has */
+        {"LOOPS", code->loops},
+        {"THREADS", (int32_t)threads},
+        {"BLOCKS", (int32_t)(tgblas_resident_threads(code, &d) / threads)},
+        {"MOST_PARTS", TGBLAS_MOST_PARTS},
+    };
+    const tgblas_generator generator = {tgblas_write_pass, code, &code->kernels->list};
+    const tgblas_kernel kernel = {"formula", TGBLAS_LIST(pieces), TGBLAS_LIST(constants),
+                                  s->of,     s->operands,         &generator};
+    const tgblas_grid grid = {work->rehearses ? 0 : groups * d.parts,
+                              (uint32_t)(d.across ? d.lines_in_block : d.members),
+                              (uint32_t)(d.across ? d.members : d.lines_in_block)};
+    const void *arguments[] = {s->of, &lines};
+    cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
+    for (; !status && lines.loop < (d.parts > 1 ? code->loops : 1); lines.loop++)
+        status = tgblas_launch(device, &kernel, grid, arguments);
+    return status;
+}
+
+#endif

@@ -1,0 +1,224 @@
+/* A formula's arithmetic on the host: each step is one short loop over many values. */
+#ifndef TGBLAS_OPS_FORMULA_HOST_ARITHMETIC_H
+#define TGBLAS_OPS_FORMULA_HOST_ARITHMETIC_H
+
+#include <math.h>
+
+#include "complex_power.h"
+#include "instructions.h"
+
+/* Loops go on to a multiple of this, since at -O2 gcc vectorises only those with no remainder. */
+enum { TGBLAS_LANES = 8 };
+
+#define TGBLAS_FOR_LANES(T, Result, value)                                                         \
+    for (int64_t first = 0; first < n; first += TGBLAS_LANES)                                      \
+        for (int64_t lane = 0; lane < TGBLAS_LANES; lane++) {                                      \
+            const T a = as[first + lane], b = bs[first + lane];                                    \
+            ((Result *)to)[first + lane] = (Result)(value);                                        \
+            (void)b;                                                                               \
+        }                                                                                          \
+    return;
+#define TGBLAS_REAL_CASE(op, real, integer)                                                        \
+    case op:                                                                                       \
+        TGBLAS_FOR_LANES(tgblas_T, tgblas_T, real)
+#define TGBLAS_INTEGER_CASE(op, real, integer)                                                     \
+    case op:                                                                                       \
+        TGBLAS_FOR_LANES(int64_t, int64_t, integer)
+#define TGBLAS_COMPARISON_CASE(op, test, ...)                                                      \
+    case op:                                                                                       \
+        TGBLAS_FOR_LANES(tgblas_T, int64_t, test)
+
+#define TGBLAS_DEFINE_OPERATE(name, T, CASE)                                                       \
+    TGBLAS_OUTLINED void name(int32_t op, int64_t n, void *__restrict to, const T *__restrict as,  \
+                              const T *__restrict bs) {                                            \
+        typedef T tgblas_T;                                                                        \
+        switch (op) {                                                                              \
+            TGBLAS_OPERATORS(CASE)                                                                 \
+            TGBLAS_COMPARISONS(TGBLAS_COMPARISON_CASE)                                             \
+        default: return;                                                                           \
+        }                                                                                          \
+    }
+TGBLAS_DEFINE_OPERATE(tgblas_operate_on_floats, float, TGBLAS_REAL_CASE)
+TGBLAS_DEFINE_OPERATE(tgblas_operate_on_doubles, double, TGBLAS_REAL_CASE)
+TGBLAS_DEFINE_OPERATE(tgblas_operate_on_integers, int64_t, TGBLAS_INTEGER_CASE)
+
+typedef struct {
+    float (*of_float)(float);
+    double (*of_double)(double);
+    float (*of_floats)(float, float);
+    double (*of_doubles)(double, double);
+} tgblas_host_function;
+
+#define TGBLAS_FUNCTION_OF_1(name) {name##f, name, NULL, NULL},
+#define TGBLAS_FUNCTION_OF_2(name) {NULL, NULL, name##f, name},
+#define TGBLAS_HOST_FUNCTION(name, arguments, ...) TGBLAS_FUNCTION_OF_##arguments(name)
+
+static inline void tgblas_call_on_each(const tgblas_step *step, int64_t n, void *to, const void *a,
+                                       const void *b) {
+    const tgblas_host_function all[] = {TGBLAS_FUNCTIONS(TGBLAS_HOST_FUNCTION)},
+                               f = all[step->op - TGBLAS_DO_EQUAL - 1];
+    const float *x = (const float *)a, *y = (const float *)b;
+    const double *u = (const double *)a, *v = (const double *)b;
+    if (step->type == TGBLAS_S)
+        for (int64_t i = 0; i < n; i++)
+            ((float *)to)[i] = f.of_float ? f.of_float(x[i]) : f.of_floats(x[i], y[i]);
+    else
+        for (int64_t i = 0; i < n; i++)
+            ((double *)to)[i] = f.of_double ? f.of_double(u[i]) : f.of_doubles(u[i], v[i]);
+}
+
+/* Value i of a step that is real. */
+static inline double tgblas_real_at(tgblas_type type, const void *values, int64_t i) {
+    return type == TGBLAS_S ? (double)((const float *)values)[i] : ((const double *)values)[i];
+}
+
+static inline void tgblas_set_real(tgblas_type type, void *values, int64_t i, double value) {
+    if (type == TGBLAS_S)
+        ((float *)values)[i] = (float)value;
+    else
+        ((double *)values)[i] = value;
+}
+
+/* Value i of any step, as a double that gives the right result when it is rounded to `target`. */
+static inline double tgblas_real_for(tgblas_type target, tgblas_type type, const void *values,
+                                     int64_t i) {
+    if (type != TGBLAS_INT64) return tgblas_real_at(type, values, i);
+    const int64_t integer = ((const int64_t *)values)[i];
+    return target == TGBLAS_S ? (double)(float)integer : (double)integer;
+}
+
+static inline int64_t tgblas_truncated(double a) {
+    return a != a ? 0 : a >= 0x1p63 ? INT64_MAX : a <= -0x1p63 ? INT64_MIN : (int64_t)a;
+}
+
+/* Whether the step after this one is the imaginary part of the same power. */
+static inline bool tgblas_starts_power(const tgblas_step *step) {
+    return step->op == TGBLAS_DO_POWER && step[1].op == TGBLAS_DO_POWER && !step->detail &&
+           step[1].detail && !memcmp(step->in, step[1].in, sizeof step->in);
+}
+
+/* A POWER step. If its two parts are neighbours, the first fills both; `next` is the second's. */
+static inline void tgblas_raise_to_powers(const tgblas_step *step, int64_t n, void *to, void *next,
+                                          void *const in[4]) {
+    const tgblas_type type = step->type;
+    const bool fills_both = tgblas_starts_power(step);
+    if (tgblas_starts_power(step - 1)) return;
+    for (int64_t i = 0; i < n; i++) {
+        const tgblas_complex_parts z =
+            tgblas_complex_power(tgblas_real_at(type, in[0], i), tgblas_real_at(type, in[1], i),
+                                 tgblas_real_at(type, in[2], i));
+        tgblas_set_real(type, to, i, step->detail ? z.im : z.re);
+        if (fills_both) tgblas_set_real(type, next, i, z.im);
+    }
+}
+
+/* A step that neither touches an operand nor reduces. `from` is the type of in[0]. */
+static inline void tgblas_compute(const tgblas_step *step, tgblas_type from, int64_t n, void *to,
+                                  void *const in[4]) {
+    if (step->op == TGBLAS_DO_SELECT) {
+        for (int64_t i = 0; i < n; i++) {
+            const void *chosen = in[((const int64_t *)in[0])[i] ? 1 : 2];
+            if (step->type == TGBLAS_INT64)
+                ((int64_t *)to)[i] = ((const int64_t *)chosen)[i];
+            else
+                tgblas_set_real(step->type, to, i, tgblas_real_at(step->type, chosen, i));
+        }
+    } else if (step->op == TGBLAS_DO_ROUND && step->detail == step->type) {
+        for (int64_t i = 0; i < n; i++)
+            tgblas_set_real(step->type, to, i, tgblas_real_for(step->type, from, in[0], i));
+    } else if (step->op == TGBLAS_DO_ROUND) {
+        for (int64_t i = 0; i < n; i++) {
+            double rounded = 0;
+            tgblas_store_real(step->detail, &rounded,
+                              tgblas_real_for(step->detail, from, in[0], i));
+            tgblas_set_real(step->type, to, i, tgblas_load_real(step->detail, &rounded));
+        }
+    } else if (step->op == TGBLAS_DO_TRUNCATE) {
+        for (int64_t i = 0; i < n; i++)
+            ((int64_t *)to)[i] = tgblas_truncated(tgblas_real_at(from, in[0], i));
+    } else if (tgblas_is_function(step->op)) {
+        tgblas_call_on_each(step, n, to, in[0], in[1]);
+    } else if (from == TGBLAS_S) {
+        tgblas_operate_on_floats(step->op, n, to, (const float *)in[0], (const float *)in[1]);
+    } else if (from == TGBLAS_D) {
+        tgblas_operate_on_doubles(step->op, n, to, (const double *)in[0], (const double *)in[1]);
+    } else {
+        tgblas_operate_on_integers(step->op, n, to, (const int64_t *)in[0], (const int64_t *)in[1]);
+    }
+}
+
+/* What a reduction knows of a line so far. It uses `real` or `integer`, as its operand is. */
+typedef struct {
+    double real;
+    int64_t integer, index;
+} tgblas_tally;
+
+static inline tgblas_tally tgblas_empty_tally(int32_t op) {
+    const tgblas_tally zero = {0, 0, -1}, least = {-HUGE_VAL, INT64_MIN, -1},
+                       most = {HUGE_VAL, INT64_MAX, -1};
+    return op == TGBLAS_DO_SUM                             ? zero
+           : op == TGBLAS_DO_MAX || op == TGBLAS_DO_ARGMAX ? least
+                                                           : most;
+}
+
+/* Adds values [begin, end) to one line's tally. */
+static inline void tgblas_tally_up(tgblas_tally *tally, const tgblas_step *step, tgblas_type from,
+                                   void *const in[4], int64_t begin, int64_t end) {
+    const int64_t *integers = (const int64_t *)in[0], *indices = (const int64_t *)in[1],
+                  *guard = step->in[2] ? (const int64_t *)in[2] : NULL;
+    const bool sums = step->op == TGBLAS_DO_SUM, searches = tgblas_is_search(step->op),
+               is_integer = from == TGBLAS_INT64,
+               rises = step->op == TGBLAS_DO_MAX || step->op == TGBLAS_DO_ARGMAX;
+    tgblas_tally t = *tally;
+    double sum = 0;
+    for (int64_t i = begin; i < end; i++) {
+        if (guard && !guard[i]) continue;
+        const double real = is_integer ? 0 : tgblas_real_at(from, in[0], i);
+        const int64_t integer = is_integer ? integers[i] : 0;
+        if (sums) {
+            sum += real;
+            t.integer = (int64_t)((uint64_t)t.integer + (uint64_t)integer);
+            continue;
+        }
+        const bool same = is_integer ? integer == t.integer
+                                     : real == t.real || (real != real && t.real != t.real);
+        const bool better = is_integer ? (integer > t.integer) == rises
+                                       : real != real || (rises ? real > t.real : real < t.real);
+        if (same ? searches && (uint64_t)indices[i] < (uint64_t)t.index : better) {
+            t.real = real;
+            t.integer = integer;
+            t.index = indices[i];
+        }
+    }
+    if (sums) t.real += sum;
+    *tally = t;
+}
+
+/* Adds `run` values to each of the lines' tallies. The usual kinds have short loops with no branch.
+ */
+static inline void tgblas_tally_lines(tgblas_tally *tallies, const tgblas_step *step,
+                                      tgblas_type from, void *const in[4], int64_t lines,
+                                      int64_t run) {
+    const bool is_usual = from != TGBLAS_INT64 && !step->in[2] && !tgblas_is_search(step->op);
+    const double sign = step->op == TGBLAS_DO_MIN ? -1 : 1;
+    for (int64_t line = 0; line < lines; line++) {
+        const int64_t begin = line * run, end = begin + run;
+        double sum = 0, best = sign * tallies[line].real;
+        bool met_nan = false;
+        if (!is_usual) {
+            tgblas_tally_up(&tallies[line], step, from, in, begin, end);
+        } else if (step->op == TGBLAS_DO_SUM) {
+            for (int64_t i = begin; i < end; i++) sum += tgblas_real_at(from, in[0], i);
+            tallies[line].real += sum;
+        } else {
+            for (int64_t i = begin; i < end; i++) {
+                const double a = sign * tgblas_real_at(from, in[0], i);
+                best = a > best ? a : best;
+                met_nan |= a != a;
+            }
+            tallies[line].real = met_nan ? (double)NAN : sign * best;
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,342 @@
+/* Views of views: parts, transposes and marks. Each takes an array too, applies to every matrix of
+ * a batch, and passes a bad view on as it is. Indices start at 0. */
+#ifndef TGBLAS_VIEW_SLICE_H
+#define TGBLAS_VIEW_SLICE_H
+
+#include "view.h"
+
+static inline tgblas_view tgblas_spoiled(const tgblas_view *v, const char *fault, int64_t a,
+                                         int64_t b, int64_t c) {
+    return v->fault ? *v : tgblas_bad_view(v->type, fault, a, b, c);
+}
+
+/* A part of a triangle is no triangle, and dropping the mark would change its meaning. */
+static inline tgblas_view tgblas_whole(tgblas_view v) {
+    if (v.marks & TGBLAS_BANDED)
+        return tgblas_spoiled(&v, "it is a part of a #x# band matrix; take the part of its storage",
+                              v.rows, v.cols, 0);
+    if (!(v.marks & (TGBLAS_TRIANGLE | TGBLAS_UNIT))) return v;
+    return tgblas_spoiled(&v,
+                          "it is a part of a #x# matrix marked as a triangle; take the part first",
+                          v.rows, v.cols, 0);
+}
+
+static inline tgblas_view tgblas_transposed(tgblas_view v) {
+    if (v.fault) return v;
+    tgblas_view flipped = v;
+    flipped.rows = v.cols;
+    flipped.cols = v.rows;
+    flipped.row_step = v.col_step;
+    flipped.col_step = v.row_step;
+    if (v.marks & TGBLAS_TRIANGLE) flipped.marks ^= TGBLAS_TRIANGLE;
+    if (v.marks & TGBLAS_BANDED) flipped.marks ^= TGBLAS_BAND_TRANSPOSED;
+    flipped.tgblas_below = v.tgblas_above;
+    flipped.tgblas_above = v.tgblas_below;
+    return flipped;
+}
+
+static inline tgblas_view tgblas_conjugated(tgblas_view v) {
+    if (tgblas_is_complex(v.type)) v.marks ^= TGBLAS_CONJUGATED;
+    return v;
+}
+
+static inline tgblas_view tgblas_adjoint(tgblas_view v) {
+    return tgblas_conjugated(tgblas_transposed(v));
+}
+
+static inline tgblas_view tgblas_marked(tgblas_view v, int32_t mark) {
+    v.marks |= mark;
+    if ((v.marks & TGBLAS_TRIANGLE) != TGBLAS_TRIANGLE) return v;
+    return tgblas_spoiled(&v, "it is marked as both the lower and the upper triangle", 0, 0, 0);
+}
+
+static inline bool tgblas_is_within(int64_t first, int64_t n, int64_t size) {
+    return first >= 0 && n >= 0 && first <= size && n <= size - first;
+}
+
+TGBLAS_OUTLINED tgblas_view tgblas_part(tgblas_view v, int64_t row, int64_t col, int64_t rows,
+                                        int64_t cols) {
+    v = tgblas_whole(v);
+    if (v.fault || !tgblas_is_within(row, rows, v.rows))
+        return tgblas_spoiled(&v, "it asks for # row(s) from row # of a matrix with #", rows, row,
+                              v.rows);
+    if (!tgblas_is_within(col, cols, v.cols))
+        return tgblas_spoiled(&v, "it asks for # column(s) from column # of a matrix with #", cols,
+                              col, v.cols);
+    v.rows = rows;
+    v.cols = cols;
+    if (!tgblas_is_empty(&v))
+        v.data = tgblas_at(v.type, v.data, row * v.row_step + col * v.col_step);
+    return v;
+}
+
+static inline tgblas_view tgblas_diag(tgblas_view v) {
+    v = tgblas_whole(v);
+    if (v.fault) return v;
+    v.rows = tgblas_min(v.rows, v.cols);
+    v.cols = 1;
+    v.row_step = v.rows > 1 ? v.row_step + v.col_step : 1;
+    return v;
+}
+
+/* A vector as n x 1. */
+static inline tgblas_view tgblas_upright(tgblas_view v) {
+    if (v.rows == 1 && v.cols != 1) v = tgblas_transposed(v);
+    v.cols = 1;
+    return v;
+}
+
+/* A row stays a row. */
+TGBLAS_OUTLINED tgblas_view tgblas_slice(tgblas_view v, int64_t first, int64_t n, int64_t step) {
+    v = tgblas_whole(v);
+    if (v.fault || !tgblas_is_vector(&v))
+        return tgblas_spoiled(&v, "it slices or reverses a #x# matrix, which is no vector", v.rows,
+                              v.cols, 0);
+    tgblas_view x = tgblas_upright(v);
+    const bool starts = tgblas_is_within(first, n > 0, x.rows) || (n == 0 && first == -1);
+    if (n < 0 || !starts)
+        return tgblas_spoiled(&v, "it asks for # element(s) from element # of a vector of #", n,
+                              first, x.rows);
+    if (n > 1 && (!tgblas_is_addressable(n, 1) || !tgblas_is_addressable(n - 1, step) ||
+                  !tgblas_is_within(first + (n - 1) * step, 1, x.rows)))
+        return tgblas_spoiled(&v, "its # elements in steps of # run out of a vector of #", n, step,
+                              x.rows);
+    x.rows = n;
+    if (!tgblas_is_empty(&x)) x.data = tgblas_at(x.type, x.data, first * x.row_step);
+    if (n > 1) x.row_step *= step;
+    return v.rows == 1 && v.cols != 1 ? tgblas_transposed(x) : x;
+}
+
+static inline tgblas_view tgblas_reversed(tgblas_view v) {
+    return tgblas_slice(v, v.rows * v.cols - 1, v.rows * v.cols, -1);
+}
+
+static inline bool tgblas_is_tight_by_columns(const tgblas_view *v) {
+    return (v->rows <= 1 || v->row_step == 1) && (v->cols <= 1 || v->col_step == v->rows);
+}
+
+static inline bool tgblas_is_tight(const tgblas_view *v) {
+    const tgblas_view flipped = tgblas_transposed(*v);
+    return !v->rows || !v->cols || tgblas_is_tight_by_columns(v) ||
+           tgblas_is_tight_by_columns(&flipped);
+}
+
+static inline tgblas_view tgblas_flat(tgblas_view v) {
+    v = tgblas_whole(v);
+    if (v.fault || !tgblas_is_tight(&v))
+        return tgblas_spoiled(&v,
+                              "blas_flat needs a tight matrix, but this #x# one has other strides",
+                              v.rows, v.cols, 0);
+    if (v.rows > 1 && v.cols > 1)
+        v.marks |= v.row_step == 1 ? TGBLAS_FLATTENED_BY_COLUMNS : TGBLAS_FLATTENED_BY_ROWS;
+    v.rows *= v.cols;
+    v.cols = v.row_step = 1;
+    return v;
+}
+
+static inline tgblas_view tgblas_batch(tgblas_view v, int64_t count, int64_t stride) {
+    if (v.fault || v.count != 1)
+        return tgblas_spoiled(&v, "blas_batch needs one matrix, but got #", v.count, 0, 0);
+    if (count < 0) return tgblas_spoiled(&v, "its count # is negative", count, 0, 0);
+    if (!tgblas_is_addressable(count, stride) ||
+        !tgblas_is_addressable(count, tgblas_max(v.rows * v.cols, 1)))
+        return tgblas_spoiled(&v, "no memory holds a batch of # with stride #", count, stride, 0);
+    v.count = count;
+    v.item_step = stride;
+    return v;
+}
+
+static inline tgblas_view tgblas_item(tgblas_view v, int64_t k) {
+    if (v.fault || !tgblas_is_within(k, 1, v.count))
+        return tgblas_spoiled(&v, "it asks for item # of a batch of #", k, v.count, 0);
+    if (!tgblas_is_empty(&v)) v.data = tgblas_at(v.type, v.data, k * v.item_step);
+    v.count = 1;
+    return v;
+}
+
+/* Each row as a matrix of its own. */
+static inline tgblas_view tgblas_each_row(tgblas_view v) {
+    v = tgblas_whole(v);
+    if (v.fault) return v;
+    if (v.count > 1 && v.rows > 1 && v.item_step != v.rows * v.row_step)
+        return tgblas_spoiled(
+            &v, "its lines are not evenly spaced: # of them, # apart, in matrices # apart", v.rows,
+            v.row_step, v.item_step);
+    if (!tgblas_is_addressable(v.count, v.rows))
+        return tgblas_spoiled(&v, "no memory holds # matrices of # lines", v.count, v.rows, 0);
+    if (v.rows != 1) v.item_step = v.row_step;
+    v.count *= v.rows;
+    v.rows = 1;
+    return v;
+}
+
+static inline tgblas_view tgblas_every(tgblas_view v, int64_t down, int64_t across) {
+    v = tgblas_whole(v);
+    if (v.fault || down < 1 || across < 1)
+        return tgblas_spoiled(&v, "blas_every needs positive steps, but got # and #", down, across,
+                              0);
+    if (v.rows) v.rows = (v.rows - 1) / down + 1;
+    if (v.cols) v.cols = (v.cols - 1) / across + 1;
+    if (v.rows > 1) v.row_step *= down;
+    if (v.cols > 1) v.col_step *= across;
+    return v;
+}
+
+/* Element (i, j) is element (above + i - j, j) of the storage, which is affine too. */
+TGBLAS_COLD tgblas_view tgblas_banded(tgblas_view v, int64_t rows, int64_t below, int64_t above) {
+    v = tgblas_whole(v);
+    if (v.fault || below < 0 || above < 0 || below >= v.rows || above != v.rows - 1 - below)
+        return tgblas_spoiled(&v,
+                              "blas_banded got kl # and ku #, but needs them to be 0 or more and "
+                              "add up to one less than its # rows of storage",
+                              below, above, v.rows);
+    if (rows < 0) return tgblas_spoiled(&v, "its shape #x# is negative", rows, v.cols, 0);
+    int64_t span = 0;
+    if (!tgblas_is_addressable(rows, 1) || v.rows > 1 << 30 ||
+        __builtin_mul_overflow(2 * (v.cols + v.rows), v.row_step, &span))
+        return tgblas_spoiled(&v, "no memory holds a #x# band matrix of # diagonals", rows, v.cols,
+                              v.rows);
+    if (!tgblas_is_empty(&v)) v.data = tgblas_at(v.type, v.data, above * v.row_step);
+    v.rows = rows;
+    v.col_step -= v.row_step;
+    v.marks |= TGBLAS_BANDED;
+    v.tgblas_below = (int32_t)below;
+    v.tgblas_above = (int32_t)above;
+    return v;
+}
+
+/* What a band was made from. */
+TGBLAS_COLD tgblas_view tgblas_storage_of(tgblas_view v) {
+    if (v.marks & TGBLAS_BAND_TRANSPOSED) v = tgblas_transposed(v);
+    v.rows = (int64_t)v.tgblas_below + v.tgblas_above + 1;
+    v.col_step += v.row_step;
+    v.marks = 0;
+    if (!tgblas_is_empty(&v)) v.data = tgblas_at(v.type, v.data, -v.tgblas_above * v.row_step);
+    return v;
+}
+
+/* Part 0 or 1 of each complex element. No mark says "negated", or "zero on the diagonal". */
+static inline tgblas_view tgblas_component(tgblas_view v, int64_t part) {
+    if (part && v.marks & (TGBLAS_CONJUGATED | TGBLAS_UNIT))
+        v = tgblas_spoiled(
+            &v, "it is the imaginary part of a conjugated or unit matrix; take the part first", 0,
+            0, 0);
+    v.type = tgblas_real_of(v.type);
+    if (v.fault) return v;
+    if (!tgblas_is_empty(&v)) v.data = tgblas_at(v.type, v.data, part);
+    v.row_step *= 2;
+    v.col_step *= 2;
+    v.item_step *= 2;
+    v.marks &= ~TGBLAS_CONJUGATED;
+    return v;
+}
+
+typedef enum {
+    TGBLAS_MARK,
+    TGBLAS_BATCH_OF,
+    TGBLAS_ITEM_OF,
+    TGBLAS_BLOCK,
+    TGBLAS_ROW,
+    TGBLAS_COL,
+    TGBLAS_EACH_ROW,
+    TGBLAS_EACH_COL,
+    TGBLAS_EVERY,
+    TGBLAS_BAND,
+    TGBLAS_DIAG,
+    TGBLAS_SLICE,
+    TGBLAS_REVERSE,
+    TGBLAS_FLATTEN,
+    TGBLAS_TRANSPOSE,
+    TGBLAS_ADJOIN
+} tgblas_derivation;
+
+/* Whether a derived view of a 1-D array is still all of that array, and is not transposed. */
+static inline bool tgblas_keeps_every_element(const tgblas_view *v, tgblas_derivation how,
+                                              int64_t a, int64_t b, int64_t c) {
+    return how == TGBLAS_MARK || how == TGBLAS_BATCH_OF || how == TGBLAS_ITEM_OF ||
+           how == TGBLAS_REVERSE || how == TGBLAS_FLATTEN || how == TGBLAS_COL ||
+           how == TGBLAS_EACH_COL || (how == TGBLAS_EVERY && a == 1) ||
+           (how == TGBLAS_SLICE && b == v->rows) || (how == TGBLAS_BLOCK && c == v->rows);
+}
+
+TGBLAS_OUTLINED tgblas_view tgblas_derive(tgblas_ref from, tgblas_derivation how, int64_t a,
+                                          int64_t b, int64_t c, int64_t d) {
+    tgblas_view v = tgblas_view_of(from);
+    if (!tgblas_keeps_every_element(&v, how, a, b, c)) v.marks &= ~TGBLAS_IS_1D;
+    switch (how) {
+    case TGBLAS_MARK: return tgblas_marked(v, (int32_t)a);
+    case TGBLAS_BATCH_OF: return tgblas_batch(v, a, b);
+    case TGBLAS_ITEM_OF: return tgblas_item(v, a);
+    case TGBLAS_BLOCK: return tgblas_part(v, a, b, c, d);
+    case TGBLAS_ROW: return tgblas_part(v, a, 0, 1, v.cols);
+    case TGBLAS_COL: return tgblas_part(v, 0, a, v.rows, 1);
+    case TGBLAS_EACH_ROW: return tgblas_each_row(v);
+    case TGBLAS_EACH_COL: return tgblas_transposed(tgblas_each_row(tgblas_transposed(v)));
+    case TGBLAS_EVERY: return tgblas_every(v, a, b);
+    case TGBLAS_BAND: return tgblas_banded(v, a, b, c);
+    case TGBLAS_DIAG: return tgblas_diag(v);
+    case TGBLAS_SLICE: return tgblas_slice(v, a, b, c);
+    case TGBLAS_REVERSE: return tgblas_reversed(v);
+    case TGBLAS_FLATTEN: return tgblas_flat(v);
+    case TGBLAS_TRANSPOSE: return tgblas_transposed(v);
+    default: return tgblas_adjoint(v);
+    }
+}
+
+/* Each macro below is one call of one of these, so that nested views stay cheap to compile. */
+#define TGBLAS_DEFINE_DERIVE(_, code, T, suffix, ...)                                              \
+    TGBLAS_API(blas_view_##suffix, tgblas_derive_##suffix, int32_t form, const void *anchor,       \
+               tgblas_derivation how, int64_t a, int64_t b, int64_t c, int64_t d) {                \
+        return tgblas_typed_##suffix(                                                              \
+            tgblas_derive(tgblas_ref_to(form | (code), anchor), how, a, b, c, d), SIZE_MAX);       \
+    }                                                                                              \
+    TGBLAS_OFFER_DERIVE(suffix)
+TGBLAS_ELEMENTS(TGBLAS_DEFINE_DERIVE, )
+
+/* Each mention of A multiplies the compiler's work at every level of nesting, so there is no
+ * assertion here: TGBLAS_DERIVE_FROM refuses anything but an array or a view. */
+#define TGBLAS_DERIVE(A, ...) TGBLAS_DERIVE_FROM(A)(TGBLAS_FORM(A), (A).tgblas_anchor, __VA_ARGS__)
+
+/* An array as a view, for the user's own functions; a view that is refused as an output. */
+#define blas_view_of(x) TGBLAS_DERIVE(x, TGBLAS_MARK, 0, 0, 0, 0)
+#define blas_readonly(A) TGBLAS_DERIVE(A, TGBLAS_MARK, TGBLAS_READ_ONLY, 0, 0, 0)
+
+/* `count` matrices like A, `stride` elements apart (0 repeats it); one of them. */
+#define blas_batch(A, count, stride) TGBLAS_DERIVE(A, TGBLAS_BATCH_OF, count, stride, 0, 0)
+#define blas_item(A, k) TGBLAS_DERIVE(A, TGBLAS_ITEM_OF, k, 0, 0, 0)
+
+#define blas_block(A, row, col, rows, cols) TGBLAS_DERIVE(A, TGBLAS_BLOCK, row, col, rows, cols)
+#define blas_row(A, i) TGBLAS_DERIVE(A, TGBLAS_ROW, i, 0, 0, 0)
+#define blas_col(A, j) TGBLAS_DERIVE(A, TGBLAS_COL, j, 0, 0, 0)
+#define blas_diag(A) TGBLAS_DERIVE(A, TGBLAS_DIAG, 0, 0, 0, 0)
+
+/* The rows, or the columns, as a batch of vectors; every so many of each, from the first. */
+#define blas_rows(A) TGBLAS_DERIVE(A, TGBLAS_EACH_ROW, 0, 0, 0, 0)
+#define blas_cols(A) TGBLAS_DERIVE(A, TGBLAS_EACH_COL, 0, 0, 0, 0)
+#define blas_every(A, row_step, col_step) TGBLAS_DERIVE(A, TGBLAS_EVERY, row_step, col_step, 0, 0)
+
+/* The rows x S.cols band matrix whose element (i, j) is S(ku + i - j, j). */
+#define blas_banded(S, rows, kl, ku) TGBLAS_DERIVE(S, TGBLAS_BAND, rows, kl, ku, 0)
+
+/* One part of a complex operand, as a real view. */
+#define TGBLAS_COMPONENT(name, A, part)                                                            \
+    (TGBLAS_REQUIRE_NESTED(TGBLAS_VIEWED(A) & TGBLAS_CZ, name ": needs a complex array or view"),  \
+     TGBLAS_VIEW_AT(&(A).data->x)(tgblas_component(tgblas_view_of(TGBLAS_TO_REF(A)), part),        \
+                                  SIZE_MAX))
+#define blas_real(A) TGBLAS_COMPONENT("blas_real", A, 0)
+#define blas_imag(A) TGBLAS_COMPONENT("blas_imag", A, 1)
+
+/* x[first], x[first + step], ...; x backwards; a tight matrix as one vector, in memory order. */
+#define blas_slice(x, first, n, step) TGBLAS_DERIVE(x, TGBLAS_SLICE, first, n, step, 0)
+#define blas_reversed(x) TGBLAS_DERIVE(x, TGBLAS_REVERSE, 0, 0, 0, 0)
+#define blas_flat(A) TGBLAS_DERIVE(A, TGBLAS_FLATTEN, 0, 0, 0, 0)
+
+#define blas_transposed(A) TGBLAS_DERIVE(A, TGBLAS_TRANSPOSE, 0, 0, 0, 0)
+#define blas_adjoint(A) TGBLAS_DERIVE(A, TGBLAS_ADJOIN, 0, 0, 0, 0)
+
+/* The triangle that counts, of the matrix as seen at this point; ones on the diagonal. */
+#define blas_lower(A) TGBLAS_DERIVE(A, TGBLAS_MARK, TGBLAS_LOWER, 0, 0, 0)
+#define blas_upper(A) TGBLAS_DERIVE(A, TGBLAS_MARK, TGBLAS_UPPER, 0, 0, 0)
+#define blas_unit(A) TGBLAS_DERIVE(A, TGBLAS_MARK, TGBLAS_UNIT, 0, 0, 0)
+
+#endif
