@@ -37,7 +37,7 @@ enum { LENGTH = 1 << 20 };
 #define tgblas_device_enter(device) ((void)(device), NULL)
 #define tgblas_device_reaches(device, begin, end) true
 #define tgblas_device_order_new_memory(device) CUBLAS_STATUS_SUCCESS
-#define tgblas_device_hold(device) CUBLAS_STATUS_SUCCESS
+#define tgblas_device_fence(device) CUBLAS_STATUS_SUCCESS
 #define tgblas_device_is_captured(device) false
 #define tgblas_device_alloc(device, data, bytes, lasting, zeroed)                                  \
     (*(data) = memory, CUBLAS_STATUS_SUCCESS)
@@ -68,7 +68,7 @@ static cublasStatus_t only_compile(const tgblas_kernel *kernel) {
 
 static bool keeps_the_log_of_a_failure(void) {
     const char *const pieces[] = {"const char *fine = \"a; b\"; int wrong = misspelt;"};
-    const tgblas_lattice operands[] = {{.type = TGBLAS_S}};
+    const tgblas_operand operands[] = {{.type = TGBLAS_S}};
     const tgblas_kernel kernel = {"broken", TGBLAS_LIST(pieces),   NULL,
                                   0,        TGBLAS_LIST(operands), NULL};
     char *code = NULL, *log = NULL;
@@ -80,24 +80,24 @@ static bool keeps_the_log_of_a_failure(void) {
     return kept;
 }
 
-static tgblas_lattice lattice(tgblas_type type, int64_t down, int64_t across, int64_t along) {
-    return (tgblas_lattice){.data = memory, .step = {down, across, along}, .type = type};
+static tgblas_operand lattice(tgblas_type type, int64_t down, int64_t across, int64_t along) {
+    return (tgblas_operand){.data = memory, .stride = {down, across, along}, .type = type};
 }
 
-static tgblas_lattice vector(tgblas_type type, int64_t step) { return lattice(type, step, 0, 0); }
-static tgblas_lattice by_value(tgblas_type type) { return (tgblas_lattice){.type = type}; }
+static tgblas_operand vector(tgblas_type type, int64_t step) { return lattice(type, step, 0, 0); }
+static tgblas_operand by_value(tgblas_type type) { return (tgblas_operand){.type = type}; }
 
-static void map(int32_t op, tgblas_lattice to, tgblas_lattice x, tgblas_lattice y) {
-    tgblas_lattice operands[] = {to, x, y};
+static void map(int32_t op, tgblas_operand to, tgblas_operand x, tgblas_operand y) {
+    tgblas_operand operands[] = {to, x, y};
     const int32_t count =
         op == TGBLAS_MAP_MUL || op == TGBLAS_MAP_DIV || op == TGBLAS_MAP_COMBINE ? 3 : 2;
-    const tgblas_map_work work = {.sweep = {{LENGTH, 1, 1}, operands, count}, .op = op};
-    tgblas_device_map(&gpu, &work);
+    const tgblas_map_desc work = {.space = {{LENGTH, 1, 1}, operands, count}, .op = op};
+    tgblas_run_map(&gpu, &work);
 }
 
 static void compile_maps(tgblas_type type) {
     const tgblas_type real = tgblas_real_of(type);
-    const tgblas_lattice dense = vector(type, 1), strided = vector(type, 3), value = by_value(type);
+    const tgblas_operand dense = vector(type, 1), strided = vector(type, 3), value = by_value(type);
     map(TGBLAS_MAP_COPY, dense, strided, value);
     map(TGBLAS_MAP_COPY, dense, value, value);
     map(TGBLAS_MAP_MUL, dense, dense, value);
@@ -116,31 +116,31 @@ static void compile_reductions(tgblas_type type) {
         const tgblas_type result = op == TGBLAS_SUM || op == TGBLAS_DOT ? type
                                    : op < TGBLAS_IAMAX                  ? real
                                                                         : TGBLAS_INT64;
-        const tgblas_reduce_work work = {.to = vector(result, 1),
+        const tgblas_reduce_desc work = {.to = vector(result, 1),
                                          .x = vector(type, op % 2 ? 1 : 3),
                                          .y = vector(type, op % 2 ? 1 : 3),
                                          .n = op % 3 == 1 ? LENGTH : 7,
                                          .count = op % 3 == 2 ? LENGTH : 1,
                                          .op = op};
-        tgblas_device_reduce(&gpu, &work);
+        tgblas_run_reduce(&gpu, &work);
     }
 }
 
 static void compile_trmv(tgblas_type type, int64_t down, int64_t across) {
-    const tgblas_trmv_work work = {.to = vector(type, 1),
+    const tgblas_trmv_desc work = {.to = vector(type, 1),
                                    .a = lattice(type, down, across, 0),
                                    .x = vector(type, 1),
                                    .n = down * across,
                                    .count = 1,
                                    .lower = true};
-    tgblas_trmv_work copied = work;
+    tgblas_trmv_desc copied = work;
     copied.x.data = memory + 8;
-    tgblas_device_trmv(&gpu, down == 1 ? &work : &copied);
+    tgblas_run_trmv(&gpu, down == 1 ? &work : &copied);
 }
 
 static void compile_triangle(tgblas_type type, int64_t n, bool solves) {
-    const tgblas_lattice matrix = lattice(type, 1, n, 0);
-    const tgblas_triangle_work work = {.to = matrix,
+    const tgblas_operand matrix = lattice(type, 1, n, 0);
+    const tgblas_triangle_desc work = {.to = matrix,
                                        .a = matrix,
                                        .b = matrix,
                                        .alpha = by_value(type),
@@ -149,8 +149,8 @@ static void compile_triangle(tgblas_type type, int64_t n, bool solves) {
                                        .count = 1,
                                        .below = type & TGBLAS_SD ? n : 1,
                                        .solves = solves,
-                                       .mends = n > 32};
-    tgblas_device_triangle(&gpu, &work);
+                                       .is_fix_up = n > 32};
+    tgblas_run_triangle(&gpu, &work);
 }
 
 static void compile_pivots(void) {
@@ -164,7 +164,7 @@ static void compile_solvers(tgblas_type type) {
     const tgblas_method method = (tgblas_method)__builtin_ctz((uint32_t)type);
     const int32_t stages[] = {TGBLAS_SOLVES, TGBLAS_TO_SOLVE, TGBLAS_TO_FACTOR | TGBLAS_ZEROS_UPPER,
                               TGBLAS_TO_SOLVE};
-    tgblas_solver_work work = {.a = lattice(type, 1, 6, 36),
+    tgblas_solver_desc work = {.a = lattice(type, 1, 6, 36),
                                .b = lattice(type, 1, 6, 6),
                                .pivots = vector(TGBLAS_INT, 1),
                                .info = vector(TGBLAS_INT, 1),
@@ -175,25 +175,25 @@ static void compile_solvers(tgblas_type type) {
                                .count = 512,
                                .method = method,
                                .stages = stages[method]};
-    failed += tgblas_device_solver(&gpu, &work) != CUBLAS_STATUS_SUCCESS;
-    work.m = work.n = work.sides = tgblas_longest_tile(type);
+    failed += tgblas_run_solver(&gpu, &work) != CUBLAS_STATUS_SUCCESS;
+    work.m = work.n = work.sides = tgblas_max_tile_size(type);
     work.count = 1;
-    failed += tgblas_device_solver(&gpu, &work) != CUBLAS_STATUS_SUCCESS;
+    failed += tgblas_run_solver(&gpu, &work) != CUBLAS_STATUS_SUCCESS;
     work.method = method == TGBLAS_BY_SUBSTITUTION ? TGBLAS_BY_LU : method;
     work.stages = method == TGBLAS_BY_SUBSTITUTION ? TGBLAS_TO_SUBSTITUTE : work.stages;
     failed += tgblas_device_check_factors(&gpu, &work) != CUBLAS_STATUS_SUCCESS;
     failed += tgblas_keep_nans(&gpu, &work, NULL, true) != CUBLAS_STATUS_SUCCESS;
     work.stages = TGBLAS_FACTORS | TGBLAS_KEEPS;
-    work.tallest = method % 2 ? 4096 : TGBLAS_SMALL;
+    work.tallest = method % 2 ? 4096 : TGBLAS_SMALL_SIZE;
     work.m = work.n = work.widest = 16;
-    failed += tgblas_device_solver(&gpu, &work) != CUBLAS_STATUS_SUCCESS;
+    failed += tgblas_run_solver(&gpu, &work) != CUBLAS_STATUS_SUCCESS;
 }
 
 /* No NVRTC knows this GPU, so the driver gets PTX for the newest one that it does. */
 static bool serves_a_newer_gpu(void) {
     const char *const pieces[] = {
         "extern \"C\" __global__ void kernel(const Operands operands) {}"};
-    const tgblas_lattice operands[] = {{.type = TGBLAS_S}};
+    const tgblas_operand operands[] = {{.type = TGBLAS_S}};
     const tgblas_kernel kernel = {"empty", TGBLAS_LIST(pieces),   NULL,
                                   0,       TGBLAS_LIST(operands), NULL};
     char *code = NULL, *log = NULL;
@@ -206,9 +206,9 @@ static bool serves_a_newer_gpu(void) {
 }
 
 /* a is tight, b is by rows, and c has gaps. */
-static tgblas_product_work product(tgblas_type type, int64_t m, int64_t n, int64_t k,
+static tgblas_gemm_desc product(tgblas_type type, int64_t m, int64_t n, int64_t k,
                                    int32_t structure) {
-    tgblas_product_work work = {.a = lattice(type, 1, m, m * k),
+    tgblas_gemm_desc work = {.a = lattice(type, 1, m, m * k),
                                 .b = lattice(type, n, 1, k * n),
                                 .c = lattice(type, 1, m + 1, (m + 1) * n),
                                 .alpha = by_value(type),
@@ -220,7 +220,7 @@ static tgblas_product_work product(tgblas_type type, int64_t m, int64_t n, int64
                                 .below = m,
                                 .parts = 1,
                                 .structure = structure,
-                                .is_cut = m < n};
+                                .is_tall_skinny = m < n};
     work.b.data = memory + 8;
     return work;
 }
@@ -228,31 +228,31 @@ static tgblas_product_work product(tgblas_type type, int64_t m, int64_t n, int64
 /* The largest need the most shared memory. The types take turns at the structures. */
 static void compile_products(tgblas_type type) {
     const int32_t structures[] = {
-        0, TGBLAS_A_UPPER | TGBLAS_A_UNIT, TGBLAS_A_LOWER | TGBLAS_A_MIRRORED | TGBLAS_HERMITIAN,
-        TGBLAS_C_LOWER | TGBLAS_C_MIRRORED | TGBLAS_TWICE | TGBLAS_HERMITIAN};
+        0, TGBLAS_A_UPPER | TGBLAS_A_UNIT, TGBLAS_A_LOWER | TGBLAS_A_SYMMETRIC | TGBLAS_HERMITIAN,
+        TGBLAS_C_LOWER | TGBLAS_C_BOTH_TRIANGLES | TGBLAS_RANK_2K | TGBLAS_HERMITIAN};
     const int32_t own = structures[__builtin_ctz((uint32_t)type)];
-    const int64_t longest = tgblas_longest_tile(type);
-    const tgblas_product_work largest = product(type, longest, longest, longest, own),
-                              narrow = product(type, 2, TGBLAS_SMALL, 2, 0),
+    const int64_t longest = tgblas_max_tile_size(type);
+    const tgblas_gemm_desc largest = product(type, longest, longest, longest, own),
+                              narrow = product(type, 2, TGBLAS_SMALL_SIZE, 2, 0),
                               unsummed = product(type, 100, 100, 100, own | TGBLAS_NO_B),
-                              deep = product(type, TGBLAS_SMALL, TGBLAS_SMALL, LENGTH, 0),
+                              deep = product(type, TGBLAS_SMALL_SIZE, TGBLAS_SMALL_SIZE, LENGTH, 0),
                               band =
                                   product(type, 100, 1, 100,
-                                          own & ~(TGBLAS_OF_C | TGBLAS_C_MIRRORED | TGBLAS_TWICE));
-    tgblas_device_small_product(&gpu, &largest);
-    tgblas_device_small_product(&gpu, &narrow);
-    tgblas_device_any_product(&gpu, type & TGBLAS_CZ ? &largest : &unsummed);
-    tgblas_device_deep_product(&gpu, &deep);
-    tgblas_device_band_product(&gpu, &band);
+                                          own & ~(TGBLAS_C_TRIANGLE | TGBLAS_C_BOTH_TRIANGLES | TGBLAS_RANK_2K));
+    tgblas_run_small_gemm(&gpu, &largest);
+    tgblas_run_small_gemm(&gpu, &narrow);
+    tgblas_run_generic_gemm(&gpu, type & TGBLAS_CZ ? &largest : &unsummed);
+    tgblas_run_split_k_gemm(&gpu, &deep);
+    tgblas_run_band_gemv(&gpu, &band);
 }
 
 /* Short lines, which are folded. */
 static void compile_rotation(tgblas_type type) {
-    const tgblas_lattice x = lattice(type, 1, 4, 0);
-    tgblas_lattice operands[] = {x, x, x, by_value(tgblas_real_of(type)), lattice(type, 0, 1, 0)};
-    const tgblas_map_work work = {.sweep = {{3, LENGTH, 1}, TGBLAS_LIST(operands)},
+    const tgblas_operand x = lattice(type, 1, 4, 0);
+    tgblas_operand operands[] = {x, x, x, by_value(tgblas_real_of(type)), lattice(type, 0, 1, 0)};
+    const tgblas_map_desc work = {.space = {{3, LENGTH, 1}, TGBLAS_LIST(operands)},
                                   .op = TGBLAS_MAP_ROT};
-    tgblas_device_map(&gpu, &work);
+    tgblas_run_map(&gpu, &work);
 }
 
 static void compile_conversions(tgblas_type kin) {
@@ -270,15 +270,15 @@ static void compile_activations(tgblas_type type) {
 /* Into the type itself they are long and dense; into float, short and strided. */
 static void compile_16_bit_reductions(tgblas_type type, tgblas_type result) {
     const int32_t ops[] = {TGBLAS_NRM2, TGBLAS_DOT};
-    const tgblas_lattice x = vector(type, result == type ? 1 : 3);
+    const tgblas_operand x = vector(type, result == type ? 1 : 3);
     for (int32_t i = 0; i < 2; i++) {
-        const tgblas_reduce_work work = {.to = vector(result, 1),
+        const tgblas_reduce_desc work = {.to = vector(result, 1),
                                          .x = x,
                                          .y = x,
                                          .n = result == type ? LENGTH : 7,
                                          .count = 1,
                                          .op = ops[i]};
-        tgblas_device_reduce(&gpu, &work);
+        tgblas_run_reduce(&gpu, &work);
     }
 }
 
@@ -293,19 +293,19 @@ static void compile_16_bits(tgblas_type type) {
 
 static void compile_split(void) {
     for (int32_t variant = 0; variant < 4; variant++) {
-        const tgblas_split_work work = {.to = lattice(TGBLAS_B, 1, variant & 1 ? 1 : 1024, 0),
+        const tgblas_bf16_split_desc work = {.to = lattice(TGBLAS_B, 1, variant & 1 ? 1 : 1024, 0),
                                         .x = vector(TGBLAS_S, 1),
-                                        .spoiled = vector(TGBLAS_INT, 1),
+                                        .needs_fp32 = vector(TGBLAS_INT, 1),
                                         .outer = 1024,
                                         .k = 1024,
                                         .slice = tgblas_slice_for(1024),
                                         .is_right = variant / 2};
-        tgblas_device_split(&gpu, &work);
+        tgblas_run_bf16_split(&gpu, &work);
     }
-    const tgblas_lattice s = vector(TGBLAS_S, 1);
-    const tgblas_join_work work = {
+    const tgblas_operand s = vector(TGBLAS_S, 1);
+    const tgblas_bf16_epilogue_desc work = {
         {s, s, s, s, s, 1024, 1024, 1024, 1, 0, 0, 1, 0, false}, s, vector(TGBLAS_INT, 1)};
-    tgblas_device_join(&gpu, &work);
+    tgblas_run_bf16_epilogue(&gpu, &work);
 }
 
 /* Between them these have every piece, step and element type. */

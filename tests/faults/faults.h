@@ -67,7 +67,7 @@ static inline void counted_free(void *block) {
                             : tgblas_host_##name(TGBLAS_HOST_##prefix, __VA_ARGS__))
 
 static inline cublasStatus_t broken(tgblas_device *device) {
-    return tgblas_device_refuse(device, CUBLAS_STATUS_EXECUTION_FAILED, "made to fail");
+    return tgblas_device_error(device, CUBLAS_STATUS_EXECUTION_FAILED, "made to fail");
 }
 #define BEFORE(f, device, ...) (strikes(#f) ? broken(device) : f(device, __VA_ARGS__))
 #define AFTER(f, device, ...) ((void)f(device, __VA_ARGS__), OUTCOME(#f, device))
@@ -76,8 +76,8 @@ static inline cublasStatus_t broken(tgblas_device *device) {
 #define tgblas_device_copy(...) BEFORE(tgblas_device_copy, __VA_ARGS__)
 #define tgblas_device_zero(...) BEFORE(tgblas_device_zero, __VA_ARGS__)
 #define tgblas_device_transfer(...) BEFORE(tgblas_device_transfer, __VA_ARGS__)
-#define tgblas_device_map(...) BEFORE(tgblas_device_map, __VA_ARGS__)
-#define tgblas_device_reduce(...) BEFORE(tgblas_device_reduce, __VA_ARGS__)
+#define tgblas_run_map(...) BEFORE(tgblas_run_map, __VA_ARGS__)
+#define tgblas_run_reduce(...) BEFORE(tgblas_run_reduce, __VA_ARGS__)
 #define tgblas_device_replay(...) BEFORE(tgblas_device_replay, __VA_ARGS__)
 #define tgblas_device_free(...) AFTER(tgblas_device_free, __VA_ARGS__)
 #define tgblas_device_end_recording(...) AFTER(tgblas_device_end_recording, __VA_ARGS__)

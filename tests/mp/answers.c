@@ -46,7 +46,7 @@ static matrix matrix_in(blas_view(element) v) {
     const matrix a = zero_matrix(ELEMENT, v.rows, v.cols);
     for (int64_t j = 0; j < v.cols; j++)
         for (int64_t i = 0; i < v.rows; i++)
-            set_at(a, i, j, load_number(ELEMENT, v.data, i * v.row_step + j * v.col_step));
+            set_at(a, i, j, load_number(ELEMENT, v.data, i * v.row_stride + j * v.col_stride));
     return a;
 }
 

@@ -1,6 +1,6 @@
 /* The work of the solvers. A back end offers
  *
- *     tgblas_device_solver        (device, &work)                 a kernel of ours
+ *     tgblas_run_solver        (device, &work)                 a kernel of ours
  *     tgblas_device_factor        (device, &work, room, &bytes)   cuSOLVER, or LAPACK
  *     tgblas_device_check_factors (device, &work)
  *     tgblas_device_pivots        (device, &work)
@@ -29,7 +29,7 @@ TGBLAS_SHARED(enum, tgblas_solver_stage,
 
 /* a is m x n, and b is m x sides.
  *
- * tgblas_device_solver does all the stages at once, if the matrices fit a block. For LU or QR, it
+ * tgblas_run_solver does all the stages at once, if the matrices fit a block. For LU or QR, it
  * can do a part that FACTORS and KEEPS at any size.
  *
  * tgblas_device_factor only FACTORS and KEEPS, in column-major operands. It does not write info.
@@ -40,24 +40,24 @@ TGBLAS_SHARED(enum, tgblas_solver_stage,
  * tgblas_device_check_factors does JUDGES and ZEROS_UPPER at any size, once a holds the factors.
  * The other stages only say which call it is part of. */
 typedef struct {
-    tgblas_lattice a, b, pivots, info, alpha;
+    tgblas_operand a, b, pivots, info, alpha;
     int64_t m, n, sides, count;
     tgblas_method method;
     int32_t stages;
     bool unit;
 
     /* With FACTORS, for a matrix that fails when info has no data. Without, for a bad pivot. */
-    tgblas_alarm alarm;
+    tgblas_error_flag error_flag;
 
     /* For a part of a larger matrix: the most rows and columns that any part has, so that all share
      * a kernel, and how many rows lie above this one, which its pivots count too. */
     int64_t tallest, widest, above;
-} tgblas_solver_work;
+} tgblas_solver_desc;
 
 /* Whether JUDGES includes the rank test. Column j fails it if its diagonal element is at most
  *   for LU  8 eps times the sum of |l_jk| |u_kj| over k < j
  *   for QR  8 sqrt(min(m, 1024)) eps times the norm of a's column j */
-static inline bool tgblas_tests_rank(const tgblas_solver_work *work) {
+static inline bool tgblas_tests_rank(const tgblas_solver_desc *work) {
     return work->stages & TGBLAS_FACTORS && work->stages & TGBLAS_SOLVES;
 }
 
@@ -70,10 +70,10 @@ enum { TGBLAS_HEADROOM = 16 };
  * pivot that is not from 1 to n raises the alarm, and is passed over. With `from_zeros`, b holds
  * zeros, and ends as if it had held the identity. */
 typedef struct {
-    tgblas_lattice b, pivots;
+    tgblas_operand b, pivots;
     int64_t n, first, end, columns, count;
     bool from_zeros;
-    tgblas_alarm alarm;
+    tgblas_error_flag error_flag;
 } tgblas_pivots_work;
 #define TGBLAS_NO_SUCH_ROW "a pivot names no row"
 

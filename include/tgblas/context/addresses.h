@@ -24,7 +24,7 @@ static inline int tgblas_compare_ranges(const void *a, const void *b) {
 
 #define TGBLAS_NO_SLOT UINT32_MAX
 
-TGBLAS_OUTLINED void tgblas_search_index(const blas_ctx *ctx, tgblas_cached_lookup *search,
+TGBLAS_NOINLINE void tgblas_search_index(const blas_ctx *ctx, tgblas_cached_lookup *search,
                                          uintptr_t begin, uintptr_t end) {
     search->range.begin = begin;
     search->range.end = end;
@@ -35,19 +35,19 @@ TGBLAS_OUTLINED void tgblas_search_index(const blas_ctx *ctx, tgblas_cached_look
 
 /* Any block that has a byte in [begin, end), or NULL. Programs pass the same few pointers again and
  * again, so a small hash table keeps the answers until the index changes. */
-static inline tgblas_block *tgblas_block_in_range(blas_ctx *ctx, uintptr_t begin, uintptr_t end) {
+static inline tgblas_allocation *tgblas_allocation_in_range(blas_ctx *ctx, uintptr_t begin, uintptr_t end) {
     tgblas_cached_lookup *search = &ctx->searches[begin * UINT64_C(0x9e3779b97f4a7c15) >> 60];
     if (search->range.begin != begin || search->range.end != end ||
         search->index_version != ctx->index_version)
         tgblas_search_index(ctx, search, begin, end);
-    return search->range.slot == TGBLAS_NO_SLOT ? NULL : &ctx->blocks[search->range.slot];
+    return search->range.slot == TGBLAS_NO_SLOT ? NULL : &ctx->allocations[search->range.slot];
 }
 
-static inline tgblas_block *tgblas_block_at(blas_ctx *ctx, uintptr_t address) {
-    return tgblas_block_in_range(ctx, address, address + 1);
+static inline tgblas_allocation *tgblas_allocation_at(blas_ctx *ctx, uintptr_t address) {
+    return tgblas_allocation_in_range(ctx, address, address + 1);
 }
 
-static inline bool tgblas_is_user_allocation(const tgblas_block *block) {
+static inline bool tgblas_is_user_allocation(const tgblas_allocation *block) {
     return block->purpose == TGBLAS_FOR_ARRAY || block->purpose == TGBLAS_FOR_PINNED;
 }
 

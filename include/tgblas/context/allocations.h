@@ -5,77 +5,77 @@
 
 #include "entry.h"
 
-static inline tgblas_ticket tgblas_no_ticket(void) {
-    const tgblas_ticket none = {NULL, 0, 0};
+static inline tgblas_allocation_handle tgblas_no_ticket(void) {
+    const tgblas_allocation_handle none = {NULL, 0, 0};
     return none;
 }
 
-static inline tgblas_block tgblas_unused_block(uint32_t generation, uint32_t next_free) {
-    const tgblas_block unused = {NULL, 0,    generation, next_free, 0, 0,
+static inline tgblas_allocation tgblas_unused_block(uint32_t generation, uint32_t next_free) {
+    const tgblas_allocation unused = {NULL, 0,    generation, next_free, 0, 0,
                                  0,    NULL, 0,          NULL,      0, TGBLAS_UNUSED};
     return unused;
 }
 
 /* The block of a ticket that is this context's and still good. */
-static inline tgblas_block tgblas_block_of(tgblas_ticket ticket) {
-    return ticket.owner ? ticket.owner->blocks[ticket.slot] : tgblas_unused_block(0, 0);
+static inline tgblas_allocation tgblas_allocation_of(tgblas_allocation_handle ticket) {
+    return ticket.owner ? ticket.owner->allocations[ticket.slot] : tgblas_unused_block(0, 0);
 }
 
-static inline tgblas_ticket tgblas_ticket_for(const blas_ctx *ctx, const tgblas_block *block) {
-    const tgblas_ticket ticket = {ctx, (uint32_t)(block - ctx->blocks), block->generation};
+static inline tgblas_allocation_handle tgblas_ticket_for(const blas_ctx *ctx, const tgblas_allocation *block) {
+    const tgblas_allocation_handle ticket = {ctx, (uint32_t)(block - ctx->allocations), block->generation};
     return ticket;
 }
 
-static inline tgblas_ticket *tgblas_tickets_in(const tgblas_list *list) {
-    return (tgblas_ticket *)list->items;
+static inline tgblas_allocation_handle *tgblas_tickets_in(const tgblas_list *list) {
+    return (tgblas_allocation_handle *)list->items;
 }
 
 /* NULL if the call has failed. */
-static inline tgblas_ticket *tgblas_push_ticket(tgblas_call *call, tgblas_list *list,
-                                                tgblas_ticket ticket) {
-    tgblas_ticket *listed = (tgblas_ticket *)tgblas_push(call, list, sizeof ticket);
+static inline tgblas_allocation_handle *tgblas_push_ticket(tgblas_call *call, tgblas_list *list,
+                                                tgblas_allocation_handle ticket) {
+    tgblas_allocation_handle *listed = (tgblas_allocation_handle *)tgblas_push(call, list, sizeof ticket);
     if (listed) *listed = ticket;
     return listed;
 }
 
-static inline bool tgblas_is_live(const blas_ctx *ctx, tgblas_ticket ticket) {
+static inline bool tgblas_is_live(const blas_ctx *ctx, tgblas_allocation_handle ticket) {
     return ctx && ticket.owner == ctx && ticket.slot < ctx->block_count &&
-           ctx->blocks[ticket.slot].generation == ticket.generation;
+           ctx->allocations[ticket.slot].generation == ticket.generation;
 }
 
 /* For an array that is about to be written. */
-static inline void tgblas_forget_factor(blas_ctx *ctx, tgblas_ticket ticket) {
-    if (ticket.owner) ctx->blocks[ticket.slot].factor = NULL;
+static inline void tgblas_forget_factor(blas_ctx *ctx, tgblas_allocation_handle ticket) {
+    if (ticket.owner) ctx->allocations[ticket.slot].factor = NULL;
 }
 
 /* Refuses a ticket that is not this context's, or whose memory is gone. */
-static inline void tgblas_check_ticket(tgblas_call *call, const char *operand,
-                                       tgblas_ticket ticket) {
+static inline void tgblas_check_allocation_handle(tgblas_call *call, const char *operand,
+                                       tgblas_allocation_handle ticket) {
     const blas_ctx *ctx = call->ctx;
     if (call->status || !ticket.owner) return;
     if (ticket.owner != ctx || ticket.slot >= ctx->block_count)
         TGBLAS_REFUSE(call, "%s belongs to another context", operand);
-    else if (ctx->blocks[ticket.slot].generation != ticket.generation)
+    else if (ctx->allocations[ticket.slot].generation != ticket.generation)
         TGBLAS_REFUSE(call, "%s is stale: its memory has since been resized or freed", operand);
     else
-        tgblas_using_block(call, &ctx->blocks[ticket.slot]);
+        tgblas_using_allocation(call, &ctx->allocations[ticket.slot]);
 }
 
 TGBLAS_COLD bool tgblas_grow_table(blas_ctx *ctx) {
     if (ctx->block_count > UINT32_MAX / 2) return false;
     const uint32_t count = ctx->block_count ? 2 * ctx->block_count : 16;
-    tgblas_block *blocks = (tgblas_block *)realloc(ctx->blocks, count * sizeof *blocks);
+    tgblas_allocation *blocks = (tgblas_allocation *)realloc(ctx->allocations, count * sizeof *blocks);
     if (!blocks) return false;
     for (uint32_t slot = ctx->block_count; slot < count; slot++)
         blocks[slot] = tgblas_unused_block(ctx->first_generation, slot + 1);
-    ctx->blocks = blocks;
+    ctx->allocations = blocks;
     ctx->block_count = count;
     return true;
 }
 
 static inline bool tgblas_counts_against_limit(tgblas_purpose purpose) {
-    return purpose == TGBLAS_FOR_ARRAY || purpose == TGBLAS_FOR_SCRATCH ||
-           purpose == TGBLAS_FOR_GRAPH_SCRATCH;
+    return purpose == TGBLAS_FOR_ARRAY || purpose == TGBLAS_FOR_WORKSPACE ||
+           purpose == TGBLAS_FOR_GRAPH_WORKSPACE;
 }
 
 /* Gives memory back, in stream order. */
@@ -84,11 +84,11 @@ static inline cublasStatus_t tgblas_give_back(blas_ctx *ctx, void *data, size_t 
     if (!capacity) return CUBLAS_STATUS_SUCCESS;
     return purpose == TGBLAS_FOR_PINNED
                ? tgblas_device_unpin(&ctx->device, data)
-               : tgblas_device_free(&ctx->device, data, purpose == TGBLAS_FOR_GRAPH_SCRATCH);
+               : tgblas_device_free(&ctx->device, data, purpose == TGBLAS_FOR_GRAPH_WORKSPACE);
 }
 
 /* Lists new memory, of which `bytes` are in use. If that fails, it gives the memory back. */
-TGBLAS_OUTLINED tgblas_ticket tgblas_issue(tgblas_call *call, tgblas_purpose purpose, void *data,
+TGBLAS_NOINLINE tgblas_allocation_handle tgblas_issue(tgblas_call *call, tgblas_purpose purpose, void *data,
                                            size_t bytes, size_t capacity) {
     if (call->status) return tgblas_no_ticket();
     blas_ctx *ctx = call->ctx;
@@ -100,7 +100,7 @@ TGBLAS_OUTLINED tgblas_ticket tgblas_issue(tgblas_call *call, tgblas_purpose pur
         TGBLAS_FAIL(call, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");
         return tgblas_no_ticket();
     }
-    tgblas_block *block = &ctx->blocks[ctx->free_block];
+    tgblas_allocation *block = &ctx->allocations[ctx->free_block];
     ctx->free_block = block->next_free;
     if (tgblas_counts_against_limit(purpose)) ctx->bytes_held += capacity;
     block->data = data;
@@ -112,9 +112,9 @@ TGBLAS_OUTLINED tgblas_ticket tgblas_issue(tgblas_call *call, tgblas_purpose pur
 }
 
 /* Undoes tgblas_issue. */
-TGBLAS_OUTLINED cublasStatus_t tgblas_free_block(blas_ctx *ctx, uint32_t slot) {
-    const tgblas_block block = ctx->blocks[slot];
-    ctx->blocks[slot] = tgblas_unused_block(block.generation + 1, ctx->free_block);
+TGBLAS_NOINLINE cublasStatus_t tgblas_free_block(blas_ctx *ctx, uint32_t slot) {
+    const tgblas_allocation block = ctx->allocations[slot];
+    ctx->allocations[slot] = tgblas_unused_block(block.generation + 1, ctx->free_block);
     ctx->free_block = slot;
     if (tgblas_counts_against_limit(block.purpose)) ctx->bytes_held -= block.capacity;
     tgblas_unindex_range(ctx, block.range);

@@ -21,7 +21,7 @@ typedef enum { BLAS_COL_MAJOR, BLAS_ROW_MAJOR } blas_order;
         blas_order order DEFAULT;                                                                  \
         char tgblas_anchor[1] DEFAULT;                                                             \
         int8_t tgblas_ndim DEFAULT; /* its dimensions, 1 to 3; or 0 until it has a size */         \
-        tgblas_ticket tgblas_memory DEFAULT;                                                       \
+        tgblas_allocation_handle tgblas_memory DEFAULT;                                                       \
     } name;
 #define TGBLAS_DEFINE_ARRAY(_, type, T, suffix, ...)                                               \
     TGBLAS_ARRAY_STRUCT(blas_array_##suffix, T, TGBLAS_ZERO_BY_DEFAULT)
@@ -58,9 +58,9 @@ static inline void tgblas_start_on_array(tgblas_array_call *on, tgblas_caller ca
     /* An empty array holds no memory, so it may move to another context, or outlive its own. */
     if (!on->x.data && !on->x.size && !tgblas_is_live(on->call.ctx, on->x.tgblas_memory))
         on->x.tgblas_memory = tgblas_no_ticket();
-    tgblas_check_ticket(&on->call, "the array", on->x.tgblas_memory);
+    tgblas_check_allocation_handle(&on->call, "the array", on->x.tgblas_memory);
     if (on->call.status) return;
-    const tgblas_block block = tgblas_block_of(on->x.tgblas_memory);
+    const tgblas_allocation block = tgblas_allocation_of(on->x.tgblas_memory);
     if (on->x.data != block.data || on->x.size != (int64_t)block.bytes / tgblas_size_of(type))
         TGBLAS_REFUSE(&on->call, "the array's .data or .size was assigned; only .order may be");
 }
@@ -82,8 +82,8 @@ static inline int64_t tgblas_check_new_shape(tgblas_call *call, tgblas_array_sha
 /* Grows on->x into its spare capacity. Its views go stale all the same. */
 static inline void tgblas_grow_in_place(tgblas_array_call *on, size_t bytes) {
     tgblas_call *call = &on->call;
-    tgblas_block *block = &call->ctx->blocks[on->x.tgblas_memory.slot];
-    tgblas_note(call, tgblas_device_order_new_memory(&call->ctx->device));
+    tgblas_allocation *block = &call->ctx->allocations[on->x.tgblas_memory.slot];
+    tgblas_propagate(call, tgblas_device_order_new_memory(&call->ctx->device));
     tgblas_zero_bytes(call, (char *)block->data + block->bytes, bytes - block->bytes);
     if (call->status) return;
     block->bytes = bytes;
@@ -95,7 +95,7 @@ static inline void tgblas_grow_in_place(tgblas_array_call *on, size_t bytes) {
  * it had, so that repeated growth takes amortised constant time for each element. */
 static inline void tgblas_reallocate(tgblas_array_call *on, size_t bytes, bool keeps) {
     tgblas_call *call = &on->call;
-    const tgblas_block old = tgblas_block_of(on->x.tgblas_memory);
+    const tgblas_allocation old = tgblas_allocation_of(on->x.tgblas_memory);
     const bool grows = keeps && bytes > old.bytes;
     if (grows && bytes <= old.capacity) {
         tgblas_grow_in_place(on, bytes);
@@ -106,14 +106,14 @@ static inline void tgblas_reallocate(tgblas_array_call *on, size_t bytes, bool k
                                            grows && roomy > bytes ? roomy - bytes : 0, old.capacity,
                                            grows && !old.bytes};
     on->x.tgblas_memory = tgblas_allocate(call, request);
-    on->x.data = tgblas_block_of(on->x.tgblas_memory).data;
+    on->x.data = tgblas_allocation_of(on->x.tgblas_memory).data;
     if (!keeps || !old.bytes || call->status) return;
     tgblas_copy_bytes(call, on->x.data, old.data, grows ? old.bytes : bytes);
     if (grows) tgblas_zero_bytes(call, (char *)on->x.data + old.bytes, bytes - old.bytes);
 }
 
 /* Gives on->x the shape. An empty array gets a ticket too, so that a graph can see it change. */
-TGBLAS_OUTLINED void tgblas_reshape(tgblas_array_call *on, tgblas_array_shape shape, bool keeps) {
+TGBLAS_NOINLINE void tgblas_reshape(tgblas_array_call *on, tgblas_array_shape shape, bool keeps) {
     const int64_t size = tgblas_check_new_shape(&on->call, shape);
     if (on->call.status) return;
     if (!shape.ndim) {
@@ -131,17 +131,17 @@ TGBLAS_OUTLINED void tgblas_reshape(tgblas_array_call *on, tgblas_array_shape sh
 
 /* Stores on->x in the user's array, or on failure leaves that as it was. Either way the memory
  * that is no longer needed is released. */
-TGBLAS_OUTLINED cublasStatus_t tgblas_commit_array(tgblas_array_call *on, void *array) {
+TGBLAS_NOINLINE cublasStatus_t tgblas_commit_array(tgblas_array_call *on, void *array) {
     if (!array) return tgblas_end(&on->call);
     blas_ctx *ctx = on->call.ctx;
     tgblas_array before;
     memcpy(&before, array, sizeof before);
-    tgblas_ticket old = before.tgblas_memory, now = on->x.tgblas_memory;
+    tgblas_allocation_handle old = before.tgblas_memory, now = on->x.tgblas_memory;
     if (!before.data && !before.size && !tgblas_is_live(ctx, old)) old = tgblas_no_ticket();
     if (!on->call.status) memcpy(array, &on->x, sizeof on->x);
     if (!on->call.status && now.owner) {
-        ctx->blocks[now.slot].rows = on->x.rows;
-        ctx->blocks[now.slot].cols = on->x.cols;
+        ctx->allocations[now.slot].rows = on->x.rows;
+        ctx->allocations[now.slot].cols = on->x.cols;
         tgblas_forget_factor(ctx, now);
         ctx->arrays_sized += !old.owner;
     }
@@ -160,10 +160,10 @@ TGBLAS_API(cublasStatus_t, tgblas_resize, tgblas_caller caller, tgblas_type type
 
 /* `known_bytes` is what the compiler knows of the host buffer's size, or SIZE_MAX. The context
  * knows the size of its own pinned blocks. */
-TGBLAS_OUTLINED void tgblas_check_host_buffer(tgblas_call *call, const void *host,
+TGBLAS_NOINLINE void tgblas_check_host_buffer(tgblas_call *call, const void *host,
                                               size_t known_bytes, int64_t elements) {
     if (call->status) return;
-    const tgblas_block *block = tgblas_block_at(call->ctx, (uintptr_t)host);
+    const tgblas_allocation *block = tgblas_allocation_at(call->ctx, (uintptr_t)host);
     if (block && tgblas_is_user_allocation(block)) {
         const size_t offset = (uintptr_t)host - (uintptr_t)block->data;
         known_bytes = offset < block->bytes ? block->bytes - offset : 0;

@@ -122,7 +122,7 @@ tgblas_record_failure(tgblas_caller caller, cublasStatus_t status, const char *n
 #define TGBLAS_REFUSE(call, ...) TGBLAS_FAIL(call, CUBLAS_STATUS_INVALID_VALUE, __VA_ARGS__)
 
 /* Takes the outcome of a tgblas_device operation. */
-static inline void tgblas_note(tgblas_call *call, cublasStatus_t status) {
+static inline void tgblas_propagate(tgblas_call *call, cublasStatus_t status) {
     if (status) TGBLAS_FAIL(call, status, "%s", call->ctx->device.reason);
 }
 

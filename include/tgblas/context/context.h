@@ -19,8 +19,8 @@ typedef struct {
 typedef enum {
     TGBLAS_UNUSED,
     TGBLAS_FOR_ARRAY,
-    TGBLAS_FOR_SCRATCH,
-    TGBLAS_FOR_GRAPH_SCRATCH,
+    TGBLAS_FOR_WORKSPACE,
+    TGBLAS_FOR_GRAPH_WORKSPACE,
     TGBLAS_FOR_PINNED,
     TGBLAS_FOR_GRAPH, /* its data is a tgblas_graph */
     TGBLAS_FOR_REUSE  /* it has been freed, and is in the cache */
@@ -52,14 +52,14 @@ typedef struct {
     tgblas_address_range *range;
     uint32_t last_recording; /* the number of the last recording that used the block */
     tgblas_purpose purpose;
-} tgblas_block;
+} tgblas_allocation;
 
 /* Names a block. Without an owner it names none, and a view may keep in the two numbers the end
  * address of a plain pointer's buffer. */
 typedef struct {
     const struct blas_ctx *owner;
     uint32_t slot, generation;
-} tgblas_ticket;
+} tgblas_allocation_handle;
 
 /* The arrays and scratch that were freed last. An allocation of the same size reuses one without
  * calling the driver, and until then a pointer into one is known to be stale. */
@@ -80,7 +80,7 @@ typedef struct {
 typedef struct {
     tgblas_list tickets;
     size_t in_use;
-} tgblas_scratch_set;
+} tgblas_workspace_set;
 
 /* A failure that a kernel may report; see alarm.h. */
 typedef struct {
@@ -89,7 +89,7 @@ typedef struct {
 
 /* The user's memory that a graph works on, with the shape that it had in the recording. */
 typedef struct {
-    tgblas_ticket ticket;
+    tgblas_allocation_handle ticket;
     int64_t rows, cols;
 } tgblas_graph_operand;
 
@@ -100,7 +100,7 @@ typedef struct {
     tgblas_list operands; /* of tgblas_graph_operand */
     tgblas_list outgrown; /* tickets of scratch that only its earlier calls use */
     tgblas_list holds;    /* addresses of counters that it has raised, to keep its formulas */
-    tgblas_scratch_set scratch;
+    tgblas_workspace_set workspace;
 
     /* An array with no size has no ticket, so only the context's count can show that it got one. */
     bool has_unsized_operand;
@@ -133,10 +133,10 @@ typedef struct blas_ctx {
     bool debug;
     blas_precision precision;
     tgblas_graph *recording; /* the graph whose steps are running, or NULL */
-    tgblas_scratch_set scratch;
-    tgblas_list outputs, stand_ins; /* of the checked call that is under way */
+    tgblas_workspace_set workspace;
+    tgblas_list outputs, staged_outputs; /* of the checked call that is under way */
 
-    tgblas_block *blocks;
+    tgblas_allocation *allocations;
     uint32_t block_count, free_block; /* free_block == block_count: the table is full */
     uint32_t first_generation, recording_count;
     void *address_index;
@@ -152,7 +152,7 @@ typedef struct blas_ctx {
     tgblas_failure first, on_device; /* since the last check: of any kind, and from a kernel */
     FILE *log;
     tgblas_list warnings;
-    uint32_t alarm_count;
+    uint32_t error_flag_count;
 
     struct tgblas_formula_entry *formulas;
     int64_t most_formulas;

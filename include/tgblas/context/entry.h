@@ -7,17 +7,17 @@
 #include "recording.h"
 
 /* Undoes tgblas_enter_context. */
-TGBLAS_OUTLINED void tgblas_leave_context(tgblas_call *call) {
+TGBLAS_NOINLINE void tgblas_leave_context(tgblas_call *call) {
     blas_ctx *ctx = call->ctx;
     if (ctx->debug || call->returns_result) tgblas_settle(call);
-    ctx->scratch.in_use = ctx->outputs.count = ctx->stand_ins.count = 0;
+    ctx->workspace.in_use = ctx->outputs.count = ctx->staged_outputs.count = 0;
     tgblas_device_leave(&ctx->device, call->device_before);
     if (TGBLAS_COMPUTES_ON_HOST) tgblas_restore_fp_environment(&call->fp_before);
     tgblas_unlock(&ctx->mutex);
 }
 
 /* Takes the lock, and makes the context's device current. */
-TGBLAS_OUTLINED void tgblas_enter_context(tgblas_call *call) {
+TGBLAS_NOINLINE void tgblas_enter_context(tgblas_call *call) {
     blas_ctx *ctx = call->ctx;
     tgblas_lock(&ctx->mutex);
     if (TGBLAS_COMPUTES_ON_HOST) tgblas_use_default_fp_environment(&call->fp_before);
@@ -83,7 +83,7 @@ static inline cublasStatus_t tgblas_take_first_failure(tgblas_call *call) {
     blas_ctx *ctx = call->ctx;
     tgblas_wait(call);
     if (tgblas_ok(call)) {
-        (void)tgblas_record_alarm(ctx);
+        (void)tgblas_record_device_error(ctx);
         tgblas_device_mark_idle(&ctx->device);
     }
     if (__atomic_exchange_n(&ctx->header.refused_other_build, 0, __ATOMIC_RELAXED))

@@ -8,7 +8,7 @@
 #include "../backend/work.h"
 #include "stream.h"
 
-static inline void tgblas_clear_alarm(int64_t *word) {
+static inline void tgblas_clear_error_flag(int64_t *word) {
     word[0] = 0;
     word[1] = INT64_MAX;
 }
@@ -39,24 +39,24 @@ TGBLAS_COLD size_t tgblas_list_warning(tgblas_call *call, const char *sentence) 
 /* What a kernel needs to fail this call with that sentence. The low 32 bits of .source hold the
  * message's number, from 1. The high ones count the calls, so that two calls from one line do not
  * mix up their failed matrices. */
-TGBLAS_OUTLINED tgblas_alarm tgblas_alarm_for(tgblas_call *call, const char *sentence) {
-    tgblas_alarm alarm = {NULL, 0};
-    if (!tgblas_ok(call)) return alarm;
+TGBLAS_NOINLINE tgblas_error_flag tgblas_error_flag_for(tgblas_call *call, const char *sentence) {
+    tgblas_error_flag error_flag = {NULL, 0};
+    if (!tgblas_ok(call)) return error_flag;
     blas_ctx *ctx = call->ctx;
-    void *word = ctx->device.alarm;
-    if (!word) tgblas_note(call, tgblas_device_pin(&ctx->device, &word, 2 * sizeof(int64_t)));
-    if (!tgblas_ok(call)) return alarm;
-    if (!ctx->device.alarm) tgblas_clear_alarm((int64_t *)word);
-    alarm.word = ctx->device.alarm = (int64_t *)word;
-    alarm.source = (int64_t)(ctx->alarm_count++ & INT32_MAX) << 32 |
+    void *word = ctx->device.error_flag;
+    if (!word) tgblas_propagate(call, tgblas_device_pin(&ctx->device, &word, 2 * sizeof(int64_t)));
+    if (!tgblas_ok(call)) return error_flag;
+    if (!ctx->device.error_flag) tgblas_clear_error_flag((int64_t *)word);
+    error_flag.word = ctx->device.error_flag = (int64_t *)word;
+    error_flag.source = (int64_t)(ctx->error_flag_count++ & INT32_MAX) << 32 |
                    (int64_t)(tgblas_list_warning(call, sentence) + 1);
-    return alarm;
+    return error_flag;
 }
 
 /* After a wait: records the failure that a kernel has reported, and returns whether there was one.
  */
-TGBLAS_COLD bool tgblas_record_alarm(blas_ctx *ctx) {
-    int64_t *word = ctx->device.alarm;
+TGBLAS_COLD bool tgblas_record_device_error(blas_ctx *ctx) {
+    int64_t *word = ctx->device.error_flag;
     if (!word || !word[0]) return false;
     const tgblas_warning *due =
         (const tgblas_warning *)ctx->warnings.items + ((uint32_t)word[0] - 1);
@@ -68,22 +68,22 @@ TGBLAS_COLD bool tgblas_record_alarm(blas_ctx *ctx) {
                               "matrix %" PRId64 " fails at column %" PRId64 ": %s",
                               word[1] >> TGBLAS_COLUMN_BITS,
                               word[1] & ((1 << TGBLAS_COLUMN_BITS) - 1), due->sentence);
-    tgblas_clear_alarm(word);
+    tgblas_clear_error_flag(word);
     if (!ctx->on_device.status) ctx->on_device = ctx->last;
     return true;
 }
 
 /* The last step of a call that returns a result to the host, and of every call under .debug. A
  * call that returns a result fails if any kernel has reported a failure since the last check. */
-TGBLAS_OUTLINED void tgblas_settle(tgblas_call *call) {
+TGBLAS_NOINLINE void tgblas_settle(tgblas_call *call) {
     blas_ctx *ctx = call->ctx;
-    const bool raised = ctx->device.alarm && *(volatile int64_t *)ctx->device.alarm;
+    const bool raised = ctx->device.error_flag && *(volatile int64_t *)ctx->device.error_flag;
     if (!tgblas_ok(call) || !(raised || ctx->debug || ctx->on_device.status) ||
         tgblas_is_recording(ctx))
         return;
     tgblas_wait(call);
     if (!tgblas_ok(call)) return;
-    const bool is_new = tgblas_record_alarm(ctx);
+    const bool is_new = tgblas_record_device_error(ctx);
     if (call->returns_result && ctx->on_device.status)
         ctx->last = ctx->on_device;
     else if (!is_new)

@@ -17,17 +17,17 @@
 typedef struct blas_graph blas_graph;
 enum { TGBLAS_HALF_POINTER_BITS = 4 * sizeof(uintptr_t) };
 
-static inline blas_graph *tgblas_graph_handle(tgblas_ticket ticket) {
+static inline blas_graph *tgblas_graph_handle(tgblas_allocation_handle ticket) {
     return (blas_graph *)((uintptr_t)ticket.generation << TGBLAS_HALF_POINTER_BITS |
                           ((uintptr_t)ticket.slot + 1));
 }
 
 /* The graph's block, or NULL if the call has failed. */
-static inline const tgblas_block *tgblas_find_graph(tgblas_call *call, const blas_graph *handle) {
+static inline const tgblas_allocation *tgblas_find_graph(tgblas_call *call, const blas_graph *handle) {
     if (call->status) return NULL;
     const blas_ctx *ctx = call->ctx;
     const uintptr_t slot = ((uintptr_t)handle & UINTPTR_MAX >> TGBLAS_HALF_POINTER_BITS) - 1;
-    const tgblas_block *block = slot < ctx->block_count ? &ctx->blocks[slot] : NULL;
+    const tgblas_allocation *block = slot < ctx->block_count ? &ctx->allocations[slot] : NULL;
     if (block && block->purpose == TGBLAS_FOR_GRAPH &&
         tgblas_graph_handle(tgblas_ticket_for(ctx, block)) == handle)
         return block;
@@ -42,9 +42,9 @@ static inline void tgblas_release_all(blas_ctx *ctx, tgblas_list *tickets) {
     tgblas_drop_list(tickets);
 }
 
-TGBLAS_OUTLINED void tgblas_drop_graph(blas_ctx *ctx, tgblas_graph *graph) {
+TGBLAS_NOINLINE void tgblas_drop_graph(blas_ctx *ctx, tgblas_graph *graph) {
     tgblas_device_forget(&ctx->device, graph->recording);
-    tgblas_release_all(ctx, &graph->scratch.tickets);
+    tgblas_release_all(ctx, &graph->workspace.tickets);
     tgblas_release_all(ctx, &graph->outgrown);
     for (size_t i = 0; i < graph->holds.count; i++) --*((int64_t **)graph->holds.items)[i];
     if (graph->holds.count) tgblas_drop_oldest_formulas(ctx);
@@ -54,8 +54,8 @@ TGBLAS_OUTLINED void tgblas_drop_graph(blas_ctx *ctx, tgblas_graph *graph) {
     free(graph);
 }
 
-static inline void tgblas_release_graph(blas_ctx *ctx, const tgblas_block *block) {
-    tgblas_ticket ticket = tgblas_ticket_for(ctx, block);
+static inline void tgblas_release_graph(blas_ctx *ctx, const tgblas_allocation *block) {
+    tgblas_allocation_handle ticket = tgblas_ticket_for(ctx, block);
     tgblas_drop_graph(ctx, (tgblas_graph *)block->data);
     (void)tgblas_release(ctx, &ticket);
 }
@@ -65,17 +65,17 @@ typedef struct {
     tgblas_call call;
     tgblas_graph *graph;
     tgblas_failure earlier;
-    tgblas_scratch_set scratch;
+    tgblas_workspace_set workspace;
 } tgblas_run;
 
 static inline void tgblas_leave_steps(tgblas_run *run) {
     blas_ctx *ctx = run->call.ctx;
     ctx->recording = NULL;
-    run->graph->scratch = ctx->scratch;
-    ctx->scratch = run->scratch;
+    run->graph->workspace = ctx->workspace;
+    ctx->workspace = run->workspace;
     ctx->first = run->earlier;
     if (!run->graph->is_recorded)
-        tgblas_note(&run->call, tgblas_device_end_recording(&ctx->device, &run->graph->recording));
+        tgblas_propagate(&run->call, tgblas_device_end_recording(&ctx->device, &run->graph->recording));
 }
 
 #ifdef __cplusplus
@@ -101,9 +101,9 @@ static inline void tgblas_run_steps(void *argument) {
     tgblas_run *run = (tgblas_run *)argument;
     blas_ctx *ctx = run->call.ctx;
     run->earlier = ctx->first;
-    run->scratch = ctx->scratch;
+    run->workspace = ctx->workspace;
     ctx->first.status = CUBLAS_STATUS_SUCCESS;
-    ctx->scratch = run->graph->scratch;
+    ctx->workspace = run->graph->workspace;
     ctx->recording = run->graph;
     run->graph->compared = 0;
     run->graph->has_diverged = false;
@@ -125,7 +125,7 @@ static inline void tgblas_run_steps(void *argument) {
     tgblas_leave_steps(run);
 }
 
-TGBLAS_OUTLINED cublasStatus_t tgblas_record(const char *site, blas_ctx *ctx, blas_graph **graph,
+TGBLAS_NOINLINE cublasStatus_t tgblas_record(const char *site, blas_ctx *ctx, blas_graph **graph,
                                              cublasStatus_t (*steps)(blas_ctx *, void *),
                                              void *user) {
     tgblas_run run;
@@ -143,10 +143,10 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_record(const char *site, blas_ctx *ctx, bl
     made->arrays_sized = ctx->arrays_sized;
     ctx->recording_count++;
     if (ctx->memory_limit) (void)tgblas_free_idle_memory(ctx);
-    tgblas_note(call, tgblas_device_begin_recording(&ctx->device));
+    tgblas_propagate(call, tgblas_device_begin_recording(&ctx->device));
     if (!call->status) tgblas_run_steps(&run);
     made->is_recorded = true;
-    const tgblas_ticket ticket = tgblas_issue(call, TGBLAS_FOR_GRAPH, made, 0, 0);
+    const tgblas_allocation_handle ticket = tgblas_issue(call, TGBLAS_FOR_GRAPH, made, 0, 0);
     if (call->status)
         tgblas_drop_graph(ctx, made);
     else
@@ -171,7 +171,7 @@ static inline void tgblas_check_graph_operands(tgblas_call *call, const tgblas_g
         if (!tgblas_is_live(call->ctx, operands[i].ticket))
             TGBLAS_REFUSE(call, "an operand of the graph is stale: its memory has since been "
                                 "resized or freed; record the graph again");
-        const tgblas_block *now = &call->ctx->blocks[operands[i].ticket.slot];
+        const tgblas_allocation *now = &call->ctx->allocations[operands[i].ticket.slot];
         if (now->rows != operands[i].rows || now->cols != operands[i].cols)
             TGBLAS_REFUSE(call,
                           "an operand was %" PRId64 "x%" PRId64
@@ -181,18 +181,18 @@ static inline void tgblas_check_graph_operands(tgblas_call *call, const tgblas_g
     }
 }
 
-TGBLAS_OUTLINED cublasStatus_t tgblas_replay(const char *site, blas_ctx *ctx,
+TGBLAS_NOINLINE cublasStatus_t tgblas_replay(const char *site, blas_ctx *ctx,
                                              const blas_graph *graph) {
     tgblas_run run;
     tgblas_call *call = &run.call;
     tgblas_start(call, tgblas_from(ctx, site), "blas_replay", 0);
     tgblas_refuse_if_recording(call, "runs a graph");
-    const tgblas_block *block = tgblas_find_graph(call, graph);
+    const tgblas_allocation *block = tgblas_find_graph(call, graph);
     if (!block) return tgblas_end(call);
     run.graph = (tgblas_graph *)block->data;
     tgblas_check_graph_operands(call, run.graph);
     if (!call->status)
-        tgblas_note(
+        tgblas_propagate(
             call, tgblas_device_replay(&ctx->device, run.graph->recording, tgblas_run_steps, &run));
     return tgblas_end(call);
 }
@@ -207,7 +207,7 @@ TGBLAS_API(cublasStatus_t, tgblas_graph_free, const char *site, blas_ctx *ctx, b
     tgblas_call call;
     tgblas_start(&call, tgblas_from(ctx, site), "blas_graph_free", 0);
     tgblas_refuse_if_recording(&call, "frees memory");
-    const tgblas_block *block = graph ? tgblas_find_graph(&call, graph) : NULL;
+    const tgblas_allocation *block = graph ? tgblas_find_graph(&call, graph) : NULL;
     if (block) tgblas_release_graph(ctx, block);
     return tgblas_end(&call);
 }

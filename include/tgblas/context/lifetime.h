@@ -30,12 +30,12 @@ static inline cublasStatus_t tgblas_open(blas_ctx *ctx, const int *id,
     if (status) return status;
     if (options->precision != BLAS_PRECISION_DEFAULT && options->precision != BLAS_PRECISION_TF32 &&
         options->precision != BLAS_PRECISION_SPLIT)
-        return tgblas_device_refuse(device, CUBLAS_STATUS_INVALID_VALUE,
+        return tgblas_device_error(device, CUBLAS_STATUS_INVALID_VALUE,
                                     ".precision is none of the BLAS_PRECISION values");
     cudaStream_t stream = options->stream;
     if (options->handle && stream) (void)cublasGetStream(options->handle, &stream);
     if (stream != options->stream)
-        return tgblas_device_refuse(device, CUBLAS_STATUS_INVALID_VALUE,
+        return tgblas_device_error(device, CUBLAS_STATUS_INVALID_VALUE,
                                     ".stream is not the stream of .handle, which brings its own");
     void *before = tgblas_device_enter(device);
     status = tgblas_device_open(device, stream, options->handle, options->memory_limit);
@@ -100,17 +100,17 @@ static inline void tgblas_free_context(blas_ctx *ctx) {
 
 static inline void tgblas_release_everything(blas_ctx *ctx) {
     for (uint32_t slot = 0; slot < ctx->block_count; slot++)
-        if (ctx->blocks[slot].purpose == TGBLAS_FOR_GRAPH)
-            tgblas_release_graph(ctx, &ctx->blocks[slot]);
+        if (ctx->allocations[slot].purpose == TGBLAS_FOR_GRAPH)
+            tgblas_release_graph(ctx, &ctx->allocations[slot]);
     while (ctx->formulas) tgblas_drop_formula(ctx, &ctx->formulas);
     for (uint32_t slot = 0; slot < ctx->block_count; slot++)
-        if (ctx->blocks[slot].purpose != TGBLAS_UNUSED) (void)tgblas_free_block(ctx, slot);
+        if (ctx->allocations[slot].purpose != TGBLAS_UNUSED) (void)tgblas_free_block(ctx, slot);
     tgblas_device_close(&ctx->device);
     tgblas_drop_lists(ctx);
     tgblas_drop_list(&ctx->lent);
     tgblas_drop_list(&ctx->warnings);
-    free(ctx->blocks);
-    ctx->blocks = NULL;
+    free(ctx->allocations);
+    ctx->allocations = NULL;
     ctx->block_count = 0;
 }
 

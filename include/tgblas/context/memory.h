@@ -8,26 +8,26 @@
 static inline uint32_t tgblas_uncache(blas_ctx *ctx, int32_t i) {
     tgblas_block_cache *cache = &ctx->cache;
     const uint32_t slot = cache->slots[i];
-    cache->bytes -= ctx->blocks[slot].capacity;
+    cache->bytes -= ctx->allocations[slot].capacity;
     for (cache->count--; i < cache->count; i++) cache->slots[i] = cache->slots[i + 1];
     return slot;
 }
 
 /* Frees the oldest blocks until at most `bytes` are left. Returns whether it freed any. */
-TGBLAS_OUTLINED bool tgblas_shrink_cache(blas_ctx *ctx, size_t bytes) {
+TGBLAS_NOINLINE bool tgblas_shrink_cache(blas_ctx *ctx, size_t bytes) {
     if (ctx->cache.bytes <= bytes || tgblas_is_recording(ctx)) return false;
     while (ctx->cache.bytes > bytes) (void)tgblas_free_block(ctx, tgblas_uncache(ctx, 0));
     return true;
 }
 
 /* Gives the memory up, in stream order, and clears the ticket. */
-TGBLAS_OUTLINED cublasStatus_t tgblas_release(blas_ctx *ctx, tgblas_ticket *ticket) {
+TGBLAS_NOINLINE cublasStatus_t tgblas_release(blas_ctx *ctx, tgblas_allocation_handle *ticket) {
     if (!ticket->owner) return CUBLAS_STATUS_SUCCESS;
     const uint32_t slot = ticket->slot;
-    tgblas_block *block = &ctx->blocks[slot];
+    tgblas_allocation *block = &ctx->allocations[slot];
     tgblas_block_cache *cache = &ctx->cache;
     *ticket = tgblas_no_ticket();
-    if ((block->purpose != TGBLAS_FOR_ARRAY && block->purpose != TGBLAS_FOR_SCRATCH) ||
+    if ((block->purpose != TGBLAS_FOR_ARRAY && block->purpose != TGBLAS_FOR_WORKSPACE) ||
         !block->capacity || block->capacity > TGBLAS_CACHED_BYTES)
         return tgblas_free_block(ctx, slot);
     if (cache->count == TGBLAS_CACHED_BLOCKS) (void)tgblas_free_block(ctx, tgblas_uncache(ctx, 0));
@@ -37,15 +37,15 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_release(blas_ctx *ctx, tgblas_ticket *tick
     ctx->bytes_held -= block->capacity;
     block->purpose = TGBLAS_FOR_REUSE;
     block->generation++;
-    return tgblas_device_hold(&ctx->device);
+    return tgblas_device_fence(&ctx->device);
 }
 
 /* Frees the scratch that the call is not using, and the cache. Returns whether there was any. */
 TGBLAS_COLD bool tgblas_free_idle_memory(blas_ctx *ctx) {
     const size_t before = ctx->bytes_held;
     if (tgblas_is_recording(ctx)) return false;
-    for (size_t i = ctx->scratch.in_use; i < ctx->scratch.tickets.count; i++)
-        (void)tgblas_release(ctx, &tgblas_tickets_in(&ctx->scratch.tickets)[i]);
+    for (size_t i = ctx->workspace.in_use; i < ctx->workspace.tickets.count; i++)
+        (void)tgblas_release(ctx, &tgblas_tickets_in(&ctx->workspace.tickets)[i]);
     return tgblas_shrink_cache(ctx, 0) || ctx->bytes_held < before;
 }
 
@@ -68,13 +68,13 @@ static inline size_t tgblas_room_under_limit(const blas_ctx *ctx, size_t replace
 }
 
 /* The block of exactly that size which was freed last, if the cache has one. */
-static inline tgblas_ticket tgblas_reuse(tgblas_call *call, tgblas_memory_request request) {
+static inline tgblas_allocation_handle tgblas_reuse(tgblas_call *call, tgblas_memory_request request) {
     blas_ctx *ctx = call->ctx;
     int32_t i = ctx->cache.count - 1;
-    while (i >= 0 && ctx->blocks[ctx->cache.slots[i]].capacity != request.bytes) i--;
+    while (i >= 0 && ctx->allocations[ctx->cache.slots[i]].capacity != request.bytes) i--;
     if (i < 0) return tgblas_no_ticket();
-    tgblas_block *block = &ctx->blocks[ctx->cache.slots[i]];
-    tgblas_note(call, tgblas_device_order_new_memory(&ctx->device));
+    tgblas_allocation *block = &ctx->allocations[ctx->cache.slots[i]];
+    tgblas_propagate(call, tgblas_device_order_new_memory(&ctx->device));
     if (request.zeroed) tgblas_zero_bytes(call, block->data, request.bytes);
     if (call->status) return tgblas_no_ticket();
     (void)tgblas_uncache(ctx, i);
@@ -86,7 +86,7 @@ static inline tgblas_ticket tgblas_reuse(tgblas_call *call, tgblas_memory_reques
 
 /* Device memory. Where that is short, the spare bytes give way, then idle scratch and the cache. A
  * request for no bytes gets a ticket too. */
-TGBLAS_OUTLINED tgblas_ticket tgblas_allocate(tgblas_call *call, tgblas_memory_request request) {
+TGBLAS_NOINLINE tgblas_allocation_handle tgblas_allocate(tgblas_call *call, tgblas_memory_request request) {
     const size_t bytes = request.bytes;
     if (call->status || !bytes) return tgblas_issue(call, request.purpose, NULL, 0, 0);
     blas_ctx *ctx = call->ctx;
@@ -98,10 +98,10 @@ TGBLAS_OUTLINED tgblas_ticket tgblas_allocate(tgblas_call *call, tgblas_memory_r
                     ctx->memory_limit - room, ctx->memory_limit);
         return tgblas_no_ticket();
     }
-    const bool lasting = request.purpose == TGBLAS_FOR_GRAPH_SCRATCH;
+    const bool lasting = request.purpose == TGBLAS_FOR_GRAPH_WORKSPACE;
     const size_t half_the_rest = (room - bytes) / 2;
     size_t spare = request.spare < half_the_rest ? request.spare : half_the_rest;
-    const tgblas_ticket reused =
+    const tgblas_allocation_handle reused =
         lasting || spare ? tgblas_no_ticket() : tgblas_reuse(call, request);
     if (reused.owner || call->status) return reused;
     (void)tgblas_shrink_cache(ctx, room - bytes - spare);

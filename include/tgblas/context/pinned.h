@@ -27,13 +27,13 @@ TGBLAS_API(cublasStatus_t, tgblas_pinned_free, const char *site, blas_ctx *ctx, 
     tgblas_call call;
     tgblas_start(&call, tgblas_from(ctx, site), "blas_pinned_free", 0);
     if (call.status || !data) return tgblas_end(&call);
-    const tgblas_block *block = tgblas_block_at(ctx, (uintptr_t)data);
+    const tgblas_allocation *block = tgblas_allocation_at(ctx, (uintptr_t)data);
     if (!block || block->purpose != TGBLAS_FOR_PINNED || block->data != data)
         TGBLAS_REFUSE(&call, "%p is not from this context's blas_pinned_alloc, or was freed", data);
     tgblas_wait(&call);
     if (call.status) return tgblas_end(&call);
-    tgblas_ticket ticket = tgblas_ticket_for(ctx, block);
-    tgblas_note(&call, tgblas_release(ctx, &ticket));
+    tgblas_allocation_handle ticket = tgblas_ticket_for(ctx, block);
+    tgblas_propagate(&call, tgblas_release(ctx, &ticket));
     return tgblas_end(&call);
 }
 
@@ -45,7 +45,7 @@ static inline cublasStatus_t blas_pinned_free(blas_ctx *ctx, void *data) {
 
 /* Whether [begin, end) was pinned, by this context or by the user's own CUDA calls. */
 static inline bool tgblas_is_pinned(blas_ctx *ctx, uintptr_t begin, uintptr_t end) {
-    const tgblas_block *block = tgblas_block_at(ctx, begin);
+    const tgblas_allocation *block = tgblas_allocation_at(ctx, begin);
     if (block && block->purpose == TGBLAS_FOR_PINNED)
         return end - (uintptr_t)block->data <= block->bytes;
     return tgblas_device_maps(&ctx->device, begin, end);

@@ -31,7 +31,7 @@ static inline uint64_t tgblas_digest_of(const void *data, size_t bytes) {
     "; a replay repeats the recorded calls exactly, so keep what varies in device memory, or "     \
     "record a graph for each case"
 
-TGBLAS_OUTLINED void tgblas_record_or_compare(tgblas_call *call, const char *name, const void *data,
+TGBLAS_NOINLINE void tgblas_record_or_compare(tgblas_call *call, const char *name, const void *data,
                                               size_t bytes) {
     if (!tgblas_ok(call)) return;
     tgblas_graph *graph = call->ctx->recording;
@@ -69,20 +69,20 @@ static inline void tgblas_record_argument(tgblas_call *call, const char *name, c
 static inline int64_t tgblas_as_integer(const void *address) { return (int64_t)(intptr_t)address; }
 
 /* A replay is refused once a listed block is freed, or has another shape. */
-TGBLAS_COLD void tgblas_list_operand(tgblas_call *call, tgblas_block *block) {
+TGBLAS_COLD void tgblas_list_operand(tgblas_call *call, tgblas_allocation *block) {
     blas_ctx *ctx = call->ctx;
     if (!block || block->last_recording == ctx->recording_count ||
         !tgblas_is_user_allocation(block))
         return;
     const tgblas_graph_operand operand = {
-        {ctx, (uint32_t)(block - ctx->blocks), block->generation}, block->rows, block->cols};
+        {ctx, (uint32_t)(block - ctx->allocations), block->generation}, block->rows, block->cols};
     void *listed = tgblas_push(call, &ctx->recording->operands, sizeof operand);
     if (listed) memcpy(listed, &operand, sizeof operand);
     block->last_recording = ctx->recording_count;
 }
 
 /* Tells a graph that is being recorded of a block that the call uses. `block` may be NULL. */
-static inline void tgblas_using_block(tgblas_call *call, tgblas_block *block) {
+static inline void tgblas_using_allocation(tgblas_call *call, tgblas_allocation *block) {
     if (call->ctx->recording && !call->ctx->recording->is_recorded)
         tgblas_list_operand(call, block);
 }

@@ -10,7 +10,7 @@ static inline bool tgblas_is_recording(blas_ctx *ctx) {
 }
 
 /* "it frees memory, which cannot be done inside blas_record" */
-TGBLAS_OUTLINED void tgblas_refuse_if_recording(tgblas_call *call, const char *deed) {
+TGBLAS_NOINLINE void tgblas_refuse_if_recording(tgblas_call *call, const char *deed) {
     if (!call->status && tgblas_is_recording(call->ctx))
         TGBLAS_REFUSE(call, "it %s, which cannot be done %s", deed,
                       call->ctx->recording ? "inside blas_record"
@@ -19,9 +19,9 @@ TGBLAS_OUTLINED void tgblas_refuse_if_recording(tgblas_call *call, const char *d
 
 /* A call that is going to wait says so before it starts any work, which then comes after the
  * context's earlier work on every stream. */
-TGBLAS_OUTLINED void tgblas_will_wait(tgblas_call *call) {
+TGBLAS_NOINLINE void tgblas_will_wait(tgblas_call *call) {
     tgblas_refuse_if_recording(call, "waits for the device");
-    if (!call->status) tgblas_note(call, tgblas_device_wait_for_other_streams(&call->ctx->device));
+    if (!call->status) tgblas_propagate(call, tgblas_device_wait_for_other_streams(&call->ctx->device));
 }
 
 /* The same, for a call that hands the host something that the device has computed. */
@@ -32,12 +32,12 @@ static inline void tgblas_will_return_result(tgblas_call *call) {
 
 static inline void tgblas_wait(tgblas_call *call) {
     tgblas_will_wait(call);
-    if (!call->status) tgblas_note(call, tgblas_device_wait(&call->ctx->device));
+    if (!call->status) tgblas_propagate(call, tgblas_device_wait(&call->ctx->device));
 }
 
 static inline void tgblas_copy_bytes(tgblas_call *call, void *to, const void *from, size_t bytes) {
     if (!call->status && bytes && to && from)
-        tgblas_note(call, tgblas_device_copy(&call->ctx->device, to, from, bytes));
+        tgblas_propagate(call, tgblas_device_copy(&call->ctx->device, to, from, bytes));
 }
 
 /* Copies to or from any host memory, and waits until that is done with. */
@@ -45,12 +45,12 @@ static inline void tgblas_transfer_bytes(tgblas_call *call, bool upload, void *t
                                          size_t bytes) {
     tgblas_will_wait(call);
     if (!call->status && bytes && to && from)
-        tgblas_note(call, tgblas_device_transfer(&call->ctx->device, upload, to, from, bytes));
+        tgblas_propagate(call, tgblas_device_transfer(&call->ctx->device, upload, to, from, bytes));
 }
 
 static inline void tgblas_zero_bytes(tgblas_call *call, void *data, size_t bytes) {
     if (!call->status && bytes)
-        tgblas_note(call, tgblas_device_zero(&call->ctx->device, data, bytes));
+        tgblas_propagate(call, tgblas_device_zero(&call->ctx->device, data, bytes));
 }
 
 #endif

@@ -7,15 +7,15 @@
 /* Gives a graph a larger block of scratch. On a GPU, the launches that are already recorded keep
  * the address of the smaller one, so the old block is kept, and sizes double to bound the total by
  * four times the largest request. The host's recording holds no address. */
-TGBLAS_COLD void tgblas_grow_graph_scratch(tgblas_call *call, tgblas_ticket *ticket, size_t bytes) {
+TGBLAS_COLD void tgblas_grow_graph_workspace(tgblas_call *call, tgblas_allocation_handle *ticket, size_t bytes) {
     blas_ctx *ctx = call->ctx;
-    const size_t doubled = 2 * tgblas_block_of(*ticket).capacity;
-    tgblas_memory_request request = tgblas_request_for(TGBLAS_FOR_GRAPH_SCRATCH, bytes);
+    const size_t doubled = 2 * tgblas_allocation_of(*ticket).capacity;
+    tgblas_memory_request request = tgblas_request_for(TGBLAS_FOR_GRAPH_WORKSPACE, bytes);
     if (TGBLAS_REPLAY_CALLS_STEPS)
-        tgblas_note(call, tgblas_release(ctx, ticket));
+        tgblas_propagate(call, tgblas_release(ctx, ticket));
     else if (doubled > bytes)
         request.spare = doubled - bytes;
-    tgblas_ticket larger = tgblas_allocate(call, request);
+    tgblas_allocation_handle larger = tgblas_allocate(call, request);
     if (ticket->owner && ctx->recording &&
         !tgblas_push_ticket(call, &ctx->recording->outgrown, *ticket))
         (void)tgblas_release(ctx, &larger);
@@ -25,41 +25,41 @@ TGBLAS_COLD void tgblas_grow_graph_scratch(tgblas_call *call, tgblas_ticket *tic
 /* Device memory until the call ends, or NULL. A block grows to the largest request it has had,
  * except under a memory limit, where what it holds in excess might be needed by the next one. The
  * user's own graphs share one set, until the context ends, because it cannot know when they do. */
-TGBLAS_COLD void *tgblas_scratch(tgblas_call *call, size_t bytes) {
+TGBLAS_COLD void *tgblas_workspace(tgblas_call *call, size_t bytes) {
     if (call->status || !bytes) return NULL;
     blas_ctx *ctx = call->ctx;
     const bool captured = tgblas_is_recording(ctx);
-    tgblas_list *tickets = captured && !ctx->recording ? &ctx->lent : &ctx->scratch.tickets;
-    tgblas_note(call, tgblas_device_hold(&ctx->device));
-    if (ctx->scratch.in_use == tickets->count)
+    tgblas_list *tickets = captured && !ctx->recording ? &ctx->lent : &ctx->workspace.tickets;
+    tgblas_propagate(call, tgblas_device_fence(&ctx->device));
+    if (ctx->workspace.in_use == tickets->count)
         (void)tgblas_push_ticket(call, tickets, tgblas_no_ticket());
     if (call->status) return NULL;
-    tgblas_ticket *ticket = &tgblas_tickets_in(tickets)[ctx->scratch.in_use];
-    const size_t has = tgblas_block_of(*ticket).capacity;
+    tgblas_allocation_handle *ticket = &tgblas_tickets_in(tickets)[ctx->workspace.in_use];
+    const size_t has = tgblas_allocation_of(*ticket).capacity;
     if (captured && has < bytes) {
-        tgblas_grow_graph_scratch(call, ticket, bytes);
+        tgblas_grow_graph_workspace(call, ticket, bytes);
     } else if (!captured && (has < bytes || (has > bytes && ctx->memory_limit))) {
-        tgblas_note(call, tgblas_release(ctx, ticket));
-        *ticket = tgblas_allocate(call, tgblas_request_for(TGBLAS_FOR_SCRATCH, bytes));
+        tgblas_propagate(call, tgblas_release(ctx, ticket));
+        *ticket = tgblas_allocate(call, tgblas_request_for(TGBLAS_FOR_WORKSPACE, bytes));
     }
-    ctx->scratch.in_use++;
-    return call->status ? NULL : tgblas_block_of(*ticket).data;
+    ctx->workspace.in_use++;
+    return call->status ? NULL : tgblas_allocation_of(*ticket).data;
 }
 
 /* Whether the call's next requests for scratch will be met. A no is not a failure. */
-static inline bool tgblas_reserve_scratch(blas_ctx *ctx, const size_t *bytes, int32_t requests) {
+static inline bool tgblas_reserve_workspace(blas_ctx *ctx, const size_t *bytes, int32_t requests) {
     tgblas_call attempt;
     (void)tgblas_on_context(&attempt, ctx, NULL, 0);
-    const size_t in_use = ctx->scratch.in_use;
-    for (int32_t i = 0; i < requests; i++) (void)tgblas_scratch(&attempt, bytes[i]);
-    ctx->scratch.in_use = in_use;
+    const size_t in_use = ctx->workspace.in_use;
+    for (int32_t i = 0; i < requests; i++) (void)tgblas_workspace(&attempt, bytes[i]);
+    ctx->workspace.in_use = in_use;
     return !attempt.status;
 }
 
 static inline void tgblas_drop_lists(blas_ctx *ctx) {
-    tgblas_drop_list(&ctx->scratch.tickets);
+    tgblas_drop_list(&ctx->workspace.tickets);
     tgblas_drop_list(&ctx->outputs);
-    tgblas_drop_list(&ctx->stand_ins);
+    tgblas_drop_list(&ctx->staged_outputs);
 }
 
 TGBLAS_API(cublasStatus_t, tgblas_trim, const char *site, blas_ctx *ctx) {
@@ -69,7 +69,7 @@ TGBLAS_API(cublasStatus_t, tgblas_trim, const char *site, blas_ctx *ctx) {
     if (!call.status) {
         (void)tgblas_free_idle_memory(ctx);
         tgblas_drop_lists(ctx);
-        tgblas_note(&call, tgblas_device_trim(&ctx->device));
+        tgblas_propagate(&call, tgblas_device_trim(&ctx->device));
     }
     return tgblas_end(&call);
 }

@@ -14,7 +14,7 @@ typedef struct {
     int64_t rows, cols, block;
     int64_t serial; /* which of the grid's resizes that was */
     tgblas_seat seat;
-    tgblas_ticket memory;
+    tgblas_allocation_handle memory;
 } tgblas_layout;
 
 /* All are laid out alike, so the functions below work on a copy as a tgblas_mp_array. */
@@ -52,7 +52,7 @@ static inline tgblas_view tgblas_part_at(tgblas_type type, const tgblas_layout *
 }
 
 static inline tgblas_view tgblas_own_part(tgblas_type type, const tgblas_layout *m) {
-    return tgblas_part_at(type, m, m->seat, tgblas_block_of(m->memory).data);
+    return tgblas_part_at(type, m, m->seat, tgblas_allocation_of(m->memory).data);
 }
 
 static inline bool tgblas_has_same_distribution(const tgblas_layout *a, const tgblas_layout *b) {
@@ -65,12 +65,12 @@ static inline tgblas_mp_array tgblas_read_array(tgblas_call *call, const char *n
     memset(&x, 0, sizeof x);
     if (array) memcpy(&x, array, sizeof x);
     if (!array) TGBLAS_REFUSE(call, "the pointer to %s is NULL", name);
-    tgblas_check_ticket(call, name, x.tgblas_sized.memory);
+    tgblas_check_allocation_handle(call, name, x.tgblas_sized.memory);
     return x;
 }
 
 /* The layout of a matrix that is fit to use on the grid. */
-TGBLAS_OUTLINED tgblas_layout tgblas_layout_on(tgblas_call *call, const blas_grid *grid,
+TGBLAS_NOINLINE tgblas_layout tgblas_layout_on(tgblas_call *call, const blas_grid *grid,
                                                const char *name, const void *array) {
     const tgblas_mp_array x = tgblas_read_array(call, name, array);
     const tgblas_layout m = x.tgblas_sized;
@@ -84,7 +84,7 @@ TGBLAS_OUTLINED tgblas_layout tgblas_layout_on(tgblas_call *call, const blas_gri
     const tgblas_view part = tgblas_own_part(call->type, &m);
     tgblas_view local;
     memcpy(&local, &x.local, sizeof local);
-    if (local.marks || !tgblas_is_identical(&local, &part))
+    if (local.flags || !tgblas_is_identical(&local, &part))
         TGBLAS_REFUSE(call, "%s's .local was assigned; copy into it with blas_mat_copy", name);
     return m;
 }
@@ -102,30 +102,30 @@ static inline tgblas_layout tgblas_mp_operand(tgblas_collective *all, const char
  *
  * A process that owns nothing still gets one element: cuBLASMp takes NULL for C only if beta is 0.
  */
-static inline tgblas_ticket tgblas_resized_part(tgblas_call *call, const tgblas_layout *m,
+static inline tgblas_allocation_handle tgblas_resized_part(tgblas_call *call, const tgblas_layout *m,
                                                 const tgblas_layout *old) {
     if (!m->rows || !m->cols) return tgblas_no_ticket();
     const tgblas_view size = tgblas_part_at(call->type, m, m->seat, m); /* for its size alone */
     if (size.fault)
         TGBLAS_FAIL(call, CUBLAS_STATUS_ALLOC_FAILED,
-                    "its part of " TGBLAS_SHAPE_IS " is past any memory", m->rows, m->cols);
+                    "its part of " TGBLAS_SHAPE_FORMAT " is past any memory", m->rows, m->cols);
     const tgblas_memory_request request = {
         TGBLAS_FOR_ARRAY,
         tgblas_is_empty(&size) ? (size_t)tgblas_size_of(call->type) : tgblas_bytes_of(&size), 0,
-        tgblas_block_of(old->memory).capacity, true};
-    const tgblas_ticket memory = tgblas_allocate(call, request);
+        tgblas_allocation_of(old->memory).capacity, true};
+    const tgblas_allocation_handle memory = tgblas_allocate(call, request);
     if (call->status || !tgblas_has_same_distribution(m, old)) return memory;
     const tgblas_view from = tgblas_own_part(call->type, old),
-                      to = tgblas_part_at(call->type, m, m->seat, tgblas_block_of(memory).data);
+                      to = tgblas_part_at(call->type, m, m->seat, tgblas_allocation_of(memory).data);
     const int64_t rows = tgblas_min(from.rows, to.rows), cols = tgblas_min(from.cols, to.cols);
-    const tgblas_view source = tgblas_part(from, 0, 0, rows, cols),
-                      target = tgblas_part(to, 0, 0, rows, cols);
+    const tgblas_view source = tgblas_submatrix(from, 0, 0, rows, cols),
+                      target = tgblas_submatrix(to, 0, 0, rows, cols);
     tgblas_copy_view(call, &source, &target);
     return memory;
 }
 
 /* The old memory is held until all processes have the new, so a failure leaves A as it was. */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mp_resize(blas_grid *grid, const char *site, tgblas_type type,
+TGBLAS_NOINLINE cublasStatus_t tgblas_mp_resize(blas_grid *grid, const char *site, tgblas_type type,
                                                 void *array, const char *name, int64_t rows,
                                                 int64_t cols) {
     tgblas_collective all;
@@ -134,7 +134,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mp_resize(blas_grid *grid, const char *sit
     tgblas_mp_array x = tgblas_read_array(call, "A", array);
     const int64_t block = x.block ? x.block : (int64_t)TGBLAS_USUAL_BLOCK;
     if (rows < 0 || cols < 0 || rows > INT32_MAX || cols > INT32_MAX)
-        TGBLAS_REFUSE(call, "the shape is " TGBLAS_SHAPE_IS ", but sizes go from 0 to %d", rows,
+        TGBLAS_REFUSE(call, "the shape is " TGBLAS_SHAPE_FORMAT ", but sizes go from 0 to %d", rows,
                       cols, INT32_MAX);
     if (block < 0 || block > INT32_MAX)
         TGBLAS_REFUSE(call,
@@ -161,7 +161,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mp_resize(blas_grid *grid, const char *sit
     return tgblas_end_collective(&all);
 }
 
-TGBLAS_OUTLINED int64_t tgblas_mp_index(blas_grid *grid, const char *site, tgblas_type type,
+TGBLAS_NOINLINE int64_t tgblas_mp_index(blas_grid *grid, const char *site, tgblas_type type,
                                         const void *array, bool of_row, int64_t i) {
     tgblas_call call;
     tgblas_start(&call, tgblas_from(grid ? grid->ctx : NULL, site),

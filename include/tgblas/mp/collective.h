@@ -67,7 +67,7 @@ TGBLAS_COLD void tgblas_fail_all(tgblas_collective *all, cublasStatus_t status,
     all->is_over = true;
 }
 
-TGBLAS_OUTLINED void tgblas_start_collective(tgblas_collective *all, blas_grid *grid,
+TGBLAS_NOINLINE void tgblas_start_collective(tgblas_collective *all, blas_grid *grid,
                                              const char *site, const char *name, tgblas_type type) {
     memset(all, 0, sizeof *all);
     all->grid = grid;
@@ -96,7 +96,7 @@ static inline const char *tgblas_sentence_of(const tgblas_call *call) {
 }
 
 /* Whether all may go on. If not, all have the failure of the lowest rank that has one. */
-TGBLAS_OUTLINED bool tgblas_agree(tgblas_collective *all) {
+TGBLAS_NOINLINE bool tgblas_agree(tgblas_collective *all) {
     if (all->is_over) return false;
     const blas_grid *grid = all->grid;
     tgblas_failure failure = {all->call.status, ""};

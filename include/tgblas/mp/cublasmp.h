@@ -46,7 +46,7 @@ static inline void tgblas_note_nccl(tgblas_call *call, ncclResult_t result) {
 }
 
 static inline void tgblas_note_runtime(tgblas_call *call, cudaError_t error) {
-    tgblas_note(call, tgblas_from_cuda(&call->ctx->device, error));
+    tgblas_propagate(call, tgblas_from_cuda(&call->ctx->device, error));
 }
 
 /* 1000 for 0.10.0. */

@@ -60,7 +60,7 @@ static inline void tgblas_close_grid(blas_grid *grid) {
     (void)MPI_Comm_free(&grid->comm);
 }
 
-TGBLAS_OUTLINED blas_grid *tgblas_grid_create(tgblas_caller caller, MPI_Comm comm, int64_t rows,
+TGBLAS_NOINLINE blas_grid *tgblas_grid_create(tgblas_caller caller, MPI_Comm comm, int64_t rows,
                                               int64_t cols) {
     blas_grid grid;
     memset(&grid, 0, sizeof grid);

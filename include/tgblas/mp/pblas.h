@@ -59,7 +59,7 @@ static inline void tgblas_engine_prepare(tgblas_call *call, tgblas_engine *engin
             tgblas_max(m.ld * tgblas_min(m.cols, 32), m.own_cols * tgblas_min(m.rows, 32));
         if (panel * tgblas_size_of(call->type) > INT32_MAX)
             TGBLAS_FAIL(call, CUBLAS_STATUS_NOT_SUPPORTED,
-                        "a part of the " TGBLAS_SHAPE_IS " matrix is too long for PBLAS; use a "
+                        "a part of the " TGBLAS_SHAPE_FORMAT " matrix is too long for PBLAS; use a "
                         "grid with more processes along that side",
                         m.rows, m.cols);
     }

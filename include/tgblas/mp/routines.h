@@ -15,7 +15,7 @@ typedef struct {
 static inline tgblas_mp_matrix tgblas_matrix_for_engine(const tgblas_call *call,
                                                         const tgblas_layout *m) {
     const tgblas_mp_matrix matrix = {
-        m->rows, m->cols, call->status ? NULL : tgblas_block_of(m->memory).data,
+        m->rows, m->cols, call->status ? NULL : tgblas_allocation_of(m->memory).data,
         tgblas_max(tgblas_dealt(m->rows, m->block, m->seat.row, m->seat.rows), 1),
         tgblas_dealt(m->cols, m->block, m->seat.col, m->seat.cols)};
     return matrix;
@@ -68,7 +68,7 @@ static inline cublasFillMode_t tgblas_mp_uplo(tgblas_mp_job *job, cublasFillMode
 }
 
 /* The engines take scalars on the host. */
-TGBLAS_OUTLINED cuDoubleComplex tgblas_mp_scalar(tgblas_mp_job *job, const char *name,
+TGBLAS_NOINLINE cuDoubleComplex tgblas_mp_scalar(tgblas_mp_job *job, const char *name,
                                                  tgblas_coefficient_ref given) {
     tgblas_call *call = &job->all.call;
     tgblas_coefficient c = tgblas_coefficient_of(given);
@@ -77,7 +77,7 @@ TGBLAS_OUTLINED cuDoubleComplex tgblas_mp_scalar(tgblas_mp_job *job, const char 
     if (!tgblas_is_on_host(&c.view)) {
         tgblas_transfer_bytes(call, false, &bits, c.view.data, (size_t)tgblas_size_of(call->type));
         c.value = tgblas_load(call->type, &bits, 0);
-        if (c.view.marks & TGBLAS_CONJUGATED) c.value.im = -c.value.im;
+        if (c.view.flags & TGBLAS_CONJUGATED) c.value.im = -c.value.im;
     }
     tgblas_store(call->type, &bits, 0, c.value);
     tgblas_share(&job->all, name, &bits, sizeof bits);
@@ -95,8 +95,8 @@ static inline void tgblas_mp_need(tgblas_mp_job *job, const char *name, tgblas_m
                                   tgblas_mp_matrix c) {
     if (has.rows != rows || has.cols != cols)
         TGBLAS_REFUSE(&job->all.call,
-                      "%s is " TGBLAS_SHAPE_IS ", so %s must be " TGBLAS_SHAPE_IS
-                      ", but it is " TGBLAS_SHAPE_IS,
+                      "%s is " TGBLAS_SHAPE_FORMAT ", so %s must be " TGBLAS_SHAPE_FORMAT
+                      ", but it is " TGBLAS_SHAPE_FORMAT,
                       cause, c.rows, c.cols, name, rows, cols, has.rows, has.cols);
 }
 
@@ -136,13 +136,13 @@ static inline void tgblas_hand_to_engine(tgblas_mp_job *job) {
     w->block = tgblas_min(job->output.block, tgblas_max(tgblas_max(w->c.rows, w->c.cols), w->k));
     tgblas_mp_room room = {NULL, NULL, 0, 0};
     tgblas_engine_prepare(call, engine, w, &room);
-    room.device = tgblas_scratch(call, room.device_bytes);
+    room.device = tgblas_workspace(call, room.device_bytes);
     if (room.host_bytes) room.host = tgblas_host_buffer(call, room.host_bytes);
     if (tgblas_agree(&job->all)) tgblas_engine_run(call, engine, w, &room);
     free(room.host);
 }
 
-TGBLAS_OUTLINED cublasStatus_t tgblas_finish_job(tgblas_mp_job *job) {
+TGBLAS_NOINLINE cublasStatus_t tgblas_finish_job(tgblas_mp_job *job) {
     const tgblas_mp_work *w = &job->work;
     if (tgblas_agree(&job->all) && w->c.rows && w->c.cols) {
         if (w->k && !tgblas_is_zero(tgblas_load(job->all.call.type, &w->alpha, 0)))
@@ -156,7 +156,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_finish_job(tgblas_mp_job *job) {
 }
 
 /* C = alpha op(A) op(B) + beta C */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mp_gemm(blas_grid *grid, const char *site, tgblas_type type,
+TGBLAS_NOINLINE cublasStatus_t tgblas_mp_gemm(blas_grid *grid, const char *site, tgblas_type type,
                                               const void *C, const void *A, const void *B,
                                               cublasOperation_t transa, cublasOperation_t transb,
                                               tgblas_coefficient_ref alpha,
@@ -184,7 +184,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mp_gemm(blas_grid *grid, const char *site,
                    TGBLAS_COEFFICIENT("blas_mp_gemm", (C).local, beta))
 
 /* B = alpha op(A)⁻¹ B, or alpha B op(A)⁻¹ */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mp_trsm(blas_grid *grid, const char *site, tgblas_type type,
+TGBLAS_NOINLINE cublasStatus_t tgblas_mp_trsm(blas_grid *grid, const char *site, tgblas_type type,
                                               const void *B, const void *A, cublasSideMode_t side,
                                               cublasFillMode_t uplo, cublasOperation_t trans,
                                               cublasDiagType_t diag, tgblas_coefficient_ref alpha) {
@@ -210,7 +210,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mp_trsm(blas_grid *grid, const char *site,
                    TGBLAS_COEFFICIENT("blas_mp_trsm", (B).local, alpha))
 
 /* C = alpha op(A) op(A)ᵀ + beta C, in one triangle */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mp_syrk(blas_grid *grid, const char *site, tgblas_type type,
+TGBLAS_NOINLINE cublasStatus_t tgblas_mp_syrk(blas_grid *grid, const char *site, tgblas_type type,
                                               const void *C, const void *A, cublasFillMode_t uplo,
                                               cublasOperation_t trans, tgblas_coefficient_ref alpha,
                                               tgblas_coefficient_ref beta) {
@@ -238,7 +238,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_mp_syrk(blas_grid *grid, const char *site,
                    TGBLAS_COEFFICIENT("blas_mp_syrk", (C).local, beta))
 
 /* C = alpha op(A) + beta C */
-TGBLAS_OUTLINED cublasStatus_t tgblas_mp_geadd(blas_grid *grid, const char *site, tgblas_type type,
+TGBLAS_NOINLINE cublasStatus_t tgblas_mp_geadd(blas_grid *grid, const char *site, tgblas_type type,
                                                const void *C, const void *A,
                                                cublasOperation_t trans,
                                                tgblas_coefficient_ref alpha,

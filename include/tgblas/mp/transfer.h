@@ -28,14 +28,14 @@ static inline void tgblas_sort_slice(const tgblas_mp_crossing *x, tgblas_seat p,
         cols = tgblas_min(block - (col + j) % block, slice.cols - j);
         for (int64_t i = 0, rows = 0; i < slice.rows; i += rows) {
             rows = tgblas_min(block - (row + i) % block, slice.rows - i);
-            const tgblas_view here = tgblas_part(slice, i, j, rows, cols),
-                              there = tgblas_part(
+            const tgblas_view here = tgblas_submatrix(slice, i, j, rows, cols),
+                              there = tgblas_submatrix(
                                   x->host, tgblas_global(row + i, block, p.row, p.rows),
                                   tgblas_global(col + j, block, p.col, p.cols), rows, cols);
             tgblas_copy_on_host(x->upload ? &there : &here, x->upload ? &here : &there);
         }
     }
-    for (int64_t e = 0; x->host.marks & TGBLAS_CONJUGATED && e < slice.rows * slice.cols; e++) {
+    for (int64_t e = 0; x->host.flags & TGBLAS_CONJUGATED && e < slice.rows * slice.cols; e++) {
         const tgblas_number z = tgblas_load(slice.type, slice.data, e);
         tgblas_store(slice.type, slice.data, e, tgblas_number_of(z.re, -z.im));
     }
@@ -60,7 +60,7 @@ static inline void tgblas_move_part(tgblas_mp_crossing *x, int owner) {
                               tgblas_min(most, part.rows - i), tgblas_min(wide, part.cols - j), 0);
             const size_t bytes = tgblas_bytes_of(&slice);
             void *device =
-                tgblas_at(call->type, tgblas_block_of(x->layout.memory).data, i + j * part.rows);
+                tgblas_at(call->type, tgblas_allocation_of(x->layout.memory).data, i + j * part.rows);
             if (is_root && x->upload) tgblas_sort_slice(x, p, slice, i, j);
             if (owns && !x->upload) tgblas_transfer_bytes(call, false, x->buffer, device, bytes);
             if (owner != x->root && is_root == x->upload)
@@ -75,7 +75,7 @@ static inline void tgblas_move_part(tgblas_mp_crossing *x, int owner) {
 
 /* As for any download, but as this call's own failure, which all processes then agree on. */
 static inline void tgblas_report_device_failure(tgblas_call *call) {
-    (void)tgblas_record_alarm(call->ctx);
+    (void)tgblas_record_device_error(call->ctx);
     if (call->ctx->on_device.status) TGBLAS_REFUSE(call, "%.280s", call->ctx->on_device.message);
 }
 
@@ -88,7 +88,7 @@ static inline void tgblas_check_roots_view(tgblas_mp_crossing *x) {
     else
         tgblas_output(call, "view", host, TGBLAS_HOST_MEMORY);
     if (host->rows != m->rows || host->cols != m->cols)
-        TGBLAS_REFUSE(call, "A is " TGBLAS_SHAPE_IS ", but the host view is " TGBLAS_SHAPE_IS "%s",
+        TGBLAS_REFUSE(call, "A is " TGBLAS_SHAPE_FORMAT ", but the host view is " TGBLAS_SHAPE_FORMAT "%s",
                       m->rows, m->cols, host->rows, host->cols,
                       m->block ? "" : "; size A with blas_mp_resize first");
     if (host->count != 1 && m->rows && m->cols)
@@ -96,7 +96,7 @@ static inline void tgblas_check_roots_view(tgblas_mp_crossing *x) {
                       host->count);
 }
 
-TGBLAS_OUTLINED cublasStatus_t tgblas_mp_transfer(blas_grid *grid, const char *site,
+TGBLAS_NOINLINE cublasStatus_t tgblas_mp_transfer(blas_grid *grid, const char *site,
                                                   tgblas_type type, const void *array, bool upload,
                                                   int64_t root, tgblas_ref host) {
     tgblas_mp_crossing x;

@@ -36,7 +36,7 @@ static inline tgblas_call *tgblas_iamax(tgblas_call *call, bool smallest, int64_
 #define blas_iamin(h, n, x, incx, result) TGBLAS_INDEX_OF("blas_iamin", true, h, n, x, incx, result)
 
 /* The sum of |re| + |im|, or the Euclidean norm. */
-TGBLAS_INLINED tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean, int64_t n, tgblas_in x,
+TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean, int64_t n, tgblas_in x,
                                         int64_t incx, tgblas_scalar result) {
     TGBLAS_RECORD_SIZES(call, n, incx);
     if (tgblas_begin(TGBLAS_USING(call, x), &result, NULL))
@@ -55,7 +55,7 @@ TGBLAS_INLINED tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean, int64
     TGBLAS_NORM_OF("blas_nrm2", SDCZ_16, true, h, n, x, incx, result)
 
 /* x^T y, or x^H y */
-TGBLAS_INLINED tgblas_call *tgblas_dot(tgblas_call *call, bool conjugate, int64_t n, tgblas_in x,
+TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_dot(tgblas_call *call, bool conjugate, int64_t n, tgblas_in x,
                                        int64_t incx, tgblas_in y, int64_t incy,
                                        tgblas_scalar result) {
     TGBLAS_RECORD_SIZES(call, n, incx, incy);
@@ -79,7 +79,7 @@ TGBLAS_INLINED tgblas_call *tgblas_dot(tgblas_call *call, bool conjugate, int64_
     TGBLAS_DOT_OF("blas_dotc", true, h, n, x, incx, y, incy, result)
 
 /* y += alpha x */
-TGBLAS_INLINED tgblas_call *tgblas_axpy(tgblas_call *call, int64_t n, tgblas_scalar alpha,
+TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_axpy(tgblas_call *call, int64_t n, tgblas_scalar alpha,
                                         tgblas_in x, int64_t incx, tgblas_out y, int64_t incy) {
     TGBLAS_RECORD_SIZES(call, n, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, x, y), &alpha, NULL))
@@ -121,7 +121,7 @@ static inline bool tgblas_is_real_on_complex(const tgblas_call *call, const tgbl
 }
 
 /* x *= alpha. A real alpha picks Csscal or Zdscal. */
-TGBLAS_INLINED tgblas_call *tgblas_scal(tgblas_call *call, int64_t n, tgblas_scalar alpha,
+TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_scal(tgblas_call *call, int64_t n, tgblas_scalar alpha,
                                         tgblas_out x, int64_t incx) {
     TGBLAS_RECORD_SIZES(call, n, incx);
     if (tgblas_begin(TGBLAS_USING(call, x), &alpha, NULL))
@@ -139,7 +139,7 @@ TGBLAS_INLINED tgblas_call *tgblas_scal(tgblas_call *call, int64_t n, tgblas_sca
                            TGBLAS_OUT("blas_scal", x, x), incx))
 
 /* x, y = c x + s y, c y - conj(s) x. A real s picks Csrot or Zdrot. */
-TGBLAS_INLINED tgblas_call *tgblas_rot(tgblas_call *call, int64_t n, tgblas_out x, int64_t incx,
+TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_rot(tgblas_call *call, int64_t n, tgblas_out x, int64_t incx,
                                        tgblas_out y, int64_t incy, tgblas_scalar c,
                                        tgblas_scalar s) {
     TGBLAS_RECORD_SIZES(call, n, incx, incy);

@@ -26,9 +26,9 @@ enum { TGBLAS_ONLY_C = TGBLAS_C };
      tgblas_made_at(TGBLAS_SITE, TGBLAS_TO_CALL(name, TGBLAS_TYPE(key), h)))
 
 /* Whether p points to the key's type with exactly these marks, or with TGBLAS_CONST too. */
-#define TGBLAS_WRITES(key, p, marks) (TGBLAS_KIND(p) == (TGBLAS_TYPE(key) | (marks)))
-#define TGBLAS_READS(key, p, marks)                                                                \
-    ((TGBLAS_KIND(p) & ~TGBLAS_CONST) == (TGBLAS_TYPE(key) | (marks)))
+#define TGBLAS_WRITES(key, p, flags) (TGBLAS_KIND(p) == (TGBLAS_TYPE(key) | (flags)))
+#define TGBLAS_READS(key, p, flags)                                                                \
+    ((TGBLAS_KIND(p) & ~TGBLAS_CONST) == (TGBLAS_TYPE(key) | (flags)))
 
 /* cuBLAS code passes NULL for an input that is not read, as when its scalar is 0. */
 #define TGBLAS_IN(name, key, p)                                                                    \

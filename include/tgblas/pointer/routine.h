@@ -48,7 +48,7 @@ TGBLAS_COLD void tgblas_list_pointers(tgblas_call *call, uintptr_t a, uintptr_t 
     const uintptr_t all[] = {a, b, c, d};
     tgblas_record_argument(call, "a pointer", all, sizeof all);
     for (int32_t i = 0; i < TGBLAS_COUNT_OF(all); i++)
-        if (all[i]) tgblas_using_block(call, tgblas_block_at(call->ctx, all[i]));
+        if (all[i]) tgblas_using_allocation(call, tgblas_allocation_at(call->ctx, all[i]));
 }
 
 /* The call, once a graph knows of its operands: up to four pointers. */
@@ -83,7 +83,7 @@ static inline tgblas_type tgblas_type_at(const tgblas_scalar *scalar, tgblas_typ
 
 /* Whether to go on and call cuBLAS. It puts the handle in the pointer mode that the scalars need,
  * and sets their .at. A routine with fewer scalars passes NULL. */
-TGBLAS_INLINED bool tgblas_begin(tgblas_call *call, tgblas_scalar *a, tgblas_scalar *b) {
+TGBLAS_ALWAYS_INLINE bool tgblas_begin(tgblas_call *call, tgblas_scalar *a, tgblas_scalar *b) {
     tgblas_enter(call);
     if (call->status || !a) return !call->status;
     cublasPointerMode_t mode = CUBLAS_POINTER_MODE_HOST;

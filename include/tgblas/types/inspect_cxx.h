@@ -95,16 +95,16 @@ template <class tgblas_P> constexpr int32_t tgblas_kind() {
 #define TGBLAS_KIND(p) (tgblas_kind<TGBLAS_DECAYED(p)>())
 
 /* For an array or a view, which may be const but not volatile: its element type and its form. */
-template <class tgblas_V, class = void> inline constexpr int32_t tgblas_operand = 0;
+template <class tgblas_V, class = void> inline constexpr int32_t tgblas_operand_kind = 0;
 template <class tgblas_V>
-inline constexpr int32_t tgblas_operand<tgblas_V, std::void_t<decltype(tgblas_V::tgblas_anchor)>> =
+inline constexpr int32_t tgblas_operand_kind<tgblas_V, std::void_t<decltype(tgblas_V::tgblas_anchor)>> =
     std::is_volatile_v<tgblas_V>
         ? 0
         : tgblas_kind<decltype(tgblas_V::data)>() |
               (std::is_same_v<std::decay_t<decltype(tgblas_V::tgblas_anchor)>, char *>
                    ? tgblas_with_const<tgblas_V>(TGBLAS_ARRAY)
                    : 0);
-#define TGBLAS_OPERAND_KIND(A) (tgblas_operand<std::remove_reference_t<decltype((A))>>)
+#define TGBLAS_OPERAND_KIND(A) (tgblas_operand_kind<std::remove_reference_t<decltype((A))>>)
 
 constexpr int32_t tgblas_unless_const(int32_t kind) {
     return kind & TGBLAS_CONST ? 0 : kind & TGBLAS_TYPES;
@@ -115,7 +115,7 @@ constexpr int32_t tgblas_unless_const(int32_t kind) {
 #define TGBLAS_TO_REF(A) tgblas_ref_to(TGBLAS_OPERAND_KIND(A), (A).tgblas_anchor)
 
 template <class tgblas_P> constexpr int32_t tgblas_held() {
-    constexpr int32_t kind = tgblas_operand<std::remove_pointer_t<tgblas_P>>;
+    constexpr int32_t kind = tgblas_operand_kind<std::remove_pointer_t<tgblas_P>>;
     return std::is_pointer_v<tgblas_P> && kind & TGBLAS_ARRAY ? kind & ~TGBLAS_ARRAY : 0;
 }
 #define TGBLAS_HELD(p) (tgblas_held<TGBLAS_DECAYED(p)>())
@@ -209,7 +209,7 @@ auto tgblas_to_scalar([[maybe_unused]] tgblas_Value value, [[maybe_unused]] tgbl
 
 /* Both branches must compile for any argument; one is evaluated. */
 template <class tgblas_V> const void *tgblas_anchor_of([[maybe_unused]] const tgblas_V &v) {
-    if constexpr (tgblas_operand<tgblas_V> != 0)
+    if constexpr (tgblas_operand_kind<tgblas_V> != 0)
         return v.tgblas_anchor;
     else
         return nullptr;
@@ -231,7 +231,7 @@ template <class tgblas_V> void *tgblas_address_in([[maybe_unused]] tgblas_V &&v)
 template <class tgblas_Make, class tgblas_V>
 auto tgblas_to_argument(tgblas_Make make, const char *name, int32_t kind, const tgblas_V &v) {
     using tgblas_T = std::decay_t<const tgblas_V &>;
-    if constexpr (tgblas_operand<tgblas_V> != 0) {
+    if constexpr (tgblas_operand_kind<tgblas_V> != 0) {
         return make(name, kind, reinterpret_cast<uintptr_t>(v.tgblas_anchor), 0, 0);
     } else if constexpr (std::is_pointer_v<tgblas_T>) {
         return make(name, kind | TGBLAS_POINTER, reinterpret_cast<uintptr_t>(v), 0, 0);

@@ -14,7 +14,7 @@ enum {
     TGBLAS_COMPLEX_NUMBER = 32 << TGBLAS_ROWS, /* likewise */
 };
 
-/* What goes with operands of each type, as TGBLAS_RULE(TGBLAS_KIN_FOR, type) gives it.
+/* What goes with operands of each type, as TGBLAS_RULE(TGBLAS_CONVERTIBLE_FOR, type) gives it.
  *
  *   REAL          their real part
  *   RESULTS       a product or a sum: the type, or the one that it is computed in

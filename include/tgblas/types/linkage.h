@@ -27,23 +27,23 @@
 /* For large functions. Inlined at each of a file's calls they would gain a few nanoseconds and
  * multiply its compile time. Unoptimised, only `inline` keeps unused ones out. */
 #ifdef __OPTIMIZE__
-#define TGBLAS_OUTLINED static __attribute__((noinline, unused))
+#define TGBLAS_NOINLINE static __attribute__((noinline, unused))
 #else
-#define TGBLAS_OUTLINED static inline
+#define TGBLAS_NOINLINE static inline
 #endif
 
 /* For the shortest calls. Out of line they copy their scalars, just written, which stalls a
  * processor until the last launch has left its store buffer. */
 #ifdef __OPTIMIZE__
-#define TGBLAS_INLINED static inline __attribute__((always_inline))
+#define TGBLAS_ALWAYS_INLINE static inline __attribute__((always_inline))
 #else
-#define TGBLAS_INLINED static inline
+#define TGBLAS_ALWAYS_INLINE static inline
 #endif
 
-/* TGBLAS_OUTLINED, where a few nanoseconds do not matter: optimising for size compiles sooner
+/* TGBLAS_NOINLINE, where a few nanoseconds do not matter: optimising for size compiles sooner
  * still. No public call may always reach one, or gcc takes the user's code after it to be cold too.
  */
-#define TGBLAS_COLD __attribute__((cold)) TGBLAS_OUTLINED
+#define TGBLAS_COLD __attribute__((cold)) TGBLAS_NOINLINE
 
 #ifdef __cplusplus
 #define TGBLAS_C_LINKAGE extern "C"
@@ -62,7 +62,7 @@
     TGBLAS_C_LINKAGE result name(__VA_ARGS__) TGBLAS_EXPORTED_AS(name);                            \
     static inline result tgblas_unused_##name(__VA_ARGS__)
 #else
-#define TGBLAS_API(result, name, ...) TGBLAS_OUTLINED result name(__VA_ARGS__)
+#define TGBLAS_API(result, name, ...) TGBLAS_NOINLINE result name(__VA_ARGS__)
 #endif
 
 #endif

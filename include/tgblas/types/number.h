@@ -15,10 +15,10 @@
 
 static inline int64_t tgblas_min(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t tgblas_max(int64_t a, int64_t b) { return a > b ? a : b; }
-static inline int64_t tgblas_ceiling(int64_t a, int64_t b) { return (a + b - 1) / b; }
+static inline int64_t tgblas_ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
 static inline int64_t tgblas_abs(int64_t a) { return a < 0 ? -a : a; }
 
-static inline int64_t tgblas_power_of_two_from(int64_t n) {
+static inline int64_t tgblas_next_power_of_two(int64_t n) {
     return n <= 1 ? 1 : INT64_C(2) << (63 - __builtin_clzll((uint64_t)n - 1));
 }
 

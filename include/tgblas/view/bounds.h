@@ -5,7 +5,7 @@
 #include "coefficient.h"
 #include "overlap.h"
 
-#define TGBLAS_SHAPE_IS "%" PRId64 "x%" PRId64
+#define TGBLAS_SHAPE_FORMAT "%" PRId64 "x%" PRId64
 
 /* `what` holds `bytes`, and the view goes beyond them. */
 TGBLAS_COLD void tgblas_refuse_overrun(tgblas_call *call, const char *name, const tgblas_view *v,
@@ -13,16 +13,16 @@ TGBLAS_COLD void tgblas_refuse_overrun(tgblas_call *call, const char *name, cons
     char batch[80] = "";
     if (v->count != 1)
         (void)snprintf(batch, sizeof batch, ", %" PRId64 " times with batch stride %" PRId64,
-                       v->count, v->item_step);
+                       v->count, v->batch_stride);
     TGBLAS_REFUSE(call,
-                  "%s (" TGBLAS_SHAPE_IS " with strides %" PRId64 " and %" PRId64
+                  "%s (" TGBLAS_SHAPE_FORMAT " with strides %" PRId64 " and %" PRId64
                   "%s) runs out of its %s of %" PRIu64
                   " elements; make the view smaller, or the %s larger",
-                  name, v->rows, v->cols, v->row_step, v->col_step, batch, what,
+                  name, v->rows, v->cols, v->row_stride, v->col_stride, batch, what,
                   bytes / (uint64_t)tgblas_size_of(v->type), what);
 }
 
-static inline bool tgblas_lies_within(tgblas_extent extent, const tgblas_block *block) {
+static inline bool tgblas_lies_within(tgblas_extent extent, const tgblas_allocation *block) {
     return extent.begin >= (uintptr_t)block->data &&
            extent.end <= (uintptr_t)block->data + block->bytes;
 }
@@ -42,7 +42,7 @@ TGBLAS_COLD void tgblas_check_ends(tgblas_call *call, const char *name, const tg
     const tgblas_extent extent = tgblas_extent_of(v);
     const uintptr_t places[] = {(uintptr_t)v->data, extent.begin, extent.end - 1};
     for (int32_t i = 0; i < TGBLAS_COUNT_OF(places); i++) {
-        const tgblas_block *block = tgblas_block_at(call->ctx, places[i]);
+        const tgblas_allocation *block = tgblas_allocation_at(call->ctx, places[i]);
         if (block && tgblas_is_user_allocation(block))
             tgblas_refuse_overrun(call, name, v,
                                   block->purpose == TGBLAS_FOR_ARRAY ? "array" : "pinned block",
@@ -58,9 +58,9 @@ static inline void tgblas_check_plain_pointer(tgblas_call *call, const char *nam
         TGBLAS_REFUSE(call,
                       "%s is at %p, but the device needs its elements aligned to %" PRId64 " bytes",
                       name, v->data, tgblas_size_of(v->type));
-    tgblas_block *block = tgblas_block_in_range(call->ctx, extent.begin, extent.end);
+    tgblas_allocation *block = tgblas_allocation_in_range(call->ctx, extent.begin, extent.end);
     if (block && tgblas_is_user_allocation(block) && tgblas_lies_within(extent, block)) {
-        tgblas_using_block(call, block);
+        tgblas_using_allocation(call, block);
         return;
     }
     if (block) tgblas_check_ends(call, name, v);
@@ -69,10 +69,10 @@ static inline void tgblas_check_plain_pointer(tgblas_call *call, const char *nam
 }
 
 /* A result's host pointer, or the host view of a transfer. */
-TGBLAS_OUTLINED void tgblas_check_host_memory(tgblas_call *call, const char *name,
+TGBLAS_NOINLINE void tgblas_check_host_memory(tgblas_call *call, const char *name,
                                               const tgblas_view *v, tgblas_extent extent) {
     if (v->memory.owner) TGBLAS_REFUSE(call, "%s must be host memory, but it is an array", name);
-    const tgblas_block *block = tgblas_block_at(call->ctx, (uintptr_t)v->data);
+    const tgblas_allocation *block = tgblas_allocation_at(call->ctx, (uintptr_t)v->data);
     if (!block) return;
     if (block->purpose == TGBLAS_FOR_ARRAY && tgblas_is_on_host(v))
         TGBLAS_REFUSE(call,
@@ -87,7 +87,7 @@ TGBLAS_OUTLINED void tgblas_check_host_memory(tgblas_call *call, const char *nam
 static inline void tgblas_check_memory(tgblas_call *call, const char *name, const tgblas_view *v,
                                        tgblas_extent extent, bool is_on_host) {
     if (!v->data && v->memory.owner != call->ctx) return; /* an empty array suits any context */
-    tgblas_check_ticket(call, name, v->memory);
+    tgblas_check_allocation_handle(call, name, v->memory);
     if (!tgblas_ok(call) || extent.begin == extent.end) return;
     if (!v->memory.owner && tgblas_known_end(v) && extent.end > tgblas_known_end(v))
         tgblas_refuse_overrun(
@@ -98,7 +98,7 @@ static inline void tgblas_check_memory(tgblas_call *call, const char *name, cons
     } else if (!v->memory.owner) {
         tgblas_check_plain_pointer(call, name, v, extent);
     } else {
-        const tgblas_block *block = &call->ctx->blocks[v->memory.slot];
+        const tgblas_allocation *block = &call->ctx->allocations[v->memory.slot];
         if (!tgblas_lies_within(extent, block))
             tgblas_refuse_overrun(call, name, v, "array", block->bytes);
     }

@@ -39,7 +39,7 @@ static inline size_t tgblas_output_count(const tgblas_call *call) {
 }
 
 TGBLAS_COLD void tgblas_refuse_bad_view(tgblas_call *call, const char *name, const tgblas_view *v) {
-    const int64_t numbers[] = {v->row_step, v->col_step, v->item_step};
+    const int64_t numbers[] = {v->row_stride, v->col_stride, v->batch_stride};
     char reason[200] = "";
     size_t used = 0, filled = 0;
     for (const char *c = v->fault; *c; c++) {
@@ -57,34 +57,34 @@ static inline void tgblas_check_form(tgblas_call *call, const char *name, tgblas
     const int32_t allowed = role & TGBLAS_TRIANGULAR  ? TGBLAS_TRIANGLE | TGBLAS_UNIT
                             : role & TGBLAS_SYMMETRIC ? TGBLAS_TRIANGLE
                                                       : 0;
-    if (v->marks & TGBLAS_BANDED && !(role & TGBLAS_MAY_BE_BANDED))
+    if (v->flags & TGBLAS_BANDED && !(role & TGBLAS_MAY_BE_BANDED))
         TGBLAS_REFUSE(call, "%s is a band matrix, which only gemv, symv, hemv, trmv and trsv take",
                       name);
-    if (v->marks & TGBLAS_TRIANGLE & ~allowed && !(role & TGBLAS_ANY_TRIANGLE))
+    if (v->flags & TGBLAS_TRIANGLE & ~allowed && !(role & TGBLAS_ANY_TRIANGLE))
         TGBLAS_REFUSE(call, "%s is marked as a triangle, but this call takes all of it", name);
-    if (v->marks & TGBLAS_UNIT & ~allowed)
+    if (v->flags & TGBLAS_UNIT & ~allowed)
         TGBLAS_REFUSE(call, "%s is marked with blas_unit, which this call does not take", name);
-    if (role & TGBLAS_TRIANGULAR && !(v->marks & TGBLAS_TRIANGLE))
+    if (role & TGBLAS_TRIANGULAR && !(v->flags & TGBLAS_TRIANGLE))
         TGBLAS_REFUSE(call, "%s must be marked with blas_lower or blas_upper", name);
-    if (role & TGBLAS_SYMMETRIC && !(v->marks & TGBLAS_TRIANGLE))
-        v->marks |= v->tgblas_above && !v->tgblas_below ? TGBLAS_UPPER : TGBLAS_LOWER;
+    if (role & TGBLAS_SYMMETRIC && !(v->flags & TGBLAS_TRIANGLE))
+        v->flags |= v->tgblas_above && !v->tgblas_below ? TGBLAS_UPPER : TGBLAS_LOWER;
     if ((allowed || role & TGBLAS_SQUARE) && v->rows != v->cols)
-        TGBLAS_REFUSE(call, "%s must be square, but it is " TGBLAS_SHAPE_IS, name, v->rows,
+        TGBLAS_REFUSE(call, "%s must be square, but it is " TGBLAS_SHAPE_FORMAT, name, v->rows,
                       v->cols);
     if (!(role & TGBLAS_VECTOR)) return;
     if (!tgblas_is_vector(v))
         TGBLAS_REFUSE(call,
-                      "%s must be a vector, but it is " TGBLAS_SHAPE_IS
+                      "%s must be a vector, but it is " TGBLAS_SHAPE_FORMAT
                       "; blas_flat views a whole array as one",
                       name, v->rows, v->cols);
-    if (v->cols != 1) *v = tgblas_upright(*v);
+    if (v->cols != 1) *v = tgblas_as_column(*v);
 }
 
 /* Element i of two flattened matrices is the same position only if both had the same order. */
 TGBLAS_COLD void tgblas_check_flattening(tgblas_call *call, const char *name,
                                          const tgblas_view *v) {
-    call->flattened |= v->marks & TGBLAS_FLATTENED;
-    const bool by_rows = v->marks & TGBLAS_FLATTENED_BY_ROWS;
+    call->flattened |= v->flags & TGBLAS_FLATTENED;
+    const bool by_rows = v->flags & TGBLAS_FLATTENED_BY_ROWS;
     if (call->flattened == TGBLAS_FLATTENED)
         TGBLAS_REFUSE(
             call,
@@ -94,25 +94,25 @@ TGBLAS_COLD void tgblas_check_flattening(tgblas_call *call, const char *name,
             name, by_rows ? "rows" : "columns", by_rows ? "columns" : "rows");
 }
 
-TGBLAS_OUTLINED void tgblas_record_view(tgblas_call *call, const char *name, const tgblas_view *v,
+TGBLAS_NOINLINE void tgblas_record_view(tgblas_call *call, const char *name, const tgblas_view *v,
                                         int32_t role) {
-    if (v->marks & TGBLAS_NO_SIZE && !(role & TGBLAS_OPTIONAL)) tgblas_using_unsized_array(call);
+    if (v->flags & TGBLAS_NO_SIZE && !(role & TGBLAS_OPTIONAL)) tgblas_using_unsized_array(call);
     TGBLAS_RECORD_INTEGERS(call, name, tgblas_as_integer(v->data), v->rows, v->cols, v->count,
-                           v->row_step, v->col_step, v->item_step, v->type,
-                           v->marks & ~(TGBLAS_READ_ONLY | TGBLAS_IS_1D | TGBLAS_NO_SIZE),
+                           v->row_stride, v->col_stride, v->batch_stride, v->type,
+                           v->flags & ~(TGBLAS_READ_ONLY | TGBLAS_IS_1D | TGBLAS_NO_SIZE),
                            v->tgblas_below, v->tgblas_above);
 }
 
 /* Returns the extent, which an output keeps. */
-TGBLAS_OUTLINED tgblas_extent tgblas_input(tgblas_call *call, const char *name, tgblas_view *v,
+TGBLAS_NOINLINE tgblas_extent tgblas_input(tgblas_call *call, const char *name, tgblas_view *v,
                                            int32_t role) {
     if (v->fault) tgblas_refuse_bad_view(call, name, v);
     tgblas_view storage;
     const tgblas_view *held =
-        v->marks & TGBLAS_BANDED ? (storage = tgblas_storage_of(*v), &storage) : v;
+        v->flags & TGBLAS_BANDED ? (storage = tgblas_storage_of(*v), &storage) : v;
     const tgblas_extent extent = tgblas_extent_of(held);
     tgblas_check_memory(call, name, held, extent, role & TGBLAS_HOST_MEMORY);
-    if (v->marks & TGBLAS_FLATTENED) tgblas_check_flattening(call, name, v);
+    if (v->flags & TGBLAS_FLATTENED) tgblas_check_flattening(call, name, v);
     if (tgblas_is_in_steps(call)) tgblas_record_view(call, name, v, role);
     tgblas_check_form(call, name, v, role);
     if (tgblas_output_count(call) && !(role & TGBLAS_UNBATCHED) && v->count != 1 &&
@@ -126,11 +126,11 @@ TGBLAS_OUTLINED tgblas_extent tgblas_input(tgblas_call *call, const char *name, 
             !(role & TGBLAS_IN_PLACE && tgblas_is_identical(output, v)) &&
             tgblas_may_overlap(output, held))
             TGBLAS_REFUSE(call,
-                          "the output %s (" TGBLAS_SHAPE_IS ") overlaps %s (" TGBLAS_SHAPE_IS ")%s",
+                          "the output %s (" TGBLAS_SHAPE_FORMAT ") overlaps %s (" TGBLAS_SHAPE_FORMAT ")%s",
                           listed->name, output->rows, output->cols, name, v->rows, v->cols,
                           role & TGBLAS_IN_PLACE ? " without being the identical view" : "");
     }
-    if (v->count == 1) v->item_step = 0; /* shared by the whole batch */
+    if (v->count == 1) v->batch_stride = 0; /* shared by the whole batch */
     return extent;
 }
 
@@ -139,17 +139,17 @@ static inline void tgblas_output(tgblas_call *call, const char *name, tgblas_vie
     if (!tgblas_output_count(call)) call->count = v->count;
     const tgblas_extent extent = tgblas_input(call, name, v, role);
     if (tgblas_is_on_host(v)) tgblas_will_return_result(call);
-    if (v->marks & TGBLAS_READ_ONLY) TGBLAS_REFUSE(call, "the output %s is read-only", name);
-    if (v->marks & TGBLAS_CONJUGATED) TGBLAS_REFUSE(call, "the output %s is conjugated", name);
+    if (v->flags & TGBLAS_READ_ONLY) TGBLAS_REFUSE(call, "the output %s is read-only", name);
+    if (v->flags & TGBLAS_CONJUGATED) TGBLAS_REFUSE(call, "the output %s is conjugated", name);
     if (!(role & TGBLAS_UNBATCHED) && v->count != call->count)
         TGBLAS_REFUSE(call, "%s is a batch of %" PRId64 ", but %s is a batch of %" PRId64,
                       tgblas_outputs_of(call)->name, call->count, name, v->count);
     if (tgblas_ok(call) && tgblas_may_repeat(v))
         TGBLAS_REFUSE(call,
-                      "the output %s overlaps itself: %" PRId64 " of " TGBLAS_SHAPE_IS
+                      "the output %s overlaps itself: %" PRId64 " of " TGBLAS_SHAPE_FORMAT
                       " with steps %" PRId64 " down, %" PRId64 " across and %" PRId64
                       " to the next",
-                      name, v->count, v->rows, v->cols, v->row_step, v->col_step, v->item_step);
+                      name, v->count, v->rows, v->cols, v->row_stride, v->col_stride, v->batch_stride);
     if (!tgblas_ok(call)) return;
     if (v->data) tgblas_forget_factor(call->ctx, v->memory);
     tgblas_listed_output *listed =
@@ -163,10 +163,10 @@ static inline void tgblas_output(tgblas_call *call, const char *name, tgblas_vie
 
 /* A vector becomes a batch of 1x1 matrices. */
 static inline void tgblas_take_one_by_one(tgblas_view *v) {
-    if (v->fault || v->marks & TGBLAS_BANDED || v->count != 1 || !tgblas_is_vector(v)) return;
-    *v = tgblas_upright(*v);
+    if (v->fault || v->flags & TGBLAS_BANDED || v->count != 1 || !tgblas_is_vector(v)) return;
+    *v = tgblas_as_column(*v);
     v->count = v->rows;
-    v->item_step = v->row_step;
+    v->batch_stride = v->row_stride;
     v->rows = 1;
 }
 
@@ -181,11 +181,11 @@ TGBLAS_COLD void tgblas_need_one_each(tgblas_call *call, const char *name, tgbla
                       " matrices, but it has %" PRId64,
                       name, call->count, elements);
     if (elements && v->count != call->count)
-        TGBLAS_REFUSE(call, "%s must be a vector or a batch of 1x1, but it is " TGBLAS_SHAPE_IS,
+        TGBLAS_REFUSE(call, "%s must be a vector or a batch of 1x1, but it is " TGBLAS_SHAPE_FORMAT,
                       name, v->rows, v->cols);
 }
 
-TGBLAS_OUTLINED void tgblas_device_scalar_input(tgblas_call *call, const char *name,
+TGBLAS_NOINLINE void tgblas_device_scalar_input(tgblas_call *call, const char *name,
                                                 tgblas_view *v) {
     tgblas_input(call, name, v, TGBLAS_UNBATCHED);
     if (v->rows * v->cols * v->count != 1) tgblas_need_one_each(call, name, v);
@@ -206,7 +206,7 @@ static inline void tgblas_scalar_inputs(tgblas_call *call, tgblas_coefficient *a
 
 /* Ends the message for two shapes that do not fit. */
 static inline const char *tgblas_sizing_advice(const tgblas_view *a, const tgblas_view *b) {
-    return (a->marks | b->marks) & TGBLAS_NO_SIZE ? "; give the empty array a size with blas_resize"
+    return (a->flags | b->flags) & TGBLAS_NO_SIZE ? "; give the empty array a size with blas_resize"
                                                   : "";
 }
 
@@ -216,8 +216,8 @@ static inline void tgblas_need(tgblas_call *call, const char *name, const tgblas
                                const tgblas_view *c) {
     if (has != needs)
         TGBLAS_REFUSE(call,
-                      "%s is " TGBLAS_SHAPE_IS ", so %s needs %" PRId64
-                      " %s%s, but it is " TGBLAS_SHAPE_IS "%s",
+                      "%s is " TGBLAS_SHAPE_FORMAT ", so %s needs %" PRId64
+                      " %s%s, but it is " TGBLAS_SHAPE_FORMAT "%s",
                       cause, c->rows, c->cols, name, needs, what, needs == 1 ? "" : "s", v->rows,
                       v->cols, tgblas_sizing_advice(v, c));
 }
@@ -226,7 +226,7 @@ static inline void tgblas_need_length(tgblas_call *call, const char *name, const
                                       int64_t needs, const char *cause, const tgblas_view *c) {
     if (x->rows != needs)
         TGBLAS_REFUSE(call,
-                      "%s is " TGBLAS_SHAPE_IS ", so %s needs %" PRId64
+                      "%s is " TGBLAS_SHAPE_FORMAT ", so %s needs %" PRId64
                       " element%s, but it has %" PRId64 "%s",
                       cause, c->rows, c->cols, name, needs, needs == 1 ? "" : "s", x->rows,
                       tgblas_sizing_advice(x, c));
@@ -259,7 +259,7 @@ static inline void tgblas_check_side_flag(tgblas_call *call, cublasSideMode_t si
 }
 
 /* The square A multiplies B from that side. */
-TGBLAS_OUTLINED void tgblas_need_on_side(tgblas_call *call, cublasSideMode_t side,
+TGBLAS_NOINLINE void tgblas_need_on_side(tgblas_call *call, cublasSideMode_t side,
                                          const tgblas_view *A, const tgblas_view *B) {
     tgblas_check_side_flag(call, side);
     const bool left = side == CUBLAS_SIDE_LEFT;
@@ -267,7 +267,7 @@ TGBLAS_OUTLINED void tgblas_need_on_side(tgblas_call *call, cublasSideMode_t sid
 }
 
 /* Whether the checks passed and there is an element to compute. */
-static inline bool tgblas_has_work(const tgblas_call *call) {
+static inline bool tgblas_has_elements(const tgblas_call *call) {
     return tgblas_ok(call) && !tgblas_is_empty(tgblas_outputs_of(call)->view);
 }
 

@@ -46,9 +46,9 @@ static inline tgblas_view tgblas_on_host(tgblas_type type, const void *address) 
     return view;
 }
 
-static inline bool tgblas_is_on_host(const tgblas_view *v) { return v->marks & TGBLAS_ON_HOST; }
+static inline bool tgblas_is_on_host(const tgblas_view *v) { return v->flags & TGBLAS_ON_HOST; }
 
-static inline tgblas_coefficient tgblas_known(double value) {
+static inline tgblas_coefficient tgblas_by_value(double value) {
     const tgblas_coefficient known = {tgblas_on_host(TGBLAS_D, NULL), {value, 0}};
     return known;
 }
@@ -61,7 +61,7 @@ static inline tgblas_coefficient tgblas_coefficient_of(tgblas_coefficient_ref gi
 }
 
 /* Whether each matrix has its own. cuBLAS never sees such a coefficient. */
-static inline bool tgblas_varies(const tgblas_coefficient *c) { return c->view.count > 1; }
+static inline bool tgblas_is_per_matrix(const tgblas_coefficient *c) { return c->view.count > 1; }
 
 static inline bool tgblas_is_known_zero(const tgblas_coefficient *c) {
     return tgblas_is_on_host(&c->view) && tgblas_is_zero(c->value);

@@ -1,6 +1,6 @@
-/* Whether views share memory. Two do when sum(step * index) over the axes of both can equal the
+/* Whether views share memory. Two do when sum(stride * index) over the axes of both can equal the
  * distance between them, which is a small equation in bounded integers. The search for a solution
- * takes a few steps where the axes nest, as for parts of one matrix. Elsewhere it has a budget, and
+ * takes a few strides where the axes nest, as for parts of one matrix. Elsewhere it has a budget, and
  * answers yes when that runs out: it may refuse too much, but it never misses. */
 #ifndef TGBLAS_VIEW_OVERLAP_H
 #define TGBLAS_VIEW_OVERLAP_H
@@ -15,8 +15,8 @@ typedef struct {
 static inline tgblas_extent tgblas_extent_of(const tgblas_view *v) {
     const tgblas_extent none = {0, 0};
     if (tgblas_is_empty(v)) return none;
-    const int64_t down = (v->rows - 1) * v->row_step, across = (v->cols - 1) * v->col_step,
-                  along = (v->count - 1) * v->item_step;
+    const int64_t down = (v->rows - 1) * v->row_stride, across = (v->cols - 1) * v->col_stride,
+                  along = (v->count - 1) * v->batch_stride;
     const int64_t lowest = tgblas_min(down, 0) + tgblas_min(across, 0) + tgblas_min(along, 0);
     const tgblas_extent extent = {
         (uintptr_t)tgblas_at(v->type, v->data, lowest),
@@ -24,25 +24,25 @@ static inline tgblas_extent tgblas_extent_of(const tgblas_view *v) {
     return extent;
 }
 
-/* Can sum(step[t] * x[t]) be `target`, with each x[t] in 0..last[t]? Steps descend. */
+/* Can sum(stride[t] * x[t]) be `target`, with each x[t] in 0..last[t]? Steps descend. */
 typedef struct {
-    int64_t step[7], last[7], target, budget;
+    int64_t stride[7], last[7], target, budget;
     int32_t terms;
 } tgblas_equation;
 
-/* Adds the term step * x, for x in from..to. Terms of one step size become one. */
-TGBLAS_COLD void tgblas_add_term(tgblas_equation *e, int64_t step, int64_t from, int64_t to) {
-    e->target -= step * (step < 0 ? to : from);
-    step = tgblas_abs(step);
-    if (step == 0 || from == to) return;
+/* Adds the term stride * x, for x in from..to. Terms of one stride size become one. */
+TGBLAS_COLD void tgblas_add_term(tgblas_equation *e, int64_t stride, int64_t from, int64_t to) {
+    e->target -= stride * (stride < 0 ? to : from);
+    stride = tgblas_abs(stride);
+    if (stride == 0 || from == to) return;
     int32_t t = 0;
-    while (t < e->terms && e->step[t] > step) t++;
-    if (t == e->terms || e->step[t] != step) {
+    while (t < e->terms && e->stride[t] > stride) t++;
+    if (t == e->terms || e->stride[t] != stride) {
         for (int32_t later = e->terms++; later > t; later--) {
-            e->step[later] = e->step[later - 1];
+            e->stride[later] = e->stride[later - 1];
             e->last[later] = e->last[later - 1];
         }
-        e->step[t] = step;
+        e->stride[t] = stride;
         e->last[t] = 0;
     }
     e->last[t] += to - from;
@@ -60,15 +60,15 @@ static inline int64_t tgblas_gcd(int64_t a, int64_t b) {
 /* NOLINTNEXTLINE(misc-no-recursion): one level for each term */
 TGBLAS_COLD bool tgblas_may_solve(tgblas_equation *e, int32_t t, int64_t target) {
     if (t == e->terms || target < 0) return target == 0;
-    int64_t rest = 0, divisor = e->step[t];
+    int64_t rest = 0, divisor = e->stride[t];
     for (int32_t later = t + 1; later < e->terms; later++) {
-        rest += e->step[later] * e->last[later];
-        divisor = tgblas_gcd(divisor, e->step[later]);
+        rest += e->stride[later] * e->last[later];
+        divisor = tgblas_gcd(divisor, e->stride[later]);
     }
     if (target % divisor) return false;
-    for (int64_t x = tgblas_min(e->last[t], target / e->step[t]);
-         x >= 0 && target - x * e->step[t] <= rest; x--)
-        if (--e->budget < 0 || tgblas_may_solve(e, t + 1, target - x * e->step[t])) return true;
+    for (int64_t x = tgblas_min(e->last[t], target / e->stride[t]);
+         x >= 0 && target - x * e->stride[t] <= rest; x--)
+        if (--e->budget < 0 || tgblas_may_solve(e, t + 1, target - x * e->stride[t])) return true;
     return false;
 }
 
@@ -78,9 +78,9 @@ static inline tgblas_equation tgblas_equation_for(int64_t target) {
 }
 
 TGBLAS_COLD void tgblas_add_axes(tgblas_equation *e, const tgblas_view *v, int64_t scale) {
-    tgblas_add_term(e, scale * v->row_step, 0, v->rows - 1);
-    tgblas_add_term(e, scale * v->col_step, 0, v->cols - 1);
-    tgblas_add_term(e, scale * v->item_step, 0, v->count - 1);
+    tgblas_add_term(e, scale * v->row_stride, 0, v->rows - 1);
+    tgblas_add_term(e, scale * v->col_stride, 0, v->cols - 1);
+    tgblas_add_term(e, scale * v->batch_stride, 0, v->count - 1);
 }
 
 static inline bool tgblas_extents_meet(tgblas_extent a, tgblas_extent b) {
@@ -103,13 +103,13 @@ TGBLAS_COLD bool tgblas_may_overlap(const tgblas_view *a, const tgblas_view *b) 
 /* Two places that are one element differ first on some axis. */
 TGBLAS_COLD bool tgblas_may_solve_for_repeat(const tgblas_view *v) {
     const int64_t size[] = {v->rows, v->cols, v->count},
-                  step[] = {v->row_step, v->col_step, v->item_step};
+                  stride[] = {v->row_stride, v->col_stride, v->batch_stride};
     for (int32_t first = 0; first < 3; first++) {
         if (size[first] == 1) continue;
         tgblas_equation e = tgblas_equation_for(0);
-        tgblas_add_term(&e, step[first], 1, size[first] - 1);
+        tgblas_add_term(&e, stride[first], 1, size[first] - 1);
         for (int32_t axis = first + 1; axis < 3; axis++)
-            tgblas_add_term(&e, step[axis], 1 - size[axis], size[axis] - 1);
+            tgblas_add_term(&e, stride[axis], 1 - size[axis], size[axis] - 1);
         if (tgblas_may_solve(&e, 0, e.target)) return true;
     }
     return false;
@@ -118,21 +118,21 @@ TGBLAS_COLD bool tgblas_may_solve_for_repeat(const tgblas_view *v) {
 /* Whether two places in the view are one element. Where the axes nest, none are. */
 static inline bool tgblas_may_repeat(const tgblas_view *v) {
     if (tgblas_is_empty(v)) return false;
-    const int64_t down = tgblas_abs(v->row_step), across = tgblas_abs(v->col_step);
+    const int64_t down = tgblas_abs(v->row_stride), across = tgblas_abs(v->col_stride);
     const bool nested = (down > 0 && (v->cols == 1 || across >= down * v->rows)) ||
                         (across > 0 && down >= across * v->cols);
     const bool items_apart =
-        v->count == 1 || tgblas_abs(v->item_step) > down * (v->rows - 1) + across * (v->cols - 1);
+        v->count == 1 || tgblas_abs(v->batch_stride) > down * (v->rows - 1) + across * (v->cols - 1);
     return !(nested && items_apart) && tgblas_may_solve_for_repeat(v);
 }
 
 /* The same elements in the same places, which is what "in place" means. */
 static inline bool tgblas_is_identical(const tgblas_view *a, const tgblas_view *b) {
     return a->data == b->data && a->type == b->type && a->rows == b->rows && a->cols == b->cols &&
-           a->count == b->count && (a->rows <= 1 || a->row_step == b->row_step) &&
-           (a->cols <= 1 || a->col_step == b->col_step) &&
-           (a->count <= 1 || a->item_step == b->item_step) &&
-           !((a->marks ^ b->marks) & TGBLAS_CONJUGATED);
+           a->count == b->count && (a->rows <= 1 || a->row_stride == b->row_stride) &&
+           (a->cols <= 1 || a->col_stride == b->col_stride) &&
+           (a->count <= 1 || a->batch_stride == b->batch_stride) &&
+           !((a->flags ^ b->flags) & TGBLAS_CONJUGATED);
 }
 
 #endif

@@ -12,10 +12,10 @@ static inline tgblas_view tgblas_spoiled(const tgblas_view *v, const char *fault
 
 /* A part of a triangle is no triangle, and dropping the mark would change its meaning. */
 static inline tgblas_view tgblas_whole(tgblas_view v) {
-    if (v.marks & TGBLAS_BANDED)
+    if (v.flags & TGBLAS_BANDED)
         return tgblas_spoiled(&v, "it is a part of a #x# band matrix; take the part of its storage",
                               v.rows, v.cols, 0);
-    if (!(v.marks & (TGBLAS_TRIANGLE | TGBLAS_UNIT))) return v;
+    if (!(v.flags & (TGBLAS_TRIANGLE | TGBLAS_UNIT))) return v;
     return tgblas_spoiled(&v,
                           "it is a part of a #x# matrix marked as a triangle; take the part first",
                           v.rows, v.cols, 0);
@@ -26,17 +26,17 @@ static inline tgblas_view tgblas_transposed(tgblas_view v) {
     tgblas_view flipped = v;
     flipped.rows = v.cols;
     flipped.cols = v.rows;
-    flipped.row_step = v.col_step;
-    flipped.col_step = v.row_step;
-    if (v.marks & TGBLAS_TRIANGLE) flipped.marks ^= TGBLAS_TRIANGLE;
-    if (v.marks & TGBLAS_BANDED) flipped.marks ^= TGBLAS_BAND_TRANSPOSED;
+    flipped.row_stride = v.col_stride;
+    flipped.col_stride = v.row_stride;
+    if (v.flags & TGBLAS_TRIANGLE) flipped.flags ^= TGBLAS_TRIANGLE;
+    if (v.flags & TGBLAS_BANDED) flipped.flags ^= TGBLAS_BAND_TRANSPOSED;
     flipped.tgblas_below = v.tgblas_above;
     flipped.tgblas_above = v.tgblas_below;
     return flipped;
 }
 
 static inline tgblas_view tgblas_conjugated(tgblas_view v) {
-    if (tgblas_is_complex(v.type)) v.marks ^= TGBLAS_CONJUGATED;
+    if (tgblas_is_complex(v.type)) v.flags ^= TGBLAS_CONJUGATED;
     return v;
 }
 
@@ -44,9 +44,9 @@ static inline tgblas_view tgblas_adjoint(tgblas_view v) {
     return tgblas_conjugated(tgblas_transposed(v));
 }
 
-static inline tgblas_view tgblas_marked(tgblas_view v, int32_t mark) {
-    v.marks |= mark;
-    if ((v.marks & TGBLAS_TRIANGLE) != TGBLAS_TRIANGLE) return v;
+static inline tgblas_view tgblas_with_flags(tgblas_view v, int32_t mark) {
+    v.flags |= mark;
+    if ((v.flags & TGBLAS_TRIANGLE) != TGBLAS_TRIANGLE) return v;
     return tgblas_spoiled(&v, "it is marked as both the lower and the upper triangle", 0, 0, 0);
 }
 
@@ -54,7 +54,7 @@ static inline bool tgblas_is_within(int64_t first, int64_t n, int64_t size) {
     return first >= 0 && n >= 0 && first <= size && n <= size - first;
 }
 
-TGBLAS_OUTLINED tgblas_view tgblas_part(tgblas_view v, int64_t row, int64_t col, int64_t rows,
+TGBLAS_NOINLINE tgblas_view tgblas_submatrix(tgblas_view v, int64_t row, int64_t col, int64_t rows,
                                         int64_t cols) {
     v = tgblas_whole(v);
     if (v.fault || !tgblas_is_within(row, rows, v.rows))
@@ -66,7 +66,7 @@ TGBLAS_OUTLINED tgblas_view tgblas_part(tgblas_view v, int64_t row, int64_t col,
     v.rows = rows;
     v.cols = cols;
     if (!tgblas_is_empty(&v))
-        v.data = tgblas_at(v.type, v.data, row * v.row_step + col * v.col_step);
+        v.data = tgblas_at(v.type, v.data, row * v.row_stride + col * v.col_stride);
     return v;
 }
 
@@ -75,24 +75,24 @@ static inline tgblas_view tgblas_diag(tgblas_view v) {
     if (v.fault) return v;
     v.rows = tgblas_min(v.rows, v.cols);
     v.cols = 1;
-    v.row_step = v.rows > 1 ? v.row_step + v.col_step : 1;
+    v.row_stride = v.rows > 1 ? v.row_stride + v.col_stride : 1;
     return v;
 }
 
 /* A vector as n x 1. */
-static inline tgblas_view tgblas_upright(tgblas_view v) {
+static inline tgblas_view tgblas_as_column(tgblas_view v) {
     if (v.rows == 1 && v.cols != 1) v = tgblas_transposed(v);
     v.cols = 1;
     return v;
 }
 
 /* A row stays a row. */
-TGBLAS_OUTLINED tgblas_view tgblas_slice(tgblas_view v, int64_t first, int64_t n, int64_t step) {
+TGBLAS_NOINLINE tgblas_view tgblas_slice(tgblas_view v, int64_t first, int64_t n, int64_t step) {
     v = tgblas_whole(v);
     if (v.fault || !tgblas_is_vector(&v))
         return tgblas_spoiled(&v, "it slices or reverses a #x# matrix, which is no vector", v.rows,
                               v.cols, 0);
-    tgblas_view x = tgblas_upright(v);
+    tgblas_view x = tgblas_as_column(v);
     const bool starts = tgblas_is_within(first, n > 0, x.rows) || (n == 0 && first == -1);
     if (n < 0 || !starts)
         return tgblas_spoiled(&v, "it asks for # element(s) from element # of a vector of #", n,
@@ -102,8 +102,8 @@ TGBLAS_OUTLINED tgblas_view tgblas_slice(tgblas_view v, int64_t first, int64_t n
         return tgblas_spoiled(&v, "its # elements in steps of # run out of a vector of #", n, step,
                               x.rows);
     x.rows = n;
-    if (!tgblas_is_empty(&x)) x.data = tgblas_at(x.type, x.data, first * x.row_step);
-    if (n > 1) x.row_step *= step;
+    if (!tgblas_is_empty(&x)) x.data = tgblas_at(x.type, x.data, first * x.row_stride);
+    if (n > 1) x.row_stride *= step;
     return v.rows == 1 && v.cols != 1 ? tgblas_transposed(x) : x;
 }
 
@@ -112,10 +112,10 @@ static inline tgblas_view tgblas_reversed(tgblas_view v) {
 }
 
 static inline bool tgblas_is_tight_by_columns(const tgblas_view *v) {
-    return (v->rows <= 1 || v->row_step == 1) && (v->cols <= 1 || v->col_step == v->rows);
+    return (v->rows <= 1 || v->row_stride == 1) && (v->cols <= 1 || v->col_stride == v->rows);
 }
 
-static inline bool tgblas_is_tight(const tgblas_view *v) {
+static inline bool tgblas_is_contiguous(const tgblas_view *v) {
     const tgblas_view flipped = tgblas_transposed(*v);
     return !v->rows || !v->cols || tgblas_is_tight_by_columns(v) ||
            tgblas_is_tight_by_columns(&flipped);
@@ -123,14 +123,14 @@ static inline bool tgblas_is_tight(const tgblas_view *v) {
 
 static inline tgblas_view tgblas_flat(tgblas_view v) {
     v = tgblas_whole(v);
-    if (v.fault || !tgblas_is_tight(&v))
+    if (v.fault || !tgblas_is_contiguous(&v))
         return tgblas_spoiled(&v,
                               "blas_flat needs a tight matrix, but this #x# one has other strides",
                               v.rows, v.cols, 0);
     if (v.rows > 1 && v.cols > 1)
-        v.marks |= v.row_step == 1 ? TGBLAS_FLATTENED_BY_COLUMNS : TGBLAS_FLATTENED_BY_ROWS;
+        v.flags |= v.row_stride == 1 ? TGBLAS_FLATTENED_BY_COLUMNS : TGBLAS_FLATTENED_BY_ROWS;
     v.rows *= v.cols;
-    v.cols = v.row_step = 1;
+    v.cols = v.row_stride = 1;
     return v;
 }
 
@@ -142,14 +142,14 @@ static inline tgblas_view tgblas_batch(tgblas_view v, int64_t count, int64_t str
         !tgblas_is_addressable(count, tgblas_max(v.rows * v.cols, 1)))
         return tgblas_spoiled(&v, "no memory holds a batch of # with stride #", count, stride, 0);
     v.count = count;
-    v.item_step = stride;
+    v.batch_stride = stride;
     return v;
 }
 
 static inline tgblas_view tgblas_item(tgblas_view v, int64_t k) {
     if (v.fault || !tgblas_is_within(k, 1, v.count))
         return tgblas_spoiled(&v, "it asks for item # of a batch of #", k, v.count, 0);
-    if (!tgblas_is_empty(&v)) v.data = tgblas_at(v.type, v.data, k * v.item_step);
+    if (!tgblas_is_empty(&v)) v.data = tgblas_at(v.type, v.data, k * v.batch_stride);
     v.count = 1;
     return v;
 }
@@ -158,13 +158,13 @@ static inline tgblas_view tgblas_item(tgblas_view v, int64_t k) {
 static inline tgblas_view tgblas_each_row(tgblas_view v) {
     v = tgblas_whole(v);
     if (v.fault) return v;
-    if (v.count > 1 && v.rows > 1 && v.item_step != v.rows * v.row_step)
+    if (v.count > 1 && v.rows > 1 && v.batch_stride != v.rows * v.row_stride)
         return tgblas_spoiled(
             &v, "its lines are not evenly spaced: # of them, # apart, in matrices # apart", v.rows,
-            v.row_step, v.item_step);
+            v.row_stride, v.batch_stride);
     if (!tgblas_is_addressable(v.count, v.rows))
         return tgblas_spoiled(&v, "no memory holds # matrices of # lines", v.count, v.rows, 0);
-    if (v.rows != 1) v.item_step = v.row_step;
+    if (v.rows != 1) v.batch_stride = v.row_stride;
     v.count *= v.rows;
     v.rows = 1;
     return v;
@@ -177,8 +177,8 @@ static inline tgblas_view tgblas_every(tgblas_view v, int64_t down, int64_t acro
                               0);
     if (v.rows) v.rows = (v.rows - 1) / down + 1;
     if (v.cols) v.cols = (v.cols - 1) / across + 1;
-    if (v.rows > 1) v.row_step *= down;
-    if (v.cols > 1) v.col_step *= across;
+    if (v.rows > 1) v.row_stride *= down;
+    if (v.cols > 1) v.col_stride *= across;
     return v;
 }
 
@@ -193,13 +193,13 @@ TGBLAS_COLD tgblas_view tgblas_banded(tgblas_view v, int64_t rows, int64_t below
     if (rows < 0) return tgblas_spoiled(&v, "its shape #x# is negative", rows, v.cols, 0);
     int64_t span = 0;
     if (!tgblas_is_addressable(rows, 1) || v.rows > 1 << 30 ||
-        __builtin_mul_overflow(2 * (v.cols + v.rows), v.row_step, &span))
+        __builtin_mul_overflow(2 * (v.cols + v.rows), v.row_stride, &span))
         return tgblas_spoiled(&v, "no memory holds a #x# band matrix of # diagonals", rows, v.cols,
                               v.rows);
-    if (!tgblas_is_empty(&v)) v.data = tgblas_at(v.type, v.data, above * v.row_step);
+    if (!tgblas_is_empty(&v)) v.data = tgblas_at(v.type, v.data, above * v.row_stride);
     v.rows = rows;
-    v.col_step -= v.row_step;
-    v.marks |= TGBLAS_BANDED;
+    v.col_stride -= v.row_stride;
+    v.flags |= TGBLAS_BANDED;
     v.tgblas_below = (int32_t)below;
     v.tgblas_above = (int32_t)above;
     return v;
@@ -207,27 +207,27 @@ TGBLAS_COLD tgblas_view tgblas_banded(tgblas_view v, int64_t rows, int64_t below
 
 /* What a band was made from. */
 TGBLAS_COLD tgblas_view tgblas_storage_of(tgblas_view v) {
-    if (v.marks & TGBLAS_BAND_TRANSPOSED) v = tgblas_transposed(v);
+    if (v.flags & TGBLAS_BAND_TRANSPOSED) v = tgblas_transposed(v);
     v.rows = (int64_t)v.tgblas_below + v.tgblas_above + 1;
-    v.col_step += v.row_step;
-    v.marks = 0;
-    if (!tgblas_is_empty(&v)) v.data = tgblas_at(v.type, v.data, -v.tgblas_above * v.row_step);
+    v.col_stride += v.row_stride;
+    v.flags = 0;
+    if (!tgblas_is_empty(&v)) v.data = tgblas_at(v.type, v.data, -v.tgblas_above * v.row_stride);
     return v;
 }
 
 /* Part 0 or 1 of each complex element. No mark says "negated", or "zero on the diagonal". */
 static inline tgblas_view tgblas_component(tgblas_view v, int64_t part) {
-    if (part && v.marks & (TGBLAS_CONJUGATED | TGBLAS_UNIT))
+    if (part && v.flags & (TGBLAS_CONJUGATED | TGBLAS_UNIT))
         v = tgblas_spoiled(
             &v, "it is the imaginary part of a conjugated or unit matrix; take the part first", 0,
             0, 0);
     v.type = tgblas_real_of(v.type);
     if (v.fault) return v;
     if (!tgblas_is_empty(&v)) v.data = tgblas_at(v.type, v.data, part);
-    v.row_step *= 2;
-    v.col_step *= 2;
-    v.item_step *= 2;
-    v.marks &= ~TGBLAS_CONJUGATED;
+    v.row_stride *= 2;
+    v.col_stride *= 2;
+    v.batch_stride *= 2;
+    v.flags &= ~TGBLAS_CONJUGATED;
     return v;
 }
 
@@ -259,17 +259,17 @@ static inline bool tgblas_keeps_every_element(const tgblas_view *v, tgblas_deriv
            (how == TGBLAS_SLICE && b == v->rows) || (how == TGBLAS_BLOCK && c == v->rows);
 }
 
-TGBLAS_OUTLINED tgblas_view tgblas_derive(tgblas_ref from, tgblas_derivation how, int64_t a,
+TGBLAS_NOINLINE tgblas_view tgblas_derive(tgblas_ref from, tgblas_derivation how, int64_t a,
                                           int64_t b, int64_t c, int64_t d) {
     tgblas_view v = tgblas_view_of(from);
-    if (!tgblas_keeps_every_element(&v, how, a, b, c)) v.marks &= ~TGBLAS_IS_1D;
+    if (!tgblas_keeps_every_element(&v, how, a, b, c)) v.flags &= ~TGBLAS_IS_1D;
     switch (how) {
-    case TGBLAS_MARK: return tgblas_marked(v, (int32_t)a);
+    case TGBLAS_MARK: return tgblas_with_flags(v, (int32_t)a);
     case TGBLAS_BATCH_OF: return tgblas_batch(v, a, b);
     case TGBLAS_ITEM_OF: return tgblas_item(v, a);
-    case TGBLAS_BLOCK: return tgblas_part(v, a, b, c, d);
-    case TGBLAS_ROW: return tgblas_part(v, a, 0, 1, v.cols);
-    case TGBLAS_COL: return tgblas_part(v, 0, a, v.rows, 1);
+    case TGBLAS_BLOCK: return tgblas_submatrix(v, a, b, c, d);
+    case TGBLAS_ROW: return tgblas_submatrix(v, a, 0, 1, v.cols);
+    case TGBLAS_COL: return tgblas_submatrix(v, 0, a, v.rows, 1);
     case TGBLAS_EACH_ROW: return tgblas_each_row(v);
     case TGBLAS_EACH_COL: return tgblas_transposed(tgblas_each_row(tgblas_transposed(v)));
     case TGBLAS_EVERY: return tgblas_every(v, a, b);
@@ -313,7 +313,7 @@ TGBLAS_ELEMENTS(TGBLAS_DEFINE_DERIVE, )
 /* The rows, or the columns, as a batch of vectors; every so many of each, from the first. */
 #define blas_rows(A) TGBLAS_DERIVE(A, TGBLAS_EACH_ROW, 0, 0, 0, 0)
 #define blas_cols(A) TGBLAS_DERIVE(A, TGBLAS_EACH_COL, 0, 0, 0, 0)
-#define blas_every(A, row_step, col_step) TGBLAS_DERIVE(A, TGBLAS_EVERY, row_step, col_step, 0, 0)
+#define blas_every(A, row_stride, col_stride) TGBLAS_DERIVE(A, TGBLAS_EVERY, row_stride, col_stride, 0, 0)
 
 /* The rows x S.cols band matrix whose element (i, j) is S(ku + i - j, j). */
 #define blas_banded(S, rows, kl, ku) TGBLAS_DERIVE(S, TGBLAS_BAND, rows, kl, ku, 0)

@@ -27,16 +27,16 @@ enum {
     TGBLAS_TRIANGLE = TGBLAS_LOWER | TGBLAS_UPPER
 };
 
-/* Element (i, j) of matrix k is data[i * row_step + j * col_step + k * item_step]. A bad view is
+/* Element (i, j) of matrix k is data[i * row_stride + j * col_stride + k * batch_stride]. A bad view is
  * empty; its steps are the numbers that stand for the three # in its fault. */
 #define TGBLAS_VIEW_FIELDS(T)                                                                      \
     T *data;                                                                                       \
     int64_t rows, cols, count;                                                                     \
-    int64_t row_step, col_step, item_step;                                                         \
-    tgblas_ticket memory; /* of the array that it shows, if any */                                 \
+    int64_t row_stride, col_stride, batch_stride;                                                         \
+    tgblas_allocation_handle memory; /* of the array that it shows, if any */                                 \
     const char *fault;                                                                             \
     tgblas_type type;                                                                              \
-    int32_t marks;                                                                                 \
+    int32_t flags;                                                                                 \
     int32_t tgblas_below, tgblas_above; /* the diagonals of a band */
 
 typedef struct {
@@ -73,11 +73,11 @@ static inline bool tgblas_is_addressable(int64_t size, int64_t step) {
 /* `kind` is a type, with TGBLAS_CONST for a read-only view. The address is an integer because
  * gcc takes a const pointer to mean that the memory, which may be unset, is read. */
 TGBLAS_API(tgblas_view, tgblas_strided, int32_t kind, uintptr_t p, int64_t rows, int64_t cols,
-           int64_t row_step, int64_t col_step) {
+           int64_t row_stride, int64_t col_stride) {
     const tgblas_type type = kind & TGBLAS_TYPES;
     if (rows < 0 || cols < 0)
         return tgblas_bad_view(type, "its shape #x# is negative", rows, cols, 0);
-    if (!tgblas_is_addressable(rows, row_step) || !tgblas_is_addressable(cols, col_step) ||
+    if (!tgblas_is_addressable(rows, row_stride) || !tgblas_is_addressable(cols, col_stride) ||
         !tgblas_is_addressable(rows, cols))
         return tgblas_bad_view(type, "its shape #x# and its strides reach past any memory", rows,
                                cols, 0);
@@ -87,8 +87,8 @@ TGBLAS_API(tgblas_view, tgblas_strided, int32_t kind, uintptr_t p, int64_t rows,
                               rows,
                               cols,
                               1,
-                              row_step,
-                              col_step,
+                              row_stride,
+                              col_stride,
                               0,
                               {NULL, 0, 0},
                               NULL,
@@ -119,7 +119,7 @@ static inline tgblas_view tgblas_view_of_array(int32_t kind, const char *array) 
     int64_t rows = 0, cols = 0, count = 0;
     int32_t order = 0; /* the user assigns it, so it may be anything */
     int8_t ndim = 0;
-    tgblas_ticket memory;
+    tgblas_allocation_handle memory;
     memcpy(&ndim, array + offsetof(tgblas_array, tgblas_ndim), sizeof ndim);
     memcpy(&data, array + offsetof(tgblas_array, data), sizeof data);
     memcpy(&rows, array + offsetof(tgblas_array, rows), sizeof rows);
@@ -152,8 +152,8 @@ static inline tgblas_view tgblas_view_of_array(int32_t kind, const char *array) 
 
 /* A view of a plain pointer has no block, so its ticket is free to hold the address where the
  * pointer's object ends, if the compiler knows that. Otherwise that address reads as 0. */
-static inline tgblas_ticket tgblas_ticket_for_end(uint64_t end) {
-    const tgblas_ticket ticket = {NULL, (uint32_t)end, (uint32_t)(end >> 32)};
+static inline tgblas_allocation_handle tgblas_ticket_for_end(uint64_t end) {
+    const tgblas_allocation_handle ticket = {NULL, (uint32_t)end, (uint32_t)(end >> 32)};
     return ticket;
 }
 
@@ -175,14 +175,14 @@ TGBLAS_VIEW_STRUCT(tgblas_anchored_view, void)
             view.rows,                                                                             \
             view.cols,                                                                             \
             view.count,                                                                            \
-            view.row_step,                                                                         \
-            view.col_step,                                                                         \
-            view.item_step,                                                                        \
+            view.row_stride,                                                                         \
+            view.col_stride,                                                                         \
+            view.batch_stride,                                                                        \
             known_bytes == SIZE_MAX ? view.memory                                                  \
                                     : tgblas_ticket_for_end((uintptr_t)view.data + known_bytes),   \
             view.fault,                                                                            \
             code,                                                                                  \
-            view.marks,                                                                            \
+            view.flags,                                                                            \
             view.tgblas_below,                                                                     \
             view.tgblas_above,                                                                     \
             {0}};                                                                                  \
@@ -211,7 +211,7 @@ TGBLAS_COLD tgblas_view tgblas_retyped(const void *given, tgblas_type type) {
     return view;
 }
 
-TGBLAS_OUTLINED tgblas_view tgblas_view_of(tgblas_ref ref) {
+TGBLAS_NOINLINE tgblas_view tgblas_view_of(tgblas_ref ref) {
     const uintptr_t anchor = (uintptr_t)ref.anchor;
     if (ref.kind & TGBLAS_ARRAY)
         return tgblas_view_of_array(ref.kind,

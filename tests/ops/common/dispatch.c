@@ -93,9 +93,9 @@ TEST(batches_of_products_take_a_kernel_up_to_16_and_from_256_one_for_their_shape
     EXPECT_CUBLAS(square_products(gpu, 16, 1));
     EXPECT_CUBLAS(square_products(gpu, 17, 255));
     EXPECT_CUBLAS(square_products(gpu, 33, 256));
-    EXPECT_KERNEL("any product", square_products(gpu, 16, 2));
-    EXPECT_KERNEL("any product", square_products(gpu, 16, 255));
-    EXPECT_KERNEL("small product", square_products(gpu, 32, 256));
+    EXPECT_KERNEL("generic gemm", square_products(gpu, 16, 2));
+    EXPECT_KERNEL("generic gemm", square_products(gpu, 16, 255));
+    EXPECT_KERNEL("small gemm", square_products(gpu, 32, 256));
 }
 
 static cublasStatus_t rank_k(int64_t n, int64_t k, int64_t count) {
@@ -106,16 +106,16 @@ static cublasStatus_t rank_k(int64_t n, int64_t k, int64_t count) {
 TEST(syrk_goes_through_gemm_from_1024_columns_or_4_matrices) {
     EXPECT_CUBLAS(rank_k(4, 1023, 1));
     EXPECT_CUBLAS(rank_k(33, 2, 3));
-    EXPECT_KERNEL("any product", rank_k(4, 1024, 1));
-    EXPECT_KERNEL("any product", rank_k(33, 2, 4));
+    EXPECT_KERNEL("generic gemm", rank_k(4, 1024, 1));
+    EXPECT_KERNEL("generic gemm", rank_k(33, 2, 4));
 }
 
 TEST(syrk_takes_a_kernel_up_to_16_for_two_matrices_32_for_more_and_64_for_256) {
-    EXPECT_KERNEL("any product", rank_k(16, 2, 2));
+    EXPECT_KERNEL("generic gemm", rank_k(16, 2, 2));
     EXPECT_CUBLAS(rank_k(17, 2, 2));
-    EXPECT_KERNEL("any product", rank_k(32, 2, 3));
-    EXPECT_KERNEL("small product", rank_k(64, 2, 256));
-    EXPECT_KERNEL("any product", rank_k(65, 2, 256));
+    EXPECT_KERNEL("generic gemm", rank_k(32, 2, 3));
+    EXPECT_KERNEL("small gemm", rank_k(64, 2, 256));
+    EXPECT_KERNEL("generic gemm", rank_k(65, 2, 256));
 }
 
 static cublasStatus_t unmarked_rank_k(int64_t n, int64_t count) {
@@ -123,11 +123,11 @@ static cublasStatus_t unmarked_rank_k(int64_t n, int64_t count) {
 }
 
 TEST(an_unmarked_output_is_mirrored_by_a_copy_after_cublas_or_past_64_rows) {
-    EXPECT_KERNEL("any product", unmarked_rank_k(16, 1));
+    EXPECT_KERNEL("generic gemm", unmarked_rank_k(16, 1));
     EXPECT_KERNEL("map", unmarked_rank_k(17, 1));
-    EXPECT_KERNEL("small product", unmarked_rank_k(4, 256));
-    EXPECT_KERNEL("any product", unmarked_rank_k(64, 4));
-    EXPECT_ROUTE(gpu, unmarked_rank_k(65, 4), {"any product", 1}, {"map", 1});
+    EXPECT_KERNEL("small gemm", unmarked_rank_k(4, 256));
+    EXPECT_KERNEL("generic gemm", unmarked_rank_k(64, 4));
+    EXPECT_ROUTE(gpu, unmarked_rank_k(65, 4), {"generic gemm", 1}, {"map", 1});
 }
 
 TEST(a_product_with_two_small_sizes_takes_a_kernel_from_a_length_of_65536) {
@@ -136,10 +136,10 @@ TEST(a_product_with_two_small_sizes_takes_a_kernel_from_a_length_of_65536) {
     const blas_view_float shorter = blas_block(A, 0, 0, n - 1, 2), even = blas_block(A, 0, 0, n, 2);
     EXPECT_CUBLAS(blas_mat_gemv(gpu, 1, shorter, x, 0, FIRST(y, n - 1)));
     EXPECT_CUBLAS(blas_mat_gemv(gpu, 1, blas_transposed(shorter), FIRST(y, n - 1), 0, x));
-    EXPECT_KERNEL("small product", blas_mat_gemv(gpu, 1, even, x, 0, FIRST(y, n)));
-    EXPECT_ROUTE(gpu, blas_mat_gemv(gpu, 1, A, x, 0, y), {"small product", 1}, {"any product", 1});
+    EXPECT_KERNEL("small gemm", blas_mat_gemv(gpu, 1, even, x, 0, FIRST(y, n)));
+    EXPECT_ROUTE(gpu, blas_mat_gemv(gpu, 1, A, x, 0, y), {"small gemm", 1}, {"generic gemm", 1});
     EXPECT_ROUTE(gpu, blas_mat_gemv(gpu, 1, blas_transposed(even), FIRST(y, n), 0, x),
-                 {"deep product", 1}, {"reduce", 1}, {"any product", 1});
+                 {"split-K gemm", 1}, {"reduce", 1}, {"generic gemm", 1});
 }
 
 /* As in GMRES, which takes one more column at each step. */
@@ -165,7 +165,7 @@ static cublasStatus_t expect_routes_of_long_sums(blas_ctx *ctx, void *operands) 
                             C = ((blas_view_cdouble *)operands)[1];
     EXPECT_CUBLAS(blas_mat_gemm(ctx, 1, blas_adjoint(A), A, 0, C));
     EXPECT_ROUTE(ctx, blas_mat_gemm(ctx, 1, blas_adjoint(A), A, 0, blas_transposed(C)),
-                 {"deep product", 1}, {"reduce", 1}, {"any product", 1});
+                 {"split-K gemm", 1}, {"reduce", 1}, {"generic gemm", 1});
     return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -184,23 +184,23 @@ TEST(a_batch_has_deep_sums_from_1024_terms_and_65536_in_all) {
     EXPECT_CUBLAS(blas_mat_gemm(gpu, 1, zeros(2, 1024, 63), zeros(1024, 2, 1), 0, zeros(2, 2, 63)));
     EXPECT_ROUTE(gpu,
                  blas_mat_gemm(gpu, 1, zeros(2, 1024, 64), zeros(1024, 2, 1), 0, zeros(2, 2, 64)),
-                 {"deep product", 1}, {"reduce", 1}, {"any product", 1});
+                 {"split-K gemm", 1}, {"reduce", 1}, {"generic gemm", 1});
 }
 
 TEST(many_float_products_up_to_16_have_deep_sums_from_256_terms_in_one_part) {
     EXPECT_CUBLAS(blas_mat_gemm(gpu, 1, zeros(2, 255, 300), zeros(255, 2, 1), 0, zeros(2, 2, 300)));
     EXPECT_ROUTE(gpu,
                  blas_mat_gemm(gpu, 1, zeros(2, 256, 300), zeros(256, 2, 1), 0, zeros(2, 2, 300)),
-                 {"deep product", 1}, {"any product", 1});
+                 {"split-K gemm", 1}, {"generic gemm", 1});
 }
 
 static cublasStatus_t expect_parts_of_long_sums(blas_ctx *ctx, void *operands) {
     const blas_view_float x = ((blas_view_float *)operands)[0],
                           y = ((blas_view_float *)operands)[1], shorter = FIRST(x, 65536);
     EXPECT_ROUTE(ctx, blas_mat_gemv(ctx, 1, blas_transposed(shorter), shorter, 0, y),
-                 {"deep product", 1}, {"any product", 1});
-    EXPECT_ROUTE(ctx, blas_mat_gemv(ctx, 1, blas_transposed(x), x, 0, y), {"deep product", 1},
-                 {"reduce", 1}, {"any product", 1});
+                 {"split-K gemm", 1}, {"generic gemm", 1});
+    EXPECT_ROUTE(ctx, blas_mat_gemv(ctx, 1, blas_transposed(x), x, 0, y), {"split-K gemm", 1},
+                 {"reduce", 1}, {"generic gemm", 1});
     return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -217,9 +217,9 @@ static cublasStatus_t symmetric_vectors(int64_t n, int64_t count) {
 }
 
 TEST(the_band_kernel_takes_bands_and_batches_of_symv_with_under_32_rows_for_each_matrix) {
-    EXPECT_KERNEL("band product", blas_mat_gemv(gpu, 1, blas_banded(zeros(3, 5, 1), 5, 1, 1),
+    EXPECT_KERNEL("band gemv", blas_mat_gemv(gpu, 1, blas_banded(zeros(3, 5, 1), 5, 1, 1),
                                                 zeros(5, 1, 1), 0, zeros(5, 1, 1)));
-    EXPECT_KERNEL("band product", symmetric_vectors(63, 2));
+    EXPECT_KERNEL("band gemv", symmetric_vectors(63, 2));
     EXPECT_CUBLAS(symmetric_vectors(64, 2));
 }
 

@@ -13,7 +13,7 @@ cublasStatus_t __wrap_tgblas_launch(tgblas_device *device, const tgblas_kernel *
 cublasStatus_t __wrap_tgblas_launch(tgblas_device *device, const tgblas_kernel *kernel,
                                     tgblas_grid grid, const void **arguments) {
     (void)kernel, (void)grid, (void)arguments;
-    return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED, REASON);
+    return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED, REASON);
 }
 #endif
 

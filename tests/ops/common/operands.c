@@ -17,12 +17,12 @@ static tgblas_view untyped(blas_view_double v) { return tgblas_view_of(TGBLAS_TO
 TEST(one_launch_multiplies_twenty_operands) {
     const blas_view_double product = real_matrix(BLAS_COL_MAJOR, zero_matrix(TYPE_D, 5, 7));
     const tgblas_view to = untyped(product);
-    const tgblas_coefficient two = tgblas_known(2);
-    tgblas_lattice operands[MANY] = {tgblas_lattice_of(&to)};
+    const tgblas_coefficient two = tgblas_by_value(2);
+    tgblas_operand operands[MANY] = {tgblas_operand_of(&to)};
     double wanted = 1;
     for (uint32_t i = 1; i < MANY; i++) {
         const tgblas_view threes = untyped(real_matrix(order_in(i, 0), constant_matrix(5, 7, 3)));
-        operands[i] = i % 3 ? tgblas_lattice_of(&threes) : tgblas_uniform(&two, TGBLAS_D);
+        operands[i] = i % 3 ? tgblas_operand_of(&threes) : tgblas_scalar_operand(&two, TGBLAS_D);
         wanted *= i % 3 ? 3 : 2;
     }
     const int64_t before = launches_of(gpu, "map");
@@ -46,7 +46,7 @@ TEST(each_of_twenty_row_major_outputs_has_its_own_stand_in) {
     tgblas_start(&call, tgblas_from(gpu, NULL), "scale_all", TGBLAS_D);
     for (int32_t i = 0; i < MANY; i++) tgblas_output(&call, "A", &views[i], TGBLAS_MATRIX);
     for (int32_t i = 0; i < MANY; i++) {
-        const tgblas_stored a = tgblas_as_output(&call, &views[i], true);
+        const tgblas_blas_operand a = tgblas_as_output(&call, &views[i], true);
         tgblas_scal(&call, a.rows * a.cols, tgblas_double_value(2 + i), a.data, 1);
     }
     expect_success(tgblas_end(&call));

@@ -26,11 +26,11 @@ tgblas_argument argument_for(const operand *x, void *memory, tgblas_anchored_vie
                                    .rows = x->shape.on[down],
                                    .cols = x->shape.on[across],
                                    .count = x->shape.on[ITEM],
-                                   .row_step = x->step.on[down],
-                                   .col_step = x->step.on[across],
-                                   .item_step = x->step.on[ITEM],
+                                   .row_stride = x->step.on[down],
+                                   .col_stride = x->step.on[across],
+                                   .batch_stride = x->step.on[ITEM],
                                    .type = code,
-                                   .marks = (x->is_1d && !x->turned ? TGBLAS_IS_1D : 0) |
+                                   .flags = (x->is_1d && !x->turned ? TGBLAS_IS_1D : 0) |
                                             (x->conjugated ? TGBLAS_CONJUGATED : 0) |
                                             (x->triangle == LOWER ? TGBLAS_LOWER : 0) |
                                             (x->triangle == UPPER ? TGBLAS_UPPER : 0)};

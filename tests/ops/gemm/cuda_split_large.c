@@ -56,7 +56,7 @@ static int64_t differences(const float *x, const float *y) {
 }
 
 static void expect_as_accurate_as_sgemm(double (*draw)(void)) {
-    if (!tgblas_device_multiplies_bf16(&gpu->device)) skip();
+    if (!tgblas_has_fast_bf16(&gpu->device)) skip();
     const float *const a = drawn_from(draw), *const b = drawn_from(draw);
     const float *const plain = product_in(BLAS_PRECISION_DEFAULT, a, b);
     const float *const split = product_in(BLAS_PRECISION_SPLIT, a, b);

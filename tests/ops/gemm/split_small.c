@@ -24,7 +24,7 @@ TEST(split_takes_its_kernels_unless_there_is_no_room_for_scratch) {
         blas_ctx *const ctx = blas_create(&(blas_options){
             .stream = blas_stream(gpu), .memory_limit = limit, .precision = BLAS_PRECISION_SPLIT});
         const int64_t splits = launches_of(ctx, "split"), joins = launches_of(ctx, "join");
-        const bool splits_here = !limit && tgblas_device_multiplies_bf16(&ctx->device);
+        const bool splits_here = !limit && tgblas_has_fast_bf16(&ctx->device);
         problem p = random_problem(floats, odd, 0);
         expect_solves(ctx, multiply, &p);
         expect_integer(launches_of(ctx, "split") - splits, splits_here ? 2 : 0);

@@ -56,7 +56,7 @@ static void load(const tgblas_kernel *kernel, tgblas_compiled *compiled) {
     if (!compiled->function) require(false, dlerror());
 }
 
-cublasStatus_t tgblas_mailbox_of(tgblas_device *device, void **mailbox) {
+cublasStatus_t tgblas_result_buffer(tgblas_device *device, void **mailbox) {
     static cuDoubleComplex room;
     (void)device;
     *mailbox = &room;

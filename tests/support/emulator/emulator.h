@@ -22,9 +22,9 @@ extern int64_t calls_of_blas;
 
 /* The plans are those of an H100. */
 #define tgblas_arch_of(device) ((void)(device), 90)
-#define tgblas_processors_of(device) ((void)(device), 132)
+#define tgblas_multiprocessor_count(device) ((void)(device), 132)
 
-cublasStatus_t tgblas_mailbox_of(tgblas_device *device, void **mailbox);
+cublasStatus_t tgblas_result_buffer(tgblas_device *device, void **mailbox);
 
 /* Ends the program if the kernel does not compile. */
 cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas_kernel *kernel, tgblas_grid grid,

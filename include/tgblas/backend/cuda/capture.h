@@ -49,12 +49,12 @@ static inline cublasStatus_t tgblas_ready_recorder(tgblas_device *device, cudaSt
                                       cudaStreamCreateWithFlags(&r->stream, cudaStreamNonBlocking));
         *stream = r->stream;
     }
-    if (!status) status = tgblas_need_workspace(device);
+    if (!status) status = tgblas_need_cublas_workspace(device);
     if (!status && !r->handle) status = tgblas_from_cublas(device, cublasCreate(&r->handle));
     if (status) return status;
 
     status = cublasSetStream(r->handle, *stream); /* discards the workspace, so it comes first */
-    if (!status) status = cublasSetWorkspace(r->handle, device->workspace, TGBLAS_WORKSPACE);
+    if (!status) status = cublasSetWorkspace(r->handle, device->cublas_workspace, TGBLAS_CUBLAS_WORKSPACE_BYTES);
     if (!status) status = tgblas_copy_settings(device->handle, r->handle);
     return tgblas_from_cublas(device, status);
 }
@@ -91,7 +91,7 @@ static inline cublasStatus_t tgblas_device_end_recording(tgblas_device *device,
 static inline cublasStatus_t tgblas_device_replay(tgblas_device *device, tgblas_recording recording,
                                                   void (*again)(void *), void *argument) {
     (void)again, (void)argument;
-    const cublasStatus_t status = tgblas_device_hold(device);
+    const cublasStatus_t status = tgblas_device_fence(device);
     return status
                ? status
                : tgblas_from_cuda(device, cudaGraphLaunch(recording, tgblas_device_stream(device)));

@@ -32,9 +32,9 @@ TGBLAS_COLD void tgblas_keep_cusolver(tgblas_device *device, cusolverDnHandle_t 
  * sets *length. QR keeps its n scalars at `kept`. */
 #define TGBLAS_DEFINE_CUSOLVER(letter, T, apply_q, adjoint)                                        \
     static inline cusolverStatus_t tgblas_cusolver_##letter(                                       \
-        cusolverDnHandle_t h, const tgblas_solver_work *w, void *kept, void *rest, int *length) {  \
+        cusolverDnHandle_t h, const tgblas_solver_desc *w, void *kept, void *rest, int *length) {  \
         const int m = (int)w->m, n = (int)w->n, sides = (int)w->sides,                             \
-                  lda = n > 1 ? (int)w->a.step[1] : m, ldb = sides > 1 ? (int)w->b.step[1] : m;    \
+                  lda = n > 1 ? (int)w->a.stride[1] : m, ldb = sides > 1 ? (int)w->b.stride[1] : m;    \
         const cublasFillMode_t lower = CUBLAS_FILL_MODE_LOWER;                                     \
         T *a = (T *)w->a.data, *b = (T *)w->b.data, *tau = (T *)kept, *room = (T *)rest;           \
         int *info = (int *)w->info.data, more = 0;                                                 \
@@ -74,14 +74,14 @@ static inline cusolverStatus_t tgblas_ready_cusolver(tgblas_device *device) {
 /* The room starts with QR's n scalars and the notes of nans.h, rounded up to keep the workspace
  * aligned. cuSOLVER's info goes to the notes: its potrf can leave 0 there when the last pivot
  * fails, so only the diagonal of the factors is believed. */
-static inline cublasStatus_t tgblas_run_cusolver(tgblas_device *device, tgblas_solver_work one,
+static inline cublasStatus_t tgblas_run_cusolver(tgblas_device *device, tgblas_solver_desc one,
                                                  int64_t k, void *room, size_t *bytes) {
-    tgblas_lattice *const operands[] = {&one.a, &one.b, &one.pivots};
+    tgblas_operand *const operands[] = {&one.a, &one.b, &one.pivots};
     for (int32_t i = 0; i < TGBLAS_COUNT_OF(operands); i++)
         if (operands[i]->data) operands[i]->data = tgblas_element(operands[i], 0, 0, k);
     const tgblas_type type = one.a.type;
     const int64_t size = tgblas_size_of(type),
-                  ours = tgblas_ceiling(one.n + tgblas_notes_for(&one), 64) * 64;
+                  ours = tgblas_ceil_div(one.n + tgblas_notes_for(&one), 64) * 64;
     int *const notes = room ? (int *)tgblas_at(type, room, one.n) : NULL;
     one.info.data = notes;
     int length = room ? (int)((int64_t)*bytes / size - ours) : 0;
@@ -96,20 +96,20 @@ static inline cublasStatus_t tgblas_run_cusolver(tgblas_device *device, tgblas_s
                                                  room ? tgblas_at(type, room, ours) : NULL,
                                                  &length) ||
         length < 0)
-        return tgblas_device_refuse(device, CUBLAS_STATUS_EXECUTION_FAILED, "cuSOLVER failed");
+        return tgblas_device_error(device, CUBLAS_STATUS_EXECUTION_FAILED, "cuSOLVER failed");
     *bytes = (size_t)((ours + length) * size);
     return room ? tgblas_keep_nans(device, &one, notes, true) : status;
 }
 
 /* Its routines count elements in an int, and QR's workspace is up to five times the matrix. */
 TGBLAS_COLD cublasStatus_t tgblas_device_factor(tgblas_device *device,
-                                                const tgblas_solver_work *work, void *room,
+                                                const tgblas_solver_desc *work, void *room,
                                                 size_t *bytes) {
-    const int64_t span = tgblas_max(work->a.step[1] * work->n, work->m);
+    const int64_t span = tgblas_max(work->a.stride[1] * work->n, work->m);
     if (span > INT32_MAX ||
         (work->method == TGBLAS_BY_QR && (work->m * (work->n + work->sides) > INT32_MAX / 6 ||
-                                          work->b.step[1] * work->sides > INT32_MAX)))
-        return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED, "too large for cuSOLVER");
+                                          work->b.stride[1] * work->sides > INT32_MAX)))
+        return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED, "too large for cuSOLVER");
     const enum cudaStreamCaptureMode mode = tgblas_swap_capture_mode(cudaStreamCaptureModeRelaxed);
     cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
     for (int64_t k = 0; k < (room ? work->count : 1) && !status; k++)
@@ -119,10 +119,10 @@ TGBLAS_COLD cublasStatus_t tgblas_device_factor(tgblas_device *device,
 }
 #else
 static inline cublasStatus_t tgblas_device_factor(tgblas_device *device,
-                                                  const tgblas_solver_work *work, void *room,
+                                                  const tgblas_solver_desc *work, void *room,
                                                   size_t *bytes) {
     (void)work, (void)room, (void)bytes;
-    return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED,
+    return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED,
                                 "TGBLAS_CUSOLVER is not defined");
 }
 #endif

@@ -48,26 +48,26 @@ typedef struct tgblas_device {
     tgblas_recorder recorder;
     struct tgblas_plan *plans; /* see linear.h */
     uint64_t plan_uses;
-    void *workspace; /* for cuBLASLt, and for the recorder */
-    void *mailbox;   /* device memory for a result on its way to the host */
+    void *cublas_workspace; /* for cuBLASLt, and for the recorder */
+    void *result_buffer;   /* device memory for a result on its way to the host */
     void *staging;   /* pinned chunks; see staging.h */
     tgblas_ring ring;
-    int64_t *alarm; /* pinned; see tgblas_alarm in work.h */
+    int64_t *error_flag; /* pinned; see tgblas_error_flag in work.h */
     void *cusolver;
     int (*close_cusolver)(void *); /* cusolverDnDestroy, which only its users link */
 } tgblas_device;
 
-static inline cublasStatus_t tgblas_device_refuse(tgblas_device *device, cublasStatus_t status,
+static inline cublasStatus_t tgblas_device_error(tgblas_device *device, cublasStatus_t status,
                                                   const char *reason) {
     device->reason = reason;
     return status;
 }
 
 static inline cublasStatus_t tgblas_from_cublas(tgblas_device *device, cublasStatus_t status) {
-    return status ? tgblas_device_refuse(device, status, cublasGetStatusString(status)) : status;
+    return status ? tgblas_device_error(device, status, cublasGetStatusString(status)) : status;
 }
 
-TGBLAS_OUTLINED cublasStatus_t tgblas_from_cuda(tgblas_device *device, cudaError_t error) {
+TGBLAS_NOINLINE cublasStatus_t tgblas_from_cuda(tgblas_device *device, cudaError_t error) {
     if (error == cudaSuccess) return CUBLAS_STATUS_SUCCESS;
     (void)cudaGetLastError(); /* or the user's next error check would report our failure */
     device->reason = cudaGetErrorString(error);
@@ -102,13 +102,13 @@ static inline cudaStream_t tgblas_users_stream(cublasHandle_t handle) {
 /* The user may move the handle between calls, so each call asks. To cuBLAS stream 0 is always the
  * legacy stream; to the runtime, a macro can make it the thread's own. So it goes by its other
  * name. */
-TGBLAS_OUTLINED cudaStream_t tgblas_device_stream(tgblas_device *device) {
+TGBLAS_NOINLINE cudaStream_t tgblas_device_stream(tgblas_device *device) {
     if (!device->stream) device->stream = tgblas_users_stream(device->handle);
     if (!device->stream) device->stream = cudaStreamLegacy;
     return device->stream;
 }
 
-TGBLAS_OUTLINED bool tgblas_is_captured(const tgblas_device *device, cudaStream_t stream) {
+TGBLAS_NOINLINE bool tgblas_is_captured(const tgblas_device *device, cudaStream_t stream) {
     enum cudaStreamCaptureStatus state = cudaStreamCaptureStatusNone;
     if (stream != cudaStreamLegacy) (void)device->driver.is_capturing(stream, &state);
     return state != cudaStreamCaptureStatusNone;

@@ -26,7 +26,7 @@ typedef struct {
     tgblas_compiled *kernels;
 } tgblas_driver;
 
-TGBLAS_OUTLINED cudaError_t tgblas_look_up(const char *name, void *function) {
+TGBLAS_NOINLINE cudaError_t tgblas_look_up(const char *name, void *function) {
     void *address = NULL;
 #if CUDART_VERSION >= 12050
     const cudaError_t error =

@@ -100,9 +100,9 @@ TGBLAS_COLD void tgblas_device_close(tgblas_device *device) {
     const tgblas_recorder *recorder = &device->recorder;
     if (recorder->handle) (void)cublasDestroy(recorder->handle);
     if (recorder->stream) (void)tgblas_from_cuda(device, cudaStreamDestroy(recorder->stream));
-    if (device->workspace) (void)tgblas_from_cuda(device, cudaFree(device->workspace));
-    if (device->mailbox) (void)tgblas_from_cuda(device, cudaFree(device->mailbox));
-    if (device->alarm) (void)tgblas_device_unpin(device, device->alarm);
+    if (device->cublas_workspace) (void)tgblas_from_cuda(device, cudaFree(device->cublas_workspace));
+    if (device->result_buffer) (void)tgblas_from_cuda(device, cudaFree(device->result_buffer));
+    if (device->error_flag) (void)tgblas_device_unpin(device, device->error_flag);
     tgblas_drop_staging(device);
     if (device->owns_handle) (void)cublasDestroy(handle);
     if (device->owns_stream) (void)tgblas_from_cuda(device, cudaStreamDestroy(device->home));

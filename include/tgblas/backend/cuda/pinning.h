@@ -4,7 +4,7 @@
 
 #include "streams.h"
 
-TGBLAS_OUTLINED cublasStatus_t tgblas_device_pin(tgblas_device *device, void **data, size_t bytes) {
+TGBLAS_NOINLINE cublasStatus_t tgblas_device_pin(tgblas_device *device, void **data, size_t bytes) {
     const enum cudaStreamCaptureMode mode = tgblas_swap_capture_mode(cudaStreamCaptureModeRelaxed);
     const cudaError_t error = cudaHostAlloc(data, bytes, cudaHostAllocPortable);
     (void)tgblas_swap_capture_mode(mode);
@@ -16,7 +16,7 @@ static inline cublasStatus_t tgblas_device_unpin(tgblas_device *device, void *da
 }
 
 /* What CUDA knows of an address. */
-TGBLAS_OUTLINED struct cudaPointerAttributes tgblas_memory_at(tgblas_device *device,
+TGBLAS_NOINLINE struct cudaPointerAttributes tgblas_memory_at(tgblas_device *device,
                                                               const void *address) {
     struct cudaPointerAttributes attributes;
     if (tgblas_from_cuda(device, cudaPointerGetAttributes(&attributes, address)))
@@ -27,15 +27,15 @@ TGBLAS_OUTLINED struct cudaPointerAttributes tgblas_memory_at(tgblas_device *dev
 typedef struct {
     bool is_mapped; /* a kernel can use this very address */
     size_t rest;    /* the bytes from here to the end of the allocation; 0 if CUDA knows of none */
-} tgblas_allocation_info;
+} tgblas_address_info;
 
-static inline tgblas_allocation_info tgblas_allocation_at(const tgblas_device *device,
+static inline tgblas_address_info tgblas_query_address(const tgblas_device *device,
                                                           uintptr_t address) {
     /* CU_POINTER_ATTRIBUTE_DEVICE_POINTER, _RANGE_START_ADDR and _RANGE_SIZE */
     const int attributes[] = {3, 11, 12};
     uintptr_t on_device = 0, start = 0;
     size_t bytes = 0;
-    tgblas_allocation_info info = {false, 0};
+    tgblas_address_info info = {false, 0};
     void *values[] = {&on_device, &start, &bytes};
     if (device->driver.ask_address(TGBLAS_COUNT_OF(attributes), attributes, values, address))
         return info;
@@ -47,7 +47,7 @@ static inline tgblas_allocation_info tgblas_allocation_at(const tgblas_device *d
 /* Whether the device can use all of [begin, end) at these very addresses, with no staging. */
 static inline bool tgblas_device_maps(tgblas_device *device, uintptr_t begin, uintptr_t end) {
     while (begin < end) {
-        const tgblas_allocation_info info = tgblas_allocation_at(device, begin);
+        const tgblas_address_info info = tgblas_query_address(device, begin);
         if (!info.rest || !info.is_mapped) return false;
         begin += info.rest;
     }
@@ -94,7 +94,7 @@ TGBLAS_COLD bool tgblas_reaches_unmapped(tgblas_device *device, uintptr_t addres
 /* Whether a kernel may use the first and the last byte of [begin, end). */
 static inline bool tgblas_device_reaches(tgblas_device *device, uintptr_t begin, uintptr_t end) {
     for (uintptr_t address = begin;; address = end - 1) {
-        const tgblas_allocation_info info = tgblas_allocation_at(device, address);
+        const tgblas_address_info info = tgblas_query_address(device, address);
         if (!info.is_mapped && !tgblas_reaches_unmapped(device, address)) return false;
         if (address == end - 1 || end - address <= info.rest) return true;
     }
@@ -114,7 +114,7 @@ static inline cublasStatus_t tgblas_device_copy(tgblas_device *device, void *to,
         const char *host =
             tgblas_memory_at(device, target).type == cudaMemoryTypeHost ? target : source;
         const size_t piece = tgblas_memory_at(device, host).type == cudaMemoryTypeHost
-                                 ? tgblas_allocation_at(device, (uintptr_t)host).rest
+                                 ? tgblas_query_address(device, (uintptr_t)host).rest
                                  : 0;
         if (!piece || piece >= bytes - done) return status;
         status = tgblas_from_cuda(

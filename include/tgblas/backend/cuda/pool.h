@@ -70,9 +70,9 @@ static inline cublasStatus_t tgblas_device_zero(tgblas_device *device, void *dat
 }
 
 /* cudaFreeAsync would take lasting memory too, but holds on to it. */
-TGBLAS_OUTLINED cublasStatus_t tgblas_device_free(tgblas_device *device, void *data, bool lasting) {
+TGBLAS_NOINLINE cublasStatus_t tgblas_device_free(tgblas_device *device, void *data, bool lasting) {
     const bool pooled = device->pool && !lasting;
-    const cublasStatus_t ordered = pooled ? tgblas_device_hold(device) : tgblas_device_wait(device);
+    const cublasStatus_t ordered = pooled ? tgblas_device_fence(device) : tgblas_device_wait(device);
     const cudaError_t error =
         pooled ? cudaFreeAsync(data, tgblas_device_stream(device)) : cudaFree(data);
     return error ? tgblas_from_cuda(device, error) : ordered;
@@ -91,10 +91,10 @@ static inline void tgblas_note_pool_addresses(tgblas_device *device, uintptr_t b
 
 /* A pool may reserve its addresses only at its first allocation. If that fails where cudaMalloc
  * works, the device does without the pool. */
-TGBLAS_OUTLINED cublasStatus_t tgblas_take_memory(tgblas_device *device, void **data, size_t bytes,
+TGBLAS_NOINLINE cublasStatus_t tgblas_take_memory(tgblas_device *device, void **data, size_t bytes,
                                                   bool lasting) {
     cublasStatus_t status =
-        lasting ? tgblas_device_hold(device) : tgblas_device_order_new_memory(device);
+        lasting ? tgblas_device_fence(device) : tgblas_device_order_new_memory(device);
     if (status) return status;
     if (device->pool && !lasting) {
         status = tgblas_from_cuda(device, cudaMallocFromPoolAsync(data, bytes, device->pool,
@@ -122,12 +122,12 @@ static inline cublasStatus_t tgblas_device_alloc(tgblas_device *device, void **d
     return status;
 }
 
-enum { TGBLAS_WORKSPACE = 32 << 20 }; /* what cuBLAS asks for on Hopper */
+enum { TGBLAS_CUBLAS_WORKSPACE_BYTES = 32 << 20 }; /* what cuBLAS asks for on Hopper */
 
-static inline cublasStatus_t tgblas_need_workspace(tgblas_device *device) {
-    return device->workspace
-               ? tgblas_device_hold(device)
-               : tgblas_device_alloc(device, &device->workspace, TGBLAS_WORKSPACE, true, false);
+static inline cublasStatus_t tgblas_need_cublas_workspace(tgblas_device *device) {
+    return device->cublas_workspace
+               ? tgblas_device_fence(device)
+               : tgblas_device_alloc(device, &device->cublas_workspace, TGBLAS_CUBLAS_WORKSPACE_BYTES, true, false);
 }
 
 #endif

@@ -28,7 +28,7 @@ static inline cublasStatus_t tgblas_upload_by_ring(tgblas_device *device, void *
                                                    const void *from, size_t bytes) {
     tgblas_ring *ring = &device->ring;
     const size_t second = ring->used > TGBLAS_HALF_RING, room = (bytes + 255) / 256 * 256;
-    cublasStatus_t status = tgblas_device_hold(device);
+    cublasStatus_t status = tgblas_device_fence(device);
     if (!status && ring->used + room > (second + 1) * TGBLAS_HALF_RING) {
         cudaError_t error = cudaEventRecord(ring->emptied[second], tgblas_device_stream(device));
         if (!error) error = cudaEventSynchronize(ring->emptied[!second]);

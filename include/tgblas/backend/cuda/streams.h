@@ -20,7 +20,7 @@ TGBLAS_COLD cudaError_t tgblas_hand_over(tgblas_device *device, cudaStream_t str
 /* Comes before work on memory that all calls share, such as scratch and the pool, and puts it after
  * such work on other streams. An event goes on the home stream only when one is needed. Any other
  * stream gets one as each such call ends. */
-TGBLAS_OUTLINED cublasStatus_t tgblas_device_hold(tgblas_device *device) {
+TGBLAS_NOINLINE cublasStatus_t tgblas_device_fence(tgblas_device *device) {
     cudaStream_t stream = tgblas_device_stream(device);
     if (device->hands_over || (stream == device->home && !device->is_away))
         return CUBLAS_STATUS_SUCCESS;
@@ -31,7 +31,7 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_device_hold(tgblas_device *device) {
  * reading that memory for a freed array, so until the next wait other streams come after it. */
 static inline cublasStatus_t tgblas_device_order_new_memory(tgblas_device *device) {
     device->has_new_memory = true;
-    return tgblas_device_hold(device);
+    return tgblas_device_fence(device);
 }
 
 #define TGBLAS_HOME_STREAM UINT64_MAX
@@ -39,7 +39,7 @@ static inline cublasStatus_t tgblas_device_order_new_memory(tgblas_device *devic
 /* Notes a change of stream. It goes by CUDA's stream IDs, because a new stream may have the address
  * of a destroyed one, and cudaStreamPerThread is another stream in each thread. A captured stream
  * runs nothing, and asking for its ID would spoil the capture. */
-TGBLAS_OUTLINED void tgblas_track_stream(tgblas_device *device) {
+TGBLAS_NOINLINE void tgblas_track_stream(tgblas_device *device) {
     cudaStream_t stream = tgblas_device_stream(device);
     unsigned long long id = TGBLAS_HOME_STREAM;
     if (stream != device->home &&
@@ -50,7 +50,7 @@ TGBLAS_OUTLINED void tgblas_track_stream(tgblas_device *device) {
             device->pending_on_home_stream = true;
         else
             device->pending_on_other_stream = true;
-        if (device->has_new_memory) (void)tgblas_device_hold(device);
+        if (device->has_new_memory) (void)tgblas_device_fence(device);
     }
     device->last_stream = id;
     device->has_work = true;
@@ -70,9 +70,9 @@ static inline cublasStatus_t tgblas_device_wait_for_other_streams(tgblas_device 
     return tgblas_from_cuda(device, error);
 }
 
-TGBLAS_OUTLINED cublasStatus_t tgblas_device_wait(tgblas_device *device) {
+TGBLAS_NOINLINE cublasStatus_t tgblas_device_wait(tgblas_device *device) {
     cublasStatus_t status = tgblas_device_wait_for_other_streams(device);
-    if (!status) status = tgblas_device_hold(device);
+    if (!status) status = tgblas_device_fence(device);
     if (!status)
         status = tgblas_from_cuda(device, cudaStreamSynchronize(tgblas_device_stream(device)));
     if (!status) device->has_new_memory = false;

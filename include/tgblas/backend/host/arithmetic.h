@@ -27,7 +27,7 @@ static inline tgblas_number tgblas_scaled(tgblas_number a, double by) {
 }
 
 /* Smith's division, on numbers that are scaled so that its sums neither overflow nor lose bits. */
-static inline tgblas_number tgblas_over(tgblas_number a, tgblas_number b) {
+static inline tgblas_number tgblas_divide(tgblas_number a, tgblas_number b) {
     if (b.im == 0) return tgblas_number_of(a.re / b.re, a.im / b.re);
     if (isinf(b.re) || isinf(b.im)) return tgblas_scaled(a, 0);
     if (isnan(a.re) || isnan(a.im) || isnan(b.re) || isnan(b.im)) /* ordering raises FE_INVALID */

@@ -29,7 +29,7 @@
     static inline Z cuCsub##f(Z a, Z b) { return make_##Z(a.x - b.x, a.y - b.y); }                 \
     TGBLAS_HOST_OPERATOR(Z, cuCadd##f, tgblas_plus)                                                \
     TGBLAS_HOST_OPERATOR(Z, cuCmul##f, tgblas_times)                                               \
-    TGBLAS_HOST_OPERATOR(Z, cuCdiv##f, tgblas_over)
+    TGBLAS_HOST_OPERATOR(Z, cuCdiv##f, tgblas_divide)
 
 TGBLAS_HOST_COMPLEX(cuFloatComplex, float, f)
 TGBLAS_HOST_COMPLEX(cuDoubleComplex, double, )

@@ -11,12 +11,12 @@ typedef struct {
     cublasHandle_t handle;
     bool owns_handle;
     const char *reason;
-    int64_t *alarm;
+    int64_t *error_flag;
     void *workspace; /* for the steps of a formula */
     size_t workspace_bytes;
 } tgblas_device;
 
-static inline cublasStatus_t tgblas_device_refuse(tgblas_device *device, cublasStatus_t status,
+static inline cublasStatus_t tgblas_device_error(tgblas_device *device, cublasStatus_t status,
                                                   const char *reason) {
     device->reason = reason;
     return status;
@@ -24,25 +24,25 @@ static inline cublasStatus_t tgblas_device_refuse(tgblas_device *device, cublasS
 
 /* Defines the offer of some work of work.h, as one that is always declined. */
 #define TGBLAS_HOST_DECLINES(name, work_type)                                                      \
-    static inline cublasStatus_t tgblas_device_##name(tgblas_device *device,                       \
+    static inline cublasStatus_t tgblas_run_##name(tgblas_device *device,                          \
                                                       const work_type *work) {                     \
         (void)work;                                                                                \
         return tgblas_host_decline(device);                                                        \
     }
 
 static inline cublasStatus_t tgblas_host_decline(tgblas_device *device) {
-    return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED, "BLAS does this on the host");
+    return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED, "BLAS does this on the host");
 }
 
 /* The host's forms of raise_alarm and raise_alarm_at, which kernels call. */
-static inline bool tgblas_raise_alarm(tgblas_alarm alarm) {
-    if (alarm.word && !alarm.word[0]) alarm.word[0] = alarm.source;
-    return alarm.word && alarm.word[0] == alarm.source;
+static inline bool tgblas_raise_error(tgblas_error_flag error_flag) {
+    if (error_flag.word && !error_flag.word[0]) error_flag.word[0] = error_flag.source;
+    return error_flag.word && error_flag.word[0] == error_flag.source;
 }
 
-static inline void tgblas_raise_alarm_at(tgblas_alarm alarm, int64_t matrix, int64_t column) {
-    if (tgblas_raise_alarm(alarm))
-        alarm.word[1] = tgblas_min(alarm.word[1], matrix << TGBLAS_COLUMN_BITS | column);
+static inline void tgblas_raise_error_at(tgblas_error_flag error_flag, int64_t matrix, int64_t column) {
+    if (tgblas_raise_error(error_flag))
+        error_flag.word[1] = tgblas_min(error_flag.word[1], matrix << TGBLAS_COLUMN_BITS | column);
 }
 
 static inline void *tgblas_device_enter(const tgblas_device *device) {
@@ -65,7 +65,7 @@ static inline int tgblas_device_count(void) { return 1; }
 
 static inline cublasStatus_t tgblas_device_choose(tgblas_device *device, const int *id) {
     if (!id || *id == 0) return CUBLAS_STATUS_SUCCESS;
-    return tgblas_device_refuse(device, CUBLAS_STATUS_INVALID_VALUE,
+    return tgblas_device_error(device, CUBLAS_STATUS_INVALID_VALUE,
                                 "the host back end has device 0 only");
 }
 
@@ -73,11 +73,11 @@ static inline cublasStatus_t tgblas_device_open(tgblas_device *device, cudaStrea
                                                 cublasHandle_t handle, size_t memory_limit) {
     (void)memory_limit;
     if (tgblas_f_is_wide())
-        return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED, TGBLAS_F_TOO_WIDE);
+        return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED, TGBLAS_F_TOO_WIDE);
     device->handle = handle;
     if (handle) return CUBLAS_STATUS_SUCCESS;
     if (cublasCreate(&device->handle))
-        return tgblas_device_refuse(device, CUBLAS_STATUS_ALLOC_FAILED, "out of memory");
+        return tgblas_device_error(device, CUBLAS_STATUS_ALLOC_FAILED, "out of memory");
     device->owns_handle = true;
     return cublasSetStream(device->handle, stream);
 }
@@ -88,7 +88,7 @@ static inline cublasStatus_t tgblas_device_wait(tgblas_device *device) {
 }
 
 /* There is one stream, and it is always idle. */
-static inline cublasStatus_t tgblas_device_hold(tgblas_device *device) {
+static inline cublasStatus_t tgblas_device_fence(tgblas_device *device) {
     return tgblas_device_wait(device);
 }
 static inline cublasStatus_t tgblas_device_wait_for_other_streams(tgblas_device *device) {
@@ -110,7 +110,7 @@ static inline cublasStatus_t tgblas_device_alloc(tgblas_device *device, void **d
     (void)lasting;
     *data = zeroed ? calloc(1, bytes) : malloc(bytes);
     return *data ? CUBLAS_STATUS_SUCCESS
-                 : tgblas_device_refuse(device, CUBLAS_STATUS_ALLOC_FAILED, "out of memory");
+                 : tgblas_device_error(device, CUBLAS_STATUS_ALLOC_FAILED, "out of memory");
 }
 
 static inline cublasStatus_t tgblas_device_free(tgblas_device *device, void *data, bool lasting) {
@@ -128,7 +128,7 @@ static inline cublasStatus_t tgblas_device_trim(tgblas_device *device) {
 
 static inline void tgblas_device_close(tgblas_device *device) {
     (void)tgblas_device_trim(device);
-    free(device->alarm);
+    free(device->error_flag);
     if (device->owns_handle) (void)cublasDestroy(device->handle);
     device->handle = NULL;
 }

@@ -27,11 +27,11 @@ static inline void tgblas_scale_column(tgblas_type t, void *x, int64_t n, double
 
 /* Returns the first of the columns of matrix k that is not finite, or else `cols`. With `scaled`,
  * it divides each column that lacks headroom, and notes there which ones it did. */
-static inline int64_t tgblas_scan_columns(const tgblas_lattice *l, int64_t k, int64_t rows,
+static inline int64_t tgblas_scan_columns(const tgblas_operand *l, int64_t k, int64_t rows,
                                           int64_t cols, bool *scaled) {
     int64_t first = cols;
     if (scaled) memset(scaled, 0, (size_t)cols);
-    if (l->step[1] == rows &&
+    if (l->stride[1] == rows &&
         tgblas_has_headroom(l->type, tgblas_element(l, 0, 0, k), rows * cols, 0))
         return first;
     for (int64_t j = 0; j < first; j++) {
@@ -48,11 +48,11 @@ static inline int64_t tgblas_scan_columns(const tgblas_lattice *l, int64_t k, in
 
 /* The room has QR's n scalars, `length` elements of workspace, and a bool for each column of a and
  * b. Returns the first column that is known to fail, from 0, or else n. */
-static inline int64_t tgblas_host_factor(const tgblas_solver_work *w, int64_t k, void *room,
+static inline int64_t tgblas_host_factor(const tgblas_solver_desc *w, int64_t k, void *room,
                                          int64_t length) {
     const tgblas_type t = w->a.type;
-    const int64_t m = w->m, n = w->n, lda = n > 1 ? w->a.step[1] : m,
-                  ldb = w->sides > 1 ? w->b.step[1] : m;
+    const int64_t m = w->m, n = w->n, lda = n > 1 ? w->a.stride[1] : m,
+                  ldb = w->sides > 1 ? w->b.stride[1] : m;
     void *a = tgblas_element(&w->a, 0, 0, k), *rest = tgblas_at(t, room, n);
     int32_t info = 0;
     if (w->method == TGBLAS_BY_CHOLESKY) {
@@ -89,11 +89,11 @@ static inline int64_t tgblas_host_factor(const tgblas_solver_work *w, int64_t k,
 }
 
 TGBLAS_COLD cublasStatus_t tgblas_device_factor(tgblas_device *device,
-                                                const tgblas_solver_work *work, void *room,
+                                                const tgblas_solver_desc *work, void *room,
                                                 size_t *bytes) {
-    if ((work->m | work->sides | (work->n > 1 ? work->a.step[1] : 0) |
-         (work->sides > 1 ? work->b.step[1] : 0)) > INT32_MAX)
-        return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED, "a size is past INT_MAX");
+    if ((work->m | work->sides | (work->n > 1 ? work->a.stride[1] : 0) |
+         (work->sides > 1 ? work->b.stride[1] : 0)) > INT32_MAX)
+        return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED, "a size is past INT_MAX");
     const int64_t length =
         work->method == TGBLAS_BY_QR ? tgblas_qr_workspace(tgblas_max(work->n, work->sides)) : 0;
     const tgblas_type t = work->a.type;

@@ -5,6 +5,6 @@
 #include "../work.h"
 #include "device.h"
 
-TGBLAS_HOST_DECLINES(linear, tgblas_linear_work)
+TGBLAS_HOST_DECLINES(linear, tgblas_linear_desc)
 
 #endif

@@ -4,20 +4,20 @@
 
 #include "loops.h"
 
-static inline tgblas_number tgblas_host_of_a(const tgblas_product_work *w, int64_t i, int64_t j,
+static inline tgblas_number tgblas_host_of_a(const tgblas_gemm_desc *w, int64_t i, int64_t j,
                                              int64_t k) {
     if (i == j && w->structure & TGBLAS_A_UNIT) return tgblas_number_of(1, 0);
-    if (i > j || !(w->structure & TGBLAS_A_MIRRORED)) return tgblas_host_read(&w->a, i, j, k);
+    if (i > j || !(w->structure & TGBLAS_A_SYMMETRIC)) return tgblas_host_read(&w->a, i, j, k);
     tgblas_number a = tgblas_host_read(&w->a, j, i, k);
     if (w->structure & TGBLAS_HERMITIAN) a.im = i == j ? 0 : -a.im;
     return a;
 }
 
 /* An element of alpha a b. */
-static inline tgblas_number tgblas_host_product_at(const tgblas_product_work *w, int64_t i,
+static inline tgblas_number tgblas_host_product_at(const tgblas_gemm_desc *w, int64_t i,
                                                    int64_t j, int64_t k) {
     const int64_t first = tgblas_max(i - w->below, 0),
-                  last = tgblas_min(i + (w->structure & TGBLAS_A_MIRRORED ? w->below : w->above),
+                  last = tgblas_min(i + (w->structure & TGBLAS_A_SYMMETRIC ? w->below : w->above),
                                     w->k - 1);
     const tgblas_number alpha = tgblas_host_read(&w->alpha, 0, 0, k);
     tgblas_number sum = {0, 0};
@@ -30,15 +30,15 @@ static inline tgblas_number tgblas_host_product_at(const tgblas_product_work *w,
     return tgblas_times(alpha, sum);
 }
 
-static inline void tgblas_host_update(const tgblas_product_work *w, int64_t i, int64_t j,
+static inline void tgblas_host_update(const tgblas_gemm_desc *w, int64_t i, int64_t j,
                                       int64_t k) {
     const bool hermitian = w->structure & TGBLAS_HERMITIAN,
-               is_real = hermitian && w->structure & TGBLAS_OF_C && i == j;
+               is_real = hermitian && w->structure & TGBLAS_C_TRIANGLE && i == j;
     const tgblas_number beta = tgblas_host_read(&w->beta, 0, 0, k);
     if (is_real && tgblas_is_zero(tgblas_host_read(&w->alpha, 0, 0, k)) && beta.re == 1)
         return; /* BLAS's quick return */
     tgblas_number sum = tgblas_host_product_at(w, i, j, k);
-    if (w->structure & TGBLAS_TWICE) {
+    if (w->structure & TGBLAS_RANK_2K) {
         const tgblas_number mirror = tgblas_host_product_at(w, j, i, k);
         sum = tgblas_plus(sum, tgblas_number_of(mirror.re, hermitian ? -mirror.im : mirror.im));
     }
@@ -48,24 +48,24 @@ static inline void tgblas_host_update(const tgblas_product_work *w, int64_t i, i
     }
     tgblas_store(w->c.type, tgblas_element(&w->c, i, j, k), 0,
                  tgblas_number_of(sum.re, is_real ? 0 : sum.im));
-    if (w->structure & TGBLAS_C_MIRRORED && i != j)
+    if (w->structure & TGBLAS_C_BOTH_TRIANGLES && i != j)
         tgblas_store(w->c.type, tgblas_element(&w->c, j, i, k), 0,
                      tgblas_number_of(sum.re, hermitian ? -sum.im : sum.im));
 }
 
-TGBLAS_COLD cublasStatus_t tgblas_device_any_product(tgblas_device *device,
-                                                     const tgblas_product_work *work) {
-    for (int64_t k = 0; k < work->count && !device->handle->recording; k++)
-        for (int64_t j = 0; j < work->n; j++)
-            for (int64_t i = 0; i < work->m; i++)
-                if (i == j || !(work->structure & (i < j ? TGBLAS_C_LOWER : TGBLAS_C_UPPER)))
-                    tgblas_host_update(work, i, j, k);
+TGBLAS_COLD cublasStatus_t tgblas_run_generic_gemm(tgblas_device *device,
+                                                     const tgblas_gemm_desc *desc) {
+    for (int64_t k = 0; k < desc->count && !device->handle->recording; k++)
+        for (int64_t j = 0; j < desc->n; j++)
+            for (int64_t i = 0; i < desc->m; i++)
+                if (i == j || !(desc->structure & (i < j ? TGBLAS_C_LOWER : TGBLAS_C_UPPER)))
+                    tgblas_host_update(desc, i, j, k);
     return CUBLAS_STATUS_SUCCESS;
 }
 
-static inline cublasStatus_t tgblas_device_band_product(tgblas_device *device,
-                                                        const tgblas_product_work *work) {
-    return tgblas_device_any_product(device, work);
+static inline cublasStatus_t tgblas_run_band_gemv(tgblas_device *device,
+                                                        const tgblas_gemm_desc *desc) {
+    return tgblas_run_generic_gemm(device, desc);
 }
 
 #endif

@@ -9,8 +9,8 @@ typedef enum { BLAS_IDENTITY, BLAS_RELU, BLAS_GELU } blas_activation;
 
 /* A row or a column, repeated to C's shape. */
 static inline tgblas_view tgblas_spread(tgblas_view bias, const tgblas_view *C) {
-    if (bias.rows == 1) bias.row_step = 0;
-    if (bias.cols == 1) bias.col_step = 0;
+    if (bias.rows == 1) bias.row_stride = 0;
+    if (bias.cols == 1) bias.col_stride = 0;
     bias.rows = C->rows;
     bias.cols = C->cols;
     return bias;
@@ -20,25 +20,25 @@ static inline tgblas_view tgblas_spread(tgblas_view bias, const tgblas_view *C) 
 static inline bool tgblas_try_fused(tgblas_call *call, const tgblas_view *A, const tgblas_view *B,
                                     const tgblas_view *bias, tgblas_map_op activation,
                                     const tgblas_view *C) {
-    const tgblas_stored a = tgblas_as_matrix(call, A, TGBLAS_ANY_OP),
+    const tgblas_blas_operand a = tgblas_as_matrix(call, A, TGBLAS_ANY_OP),
                         b = tgblas_as_matrix(call, B, TGBLAS_ANY_OP);
     const tgblas_view to =
         tgblas_ops_for(C) & TGBLAS_OP_N ? *C : tgblas_stand_in_for(call, C, false);
-    const tgblas_stored c = tgblas_described(&to, CUBLAS_OP_N);
+    const tgblas_blas_operand c = tgblas_described(&to, CUBLAS_OP_N);
     const bool tf32 =
         call->type == TGBLAS_S && tgblas_ok(call) && call->ctx->precision == BLAS_PRECISION_TF32;
-    tgblas_linear_work work = {
+    tgblas_linear_desc work = {
         tgblas_gemm_args_of(call, &a, &b, &c, A->cols), call->type, NULL, activation, false, tf32};
     if (bias && bias->rows == C->rows && bias->cols == 1 && bias->count == 1) {
-        work.bias = bias->row_step == 1 && tgblas_is_aligned(bias->data, 16)
+        work.bias = bias->row_stride == 1 && tgblas_is_aligned(bias->data, 16)
                         ? bias->data
-                        : tgblas_tight_copy(call, bias, 1).data;
+                        : tgblas_contiguous_copy(call, bias, 1).data;
     } else if (bias) {
         const tgblas_view spread = tgblas_spread(*bias, C);
         tgblas_copy_view(call, &spread, &to);
         work.adds_c = true;
     }
-    return TGBLAS_TRY(call, tgblas_device_linear, &work);
+    return TGBLAS_TRY(call, tgblas_run_linear, &work);
 }
 
 /* In three steps. The sum stays in float until the activation, so it is rounded only once. */
@@ -52,7 +52,7 @@ static inline void tgblas_linear_in_steps(tgblas_call *call, tgblas_view *A, tgb
         const tgblas_view spread = tgblas_spread(*bias, C);
         tgblas_copy_view(call, &spread, &sum);
     }
-    tgblas_coefficient one = tgblas_known(1), beta = tgblas_known(bias != NULL);
+    tgblas_coefficient one = tgblas_by_value(1), beta = tgblas_by_value(bias != NULL);
     tgblas_view product = sum;
     tgblas_multiply(call, &one, A, B, &beta, &product);
     if (activation != TGBLAS_MAP_COPY)
@@ -74,12 +74,12 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_linear, tgblas_caller caller, tgblas_ref A
     if (has_bias && !(bias.rows == 1 && bias.cols == C.cols) &&
         !(bias.rows == C.rows && bias.cols == 1))
         TGBLAS_REFUSE(&call,
-                      "C is " TGBLAS_SHAPE_IS ", so bias must be the row 1x%" PRId64
-                      " or the column %" PRId64 "x1, but it is " TGBLAS_SHAPE_IS,
+                      "C is " TGBLAS_SHAPE_FORMAT ", so bias must be the row 1x%" PRId64
+                      " or the column %" PRId64 "x1, but it is " TGBLAS_SHAPE_FORMAT,
                       C.rows, C.cols, C.cols, C.rows, bias.rows, bias.cols);
-    if (bias.marks & TGBLAS_IS_1D && has_bias && C.rows == C.cols && C.rows > 1)
+    if (bias.flags & TGBLAS_IS_1D && has_bias && C.rows == C.cols && C.rows > 1)
         TGBLAS_REFUSE(&call,
-                      "C is " TGBLAS_SHAPE_IS ", so bias, a 1-D array of size %" PRId64
+                      "C is " TGBLAS_SHAPE_FORMAT ", so bias, a 1-D array of size %" PRId64
                       ", could go onto each row or each column: pass blas_transposed(bias) for "
                       "each row, or size it %" PRId64 ", 1 for each column",
                       C.rows, C.cols, bias.rows, bias.rows);
@@ -87,10 +87,10 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_linear, tgblas_caller caller, tgblas_ref A
         TGBLAS_REFUSE(&call,
                       "activation is %d, but it must be BLAS_IDENTITY, BLAS_RELU or BLAS_GELU",
                       (int)activation);
-    if (!tgblas_has_work(&call)) return tgblas_end(&call);
+    if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
     /* A single row is in either order, so its bias decides. */
-    if (tgblas_prefers_rows(&C, &C) || (C.rows == 1 && bias.cols > 1 && tgblas_by_rows(&C))) {
+    if (tgblas_prefers_rows(&C, &C) || (C.rows == 1 && bias.cols > 1 && tgblas_is_row_major(&C))) {
         tgblas_transpose_product(&A, &B, &C);
         tgblas_transpose(&bias);
     }
@@ -106,7 +106,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_linear, tgblas_caller caller, tgblas_ref A
 }
 #define blas_mat_linear(ctx, A, B, bias, activation, C)                                            \
     tgblas_mat_linear(                                                                             \
-        TGBLAS_CTX("blas_mat_linear", ctx), TGBLAS_KEY_IN("blas_mat_linear", A, S_16),             \
+        TGBLAS_CTX("blas_mat_linear", ctx), TGBLAS_PRIMARY_IN("blas_mat_linear", A, S_16),             \
         TGBLAS_VIEW_IN("blas_mat_linear", A, B), TGBLAS_VIEW_IN("blas_mat_linear", C, bias),       \
         activation, TGBLAS_PRODUCT_OUT("blas_mat_linear", A, C))
 

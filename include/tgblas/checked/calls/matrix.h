@@ -23,9 +23,9 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_geam, tgblas_caller caller, tgblas_coeffic
     tgblas_scalar_inputs(&call, &alpha, &beta);
     TGBLAS_NEED_SHAPE(&call, B, A);
     TGBLAS_NEED_SHAPE(&call, C, A);
-    if (!tgblas_has_work(&call)) return tgblas_end(&call);
+    if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
-    const bool needs_kernel = tgblas_varies(&alpha) || tgblas_varies(&beta) ||
+    const bool needs_kernel = tgblas_is_per_matrix(&alpha) || tgblas_is_per_matrix(&beta) ||
                               tgblas_multiplies_parts(&alpha, &C) ||
                               tgblas_multiplies_parts(&beta, &C);
     if ((needs_kernel || tgblas_maps_the_batch(&call, &C)) &&
@@ -36,7 +36,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_geam, tgblas_caller caller, tgblas_coeffic
         tgblas_transpose(&B);
         tgblas_transpose(&C);
     }
-    const tgblas_stored a = tgblas_as_matrix(&call, &A, TGBLAS_ANY_OP),
+    const tgblas_blas_operand a = tgblas_as_matrix(&call, &A, TGBLAS_ANY_OP),
                         b = tgblas_as_matrix(&call, &B, TGBLAS_ANY_OP),
                         c = tgblas_as_output(&call, &C, false);
     const tgblas_scalars by = tgblas_as_scalars(&call, &alpha, &beta);
@@ -49,7 +49,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_geam, tgblas_caller caller, tgblas_coeffic
     tgblas_mat_geam(                                                                               \
         TGBLAS_CTX("blas_mat_geam", ctx), TGBLAS_COEFFICIENT("blas_mat_geam", C, alpha),           \
         TGBLAS_VIEW_IN("blas_mat_geam", C, A), TGBLAS_COEFFICIENT("blas_mat_geam", C, beta),       \
-        TGBLAS_VIEW_IN("blas_mat_geam", C, B), TGBLAS_KEY_OUT("blas_mat_geam", C, SDCZ))
+        TGBLAS_VIEW_IN("blas_mat_geam", C, B), TGBLAS_PRIMARY_OUT("blas_mat_geam", C, SDCZ))
 
 /* C = diag(x) A, or A diag(x). C may be A. */
 TGBLAS_API(cublasStatus_t, tgblas_mat_dgmm, tgblas_caller caller, cublasSideMode_t side,
@@ -63,13 +63,13 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_dgmm, tgblas_caller caller, cublasSideMode
     tgblas_check_side_flag(&call, side);
     tgblas_need_length(&call, "x", &x, side == CUBLAS_SIDE_LEFT ? A.rows : A.cols, "A", &A);
     TGBLAS_NEED_SHAPE(&call, C, A);
-    if (!tgblas_has_work(&call)) return tgblas_end(&call);
+    if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
     if (tgblas_maps_the_batch(&call, &C)) {
-        tgblas_lattice operands[] = {tgblas_lattice_of(&C), tgblas_lattice_of(&A),
-                                     tgblas_lattice_of(&x)};
-        operands[2].step[0] = side == CUBLAS_SIDE_LEFT ? x.row_step : 0;
-        operands[2].step[1] = side == CUBLAS_SIDE_LEFT ? 0 : x.row_step;
+        tgblas_operand operands[] = {tgblas_operand_of(&C), tgblas_operand_of(&A),
+                                     tgblas_operand_of(&x)};
+        operands[2].stride[0] = side == CUBLAS_SIDE_LEFT ? x.row_stride : 0;
+        operands[2].stride[1] = side == CUBLAS_SIDE_LEFT ? 0 : x.row_stride;
         if (tgblas_try_map(&call, TGBLAS_MAP_MUL, &C, TGBLAS_LIST(operands)))
             return tgblas_end(&call);
     }
@@ -79,7 +79,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_dgmm, tgblas_caller caller, cublasSideMode
         tgblas_transpose(&C);
     }
     tgblas_resolve(&call, &x); /* dgmm takes any increment, 0 too */
-    const tgblas_stored a = tgblas_as_matrix(&call, &A, TGBLAS_OP_N),
+    const tgblas_blas_operand a = tgblas_as_matrix(&call, &A, TGBLAS_OP_N),
                         v = tgblas_described_vector(&x), c = tgblas_as_output(&call, &C, false);
     for (int64_t k = 0; k < call.count; k++)
         tgblas_dgmm(&call, side, c.rows, c.cols, TGBLAS_ITEM(a, k), TGBLAS_ITEM(v, k),
@@ -89,7 +89,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_dgmm, tgblas_caller caller, cublasSideMode
 #define blas_mat_dgmm(ctx, side, A, x, C)                                                          \
     tgblas_mat_dgmm(TGBLAS_CTX("blas_mat_dgmm", ctx), side, TGBLAS_VIEW_IN("blas_mat_dgmm", C, A), \
                     TGBLAS_VIEW_IN("blas_mat_dgmm", C, x),                                         \
-                    TGBLAS_KEY_OUT("blas_mat_dgmm", C, SDCZ))
+                    TGBLAS_PRIMARY_OUT("blas_mat_dgmm", C, SDCZ))
 
 /* B = A, rounded to B's precision */
 TGBLAS_API(cublasStatus_t, tgblas_mat_copy, tgblas_caller caller, tgblas_ref A_ref,
@@ -105,6 +105,6 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_copy, tgblas_caller caller, tgblas_ref A_r
 }
 #define blas_mat_copy(ctx, A, B)                                                                   \
     tgblas_mat_copy(TGBLAS_CTX("blas_mat_copy", ctx), TGBLAS_COPIED("blas_mat_copy", B, A),        \
-                    TGBLAS_KEY_OUT("blas_mat_copy", B, TYPES))
+                    TGBLAS_PRIMARY_OUT("blas_mat_copy", B, TYPES))
 
 #endif

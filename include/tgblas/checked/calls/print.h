@@ -60,11 +60,11 @@ static inline double tgblas_printable(double x) {
 static inline tgblas_cell tgblas_fetch_cell(tgblas_call *call, const tgblas_view *v, int64_t i,
                                             int64_t j, int64_t k) {
     tgblas_cell cell = {"."};
-    if (i != j && v->marks & (i < j ? TGBLAS_LOWER : TGBLAS_UPPER)) return cell;
-    if (v->marks & TGBLAS_BANDED && (i - j > v->tgblas_below || j - i > v->tgblas_above))
+    if (i != j && v->flags & (i < j ? TGBLAS_LOWER : TGBLAS_UPPER)) return cell;
+    if (v->flags & TGBLAS_BANDED && (i - j > v->tgblas_below || j - i > v->tgblas_above))
         return cell;
     cell.text[0] = '1';
-    if (i == j && v->marks & TGBLAS_UNIT) return cell;
+    if (i == j && v->flags & TGBLAS_UNIT) return cell;
 
     union {
         cuDoubleComplex widest;
@@ -72,7 +72,7 @@ static inline tgblas_cell tgblas_fetch_cell(tgblas_call *call, const tgblas_view
         int int32;
         int16_t int16;
     } bits = {{0, 0}};
-    const int64_t index = i * v->row_step + j * v->col_step + k * v->item_step;
+    const int64_t index = i * v->row_stride + j * v->col_stride + k * v->batch_stride;
     tgblas_transfer_bytes(call, false, &bits, tgblas_at(v->type, v->data, index),
                           (size_t)tgblas_size_of(v->type));
     if (v->type & TGBLAS_INTEGER_TYPES) {
@@ -82,7 +82,7 @@ static inline tgblas_cell tgblas_fetch_cell(tgblas_call *call, const tgblas_view
     }
     const tgblas_number x = tgblas_load(v->type, &bits, 0);
     const double re = tgblas_printable(x.re),
-                 im = tgblas_printable(v->marks & TGBLAS_CONJUGATED ? -x.im : x.im);
+                 im = tgblas_printable(v->flags & TGBLAS_CONJUGATED ? -x.im : x.im);
     if (tgblas_is_complex(v->type))
         (void)snprintf(cell.text, sizeof cell.text, "%.7g%+.7gi", re, im);
     else
@@ -109,13 +109,13 @@ static inline int tgblas_fetch_cells(tgblas_call *call, const tgblas_view *v,
 
 static inline void tgblas_write_heading(tgblas_call *call, FILE *file, const tgblas_view *v) {
     const char *const type = TGBLAS_ELEMENTS(TGBLAS_NAME_IF, v->type) "";
-    TGBLAS_WRITE(call, file, "%s " TGBLAS_SHAPE_IS, type, v->rows, v->cols);
+    TGBLAS_WRITE(call, file, "%s " TGBLAS_SHAPE_FORMAT, type, v->rows, v->cols);
     if (v->count != 1) TGBLAS_WRITE(call, file, ", batch of %" PRId64, v->count);
-    if (v->marks & TGBLAS_CONJUGATED) TGBLAS_WRITE(call, file, ", conjugated");
-    if (v->marks & TGBLAS_BANDED) TGBLAS_WRITE(call, file, ", banded");
-    if (v->marks & TGBLAS_LOWER) TGBLAS_WRITE(call, file, ", lower triangle");
-    if (v->marks & TGBLAS_UPPER) TGBLAS_WRITE(call, file, ", upper triangle");
-    if (v->marks & TGBLAS_UNIT) TGBLAS_WRITE(call, file, ", unit diagonal");
+    if (v->flags & TGBLAS_CONJUGATED) TGBLAS_WRITE(call, file, ", conjugated");
+    if (v->flags & TGBLAS_BANDED) TGBLAS_WRITE(call, file, ", banded");
+    if (v->flags & TGBLAS_LOWER) TGBLAS_WRITE(call, file, ", lower triangle");
+    if (v->flags & TGBLAS_UPPER) TGBLAS_WRITE(call, file, ", upper triangle");
+    if (v->flags & TGBLAS_UNIT) TGBLAS_WRITE(call, file, ", unit diagonal");
     TGBLAS_WRITE(call, file, "\n");
 }
 
@@ -139,7 +139,7 @@ static inline void tgblas_write_cells(tgblas_call *call, FILE *file, tgblas_prin
 TGBLAS_API(cublasStatus_t, tgblas_print, tgblas_caller caller, FILE *file, tgblas_ref ref) {
     const tgblas_view v = tgblas_view_of(ref);
     tgblas_view unmarked = v; /* any marks suit any shape here */
-    unmarked.marks &= TGBLAS_BANDED | TGBLAS_BAND_TRANSPOSED;
+    unmarked.flags &= TGBLAS_BANDED | TGBLAS_BAND_TRANSPOSED;
     tgblas_call call;
     tgblas_start(&call, caller, "blas_print", v.type);
     if (!file) TGBLAS_REFUSE(&call, "file is NULL");
@@ -164,6 +164,6 @@ TGBLAS_API(cublasStatus_t, tgblas_print, tgblas_caller caller, FILE *file, tgbla
     return tgblas_end(&call);
 }
 #define blas_print(ctx, file, A)                                                                   \
-    tgblas_print(TGBLAS_CTX("blas_print", ctx), file, TGBLAS_KEY_IN("blas_print", A, TYPES))
+    tgblas_print(TGBLAS_CTX("blas_print", ctx), file, TGBLAS_PRIMARY_IN("blas_print", A, TYPES))
 
 #endif

@@ -29,7 +29,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_gemm, tgblas_caller caller, tgblas_coeffic
     tgblas_call call;
     tgblas_start_matrix_product(&call, caller, "blas_mat_gemm", &A, &B, &C);
     tgblas_scalar_inputs(&call, &alpha, &beta);
-    if (!tgblas_has_work(&call) || tgblas_try_product(&call, 0, &alpha, &A, &B, &beta, &C))
+    if (!tgblas_has_elements(&call) || tgblas_try_product(&call, 0, &alpha, &A, &B, &beta, &C))
         return tgblas_end(&call);
 
     if (caller.ctx->precision == BLAS_PRECISION_SPLIT && call.type == TGBLAS_S &&
@@ -45,10 +45,10 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_gemm, tgblas_caller caller, tgblas_coeffic
 /* The arguments of C = alpha (a product of A and B) + beta C. BETA is beta's role. */
 #define TGBLAS_ONTO(name, BETA, alpha, A, B, beta, C)                                              \
     TGBLAS_COEFFICIENT(name, C, alpha), TGBLAS_VIEW_IN(name, C, A), TGBLAS_VIEW_IN(name, C, B),    \
-        BETA(name, C, beta), TGBLAS_KEY_OUT(name, C, SDCZ)
+        BETA(name, C, beta), TGBLAS_PRIMARY_OUT(name, C, SDCZ)
 /* The same, where 16-bit operands will do too. */
 #define TGBLAS_ONTO_16(name, alpha, A, B, beta, C)                                                 \
-    TGBLAS_COEFFICIENT(name, A, alpha), TGBLAS_KEY_IN(name, A, SDCZ_16),                           \
+    TGBLAS_COEFFICIENT(name, A, alpha), TGBLAS_PRIMARY_IN(name, A, SDCZ_16),                           \
         TGBLAS_VIEW_IN(name, A, B), TGBLAS_COEFFICIENT(name, A, beta),                             \
         TGBLAS_PRODUCT_OUT(name, A, C)
 #define blas_mat_gemm(ctx, alpha, A, B, beta, C)                                                   \
@@ -86,9 +86,9 @@ TGBLAS_COLD void tgblas_conjugate_gemv(tgblas_gemv_operands *p) {
 static inline void tgblas_multiply_vector(tgblas_call *call, tgblas_gemv_operands *p) {
     if (tgblas_prefers_conjugate(&p->A, TGBLAS_ANY_OP)) tgblas_conjugate_gemv(p);
     const tgblas_direction way = call->count == 1 ? TGBLAS_EITHER_WAY : TGBLAS_FORWARD;
-    const tgblas_stored a = tgblas_as_matrix(call, &p->A, TGBLAS_ANY_OP),
+    const tgblas_blas_operand a = tgblas_as_matrix(call, &p->A, TGBLAS_ANY_OP),
                         x = tgblas_as_vector(call, &p->x, way);
-    const tgblas_stored y =
+    const tgblas_blas_operand y =
         tgblas_as_output_vector(call, &p->y, way, !tgblas_is_known_zero(&p->beta));
     const tgblas_scalars by = tgblas_as_scalars(call, &p->alpha, &p->beta);
     if (call->count == 1)
@@ -107,7 +107,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_gemv, tgblas_caller caller, tgblas_coeffic
                               tgblas_view_of(y_ref)};
     tgblas_call call;
     tgblas_start_gemv(&call, caller, "blas_mat_gemv", &p, TGBLAS_MATRIX);
-    if (!tgblas_has_work(&call) ||
+    if (!tgblas_has_elements(&call) ||
         tgblas_try_product(&call, 0, &p.alpha, &p.A, &p.x, &p.beta, &p.y))
         return tgblas_end(&call);
 

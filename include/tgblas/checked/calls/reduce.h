@@ -18,7 +18,7 @@ static inline void tgblas_start_reduction(tgblas_call *call, tgblas_caller calle
     if (r->rows != 1 || r->cols != 1)
         TGBLAS_REFUSE(call,
                       "result needs one element for each vector, but it is %" PRId64
-                      " of " TGBLAS_SHAPE_IS,
+                      " of " TGBLAS_SHAPE_FORMAT,
                       r->count, r->rows, r->cols);
     tgblas_input(call, "x", x, TGBLAS_VECTOR | TGBLAS_UNBATCHED);
     if (y) tgblas_input(call, "y", y, TGBLAS_VECTOR);
@@ -32,7 +32,7 @@ static inline void tgblas_start_reduction(tgblas_call *call, tgblas_caller calle
 }
 
 static inline tgblas_scalar tgblas_result_at(const tgblas_view *result, int64_t k) {
-    return tgblas_placed(result->type, tgblas_at(result->type, result->data, k * result->item_step),
+    return tgblas_placed(result->type, tgblas_at(result->type, result->data, k * result->batch_stride),
                          tgblas_is_on_host(result) ? TGBLAS_IN_HOST_MEMORY
                                                    : TGBLAS_IN_DEVICE_MEMORY);
 }
@@ -44,7 +44,7 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_dot, tgblas_caller caller, const char *nam
     tgblas_view result = tgblas_result_of(result_ref);
     tgblas_call call;
     tgblas_start_reduction(&call, caller, name, &x, &y, &result);
-    if (!tgblas_has_work(&call)) return tgblas_end(&call);
+    if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
     if (tgblas_is_16(call.type)) { /* cuBLAS cannot give a float result */
         tgblas_insist(&call, tgblas_try_reduce(&call, TGBLAS_DOT, &x, &y, &result));
@@ -54,10 +54,10 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_dot, tgblas_caller caller, const char *nam
     if (call.count > 1 && tgblas_prefers_kernels(&call) &&
         tgblas_try_reduce(&call, TGBLAS_DOT, &x, &y, &result))
         return tgblas_end(&call);
-    if (y.marks & TGBLAS_CONJUGATED) tgblas_exchange(&x, &y);
-    const bool dotc = x.marks & TGBLAS_CONJUGATED;
+    if (y.flags & TGBLAS_CONJUGATED) tgblas_exchange(&x, &y);
+    const bool dotc = x.flags & TGBLAS_CONJUGATED;
     if (dotc) tgblas_conjugate(&x);
-    const tgblas_stored u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
+    const tgblas_blas_operand u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
                         v = tgblas_as_vector(&call, &y, TGBLAS_EITHER_WAY);
     for (int64_t k = 0; k < call.count; k++)
         tgblas_dot(&call, dotc, x.rows, TGBLAS_ITEM(u, k), TGBLAS_ITEM(v, k),
@@ -65,7 +65,7 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_dot, tgblas_caller caller, const char *nam
     return tgblas_end(&call);
 }
 #define TGBLAS_VEC_DOT(name, conjugate, ctx, x, y, result)                                         \
-    tgblas_vec_dot(TGBLAS_CTX(name, ctx), name, conjugate, TGBLAS_KEY_IN(name, x, SDCZ_16),        \
+    tgblas_vec_dot(TGBLAS_CTX(name, ctx), name, conjugate, TGBLAS_PRIMARY_IN(name, x, SDCZ_16),        \
                    TGBLAS_VIEW_IN(name, x, y),                                                     \
                    TGBLAS_VIEW_RESULT(name, result,                                                \
                                       TGBLAS_RULE(TGBLAS_RESULTS_FOR, TGBLAS_VIEWED(x)),           \
@@ -80,12 +80,12 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_sum, tgblas_caller caller, tgblas_ref x_re
     tgblas_view result = tgblas_result_of(result_ref);
     tgblas_call call;
     tgblas_start_reduction(&call, caller, "blas_vec_sum", &x, NULL, &result);
-    if (tgblas_has_work(&call))
+    if (tgblas_has_elements(&call))
         tgblas_insist(&call, tgblas_try_reduce(&call, TGBLAS_SUM, &x, &x, &result));
     return tgblas_end(&call);
 }
 #define blas_vec_sum(ctx, x, result)                                                               \
-    tgblas_vec_sum(TGBLAS_CTX("blas_vec_sum", ctx), TGBLAS_KEY_IN("blas_vec_sum", x, SDCZ),        \
+    tgblas_vec_sum(TGBLAS_CTX("blas_vec_sum", ctx), TGBLAS_PRIMARY_IN("blas_vec_sum", x, SDCZ),        \
                    TGBLAS_VIEW_RESULT("blas_vec_sum", result, TGBLAS_VIEWED(x), "x's type"))
 
 /* sqrt(sum(|x[i]|^2)), or sum(|re| + |im|) */
@@ -95,22 +95,22 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_norm, tgblas_caller caller, const char *na
     tgblas_view result = tgblas_result_of(result_ref);
     tgblas_call call;
     tgblas_start_reduction(&call, caller, name, &x, NULL, &result);
-    if (!tgblas_has_work(&call)) return tgblas_end(&call);
+    if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
-    x.marks &= ~TGBLAS_CONJUGATED;
-    if (x.row_step < 0) x = tgblas_reversed(x);
+    x.flags &= ~TGBLAS_CONJUGATED;
+    if (x.row_stride < 0) x = tgblas_reversed(x);
     if (tgblas_try_reduce(&call, euclidean ? TGBLAS_NRM2 : TGBLAS_ASUM, &x, &x, &result))
         return tgblas_end(&call);
     if (tgblas_is_16(call.type)) tgblas_insist(&call, false);
 
-    const tgblas_stored v = tgblas_as_vector(&call, &x, TGBLAS_FORWARD);
+    const tgblas_blas_operand v = tgblas_as_vector(&call, &x, TGBLAS_FORWARD);
     for (int64_t k = 0; k < call.count; k++)
         tgblas_norm(&call, euclidean, x.rows, TGBLAS_ITEM(v, k), tgblas_result_at(&result, k));
     return tgblas_end(&call);
 }
 #define TGBLAS_VEC_NORM(name, letters, euclidean, ctx, x, result)                                  \
     tgblas_vec_norm(                                                                               \
-        TGBLAS_CTX(name, ctx), name, euclidean, TGBLAS_KEY_IN_TYPES(name, x, TGBLAS_##letters),    \
+        TGBLAS_CTX(name, ctx), name, euclidean, TGBLAS_PRIMARY_IN_TYPES(name, x, TGBLAS_##letters),    \
         TGBLAS_VIEW_RESULT(name, result, TGBLAS_RULE(TGBLAS_NORMS_FOR, TGBLAS_VIEWED(x)),          \
                            "the real type of x's precision"))
 #define blas_vec_nrm2(ctx, x, result)                                                              \
@@ -124,13 +124,13 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_iamax, tgblas_caller caller, const char *n
     tgblas_view result = tgblas_result_of(result_ref);
     tgblas_call call;
     tgblas_start_reduction(&call, caller, name, &x, NULL, &result);
-    if (tgblas_has_work(&call)) /* cuBLAS's would stop at a leading NaN */
+    if (tgblas_has_elements(&call)) /* cuBLAS's would stop at a leading NaN */
         tgblas_insist(&call, tgblas_try_reduce(&call, smallest ? TGBLAS_IAMIN : TGBLAS_IAMAX, &x,
                                                &x, &result));
     return tgblas_end(&call);
 }
 #define TGBLAS_VEC_IAMAX(name, smallest, ctx, x, index)                                            \
-    tgblas_vec_iamax(TGBLAS_CTX(name, ctx), name, smallest, TGBLAS_KEY_IN(name, x, SDCZ),          \
+    tgblas_vec_iamax(TGBLAS_CTX(name, ctx), name, smallest, TGBLAS_PRIMARY_IN(name, x, SDCZ),          \
                      TGBLAS_VIEW_RESULT(name, index, TGBLAS_INT64, "int64_t"))
 #define blas_vec_iamax(ctx, x, index) TGBLAS_VEC_IAMAX("blas_vec_iamax", false, ctx, x, index)
 #define blas_vec_iamin(ctx, x, index) TGBLAS_VEC_IAMAX("blas_vec_iamin", true, ctx, x, index)

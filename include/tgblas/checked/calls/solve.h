@@ -17,11 +17,11 @@ static inline void tgblas_need_integers(tgblas_call *call, const char *name, con
                       "%s needs %" PRId64 " element(s), %" PRId64 " for each of %" PRId64
                       " matrices, but it has %" PRId64,
                       name, each * matrices, each, matrices, per_item * v->count);
-    if (!tgblas_is_empty(v) && (!tgblas_is_tight(v) || (v->count > 1 && v->item_step != per_item)))
+    if (!tgblas_is_empty(v) && (!tgblas_is_contiguous(v) || (v->count > 1 && v->batch_stride != per_item)))
         TGBLAS_REFUSE(call,
                       "%s must be tight, but its steps are %" PRId64 " down, %" PRId64
                       " across and %" PRId64 " to the next",
-                      name, v->row_step, v->col_step, v->item_step);
+                      name, v->row_stride, v->col_stride, v->batch_stride);
 }
 
 static inline void tgblas_info_output(tgblas_call *call, tgblas_view *info) {
@@ -66,14 +66,14 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_lu, tgblas_caller caller, tgblas_ref A_ref
     tgblas_output(&call, "pivots", &pivots, TGBLAS_UNBATCHED);
     tgblas_need_integers(&call, "pivots", &pivots, A.rows, call.count);
     tgblas_info_output(&call, &info);
-    if (!tgblas_has_work(&call)) return tgblas_end_trivially(&call, &info);
+    if (!tgblas_has_elements(&call)) return tgblas_end_trivially(&call, &info);
 
     tgblas_run_system(&call, TGBLAS_BY_LU, TGBLAS_TO_FACTOR, &A, NULL, pivots.data, &info);
     return tgblas_end(&call);
 }
 #define blas_mat_lu(ctx, A, pivots, info)                                                          \
     tgblas_mat_lu(                                                                                 \
-        TGBLAS_CTX("blas_mat_lu", ctx), TGBLAS_KEY_OUT("blas_mat_lu", A, SDCZ),                    \
+        TGBLAS_CTX("blas_mat_lu", ctx), TGBLAS_PRIMARY_OUT("blas_mat_lu", A, SDCZ),                    \
         TGBLAS_OPERAND(                                                                            \
             pivots, TGBLAS_WRITABLE(pivots) == TGBLAS_INT,                                         \
             "blas_mat_lu: pivots must be a view, or an array that is not const, of int"),          \
@@ -92,7 +92,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_lu_solve, tgblas_caller caller, tgblas_ref
     tgblas_input(&call, "pivots", &pivots, TGBLAS_UNBATCHED);
     TGBLAS_NEED_ROWS(&call, B, A, rows);
     tgblas_need_integers(&call, "pivots", &pivots, A.rows, A.count);
-    if (!tgblas_has_work(&call)) return tgblas_end(&call);
+    if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
     tgblas_run_system(&call, TGBLAS_BY_LU, TGBLAS_TO_SUBSTITUTE, &A, &B, pivots.data, NULL);
     return tgblas_end(&call);
@@ -102,7 +102,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_lu_solve, tgblas_caller caller, tgblas_ref
         TGBLAS_CTX("blas_mat_lu_solve", ctx), TGBLAS_VIEW_IN("blas_mat_lu_solve", B, A),           \
         TGBLAS_OPERAND(pivots, TGBLAS_VIEWED(pivots) == TGBLAS_INT,                                \
                        "blas_mat_lu_solve: pivots must be an array or a view of int"),             \
-        TGBLAS_KEY_OUT("blas_mat_lu_solve", B, SDCZ))
+        TGBLAS_PRIMARY_OUT("blas_mat_lu_solve", B, SDCZ))
 
 /* out = A^-1 */
 TGBLAS_API(cublasStatus_t, tgblas_mat_inverse, tgblas_caller caller, tgblas_ref A_ref,
@@ -116,13 +116,13 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_inverse, tgblas_caller caller, tgblas_ref 
     tgblas_info_output(&call, &info);
     tgblas_input(&call, "A", &A, TGBLAS_SQUARE);
     TGBLAS_NEED_SHAPE(&call, out, A);
-    if (!tgblas_has_work(&call)) return tgblas_end_trivially(&call, &info);
+    if (!tgblas_has_elements(&call)) return tgblas_end_trivially(&call, &info);
 
     tgblas_run_system(&call, TGBLAS_BY_LU, TGBLAS_TO_INVERT, &A, &out, NULL, &info);
     return tgblas_end(&call);
 }
 #define TGBLAS_A_OUT_INFO(name, A, out, info)                                                      \
-    TGBLAS_VIEW_IN(name, out, A), TGBLAS_KEY_OUT(name, out, SDCZ), TGBLAS_INFO(name, info)
+    TGBLAS_VIEW_IN(name, out, A), TGBLAS_PRIMARY_OUT(name, out, SDCZ), TGBLAS_INFO(name, info)
 #define blas_mat_inverse(ctx, A, out, info)                                                        \
     tgblas_mat_inverse(TGBLAS_CTX("blas_mat_inverse", ctx),                                        \
                        TGBLAS_A_OUT_INFO("blas_mat_inverse", A, out, info))
@@ -139,7 +139,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_solve, tgblas_caller caller, tgblas_ref A_
     tgblas_info_output(&call, &info);
     tgblas_input(&call, "A", &A, TGBLAS_SQUARE);
     TGBLAS_NEED_ROWS(&call, B, A, rows);
-    if (!tgblas_has_work(&call)) return tgblas_end_trivially(&call, &info);
+    if (!tgblas_has_elements(&call)) return tgblas_end_trivially(&call, &info);
 
     tgblas_run_system(&call, TGBLAS_BY_LU, TGBLAS_TO_SOLVE, &A, &B, NULL, &info);
     return tgblas_end(&call);
@@ -151,18 +151,18 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_solve, tgblas_caller caller, tgblas_ref A_
 /* An array remembers which triangle holds its Cholesky factor, until a call writes it again. */
 static inline void tgblas_remember_factor(tgblas_call *call, const tgblas_view *lower) {
     if (!tgblas_ok(call) || !lower->memory.owner || lower->rows < 2) return;
-    tgblas_block *block = &call->ctx->blocks[lower->memory.slot];
+    tgblas_allocation *block = &call->ctx->allocations[lower->memory.slot];
     block->factor = lower->data;
-    block->factor_row_step = lower->row_step;
+    block->factor_row_step = lower->row_stride;
 }
 
 static inline void tgblas_check_triangle_of_factor(tgblas_call *call, const tgblas_view *lower,
                                                    bool is_upper) {
-    if (!tgblas_has_work(call) || !lower->memory.owner || lower->rows < 2) return;
-    const tgblas_block *block = &call->ctx->blocks[lower->memory.slot];
+    if (!tgblas_has_elements(call) || !lower->memory.owner || lower->rows < 2) return;
+    const tgblas_allocation *block = &call->ctx->allocations[lower->memory.slot];
     const char *const holds = is_upper ? "lower" : "upper";
-    if (block->factor == lower->data && block->factor_row_step == lower->col_step &&
-        lower->row_step != lower->col_step)
+    if (block->factor == lower->data && block->factor_row_step == lower->col_stride &&
+        lower->row_stride != lower->col_stride)
         TGBLAS_REFUSE(call,
                       "blas_mat_cholesky left the factor in the %s triangle of A; pass blas_%s(A)",
                       holds, holds);
@@ -176,20 +176,20 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_cholesky, tgblas_caller caller, tgblas_ref
     tgblas_call call;
     tgblas_start(&call, caller, "blas_mat_cholesky", A.type);
     tgblas_set_math(&call);
-    const int32_t stages = TGBLAS_TO_FACTOR | (A.marks & TGBLAS_TRIANGLE ? 0 : TGBLAS_ZEROS_UPPER);
+    const int32_t stages = TGBLAS_TO_FACTOR | (A.flags & TGBLAS_TRIANGLE ? 0 : TGBLAS_ZEROS_UPPER);
     tgblas_output(&call, "A", &A, TGBLAS_SYMMETRIC);
     tgblas_info_output(&call, &info);
-    if (!tgblas_has_work(&call)) return tgblas_end_trivially(&call, &info);
+    if (!tgblas_has_elements(&call)) return tgblas_end_trivially(&call, &info);
 
     /* U^T is the L of A^T. */
-    const tgblas_view lower = A.marks & TGBLAS_UPPER ? tgblas_transposed(A) : A;
+    const tgblas_view lower = A.flags & TGBLAS_UPPER ? tgblas_transposed(A) : A;
     tgblas_run_system(&call, TGBLAS_BY_CHOLESKY, stages, &lower, NULL, NULL, &info);
     tgblas_remember_factor(&call, &lower);
     return tgblas_end(&call);
 }
 #define blas_mat_cholesky(ctx, A, info)                                                            \
     tgblas_mat_cholesky(TGBLAS_CTX("blas_mat_cholesky", ctx),                                      \
-                        TGBLAS_KEY_OUT("blas_mat_cholesky", A, SDCZ),                              \
+                        TGBLAS_PRIMARY_OUT("blas_mat_cholesky", A, SDCZ),                              \
                         TGBLAS_INFO("blas_mat_cholesky", info))
 
 /* B = A^-1 B, from what blas_mat_cholesky left in A; NaN if that failed. */
@@ -202,9 +202,9 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_cholesky_solve, tgblas_caller caller, tgbl
     tgblas_output(&call, "B", &B, TGBLAS_MATRIX);
     tgblas_input(&call, "A", &A, TGBLAS_SYMMETRIC);
     TGBLAS_NEED_ROWS(&call, B, A, rows);
-    const tgblas_view lower = A.marks & TGBLAS_UPPER ? tgblas_adjoint(A) : A;
-    tgblas_check_triangle_of_factor(&call, &lower, A.marks & TGBLAS_UPPER);
-    if (!tgblas_has_work(&call)) return tgblas_end(&call);
+    const tgblas_view lower = A.flags & TGBLAS_UPPER ? tgblas_adjoint(A) : A;
+    tgblas_check_triangle_of_factor(&call, &lower, A.flags & TGBLAS_UPPER);
+    if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
     tgblas_run_system(&call, TGBLAS_BY_CHOLESKY, TGBLAS_TO_SUBSTITUTE, &lower, &B, NULL, NULL);
     return tgblas_end(&call);
@@ -212,7 +212,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_cholesky_solve, tgblas_caller caller, tgbl
 #define blas_mat_cholesky_solve(ctx, A, B)                                                         \
     tgblas_mat_cholesky_solve(TGBLAS_CTX("blas_mat_cholesky_solve", ctx),                          \
                               TGBLAS_VIEW_IN("blas_mat_cholesky_solve", B, A),                     \
-                              TGBLAS_KEY_OUT("blas_mat_cholesky_solve", B, SDCZ))
+                              TGBLAS_PRIMARY_OUT("blas_mat_cholesky_solve", B, SDCZ))
 
 /* Leaves the X that minimises |A X - B| in the first rows of B. */
 TGBLAS_API(cublasStatus_t, tgblas_mat_lstsq, tgblas_caller caller, tgblas_ref A_ref,
@@ -226,10 +226,10 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_lstsq, tgblas_caller caller, tgblas_ref A_
     tgblas_info_output(&call, &info);
     tgblas_input(&call, "A", &A, TGBLAS_MATRIX);
     if (A.rows < A.cols)
-        TGBLAS_REFUSE(&call, "A needs at least as many rows as columns, but it is " TGBLAS_SHAPE_IS,
+        TGBLAS_REFUSE(&call, "A needs at least as many rows as columns, but it is " TGBLAS_SHAPE_FORMAT,
                       A.rows, A.cols);
     TGBLAS_NEED_ROWS(&call, B, A, rows);
-    if (!tgblas_has_work(&call) || !A.cols) return tgblas_end_trivially(&call, &info);
+    if (!tgblas_has_elements(&call) || !A.cols) return tgblas_end_trivially(&call, &info);
 
     tgblas_run_system(&call, TGBLAS_BY_QR, TGBLAS_TO_SOLVE, &A, &B, NULL, &info);
     return tgblas_end(&call);

@@ -13,8 +13,8 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_symv, tgblas_caller caller, const char *na
                               tgblas_view_of(y_ref)};
     tgblas_call call;
     tgblas_start_gemv(&call, caller, name, &p, TGBLAS_SYMMETRIC);
-    const int32_t how = TGBLAS_A_MIRRORED | tgblas_hermitian_if(hermitian);
-    if (!tgblas_has_work(&call) ||
+    const int32_t how = TGBLAS_A_SYMMETRIC | tgblas_hermitian_if(hermitian);
+    if (!tgblas_has_elements(&call) ||
         tgblas_try_product(&call, how, &p.alpha, &p.A, &p.x, &p.beta, &p.y))
         return tgblas_end(&call);
 
@@ -24,9 +24,9 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_symv, tgblas_caller caller, const char *na
     }
     tgblas_mirror_to_columns(&p.A, hermitian);
     if (tgblas_prefers_conjugate(&p.A, TGBLAS_OP_N)) tgblas_conjugate_gemv(&p);
-    const tgblas_stored a = tgblas_as_matrix(&call, &p.A, TGBLAS_OP_N),
+    const tgblas_blas_operand a = tgblas_as_matrix(&call, &p.A, TGBLAS_OP_N),
                         u = tgblas_as_vector(&call, &p.x, TGBLAS_EITHER_WAY);
-    const tgblas_stored v =
+    const tgblas_blas_operand v =
         tgblas_as_output_vector(&call, &p.y, TGBLAS_EITHER_WAY, !tgblas_is_known_zero(&p.beta));
     const tgblas_scalars by = tgblas_as_scalars(&call, &p.alpha, &p.beta);
     for (int64_t k = 0; k < call.count; k++)
@@ -57,8 +57,8 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_symm, tgblas_caller caller, const char *na
     tgblas_scalar_inputs(&call, &alpha, &beta);
     tgblas_need_on_side(&call, side, &A, &B);
     TGBLAS_NEED_SHAPE(&call, C, B);
-    const int32_t how = TGBLAS_A_MIRRORED | tgblas_hermitian_if(hermitian) | tgblas_from_side(side);
-    if (!tgblas_has_work(&call) || tgblas_try_product(&call, how, &alpha, &A, &B, &beta, &C))
+    const int32_t how = TGBLAS_A_SYMMETRIC | tgblas_hermitian_if(hermitian) | tgblas_from_side(side);
+    if (!tgblas_has_elements(&call) || tgblas_try_product(&call, how, &alpha, &A, &B, &beta, &C))
         return tgblas_end(&call);
 
     if (tgblas_is_known_zero(&alpha)) {
@@ -72,9 +72,9 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_symm, tgblas_caller caller, const char *na
         tgblas_transpose(&C);
     }
     tgblas_mirror_to_columns(&A, hermitian);
-    const tgblas_stored a = tgblas_as_matrix(&call, &A, TGBLAS_OP_N),
+    const tgblas_blas_operand a = tgblas_as_matrix(&call, &A, TGBLAS_OP_N),
                         b = tgblas_as_matrix(&call, &B, TGBLAS_OP_N);
-    const tgblas_stored c = tgblas_as_output(&call, &C, !tgblas_is_known_zero(&beta));
+    const tgblas_blas_operand c = tgblas_as_output(&call, &C, !tgblas_is_known_zero(&beta));
     const tgblas_scalars by = tgblas_as_scalars(&call, &alpha, &beta);
     for (int64_t k = 0; k < call.count; k++)
         tgblas_symm(&call, hermitian, side, a.uplo, c.rows, c.cols, by.alpha, TGBLAS_ITEM(a, k),

@@ -10,22 +10,22 @@
 
 /* Whether the view covers one run of memory once, in whatever order. */
 static inline bool tgblas_is_dense(const tgblas_view *v) {
-    tgblas_lattice pair[2];
-    tgblas_sweep s;
-    tgblas_sweep_over(&s, pair, v, v);
-    return tgblas_is_one_run(&s);
+    tgblas_operand pair[2];
+    tgblas_iteration_space s;
+    tgblas_iterate_over(&s, pair, v, v);
+    return tgblas_is_contiguous_space(&s);
 }
 
 /* The same bits, from host memory to host memory. */
 static inline void tgblas_copy_on_host(const tgblas_view *from, const tgblas_view *to) {
-    tgblas_lattice pair[2];
-    tgblas_sweep s;
-    tgblas_sweep_over(&s, pair, to, from);
-    const int64_t step_to = s.of[TGBLAS_TO].step[0], step_from = s.of[TGBLAS_X].step[0];
+    tgblas_operand pair[2];
+    tgblas_iteration_space s;
+    tgblas_iterate_over(&s, pair, to, from);
+    const int64_t step_to = s.of[TGBLAS_DST].stride[0], step_from = s.of[TGBLAS_SRC].stride[0];
     const int64_t run = step_to == 1 && step_from == 1 ? s.size[0] : 1;
     for (int64_t line = 0; line < s.size[1] * s.size[2]; line++) {
-        const void *target = tgblas_line_start(&s, TGBLAS_TO, line),
-                   *source = tgblas_line_start(&s, TGBLAS_X, line);
+        const void *target = tgblas_line_start(&s, TGBLAS_DST, line),
+                   *source = tgblas_line_start(&s, TGBLAS_SRC, line);
         for (int64_t i = 0; i < s.size[0]; i += run)
             memcpy(tgblas_at(to->type, target, i * step_to),
                    tgblas_at(to->type, source, i * step_from),
@@ -49,14 +49,14 @@ static inline void tgblas_move_block(tgblas_call *call, tgblas_crossing how, voi
 static inline void tgblas_cross(tgblas_call *call, tgblas_crossing how, const tgblas_view *device,
                                 const tgblas_view *host) {
     const size_t bytes = tgblas_bytes_of(host);
-    tgblas_lattice pair[2];
-    tgblas_sweep s;
-    tgblas_sweep_over(&s, pair, how.put ? device : host, how.put ? host : device);
-    if (tgblas_is_one_run(&s) && !((device->marks | host->marks) & TGBLAS_CONJUGATED)) {
-        tgblas_move_block(call, how, s.of[TGBLAS_TO].data, s.of[TGBLAS_X].data, bytes);
+    tgblas_operand pair[2];
+    tgblas_iteration_space s;
+    tgblas_iterate_over(&s, pair, how.put ? device : host, how.put ? host : device);
+    if (tgblas_is_contiguous_space(&s) && !((device->flags | host->flags) & TGBLAS_CONJUGATED)) {
+        tgblas_move_block(call, how, s.of[TGBLAS_DST].data, s.of[TGBLAS_SRC].data, bytes);
         return;
     }
-    void *block = (void *)tgblas_extent_of(host).begin, *scratch = tgblas_scratch(call, bytes);
+    void *block = (void *)tgblas_extent_of(host).begin, *scratch = tgblas_workspace(call, bytes);
     if (!scratch) return;
     tgblas_view mirror = *host;
     mirror.data = (char *)scratch + ((char *)host->data - (char *)block);
@@ -74,11 +74,11 @@ static inline void tgblas_cross_with_gaps(tgblas_call *call, tgblas_crossing how
     void *buffer = tgblas_host_buffer(call, tgblas_bytes_of(host));
     if (!buffer) return;
     const blas_order order =
-        tgblas_abs(host->col_step) < tgblas_abs(host->row_step) ? BLAS_ROW_MAJOR : BLAS_COL_MAJOR;
+        tgblas_abs(host->col_stride) < tgblas_abs(host->row_stride) ? BLAS_ROW_MAJOR : BLAS_COL_MAJOR;
     tgblas_view dense =
         tgblas_batch(tgblas_matrix(host->type, (uintptr_t)buffer, order, host->rows, host->cols, 0),
                      host->count, host->rows * host->cols);
-    dense.marks = host->marks;
+    dense.flags = host->flags;
     if (how.put) tgblas_copy_on_host(host, &dense);
     tgblas_cross(call, how, device, &dense);
     if (!how.put && tgblas_ok(call)) tgblas_copy_on_host(&dense, host);
@@ -100,7 +100,7 @@ static inline void tgblas_start_transfer(tgblas_call *call, tgblas_caller caller
     if (vectors) tgblas_need_same_length(call, "the device view", device, "the host view", host);
     if (device->rows != host->rows || device->cols != host->cols)
         TGBLAS_REFUSE(
-            call, "the device view is " TGBLAS_SHAPE_IS ", but the host view is " TGBLAS_SHAPE_IS,
+            call, "the device view is " TGBLAS_SHAPE_FORMAT ", but the host view is " TGBLAS_SHAPE_FORMAT,
             device->rows, device->cols, host->rows, host->cols);
 }
 
@@ -122,9 +122,9 @@ TGBLAS_API(cublasStatus_t, tgblas_transfer, tgblas_caller caller, const char *na
         tgblas_will_return_result(&call);
     else if (waits)
         tgblas_will_wait(&call);
-    else if (tgblas_has_work(&call))
+    else if (tgblas_has_elements(&call))
         tgblas_need_pinned(&call, &host);
-    if (!tgblas_has_work(&call)) return tgblas_end(&call);
+    if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
     const tgblas_crossing how = {put, waits};
     if (tgblas_is_dense(&host))
@@ -137,10 +137,10 @@ TGBLAS_API(cublasStatus_t, tgblas_transfer, tgblas_caller caller, const char *na
     return tgblas_end(&call);
 }
 #define TGBLAS_PUT(name, waits, ctx, device, host)                                                 \
-    tgblas_transfer(TGBLAS_CTX(name, ctx), name, true, waits, TGBLAS_KEY_OUT(name, device, TYPES), \
+    tgblas_transfer(TGBLAS_CTX(name, ctx), name, true, waits, TGBLAS_PRIMARY_OUT(name, device, TYPES), \
                     TGBLAS_VIEW_IN(name, device, host))
 #define TGBLAS_GET(name, waits, ctx, device, host)                                                 \
-    tgblas_transfer(TGBLAS_CTX(name, ctx), name, false, waits, TGBLAS_KEY_IN(name, device, TYPES), \
+    tgblas_transfer(TGBLAS_CTX(name, ctx), name, false, waits, TGBLAS_PRIMARY_IN(name, device, TYPES), \
                     TGBLAS_VIEW_OUT(name, device, host))
 #define blas_put(ctx, device, host) TGBLAS_PUT("blas_put", true, ctx, device, host)
 #define blas_get(ctx, device, host) TGBLAS_GET("blas_get", true, ctx, device, host)

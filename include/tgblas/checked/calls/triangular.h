@@ -8,11 +8,11 @@
 /* x = A x as one of the general products, which need a copy of x unless they are small. */
 TGBLAS_COLD bool tgblas_try_trmv_as_product(tgblas_call *call, const tgblas_view *A,
                                             const tgblas_view *x) {
-    const tgblas_coefficient one = tgblas_known(1), zero = tgblas_known(0);
-    if (A->rows <= TGBLAS_SMALL && !(A->marks & TGBLAS_BANDED))
+    const tgblas_coefficient one = tgblas_by_value(1), zero = tgblas_by_value(0);
+    if (A->rows <= TGBLAS_SMALL_SIZE && !(A->flags & TGBLAS_BANDED))
         return tgblas_try_product(call, TGBLAS_OVER_B, &one, A, x, &zero, x);
-    if (!tgblas_has_room_for(call, x)) return false;
-    const tgblas_view copy = tgblas_tight_copy(call, x, call->count);
+    if (!tgblas_can_hold_copy_of(call, x)) return false;
+    const tgblas_view copy = tgblas_contiguous_copy(call, x, call->count);
     return tgblas_try_product(call, 0, &one, A, &copy, &zero, x);
 }
 
@@ -26,16 +26,16 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_trmv, tgblas_caller caller, const char *na
     tgblas_output(&call, "x", &x, TGBLAS_VECTOR);
     tgblas_input(&call, "A", &A, TGBLAS_TRIANGULAR | TGBLAS_MAY_BE_BANDED);
     TGBLAS_NEED_LENGTH(&call, x, A, cols);
-    if (!tgblas_has_work(&call)) return tgblas_end(&call);
+    if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
-    const bool banded = A.marks & TGBLAS_BANDED;
+    const bool banded = A.flags & TGBLAS_BANDED;
     if (!solve &&
         (banded ||
          (tgblas_pays_for_trmv_as_product(A.rows, call.count) && tgblas_prefers_kernels(&call))) &&
         tgblas_try_trmv_as_product(&call, &A, &x))
         return tgblas_end(&call);
     if (banded) {
-        const tgblas_coefficient one = tgblas_known(1);
+        const tgblas_coefficient one = tgblas_by_value(1);
         tgblas_insist(&call, tgblas_try_triangle(&call, solve, CUBLAS_SIDE_LEFT, &one, &A, &x, &x));
         return tgblas_end(&call);
     }
@@ -43,8 +43,8 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_trmv, tgblas_caller caller, const char *na
         tgblas_solve_vector(&call, &A, &x);
         return tgblas_end(&call);
     }
-    const tgblas_view copy = tgblas_pays_to_copy_for_trmv(A.rows) && tgblas_has_room_for(&call, &x)
-                                 ? tgblas_tight_copy(&call, &x, call.count)
+    const tgblas_view copy = tgblas_pays_to_copy_for_trmv(A.rows) && tgblas_can_hold_copy_of(&call, &x)
+                                 ? tgblas_contiguous_copy(&call, &x, call.count)
                                  : x;
     /* cuBLAS's trmv multiplies by the other triangle, and OpenBLAS's does not. */
     if (tgblas_settled(&call, tgblas_prefers_kernels(&call), tgblas_try_trmv(&call, &A, &copy, &x)))
@@ -55,7 +55,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_trmv, tgblas_caller caller, const char *na
 }
 #define TGBLAS_MAT_TRMV(name, solve, ctx, A, x)                                                    \
     tgblas_mat_trmv(TGBLAS_CTX(name, ctx), name, solve, TGBLAS_VIEW_IN(name, x, A),                \
-                    TGBLAS_KEY_OUT(name, x, SDCZ))
+                    TGBLAS_PRIMARY_OUT(name, x, SDCZ))
 #define blas_mat_trmv(ctx, A, x) TGBLAS_MAT_TRMV("blas_mat_trmv", false, ctx, A, x)
 #define blas_mat_trsv(ctx, A, x) TGBLAS_MAT_TRMV("blas_mat_trsv", true, ctx, A, x)
 
@@ -72,11 +72,11 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_trmm, tgblas_caller caller, const char *na
     tgblas_input(&call, "A", &A, TGBLAS_TRIANGULAR);
     tgblas_scalar_input(&call, "alpha", &alpha);
     tgblas_need_on_side(&call, side, &A, &B);
-    if (!tgblas_has_work(&call)) return tgblas_end(&call);
+    if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
     if (tgblas_is_known_zero(&alpha) && tgblas_try_fill(&call, &alpha, &B))
         return tgblas_end(&call);
-    const tgblas_coefficient zero = tgblas_known(0);
+    const tgblas_coefficient zero = tgblas_by_value(0);
     if (!solve && tgblas_try_product(&call, TGBLAS_OVER_B | tgblas_from_side(side), &alpha, &A, &B,
                                      &zero, &B))
         return tgblas_end(&call);
@@ -85,7 +85,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_trmm, tgblas_caller caller, const char *na
 }
 #define TGBLAS_MAT_TRMM(name, solve, ctx, side, alpha, A, B)                                       \
     tgblas_mat_trmm(TGBLAS_CTX(name, ctx), name, solve, side, TGBLAS_COEFFICIENT(name, B, alpha),  \
-                    TGBLAS_VIEW_IN(name, B, A), TGBLAS_KEY_OUT(name, B, SDCZ))
+                    TGBLAS_VIEW_IN(name, B, A), TGBLAS_PRIMARY_OUT(name, B, SDCZ))
 #define blas_mat_trmm(ctx, side, alpha, A, B)                                                      \
     TGBLAS_MAT_TRMM("blas_mat_trmm", false, ctx, side, alpha, A, B)
 #define blas_mat_trsm(ctx, side, alpha, A, B)                                                      \

@@ -22,33 +22,33 @@ static inline void tgblas_start_update(tgblas_call *call, tgblas_caller caller, 
 /* The structure of an update of C, before the checks give C its default mark. */
 static inline int32_t tgblas_structure_of_update(bool hermitian, const tgblas_view *C) {
     return tgblas_hermitian_if(hermitian) |
-           (C->marks & TGBLAS_TRIANGLE ? 0 : (int32_t)TGBLAS_C_MIRRORED);
+           (C->flags & TGBLAS_TRIANGLE ? 0 : (int32_t)TGBLAS_C_BOTH_TRIANGLES);
 }
 
 /* Copies the transpose or the adjoint of C's marked triangle, less the diagonal, to the other. */
-TGBLAS_OUTLINED void tgblas_mirror_triangle(tgblas_call *call, bool hermitian,
+TGBLAS_NOINLINE void tgblas_mirror_triangle(tgblas_call *call, bool hermitian,
                                             const tgblas_view *C) {
-    if (!tgblas_has_work(call)) return;
-    if (call->ctx->stand_ins.count) tgblas_copy_stand_ins_back(call);
-    tgblas_view whole = C->marks & TGBLAS_LOWER ? *C : tgblas_transposed(*C);
-    whole.marks &= ~TGBLAS_TRIANGLE;
+    if (!tgblas_has_elements(call)) return;
+    if (call->ctx->staged_outputs.count) tgblas_copy_stand_ins_back(call);
+    tgblas_view whole = C->flags & TGBLAS_LOWER ? *C : tgblas_transposed(*C);
+    whole.flags &= ~TGBLAS_TRIANGLE;
     const int64_t n = whole.rows - 1;
-    const tgblas_view from = tgblas_mirrored(hermitian, tgblas_part(whole, 1, 0, n, n)),
-                      to = tgblas_marked(tgblas_part(whole, 0, 1, n, n), TGBLAS_UPPER);
+    const tgblas_view from = tgblas_mirrored(hermitian, tgblas_submatrix(whole, 1, 0, n, n)),
+                      to = tgblas_with_flags(tgblas_submatrix(whole, 0, 1, n, n), TGBLAS_UPPER);
     tgblas_copy_view(call, &from, &to);
 }
 
 /* Ends an update that has computed the marked triangle of C. */
 static inline cublasStatus_t tgblas_end_update(tgblas_call *call, int32_t how,
                                                const tgblas_view *C) {
-    if (how & TGBLAS_C_MIRRORED) tgblas_mirror_triangle(call, how & TGBLAS_HERMITIAN, C);
+    if (how & TGBLAS_C_BOTH_TRIANGLES) tgblas_mirror_triangle(call, how & TGBLAS_HERMITIAN, C);
     return tgblas_end(call);
 }
 
-TGBLAS_OUTLINED bool tgblas_try_update_in_one_launch(tgblas_call *call, tgblas_product p) {
+TGBLAS_NOINLINE bool tgblas_try_update_in_one_launch(tgblas_call *call, tgblas_product p) {
     tgblas_normalise(&p);
     tgblas_drop_idle_terms(&p.alpha, &p.A.cols);
-    return tgblas_offer(call, tgblas_device_any_product, &p);
+    return tgblas_offer(call, tgblas_run_generic_gemm, &p);
 }
 
 /* C = alpha A B' + beta C, where ' is the adjoint if `how` says Hermitian. A NULL beta is 1. If it
@@ -57,11 +57,11 @@ static inline bool tgblas_try_update(tgblas_call *call, int32_t how,
                                      const tgblas_coefficient *alpha, const tgblas_view *A,
                                      const tgblas_view *B, const tgblas_coefficient *beta,
                                      const tgblas_view *C) {
-    const bool mirrors = how & TGBLAS_C_MIRRORED,
+    const bool mirrors = how & TGBLAS_C_BOTH_TRIANGLES,
                is_one_launch = mirrors && C->count == 1 && tgblas_prefers_kernels(call) &&
                                tgblas_pays_to_update_in_one_launch(C->rows, A->cols);
     if (!is_one_launch && !tgblas_may_route(A, C)) return false;
-    const tgblas_coefficient one = tgblas_known(1);
+    const tgblas_coefficient one = tgblas_by_value(1);
     const tgblas_view right = tgblas_mirrored(how & TGBLAS_HERMITIAN, *B);
     if (!beta) beta = &one;
     if (is_one_launch) {
@@ -69,7 +69,7 @@ static inline bool tgblas_try_update(tgblas_call *call, int32_t how,
         return tgblas_try_update_in_one_launch(call, p);
     }
     const bool copies = mirrors && !tgblas_pays_to_mirror_in_kernel(C->rows);
-    if (!tgblas_route_product(call, copies ? how & ~TGBLAS_C_MIRRORED : how, alpha, A, &right, beta,
+    if (!tgblas_route_product(call, copies ? how & ~TGBLAS_C_BOTH_TRIANGLES : how, alpha, A, &right, beta,
                               C))
         return false;
     if (copies) tgblas_mirror_triangle(call, how & TGBLAS_HERMITIAN, C);
@@ -83,7 +83,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_ger, tgblas_caller caller, const char *nam
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
     tgblas_call call;
     tgblas_start_update(&call, caller, name, &alpha, &x, &y, &A, TGBLAS_MATRIX);
-    if (!tgblas_has_work(&call) || tgblas_is_known_zero(&alpha)) return tgblas_end(&call);
+    if (!tgblas_has_elements(&call) || tgblas_is_known_zero(&alpha)) return tgblas_end(&call);
 
     if (conjugate) tgblas_conjugate(&y);
     if (tgblas_try_update(&call, 0, &alpha, &x, &y, NULL, &A)) return tgblas_end(&call);
@@ -91,9 +91,9 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_ger, tgblas_caller caller, const char *nam
         tgblas_exchange(&x, &y);
         tgblas_transpose(&A);
     }
-    const bool gerc = y.marks & TGBLAS_CONJUGATED;
+    const bool gerc = y.flags & TGBLAS_CONJUGATED;
     if (gerc) tgblas_conjugate(&y);
-    const tgblas_stored u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
+    const tgblas_blas_operand u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
                         v = tgblas_as_vector(&call, &y, TGBLAS_EITHER_WAY),
                         a = tgblas_as_output(&call, &A, true);
     const tgblas_scalar by = tgblas_as_scalar(&call, &alpha);
@@ -104,7 +104,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_ger, tgblas_caller caller, const char *nam
 }
 #define TGBLAS_RANK_TWO(name, alpha, x, y, A)                                                      \
     TGBLAS_COEFFICIENT(name, A, alpha), TGBLAS_VIEW_IN(name, A, x), TGBLAS_VIEW_IN(name, A, y),    \
-        TGBLAS_KEY_OUT(name, A, SDCZ)
+        TGBLAS_PRIMARY_OUT(name, A, SDCZ)
 #define blas_mat_ger(ctx, alpha, x, y, A)                                                          \
     tgblas_mat_ger(TGBLAS_CTX("blas_mat_ger", ctx), "blas_mat_ger", false,                         \
                    TGBLAS_RANK_TWO("blas_mat_ger", alpha, x, y, A))
@@ -133,12 +133,12 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syr, tgblas_caller caller, const char *nam
     const int32_t how = tgblas_structure_of_update(hermitian, &A);
     tgblas_call call;
     tgblas_start_update(&call, caller, name, &alpha, &x, NULL, &A, TGBLAS_SYMMETRIC);
-    if (!tgblas_has_work(&call) || tgblas_is_known_zero(&alpha))
+    if (!tgblas_has_elements(&call) || tgblas_is_known_zero(&alpha))
         return tgblas_end_update(&call, how, &A);
 
     if (tgblas_try_update(&call, how, &alpha, &x, &x, NULL, &A)) return tgblas_end(&call);
     tgblas_update_by_columns(hermitian, &x, NULL, &A);
-    const tgblas_stored u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
+    const tgblas_blas_operand u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
                         a = tgblas_as_output(&call, &A, true);
     const tgblas_scalar by = tgblas_as_scalar(&call, &alpha);
     for (int64_t k = 0; k < call.count; k++)
@@ -147,7 +147,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syr, tgblas_caller caller, const char *nam
 }
 #define TGBLAS_MAT_SYR(name, hermitian, ROLE, ctx, alpha, x, A)                                    \
     tgblas_mat_syr(TGBLAS_CTX(name, ctx), name, hermitian, ROLE(name, A, alpha),                   \
-                   TGBLAS_VIEW_IN(name, A, x), TGBLAS_KEY_OUT(name, A, SDCZ))
+                   TGBLAS_VIEW_IN(name, A, x), TGBLAS_PRIMARY_OUT(name, A, SDCZ))
 #define blas_mat_syr(ctx, alpha, x, A)                                                             \
     TGBLAS_MAT_SYR("blas_mat_syr", false, TGBLAS_COEFFICIENT, ctx, alpha, x, A)
 #define blas_mat_her(ctx, alpha, x, A)                                                             \
@@ -158,15 +158,15 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syr2, tgblas_caller caller, const char *na
            tgblas_coefficient_ref alpha_ref, tgblas_ref x_ref, tgblas_ref y_ref, tgblas_ref A_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref), A = tgblas_view_of(A_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
-    const int32_t how = TGBLAS_TWICE | tgblas_structure_of_update(hermitian, &A);
+    const int32_t how = TGBLAS_RANK_2K | tgblas_structure_of_update(hermitian, &A);
     tgblas_call call;
     tgblas_start_update(&call, caller, name, &alpha, &x, &y, &A, TGBLAS_SYMMETRIC);
-    if (!tgblas_has_work(&call) || tgblas_is_known_zero(&alpha))
+    if (!tgblas_has_elements(&call) || tgblas_is_known_zero(&alpha))
         return tgblas_end_update(&call, how, &A);
 
     if (tgblas_try_update(&call, how, &alpha, &x, &y, NULL, &A)) return tgblas_end(&call);
     tgblas_update_by_columns(hermitian, &x, &y, &A);
-    const tgblas_stored u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
+    const tgblas_blas_operand u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
                         v = tgblas_as_vector(&call, &y, TGBLAS_EITHER_WAY),
                         a = tgblas_as_output(&call, &A, true);
     const tgblas_scalar by = tgblas_as_scalar(&call, &alpha);
@@ -208,13 +208,13 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syrk, tgblas_caller caller, const char *na
     const int32_t how = tgblas_structure_of_update(hermitian, &C);
     tgblas_call call;
     tgblas_start_rank_k(&call, caller, name, &alpha, &A, &beta, &C);
-    if (!tgblas_has_work(&call) || tgblas_is_quick_return(&alpha, A.cols, &beta))
+    if (!tgblas_has_elements(&call) || tgblas_is_quick_return(&alpha, A.cols, &beta))
         return tgblas_end_update(&call, how, &C);
 
     if (tgblas_try_update(&call, how, &alpha, &A, &A, &beta, &C)) return tgblas_end(&call);
     tgblas_drop_idle_terms(&alpha, &A.cols);
     tgblas_update_by_columns(hermitian, &A, NULL, &C);
-    const tgblas_stored a = tgblas_as_matrix(&call, &A, tgblas_rank_k_ops(hermitian, call.type)),
+    const tgblas_blas_operand a = tgblas_as_matrix(&call, &A, tgblas_rank_k_ops(hermitian, call.type)),
                         c = tgblas_as_output(&call, &C, !tgblas_is_known_zero(&beta));
     const tgblas_scalars by = tgblas_as_scalars(&call, &alpha, &beta);
     for (int64_t k = 0; k < call.count; k++)
@@ -225,7 +225,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syrk, tgblas_caller caller, const char *na
 #define TGBLAS_MAT_SYRK(name, hermitian, ROLE, ctx, alpha, A, beta, C)                             \
     tgblas_mat_syrk(TGBLAS_CTX(name, ctx), name, hermitian, ROLE(name, C, alpha),                  \
                     TGBLAS_VIEW_IN(name, C, A), ROLE(name, C, beta),                               \
-                    TGBLAS_KEY_OUT(name, C, SDCZ))
+                    TGBLAS_PRIMARY_OUT(name, C, SDCZ))
 #define blas_mat_syrk(ctx, alpha, A, beta, C)                                                      \
     TGBLAS_MAT_SYRK("blas_mat_syrk", false, TGBLAS_COEFFICIENT, ctx, alpha, A, beta, C)
 #define blas_mat_herk(ctx, alpha, A, beta, C)                                                      \
@@ -239,12 +239,12 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syr2k, tgblas_caller caller, const char *n
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
                        beta = tgblas_coefficient_of(beta_ref);
-    const int32_t how = TGBLAS_TWICE | tgblas_structure_of_update(hermitian, &C);
+    const int32_t how = TGBLAS_RANK_2K | tgblas_structure_of_update(hermitian, &C);
     tgblas_call call;
     tgblas_start_rank_k(&call, caller, name, &alpha, &A, &beta, &C);
     tgblas_input(&call, "B", &B, TGBLAS_MATRIX);
     TGBLAS_NEED_SHAPE(&call, B, A);
-    if (!tgblas_has_work(&call) || tgblas_is_quick_return(&alpha, A.cols, &beta))
+    if (!tgblas_has_elements(&call) || tgblas_is_quick_return(&alpha, A.cols, &beta))
         return tgblas_end_update(&call, how, &C);
 
     if (tgblas_try_update(&call, how, &alpha, &A, &B, &beta, &C)) return tgblas_end(&call);
@@ -254,7 +254,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syr2k, tgblas_caller caller, const char *n
     const int32_t shared =
         tgblas_rank_k_ops(hermitian, call.type) & tgblas_ops_for(&A) & tgblas_ops_for(&B);
     const int32_t ops = shared ? shared : (int32_t)TGBLAS_OP_N; /* one flag serves both */
-    const tgblas_stored a = tgblas_as_matrix(&call, &A, ops), b = tgblas_as_matrix(&call, &B, ops),
+    const tgblas_blas_operand a = tgblas_as_matrix(&call, &A, ops), b = tgblas_as_matrix(&call, &B, ops),
                         c = tgblas_as_output(&call, &C, !tgblas_is_known_zero(&beta));
     const tgblas_scalars by = tgblas_as_scalars(&call, &alpha, &beta);
     for (int64_t k = 0; k < call.count; k++)

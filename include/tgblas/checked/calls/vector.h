@@ -8,8 +8,8 @@
 
 /* For real coefficients on complex vectors. y may be NULL. */
 static inline void tgblas_work_on_parts(tgblas_call *call, tgblas_view *x, tgblas_view *y) {
-    tgblas_take_apart(x);
-    if (y) tgblas_take_apart(y);
+    tgblas_view_as_real_pairs(x);
+    if (y) tgblas_view_as_real_pairs(y);
     call->type = x->type;
 }
 
@@ -22,31 +22,31 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_scal, tgblas_caller caller, tgblas_coeffic
     tgblas_start(&call, caller, "blas_vec_scal", x.type);
     tgblas_output(&call, "x", &x, TGBLAS_VECTOR);
     tgblas_scalar_input(&call, "alpha", &alpha);
-    if (!tgblas_has_work(&call)) return tgblas_end(&call);
+    if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
     const bool apart = tgblas_is_real_for(&alpha, &x);
-    if (tgblas_varies(&alpha) ||
-        ((tgblas_pays_to_map(&x) || (apart && tgblas_abs(x.row_step) > 1)) &&
+    if (tgblas_is_per_matrix(&alpha) ||
+        ((tgblas_pays_to_map(&x) || (apart && tgblas_abs(x.row_stride) > 1)) &&
          tgblas_prefers_kernels(&call))) {
-        tgblas_lattice operands[] = {tgblas_lattice_of(&x), tgblas_lattice_of(&x),
-                                     tgblas_uniform_among(&alpha, x.type)};
-        if (tgblas_settled(&call, tgblas_varies(&alpha),
+        tgblas_operand operands[] = {tgblas_operand_of(&x), tgblas_operand_of(&x),
+                                     tgblas_scalar_operand_among(&alpha, x.type)};
+        if (tgblas_settled(&call, tgblas_is_per_matrix(&alpha),
                            tgblas_try_map(&call, TGBLAS_MAP_MUL, &x, TGBLAS_LIST(operands))))
             return tgblas_end(&call);
     }
     if (apart) tgblas_work_on_parts(&call, &x, NULL);
-    tgblas_lattice pair[2];
-    tgblas_sweep s;
-    tgblas_sweep_over(&s, pair, &x, &x);
+    tgblas_operand pair[2];
+    tgblas_iteration_space s;
+    tgblas_iterate_over(&s, pair, &x, &x);
     const tgblas_scalar a = tgblas_as_scalar(&call, &alpha);
     for (int64_t line = 0, lines = tgblas_lines_in(&s); line < lines; line++)
-        tgblas_scal(&call, s.size[0], a, TGBLAS_LINE(s, TGBLAS_TO, line));
+        tgblas_scal(&call, s.size[0], a, TGBLAS_LINE(s, TGBLAS_DST, line));
     return tgblas_end(&call);
 }
 #define blas_vec_scal(ctx, alpha, x)                                                               \
     tgblas_vec_scal(TGBLAS_CTX("blas_vec_scal", ctx),                                              \
                     TGBLAS_ANY_COEFFICIENT("blas_vec_scal", x, alpha),                             \
-                    TGBLAS_KEY_OUT("blas_vec_scal", x, SDCZ_16))
+                    TGBLAS_PRIMARY_OUT("blas_vec_scal", x, SDCZ_16))
 
 /* x[i] = value */
 TGBLAS_API(cublasStatus_t, tgblas_vec_fill, tgblas_caller caller, tgblas_coefficient_ref value_ref,
@@ -56,14 +56,14 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_fill, tgblas_caller caller, tgblas_coeffic
     tgblas_call call;
     tgblas_start(&call, caller, "blas_vec_fill", x.type);
     tgblas_output(&call, "x", &x, TGBLAS_VECTOR);
-    if (x.marks & TGBLAS_NO_SIZE)
+    if (x.flags & TGBLAS_NO_SIZE)
         TGBLAS_REFUSE(&call, "x is an array with no size: give it one with blas_resize");
     tgblas_scalar_input(&call, "value", &value);
-    if (tgblas_varies(&value)) {
+    if (tgblas_is_per_matrix(&value)) {
         value.view.rows = x.rows;
-        value.view.row_step = 0;
+        value.view.row_stride = 0;
         tgblas_copy_view(&call, &value.view, &x);
-    } else if (tgblas_has_work(&call)) {
+    } else if (tgblas_has_elements(&call)) {
         tgblas_insist(&call, tgblas_try_fill(&call, &value, &x));
     }
     return tgblas_end(&call);
@@ -71,7 +71,7 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_fill, tgblas_caller caller, tgblas_coeffic
 #define blas_vec_fill(ctx, value, x)                                                               \
     tgblas_vec_fill(TGBLAS_CTX("blas_vec_fill", ctx),                                              \
                     TGBLAS_ANY_COEFFICIENT("blas_vec_fill", x, value),                             \
-                    TGBLAS_KEY_OUT("blas_vec_fill", x, SDCZ_16))
+                    TGBLAS_PRIMARY_OUT("blas_vec_fill", x, SDCZ_16))
 
 /* y += alpha x */
 TGBLAS_API(cublasStatus_t, tgblas_vec_axpy, tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
@@ -84,31 +84,31 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_axpy, tgblas_caller caller, tgblas_coeffic
     tgblas_input(&call, "x", &x, TGBLAS_VECTOR);
     tgblas_scalar_input(&call, "alpha", &alpha);
     TGBLAS_NEED_SAME_LENGTH(&call, x, y);
-    if (!tgblas_has_work(&call) || tgblas_is_known_zero(&alpha)) return tgblas_end(&call);
+    if (!tgblas_has_elements(&call) || tgblas_is_known_zero(&alpha)) return tgblas_end(&call);
 
     const bool apart = tgblas_is_real_for(&alpha, &y);
-    if (tgblas_varies(&alpha) || tgblas_maps_the_batch(&call, &y) ||
-        (apart && (x.row_step != 1 || y.row_step != 1))) { /* the parts would take a pass each */
-        const tgblas_coefficient one = tgblas_known(1);
-        if (tgblas_settled(&call, tgblas_varies(&alpha),
+    if (tgblas_is_per_matrix(&alpha) || tgblas_maps_the_batch(&call, &y) ||
+        (apart && (x.row_stride != 1 || y.row_stride != 1))) { /* the parts would take a pass each */
+        const tgblas_coefficient one = tgblas_by_value(1);
+        if (tgblas_settled(&call, tgblas_is_per_matrix(&alpha),
                            tgblas_try_combine(&call, &alpha, &x, &one, &y, &y)))
             return tgblas_end(&call);
     }
     tgblas_resolve(&call, &x);
     if (apart) tgblas_work_on_parts(&call, &x, &y);
     const tgblas_scalar a = tgblas_as_scalar(&call, &alpha);
-    tgblas_lattice pair[2];
-    tgblas_sweep s;
-    tgblas_sweep_over(&s, pair, &y, &x);
+    tgblas_operand pair[2];
+    tgblas_iteration_space s;
+    tgblas_iterate_over(&s, pair, &y, &x);
     for (int64_t line = 0, lines = tgblas_lines_in(&s); line < lines; line++)
-        tgblas_axpy(&call, s.size[0], a, TGBLAS_LINE(s, TGBLAS_X, line),
-                    TGBLAS_LINE(s, TGBLAS_TO, line));
+        tgblas_axpy(&call, s.size[0], a, TGBLAS_LINE(s, TGBLAS_SRC, line),
+                    TGBLAS_LINE(s, TGBLAS_DST, line));
     return tgblas_end(&call);
 }
 #define blas_vec_axpy(ctx, alpha, x, y)                                                            \
     tgblas_vec_axpy(                                                                               \
         TGBLAS_CTX("blas_vec_axpy", ctx), TGBLAS_COEFFICIENT("blas_vec_axpy", y, alpha),           \
-        TGBLAS_VIEW_IN("blas_vec_axpy", y, x), TGBLAS_KEY_OUT("blas_vec_axpy", y, SDCZ_16))
+        TGBLAS_VIEW_IN("blas_vec_axpy", y, x), TGBLAS_PRIMARY_OUT("blas_vec_axpy", y, SDCZ_16))
 
 /* y = x */
 TGBLAS_API(cublasStatus_t, tgblas_vec_copy, tgblas_caller caller, tgblas_ref x_ref,
@@ -124,7 +124,7 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_copy, tgblas_caller caller, tgblas_ref x_r
 }
 #define blas_vec_copy(ctx, x, y)                                                                   \
     tgblas_vec_copy(TGBLAS_CTX("blas_vec_copy", ctx), TGBLAS_COPIED("blas_vec_copy", y, x),        \
-                    TGBLAS_KEY_OUT("blas_vec_copy", y, TYPES))
+                    TGBLAS_PRIMARY_OUT("blas_vec_copy", y, TYPES))
 
 static inline void tgblas_start_pair(tgblas_call *call, tgblas_caller caller, const char *name,
                                      tgblas_view *x, tgblas_view *y) {
@@ -139,24 +139,24 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_swap, tgblas_caller caller, tgblas_ref x_r
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
     tgblas_call call;
     tgblas_start_pair(&call, caller, "blas_vec_swap", &x, &y);
-    if (!tgblas_has_work(&call)) return tgblas_end(&call);
+    if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
     if (tgblas_maps_the_batch(&call, &x)) {
-        tgblas_lattice operands[] = {tgblas_lattice_of(&x), tgblas_lattice_of(&x),
-                                     tgblas_lattice_of(&y)};
+        tgblas_operand operands[] = {tgblas_operand_of(&x), tgblas_operand_of(&x),
+                                     tgblas_operand_of(&y)};
         if (tgblas_try_map(&call, TGBLAS_MAP_SWAP, &x, TGBLAS_LIST(operands)))
             return tgblas_end(&call);
     }
-    tgblas_lattice pair[2];
-    tgblas_sweep s;
-    tgblas_sweep_over(&s, pair, &y, &x);
+    tgblas_operand pair[2];
+    tgblas_iteration_space s;
+    tgblas_iterate_over(&s, pair, &y, &x);
     for (int64_t line = 0, lines = tgblas_lines_in(&s); line < lines; line++)
-        tgblas_swap(&call, s.size[0], TGBLAS_LINE(s, TGBLAS_X, line),
-                    TGBLAS_LINE(s, TGBLAS_TO, line));
+        tgblas_swap(&call, s.size[0], TGBLAS_LINE(s, TGBLAS_SRC, line),
+                    TGBLAS_LINE(s, TGBLAS_DST, line));
     return tgblas_end(&call);
 }
 #define blas_vec_swap(ctx, x, y)                                                                   \
-    tgblas_vec_swap(TGBLAS_CTX("blas_vec_swap", ctx), TGBLAS_KEY_OUT("blas_vec_swap", x, SDCZ),    \
+    tgblas_vec_swap(TGBLAS_CTX("blas_vec_swap", ctx), TGBLAS_PRIMARY_OUT("blas_vec_swap", x, SDCZ),    \
                     TGBLAS_VIEW_OUT("blas_vec_swap", x, y))
 
 /* x, y = c x + s y, c y - conj(s) x */
@@ -168,29 +168,29 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_rot, tgblas_caller caller, tgblas_ref x_re
     tgblas_start_pair(&call, caller, "blas_vec_rot", &x, &y);
     tgblas_scalar_input(&call, "c", &c);
     tgblas_scalar_input(&call, "s", &s);
-    if (!tgblas_has_work(&call)) return tgblas_end(&call);
+    if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
-    const bool varies = tgblas_varies(&c) || tgblas_varies(&s);
+    const bool varies = tgblas_is_per_matrix(&c) || tgblas_is_per_matrix(&s);
     if (varies || tgblas_maps_the_batch(&call, &x)) {
-        tgblas_lattice operands[] = {tgblas_lattice_of(&x), tgblas_lattice_of(&x),
-                                     tgblas_lattice_of(&y), tgblas_uniform_among(&c, x.type),
-                                     tgblas_uniform_among(&s, x.type)};
+        tgblas_operand operands[] = {tgblas_operand_of(&x), tgblas_operand_of(&x),
+                                     tgblas_operand_of(&y), tgblas_scalar_operand_among(&c, x.type),
+                                     tgblas_scalar_operand_among(&s, x.type)};
         if (tgblas_settled(&call, varies,
                            tgblas_try_map(&call, TGBLAS_MAP_ROT, &x, TGBLAS_LIST(operands))))
             return tgblas_end(&call);
     }
     if (tgblas_is_real_for(&s, &x)) tgblas_work_on_parts(&call, &x, &y);
     const tgblas_scalars by = tgblas_as_scalars(&call, &c, &s);
-    tgblas_lattice pair[2];
-    tgblas_sweep w;
-    tgblas_sweep_over(&w, pair, &y, &x);
+    tgblas_operand pair[2];
+    tgblas_iteration_space w;
+    tgblas_iterate_over(&w, pair, &y, &x);
     for (int64_t line = 0, lines = tgblas_lines_in(&w); line < lines; line++)
-        tgblas_rot(&call, w.size[0], TGBLAS_LINE(w, TGBLAS_X, line),
-                   TGBLAS_LINE(w, TGBLAS_TO, line), by.alpha, by.beta);
+        tgblas_rot(&call, w.size[0], TGBLAS_LINE(w, TGBLAS_SRC, line),
+                   TGBLAS_LINE(w, TGBLAS_DST, line), by.alpha, by.beta);
     return tgblas_end(&call);
 }
 #define blas_vec_rot(ctx, x, y, c, s)                                                              \
-    tgblas_vec_rot(TGBLAS_CTX("blas_vec_rot", ctx), TGBLAS_KEY_OUT("blas_vec_rot", x, SDCZ),       \
+    tgblas_vec_rot(TGBLAS_CTX("blas_vec_rot", ctx), TGBLAS_PRIMARY_OUT("blas_vec_rot", x, SDCZ),       \
                    TGBLAS_VIEW_OUT("blas_vec_rot", x, y),                                          \
                    TGBLAS_REAL_COEFFICIENT("blas_vec_rot", x, c),                                  \
                    TGBLAS_ANY_COEFFICIENT("blas_vec_rot", x, s))
@@ -202,18 +202,18 @@ TGBLAS_COLD void tgblas_mul_by_dgmm(tgblas_call *call, tgblas_view x, tgblas_vie
     if (tgblas_is_identical(&y, out)) tgblas_exchange(&x, &y);
     tgblas_resolve(call, &y);
     if (!tgblas_is_identical(&x, out)) tgblas_copy_view(call, &x, out);
-    tgblas_lattice pair[2];
-    tgblas_sweep s;
-    tgblas_sweep_over(&s, pair, out, &y);
+    tgblas_operand pair[2];
+    tgblas_iteration_space s;
+    tgblas_iterate_over(&s, pair, out, &y);
     call->type = y.type;
     const int64_t lines = tgblas_lines_in(&s), n = s.size[0], parts = y.type == out->type ? 1 : 2;
-    const int64_t ld = parts * s.of[TGBLAS_TO].step[0];
+    const int64_t ld = parts * s.of[TGBLAS_DST].stride[0];
     for (int64_t line = 0; line < lines; line++) {
-        void *to = tgblas_line_start(&s, TGBLAS_TO, line);
+        void *to = tgblas_line_start(&s, TGBLAS_DST, line);
         if (ld == 1)
-            tgblas_dgmm(call, CUBLAS_SIDE_LEFT, n, 1, to, n, TGBLAS_LINE(s, TGBLAS_X, line), to, n);
+            tgblas_dgmm(call, CUBLAS_SIDE_LEFT, n, 1, to, n, TGBLAS_LINE(s, TGBLAS_SRC, line), to, n);
         else
-            tgblas_dgmm(call, CUBLAS_SIDE_RIGHT, parts, n, to, ld, TGBLAS_LINE(s, TGBLAS_X, line),
+            tgblas_dgmm(call, CUBLAS_SIDE_RIGHT, parts, n, to, ld, TGBLAS_LINE(s, TGBLAS_SRC, line),
                         to, ld);
     }
 }
@@ -229,10 +229,10 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_mul, tgblas_caller caller, const char *nam
     tgblas_input(&call, "y", &y, TGBLAS_VECTOR | TGBLAS_IN_PLACE);
     TGBLAS_NEED_SAME_LENGTH(&call, x, y);
     TGBLAS_NEED_SAME_LENGTH(&call, x, out);
-    if (!tgblas_has_work(&call)) return tgblas_end(&call);
+    if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
-    tgblas_lattice operands[] = {tgblas_lattice_of(&out), tgblas_lattice_of(&x),
-                                 tgblas_lattice_of(&y)};
+    tgblas_operand operands[] = {tgblas_operand_of(&out), tgblas_operand_of(&x),
+                                 tgblas_operand_of(&y)};
     const bool divides = op == TGBLAS_MAP_DIV;
     if (!tgblas_settled(&call, divides,
                         (divides || tgblas_prefers_kernels(&call)) &&
@@ -246,7 +246,7 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_mul, tgblas_caller caller, const char *nam
                    ": y must be an array or a view of the element type of x, or of its real part")
 #define TGBLAS_VEC_MUL(name, op, ctx, x, y, out)                                                   \
     tgblas_vec_mul(TGBLAS_CTX(name, ctx), name, op, TGBLAS_VIEW_IN(name, out, x),                  \
-                   TGBLAS_SAME_OR_REAL(name, out, y), TGBLAS_KEY_OUT(name, out, SDCZ))
+                   TGBLAS_SAME_OR_REAL(name, out, y), TGBLAS_PRIMARY_OUT(name, out, SDCZ))
 #define blas_vec_mul(ctx, x, y, out) TGBLAS_VEC_MUL("blas_vec_mul", TGBLAS_MAP_MUL, ctx, x, y, out)
 #define blas_vec_div(ctx, x, y, out) TGBLAS_VEC_MUL("blas_vec_div", TGBLAS_MAP_DIV, ctx, x, y, out)
 

@@ -13,22 +13,22 @@ typedef struct {
     int32_t stages;
     tgblas_view A, B;
     int *pivots, *info; /* tight; there is a set of pivots for each A, and an info for each B */
-    tgblas_alarm alarm;
+    tgblas_error_flag error_flag;
 } tgblas_system;
 
-static inline tgblas_lattice tgblas_integers_at(int *data, int64_t step) {
-    const tgblas_lattice integers = {data, {1, 0, step}, {0, 0}, TGBLAS_INT, false, 0};
+static inline tgblas_operand tgblas_integers_at(int *data, int64_t step) {
+    const tgblas_operand integers = {data, {1, 0, step}, {0, 0}, TGBLAS_INT, false, 0};
     return integers;
 }
 
-TGBLAS_OUTLINED tgblas_solver_work tgblas_work_for(const tgblas_call *call, const tgblas_system *s,
+TGBLAS_NOINLINE tgblas_solver_desc tgblas_work_for(const tgblas_call *call, const tgblas_system *s,
                                                    int32_t stages) {
-    const tgblas_coefficient one = tgblas_known(1);
-    const tgblas_solver_work work = {tgblas_lattice_of(&s->A),
-                                     tgblas_lattice_of(&s->B),
+    const tgblas_coefficient one = tgblas_by_value(1);
+    const tgblas_solver_desc work = {tgblas_operand_of(&s->A),
+                                     tgblas_operand_of(&s->B),
                                      tgblas_integers_at(s->pivots, s->A.count > 1 ? s->A.cols : 0),
                                      tgblas_integers_at(s->info, 1),
-                                     tgblas_uniform(&one, call->type),
+                                     tgblas_scalar_operand(&one, call->type),
                                      s->A.rows,
                                      s->A.cols,
                                      s->B.cols,
@@ -36,7 +36,7 @@ TGBLAS_OUTLINED tgblas_solver_work tgblas_work_for(const tgblas_call *call, cons
                                      s->method,
                                      stages,
                                      false,
-                                     s->alarm,
+                                     s->error_flag,
                                      0,
                                      0,
                                      0};
@@ -46,8 +46,8 @@ TGBLAS_OUTLINED tgblas_solver_work tgblas_work_for(const tgblas_call *call, cons
 /* Exchanges B's rows as the pivots from `first` up to `end` say. */
 TGBLAS_COLD void tgblas_exchange_rows(tgblas_call *call, const tgblas_system *s, tgblas_view B,
                                       int64_t first, int64_t end, bool from_zeros) {
-    const tgblas_alarm none = {NULL, 0};
-    const tgblas_pivots_work work = {tgblas_lattice_of(&B),
+    const tgblas_error_flag none = {NULL, 0};
+    const tgblas_pivots_work work = {tgblas_operand_of(&B),
                                      tgblas_work_for(call, s, 0).pivots,
                                      B.rows,
                                      first,
@@ -55,7 +55,7 @@ TGBLAS_COLD void tgblas_exchange_rows(tgblas_call *call, const tgblas_system *s,
                                      B.cols,
                                      call->count,
                                      from_zeros,
-                                     s->stages & TGBLAS_FACTORS ? none : s->alarm};
+                                     s->stages & TGBLAS_FACTORS ? none : s->error_flag};
     tgblas_insist(call, TGBLAS_TRY(call, tgblas_device_pivots, &work));
 }
 
@@ -63,7 +63,7 @@ TGBLAS_COLD void tgblas_exchange_rows(tgblas_call *call, const tgblas_system *s,
  */
 TGBLAS_COLD void tgblas_factor_part(tgblas_call *call, const tgblas_system *s, int64_t at,
                                     int64_t rows, int64_t cols, int64_t widest) {
-    tgblas_solver_work work = tgblas_work_for(call, s, TGBLAS_FACTORS | TGBLAS_KEEPS);
+    tgblas_solver_desc work = tgblas_work_for(call, s, TGBLAS_FACTORS | TGBLAS_KEEPS);
     work.a.data = tgblas_element(&work.a, at, at, 0);
     if (s->pivots) work.pivots.data = s->pivots + at;
     work.m = rows;
@@ -72,7 +72,7 @@ TGBLAS_COLD void tgblas_factor_part(tgblas_call *call, const tgblas_system *s, i
     work.tallest = s->method == TGBLAS_BY_CHOLESKY ? widest : s->A.rows;
     work.widest = widest;
     work.above = at;
-    tgblas_insist(call, TGBLAS_TRY(call, tgblas_device_solver, &work));
+    tgblas_insist(call, TGBLAS_TRY(call, tgblas_run_solver, &work));
 }
 
 /* The n columns from `at`, on and under the diagonal. */
@@ -85,28 +85,28 @@ TGBLAS_COLD void tgblas_lu_in_halves(tgblas_call *call, const tgblas_system *s, 
         return;
     }
     const int64_t left = tgblas_half_of(n, panel), right = n - left, middle = at + left;
-    const tgblas_view corner = tgblas_marked(tgblas_part(*A, at, at, left, left),
+    const tgblas_view corner = tgblas_with_flags(tgblas_submatrix(*A, at, at, left, left),
                                              TGBLAS_LOWER | TGBLAS_UNIT),
-                      beside = tgblas_part(*A, at, middle, left, right);
-    const tgblas_coefficient one = tgblas_known(1);
+                      beside = tgblas_submatrix(*A, at, middle, left, right);
+    const tgblas_coefficient one = tgblas_by_value(1);
     tgblas_lu_in_halves(call, s, at, left);
-    tgblas_exchange_rows(call, s, tgblas_part(*A, 0, middle, m, right), at, middle, false);
+    tgblas_exchange_rows(call, s, tgblas_submatrix(*A, 0, middle, m, right), at, middle, false);
     tgblas_insist(call, tgblas_try_in_halves(call, &one, &corner, &beside));
-    tgblas_subtract_product(call, tgblas_part(*A, middle, at, m - middle, left), beside, one,
-                            tgblas_part(*A, middle, middle, m - middle, right));
+    tgblas_subtract_product(call, tgblas_submatrix(*A, middle, at, m - middle, left), beside, one,
+                            tgblas_submatrix(*A, middle, middle, m - middle, right));
     tgblas_lu_in_halves(call, s, middle, right);
-    tgblas_exchange_rows(call, s, tgblas_part(*A, 0, at, m, left), middle, at + n, false);
+    tgblas_exchange_rows(call, s, tgblas_submatrix(*A, 0, at, m, left), middle, at + n, false);
 }
 
 /* C -= A A^H, in the lower triangle. */
 TGBLAS_COLD void tgblas_subtract_square(tgblas_call *call, const tgblas_view *A,
                                         const tgblas_view *C) {
-    const tgblas_product p = {TGBLAS_HERMITIAN,   tgblas_known(-1), *A,
-                              tgblas_adjoint(*A), tgblas_known(1),  *C};
-    const size_t in_use = call->ctx->scratch.in_use;
+    const tgblas_product p = {TGBLAS_HERMITIAN,   tgblas_by_value(-1), *A,
+                              tgblas_adjoint(*A), tgblas_by_value(1),  *C};
+    const size_t in_use = call->ctx->workspace.in_use;
     const bool done = call->count >= 4 && tgblas_try_by_gemm(call, &p);
-    call->ctx->scratch.in_use = in_use;
-    const tgblas_stored a = tgblas_described(A, CUBLAS_OP_N), c = tgblas_described(C, CUBLAS_OP_N);
+    call->ctx->workspace.in_use = in_use;
+    const tgblas_blas_operand a = tgblas_described(A, CUBLAS_OP_N), c = tgblas_described(C, CUBLAS_OP_N);
     for (int64_t k = 0; k < call->count && !done; k++)
         tgblas_syrk(call, true, c.uplo, a.op, c.rows, a.cols, tgblas_double_value(-1),
                     TGBLAS_ITEM(a, k), tgblas_double_value(1), TGBLAS_ITEM(c, k));
@@ -115,16 +115,16 @@ TGBLAS_COLD void tgblas_subtract_square(tgblas_call *call, const tgblas_view *A,
 /* The n x n square from (at, at). */
 TGBLAS_COLD void tgblas_cholesky_in_halves(tgblas_call *call, const tgblas_system *s, int64_t at,
                                            int64_t n) {
-    if (!tgblas_ok(call) || n <= TGBLAS_SMALL) {
-        tgblas_factor_part(call, s, at, n, n, TGBLAS_SMALL);
+    if (!tgblas_ok(call) || n <= TGBLAS_SMALL_SIZE) {
+        tgblas_factor_part(call, s, at, n, n, TGBLAS_SMALL_SIZE);
         return;
     }
-    const int64_t upper = tgblas_half_of(n, TGBLAS_SMALL), lower = n - upper, middle = at + upper;
+    const int64_t upper = tgblas_half_of(n, TGBLAS_SMALL_SIZE), lower = n - upper, middle = at + upper;
     const tgblas_view corner = tgblas_conjugated(tgblas_block_in(&s->A, at, at, upper, upper)),
                       below = tgblas_block_in(&s->A, middle, at, lower, upper),
                       turned = tgblas_transposed(below),
                       rest = tgblas_block_in(&s->A, middle, middle, lower, lower);
-    const tgblas_coefficient one = tgblas_known(1);
+    const tgblas_coefficient one = tgblas_by_value(1);
     tgblas_cholesky_in_halves(call, s, at, upper);
     tgblas_insist(call, tgblas_try_in_halves(call, &one, &corner, &turned));
     tgblas_subtract_square(call, &below, &rest);
@@ -138,9 +138,9 @@ TGBLAS_COLD size_t tgblas_room_for_library(tgblas_call *call, const tgblas_syste
     if (tgblas_prefers_kernels(call) &&
         !tgblas_pays_to_use_library(s->method, s->A.rows, s->A.cols, s->B.cols, call->count))
         return 0;
-    tgblas_solver_work work = tgblas_work_for(call, s, TGBLAS_FACTORS | TGBLAS_KEEPS);
-    if (copies_a) work.a.step[1] = work.m;
-    if (copies_b) work.b.step[1] = work.m;
+    tgblas_solver_desc work = tgblas_work_for(call, s, TGBLAS_FACTORS | TGBLAS_KEEPS);
+    if (copies_a) work.a.stride[1] = work.m;
+    if (copies_b) work.b.stride[1] = work.m;
     size_t bytes = 0;
     return tgblas_device_factor(&call->ctx->device, &work, NULL, &bytes) ? 0 : bytes;
 }
@@ -149,13 +149,13 @@ TGBLAS_COLD size_t tgblas_room_for_library(tgblas_call *call, const tgblas_syste
  * so much uses our kernels. */
 TGBLAS_COLD void tgblas_factor_whole(tgblas_call *call, const tgblas_system *s, size_t room) {
     if (!tgblas_ok(call)) return;
-    if (room && (!tgblas_prefers_kernels(call) || tgblas_reserve_scratch(call->ctx, &room, 1))) {
-        const tgblas_solver_work work = tgblas_work_for(call, s, TGBLAS_FACTORS | TGBLAS_KEEPS);
-        const size_t in_use = call->ctx->scratch.in_use;
-        void *memory = tgblas_scratch(call, room);
+    if (room && (!tgblas_prefers_kernels(call) || tgblas_reserve_workspace(call->ctx, &room, 1))) {
+        const tgblas_solver_desc work = tgblas_work_for(call, s, TGBLAS_FACTORS | TGBLAS_KEEPS);
+        const size_t in_use = call->ctx->workspace.in_use;
+        void *memory = tgblas_workspace(call, room);
         if (memory)
-            tgblas_note(call, tgblas_device_factor(&call->ctx->device, &work, memory, &room));
-        call->ctx->scratch.in_use = in_use;
+            tgblas_propagate(call, tgblas_device_factor(&call->ctx->device, &work, memory, &room));
+        call->ctx->workspace.in_use = in_use;
     } else if (s->method == TGBLAS_BY_LU) {
         tgblas_lu_in_halves(call, s, 0, s->A.cols);
     } else if (s->method == TGBLAS_BY_CHOLESKY) {

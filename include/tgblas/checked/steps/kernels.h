@@ -9,7 +9,7 @@
 #include "routes.h"
 
 static inline bool tgblas_ran(tgblas_call *call, cublasStatus_t status) {
-    if (status != CUBLAS_STATUS_NOT_SUPPORTED) tgblas_note(call, status);
+    if (status != CUBLAS_STATUS_NOT_SUPPORTED) tgblas_propagate(call, status);
     return status != CUBLAS_STATUS_NOT_SUPPORTED;
 }
 #define TGBLAS_TRY(call, kernel, work)                                                             \
@@ -39,50 +39,50 @@ static inline bool tgblas_settled(tgblas_call *call, bool needs, bool ran) {
 }
 
 /* A coefficient as an operand of that type, which is uniform in each matrix. */
-static inline tgblas_lattice tgblas_uniform(const tgblas_coefficient *c, tgblas_type type) {
-    const tgblas_lattice lattice = {
-        c->view.data, {0, 0, tgblas_varies(c) ? c->view.item_step : 0}, c->value,
-        type,         (c->view.marks & TGBLAS_CONJUGATED) != 0,         0};
+static inline tgblas_operand tgblas_scalar_operand(const tgblas_coefficient *c, tgblas_type type) {
+    const tgblas_operand lattice = {
+        c->view.data, {0, 0, tgblas_is_per_matrix(c) ? c->view.batch_stride : 0}, c->value,
+        type,         (c->view.flags & TGBLAS_CONJUGATED) != 0,         0};
     return lattice;
 }
 
 /* The same, where a real one stays real among complex operands. */
-static inline tgblas_lattice tgblas_uniform_among(const tgblas_coefficient *c,
+static inline tgblas_operand tgblas_scalar_operand_among(const tgblas_coefficient *c,
                                                   tgblas_type operands) {
-    return tgblas_uniform(
+    return tgblas_scalar_operand(
         c,
         tgblas_compute_type(tgblas_is_complex(c->view.type) ? operands : tgblas_real_of(operands)));
 }
 
 /* The first operand is `to`. If that is marked as a triangle, only the triangle is worked on. */
-TGBLAS_OUTLINED bool tgblas_try_map(tgblas_call *call, tgblas_map_op op, const tgblas_view *to,
-                                    tgblas_lattice *operands, int32_t count) {
-    tgblas_map_work work = {
+TGBLAS_NOINLINE bool tgblas_try_map(tgblas_call *call, tgblas_map_op op, const tgblas_view *to,
+                                    tgblas_operand *operands, int32_t count) {
+    tgblas_map_desc work = {
         {{to->rows, to->cols, to->count}, operands, count}, op, TGBLAS_EVERYWHERE};
-    if (to->marks & TGBLAS_TRIANGLE) { /* its axes can trade places, and no more */
-        const bool turn = tgblas_abs(to->col_step) < tgblas_abs(to->row_step);
-        if (turn) tgblas_swap_axes(&work.sweep, 0, 1);
+    if (to->flags & TGBLAS_TRIANGLE) { /* its axes can trade places, and no more */
+        const bool turn = tgblas_abs(to->col_stride) < tgblas_abs(to->row_stride);
+        if (turn) tgblas_swap_axes(&work.space, 0, 1);
         work.region =
-            !(to->marks & TGBLAS_LOWER) == turn ? TGBLAS_ON_AND_BELOW : TGBLAS_ON_AND_ABOVE;
+            !(to->flags & TGBLAS_LOWER) == turn ? TGBLAS_ON_AND_BELOW : TGBLAS_ON_AND_ABOVE;
     } else {
-        tgblas_simplify(&work.sweep);
+        tgblas_simplify(&work.space);
     }
-    return TGBLAS_TRY(call, tgblas_device_map, &work);
+    return TGBLAS_TRY(call, tgblas_run_map, &work);
 }
 
 /* to = op(x) */
-TGBLAS_OUTLINED bool tgblas_try_unary(tgblas_call *call, tgblas_map_op op, const tgblas_view *x,
+TGBLAS_NOINLINE bool tgblas_try_unary(tgblas_call *call, tgblas_map_op op, const tgblas_view *x,
                                       const tgblas_view *to) {
-    tgblas_lattice operands[] = {tgblas_lattice_of(to), tgblas_lattice_of(x)};
-    operands[TGBLAS_X].conjugated ^= operands[TGBLAS_TO].conjugated;
+    tgblas_operand operands[] = {tgblas_operand_of(to), tgblas_operand_of(x)};
+    operands[TGBLAS_SRC].conjugated ^= operands[TGBLAS_DST].conjugated;
     return tgblas_try_map(call, op, to, TGBLAS_LIST(operands));
 }
 
 TGBLAS_COLD bool tgblas_try_fill(tgblas_call *call, const tgblas_coefficient *value,
                                  const tgblas_view *to) {
-    tgblas_lattice operands[] = {tgblas_lattice_of(to), tgblas_uniform_among(value, to->type)};
+    tgblas_operand operands[] = {tgblas_operand_of(to), tgblas_scalar_operand_among(value, to->type)};
     if (!value->view.data && tgblas_is_16(to->type))
-        operands[TGBLAS_X].type = TGBLAS_D; /* to round once */
+        operands[TGBLAS_SRC].type = TGBLAS_D; /* to round once */
     return tgblas_try_map(call, TGBLAS_MAP_COPY, to, TGBLAS_LIST(operands));
 }
 
@@ -92,74 +92,74 @@ TGBLAS_COLD bool tgblas_try_combine(tgblas_call *call, const tgblas_coefficient 
                                     const tgblas_view *y, const tgblas_view *to) {
     const tgblas_coefficient *const by[] = {a, b};
     const tgblas_view *const terms[] = {x, y};
-    tgblas_lattice operands[5] = {tgblas_lattice_of(to)};
+    tgblas_operand operands[5] = {tgblas_operand_of(to)};
     int32_t count = 1;
     for (int32_t i = 0; i < 2; i++) {
         if (tgblas_is_known_zero(by[i])) continue;
-        operands[count++] = tgblas_uniform_among(by[i], to->type);
-        operands[count++] = tgblas_lattice_of(terms[i]);
+        operands[count++] = tgblas_scalar_operand_among(by[i], to->type);
+        operands[count++] = tgblas_operand_of(terms[i]);
     }
-    const tgblas_coefficient zero = tgblas_known(0);
+    const tgblas_coefficient zero = tgblas_by_value(0);
     return count == 1 ? tgblas_try_fill(call, &zero, to)
                       : tgblas_try_map(call, TGBLAS_MAP_COMBINE, to, operands, count);
 }
 
-TGBLAS_OUTLINED bool tgblas_try_reduce(tgblas_call *call, tgblas_reduce_op op, const tgblas_view *x,
+TGBLAS_NOINLINE bool tgblas_try_reduce(tgblas_call *call, tgblas_reduce_op op, const tgblas_view *x,
                                        const tgblas_view *y, const tgblas_view *result) {
-    const tgblas_reduce_work work = {tgblas_lattice_of(result),
-                                     tgblas_lattice_of(x),
-                                     tgblas_lattice_of(y),
+    const tgblas_reduce_desc work = {tgblas_operand_of(result),
+                                     tgblas_operand_of(x),
+                                     tgblas_operand_of(y),
                                      x->rows,
                                      result->count,
                                      op,
                                      tgblas_is_on_host(result)};
-    return TGBLAS_TRY(call, tgblas_device_reduce, &work);
+    return TGBLAS_TRY(call, tgblas_run_reduce, &work);
 }
 
 /* B = alpha A from, or alpha A^-1 from, with A on that side. The work has a lower triangle on the
  * left: a right side is transposed, and an upper triangle is read backwards. */
-TGBLAS_OUTLINED tgblas_triangle_work tgblas_triangle_work_of(
+TGBLAS_NOINLINE tgblas_triangle_desc tgblas_triangle_work_of(
     const tgblas_call *call, bool solve, cublasSideMode_t side, const tgblas_coefficient *alpha,
     const tgblas_view *A, const tgblas_view *from, const tgblas_view *B) {
     const bool left = side == CUBLAS_SIDE_LEFT;
-    tgblas_lattice of[] = {tgblas_lattice_of(A), tgblas_lattice_of(B), tgblas_lattice_of(from)};
-    tgblas_sweep all = {{B->rows, B->cols, call->count}, TGBLAS_LIST(of)},
+    tgblas_operand of[] = {tgblas_operand_of(A), tgblas_operand_of(B), tgblas_operand_of(from)};
+    tgblas_iteration_space all = {{B->rows, B->cols, call->count}, TGBLAS_LIST(of)},
                  square = {{A->rows, A->rows, 1}, of, 1};
     if (!left) tgblas_swap_axes(&all, 0, 1);
-    if (!(A->marks & TGBLAS_LOWER) == left) {
+    if (!(A->flags & TGBLAS_LOWER) == left) {
         tgblas_reverse_axis(&all, 0);
         tgblas_reverse_axis(&square, 1);
     }
-    const tgblas_triangle_work work = {of[1],
+    const tgblas_triangle_desc work = {of[1],
                                        of[0],
                                        of[2],
-                                       tgblas_uniform(alpha, B->type),
+                                       tgblas_scalar_operand(alpha, B->type),
                                        A->rows,
                                        all.size[1],
                                        call->count,
-                                       !(A->marks & TGBLAS_BANDED) ? A->rows
-                                       : A->marks & TGBLAS_LOWER   ? A->tgblas_below
+                                       !(A->flags & TGBLAS_BANDED) ? A->rows
+                                       : A->flags & TGBLAS_LOWER   ? A->tgblas_below
                                                                    : A->tgblas_above,
-                                       (A->marks & TGBLAS_UNIT) != 0,
+                                       (A->flags & TGBLAS_UNIT) != 0,
                                        solve,
                                        from != B};
     return work;
 }
 
-TGBLAS_OUTLINED bool tgblas_try_triangle(tgblas_call *call, bool solve, cublasSideMode_t side,
+TGBLAS_NOINLINE bool tgblas_try_triangle(tgblas_call *call, bool solve, cublasSideMode_t side,
                                          const tgblas_coefficient *alpha, const tgblas_view *A,
                                          const tgblas_view *from, const tgblas_view *B) {
-    const tgblas_triangle_work work = tgblas_triangle_work_of(call, solve, side, alpha, A, from, B);
-    return TGBLAS_TRY(call, tgblas_device_triangle, &work);
+    const tgblas_triangle_desc work = tgblas_triangle_work_of(call, solve, side, alpha, A, from, B);
+    return TGBLAS_TRY(call, tgblas_run_triangle, &work);
 }
 
 /* x = A copy, where copy is x or a tight copy of it. */
 static inline bool tgblas_try_trmv(tgblas_call *call, const tgblas_view *A, const tgblas_view *copy,
                                    const tgblas_view *x) {
-    const tgblas_trmv_work work = {
-        tgblas_lattice_of(x), tgblas_lattice_of(A),           tgblas_lattice_of(copy),      A->rows,
-        call->count,          (A->marks & TGBLAS_LOWER) != 0, (A->marks & TGBLAS_UNIT) != 0};
-    return TGBLAS_TRY(call, tgblas_device_trmv, &work);
+    const tgblas_trmv_desc work = {
+        tgblas_operand_of(x), tgblas_operand_of(A),           tgblas_operand_of(copy),      A->rows,
+        call->count,          (A->flags & TGBLAS_LOWER) != 0, (A->flags & TGBLAS_UNIT) != 0};
+    return TGBLAS_TRY(call, tgblas_run_trmv, &work);
 }
 
 #endif

@@ -23,7 +23,7 @@ static inline void tgblas_change_math(tgblas_call *call, cublasMath_t math) {
 }
 
 /* For a routine that multiplies by a matrix. */
-TGBLAS_OUTLINED void tgblas_set_math(tgblas_call *call) {
+TGBLAS_NOINLINE void tgblas_set_math(tgblas_call *call) {
     if (!tgblas_ok(call)) return;
     const cublasStatus_t status = cublasGetMathMode(call->handle, &call->math_before);
     if (status)

@@ -45,7 +45,7 @@ static inline bool tgblas_pays_to_solve_together(int64_t n, int64_t count) {
 
 /* A batch of trmv. Its own kernel gives each of these matrices a whole block. */
 static inline bool tgblas_pays_for_trmv_as_product(int64_t n, int64_t count) {
-    return n <= 128 && tgblas_is_many(count);
+    return n <= 128 && tgblas_is_large_batch(count);
 }
 
 /* cuBLAS's syrk does not share k out among blocks, so a small C leaves most of the GPU idle. gemm
@@ -70,14 +70,14 @@ typedef enum {
 
 /* From here one product with two small sizes is worth a kernel made for them. */
 static inline bool tgblas_is_long(int64_t size) {
-    return size > 2 * (int64_t)TGBLAS_SMALL && size >= TGBLAS_FROM(65536);
+    return size > 2 * (int64_t)TGBLAS_SMALL_SIZE && size >= TGBLAS_FROM(65536);
 }
 
 /* The same for sums, which a batch has more of. In single precision cuBLAS's tiles waste most of
  * their arithmetic on a C of up to 16x16, so there much shorter sums pay. */
 static inline bool tgblas_is_deep(const tgblas_view *C, int64_t k) {
     if (!tgblas_is_double(C->type) && tgblas_max(C->rows, C->cols) <= 16 &&
-        tgblas_min(C->rows, C->cols) > 1 && k >= 256 && tgblas_is_many(C->count))
+        tgblas_min(C->rows, C->cols) > 1 && k >= 256 && tgblas_is_large_batch(C->count))
         return true;
     return tgblas_is_long(k) || (k >= 1024 && tgblas_is_long(tgblas_min(C->count, 64) * k));
 }
@@ -86,21 +86,21 @@ static inline bool tgblas_is_deep(const tgblas_view *C, int64_t k) {
  * For a triangle that holds only at 32 columns. */
 static inline bool tgblas_pays_for_deep_gemm(const tgblas_view *C) {
     return C->type == TGBLAS_Z && C->count == 1 &&
-           tgblas_min(C->rows, C->cols) > (C->marks & TGBLAS_TRIANGLE ? 31 : 24);
+           tgblas_min(C->rows, C->cols) > (C->flags & TGBLAS_TRIANGLE ? 31 : 24);
 }
 
 /* As many blocks as an H100 runs at once, if each has something to do. A thread's sum is serial, so
  * in single precision more waves of blocks keep each block to 65536 terms. */
 static inline int64_t tgblas_parts_for(tgblas_type type, int64_t k, int64_t count) {
     const int64_t wave = tgblas_max(tgblas_min(k / 128, 528 / count), 1);
-    return tgblas_is_double(type) ? wave : wave * tgblas_ceiling(k, wave * 65536);
+    return tgblas_is_double(type) ? wave : wave * tgblas_ceil_div(k, wave * 65536);
 }
 
 /* Updates of a whole symmetric matrix. A kernel's stores to the second triangle are not coalesced,
  * which matters only for a matrix too large for the small product; that takes a transposing copy.
  */
 static inline bool tgblas_pays_to_mirror_in_kernel(int64_t n) {
-    return n <= 2 * (int64_t)TGBLAS_SMALL;
+    return n <= 2 * (int64_t)TGBLAS_SMALL_SIZE;
 }
 
 /* cuBLAS's update and that copy are two launches, so this is the threshold for a batch of two. */
@@ -110,18 +110,18 @@ static inline bool tgblas_pays_to_update_in_one_launch(int64_t n, int64_t k) {
 
 /* Most single products need look no further. */
 static inline bool tgblas_may_route(const tgblas_view *A, const tgblas_view *C) {
-    return C->count > 1 || A->marks & TGBLAS_BANDED ||
+    return C->count > 1 || A->flags & TGBLAS_BANDED ||
            tgblas_is_long(C->rows | C->cols | A->cols) ||
-           (C->marks & TGBLAS_TRIANGLE && A->cols >= TGBLAS_FROM(1024));
+           (C->flags & TGBLAS_TRIANGLE && A->cols >= TGBLAS_FROM(1024));
 }
 
 static inline tgblas_route tgblas_route_for_one(const tgblas_view *A, const tgblas_view *C) {
     const int64_t shorter = tgblas_min(C->rows, C->cols), longer = tgblas_max(C->rows, C->cols),
                   k = A->cols;
 
-    if (k > 0 && tgblas_max(shorter, k) <= TGBLAS_SMALL && tgblas_is_long(longer))
+    if (k > 0 && tgblas_max(shorter, k) <= TGBLAS_SMALL_SIZE && tgblas_is_long(longer))
         return TGBLAS_BY_LONG_PRODUCT;
-    return C->marks & TGBLAS_TRIANGLE && tgblas_pays_for_syrk_by_gemm(C->type, longer, k)
+    return C->flags & TGBLAS_TRIANGLE && tgblas_pays_for_syrk_by_gemm(C->type, longer, k)
                ? TGBLAS_BY_GEMM
                : TGBLAS_BY_BLAS;
 }
@@ -135,19 +135,19 @@ static inline tgblas_route tgblas_route_for(const tgblas_view *A, const tgblas_v
                                             bool scalars_vary) {
     const int64_t m = C->rows, n = C->cols, k = A->cols, count = C->count,
                   longest = tgblas_max(tgblas_max(m, n), k);
-    const bool is_general = !((A->marks | C->marks) & TGBLAS_TRIANGLE) && !scalars_vary;
-    if (tgblas_max(m, n) <= TGBLAS_SMALL && tgblas_is_deep(C, k)) return TGBLAS_BY_DEEP_PRODUCT;
+    const bool is_general = !((A->flags | C->flags) & TGBLAS_TRIANGLE) && !scalars_vary;
+    if (tgblas_max(m, n) <= TGBLAS_SMALL_SIZE && tgblas_is_deep(C, k)) return TGBLAS_BY_DEEP_PRODUCT;
     if (count == 1) return tgblas_route_for_one(A, C);
     if (k == 0) return is_general ? TGBLAS_BY_BLAS : TGBLAS_BY_ANY_PRODUCT;
-    if (longest <= TGBLAS_SMALL && tgblas_is_many(count)) return TGBLAS_BY_SMALL_PRODUCT;
-    if (longest <= (is_general || count == 2 ? 16 : TGBLAS_SMALL) || (k == 1 && m * n <= 1 << 20))
+    if (longest <= TGBLAS_SMALL_SIZE && tgblas_is_large_batch(count)) return TGBLAS_BY_SMALL_PRODUCT;
+    if (longest <= (is_general || count == 2 ? 16 : TGBLAS_SMALL_SIZE) || (k == 1 && m * n <= 1 << 20))
         return TGBLAS_BY_ANY_PRODUCT;
     if (is_general || k == 1) return TGBLAS_BY_BLAS;
-    if (n == 1 && A->marks & TGBLAS_TRIANGLE)
+    if (n == 1 && A->flags & TGBLAS_TRIANGLE)
         return m <= 2048 && m < 32 * count ? TGBLAS_BY_BAND_PRODUCT : TGBLAS_BY_BLAS;
-    if (longest <= tgblas_longest_tile(C->type) && tgblas_is_many(count))
+    if (longest <= tgblas_max_tile_size(C->type) && tgblas_is_large_batch(count))
         return TGBLAS_BY_SMALL_PRODUCT;
-    if (C->marks & TGBLAS_TRIANGLE && tgblas_pays_for_syrk_by_gemm(C->type, m, k))
+    if (C->flags & TGBLAS_TRIANGLE && tgblas_pays_for_syrk_by_gemm(C->type, m, k))
         return TGBLAS_BY_GEMM;
     return m <= 1024 && count >= 4 ? TGBLAS_BY_GEMM : TGBLAS_BY_BLAS;
 }
@@ -170,8 +170,8 @@ static inline bool tgblas_pays_to_use_library(tgblas_method method, int64_t m, i
 
 /* How many columns of an LU one launch factors: as many as fit a block, if that is 8 or more. */
 static inline int64_t tgblas_panel_for(tgblas_type type, int64_t n) {
-    const int64_t fit = 32768 / (tgblas_power_of_two_from(n) * tgblas_size_of(type));
-    return fit < 8 ? 16 : tgblas_min(fit, TGBLAS_SMALL);
+    const int64_t fit = 32768 / (tgblas_next_power_of_two(n) * tgblas_size_of(type));
+    return fit < 8 ? 16 : tgblas_min(fit, TGBLAS_SMALL_SIZE);
 }
 
 /* Splitting gains 1.3 times or more from these sizes, and needs enough tiles to fill the GPU. */

@@ -21,7 +21,7 @@ TGBLAS_COLD tgblas_scalar tgblas_as_device_scalar(tgblas_call *call, tgblas_coef
 
 static inline tgblas_scalar tgblas_as_scalar(tgblas_call *call, tgblas_coefficient *c) {
     if (tgblas_is_on_host(&c->view)) return tgblas_value(c->view.type, c->value.re, c->value.im);
-    return c->view.marks & TGBLAS_CONJUGATED
+    return c->view.flags & TGBLAS_CONJUGATED
                ? tgblas_as_device_scalar(call, c)
                : tgblas_placed(c->view.type, c->view.data, TGBLAS_IN_DEVICE_MEMORY);
 }
@@ -31,7 +31,7 @@ static inline tgblas_scalar tgblas_as_scalar(tgblas_call *call, tgblas_coefficie
  * the other. */
 static inline void tgblas_drop_idle_terms(tgblas_coefficient *alpha, int64_t *terms) {
     if (*terms && !tgblas_is_known_zero(alpha)) return;
-    *alpha = tgblas_known(0);
+    *alpha = tgblas_by_value(0);
     *terms = 0;
 }
 

@@ -19,13 +19,13 @@ TGBLAS_COLD tgblas_view tgblas_laid_out(tgblas_call *call, tgblas_view v, bool b
                                         bool may_stay, bool is_read, int64_t count) {
     if (by_rows) tgblas_transpose(&v);
     if (!may_stay || !(tgblas_ops_for(&v) & TGBLAS_OP_N))
-        v = is_read ? tgblas_tight_copy(call, &v, count) : tgblas_temporary_like(call, &v, count);
+        v = is_read ? tgblas_contiguous_copy(call, &v, count) : tgblas_temporary_like(call, &v, count);
     return by_rows ? tgblas_transposed(v) : v;
 }
 
 /* Rows only save time, so an output that can stay by columns is copied only if there is room. */
 static inline bool tgblas_may_go_by_rows(const tgblas_call *call, const tgblas_view *output) {
-    return !tgblas_by_columns(output) || tgblas_has_room_for(call, output);
+    return !tgblas_is_col_major(output) || tgblas_can_hold_copy_of(call, output);
 }
 
 /* Factors that are given stay where they are, if cuBLAS can take them in both solves. */
@@ -35,22 +35,22 @@ static inline bool tgblas_suits_both_solves(tgblas_method method, const tgblas_v
 }
 
 /* B = A^-1 B for one triangle of A. B lies as cuBLAS needs, so any scratch is optional. */
-TGBLAS_COLD void tgblas_solve_with(tgblas_call *call, tgblas_view A, int32_t marks,
+TGBLAS_COLD void tgblas_solve_with(tgblas_call *call, tgblas_view A, int32_t flags,
                                    const tgblas_view *B) {
     if (!tgblas_ok(call)) return;
-    const size_t in_use = call->ctx->scratch.in_use;
+    const size_t in_use = call->ctx->workspace.in_use;
     A = tgblas_block_in(&A, 0, 0, A.cols, A.cols);
-    A.marks = (A.marks & TGBLAS_CONJUGATED) | marks;
-    const tgblas_view top = tgblas_part(*B, 0, 0, A.cols, B->cols);
+    A.flags = (A.flags & TGBLAS_CONJUGATED) | flags;
+    const tgblas_view top = tgblas_submatrix(*B, 0, 0, A.cols, B->cols);
     if (top.cols == 1)
         tgblas_solve_vector(call, &A, &top);
     else
-        tgblas_apply_triangle(call, true, CUBLAS_SIDE_LEFT, tgblas_known(1), A, top);
-    call->ctx->scratch.in_use = in_use;
+        tgblas_apply_triangle(call, true, CUBLAS_SIDE_LEFT, tgblas_by_value(1), A, top);
+    call->ctx->workspace.in_use = in_use;
 }
 
 TGBLAS_COLD void tgblas_check_factors(tgblas_call *call, const tgblas_system *s, int64_t count) {
-    tgblas_solver_work work = tgblas_work_for(call, s, s->stages);
+    tgblas_solver_desc work = tgblas_work_for(call, s, s->stages);
     work.count = count;
     tgblas_insist(call, TGBLAS_TRY(call, tgblas_device_check_factors, &work));
 }
@@ -59,7 +59,7 @@ TGBLAS_COLD void tgblas_check_factors(tgblas_call *call, const tgblas_system *s,
  * spend no time on mending such a column. */
 TGBLAS_COLD void tgblas_solve_by_factors(tgblas_call *call, const tgblas_system *s) {
     if (s->stages & TGBLAS_INVERTS) {
-        const tgblas_coefficient zero = tgblas_known(0);
+        const tgblas_coefficient zero = tgblas_by_value(0);
         tgblas_insist(call, tgblas_try_fill(call, &zero, &s->B));
     }
     if (s->method == TGBLAS_BY_LU)
@@ -123,9 +123,9 @@ TGBLAS_COLD void tgblas_run_in_steps(tgblas_call *call, tgblas_system s) {
 }
 
 static inline bool tgblas_try_one_kernel(tgblas_call *call, const tgblas_system *s) {
-    if (!tgblas_prefers_kernels(call) || s->A.cols > 2 * (int64_t)TGBLAS_SMALL) return false;
-    const tgblas_solver_work work = tgblas_work_for(call, s, s->stages);
-    return TGBLAS_TRY(call, tgblas_device_solver, &work);
+    if (!tgblas_prefers_kernels(call) || s->A.cols > 2 * (int64_t)TGBLAS_SMALL_SIZE) return false;
+    const tgblas_solver_desc work = tgblas_work_for(call, s, s->stages);
+    return TGBLAS_TRY(call, tgblas_run_solver, &work);
 }
 
 /* What follows "matrix 2 fails at column 3: " when info is NULL. */
@@ -140,7 +140,7 @@ static inline const char *tgblas_failure_of(tgblas_method method, int32_t stages
 
 /* B, pivots and info are NULL where the stages have no use for them. An info that is on the host
  * has no data if the user gave NULL. */
-TGBLAS_OUTLINED void tgblas_run_system(tgblas_call *call, tgblas_method method, int32_t stages,
+TGBLAS_NOINLINE void tgblas_run_system(tgblas_call *call, tgblas_method method, int32_t stages,
                                        const tgblas_view *A, const tgblas_view *B, void *pivots,
                                        const tgblas_view *info) {
     tgblas_system s = {method,
@@ -152,8 +152,8 @@ TGBLAS_OUTLINED void tgblas_run_system(tgblas_call *call, tgblas_method method, 
                        {NULL, 0}};
     const bool returns_info = s.info && tgblas_is_on_host(info);
     if (returns_info) s.info = (int *)tgblas_temporary(call, TGBLAS_INT, 1, 1, 1).data;
-    if (info && !info->data) s.alarm = tgblas_alarm_for(call, tgblas_failure_of(method, stages));
-    if (!info && pivots) s.alarm = tgblas_alarm_for(call, TGBLAS_NO_SUCH_ROW);
+    if (info && !info->data) s.error_flag = tgblas_error_flag_for(call, tgblas_failure_of(method, stages));
+    if (!info && pivots) s.error_flag = tgblas_error_flag_for(call, TGBLAS_NO_SUCH_ROW);
 
     if (!tgblas_try_one_kernel(call, &s)) {
         tgblas_forgo_tf32(call);

@@ -9,7 +9,7 @@
 
 /* A block has at least 8 n rows, which keeps the extra arithmetic under a tenth. */
 static inline int64_t tgblas_tsqr_blocks(int64_t m, int64_t n) {
-    return tgblas_ceiling(m, tgblas_max(TGBLAS_LIBRARY_QR_ROWS, 16 * n));
+    return tgblas_ceil_div(m, tgblas_max(TGBLAS_LIBRARY_QR_ROWS, 16 * n));
 }
 
 /* A stack has each block's R, and then the rows that equal blocks leave over. */
@@ -21,7 +21,7 @@ static inline int64_t tgblas_tsqr_stack_rows(int64_t m, int64_t n) {
 /* A batch of `count` blocks of the matrix v, each of `rows` rows, that start `apart` rows apart. */
 TGBLAS_COLD tgblas_view tgblas_row_blocks(const tgblas_view *v, int64_t first, int64_t rows,
                                           int64_t count, int64_t apart) {
-    return tgblas_batch(tgblas_part(*v, first, 0, rows, v->cols), count, apart * v->row_step);
+    return tgblas_batch(tgblas_submatrix(*v, first, 0, rows, v->cols), count, apart * v->row_stride);
 }
 
 /* Copies the top n rows of each block of `tall`, and its leftover rows, to `stack` or back. Of the
@@ -31,8 +31,8 @@ TGBLAS_COLD void tgblas_tsqr_copy(tgblas_call *call, const tgblas_view *tall,
                                   bool back) {
     const int64_t blocks = tgblas_tsqr_blocks(tall->rows, n), left = tall->rows % blocks;
     const tgblas_view tops[] = {
-        tgblas_marked(tgblas_row_blocks(tall, 0, n, blocks, tall->rows / blocks), triangle),
-        tgblas_marked(tgblas_row_blocks(stack, 0, n, blocks, n), triangle)};
+        tgblas_with_flags(tgblas_row_blocks(tall, 0, n, blocks, tall->rows / blocks), triangle),
+        tgblas_with_flags(tgblas_row_blocks(stack, 0, n, blocks, n), triangle)};
     const tgblas_view rest[] = {tgblas_row_blocks(tall, tall->rows - left, left, 1, 0),
                                 tgblas_row_blocks(stack, blocks * n, left, 1, 0)};
     tgblas_copy_view(call, &tops[back], &tops[!back]);
@@ -51,13 +51,13 @@ TGBLAS_COLD void tgblas_tsqr_level(tgblas_call *call, tgblas_system s, tgblas_vi
     tgblas_factor_whole(call, &s, tgblas_room_for_library(call, &s, false, false));
     if (!stacked || !tgblas_ok(call)) return;
 
-    s.A = tgblas_part(spare, 0, 0, stacked, n);
-    s.B = tgblas_part(spare, 0, n, stacked, B.cols);
+    s.A = tgblas_submatrix(spare, 0, 0, stacked, n);
+    s.B = tgblas_submatrix(spare, 0, n, stacked, B.cols);
     tgblas_tsqr_copy(call, &A, &s.A, n, TGBLAS_UPPER, false);
     tgblas_tsqr_copy(call, &B, &s.B, n, 0, false);
-    tgblas_tsqr_level(call, s, tgblas_part(spare, stacked, 0, spare.rows - stacked, spare.cols));
+    tgblas_tsqr_level(call, s, tgblas_submatrix(spare, stacked, 0, spare.rows - stacked, spare.cols));
     tgblas_tsqr_copy(call, &B, &s.B, n, 0, true);
-    const tgblas_view corners[] = {tgblas_part(s.A, 0, 0, n, n), tgblas_part(A, 0, 0, n, n)};
+    const tgblas_view corners[] = {tgblas_submatrix(s.A, 0, 0, n, n), tgblas_submatrix(A, 0, 0, n, n)};
     tgblas_copy_view(call, &corners[0], &corners[1]);
 }
 

@@ -69,7 +69,7 @@ TGBLAS_SOURCE(tgblas_map_source, {
     /* That share of an input, in registers. Past its end a folded one repeats its last element,
      * because behind a test each operand would divide anew. */
     template <int I, int N, int COUNT> struct Input {
-        static constexpr bool UNIFORM = FORMS[I], ADDRESS = OP == TGBLAS_MAP_ADDRESS;
+        static constexpr bool UNIFORM = LAYOUTS[I], ADDRESS = OP == TGBLAS_MAP_ADDRESS;
         Operand<I> every;
         Pack<Operand<I>, N> packs[COUNT];
 
@@ -141,29 +141,29 @@ TGBLAS_SOURCE(tgblas_map_source, {
     }
 })
 
-static inline cublasStatus_t tgblas_device_map(tgblas_device *device, const tgblas_map_work *work) {
-    const tgblas_sweep *s = &work->sweep;
+static inline cublasStatus_t tgblas_run_map(tgblas_device *device, const tgblas_map_desc *desc) {
+    const tgblas_iteration_space *s = &desc->space;
     const int64_t lines = s->size[1] * s->size[2];
     int64_t widest = 1;
     for (int32_t i = 0; i < s->operands; i++) {
-        s->of[i].form = i != TGBLAS_TO && tgblas_is_uniform(s, &s->of[i]);
-        if (!s->of[i].form) widest = tgblas_max(widest, tgblas_size_of(s->of[i].type));
+        s->of[i].layout = i != TGBLAS_DST && tgblas_is_uniform(s, &s->of[i]);
+        if (!s->of[i].layout) widest = tgblas_max(widest, tgblas_size_of(s->of[i].type));
     }
     bool dense = lines == 1, crosswise = false;
     int32_t width = 16 / (int32_t)widest;
-    for (const tgblas_lattice *l = s->of; l < s->of + s->operands; l++) {
-        if (l->form) continue;
-        dense &= l->step[0] == 1;
-        crosswise |= tgblas_abs(l->step[1]) == 1 && tgblas_abs(l->step[0]) > 1;
+    for (const tgblas_operand *l = s->of; l < s->of + s->operands; l++) {
+        if (l->layout) continue;
+        dense &= l->stride[0] == 1;
+        crosswise |= tgblas_abs(l->stride[1]) == 1 && tgblas_abs(l->stride[0]) > 1;
         if (!tgblas_is_aligned(l->data, width * tgblas_size_of(l->type))) width = 1;
     }
     if (!dense) width = 1;
     /* Lines that are too short for a warp to move in runs are numbered through. */
     const bool folded = lines > 1 && s->size[0] < (crosswise ? 32 : 64) &&
-                        work->region == TGBLAS_EVERYWHERE && s->size[0] * lines <= INT32_MAX / 2;
-    bool is_near = folded;
-    for (int32_t i = 0; i < s->operands && is_near; i++)
-        is_near = tgblas_is_near(&s->of[i], s->size[0], s->size[1], s->size[2]);
+                        desc->region == TGBLAS_EVERYWHERE && s->size[0] * lines <= INT32_MAX / 2;
+    bool fits_int32 = folded;
+    for (int32_t i = 0; i < s->operands && fits_int32; i++)
+        fits_int32 = tgblas_fits_int32(&s->of[i], s->size[0], s->size[1], s->size[2]);
     const tgblas_divisor by_length = tgblas_divisor_of(folded ? s->size[0] : 1),
                          by_lines = tgblas_divisor_of(folded ? s->size[1] : 1);
     const int64_t length = folded ? s->size[0] * lines : s->size[0];
@@ -175,25 +175,25 @@ static inline cublasStatus_t tgblas_device_map(tgblas_device *device, const tgbl
     int64_t across = dense || folded ? 256 : 1;
     while (across < longest && across * depth < length) across *= 2;
     const int64_t down = 256 / across,
-                  blocks_along = tgblas_ceiling(length, across * depth * width);
+                  blocks_along = tgblas_ceil_div(length, across * depth * width);
     const uint32_t stretches = (uint32_t)blocks_along;
 
-    const char *const pieces[] = {TGBLAS_INDEX_PIECES, tgblas_region_source(),
+    const char *const fragments[] = {TGBLAS_INDEX_FRAGMENTS, tgblas_region_source(),
                                   tgblas_map_op_source(), tgblas_map_arithmetic_source(),
                                   tgblas_map_source()};
     const tgblas_constant constants[] = {
-        tgblas_index_if(is_near), {"OP", (int32_t)work->op},
+        tgblas_index_type(fits_int32), {"OP", (int32_t)desc->op},
         {"DENSE", dense},   /* every operand is one run, or uniform */
         {"FOLDED", folded}, /* a block has 256 threads in a row */
         {"WIDTH", width},   /* elements in a pack */
         {"DEPTH", depth},   /* packs that a thread has in flight */
     };
-    const tgblas_kernel kernel = {"map", TGBLAS_LIST(pieces), TGBLAS_LIST(constants),
+    const tgblas_kernel kernel = {"map", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   s->of, s->operands,         NULL};
-    const tgblas_grid grid = {blocks_along * (folded ? 1 : tgblas_ceiling(lines, down)),
+    const tgblas_grid grid = {blocks_along * (folded ? 1 : tgblas_ceil_div(lines, down)),
                               (uint32_t)across, (uint32_t)down};
     const void *arguments[] = {s->of,      &s->size[0],   &s->size[1], &s->size[2],
-                               &stretches, &work->region, &by_length,  &by_lines};
+                               &stretches, &desc->region, &by_length,  &by_lines};
     return tgblas_launch(device, &kernel, grid, arguments);
 }
 

@@ -34,8 +34,8 @@ TGBLAS_COLD uint32_t tgblas_operands_along(const tgblas_bindings *b, uint32_t se
 TGBLAS_COLD tgblas_usage tgblas_usage_of(const tgblas_profile *profile, int32_t operand) {
     const uint8_t axes = tgblas_axes_of(profile->sizes) & 3;
     const bool is_array = !(profile->kind & (+TGBLAS_POINTER | TGBLAS_NUMBER)),
-               is_1d = profile->marks & TGBLAS_IS_1D,
-               is_matrix = axes == 3 || profile->marks & TGBLAS_TRIANGLE;
+               is_1d = profile->flags & TGBLAS_IS_1D,
+               is_matrix = axes == 3 || profile->flags & TGBLAS_TRIANGLE;
     const int32_t shape = !is_array || is_1d ? 0 : axes ? TGBLAS_USES_SHAPED : TGBLAS_USES_1X1;
     const tgblas_usage usage = {(uint16_t)(is_array << operand),
                                 (uint16_t)((is_1d && axes) << operand),

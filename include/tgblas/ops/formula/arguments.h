@@ -71,7 +71,7 @@ typedef struct {
 
 /* All that a formula's plan depends on, of one operand. */
 typedef struct {
-    int32_t kind, marks;
+    int32_t kind, flags;
     tgblas_sizes sizes;
 } tgblas_profile;
 
@@ -94,7 +94,7 @@ static inline uint8_t tgblas_class_of(tgblas_bindings *b, int64_t size) {
     return place;
 }
 
-TGBLAS_OUTLINED void tgblas_bind(tgblas_bindings *b) {
+TGBLAS_NOINLINE void tgblas_bind(tgblas_bindings *b) {
     b->sizes[TGBLAS_ONE] = 1;
     b->sizes[TGBLAS_NONE] = 0;
     b->sizes[TGBLAS_FREE] = -1;
@@ -108,8 +108,8 @@ TGBLAS_OUTLINED void tgblas_bind(tgblas_bindings *b) {
                  : tgblas_view_of(tgblas_ref_to(kind, address));
         tgblas_profile *profile = &b->profiles[i];
         profile->kind = kind & ~(TGBLAS_ARRAY | TGBLAS_CONST);
-        profile->marks =
-            v->marks & (TGBLAS_CONJUGATED | TGBLAS_TRIANGLE | TGBLAS_IS_1D | TGBLAS_NO_SIZE);
+        profile->flags =
+            v->flags & (TGBLAS_CONJUGATED | TGBLAS_TRIANGLE | TGBLAS_IS_1D | TGBLAS_NO_SIZE);
         profile->sizes.of[0] = tgblas_class_of(b, v->rows);
         profile->sizes.of[1] = tgblas_class_of(b, v->cols);
         profile->sizes.of[2] = tgblas_class_of(b, v->count);

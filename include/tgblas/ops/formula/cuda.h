@@ -8,13 +8,13 @@
 #include "launch_geometry.h"
 #include "kernel_reductions.h"
 
-static inline cublasStatus_t tgblas_device_formula(tgblas_device *device,
-                                                   const tgblas_formula_work *work) {
-    const tgblas_sweep *s = &work->sweep;
-    const tgblas_code_of_pass *code = work->code;
+static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
+                                                   const tgblas_formula_desc *desc) {
+    const tgblas_iteration_space *s = &desc->space;
+    const tgblas_code_of_pass *code = desc->code;
     tgblas_division d;
-    tgblas_divide_pass(work, tgblas_processors_of(device), &d);
-    const int64_t groups = tgblas_ceiling(d.count, d.lines_in_block), fold = s->size[!d.folded];
+    tgblas_divide_pass(desc, tgblas_multiprocessor_count(device), &d);
+    const int64_t groups = tgblas_ceil_div(d.count, d.lines_in_block), fold = s->size[!d.folded];
     tgblas_lines lines = {d.length,
                           d.count,
                           fold,
@@ -23,15 +23,15 @@ static inline cublasStatus_t tgblas_device_formula(tgblas_device *device,
                           (uint32_t)groups,
                           (uint32_t)d.parts,
                           0,
-                          {work->alarms[0], work->alarms[1], work->alarms[2]}};
+                          {desc->error_flags[0], desc->error_flags[1], desc->error_flags[2]}};
     if (d.parts > 1 && code->reductions) {
         lines.states =
-            work->scratch(work->call, (size_t)(code->reductions * (d.parts + 1) * d.count * 16));
+            desc->workspace(desc->call, (size_t)(code->reductions * (d.parts + 1) * d.count * 16));
         if (!lines.states) return CUBLAS_STATUS_ALLOC_FAILED;
     }
 
-    const int64_t threads = tgblas_max(tgblas_power_of_two_from(d.members * d.lines_in_block), 256);
-    const char *const pieces[] = {tgblas_alarm_source(),   tgblas_raise_source(),
+    const int64_t threads = tgblas_max(tgblas_next_power_of_two(d.members * d.lines_in_block), 256);
+    const char *const fragments[] = {tgblas_error_flag_source(),   tgblas_raise_error_source(),
                                   tgblas_lines_source(),   tgblas_line_form_source(),
                                   tgblas_share_source(),   tgblas_round_source(),
                                   tgblas_numbers_source(), tgblas_tallies_source(),
@@ -40,7 +40,7 @@ static inline cublasStatus_t tgblas_device_formula(tgblas_device *device,
         {"ACROSS", d.across},                    /* a group is a column of its block, not a row */
         {"NESTED", !d.folded && s->size[1] > 1}, /* the lines are counted by two axes */
         /* Neighbouring blocks have one part of different lines, and so share a broadcast input. */
-        {"ABREAST", d.across || (!work->reduced && !d.crosswise && groups <= 64)},
+        {"ABREAST", d.across || (!desc->reduced && !d.crosswise && groups <= 64)},
         /* A block's warps keep together, and so write each sector at one time. */
         {"IN_STEP", d.across && !d.held && code->loops > 1},
         {"HELD", d.held},
@@ -53,12 +53,12 @@ static inline cublasStatus_t tgblas_device_formula(tgblas_device *device,
         {"LOOPS", code->loops},
         {"THREADS", (int32_t)threads},
         {"BLOCKS", (int32_t)(tgblas_resident_threads(code, &d) / threads)},
-        {"MOST_PARTS", TGBLAS_MOST_PARTS},
+        {"MOST_PARTS", TGBLAS_MAX_BLOCKS_PER_REDUCTION},
     };
     const tgblas_generator generator = {tgblas_write_pass, code, &code->kernels->list};
-    const tgblas_kernel kernel = {"formula", TGBLAS_LIST(pieces), TGBLAS_LIST(constants),
+    const tgblas_kernel kernel = {"formula", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   s->of,     s->operands,         &generator};
-    const tgblas_grid grid = {work->rehearses ? 0 : groups * d.parts,
+    const tgblas_grid grid = {desc->rehearses ? 0 : groups * d.parts,
                               (uint32_t)(d.across ? d.lines_in_block : d.members),
                               (uint32_t)(d.across ? d.members : d.lines_in_block)};
     const void *arguments[] = {s->of, &lines};

@@ -252,7 +252,7 @@ static inline int32_t tgblas_meet(tgblas_parser *p, int32_t operand) {
     const tgblas_profile *profile = &p->bindings->profiles[operand];
     const uint8_t axes = tgblas_axes_of(profile->sizes) & 3,
                   empty = tgblas_axes_with(profile->sizes, TGBLAS_NONE) & 3;
-    const int32_t met = profile->marks & TGBLAS_TRIANGLE || (axes == 3 && empty != 3)
+    const int32_t met = profile->flags & TGBLAS_TRIANGLE || (axes == 3 && empty != 3)
                             ? TGBLAS_MET_MATRIX
                             : (axes & 1) * TGBLAS_MET_COLUMN | (axes >> 1) * TGBLAS_MET_ROW;
     p->met |= met;

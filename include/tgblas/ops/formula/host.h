@@ -11,7 +11,7 @@ typedef struct {
 } tgblas_tile;
 
 typedef struct {
-    const tgblas_formula_work *work;
+    const tgblas_formula_desc *desc;
     int64_t full[3], room; /* a whole tile's sizes, and the values that a step has room for */
     int32_t along;         /* the axes of a line */
     int64_t *values;
@@ -26,7 +26,7 @@ static inline int64_t tgblas_values_in(const tgblas_tile *t) {
 static inline bool tgblas_next_tile(const tgblas_evaluation *e, tgblas_tile *t, int32_t from,
                                     int32_t to) {
     for (int32_t axis = from; axis < to; axis++) {
-        const int64_t size = e->work->sweep.size[axis], next = t->first[axis] + t->size[axis];
+        const int64_t size = e->desc->space.size[axis], next = t->first[axis] + t->size[axis];
         t->first[axis] = next < size ? next : 0;
         t->size[axis] = tgblas_min(e->full[axis], size - t->first[axis]);
         if (next < size) return true;
@@ -89,8 +89,8 @@ typedef struct {
 
 static inline void tgblas_access_run(const tgblas_evaluation *e, const tgblas_step *s,
                                      tgblas_run_of_values r) {
-    const tgblas_step *steps = e->work->code->steps;
-    const tgblas_lattice *l = &e->work->sweep.of[s->slot];
+    const tgblas_step *steps = e->desc->code->steps;
+    const tgblas_operand *l = &e->desc->space.of[s->slot];
     const tgblas_type real = tgblas_real_of(l->type);
     const int64_t parts = real == l->type ? 1 : 2;
     int64_t *own = e->values + (s - steps) * e->room;
@@ -123,7 +123,7 @@ static inline void tgblas_access_run(const tgblas_evaluation *e, const tgblas_st
 
 static inline void tgblas_access_tile(const tgblas_evaluation *e, const tgblas_step *s,
                                       const tgblas_tile *t) {
-    const int64_t *given = e->work->sweep.of[s->slot].step;
+    const int64_t *given = e->desc->space.of[s->slot].stride;
     int64_t size[] = {t->size[0], t->size[1], t->size[2]}, step[] = {given[0], given[1], given[2]},
             start = 0;
     const int64_t spacing[] = {1, size[0], size[0] * size[1]};
@@ -150,8 +150,8 @@ static inline void tgblas_access_tile(const tgblas_evaluation *e, const tgblas_s
 /* A step that fills or reads its n values one by one, or `run` at a time for each line. */
 static inline void tgblas_do_step(const tgblas_evaluation *e, const tgblas_step *s,
                                   const tgblas_tile *tile, int64_t lines) {
-    const tgblas_step *steps = e->work->code->steps;
-    const tgblas_lattice *l = &e->work->sweep.of[s->slot];
+    const tgblas_step *steps = e->desc->code->steps;
+    const tgblas_operand *l = &e->desc->space.of[s->slot];
     const int64_t n = tgblas_values_in(tile), run = n / lines;
     int64_t *to = e->values + (s - steps) * e->room;
     void *const in[] = {e->values + s->in[0] * e->room, e->values + s->in[1] * e->room,
@@ -165,7 +165,7 @@ static inline void tgblas_do_step(const tgblas_evaluation *e, const tgblas_step 
         if (s->op == TGBLAS_DO_CONSTANT) memcpy(&real, &s->bits, sizeof real);
         for (int64_t i = 0; i < n; i++)
             if (s->type == TGBLAS_INT64)
-                to[i] = s->op == TGBLAS_DO_CONSTANT ? s->bits : l->step[0];
+                to[i] = s->op == TGBLAS_DO_CONSTANT ? s->bits : l->stride[0];
             else
                 tgblas_set_real(s->type, to, i, real);
         return;
@@ -183,7 +183,7 @@ static inline void tgblas_do_step(const tgblas_evaluation *e, const tgblas_step 
         return;
     case TGBLAS_DO_RAISE:
         for (int64_t i = 0; i < n; i++)
-            if (i0[i] > 0) (void)tgblas_raise_alarm(e->work->alarms[i0[i] - 1]);
+            if (i0[i] > 0) (void)tgblas_raise_error(e->desc->error_flags[i0[i] - 1]);
         return;
     case TGBLAS_DO_POWER: tgblas_raise_to_powers(s, n, to, to + e->room, in); return;
     case TGBLAS_DO_SPREAD:
@@ -212,7 +212,7 @@ static inline void tgblas_do_step(const tgblas_evaluation *e, const tgblas_step 
 
 /* All steps, for the lines of one tile. */
 static inline void tgblas_do_lines(const tgblas_evaluation *e, tgblas_tile *tile) {
-    const tgblas_code_of_pass *code = e->work->code;
+    const tgblas_code_of_pass *code = e->desc->code;
     const tgblas_step *const end = code->steps + code->step_count;
     tgblas_tile heads = *tile;
     for (int32_t axis = 0; axis < e->along; axis++) heads.size[axis] = 1;
@@ -234,20 +234,20 @@ static inline void tgblas_do_lines(const tgblas_evaluation *e, tgblas_tile *tile
     }
 }
 
-static inline cublasStatus_t tgblas_device_formula(tgblas_device *device,
-                                                   const tgblas_formula_work *work) {
+static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
+                                                   const tgblas_formula_desc *desc) {
     if (device->handle->recording) return CUBLAS_STATUS_SUCCESS;
-    const tgblas_code_of_pass *code = work->code;
-    tgblas_evaluation e = {work, {0, 0, 0}, 0, work->reduced ? work->reduced : 3, NULL, NULL};
+    const tgblas_code_of_pass *code = desc->code;
+    tgblas_evaluation e = {desc, {0, 0, 0}, 0, desc->reduced ? desc->reduced : 3, NULL, NULL};
     tgblas_tile tile = {{0, 0, 0}, {0, 0, 0}};
     /* All the steps' values should stay in the cache, and so should the memory that a tile uses. */
     int64_t left = tgblas_max(tgblas_min(32768 / code->step_count, 1024), TGBLAS_LANES);
     for (int32_t axis = 0; axis < 3; axis++) {
-        const int64_t most = axis == 0 && tgblas_lies_across(work) ? tgblas_min(left, 64) : left;
-        tile.size[axis] = e.full[axis] = tgblas_min(work->sweep.size[axis], most);
+        const int64_t most = axis == 0 && tgblas_lies_across(desc) ? tgblas_min(left, 64) : left;
+        tile.size[axis] = e.full[axis] = tgblas_min(desc->space.size[axis], most);
         left /= e.full[axis];
     }
-    e.room = tgblas_ceiling(tgblas_values_in(&tile), TGBLAS_LANES) * TGBLAS_LANES;
+    e.room = tgblas_ceil_div(tgblas_values_in(&tile), TGBLAS_LANES) * TGBLAS_LANES;
     const size_t values = (size_t)(code->step_count * e.room),
                  bytes = values * sizeof *e.values +
                          (size_t)(code->reductions * e.room) * sizeof *e.tallies;
@@ -255,12 +255,12 @@ static inline cublasStatus_t tgblas_device_formula(tgblas_device *device,
         (void)tgblas_device_trim(device);
         device->workspace = calloc(1, bytes);
         if (!device->workspace)
-            return tgblas_device_refuse(device, CUBLAS_STATUS_ALLOC_FAILED, "out of memory");
+            return tgblas_device_error(device, CUBLAS_STATUS_ALLOC_FAILED, "out of memory");
         device->workspace_bytes = bytes;
     }
     e.values = (int64_t *)device->workspace;
     e.tallies = (tgblas_tally *)(e.values + values);
-    for (bool more = !work->rehearses; more; more = tgblas_next_tile(&e, &tile, e.along, 3))
+    for (bool more = !desc->rehearses; more; more = tgblas_next_tile(&e, &tile, e.along, 3))
         tgblas_do_lines(&e, &tile);
     return CUBLAS_STATUS_SUCCESS;
 }

@@ -29,7 +29,7 @@ enum { TGBLAS_LANES = 8 };
         TGBLAS_FOR_LANES(tgblas_T, int64_t, test)
 
 #define TGBLAS_DEFINE_OPERATE(name, T, CASE)                                                       \
-    TGBLAS_OUTLINED void name(int32_t op, int64_t n, void *__restrict to, const T *__restrict as,  \
+    TGBLAS_NOINLINE void name(int32_t op, int64_t n, void *__restrict to, const T *__restrict as,  \
                               const T *__restrict bs) {                                            \
         typedef T tgblas_T;                                                                        \
         switch (op) {                                                                              \

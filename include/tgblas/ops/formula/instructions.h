@@ -1,6 +1,6 @@
 /* One pass of a formula, as work for a back end, which offers
  *
- *     tgblas_device_formula(device, &work), tgblas_device_unload(device, &code.kernels->list)
+ *     tgblas_run_formula_pass(device, &work), tgblas_device_unload(device, &code.kernels->list)
  *
  * A pass goes over a shape line by line. A line is what one of its reductions adds up, or with
  * none, the whole shape. Its code is a list of steps on real numbers and integers, each of which
@@ -115,20 +115,20 @@ typedef struct tgblas_kernels_of_steps {
  * call, or NULL when it has failed the call. */
 typedef struct {
     const tgblas_code_of_pass *code;
-    tgblas_sweep sweep;
+    tgblas_iteration_space space;
     int32_t reduced;
     bool rehearses; /* only get all that the pass needs, so that it cannot fail halfway through a
                        formula */
-    tgblas_alarm alarms[TGBLAS_FAULTS];
-    void *(*scratch)(void *call, size_t bytes);
+    tgblas_error_flag error_flags[TGBLAS_FAULTS];
+    void *(*workspace)(void *call, size_t bytes);
     void *call;
-} tgblas_formula_work;
+} tgblas_formula_desc;
 
 /* Whether neighbouring lines are nearer in memory than neighbours on a line. */
-static inline bool tgblas_lies_across(const tgblas_formula_work *work) {
-    const int64_t *step = work->sweep.of[work->code->main_slot].step;
-    const int32_t next = work->reduced == 1 && work->sweep.size[1] > 1 ? 1 : 2;
-    return work->reduced && step[next] && tgblas_abs(step[next]) < tgblas_abs(step[0]);
+static inline bool tgblas_lies_across(const tgblas_formula_desc *desc) {
+    const int64_t *step = desc->space.of[desc->code->main_slot].stride;
+    const int32_t next = desc->reduced == 1 && desc->space.size[1] > 1 ? 1 : 2;
+    return desc->reduced && step[next] && tgblas_abs(step[next]) < tgblas_abs(step[0]);
 }
 
 #endif

@@ -17,7 +17,7 @@ TGBLAS_SHARED(struct, tgblas_lines, {
     void *states;           /* of PARTED lines */
     uint32_t groups, parts; /* blocks are groups of lines, each in that many parts */
     int32_t loop;           /* the one that this launch does, if they are PARTED */
-    tgblas_alarm alarms[3];
+    tgblas_error_flag error_flags[3];
 })
 
 /* An operand's form. Along a line it has one step (EVEN), which is 1 (TIGHT), and its packs are
@@ -66,7 +66,7 @@ TGBLAS_SOURCE(tgblas_share_source, {
         }
 
         template <int I> __forceinline__ int64_t line_offset() const {
-            const int64_t *step = operands.of[I].step;
+            const int64_t *step = operands.of[I].stride;
             if (!NESTED) return line * step[2];
             const Place place = unfolded(line);
             return place.inner * step[1] + place.outer * step[2];
@@ -74,13 +74,13 @@ TGBLAS_SOURCE(tgblas_share_source, {
 
         /* Of element n of this round. */
         template <int I> __forceinline__ int64_t offset(int n) const {
-            const int64_t step = FORMS[I] & TGBLAS_TIGHT ? 1 : operands.of[I].step[0];
+            const int64_t step = LAYOUTS[I] & TGBLAS_TIGHT ? 1 : operands.of[I].stride[0];
             const int64_t i = EDGED && n == IN_PACKS
                                   ? member + (member < head ? 0 : lines.length - tail - head)
                                   : first + (n / WIDTH * gap + n % WIDTH);
-            if (FORMS[I] & TGBLAS_EVEN) return line_offset<I>() + i * step;
+            if (LAYOUTS[I] & TGBLAS_EVEN) return line_offset<I>() + i * step;
             const Place place = unfolded(i);
-            return line_offset<I>() + place.inner * step + place.outer * operands.of[I].step[1];
+            return line_offset<I>() + place.inner * step + place.outer * operands.of[I].stride[1];
         }
 
         template <int I> __forceinline__ Operand<I> &of_line() const {
@@ -118,9 +118,9 @@ TGBLAS_SOURCE(tgblas_share_source, {
 
         __forceinline__ void raise(int64_t fault) const {
             if (fault > 0)
-                raise_alarm(fault == 1   ? lines.alarms[0]
-                            : fault == 2 ? lines.alarms[1]
-                                         : lines.alarms[2]);
+                raise_error(fault == 1   ? lines.error_flags[0]
+                            : fault == 2 ? lines.error_flags[1]
+                                         : lines.error_flags[2]);
         }
     };
 })
@@ -129,7 +129,7 @@ TGBLAS_SOURCE(tgblas_round_source, {
     /* An operand's elements for one round. */
     template <int I> struct Round {
         using Packed = Pack<Operand<I>, WIDTH>;
-        static constexpr bool LATE = FORMS[I] & TGBLAS_SHARED_BY_LINES;
+        static constexpr bool LATE = LAYOUTS[I] & TGBLAS_SHARED_BY_LINES;
         Packed packs[DEPTH + EDGED];
         bool loaded = false;
         int fetched = -1; /* each part of a complex element asks for it */
@@ -137,13 +137,13 @@ TGBLAS_SOURCE(tgblas_round_source, {
         Operand<I> *cursor = nullptr;
 
         static __forceinline__ int64_t step_in(const Share &share) {
-            return FORMS[I] & TGBLAS_TIGHT ? 1 : share.operands.of[I].step[0];
+            return LAYOUTS[I] & TGBLAS_TIGHT ? 1 : share.operands.of[I].stride[0];
         }
 
         /* To the pack that starts with element n, from the one before. Left to itself, the compiler
          * works out each address from the start, in twenty instructions. */
         __forceinline__ void move_to(const Share &share, int n) {
-            const bool follows = FORMS[I] & TGBLAS_EVEN && n > 0 && n < IN_PACKS;
+            const bool follows = LAYOUTS[I] & TGBLAS_EVEN && n > 0 && n < IN_PACKS;
             cursor = opaque(follows ? cursor + share.gap * step_in(share) : &share.element<I>(n));
         }
 
@@ -156,14 +156,14 @@ TGBLAS_SOURCE(tgblas_round_source, {
             Packed &pack = packs[n / WIDTH] = {};
             move_to(share, n);
             if (!share.has(n)) return;
-            if (FORMS[I] & TGBLAS_PACKED && n < IN_PACKS) {
+            if (LAYOUTS[I] & TGBLAS_PACKED && n < IN_PACKS) {
                 pack = read(*(const Packed *)cursor);
                 return;
             }
             UNROLL
             for (int e = 0; e < WIDTH; e++)
                 if (n + e < ELEMENTS)
-                    pack.at[e] = read(FORMS[I] & TGBLAS_EVEN ? cursor[e * step_in(share)]
+                    pack.at[e] = read(LAYOUTS[I] & TGBLAS_EVEN ? cursor[e * step_in(share)]
                                                              : share.element<I>(n + e));
         }
 
@@ -206,7 +206,7 @@ TGBLAS_SOURCE(tgblas_round_source, {
 
         __forceinline__ void set(const Share &share, int n, Operand<I> value) {
             packs[n / WIDTH].at[n % WIDTH] = value;
-            if constexpr (FORMS[I] & TGBLAS_STAGED) {
+            if constexpr (LAYOUTS[I] & TGBLAS_STAGED) {
                 if (n + 1 == IN_PACKS) stage(share);
             } else if (n == IN_PACKS || (n + 1) % WIDTH == 0) {
                 move_to(share, n - n % WIDTH);

@@ -62,11 +62,11 @@ TGBLAS_SOURCE(tgblas_tallies_source, {
         }
     };
 
-    template <class S> __forceinline__ S exchanged(S s, int by) {
+    template <class S> __forceinline__ S shuffle_xor(S s, int by) {
         return {__shfl_xor_sync(~0U, s.value, by)};
     }
     template <class V, bool RISES>
-    __forceinline__ Search<V, RISES> exchanged(Search<V, RISES> s, int by) {
+    __forceinline__ Search<V, RISES> shuffle_xor(Search<V, RISES> s, int by) {
         return {__shfl_xor_sync(~0U, s.key, by), __shfl_xor_sync(~0U, s.value, by)};
     }
 })

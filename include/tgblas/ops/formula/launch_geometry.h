@@ -18,47 +18,47 @@ typedef struct {
 } tgblas_division;
 
 /* Sets what does not depend on packs. Returns how many of the widest elements fill one. */
-static inline int64_t tgblas_choose_forms(const tgblas_formula_work *work, tgblas_division *d) {
-    const tgblas_sweep *s = &work->sweep;
+static inline int64_t tgblas_choose_forms(const tgblas_formula_desc *desc, tgblas_division *d) {
+    const tgblas_iteration_space *s = &desc->space;
     int64_t widest = 2;
     for (int32_t i = 0; i < s->operands; i++) {
-        tgblas_lattice *l = &s->of[i];
-        const bool is_read = work->code->read >> i & 1,
-                   even = !d->folded || l->step[1] == s->size[0] * l->step[0];
+        tgblas_operand *l = &s->of[i];
+        const bool is_read = desc->code->read >> i & 1,
+                   even = !d->folded || l->stride[1] == s->size[0] * l->stride[0];
         const bool shared =
-            is_read && work->reduced && d->count > 1 && !l->step[2] && (d->folded || !l->step[1]);
-        l->form =
-            even * TGBLAS_EVEN | (l->step[0] == 1) * TGBLAS_TIGHT | shared * TGBLAS_SHARED_BY_LINES;
-        if (is_read || work->code->written >> i & 1)
+            is_read && desc->reduced && d->count > 1 && !l->stride[2] && (d->folded || !l->stride[1]);
+        l->layout =
+            even * TGBLAS_EVEN | (l->stride[0] == 1) * TGBLAS_TIGHT | shared * TGBLAS_SHARED_BY_LINES;
+        if (is_read || desc->code->written >> i & 1)
             widest = tgblas_max(widest, tgblas_size_of(l->type));
-        if (is_read && !shared) d->words += tgblas_ceiling(tgblas_size_of(l->type), 4);
+        if (is_read && !shared) d->words += tgblas_ceil_div(tgblas_size_of(l->type), 4);
     }
     return 16 >> __builtin_ctzll((uint64_t)widest);
 }
 
 /* Its address, counted in elements. */
-static inline int64_t tgblas_place_in_memory(const tgblas_lattice *l) {
+static inline int64_t tgblas_place_in_memory(const tgblas_operand *l) {
     return (int64_t)((uintptr_t)l->data >> __builtin_ctzll((uint64_t)tgblas_size_of(l->type)));
 }
 
 /* Packs are aligned for the main operand. They must suit every output. */
-static inline void tgblas_choose_packs(const tgblas_formula_work *work, tgblas_division *d) {
-    const tgblas_sweep *s = &work->sweep;
-    const tgblas_code_of_pass *code = work->code;
-    const tgblas_lattice *lead = &s->of[code->main_slot];
-    const int64_t width = tgblas_choose_forms(work, d), odd = width - 1,
+static inline void tgblas_choose_packs(const tgblas_formula_desc *desc, tgblas_division *d) {
+    const tgblas_iteration_space *s = &desc->space;
+    const tgblas_code_of_pass *code = desc->code;
+    const tgblas_operand *lead = &s->of[code->main_slot];
+    const int64_t width = tgblas_choose_forms(desc, d), odd = width - 1,
                   nested = d->folded ? 0 : -1;
     const bool edged =
-        (tgblas_place_in_memory(lead) | d->length | lead->step[2] | (lead->step[1] & nested)) & odd;
+        (tgblas_place_in_memory(lead) | d->length | lead->stride[2] | (lead->stride[1] & nested)) & odd;
     uint64_t packed = 0;
     for (int32_t i = 0; i < s->operands; i++) {
-        const tgblas_lattice *l = &s->of[i];
+        const tgblas_operand *l = &s->of[i];
         const int64_t apart = (tgblas_place_in_memory(l) ^ tgblas_place_in_memory(lead)) |
-                              (l->step[2] ^ lead->step[2]) |
-                              ((l->step[1] ^ lead->step[1]) & nested);
+                              (l->stride[2] ^ lead->stride[2]) |
+                              ((l->stride[1] ^ lead->stride[1]) & nested);
         const bool is_whole =
-            l->form & TGBLAS_EVEN || (!edged && !((l->step[1] | s->size[0]) & odd));
-        if (l->form & TGBLAS_TIGHT && is_whole && !(apart & odd)) packed |= UINT64_C(1) << i;
+            l->layout & TGBLAS_EVEN || (!edged && !((l->stride[1] | s->size[0]) & odd));
+        if (l->layout & TGBLAS_TIGHT && is_whole && !(apart & odd)) packed |= UINT64_C(1) << i;
     }
     packed &= code->read | code->written;
     /* Edges do not pay on short lines, nor on those that single elements can hold. They also give
@@ -70,20 +70,20 @@ static inline void tgblas_choose_packs(const tgblas_formula_work *work, tgblas_d
         return;
     d->width = width;
     d->edged = edged;
-    for (; packed; packed &= packed - 1) s->of[__builtin_ctzll(packed)].form |= TGBLAS_PACKED;
+    for (; packed; packed &= packed - 1) s->of[__builtin_ctzll(packed)].layout |= TGBLAS_PACKED;
 }
 
 /* Enough for the elements at both edges. */
 static inline int64_t tgblas_members_for(const tgblas_division *d, int64_t depth) {
-    return tgblas_max(tgblas_power_of_two_from(tgblas_ceiling(d->length / d->width, depth)),
+    return tgblas_max(tgblas_next_power_of_two(tgblas_ceil_div(d->length / d->width, depth)),
                       d->edged ? 2 * d->width : 1);
 }
 
 /* The least depth that holds the line, in eighths of the `deepest`, so that there are few classes.
  */
 static inline void tgblas_hold_line(tgblas_division *d, int64_t deepest) {
-    const int64_t packs = d->length / d->width, unit = packs <= 8 ? 1 : tgblas_ceiling(deepest, 8);
-    d->depth = tgblas_ceiling(packs, d->members * unit) * unit;
+    const int64_t packs = d->length / d->width, unit = packs <= 8 ? 1 : tgblas_ceil_div(deepest, 8);
+    d->depth = tgblas_ceil_div(packs, d->members * unit) * unit;
     d->sure = tgblas_min(d->depth - unit, (packs - d->edged) / d->members);
     d->held = true;
 }
@@ -93,7 +93,7 @@ static inline void tgblas_hold_line(tgblas_division *d, int64_t deepest) {
 static inline int64_t tgblas_most_held(const tgblas_code_of_pass *code, const tgblas_division *d) {
     const int64_t words = tgblas_max(d->words, tgblas_size_of(code->precision) / 4);
     const int64_t most = tgblas_min(32 / words, 2048 / code->step_count);
-    return tgblas_max(tgblas_power_of_two_from(most + 1) / 2, d->width);
+    return tgblas_max(tgblas_next_power_of_two(most + 1) / 2, d->width);
 }
 
 /* A transposition has short groups, so that a block uses up the sectors that it touches on both
@@ -104,7 +104,7 @@ static inline void tgblas_divide_elementwise(tgblas_division *d, int64_t most,
     d->depth = tgblas_min(d->width > 1 ? 2 : d->crosswise ? 4 : 8, most / d->width);
     d->members = tgblas_min(tgblas_members_for(d, d->depth), d->crosswise ? 8 : 256);
     d->lines_in_block = 256 / d->members;
-    d->parts = tgblas_ceiling(d->length / d->width, d->members * d->depth);
+    d->parts = tgblas_ceil_div(d->length / d->width, d->members * d->depth);
     d->held = !has_double_prologue || d->parts <= 1;
 }
 
@@ -128,7 +128,7 @@ static inline void tgblas_divide_along(tgblas_division *d, int64_t most, bool re
 static inline void tgblas_divide_across(tgblas_division *d, int64_t most, bool rereads,
                                         bool is_aligned) {
     const int64_t depth = tgblas_min(d->length <= 128 || !rereads ? 16 : 32, most);
-    d->members = tgblas_ceiling(d->length, depth);
+    d->members = tgblas_ceil_div(d->length, depth);
     if (d->members <= (rereads ? 128 : 1)) {
         tgblas_hold_line(d, depth);
         const int64_t threads = is_aligned || d->members <= 8 ? 512 : 1024,
@@ -140,7 +140,7 @@ static inline void tgblas_divide_across(tgblas_division *d, int64_t most, bool r
     const int64_t threads = alone ? 256 : 512, widest = alone || rereads ? threads : 128;
     d->depth = tgblas_min(alone ? 8 : 16, most);
     d->lines_in_block =
-        d->count < 4 * widest ? tgblas_ceiling(d->count, tgblas_ceiling(d->count, widest)) : widest;
+        d->count < 4 * widest ? tgblas_ceil_div(d->count, tgblas_ceil_div(d->count, widest)) : widest;
     d->members = threads / d->lines_in_block;
 }
 
@@ -148,31 +148,31 @@ static inline void tgblas_divide_across(tgblas_division *d, int64_t most, bool r
  * then has two rounds. A later loop costs a launch, which a line that fits in the cache is spared.
  */
 static inline void tgblas_choose_parts(tgblas_division *d, int64_t processors, bool rereads) {
-    const int64_t groups = tgblas_ceiling(d->count, d->lines_in_block),
+    const int64_t groups = tgblas_ceil_div(d->count, d->lines_in_block),
                   rounds = d->length / (d->members * d->depth * d->width);
     if (rereads && !d->across &&
         (2 * groups > processors || d->length * tgblas_max(d->words, 1) <= 65536))
         return;
     const int64_t blocks =
-        1024 * processors / tgblas_power_of_two_from(d->members * d->lines_in_block);
+        1024 * processors / tgblas_next_power_of_two(d->members * d->lines_in_block);
     d->parts =
-        tgblas_max(tgblas_min(tgblas_min(blocks, TGBLAS_MOST_PARTS) / groups, rounds / 2), 1);
+        tgblas_max(tgblas_min(tgblas_min(blocks, TGBLAS_MAX_BLOCKS_PER_REDUCTION) / groups, rounds / 2), 1);
 }
 
 /* Shared memory has room for two outputs. */
-static inline void tgblas_choose_staging(const tgblas_formula_work *work,
+static inline void tgblas_choose_staging(const tgblas_formula_desc *desc,
                                          const tgblas_division *d) {
-    const tgblas_code_of_pass *code = work->code;
+    const tgblas_code_of_pass *code = desc->code;
     if (!d->held || d->across || d->edged || d->parts > 1 || d->depth == 1 || d->count == 1 ||
-        (!d->folded && work->sweep.size[1] > 1))
+        (!d->folded && desc->space.size[1] > 1))
         return;
-    for (int32_t i = 0, staged = 0; i < work->sweep.operands && staged < 2; i++) {
-        tgblas_lattice *l = &work->sweep.of[i];
+    for (int32_t i = 0, staged = 0; i < desc->space.operands && staged < 2; i++) {
+        tgblas_operand *l = &desc->space.of[i];
         const int64_t pack = d->width * tgblas_size_of(l->type);
-        if ((code->written & ~code->guarded) >> i & 1 && l->form & TGBLAS_EVEN &&
-            l->form & TGBLAS_TIGHT && l->step[2] == d->length && d->members < 32 &&
+        if ((code->written & ~code->guarded) >> i & 1 && l->layout & TGBLAS_EVEN &&
+            l->layout & TGBLAS_TIGHT && l->stride[2] == d->length && d->members < 32 &&
             d->members * pack < 128 && d->depth * pack <= 64) {
-            l->form |= TGBLAS_STAGED;
+            l->layout |= TGBLAS_STAGED;
             staged++;
         }
     }
@@ -180,33 +180,33 @@ static inline void tgblas_choose_staging(const tgblas_formula_work *work,
 
 /* Also sets the operands' forms. Elementwise work takes its first two axes as one line, unless the
  * first is long enough by itself. */
-static inline void tgblas_divide_pass(const tgblas_formula_work *work, int64_t processors,
+static inline void tgblas_divide_pass(const tgblas_formula_desc *desc, int64_t processors,
                                       tgblas_division *d) {
-    const tgblas_sweep *s = &work->sweep;
-    const tgblas_code_of_pass *code = work->code;
+    const tgblas_iteration_space *s = &desc->space;
+    const tgblas_code_of_pass *code = desc->code;
     memset(d, 0, sizeof *d);
-    d->across = tgblas_lies_across(work);
-    for (int32_t i = 0; i < s->operands && !work->reduced && s->size[0] >= 8 && s->size[1] >= 8;
+    d->across = tgblas_lies_across(desc);
+    for (int32_t i = 0; i < s->operands && !desc->reduced && s->size[0] >= 8 && s->size[1] >= 8;
          i++)
-        d->crosswise |= code->read >> i & 1 && tgblas_abs(s->of[i].step[1]) == 1 &&
-                        tgblas_abs(s->of[i].step[0]) > 1;
+        d->crosswise |= code->read >> i & 1 && tgblas_abs(s->of[i].stride[1]) == 1 &&
+                        tgblas_abs(s->of[i].stride[0]) > 1;
     d->folded = s->size[1] > 1 &&
-                (work->reduced ? work->reduced == 2 : !d->crosswise && s->size[0] < 16384);
+                (desc->reduced ? desc->reduced == 2 : !d->crosswise && s->size[0] < 16384);
     d->length = s->size[0] * (d->folded ? s->size[1] : 1);
     d->count = s->size[2] * (d->folded ? 1 : s->size[1]);
     d->width = d->parts = 1;
-    tgblas_choose_packs(work, d);
+    tgblas_choose_packs(desc, d);
 
     const int64_t most = tgblas_most_held(code, d);
     const bool rereads = code->loops > 1;
-    if (!work->reduced)
+    if (!desc->reduced)
         tgblas_divide_elementwise(d, most, code->has_double_prologue);
     else if (d->across)
-        tgblas_divide_across(d, most, rereads, s->of[code->main_slot].step[0] % 8 == 0);
+        tgblas_divide_across(d, most, rereads, s->of[code->main_slot].stride[0] % 8 == 0);
     else
         tgblas_divide_along(d, most, rereads);
     if (!d->held) tgblas_choose_parts(d, processors, rereads);
-    tgblas_choose_staging(work, d);
+    tgblas_choose_staging(desc, d);
 }
 
 /* How many threads a processor should hold. The more, the fewer registers each may have. */

@@ -14,7 +14,7 @@ static inline void tgblas_check_integer(tgblas_call *call, const char *name,
                       name, number->bits, INT64_MAX);
 }
 
-TGBLAS_OUTLINED void tgblas_check_argmaxes(tgblas_call *call, const tgblas_formula *formula,
+TGBLAS_NOINLINE void tgblas_check_argmaxes(tgblas_call *call, const tgblas_formula *formula,
                                            const tgblas_bindings *b) {
     const tgblas_list *list = &formula->plan.argmaxes;
     for (size_t i = 0; i < list->count; i++) {

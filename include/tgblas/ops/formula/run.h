@@ -14,7 +14,7 @@ typedef struct {
     tgblas_view targets[TGBLAS_MOST_OPERANDS]; /* of an output that is not written where it is */
     uint32_t redirected;
     char *temporaries;
-    tgblas_alarm alarms[TGBLAS_FAULTS];
+    tgblas_error_flag error_flags[TGBLAS_FAULTS];
 } tgblas_run_of_formula;
 
 /* The checks of any call, but a batch may broadcast, and the parser has seen to the marks. */
@@ -61,10 +61,10 @@ TGBLAS_COLD tgblas_view tgblas_kept_view(const tgblas_run_of_formula *run, size_
         }
         const tgblas_view *like = &run->bindings.views[tgblas_max(kept->layout, 0)];
         const bool by_rows = kept->layout != TGBLAS_NO_OPERAND &&
-                             tgblas_abs(like->col_step) < tgblas_abs(like->row_step);
-        v.row_step = by_rows ? v.cols : 1;
-        v.col_step = by_rows ? 1 : v.rows;
-        v.item_step = v.rows * v.cols;
+                             tgblas_abs(like->col_stride) < tgblas_abs(like->row_stride);
+        v.row_stride = by_rows ? v.cols : 1;
+        v.col_stride = by_rows ? 1 : v.rows;
+        v.batch_stride = v.rows * v.cols;
     }
     return v;
 }
@@ -78,7 +78,7 @@ TGBLAS_COLD void tgblas_set_alarms(tgblas_run_of_formula *run) {
         (void)snprintf(sentence, sizeof sentence,
                        run->formula->is_quoted ? "%s in \"%.200s\"" : "%s%.0s", faults[i],
                        run->formula->text);
-        run->alarms[i] = tgblas_alarm_for(&run->call, sentence);
+        run->error_flags[i] = tgblas_error_flag_for(&run->call, sentence);
     }
 }
 
@@ -92,21 +92,21 @@ TGBLAS_COLD void tgblas_take_room(tgblas_run_of_formula *run) {
         else if (run->redirected >> i & 1)
             run->targets[i] = tgblas_temporary(&run->call, v->type, 1, 1, 1);
     }
-    run->temporaries = (char *)tgblas_scratch(
+    run->temporaries = (char *)tgblas_workspace(
         &run->call, (uintptr_t)tgblas_kept_view(run, plan->temporaries.count).data);
 }
 
 /* An axis of size 1 stretches. */
-static inline void tgblas_set_lattice(tgblas_lattice *l, const tgblas_view *v, int32_t turned) {
+static inline void tgblas_set_lattice(tgblas_operand *l, const tgblas_view *v, int32_t turned) {
     l->data = v->data;
-    l->step[turned] = v->rows == 1 ? 0 : v->row_step;
-    l->step[!turned] = v->cols == 1 ? 0 : v->col_step;
-    l->step[2] = v->count == 1 ? 0 : v->item_step;
+    l->stride[turned] = v->rows == 1 ? 0 : v->row_stride;
+    l->stride[!turned] = v->cols == 1 ? 0 : v->col_stride;
+    l->stride[2] = v->count == 1 ? 0 : v->batch_stride;
     l->type = v->type;
 }
 
 static inline void tgblas_fill_slot(const tgblas_run_of_formula *run, const tgblas_source *source,
-                                    tgblas_lattice *l) {
+                                    tgblas_operand *l) {
     const tgblas_bindings *b = &run->bindings;
     const int32_t i = source->index;
     tgblas_view kept;
@@ -115,14 +115,14 @@ static inline void tgblas_fill_slot(const tgblas_run_of_formula *run, const tgbl
         kept = tgblas_kept_view(run, (size_t)i);
         tgblas_set_lattice(l, &kept, 0);
         break;
-    case TGBLAS_FROM_POSITION: l->step[i] = 1; break;
+    case TGBLAS_FROM_POSITION: l->stride[i] = 1; break;
     case TGBLAS_FROM_SIZE: /* as an integer, as a double, and its reciprocal for a mean */
-        l->step[0] = (int64_t)((uint64_t)b->sizes[i & 255] * (uint64_t)b->sizes[i >> 8]);
+        l->stride[0] = (int64_t)((uint64_t)b->sizes[i & 255] * (uint64_t)b->sizes[i >> 8]);
         l->value.re = (double)b->sizes[i & 255] * (double)b->sizes[i >> 8];
-        l->value.im = l->step[0] ? 1 / l->value.re : 0;
+        l->value.im = l->stride[0] ? 1 / l->value.re : 0;
         break;
     case TGBLAS_FROM_NUMBER:
-        l->step[0] = (int64_t)b->given[i].bits;
+        l->stride[0] = (int64_t)b->given[i].bits;
         l->value = b->given[i].number;
         break;
     default:
@@ -137,49 +137,49 @@ static inline void tgblas_fill_slot(const tgblas_run_of_formula *run, const tgbl
 
 /* The axes of a line come first, then those nearest in the main operand, and last those of size 1.
  */
-static inline bool tgblas_axis_precedes(const tgblas_formula_work *work, int32_t a, int32_t b) {
-    const int64_t *size = work->sweep.size, *step = work->sweep.of[work->code->main_slot].step;
+static inline bool tgblas_axis_precedes(const tgblas_formula_desc *desc, int32_t a, int32_t b) {
+    const int64_t *size = desc->space.size, *step = desc->space.of[desc->code->main_slot].stride;
     return size[a] > 1 &&
            (size[b] == 1 || (step[a] && (!step[b] || tgblas_abs(step[a]) < tgblas_abs(step[b]))));
 }
 
 /* Orders and merges axes [first, end). */
-TGBLAS_OUTLINED void tgblas_tidy_axes(tgblas_formula_work *work, int32_t first, int32_t end) {
+TGBLAS_NOINLINE void tgblas_tidy_axes(tgblas_formula_desc *desc, int32_t first, int32_t end) {
     for (int32_t round = 0; round < 3; round++) {
         for (int32_t a = first; a + 1 < end; a++)
-            if (tgblas_axis_precedes(work, a + 1, a)) tgblas_swap_axes(&work->sweep, a, a + 1);
-        for (int32_t a = end - 2; a >= first && round == 1; a--) tgblas_merge_axes(&work->sweep, a);
+            if (tgblas_axis_precedes(desc, a + 1, a)) tgblas_swap_axes(&desc->space, a, a + 1);
+        for (int32_t a = end - 2; a >= first && round == 1; a--) tgblas_merge_axes(&desc->space, a);
     }
 }
 
-static inline void tgblas_arrange_axes(tgblas_formula_work *work, uint8_t reduced) {
-    tgblas_sweep *s = &work->sweep;
+static inline void tgblas_arrange_axes(tgblas_formula_desc *desc, uint8_t reduced) {
+    tgblas_iteration_space *s = &desc->space;
     if (reduced == 2) tgblas_swap_axes(s, 0, 1);
     if (s->size[1] == 1 && s->size[2] == 1) return;
-    tgblas_tidy_axes(work, 0, work->reduced);
-    tgblas_tidy_axes(work, work->reduced, 3);
-    if (work->reduced == 1 && s->size[2] == 1) tgblas_swap_axes(s, 1, 2);
+    tgblas_tidy_axes(desc, 0, desc->reduced);
+    tgblas_tidy_axes(desc, desc->reduced, 3);
+    if (desc->reduced == 1 && s->size[2] == 1) tgblas_swap_axes(s, 1, 2);
     for (int32_t axis = 1; axis < 3; axis++)
-        for (int32_t i = 0; i < s->operands && s->size[axis] == 1; i++) s->of[i].step[axis] = 0;
+        for (int32_t i = 0; i < s->operands && s->size[axis] == 1; i++) s->of[i].stride[axis] = 0;
 }
 
 static inline void *tgblas_scratch_for(void *call, size_t bytes) {
-    return tgblas_scratch((tgblas_call *)call, bytes);
+    return tgblas_workspace((tgblas_call *)call, bytes);
 }
 
 /* What is not laid over the pass's shape gets its steps after the axes have moved. */
 static inline void tgblas_run_pass(tgblas_run_of_formula *run, const tgblas_pass *pass,
                                    bool rehearses) {
     const int64_t *sizes = run->bindings.sizes;
-    tgblas_lattice slots[TGBLAS_MOST_SLOTS];
-    tgblas_formula_work work = {
+    tgblas_operand slots[TGBLAS_MOST_SLOTS];
+    tgblas_formula_desc desc = {
         &pass->code,
         {{sizes[pass->sizes.of[0]], sizes[pass->sizes.of[1]], sizes[pass->sizes.of[2]]},
          slots,
          pass->source_count},
         (pass->reduced + 1) / 2,
         rehearses,
-        {run->alarms[0], run->alarms[1], run->alarms[2]},
+        {run->error_flags[0], run->error_flags[1], run->error_flags[2]},
         tgblas_scratch_for,
         &run->call};
     memset(slots, 0, (size_t)pass->source_count * sizeof *slots);
@@ -188,20 +188,20 @@ static inline void tgblas_run_pass(tgblas_run_of_formula *run, const tgblas_pass
         if (pass->sources[i].origin < TGBLAS_FROM_TABLE)
             tgblas_fill_slot(run, &pass->sources[i], &slots[i]);
     }
-    tgblas_arrange_axes(&work, pass->reduced);
+    tgblas_arrange_axes(&desc, pass->reduced);
     for (int32_t i = 0; i < pass->source_count; i++)
         if (pass->sources[i].origin >= TGBLAS_FROM_TABLE)
             tgblas_fill_slot(run, &pass->sources[i], &slots[i]);
-    const size_t in_use = run->call.ctx->scratch.in_use;
-    tgblas_insist(&run->call, TGBLAS_TRY(&run->call, tgblas_device_formula, &work));
-    run->call.ctx->scratch.in_use = in_use;
+    const size_t in_use = run->call.ctx->workspace.in_use;
+    tgblas_insist(&run->call, TGBLAS_TRY(&run->call, tgblas_run_formula_pass, &desc));
+    run->call.ctx->workspace.in_use = in_use;
 }
 
 static inline void tgblas_run_formula(tgblas_run_of_formula *run) {
     const tgblas_plan_of_formula *plan = &run->formula->plan;
     run->redirected = 0;
     run->temporaries = NULL;
-    memset(run->alarms, 0, sizeof run->alarms);
+    memset(run->error_flags, 0, sizeof run->error_flags);
     tgblas_check_operands(run);
     if (plan->argmaxes.count) tgblas_check_argmaxes(&run->call, run->formula, &run->bindings);
     if (plan->has_empty_operand)

@@ -231,7 +231,7 @@ TGBLAS_COLD void tgblas_assignment(tgblas_reading *r, tgblas_word name) {
     if (profile->kind & TGBLAS_NUMBER)
         TGBLAS_ADVISE(tree, "to receive a value, pass its address",
                       "'%s' is a number, and cannot be assigned", p->tree.names[operand]);
-    if (profile->marks & TGBLAS_NO_SIZE)
+    if (profile->flags & TGBLAS_NO_SIZE)
         TGBLAS_ADVISE(tree, "give it one with blas_resize", "the output %s has no size",
                       tree->names[operand]);
     const char *sign = tgblas_past_blanks(name.start + name.length);
@@ -283,7 +283,7 @@ TGBLAS_COLD void tgblas_check_roles(tgblas_call *call, const tgblas_parser *p) {
             TGBLAS_REFUSE(call, "the formula does not use the operand '%s'", p->tree.names[i]);
         if (p->indexed & own && p->written & b->twins[i])
             TGBLAS_REFUSE(call, "'%s' is indexed, so it cannot be an output too", p->tree.names[i]);
-        if (b->profiles[i].marks & TGBLAS_TRIANGLE && !(p->written & own))
+        if (b->profiles[i].flags & TGBLAS_TRIANGLE && !(p->written & own))
             TGBLAS_REFUSE(call, "'%s' is marked as a triangle, which only an output may be",
                           p->tree.names[i]);
         if (p->turned & own && p->read & b->twins[i])

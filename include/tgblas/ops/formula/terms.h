@@ -192,7 +192,7 @@ TGBLAS_COLD tgblas_term tgblas_read(tgblas_tree *tree, const tgblas_profile *pro
                                                             : TGBLAS_PROMOTION_FLOAT;
     node.step.detail = 1;
     if (tgblas_is_complex(profile->kind)) term.im = tgblas_plant(tree, node);
-    if (profile->marks & TGBLAS_CONJUGATED)
+    if (profile->flags & TGBLAS_CONJUGATED)
         term.im = tgblas_make(tree, TGBLAS_DO_NEGATE, tree->precision, term.im, 0, 0);
     return term;
 }
@@ -208,8 +208,8 @@ TGBLAS_COLD tgblas_term tgblas_operand_term(tgblas_tree *tree, const tgblas_prof
     term.sizes = profile->sizes;
     term.has_array = !is_number;
     term.usage = tgblas_usage_of(profile, operand);
-    if (!(profile->marks & TGBLAS_TRIANGLE)) return term;
-    const int32_t lower = (profile->marks & TGBLAS_LOWER) != 0;
+    if (!(profile->flags & TGBLAS_TRIANGLE)) return term;
+    const int32_t lower = (profile->flags & TGBLAS_LOWER) != 0;
     term.inside = tgblas_make(tree, TGBLAS_DO_AT_MOST, TGBLAS_INT64,
                               tgblas_position_node(tree, lower, term.sizes.of[lower]),
                               tgblas_position_node(tree, !lower, term.sizes.of[!lower]), 0);

@@ -67,7 +67,7 @@ TGBLAS_SOURCE(tgblas_band_source, {
                 UNROLL
                 for (int u = 0; u < half; u++) {
                     const T low = sum[u], high = sum[u + half];
-                    sum[u] = (lane & half ? high : low) + exchanged(lane & half ? low : high, half);
+                    sum[u] = (lane & half ? high : low) + shuffle_xor(lane & half ? low : high, half);
                 }
             }
             return sum[0];
@@ -75,24 +75,24 @@ TGBLAS_SOURCE(tgblas_band_source, {
     };
 })
 
-TGBLAS_SOURCE(tgblas_band_product_source, {
+TGBLAS_SOURCE(tgblas_band_gemv_source, {
     /* A team past the last has no rows, but keeps step. */
     struct Team {
         Index top, item, k;
         int rows, lane;
 
         template <bool MIRRORED> Band band(const Operands &operands, int from, int to) const {
-            const tgblas_lattice &a = operands.of[A], &x = operands.of[B];
+            const tgblas_operand &a = operands.of[A], &x = operands.of[B];
             const Index first = -min(Index(-from), top),
                         last = min(Index(to) + rows - 1, k - 1 - top);
             const bool is_empty = !rows || last < first;
             const Index corner = is_empty ? 0 : top;
             return {(const Operand<A> *)a.data +
-                        (corner * Index(a.step[0] + a.step[1]) + item * Index(a.step[2])),
+                        (corner * Index(a.stride[0] + a.stride[1]) + item * Index(a.stride[2])),
                     operands.at<B, Index>(corner, 0, item),
-                    Index(a.step[MIRRORED]),
-                    Index(a.step[!MIRRORED]),
-                    Index(x.step[0]),
+                    Index(a.stride[MIRRORED]),
+                    Index(a.stride[!MIRRORED]),
+                    Index(x.stride[0]),
                     rows,
                     from,
                     to,
@@ -142,56 +142,56 @@ TGBLAS_SOURCE(tgblas_band_product_source, {
         }
         sum = sum + team.sum<false>(operands, APART && STRUCTURE & TGBLAS_A_UPPER ? 1 : -below,
                                     APART && STRUCTURE & TGBLAS_A_LOWER ? -1 : above);
-        if constexpr (bool(STRUCTURE & TGBLAS_A_MIRRORED))
+        if constexpr (bool(STRUCTURE & TGBLAS_A_SYMMETRIC))
             sum = sum + team.sum<true>(operands, 1, below);
         if (has_row) *operands.at<C, Index>(i, 0, team.item) = by.outcome(0, false, sum, T(), y);
     }
 })
 
-TGBLAS_COLD cublasStatus_t tgblas_device_band_product(tgblas_device *device,
-                                                      const tgblas_product_work *work) {
-    const int64_t down = tgblas_abs(work->a.step[0]), across = tgblas_abs(work->a.step[1]),
-                  aslant = tgblas_abs(work->a.step[0] + work->a.step[1]),
-                  diagonals = work->below + work->above + 1;
-    const int32_t below = (int32_t)work->below, above = (int32_t)work->above;
+TGBLAS_COLD cublasStatus_t tgblas_run_band_gemv(tgblas_device *device,
+                                                      const tgblas_gemm_desc *desc) {
+    const int64_t down = tgblas_abs(desc->a.stride[0]), across = tgblas_abs(desc->a.stride[1]),
+                  aslant = tgblas_abs(desc->a.stride[0] + desc->a.stride[1]),
+                  diagonals = desc->below + desc->above + 1;
+    const int32_t below = (int32_t)desc->below, above = (int32_t)desc->above;
     /* A thread that is alone finds the mirror image in the cache, while its block's rows fit. */
-    const bool mirrored = work->structure & TGBLAS_A_MIRRORED;
-    const int64_t size = tgblas_size_of(work->a.type), few = !mirrored ? 8 : size == 16 ? 13 : 17;
+    const bool mirrored = desc->structure & TGBLAS_A_SYMMETRIC;
+    const int64_t size = tgblas_size_of(desc->a.type), few = !mirrored ? 8 : size == 16 ? 13 : 17;
     const int32_t threads = 256,
                   team = diagonals <= few || aslant <= tgblas_min(down, across) ? 1 : 8;
 
     /* Offsets run along the main diagonal, and a little way from it. */
-    tgblas_lattice skewed = work->a;
-    skewed.step[0] = aslant;
-    skewed.step[1] = down + across;
-    const int64_t rows = work->m + team;
-    const bool is_near =
-        rows * work->count < 1 << 30 &&
-        tgblas_is_near(&skewed, rows, diagonals + 3 * (int64_t)team + 8, work->count) &&
-        tgblas_is_near(&work->b, tgblas_max(rows, work->k) + diagonals, 1, work->count) &&
-        tgblas_is_near(&work->c, rows, 1, work->count);
+    tgblas_operand skewed = desc->a;
+    skewed.stride[0] = aslant;
+    skewed.stride[1] = down + across;
+    const int64_t rows = desc->m + team;
+    const bool fits_int32 =
+        rows * desc->count < 1 << 30 &&
+        tgblas_fits_int32(&skewed, rows, diagonals + 3 * (int64_t)team + 8, desc->count) &&
+        tgblas_fits_int32(&desc->b, tgblas_max(rows, desc->k) + diagonals, 1, desc->count) &&
+        tgblas_fits_int32(&desc->c, rows, 1, desc->count);
 
-    const char *const pieces[] = {TGBLAS_PRODUCT_PIECES, tgblas_band_source(),
-                                  tgblas_band_product_source()};
+    const char *const fragments[] = {TGBLAS_GEMM_FRAGMENTS, tgblas_band_source(),
+                                  tgblas_band_gemv_source()};
     const tgblas_constant constants[] = {
-        tgblas_index_if(is_near),
-        {"STRUCTURE", work->structure},
+        tgblas_index_type(fits_int32),
+        {"STRUCTURE", desc->structure},
         {"THREADS", threads},
         {"TEAM", team},
-        {"BATCHED", work->count > 1},
+        {"BATCHED", desc->count > 1},
         {"BY_ROWS", team > 1 && across < down},
         {"DEPTH", diagonals <= 2               ? 2
                   : mirrored && team == 1      ? 3
                   : diagonals <= 4 || size > 4 ? 4
                                                : 8}, /* terms in flight */
     };
-    const tgblas_lattice operands[] = TGBLAS_PRODUCT_OPERANDS(work);
-    const tgblas_kernel kernel = {"band product", TGBLAS_LIST(pieces), TGBLAS_LIST(constants),
+    const tgblas_operand operands[] = TGBLAS_GEMM_OPERANDS(desc);
+    const tgblas_kernel kernel = {"band gemv", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
     const tgblas_grid grid = {
-        tgblas_ceiling(tgblas_ceiling(work->m, team) * team * work->count, threads),
+        tgblas_ceil_div(tgblas_ceil_div(desc->m, team) * team * desc->count, threads),
         (uint32_t)threads, 1};
-    const void *arguments[] = {operands, &work->m, &work->k, &work->count, &below, &above};
+    const void *arguments[] = {operands, &desc->m, &desc->k, &desc->count, &below, &above};
     return tgblas_launch(device, &kernel, grid, arguments);
 }
 

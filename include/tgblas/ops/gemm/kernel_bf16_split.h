@@ -13,7 +13,7 @@ TGBLAS_SOURCE(tgblas_split_source, {
                                       unsigned stretches) {
         const int threads = int(blockDim.x), line = int(blockIdx.x / stretches);
         const int first = int(blockIdx.x % stretches) * DEPTH * threads + int(threadIdx.x);
-        const int padded_k = ceiling(k, SLICE) * SLICE;
+        const int padded_k = ceil_div(k, SLICE) * SLICE;
         float x[DEPTH];
         UNROLL
         for (int u = 0, at = first; u < DEPTH; u++, at += threads) {
@@ -34,7 +34,7 @@ TGBLAS_SOURCE(tgblas_split_source, {
             blas_bf16 *to = operands.at<TO>(i, l / SLICE * TERMS * SLICE + l % SLICE, 0);
             UNROLL
             for (int term = 0; term < TERMS; term++)
-                to[operands.of[TO].step[1] * SLICE * term] = IS_RIGHT ? right[term] : left[term];
+                to[operands.of[TO].stride[1] * SLICE * term] = IS_RIGHT ? right[term] : left[term];
         }
     }
 })
@@ -98,50 +98,50 @@ TGBLAS_SOURCE(tgblas_join_source, {
 /* Whether bfloat16 products are so fast that six beat one in float. By NVIDIA's dense rates with
  * float sums, they are 16 times faster on an A100 (compute capability 8.0), 15 on an H100 (9.0) and
  * 30 on a B200 (10.x), but only 2 to 4 times on GeForce and RTX GPUs (8.6, 8.9 and 12.0). */
-static inline bool tgblas_device_multiplies_bf16(const tgblas_device *device) {
+static inline bool tgblas_has_fast_bf16(const tgblas_device *device) {
     const int32_t arch = tgblas_arch_of(device);
     return arch == 80 || arch == 90 || arch / 10 == 10;
 }
 
-static inline cublasStatus_t tgblas_device_split(tgblas_device *device,
-                                                 const tgblas_split_work *work) {
+static inline cublasStatus_t tgblas_run_bf16_split(tgblas_device *device,
+                                                 const tgblas_bf16_split_desc *desc) {
     const int32_t threads = 256, depth = 4;
-    const bool along_k = work->to.step[1] == 1;
-    const int64_t padded_k = tgblas_ceiling(work->k, work->slice) * work->slice;
+    const bool along_k = desc->to.stride[1] == 1;
+    const int64_t padded_k = tgblas_ceil_div(desc->k, desc->slice) * desc->slice;
     const uint32_t stretches =
-        (uint32_t)tgblas_ceiling(along_k ? padded_k : work->outer, (int64_t)threads * depth);
+        (uint32_t)tgblas_ceil_div(along_k ? padded_k : desc->outer, (int64_t)threads * depth);
 
-    const char *const pieces[] = {tgblas_split_source()};
+    const char *const fragments[] = {tgblas_split_source()};
     const tgblas_constant constants[] = {
         {"ALONG_K", along_k}, /* a line is all of l, for one i */
-        {"IS_RIGHT", work->is_right}, {"SLICE", work->slice},
-        {"TERMS", TGBLAS_TERMS},      {"DEPTH", depth}, /* elements to a thread */
+        {"IS_RIGHT", desc->is_right}, {"SLICE", desc->slice},
+        {"TERMS", TGBLAS_SPLIT_TERMS},      {"DEPTH", depth}, /* elements to a thread */
     };
-    const tgblas_lattice operands[] = {work->to, work->x, work->spoiled};
-    const tgblas_kernel kernel = {"split", TGBLAS_LIST(pieces), TGBLAS_LIST(constants),
+    const tgblas_operand operands[] = {desc->to, desc->x, desc->needs_fp32};
+    const tgblas_kernel kernel = {"split", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
-    const tgblas_grid grid = {stretches * (along_k ? work->outer : padded_k), (uint32_t)threads, 1};
-    const void *arguments[] = {operands, &work->outer, &work->k, &stretches};
+    const tgblas_grid grid = {stretches * (along_k ? desc->outer : padded_k), (uint32_t)threads, 1};
+    const void *arguments[] = {operands, &desc->outer, &desc->k, &stretches};
     return tgblas_launch(device, &kernel, grid, arguments);
 }
 
-static inline cublasStatus_t tgblas_device_join(tgblas_device *device,
-                                                const tgblas_join_work *work) {
-    const tgblas_product_work *p = &work->product;
+static inline cublasStatus_t tgblas_run_bf16_epilogue(tgblas_device *device,
+                                                const tgblas_bf16_epilogue_desc *desc) {
+    const tgblas_gemm_desc *p = &desc->product;
     const int32_t side = 16, each = 4, tile = side * each;
-    const uint32_t down = (uint32_t)tgblas_ceiling(p->m, tile);
+    const uint32_t down = (uint32_t)tgblas_ceil_div(p->m, tile);
 
-    const char *const pieces[] = {tgblas_join_source()};
+    const char *const fragments[] = {tgblas_join_source()};
     const tgblas_constant constants[] = {
         {"SIDE", side}, /* of the square of threads */
         {"EACH", each}, /* of a thread's square of elements */
         {"THREADS", side * side},
     };
-    const tgblas_lattice operands[] = {p->c,    p->a,       p->b,         p->alpha,
-                                       p->beta, work->sums, work->spoiled};
-    const tgblas_kernel kernel = {"join", TGBLAS_LIST(pieces), TGBLAS_LIST(constants),
+    const tgblas_operand operands[] = {p->c,    p->a,       p->b,         p->alpha,
+                                       p->beta, desc->sums, desc->needs_fp32};
+    const tgblas_kernel kernel = {"join", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
-    const tgblas_grid grid = {down * tgblas_ceiling(p->n, tile), (uint32_t)side, (uint32_t)side};
+    const tgblas_grid grid = {down * tgblas_ceil_div(p->n, tile), (uint32_t)side, (uint32_t)side};
     const void *arguments[] = {operands, &p->m, &p->n, &p->k, &down};
     return tgblas_launch(device, &kernel, grid, arguments);
 }

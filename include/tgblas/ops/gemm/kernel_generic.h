@@ -6,7 +6,7 @@
 
 #include "kernel_structure.h"
 
-TGBLAS_SOURCE(tgblas_any_product_source, {
+TGBLAS_SOURCE(tgblas_generic_gemm_source, {
     constexpr bool KNOWS_TERMS = RUN > 1;
 
     T sum_at(const Operands &operands, int structure, Index i, Index j, Index item, int k) {
@@ -41,7 +41,7 @@ TGBLAS_SOURCE(tgblas_any_product_source, {
             const Index j = first + u < lowest ? lowest : min(first + u, highest);
             if (!is_zero(by.beta)) c[u] = widen(*operands.at<C, Index>(i, j, item));
             sum[u] = sum_at(operands, structure, i, j, item, k);
-            if (structure & TGBLAS_TWICE) mirror[u] = sum_at(operands, structure, j, i, item, k);
+            if (structure & TGBLAS_RANK_2K) mirror[u] = sum_at(operands, structure, j, i, item, k);
         }
         UNROLL
         for (int u = 0; u < RUN; u++) {
@@ -49,41 +49,41 @@ TGBLAS_SOURCE(tgblas_any_product_source, {
             if (j < lowest || j > highest || (i == j && by.keep_diagonal(structure))) continue;
             const Operand<C> result = by.outcome(structure, i == j, sum[u], mirror[u], c[u]);
             *operands.at<C, Index>(i, j, item) = result;
-            if (structure & TGBLAS_C_MIRRORED && i != j)
+            if (structure & TGBLAS_C_BOTH_TRIANGLES && i != j)
                 *operands.at<C, Index>(j, i, item) = conj_if(structure & TGBLAS_HERMITIAN, result);
         }
     }
 })
 
-TGBLAS_OUTLINED cublasStatus_t tgblas_device_any_product(tgblas_device *device,
-                                                         const tgblas_product_work *work) {
-    const int32_t structure = work->structure, k = structure & TGBLAS_NO_B ? 0 : (int32_t)work->k;
+TGBLAS_NOINLINE cublasStatus_t tgblas_run_generic_gemm(tgblas_device *device,
+                                                         const tgblas_gemm_desc *desc) {
+    const int32_t structure = desc->structure, k = structure & TGBLAS_NO_B ? 0 : (int32_t)desc->k;
     const int32_t run =
-        k <= 1 && work->n >= 4 && work->m * work->n * work->count >= 1 << 16 ? 4 : 1;
-    const int64_t threads = work->m * tgblas_ceiling(work->n, run) * work->count;
+        k <= 1 && desc->n >= 4 && desc->m * desc->n * desc->count >= 1 << 16 ? 4 : 1;
+    const int64_t threads = desc->m * tgblas_ceil_div(desc->n, run) * desc->count;
     if (threads > INT32_MAX - 256)
-        return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED,
+        return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED,
                                     "it needs too many threads");
-    const tgblas_divisor rows = tgblas_divisor_of(work->m),
-                         runs = tgblas_divisor_of(tgblas_ceiling(work->n, run));
+    const tgblas_divisor rows = tgblas_divisor_of(desc->m),
+                         runs = tgblas_divisor_of(tgblas_ceil_div(desc->n, run));
     /* For little work the compiler is told only what shortens the loops, so that there are few
      * kernels. */
     const int32_t possible = run > 1 ? 0
-                                     : (structure & TGBLAS_OF_A ? (int32_t)TGBLAS_OF_A : 0) |
-                                           TGBLAS_OF_C | TGBLAS_C_MIRRORED | TGBLAS_HERMITIAN;
+                                     : (structure & TGBLAS_A_FLAGS ? (int32_t)TGBLAS_A_FLAGS : 0) |
+                                           TGBLAS_C_TRIANGLE | TGBLAS_C_BOTH_TRIANGLES | TGBLAS_HERMITIAN;
 
-    const char *const pieces[] = {TGBLAS_PRODUCT_PIECES, tgblas_any_product_source()};
-    const tgblas_constant constants[] = {tgblas_index_for(work),
+    const char *const fragments[] = {TGBLAS_GEMM_FRAGMENTS, tgblas_generic_gemm_source()};
+    const tgblas_constant constants[] = {tgblas_index_for(desc),
                                          {"RUN", run},
                                          {"TERMS", run > 1 ? k : 0},
                                          {"POSSIBLE", possible},
                                          {"CERTAIN", structure & ~possible}};
-    const tgblas_lattice operands[] = TGBLAS_PRODUCT_OPERANDS(work);
-    const tgblas_kernel kernel = {"any product", TGBLAS_LIST(pieces), TGBLAS_LIST(constants),
+    const tgblas_operand operands[] = TGBLAS_GEMM_OPERANDS(desc);
+    const tgblas_kernel kernel = {"generic gemm", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
     const uint32_t block = run > 1 ? 256 : 128;
-    const tgblas_grid grid = {tgblas_ceiling(threads, block), block, 1};
-    const void *arguments[] = {operands, &rows, &runs, &work->n, &k, &work->count, &structure};
+    const tgblas_grid grid = {tgblas_ceil_div(threads, block), block, 1};
+    const void *arguments[] = {operands, &rows, &runs, &desc->n, &k, &desc->count, &structure};
     return tgblas_launch(device, &kernel, grid, arguments);
 }
 

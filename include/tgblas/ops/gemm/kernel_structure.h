@@ -13,7 +13,7 @@ TGBLAS_SOURCE(tgblas_product_source, {
         return !(structure & TGBLAS_A_LOWER && i < j) && !(structure & TGBLAS_A_UPPER && i > j);
     }
     template <class I> bool is_in_a(int structure, I i, I j) {
-        return structure & TGBLAS_A_MIRRORED || is_stored_in_a(structure, i, j);
+        return structure & TGBLAS_A_SYMMETRIC || is_stored_in_a(structure, i, j);
     }
     template <class I> bool is_in_c(int structure, I i, I j) {
         return !(structure & TGBLAS_C_LOWER && i < j) && !(structure & TGBLAS_C_UPPER && i > j);
@@ -24,7 +24,7 @@ TGBLAS_SOURCE(tgblas_product_source, {
     /* stored(i, j) reads one. */
     template <class I, class Stored> T element_of_a(int structure, I i, I j, Stored stored) {
         if (structure & TGBLAS_A_UNIT && i == j) return convert<T>(1.0F);
-        if (!(structure & TGBLAS_A_MIRRORED)) return stored(i, j);
+        if (!(structure & TGBLAS_A_SYMMETRIC)) return stored(i, j);
         const bool hermitian = structure & TGBLAS_HERMITIAN;
         return real_if(hermitian && i == j,
                        conj_if(hermitian && i < j, stored(i < j ? j : i, i < j ? i : j)));
@@ -43,17 +43,17 @@ TGBLAS_SOURCE(tgblas_product_source, {
 
         /* BLAS's quick return: alpha 0 and beta 1 leave a Hermitian diagonal's imaginary part. */
         bool keep_diagonal(int structure) const {
-            return structure & TGBLAS_HERMITIAN && structure & TGBLAS_OF_C && is_zero(alpha) &&
+            return structure & TGBLAS_HERMITIAN && structure & TGBLAS_C_TRIANGLE && is_zero(alpha) &&
                    re(beta) == 1;
         }
 
         /* The new element of c. `mirror` is the sum at the other side of the diagonal. */
         Operand<C> outcome(int structure, bool on_diagonal, T sum, T mirror, T c) const {
             const bool hermitian = structure & TGBLAS_HERMITIAN,
-                       is_real = hermitian && structure & TGBLAS_OF_C && on_diagonal;
+                       is_real = hermitian && structure & TGBLAS_C_TRIANGLE && on_diagonal;
             c = real_if(is_real, c);
             update(c, alpha, sum, beta);
-            if (structure & TGBLAS_TWICE && !is_zero(alpha))
+            if (structure & TGBLAS_RANK_2K && !is_zero(alpha))
                 c = c + conj_if(hermitian, alpha * mirror);
             return convert<Operand<C>>(real_if(is_real, c));
         }
@@ -61,16 +61,16 @@ TGBLAS_SOURCE(tgblas_product_source, {
 })
 
 /* The first pieces of a product kernel, and its operands. */
-#define TGBLAS_PRODUCT_PIECES                                                                      \
-    TGBLAS_INDEX_PIECES, tgblas_shuffle_source(), tgblas_structure_source(), tgblas_product_source()
-#define TGBLAS_PRODUCT_OPERANDS(work)                                                              \
-    { (work)->c, (work)->a, (work)->b, (work)->alpha, (work)->beta }
+#define TGBLAS_GEMM_FRAGMENTS                                                                      \
+    TGBLAS_INDEX_FRAGMENTS, tgblas_shuffle_source(), tgblas_structure_source(), tgblas_product_source()
+#define TGBLAS_GEMM_OPERANDS(desc)                                                              \
+    { (desc)->c, (desc)->a, (desc)->b, (desc)->alpha, (desc)->beta }
 
-static inline tgblas_constant tgblas_index_for(const tgblas_product_work *w) {
-    return tgblas_index_if(
-        tgblas_is_near(&w->c, w->m, w->n, w->count) &&
-        tgblas_is_near(&w->a, w->m, w->k, w->count) &&
-        (w->structure & TGBLAS_NO_B || tgblas_is_near(&w->b, w->k, w->n, w->count)));
+static inline tgblas_constant tgblas_index_for(const tgblas_gemm_desc *w) {
+    return tgblas_index_type(
+        tgblas_fits_int32(&w->c, w->m, w->n, w->count) &&
+        tgblas_fits_int32(&w->a, w->m, w->k, w->count) &&
+        (w->structure & TGBLAS_NO_B || tgblas_fits_int32(&w->b, w->k, w->n, w->count)));
 }
 
 #endif

@@ -29,17 +29,17 @@ typedef struct tgblas_plan {
 /* The lowest set bit, up to the 256 that Lt cares for. */
 static inline int64_t tgblas_alignment_of(int64_t bits) { return (bits | 256) & -(bits | 256); }
 
-static inline tgblas_plan_key tgblas_key_for(const tgblas_linear_work *work) {
-    const tgblas_gemm_args *g = &work->product;
-    const int64_t activation = work->activation == TGBLAS_MAP_RELU   ? CUBLASLT_EPILOGUE_RELU
-                               : work->activation == TGBLAS_MAP_GELU ? CUBLASLT_EPILOGUE_GELU
+static inline tgblas_plan_key tgblas_key_for(const tgblas_linear_desc *desc) {
+    const tgblas_gemm_args *g = &desc->product;
+    const int64_t activation = desc->activation == TGBLAS_MAP_RELU   ? CUBLASLT_EPILOGUE_RELU
+                               : desc->activation == TGBLAS_MAP_GELU ? CUBLASLT_EPILOGUE_GELU
                                                                      : 0;
-    const int64_t epilogue = activation | (work->bias ? CUBLASLT_EPILOGUE_BIAS : 0);
+    const int64_t epilogue = activation | (desc->bias ? CUBLASLT_EPILOGUE_BIAS : 0);
     tgblas_plan_key key = {
         g->m,         g->n,       g->k,
-        g->count,     work->type, g->c_type,
+        g->count,     desc->type, g->c_type,
         g->transa,    g->transb,  epilogue ? epilogue : (int64_t)CUBLASLT_EPILOGUE_DEFAULT,
-        work->adds_c, work->tf32, tgblas_alignment_of((int64_t)(uintptr_t)work->bias),
+        desc->adds_c, desc->tf32, tgblas_alignment_of((int64_t)(uintptr_t)desc->bias),
         {0},          {0},        {0}};
     const tgblas_matrices *const operands[] = {&g->a, &g->b, &g->c};
     for (int32_t i = 0; i < 3; i++) {
@@ -47,7 +47,7 @@ static inline tgblas_plan_key tgblas_key_for(const tgblas_linear_work *work) {
         key.stride[i] = operands[i]->stride;
         key.alignment[i] = tgblas_alignment_of((int64_t)(uintptr_t)operands[i]->data |
                                                (key.ld[i] | key.stride[i]) *
-                                                   tgblas_size_of(i < 2 ? work->type : g->c_type));
+                                                   tgblas_size_of(i < 2 ? desc->type : g->c_type));
     }
     return key;
 }
@@ -93,7 +93,7 @@ static inline cublasStatus_t tgblas_choose_algorithm(cublasLtHandle_t lt, tgblas
     cublasLtMatmulPreferenceOpaque_t wishes;
     cublasStatus_t status = cublasLtMatmulPreferenceInit(&wishes);
     TGBLAS_LT_SET(status, MatmulPreference, &wishes, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
-                  uint64_t, TGBLAS_WORKSPACE);
+                  uint64_t, TGBLAS_CUBLAS_WORKSPACE_BYTES);
     TGBLAS_LT_SET(status, MatmulPreference, &wishes, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
                   uint32_t, CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE);
     TGBLAS_LT_SET(status, MatmulPreference, &wishes, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES,
@@ -113,8 +113,8 @@ static inline cublasStatus_t tgblas_choose_algorithm(cublasLtHandle_t lt, tgblas
 }
 
 /* The plan for this work. A new one replaces the one that was used longest ago. */
-static inline tgblas_plan *tgblas_plan_for(tgblas_device *device, const tgblas_linear_work *work) {
-    const tgblas_plan_key key = tgblas_key_for(work);
+static inline tgblas_plan *tgblas_plan_for(tgblas_device *device, const tgblas_linear_desc *desc) {
+    const tgblas_plan_key key = tgblas_key_for(desc);
     tgblas_plan *oldest = device->plans, *plan = NULL;
     for (tgblas_plan *p = device->plans; p < device->plans + TGBLAS_PLANS && !plan; p++) {
         if (p->last_use && !memcmp(&p->key, &key, sizeof key)) plan = p;
@@ -123,7 +123,7 @@ static inline tgblas_plan *tgblas_plan_for(tgblas_device *device, const tgblas_l
     if (!plan || (plan->status && plan->status != CUBLAS_STATUS_NOT_SUPPORTED)) {
         if (!plan) plan = oldest;
         plan->key = key;
-        plan->status = tgblas_describe_plan(plan, work->bias);
+        plan->status = tgblas_describe_plan(plan, desc->bias);
         if (!plan->status)
             plan->status = tgblas_choose_algorithm((cublasLtHandle_t)device->handle, plan);
     }
@@ -141,28 +141,28 @@ static inline bool tgblas_overflows_lt(const tgblas_gemm_args *g) {
 }
 
 /* The bias is aligned to 16 bytes. cuBLAS's manual lets its handle serve as Lt's. */
-static inline cublasStatus_t tgblas_device_linear(tgblas_device *device,
-                                                  const tgblas_linear_work *work) {
-    const tgblas_gemm_args *g = &work->product;
+static inline cublasStatus_t tgblas_run_linear(tgblas_device *device,
+                                                  const tgblas_linear_desc *desc) {
+    const tgblas_gemm_args *g = &desc->product;
     if (!device->plans) device->plans = (tgblas_plan *)calloc(TGBLAS_PLANS, sizeof(tgblas_plan));
     tgblas_plan *plan = device->plans && g->count <= INT32_MAX && !tgblas_overflows_lt(g)
-                            ? tgblas_plan_for(device, work)
+                            ? tgblas_plan_for(device, desc)
                             : NULL;
     const size_t workspace = plan && !plan->status ? plan->choice.workspaceSize : 0;
-    if (!plan || plan->status || (workspace && tgblas_need_workspace(device)))
-        return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED,
+    if (!plan || plan->status || (workspace && tgblas_need_cublas_workspace(device)))
+        return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED,
                                     "cuBLASLt has no algorithm or no workspace for this");
 
     cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
-    const float one = 1, beta = work->adds_c ? 1 : 0;
+    const float one = 1, beta = desc->adds_c ? 1 : 0;
     void *C = tgblas_at(g->c_type, g->c.data, 0);
     TGBLAS_LT_SET(status, MatmulDesc, &plan->operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER,
-                  uintptr_t, work->bias);
+                  uintptr_t, desc->bias);
     if (!status)
         status = cublasLtMatmul((cublasLtHandle_t)device->handle, &plan->operation, &one, g->a.data,
                                 &plan->layout[0], g->b.data, &plan->layout[1], &beta, C,
                                 &plan->layout[2], C, &plan->layout[2], &plan->choice.algo,
-                                device->workspace, workspace, tgblas_device_stream(device));
+                                device->cublas_workspace, workspace, tgblas_device_stream(device));
     return tgblas_from_cublas(device, status);
 }
 

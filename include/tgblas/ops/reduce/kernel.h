@@ -64,7 +64,7 @@ TGBLAS_SOURCE(tgblas_reduce_state_source, {
         return a;
     }
 
-    State exchanged(State s, int by) {
+    State shuffle_xor(State s, int by) {
         if (SEARCH) s.key = __shfl_xor_sync(~0U, s.key, by);
         if (SEARCH) s.index = __shfl_xor_sync(~0U, s.index, by);
         UNROLL
@@ -119,8 +119,8 @@ TGBLAS_SOURCE(tgblas_reduce_source, {
         const bool unlike = operands.of[X].conjugated != operands.of[Y].conjugated;
         const T *x = operands.at<X, Index>(0, 0, k), *y = operands.at<Y, Index>(0, 0, k);
         const Index packs = Index(n) / WIDTH,
-                    step = WIDTH > 1 ? WIDTH : Index(operands.of[X].step[0]),
-                    y_step = WIDTH > 1 ? WIDTH : Index(operands.of[Y].step[0]);
+                    step = WIDTH > 1 ? WIDTH : Index(operands.of[X].stride[0]),
+                    y_step = WIDTH > 1 ? WIDTH : Index(operands.of[Y].stride[0]);
         State s = nothing();
         for (Index first = Index(part) * DEPTH * THREADS + Index(threadIdx.x); first < packs;
              first += Index(parts) * DEPTH * THREADS) {
@@ -142,7 +142,7 @@ TGBLAS_SOURCE(tgblas_reduce_source, {
             if (ONE_ROUND) break;
         }
         UNROLL
-        for (int u = 0; u < ceiling(WIDTH - 1, THREADS); u++) {
+        for (int u = 0; u < ceil_div(WIDTH - 1, THREADS); u++) {
             const Index i = packs * WIDTH + Index(threadIdx.x) + Index(u) * THREADS;
             if (part == 0 && i < n) add(s, x[i], OP == TGBLAS_DOT ? conj_if(unlike, y[i]) : T(), i);
         }
@@ -153,72 +153,72 @@ TGBLAS_SOURCE(tgblas_reduce_source, {
     }
 })
 
-static inline bool tgblas_comes_in_packs(const tgblas_lattice *l) {
-    return l->step[0] == 1 && tgblas_is_aligned(l->data, 16) &&
-           l->step[2] * tgblas_size_of(l->type) % 16 == 0;
+static inline bool tgblas_comes_in_packs(const tgblas_operand *l) {
+    return l->stride[0] == 1 && tgblas_is_aligned(l->data, 16) &&
+           l->stride[2] * tgblas_size_of(l->type) % 16 == 0;
 }
 
 /* How many threads share a vector. In a large batch, a short one has a thread for every four packs,
  * and one that is interleaved with the others has a single thread. Otherwise, up to 64 KiB, one
  * large block is done sooner than several that must meet. */
-static inline int32_t tgblas_threads_to_reduce(const tgblas_reduce_work *work, int64_t packs) {
-    const int64_t bytes = work->n * tgblas_size_of(work->x.type), *step = work->x.step;
-    if (work->count >= 32768 && step[2] && tgblas_abs(step[2]) < tgblas_abs(step[0])) return 1;
+static inline int32_t tgblas_threads_to_reduce(const tgblas_reduce_desc *desc, int64_t packs) {
+    const int64_t bytes = desc->n * tgblas_size_of(desc->x.type), *step = desc->x.stride;
+    if (desc->count >= 32768 && step[2] && tgblas_abs(step[2]) < tgblas_abs(step[0])) return 1;
     if (bytes > 2048) return bytes > 16384 && bytes <= 65536 ? 1024 : 256;
-    return work->count < TGBLAS_MANY
+    return desc->count < TGBLAS_LARGE_BATCH
                ? 32
-               : (int32_t)tgblas_min(tgblas_power_of_two_from(tgblas_ceiling(packs, 4)), 32);
+               : (int32_t)tgblas_min(tgblas_next_power_of_two(tgblas_ceil_div(packs, 4)), 32);
 }
 
 static inline cublasStatus_t tgblas_reduce_into(tgblas_device *device,
-                                                const tgblas_reduce_work *work, void *to) {
-    const int64_t size = tgblas_size_of(work->x.type), bytes = work->n * size;
-    const bool in_packs = tgblas_comes_in_packs(&work->x) && tgblas_comes_in_packs(&work->y);
+                                                const tgblas_reduce_desc *desc, void *to) {
+    const int64_t size = tgblas_size_of(desc->x.type), bytes = desc->n * size;
+    const bool in_packs = tgblas_comes_in_packs(&desc->x) && tgblas_comes_in_packs(&desc->y);
     const int32_t width = in_packs ? (int32_t)(16 / size) : 1;
-    const int64_t packs = work->n / width;
-    const int32_t threads = tgblas_threads_to_reduce(work, packs),
-                  rows = threads <= 32 && work->count >= TGBLAS_MANY ? 256 / threads : 1;
+    const int64_t packs = desc->n / width;
+    const int32_t threads = tgblas_threads_to_reduce(desc, packs),
+                  rows = threads <= 32 && desc->count >= TGBLAS_LARGE_BATCH ? 256 / threads : 1;
     /* As many blocks as stay resident together, if each has a round of loads to do. */
     const int64_t room =
-        tgblas_min(4 * (int64_t)tgblas_processors_of(device), TGBLAS_MOST_PARTS) / work->count;
+        tgblas_min(4 * (int64_t)tgblas_multiprocessor_count(device), TGBLAS_MAX_BLOCKS_PER_REDUCTION) / desc->count;
     const uint32_t parts =
         rows > 1 ? 1 : (uint32_t)tgblas_max(tgblas_min(room, bytes / 64 / threads), 1);
 
     const bool one_round = rows > 1 && packs <= 4 * (int64_t)threads;
 
-    const char *const pieces[] = {TGBLAS_INDEX_PIECES,          tgblas_reduce_op_source(),
+    const char *const fragments[] = {TGBLAS_INDEX_FRAGMENTS,          tgblas_reduce_op_source(),
                                   tgblas_reduce_state_source(), tgblas_merge_source(),
                                   tgblas_reduce_parts_source(), tgblas_reduce_source()};
     const tgblas_constant constants[] = {
-        {"OP", (int32_t)work->op},
+        {"OP", (int32_t)desc->op},
         {"WIDTH", width},                                   /* elements in a pack */
         {"DEPTH", width * size == 16 || one_round ? 4 : 8}, /* packs in flight */
         {"ONE_ROUND", one_round},
-        tgblas_index_if(one_round && tgblas_is_near(&work->x, work->n, 1, work->count) &&
-                        tgblas_is_near(&work->y, work->n, 1, work->count) &&
-                        tgblas_is_near(&work->to, 1, 1, work->count)),
+        tgblas_index_type(one_round && tgblas_fits_int32(&desc->x, desc->n, 1, desc->count) &&
+                        tgblas_fits_int32(&desc->y, desc->n, 1, desc->count) &&
+                        tgblas_fits_int32(&desc->to, 1, 1, desc->count)),
         {"THREADS", threads},
         {"ROWS", rows},
-        {"MOST_PARTS", TGBLAS_MOST_PARTS},
+        {"MOST_PARTS", TGBLAS_MAX_BLOCKS_PER_REDUCTION},
     };
-    tgblas_lattice operands[] = {work->to, work->x, work->y};
+    tgblas_operand operands[] = {desc->to, desc->x, desc->y};
     operands[0].data = to;
-    const tgblas_kernel kernel = {"reduce", TGBLAS_LIST(pieces), TGBLAS_LIST(constants),
+    const tgblas_kernel kernel = {"reduce", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
-    const tgblas_grid grid = {parts * tgblas_ceiling(work->count, rows), (uint32_t)threads,
+    const tgblas_grid grid = {parts * tgblas_ceil_div(desc->count, rows), (uint32_t)threads,
                               (uint32_t)rows};
-    const void *arguments[] = {operands, &work->n, &work->count, &parts};
-    const cublasStatus_t status = parts > 1 ? tgblas_device_hold(device) : CUBLAS_STATUS_SUCCESS;
+    const void *arguments[] = {operands, &desc->n, &desc->count, &parts};
+    const cublasStatus_t status = parts > 1 ? tgblas_device_fence(device) : CUBLAS_STATUS_SUCCESS;
     return status ? status : tgblas_launch(device, &kernel, grid, arguments);
 }
 
-static inline cublasStatus_t tgblas_device_reduce(tgblas_device *device,
-                                                  const tgblas_reduce_work *work) {
-    void *to = work->to.data;
-    cublasStatus_t status = work->to_host ? tgblas_mailbox_of(device, &to) : CUBLAS_STATUS_SUCCESS;
-    if (!status) status = tgblas_reduce_into(device, work, to);
-    if (status || !work->to_host) return status;
-    status = tgblas_device_copy(device, work->to.data, to, (size_t)tgblas_size_of(work->to.type));
+static inline cublasStatus_t tgblas_run_reduce(tgblas_device *device,
+                                                  const tgblas_reduce_desc *desc) {
+    void *to = desc->to.data;
+    cublasStatus_t status = desc->to_host ? tgblas_result_buffer(device, &to) : CUBLAS_STATUS_SUCCESS;
+    if (!status) status = tgblas_reduce_into(device, desc, to);
+    if (status || !desc->to_host) return status;
+    status = tgblas_device_copy(device, desc->to.data, to, (size_t)tgblas_size_of(desc->to.type));
     return status ? status : tgblas_device_wait(device);
 }
 

@@ -37,7 +37,7 @@ TGBLAS_SOURCE(tgblas_triangle_source, {
     void do_band(const Operands &operands, int64_t n, int64_t below, int64_t top, const Run &run,
                  bool unit) {
         const int lane = int(threadIdx.x % LANES), width = int(min(n - top, int64_t(LANES)));
-        const int64_t i = top + lane, gap = operands.of[A].step[1];
+        const int64_t i = top + lane, gap = operands.of[A].stride[1];
         const bool has_row = i < n && run.first < run.end;
         const T alpha = operands.value<ALPHA>(has_row ? run.k : 0),
                 *a = has_row ? operands.at<A>(i, 0, run.k) : nullptr;
@@ -118,30 +118,30 @@ TGBLAS_SOURCE(tgblas_triangle_source, {
     }
 })
 
-static inline cublasStatus_t tgblas_device_triangle(tgblas_device *device,
-                                                    const tgblas_triangle_work *work) {
-    const int32_t threads = 64, lanes = work->mends || work->n > 16 ? 32 : work->n > 8 ? 16 : 8;
+static inline cublasStatus_t tgblas_run_triangle(tgblas_device *device,
+                                                    const tgblas_triangle_desc *desc) {
+    const int32_t threads = 64, lanes = desc->is_fix_up || desc->n > 16 ? 32 : desc->n > 8 ? 16 : 8;
     /* Once there are enough teams to fill the GPU, each uses its rows for several columns. */
-    const int64_t enough = 1024 * (int64_t)tgblas_processors_of(device) / lanes;
-    const int64_t most = !work->mends ? 16 : work->n <= 256 ? 8 : 1;
-    const int32_t steps = (int32_t)tgblas_min(tgblas_min(work->columns, most),
-                                              1 + work->columns * work->count / enough);
-    const char *const pieces[] = {tgblas_triangle_source()};
+    const int64_t enough = 1024 * (int64_t)tgblas_multiprocessor_count(device) / lanes;
+    const int64_t most = !desc->is_fix_up ? 16 : desc->n <= 256 ? 8 : 1;
+    const int32_t steps = (int32_t)tgblas_min(tgblas_min(desc->columns, most),
+                                              1 + desc->columns * desc->count / enough);
+    const char *const fragments[] = {tgblas_triangle_source()};
     const tgblas_constant constants[] = {
         {"THREADS", threads},
         {"LANES", lanes},
-        {"SOLVES", work->solves},
-        {"MENDS", work->mends},
-        {"BY_ROWS", work->mends && steps == 8 && tgblas_abs(work->to.step[1]) == 1},
-        {"NARROW", work->below < work->n - 1}};
-    const tgblas_lattice operands[] = {work->to, work->a, work->b, work->alpha};
-    const tgblas_kernel kernel = {"triangle", TGBLAS_LIST(pieces), TGBLAS_LIST(constants),
+        {"SOLVES", desc->solves},
+        {"MENDS", desc->is_fix_up},
+        {"BY_ROWS", desc->is_fix_up && steps == 8 && tgblas_abs(desc->to.stride[1]) == 1},
+        {"NARROW", desc->below < desc->n - 1}};
+    const tgblas_operand operands[] = {desc->to, desc->a, desc->b, desc->alpha};
+    const tgblas_kernel kernel = {"triangle", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
     const tgblas_grid grid = {
-        tgblas_ceiling(tgblas_ceiling(work->columns, steps) * work->count * lanes, threads),
+        tgblas_ceil_div(tgblas_ceil_div(desc->columns, steps) * desc->count * lanes, threads),
         (uint32_t)threads, 1};
-    const void *arguments[] = {operands,     &work->n, &work->columns, &work->count,
-                               &work->below, &steps,   &work->unit};
+    const void *arguments[] = {operands,     &desc->n, &desc->columns, &desc->count,
+                               &desc->below, &steps,   &desc->unit};
     return tgblas_launch(device, &kernel, grid, arguments);
 }
 

@@ -16,8 +16,8 @@ TGBLAS_SOURCE(tgblas_trmv_source, {
                        bool unit) {
         const int row = int(BY_ROWS ? threadIdx.y : threadIdx.x),
                   col = int(BY_ROWS ? threadIdx.x : threadIdx.y);
-        const int64_t i = band * SIDE + row, step = operands.of[A].step[1],
-                      gap = IN_PLACE ? operands.of[X].step[0] : 1;
+        const int64_t i = band * SIDE + row, step = operands.of[A].stride[1],
+                      gap = IN_PLACE ? operands.of[X].stride[0] : 1;
         const T *a = operands.at<A>(i, 0, k), *x = operands.at<X>(0, 0, k);
 
         T sum = T();
@@ -66,22 +66,22 @@ TGBLAS_SOURCE(tgblas_trmv_source, {
     }
 })
 
-static inline cublasStatus_t tgblas_device_trmv(tgblas_device *device,
-                                                const tgblas_trmv_work *work) {
+static inline cublasStatus_t tgblas_run_trmv(tgblas_device *device,
+                                                const tgblas_trmv_desc *desc) {
     const int32_t side = 32;
-    const bool in_place = work->x.data == work->to.data;
-    const uint32_t bands = (uint32_t)tgblas_ceiling(work->n, side);
-    const char *const pieces[] = {tgblas_trmv_source()};
+    const bool in_place = desc->x.data == desc->to.data;
+    const uint32_t bands = (uint32_t)tgblas_ceil_div(desc->n, side);
+    const char *const fragments[] = {tgblas_trmv_source()};
     const tgblas_constant constants[] = {
         {"SIDE", side},
         {"IN_PLACE", in_place},
-        {"BY_ROWS", tgblas_abs(work->a.step[1]) < tgblas_abs(work->a.step[0])},
+        {"BY_ROWS", tgblas_abs(desc->a.stride[1]) < tgblas_abs(desc->a.stride[0])},
     };
-    const tgblas_lattice operands[] = {work->to, work->a, work->x};
-    const tgblas_kernel kernel = {"trmv", TGBLAS_LIST(pieces), TGBLAS_LIST(constants),
+    const tgblas_operand operands[] = {desc->to, desc->a, desc->x};
+    const tgblas_kernel kernel = {"trmv", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
-    const tgblas_grid grid = {(in_place ? 1 : bands) * work->count, (uint32_t)side, (uint32_t)side};
-    const void *arguments[] = {operands, &work->n, &bands, &work->lower, &work->unit};
+    const tgblas_grid grid = {(in_place ? 1 : bands) * desc->count, (uint32_t)side, (uint32_t)side};
+    const void *arguments[] = {operands, &desc->n, &bands, &desc->lower, &desc->unit};
     return tgblas_launch(device, &kernel, grid, arguments);
 }
 

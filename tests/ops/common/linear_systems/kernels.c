@@ -23,9 +23,9 @@ TEST(one_block_finds_that_two_very_long_constant_columns_are_dependent) {
     expect_success(blas_resize(gpu, &A, M, 2));
     expect_success(blas_vec_fill(gpu, 0.7f, blas_col(A, 0)));
     expect_success(blas_vec_fill(gpu, 0.3f, blas_col(A, 1)));
-    const tgblas_lattice a = {.data = A.data, .step = {1, M}, .type = TGBLAS_S},
+    const tgblas_operand a = {.data = A.data, .stride = {1, M}, .type = TGBLAS_S},
                          none = {.type = TGBLAS_INT};
-    const tgblas_solver_work work = {.a = a,
+    const tgblas_solver_desc work = {.a = a,
                                      .b = a,
                                      .pivots = none,
                                      .info = none,
@@ -37,7 +37,7 @@ TEST(one_block_finds_that_two_very_long_constant_columns_are_dependent) {
                                      .stages = TGBLAS_FACTORS | TGBLAS_KEEPS,
                                      .tallest = M,
                                      .widest = 2};
-    expect_success(tgblas_device_solver(&gpu->device, &work));
+    expect_success(tgblas_run_solver(&gpu->device, &work));
     float r[2];
     expect_success(blas_get(gpu, blas_block(A, 0, 1, 2, 1), blas_vector(r, 2, 1)));
     expect_success(blas_free(gpu, &A));
@@ -89,9 +89,9 @@ static void expect_nan_on_the_diagonal_after(cuComplex entry) {
     cuComplex(*const a)[LD] = test_memory(bytes);
     for (int64_t j = 0; j < N; j++) a[j][N].x = NAN;
     a[0][0] = make_cuComplex(1e30f, 0);
-    const tgblas_lattice matrix = {
-        .data = place_bytes(a, bytes), .step = {1, LD}, .type = TGBLAS_C};
-    tgblas_solver_work factors = {.a = matrix, .b = matrix, .m = N, .n = N, .method = TGBLAS_BY_LU},
+    const tgblas_operand matrix = {
+        .data = place_bytes(a, bytes), .stride = {1, LD}, .type = TGBLAS_C};
+    tgblas_solver_desc factors = {.a = matrix, .b = matrix, .m = N, .n = N, .method = TGBLAS_BY_LU},
                        given = factors;
     a[COLUMN][ROW] = entry;
     given.a.data = place_bytes(a, bytes);

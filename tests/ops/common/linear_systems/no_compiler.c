@@ -11,7 +11,7 @@ __typeof__(tgblas_launch) __real_tgblas_launch, __wrap_tgblas_launch;
 cublasStatus_t __wrap_tgblas_launch(tgblas_device *device, const tgblas_kernel *kernel,
                                     tgblas_grid grid, const void **arguments) {
     return has_compiler ? __real_tgblas_launch(device, kernel, grid, arguments)
-                        : tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED, NO_COMPILER);
+                        : tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED, NO_COMPILER);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 

@@ -24,7 +24,7 @@
         case STEP_REVERSED: return blas_reversed(v);                                               \
         case STEP_FLAT: /* unmarked, as one trial's operands may have either order */              \
             v = blas_flat(v);                                                                      \
-            v.marks &= ~TGBLAS_FLATTENED;                                                          \
+            v.flags &= ~TGBLAS_FLATTENED;                                                          \
             return v;                                                                              \
         case STEP_TRANSPOSED: return blas_transposed(v);                                           \
         case STEP_ADJOINT: return blas_adjoint(v);                                                 \

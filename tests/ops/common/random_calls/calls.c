@@ -5,7 +5,7 @@
 #include "support/launches.h"
 
 #ifdef TGBLAS_ROUTE_EAGERLY
-#define COMPILES_EACH_SHAPE(kernel) (strcmp(kernel, "small product") == 0)
+#define COMPILES_EACH_SHAPE(kernel) (strcmp(kernel, "small gemm") == 0)
 
 /* A kernel that is declined leaves the work to cuBLAS, whose answers would pass. */
 static void run_routed_trials(const char *kernel, const routine *r) {
@@ -54,42 +54,42 @@ ROUTED(vec_iamax, "reduce", model_iamax, false,
        WITH_RESULT(int64_t, status = blas_vec_iamax(gpu, VIEW(x), result)))
 ROUTED(vec_iamin, "reduce", model_iamax, true,
        WITH_RESULT(int64_t, status = blas_vec_iamin(gpu, VIEW(x), result)))
-ROUTED(mat_gemv, "small product", model_gemv, false,
+ROUTED(mat_gemv, "small gemm", model_gemv, false,
        WITH_SCALARS(status = blas_mat_gemv(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
-ROUTED(mat_gemm, "small product", model_gemm, false,
+ROUTED(mat_gemm, "small gemm", model_gemm, false,
        WITH_SCALARS(status = blas_mat_gemm(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
-ROUTED(mat_syrk, "small product", model_syrk, false,
+ROUTED(mat_syrk, "small gemm", model_syrk, false,
        WITH_SCALARS(status = blas_mat_syrk(gpu, alpha, VIEW(A), beta, VIEW(C))))
-ROUTED(mat_herk, "small product", model_syrk, true,
+ROUTED(mat_herk, "small gemm", model_syrk, true,
        WITH_REAL(alpha,
                  WITH_REAL(beta, status = blas_mat_herk(gpu, alpha, VIEW(A), beta, VIEW(C)))))
-ROUTED(mat_trmv, "small product", model_trmv, false, status = blas_mat_trmv(gpu, VIEW(A), VIEW(B)))
-ROUTED(mat_symv, "small product", model_symv, false,
+ROUTED(mat_trmv, "small gemm", model_trmv, false, status = blas_mat_trmv(gpu, VIEW(A), VIEW(B)))
+ROUTED(mat_symv, "small gemm", model_symv, false,
        WITH_SCALARS(status = blas_mat_symv(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
-ROUTED(mat_hemv, "small product", model_symv, true,
+ROUTED(mat_hemv, "small gemm", model_symv, true,
        WITH_SCALARS(status = blas_mat_hemv(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
-ROUTED(mat_symm, "small product", model_symm, false,
+ROUTED(mat_symm, "small gemm", model_symm, false,
        WITH_SCALARS(status = blas_mat_symm(gpu, SIDE, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
-ROUTED(mat_hemm, "small product", model_symm, true,
+ROUTED(mat_hemm, "small gemm", model_symm, true,
        WITH_SCALARS(status = blas_mat_hemm(gpu, SIDE, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
-ROUTED(mat_ger, "small product", model_ger, false,
+ROUTED(mat_ger, "small gemm", model_ger, false,
        WITH_SCALAR(alpha, status = blas_mat_ger(gpu, alpha, VIEW(A), VIEW(B), VIEW(C))))
-ROUTED(mat_gerc, "small product", model_ger, true,
+ROUTED(mat_gerc, "small gemm", model_ger, true,
        WITH_SCALAR(alpha, status = blas_mat_gerc(gpu, alpha, VIEW(A), VIEW(B), VIEW(C))))
-ROUTED(mat_syr, "small product", model_syr, false,
+ROUTED(mat_syr, "small gemm", model_syr, false,
        WITH_SCALAR(alpha, status = blas_mat_syr(gpu, alpha, VIEW(A), VIEW(C))))
-ROUTED(mat_her, "small product", model_syr, true,
+ROUTED(mat_her, "small gemm", model_syr, true,
        WITH_REAL(alpha, status = blas_mat_her(gpu, alpha, VIEW(A), VIEW(C))))
-ROUTED(mat_syr2, "small product", model_syr2, false,
+ROUTED(mat_syr2, "small gemm", model_syr2, false,
        WITH_SCALAR(alpha, status = blas_mat_syr2(gpu, alpha, VIEW(A), VIEW(B), VIEW(C))))
-ROUTED(mat_her2, "small product", model_syr2, true,
+ROUTED(mat_her2, "small gemm", model_syr2, true,
        WITH_SCALAR(alpha, status = blas_mat_her2(gpu, alpha, VIEW(A), VIEW(B), VIEW(C))))
-ROUTED(mat_syr2k, "small product", model_syr2k, false,
+ROUTED(mat_syr2k, "small gemm", model_syr2k, false,
        WITH_SCALARS(status = blas_mat_syr2k(gpu, alpha, VIEW(A), VIEW(B), beta, VIEW(C))))
-ROUTED(mat_her2k, "small product", model_syr2k, true,
+ROUTED(mat_her2k, "small gemm", model_syr2k, true,
        WITH_SCALAR(alpha, WITH_REAL(beta, status = blas_mat_her2k(gpu, alpha, VIEW(A), VIEW(B),
                                                                   beta, VIEW(C)))))
-ROUTED(mat_trmm, "small product", model_trmm, false,
+ROUTED(mat_trmm, "small gemm", model_trmm, false,
        WITH_SCALAR(alpha, status = blas_mat_trmm(gpu, SIDE, alpha, VIEW(A), VIEW(B))))
 
 /* The rest, which an eager build would only repeat. */

@@ -21,16 +21,16 @@ enum cudaStreamCaptureMode { cudaStreamCaptureModeRelaxed };
 
 #define tgblas_device mock_device
 #define tgblas_device_factor factor_by_cusolver
-#define tgblas_device_refuse(device, ...) tgblas_device_refuse((device)->host, __VA_ARGS__)
+#define tgblas_device_error(device, ...) tgblas_device_error((device)->host, __VA_ARGS__)
 #define tgblas_keep_nans(device, ...) tgblas_keep_nans((device)->host, __VA_ARGS__)
 #include <tgblas/backend/cuda/cusolver.h>
 #undef tgblas_device
 #undef tgblas_device_factor
-#undef tgblas_device_refuse
+#undef tgblas_device_error
 #undef tgblas_keep_nans
 
 static inline cublasStatus_t tgblas_device_factor(tgblas_device *device,
-                                                  const tgblas_solver_work *work, void *room,
+                                                  const tgblas_solver_desc *work, void *room,
                                                   size_t *bytes) {
     return factor_by_cusolver(&(mock_device){.host = device}, work, room, bytes);
 }

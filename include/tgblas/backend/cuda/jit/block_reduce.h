@@ -6,13 +6,13 @@
 #include "../../../types/source.h"
 
 /* At most so many blocks take part in reductions that they share. Kernels know it as MOST_PARTS. */
-enum { TGBLAS_MOST_PARTS = 1024 };
+enum { TGBLAS_MAX_BLOCKS_PER_REDUCTION = 1024 };
 
 TGBLAS_SOURCE(tgblas_merge_source, {
     template <class S> __forceinline__ S over_lanes(S s, int lanes) {
         UNROLL
         for (int by = 16; by > 0; by /= 2)
-            if (by < lanes) s = merged(s, exchanged(s, by));
+            if (by < lanes) s = merged(s, shuffle_xor(s, by));
         return s;
     }
 

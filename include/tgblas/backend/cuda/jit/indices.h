@@ -10,9 +10,9 @@ TGBLAS_SHARED(struct, tgblas_divisor, { uint32_t value, inverse, shift; })
 
 static inline tgblas_divisor tgblas_divisor_of(int64_t value) {
     const uint32_t shift =
-        31 + (uint32_t)__builtin_ctzll((uint64_t)tgblas_power_of_two_from(value));
+        31 + (uint32_t)__builtin_ctzll((uint64_t)tgblas_next_power_of_two(value));
     const tgblas_divisor divisor = {(uint32_t)value,
-                                    (uint32_t)tgblas_ceiling(INT64_C(1) << shift, value), shift};
+                                    (uint32_t)tgblas_ceil_div(INT64_C(1) << shift, value), shift};
     return divisor;
 }
 
@@ -26,21 +26,21 @@ TGBLAS_SOURCE(tgblas_indices_source, {
         return whole - n * by.value;
     }
 })
-#define TGBLAS_INDEX_PIECES tgblas_divisor_source(), tgblas_indices_source()
+#define TGBLAS_INDEX_FRAGMENTS tgblas_divisor_source(), tgblas_indices_source()
 
 /* Whether every offset within these sizes, and every size, fits an int with room to spare. */
-static inline bool tgblas_is_near(const tgblas_lattice *l, int64_t rows, int64_t cols,
+static inline bool tgblas_fits_int32(const tgblas_operand *l, int64_t rows, int64_t cols,
                                   int64_t count) {
     const int64_t size[] = {rows, cols, count};
     double span = 0;
     for (int32_t axis = 0; axis < 3; axis++)
-        span += (double)size[axis] * (double)tgblas_max(tgblas_abs(l->step[axis]), 1);
+        span += (double)size[axis] * (double)tgblas_max(tgblas_abs(l->stride[axis]), 1);
     return span < 0x1p30;
 }
 
 /* The constant INDEX, which is a type. */
-static inline tgblas_constant tgblas_index_if(bool is_near) {
-    const tgblas_constant index = {"INDEX", is_near ? TGBLAS_INT : TGBLAS_INT64};
+static inline tgblas_constant tgblas_index_type(bool fits_int32) {
+    const tgblas_constant index = {"INDEX", fits_int32 ? TGBLAS_INT : TGBLAS_INT64};
     return index;
 }
 

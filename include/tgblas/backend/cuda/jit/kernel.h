@@ -40,11 +40,11 @@ typedef struct {
 /* Each source file has its own copy of the pieces, so a kernel is known by its name. */
 typedef struct {
     const char *name;
-    const char *const *pieces;
-    int32_t piece_count;
+    const char *const *fragments;
+    int32_t fragment_count;
     const tgblas_constant *constants;
     int32_t constant_count;
-    const tgblas_lattice *operands;
+    const tgblas_operand *operands;
     int32_t operand_count;
     const tgblas_generator *generator; /* or NULL */
 } tgblas_kernel;
@@ -83,17 +83,17 @@ TGBLAS_COLD void tgblas_write_kernel(tgblas_text *text, const tgblas_kernel *ker
     tgblas_append(text, ";\nconstexpr int OPERANDS = %d, TYPES[] = {", kernel->operand_count);
     for (int32_t i = 0; i < kernel->operand_count; i++)
         tgblas_append(text, "%d, ", kernel->operands[i].type);
-    tgblas_append(text, "}, FORMS[] = {");
+    tgblas_append(text, "}, LAYOUTS[] = {");
     for (int32_t i = 0; i < kernel->operand_count; i++)
-        tgblas_append(text, "%d, ", kernel->operands[i].form);
+        tgblas_append(text, "%d, ", kernel->operands[i].layout);
     tgblas_append(text, "};\n#ifdef __CUDACC_RTC__\n%s\n#endif\n%s\n", tgblas_ptx_source(),
                   tgblas_types_source());
     TGBLAS_ELEMENTS(TGBLAS_TYPE_SOURCE, )
-    tgblas_append(text, "%s\n%s\n%s\n%s\n%s\n", tgblas_number_source(), tgblas_lattice_source(),
+    tgblas_append(text, "%s\n%s\n%s\n%s\n%s\n", tgblas_number_source(), tgblas_operand_source(),
                   tgblas_conversions_source(), tgblas_arithmetic_source(),
                   tgblas_operands_source());
-    for (int32_t i = 0; i < kernel->piece_count; i++)
-        tgblas_append(text, "%s\n", kernel->pieces[i]);
+    for (int32_t i = 0; i < kernel->fragment_count; i++)
+        tgblas_append(text, "%s\n", kernel->fragments[i]);
     if (kernel->generator) kernel->generator->write(text, kernel->generator->subject);
 }
 
@@ -121,7 +121,7 @@ static inline int32_t tgblas_key_length(const tgblas_kernel *kernel) {
 static inline int32_t tgblas_key_at(const tgblas_kernel *kernel, int32_t i) {
     if (i < kernel->constant_count) return kernel->constants[i].value;
     i -= kernel->constant_count;
-    return i % 2 ? kernel->operands[i / 2].form : kernel->operands[i / 2].type;
+    return i % 2 ? kernel->operands[i / 2].layout : kernel->operands[i / 2].type;
 }
 
 static inline bool tgblas_was_compiled_from(const tgblas_compiled *compiled,

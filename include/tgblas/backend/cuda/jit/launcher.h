@@ -8,17 +8,17 @@
 #include "../pool.h"
 
 static inline int32_t tgblas_arch_of(const tgblas_device *device) { return device->arch; }
-static inline int32_t tgblas_processors_of(const tgblas_device *device) {
+static inline int32_t tgblas_multiprocessor_count(const tgblas_device *device) {
     return device->processors;
 }
 
 /* Device memory for one element on its way to the host. */
-static inline cublasStatus_t tgblas_mailbox_of(tgblas_device *device, void **mailbox) {
+static inline cublasStatus_t tgblas_result_buffer(tgblas_device *device, void **result_buffer) {
     const cublasStatus_t status =
-        device->mailbox
+        device->result_buffer
             ? CUBLAS_STATUS_SUCCESS
-            : tgblas_device_alloc(device, &device->mailbox, sizeof(cuDoubleComplex), true, false);
-    *mailbox = device->mailbox;
+            : tgblas_device_alloc(device, &device->result_buffer, sizeof(cuDoubleComplex), true, false);
+    *result_buffer = device->result_buffer;
     return status;
 }
 
@@ -44,18 +44,18 @@ TGBLAS_COLD void tgblas_load_kernel(tgblas_device *device, const tgblas_kernel *
 
 /* `arguments` has the address of each argument of the kernel, and so starts with the operands. With
  * no blocks, it is only loaded. */
-TGBLAS_OUTLINED cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas_kernel *kernel,
+TGBLAS_NOINLINE cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas_kernel *kernel,
                                              tgblas_grid grid, const void **arguments) {
     if (grid.blocks > INT32_MAX)
-        return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED,
+        return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED,
                                     "it needs too many blocks");
     tgblas_compiled *compiled = tgblas_entry_for(&device->driver.kernels, kernel);
     if (compiled && !compiled->function && !compiled->log)
         tgblas_load_kernel(device, kernel, compiled);
     if (compiled && compiled->log)
-        return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED, compiled->log);
+        return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED, compiled->log);
     if (!compiled || !compiled->function)
-        return tgblas_device_refuse(device, CUBLAS_STATUS_ALLOC_FAILED,
+        return tgblas_device_error(device, CUBLAS_STATUS_ALLOC_FAILED,
                                     "out of memory for a kernel");
     if (!grid.blocks) return CUBLAS_STATUS_SUCCESS;
     cudaStream_t stream = tgblas_device_stream(device);

@@ -176,8 +176,8 @@ TGBLAS_SOURCE(tgblas_conversions_source, {
 TGBLAS_SOURCE(tgblas_arithmetic_source, {
     template <class R> constexpr R EDGE = R(sizeof(R) == 4 ? 0x1p100 : 0x1p960);
 
-    constexpr int ceiling(int a, int b) { return (a + b - 1) / b; }
-    constexpr int least(int a, int b) { return a < b ? a : b; }
+    constexpr int ceil_div(int a, int b) { return (a + b - 1) / b; }
+    constexpr int const_min(int a, int b) { return a < b ? a : b; }
 
     template <class T> bool is_zero(T a) { return re(a) == 0 && im(a) == 0; }
     template <class T> T conj_if(bool, T a) { return a; }
@@ -235,32 +235,32 @@ TGBLAS_SOURCE(tgblas_shuffle_source, {
     constexpr unsigned ALL_LANES = ~0U;
 
     /* That of the lane whose number differs in the bits `by`. */
-    template <class R> R exchanged(R a, int by) { return __shfl_xor_sync(ALL_LANES, a, by); }
-    template <class R> Complex<R> exchanged(Complex<R> a, int by) {
-        return {exchanged(a.re, by), exchanged(a.im, by)};
+    template <class R> R shuffle_xor(R a, int by) { return __shfl_xor_sync(ALL_LANES, a, by); }
+    template <class R> Complex<R> shuffle_xor(Complex<R> a, int by) {
+        return {shuffle_xor(a.re, by), shuffle_xor(a.im, by)};
     }
 })
 
 /* For a kernel that checks what only the device can see, such as pivots. It follows
- * tgblas_alarm_source. */
-TGBLAS_SOURCE(tgblas_raise_source, {
+ * tgblas_error_flag_source. */
+TGBLAS_SOURCE(tgblas_raise_error_source, {
     constexpr int COLUMN_BITS = 24; /* TGBLAS_COLUMN_BITS on the host */
 
     /* Returns whether this call's failure is the one that the host will report. */
-    bool raise_alarm(tgblas_alarm alarm) {
-        if (!alarm.word) return false;
-        const int64_t earlier = alarm.word[0];
-        if (!earlier) alarm.word[0] = alarm.source;
-        return !earlier || earlier == alarm.source;
+    bool raise_error(tgblas_error_flag error_flag) {
+        if (!error_flag.word) return false;
+        const int64_t earlier = error_flag.word[0];
+        if (!earlier) error_flag.word[0] = error_flag.source;
+        return !earlier || earlier == error_flag.source;
     }
 
     /* The atomic crosses the bus, so a cached read skips it for most later matrices. */
-    void raise_alarm_at(tgblas_alarm alarm, int64_t matrix, int column) {
+    void raise_error_at(tgblas_error_flag error_flag, int64_t matrix, int column) {
         const int64_t place = matrix << COLUMN_BITS | column;
-        if (raise_alarm(alarm) && place < alarm.word[1]) atomicMin(alarm.word + 1, place);
+        if (raise_error(error_flag) && place < error_flag.word[1]) atomicMin(error_flag.word + 1, place);
     }
 
-    template <class T> void exchange(T & a, T & b) {
+    template <class T> void swap_values(T & a, T & b) {
         const T was = a;
         a = b;
         b = was;
@@ -274,12 +274,12 @@ TGBLAS_SOURCE(tgblas_operands_source, {
     template <class T, int N> struct alignas(sizeof(T) * N) Pack { T at[N]; };
 
     struct Operands {
-        tgblas_lattice of[OPERANDS];
+        tgblas_operand of[OPERANDS];
 
         /* The address of an element of operand I. See indices.h for a narrower Index. */
         template <int I, class Index = int64_t>
         Operand<I> *at(int64_t i, int64_t j, int64_t k) const {
-            const int64_t *step = of[I].step;
+            const int64_t *step = of[I].stride;
             return (Operand<I> *)of[I].data +
                    (Index(i) * Index(step[0]) + Index(j) * Index(step[1]) +
                     Index(k) * Index(step[2]));

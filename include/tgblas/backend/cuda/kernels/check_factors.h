@@ -37,7 +37,7 @@ TGBLAS_SOURCE(tgblas_check_factors_source, {
 
     extern "C" __global__ void __launch_bounds__(LANES)
         kernel(const Operands operands, int64_t m, int n, int64_t sides, int blocks,
-               bool is_rank_test, tgblas_alarm alarm) {
+               bool is_rank_test, tgblas_error_flag error_flag) {
         const int64_t item = blockIdx.x / unsigned(blocks);
         const int block = int(blockIdx.x % unsigned(blocks));
         const Matrix a = matrix_at<A>(operands, item);
@@ -47,7 +47,7 @@ TGBLAS_SOURCE(tgblas_check_factors_source, {
             return;
         }
         const int info = first_column(n, [&](int j) { return is_bad_pivot(a(j, j)); });
-        if (FACTORS) report(operands, alarm, item, block == 0, info);
+        if (FACTORS) report(operands, error_flag, item, block == 0, info);
         if (SOLVES ? info : !IS_LU && (info || ZEROS_UPPER))
             fill(SOLVES ? matrix_at<B>(operands, item) : a, m, SOLVES ? sides : n, info, block,
                  blocks);
@@ -57,37 +57,37 @@ TGBLAS_SOURCE(tgblas_check_factors_source, {
 /* For coalesced loads, the rank test gives a column one lane if the factors are row-major, and
  * otherwise a warp. Factors that the batch shares are tested once. */
 TGBLAS_COLD cublasStatus_t tgblas_device_check_factors(tgblas_device *device,
-                                                       const tgblas_solver_work *work) {
+                                                       const tgblas_solver_desc *desc) {
     enum { TGBLAS_LANES = 256, TGBLAS_FILLED_BY_A_BLOCK = 32768, TGBLAS_MOST_BLOCKS = 256 };
-    const bool tests_rank = tgblas_tests_rank(work), solves = work->stages & TGBLAS_SOLVES;
-    const int32_t per_column = work->a.step[1] == 1 && tests_rank ? 1 : 32;
-    const char *const pieces[] = {TGBLAS_SOLVER_PIECES, tgblas_check_factors_source()};
+    const bool tests_rank = tgblas_tests_rank(desc), solves = desc->stages & TGBLAS_SOLVES;
+    const int32_t per_column = desc->a.stride[1] == 1 && tests_rank ? 1 : 32;
+    const char *const fragments[] = {TGBLAS_SOLVER_FRAGMENTS, tgblas_check_factors_source()};
     const tgblas_constant constants[] = {
-        tgblas_index_if(false),
-        {"METHOD", (int32_t)work->method},
-        {"STAGES", work->stages & ~TGBLAS_INVERTS},
+        tgblas_index_type(false),
+        {"METHOD", (int32_t)desc->method},
+        {"STAGES", desc->stages & ~TGBLAS_INVERTS},
         {"TILED", false},
         {"LANES", TGBLAS_LANES},
         {"PER_COLUMN", per_column},
     };
-    const tgblas_lattice operands[] = {work->a, work->b, work->pivots, work->info};
-    const tgblas_kernel kernel = {"check_factors", TGBLAS_LIST(pieces), TGBLAS_LIST(constants),
+    const tgblas_operand operands[] = {desc->a, desc->b, desc->pivots, desc->info};
+    const tgblas_kernel kernel = {"check_factors", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
-    const int32_t n = (int32_t)work->n;
-    int32_t blocks = (int32_t)tgblas_ceiling(work->n * per_column, TGBLAS_LANES);
+    const int32_t n = (int32_t)desc->n;
+    int32_t blocks = (int32_t)tgblas_ceil_div(desc->n * per_column, TGBLAS_LANES);
     bool is_rank_test = true;
-    const void *arguments[] = {operands, &work->m,      &n,          &work->sides,
-                               &blocks,  &is_rank_test, &work->alarm};
-    tgblas_grid grid = {blocks * (work->a.step[2] ? work->count : work->count > 0), TGBLAS_LANES,
+    const void *arguments[] = {operands, &desc->m,      &n,          &desc->sides,
+                               &blocks,  &is_rank_test, &desc->error_flag};
+    tgblas_grid grid = {blocks * (desc->a.stride[2] ? desc->count : desc->count > 0), TGBLAS_LANES,
                         1};
     const cublasStatus_t status =
         tests_rank ? tgblas_launch(device, &kernel, grid, arguments) : CUBLAS_STATUS_SUCCESS;
     if (status) return status;
 
-    const int64_t filled = work->m * (solves ? work->sides : work->method == TGBLAS_BY_LU ? 0 : n);
+    const int64_t filled = desc->m * (solves ? desc->sides : desc->method == TGBLAS_BY_LU ? 0 : n);
     blocks = (int32_t)tgblas_min(filled / TGBLAS_FILLED_BY_A_BLOCK + 1, TGBLAS_MOST_BLOCKS);
     is_rank_test = false;
-    grid.blocks = blocks * work->count;
+    grid.blocks = blocks * desc->count;
     return tgblas_launch(device, &kernel, grid, arguments);
 }
 

@@ -28,8 +28,8 @@ TGBLAS_SOURCE(tgblas_team_source, {
     };
 
     template <int I> Matrix matrix_at(const Operands &operands, int64_t item) {
-        return {operands.at<I>(0, 0, item), Index(operands.of[I].step[0]),
-                Index(operands.of[I].step[1])};
+        return {operands.at<I>(0, 0, item), Index(operands.of[I].stride[0]),
+                Index(operands.of[I].stride[1])};
     }
 
     int lane() { return int(threadIdx.x % LANES); }
@@ -54,10 +54,10 @@ TGBLAS_SOURCE(tgblas_team_source, {
     /* Every lane gets the merged values of all. They meet, too. */
     template <class V, class Merge> V over_team(V value, Merge merged) {
         UNROLL
-        for (int by = least(LANES, 32) / 2; by > 0; by /= 2)
-            value = merged(value, exchanged(value, by));
+        for (int by = const_min(LANES, 32) / 2; by > 0; by /= 2)
+            value = merged(value, shuffle_xor(value, by));
         if constexpr (LANES > 32) {
-            __shared__ V of_warps[ceiling(LANES, 32)];
+            __shared__ V of_warps[ceil_div(LANES, 32)];
             if (lane() % 32 == 0) of_warps[lane() / 32] = value;
             meet();
             value = of_warps[0];
@@ -70,7 +70,7 @@ TGBLAS_SOURCE(tgblas_team_source, {
     /* All-reduce over the PER_COLUMN lanes that share a column: one lane, or a warp. */
     template <class V> V sum_over_column(V value) {
         UNROLL
-        for (int by = PER_COLUMN / 2; by > 0; by /= 2) value = value + exchanged(value, by);
+        for (int by = PER_COLUMN / 2; by > 0; by /= 2) value = value + shuffle_xor(value, by);
         return value;
     }
 
@@ -139,7 +139,7 @@ TGBLAS_SOURCE(tgblas_substitution_source, {
 
     /* x = a^-1 x, for the lower triangle of a. Each lane has columns of x, unless they are few. */
     void substitute(Matrix a, bool conjugated, bool unit, Matrix x, int n, int sides) {
-        if constexpr (SIDES > least(LANES / 4, 4)) {
+        if constexpr (SIDES > const_min(LANES / 4, 4)) {
             _Pragma("unroll 1")
             for (int j = lane(); j < sides; j += LANES) {
                 _Pragma("unroll (N <= 8 ? 2 : 1)")
@@ -194,7 +194,7 @@ TGBLAS_SOURCE(tgblas_elimination_source, {
     }
 
     void exchange_rows(Matrix a, int columns, int i, int other) {
-        share(0, columns, [&](int j) { exchange(a(i, j), a(other, j)); });
+        share(0, columns, [&](int j) { swap_values(a(i, j), a(other, j)); });
     }
 
     /* One right-hand side goes through L as one more column. */
@@ -415,21 +415,21 @@ TGBLAS_SOURCE(tgblas_verdict_source, {
 
     /* Called by whole warps. The team has matrix `item`, unless `wanted` is false. Without an info,
      * only the first failure of a warp raises the alarm, because that is in host memory. */
-    void report(const Operands &operands, tgblas_alarm alarm, int64_t item, bool wanted, int info) {
+    void report(const Operands &operands, tgblas_error_flag error_flag, int64_t item, bool wanted, int info) {
         wanted = wanted && lane() == 0;
         if (operands.of[INFO].data) {
             if (wanted) *operands.at<INFO>(0, 0, item) = info;
         } else if (__any_sync(ALL_LANES, wanted && info)) {
             int first = wanted && info ? int(threadIdx.x) : 1024;
-            for (int by = 16; by > 0; by /= 2) first = min(first, exchanged(first, by));
-            if (first == int(threadIdx.x)) raise_alarm_at(alarm, item, info);
+            for (int by = 16; by > 0; by /= 2) first = min(first, shuffle_xor(first, by));
+            if (first == int(threadIdx.x)) raise_error_at(error_flag, item, info);
         }
     }
 })
 
 /* All that tgblas_team_source and tgblas_verdict_source need, and those. */
-#define TGBLAS_SOLVER_PIECES                                                                       \
-    TGBLAS_INDEX_PIECES, tgblas_shuffle_source(), tgblas_alarm_source(), tgblas_raise_source(),    \
+#define TGBLAS_SOLVER_FRAGMENTS                                                                       \
+    TGBLAS_INDEX_FRAGMENTS, tgblas_shuffle_source(), tgblas_error_flag_source(), tgblas_raise_error_source(),    \
         tgblas_method_source(), tgblas_solver_stage_source(), tgblas_team_source(),                \
         tgblas_verdict_source()
 

@@ -58,24 +58,24 @@ TGBLAS_SOURCE(tgblas_nans_source, {
 })
 
 /* How many ints of device memory tgblas_keep_nans needs. The first is for cuSOLVER's info. */
-static inline int64_t tgblas_notes_for(const tgblas_solver_work *work) {
-    return 1 + work->n + (work->method == TGBLAS_BY_QR ? work->sides : 0);
+static inline int64_t tgblas_notes_for(const tgblas_solver_desc *desc) {
+    return 1 + desc->n + (desc->method == TGBLAS_BY_QR ? desc->sides : 0);
 }
 
 /* For the first matrix of the work. Before a Cholesky there is nothing to do but load the kernel.
  */
-TGBLAS_COLD cublasStatus_t tgblas_keep_nans(tgblas_device *device, const tgblas_solver_work *work,
+TGBLAS_COLD cublasStatus_t tgblas_keep_nans(tgblas_device *device, const tgblas_solver_desc *desc,
                                             int *notes, bool after) {
-    const char *const pieces[] = {tgblas_method_source(), tgblas_nans_source()};
+    const char *const fragments[] = {tgblas_method_source(), tgblas_nans_source()};
     const tgblas_constant constants[] = {{"HEADROOM", TGBLAS_HEADROOM}};
-    const tgblas_lattice operands[] = {work->a, work->b};
-    const tgblas_kernel kernel = {"nans", TGBLAS_LIST(pieces), TGBLAS_LIST(constants),
+    const tgblas_operand operands[] = {desc->a, desc->b};
+    const tgblas_kernel kernel = {"nans", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
-    const tgblas_grid grid = {work->method == TGBLAS_BY_CHOLESKY ? after
-                                                                 : tgblas_notes_for(work) - 1,
-                              work->m > 8192 ? 1024U : 256U, 1};
-    const int32_t m = (int32_t)work->m, n = (int32_t)work->n;
-    const void *arguments[] = {operands, &m, &n, &work->method, (const void *)&notes, &after};
+    const tgblas_grid grid = {desc->method == TGBLAS_BY_CHOLESKY ? after
+                                                                 : tgblas_notes_for(desc) - 1,
+                              desc->m > 8192 ? 1024U : 256U, 1};
+    const int32_t m = (int32_t)desc->m, n = (int32_t)desc->n;
+    const void *arguments[] = {operands, &m, &n, &desc->method, (const void *)&notes, &after};
     return tgblas_launch(device, &kernel, grid, arguments);
 }
 

@@ -11,9 +11,9 @@ TGBLAS_SOURCE(tgblas_pivots_source, {
 
     extern "C" __global__ void kernel(const Operands operands, int64_t n, int first, int end,
                                       int64_t columns, int64_t count, bool from_zeros,
-                                      tgblas_alarm alarm) {
+                                      tgblas_error_flag error_flag) {
         const int64_t place = int64_t(blockIdx.x) * blockDim.x + threadIdx.x, j = place % columns,
-                      k = place / columns, down = operands.of[B].step[0];
+                      k = place / columns, down = operands.of[B].stride[0];
         if (k >= count) return;
         const int *pivots = operands.at<PIVOTS>(0, 0, k);
         Operand<B> *column = operands.at<B>(0, j, k);
@@ -31,24 +31,24 @@ TGBLAS_SOURCE(tgblas_pivots_source, {
         for (int i = first; i < end; i++) {
             const int pivot = read_only(pivots[i]);
             if (pivot < 1 || pivot > n)
-                raise_alarm(alarm);
+                raise_error(error_flag);
             else if (pivot != i + 1)
-                exchange(column[i * down], column[(pivot - 1) * down]);
+                swap_values(column[i * down], column[(pivot - 1) * down]);
         }
     }
 })
 
 TGBLAS_COLD cublasStatus_t tgblas_device_pivots(tgblas_device *device,
-                                                const tgblas_pivots_work *work) {
-    const char *const pieces[] = {tgblas_alarm_source(), tgblas_raise_source(),
+                                                const tgblas_pivots_work *desc) {
+    const char *const fragments[] = {tgblas_error_flag_source(), tgblas_raise_error_source(),
                                   tgblas_pivots_source()};
-    const tgblas_lattice operands[] = {work->b, work->pivots};
-    const tgblas_kernel kernel = {"pivots", TGBLAS_LIST(pieces),   NULL,
+    const tgblas_operand operands[] = {desc->b, desc->pivots};
+    const tgblas_kernel kernel = {"pivots", TGBLAS_LIST(fragments),   NULL,
                                   0,        TGBLAS_LIST(operands), NULL};
-    const int32_t first = (int32_t)work->first, end = (int32_t)work->end;
-    const tgblas_grid grid = {tgblas_ceiling(work->columns * work->count, 64), 64, 1};
-    const void *arguments[] = {operands,     &work->n,          &first,      &end, &work->columns,
-                               &work->count, &work->from_zeros, &work->alarm};
+    const int32_t first = (int32_t)desc->first, end = (int32_t)desc->end;
+    const tgblas_grid grid = {tgblas_ceil_div(desc->columns * desc->count, 64), 64, 1};
+    const void *arguments[] = {operands,     &desc->n,          &first,      &end, &desc->columns,
+                               &desc->count, &desc->from_zeros, &desc->error_flag};
     return tgblas_launch(device, &kernel, grid, arguments);
 }
 

@@ -81,7 +81,7 @@ TGBLAS_SOURCE(tgblas_solver_in_place_source, {
     static_assert(FACTORS && KEEPS && !JUDGES);
 
     extern "C" __global__ void __launch_bounds__(THREADS)
-        kernel(const Operands operands, tgblas_solver_sizes s, tgblas_alarm) {
+        kernel(const Operands operands, tgblas_solver_sizes s, tgblas_error_flag) {
         run_stages(matrix_at<A>(operands, blockIdx.x), matrix_at<B>(operands, blockIdx.x),
                    IS_LU ? operands.at<PIVOTS>(0, 0, blockIdx.x) : nullptr, s);
     }
@@ -99,7 +99,7 @@ TGBLAS_SOURCE(tgblas_solver_on_tiles_source, {
     }
 
     extern "C" __global__ void __launch_bounds__(THREADS)
-        kernel(const Operands operands, tgblas_solver_sizes s, tgblas_alarm alarm) {
+        kernel(const Operands operands, tgblas_solver_sizes s, tgblas_error_flag error_flag) {
         __shared__ Tiles<A, M, N, SKEW, UNROLLED> all_a;
         __shared__ Tiles<B, M, SIDES, SKEW, UNROLLED> all_b;
         __shared__ int pivots[HAS_PIVOTS ? GROUP * N : 1];
@@ -114,14 +114,14 @@ TGBLAS_SOURCE(tgblas_solver_on_tiles_source, {
         const auto in_b = [](int, int) { return true; };
         T *home_a = all_a.start_of(operands, first),
           *home_b =
-              SOLVES ? all_b.start_of(operands, first) + left * operands.of[B].step[1] : nullptr;
+              SOLVES ? all_b.start_of(operands, first) + left * operands.of[B].stride[1] : nullptr;
         all_a.move<true>(operands, home_a, s.m, s.n, count, in_a);
         if (!INVERTS) all_b.move<true>(operands, home_b, s.m, s.sides, count, in_b);
         for (int e = int(threadIdx.x); e < GROUP * N && IS_LU && !FACTORS; e += THREADS) {
             const int pivot =
                 e / N < count && e % N < s.n ? *operands.at<PIVOTS>(e % N, 0, first + e / N) : 1;
             const bool names_a_row = pivot >= 1 && pivot <= s.n;
-            if (!names_a_row) raise_alarm(alarm);
+            if (!names_a_row) raise_error(error_flag);
             pivots[e] = names_a_row ? pivot : e % N + 1;
         }
         finish_copies();
@@ -142,7 +142,7 @@ TGBLAS_SOURCE(tgblas_solver_on_tiles_source, {
             each_element(s.m, s.sides, [&](int i, int j) { b(i, j) = T(); });
         __syncthreads();
 
-        if (JUDGES && FACTORS) report(operands, alarm, first + g, g < count && left == 0, info);
+        if (JUDGES && FACTORS) report(operands, error_flag, first + g, g < count && left == 0, info);
         for (int e = int(threadIdx.x); e < count * N && IS_LU && KEEPS; e += THREADS)
             if (e % N < s.n) *operands.at<PIVOTS>(e % N, 0, first + e / N) = pivots[e];
         /* A 0 that the compiler cannot see. For these sizes it would otherwise keep the load's
@@ -165,28 +165,28 @@ typedef struct {
 
 /* The next of 32, 48, 64, 128, 256 and so on. */
 static inline int64_t tgblas_class_of_rows(int64_t rows) {
-    return rows > 32 && rows <= 48 ? 48 : tgblas_power_of_two_from(tgblas_max(rows, 32));
+    return rows > 32 && rows <= 48 ? 48 : tgblas_next_power_of_two(tgblas_max(rows, 32));
 }
 
 static inline int64_t tgblas_bytes_of_tiles(tgblas_solver_shape s, tgblas_type type) {
     return (s.m | 1) * ((s.n | 1) + (s.sides ? s.sides | 1 : 0)) * tgblas_size_of(type);
 }
 
-static inline tgblas_solver_shape tgblas_shape_for(const tgblas_solver_work *w) {
+static inline tgblas_solver_shape tgblas_shape_for(const tgblas_solver_desc *w) {
     const int64_t room = 44 << 10, m = w->tallest ? w->tallest : w->m,
                   n = w->tallest ? w->widest : w->n;
     tgblas_solver_shape s = {m, n, w->stages & TGBLAS_SOLVES ? w->sides : 0, false};
-    s.exact = !w->tallest && n <= TGBLAS_SMALL && m <= 2 * (int64_t)TGBLAS_SMALL &&
-              tgblas_is_many(w->count);
+    s.exact = !w->tallest && n <= TGBLAS_SMALL_SIZE && m <= 2 * (int64_t)TGBLAS_SMALL_SIZE &&
+              tgblas_is_large_batch(w->count);
     if (!s.exact) {
         s.m = tgblas_class_of_rows(m);
-        s.n = m <= 64 || n > 16 ? tgblas_class_of_rows(n) : tgblas_class_of_size(tgblas_max(n, 4));
+        s.n = m <= 64 || n > 16 ? tgblas_class_of_rows(n) : tgblas_size_class(tgblas_max(n, 4));
     }
-    if (s.sides > 1 && (!s.exact || s.sides > TGBLAS_SMALL))
-        s.sides = w->stages & TGBLAS_INVERTS ? s.n : (int64_t)TGBLAS_SMALL;
+    if (s.sides > 1 && (!s.exact || s.sides > TGBLAS_SMALL_SIZE))
+        s.sides = w->stages & TGBLAS_INVERTS ? s.n : (int64_t)TGBLAS_SMALL_SIZE;
     while (s.sides > 8 && !(w->stages & TGBLAS_INVERTS) && m <= 4096 &&
            tgblas_bytes_of_tiles(s, w->a.type) > room)
-        s.sides = tgblas_ceiling(s.sides, 2);
+        s.sides = tgblas_ceil_div(s.sides, 2);
     if ((w->tallest && w->method == TGBLAS_BY_QR) || m > 4096 ||
         tgblas_bytes_of_tiles(s, w->a.type) > room) {
         const tgblas_solver_shape untiled = {0, 0, 0, false};
@@ -197,74 +197,74 @@ static inline tgblas_solver_shape tgblas_shape_for(const tgblas_solver_work *w) 
 
 /* For QR in global memory. Smaller blocks let a multiprocessor work on several matrices, which pays
  * while there are many, and they fit its L1 cache together. */
-static inline int32_t tgblas_lanes_for_qr(const tgblas_solver_work *w) {
+static inline int32_t tgblas_lanes_for_qr(const tgblas_solver_desc *w) {
     const int64_t bytes = w->m * w->n * tgblas_size_of(w->a.type);
-    return w->count < 2 * (int64_t)TGBLAS_MANY || bytes > 192 << 10 ? 1024
+    return w->count < 2 * (int64_t)TGBLAS_LARGE_BATCH || bytes > 192 << 10 ? 1024
            : bytes > 96 << 10                                       ? 512
                                                                     : 256;
 }
 
 /* Small teams leave fewer lanes idle, but then fewer threads fit a multiprocessor to hide the
  * waits. On an H100 it is best for each lane to have a few hundred bytes of the tiles. */
-static inline int32_t tgblas_lanes_for(const tgblas_solver_work *w, tgblas_solver_shape s) {
+static inline int32_t tgblas_lanes_for(const tgblas_solver_desc *w, tgblas_solver_shape s) {
     const int64_t size = tgblas_size_of(w->a.type), each = size == 4 ? 320 : size == 8 ? 384 : 600;
     if (!s.m)
         return w->method == TGBLAS_BY_QR ? tgblas_lanes_for_qr(w) : w->tallest > 512 ? 1024 : 256;
     if (!s.exact) return s.m > 64 ? (int32_t)tgblas_min(s.m / 2, 256) : s.sides > 48 ? 64 : 32;
-    const int64_t lanes = tgblas_ceiling(s.m * (s.n + s.sides) * size, each);
-    return (int32_t)tgblas_min(tgblas_power_of_two_from(lanes), size == 4 ? 16 : 32);
+    const int64_t lanes = tgblas_ceil_div(s.m * (s.n + s.sides) * size, each);
+    return (int32_t)tgblas_min(tgblas_next_power_of_two(lanes), size == 4 ? 16 : 32);
 }
 
-TGBLAS_OUTLINED cublasStatus_t tgblas_device_solver(tgblas_device *device,
-                                                    const tgblas_solver_work *work) {
-    const tgblas_solver_shape s = tgblas_shape_for(work);
-    if ((!s.m && !work->tallest) || (work->m | work->sides) > INT32_MAX / 2)
-        return tgblas_device_refuse(device, CUBLAS_STATUS_NOT_SUPPORTED, "the matrix is too large");
-    const int32_t lanes = tgblas_lanes_for(work, s);
+TGBLAS_NOINLINE cublasStatus_t tgblas_run_solver(tgblas_device *device,
+                                                    const tgblas_solver_desc *desc) {
+    const tgblas_solver_shape s = tgblas_shape_for(desc);
+    if ((!s.m && !desc->tallest) || (desc->m | desc->sides) > INT32_MAX / 2)
+        return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED, "the matrix is too large");
+    const int32_t lanes = tgblas_lanes_for(desc, s);
     int32_t group = lanes <= 32 ? 128 / lanes : 1;
     while (group * lanes > 32 && group > 1 &&
-           group * tgblas_bytes_of_tiles(s, work->a.type) > 24 << 10)
+           group * tgblas_bytes_of_tiles(s, desc->a.type) > 24 << 10)
         group /= 2;
 
-    tgblas_lattice operands[] = {work->a, work->b, work->pivots, work->info, work->alpha};
-    const int64_t rows = s.m ? s.m : work->m,
-                  cols[] = {s.m ? s.n : work->n, s.m ? s.sides : work->sides};
-    bool is_near = true;
+    tgblas_operand operands[] = {desc->a, desc->b, desc->pivots, desc->info, desc->alpha};
+    const int64_t rows = s.m ? s.m : desc->m,
+                  cols[] = {s.m ? s.n : desc->n, s.m ? s.sides : desc->sides};
+    bool fits_int32 = true;
     for (int32_t i = 0; i < 2; i++) {
-        if (s.m && cols[i]) tgblas_choose_tile_form(&operands[i], rows, cols[i]);
-        operands[i].form =
-            s.m && !cols[i] ? TGBLAS_TILE_ABSENT : operands[i].form & ~TGBLAS_TILE_SHARED;
-        is_near &= tgblas_is_near(&operands[i], rows, cols[i], s.m ? group : 0);
+        if (s.m && cols[i]) tgblas_choose_tile_layout(&operands[i], rows, cols[i]);
+        operands[i].layout =
+            s.m && !cols[i] ? TGBLAS_TILE_UNUSED : operands[i].layout & ~TGBLAS_TILE_BROADCAST;
+        fits_int32 &= tgblas_fits_int32(&operands[i], rows, cols[i], s.m ? group : 0);
     }
     const tgblas_solver_sizes sizes = {
-        work->count,
-        (int32_t)work->m,
-        (int32_t)work->n,
-        (int32_t)work->sides,
-        (int32_t)(s.sides ? tgblas_ceiling(work->sides, s.sides) : 1),
-        (int32_t)work->above + 1,
-        work->unit};
+        desc->count,
+        (int32_t)desc->m,
+        (int32_t)desc->n,
+        (int32_t)desc->sides,
+        (int32_t)(s.sides ? tgblas_ceil_div(desc->sides, s.sides) : 1),
+        (int32_t)desc->above + 1,
+        desc->unit};
 
-    const char *const pieces[] = {TGBLAS_SOLVER_PIECES,
+    const char *const fragments[] = {TGBLAS_SOLVER_FRAGMENTS,
                                   tgblas_solver_sizes_source(),
                                   tgblas_substitution_source(),
                                   tgblas_elimination_source(),
                                   tgblas_reflection_source(),
                                   tgblas_stages_source(),
-                                  tgblas_tile_form_source(),
+                                  tgblas_tile_layout_source(),
                                   tgblas_tiles_source(),
                                   s.m ? tgblas_solver_on_tiles_source()
                                       : tgblas_solver_in_place_source()};
     const tgblas_constant constants[] = {
-        tgblas_index_if(is_near),
-        {"METHOD", (int32_t)work->method},
-        {"STAGES", work->stages},
+        tgblas_index_type(fits_int32),
+        {"METHOD", (int32_t)desc->method},
+        {"STAGES", desc->stages},
         {"TILED", s.m != 0},
         {"M", (int32_t)s.m},
         {"N", (int32_t)s.n},
         {"SIDES", (int32_t)tgblas_max(s.sides, 1)},
         {"EXACT", s.exact},
-        {"ALL_SIDES", s.sides == work->sides && (s.exact || s.sides <= 1)},
+        {"ALL_SIDES", s.sides == desc->sides && (s.exact || s.sides <= 1)},
         {"LANES", lanes},
         {"PER_COLUMN", s.m ? 1 : 32}, /* the lanes that share a column of a QR */
         {"GROUP", group},
@@ -272,11 +272,11 @@ TGBLAS_OUTLINED cublasStatus_t tgblas_device_solver(tgblas_device *device,
         {"PADDED", lanes > 1},
         {"BRICKS", s.m > 8},
     };
-    const tgblas_kernel kernel = {"solver", TGBLAS_LIST(pieces), TGBLAS_LIST(constants),
+    const tgblas_kernel kernel = {"solver", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
-    const tgblas_grid grid = {tgblas_ceiling(work->count, group) * sizes.chunks,
+    const tgblas_grid grid = {tgblas_ceil_div(desc->count, group) * sizes.chunks,
                               (uint32_t)(group * lanes), 1};
-    const void *arguments[] = {operands, &sizes, &work->alarm};
+    const void *arguments[] = {operands, &sizes, &desc->error_flag};
     return tgblas_launch(device, &kernel, grid, arguments);
 }
 

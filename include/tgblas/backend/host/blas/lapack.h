@@ -50,7 +50,7 @@ static inline void tgblas_host_getrf(tgblas_type t, int64_t m, int64_t n, void *
                                                            TGBLAS_F(lda), pivots, &info);
         return;
     }
-    const int64_t left = tgblas_ceiling(n, 16) * 8, right = n - left;
+    const int64_t left = tgblas_ceil_div(n, 16) * 8, right = n - left;
     void *beside = tgblas_at(t, A, left * lda), *rest = tgblas_at(t, beside, left);
     tgblas_host_getrf(t, m, left, A, lda, pivots);
     tgblas_f_laswp(t)(TGBLAS_F(right), beside, TGBLAS_F(lda), TGBLAS_F(1), TGBLAS_F(left), pivots,
@@ -74,7 +74,7 @@ static inline int32_t tgblas_host_lu(tgblas_type t, cublasHandle_t h, int64_t n,
         const tgblas_number pivot = tgblas_load(t, corner, 0);
         if (tgblas_is_zero(pivot)) continue;
         for (int64_t i = 1; i < n - j; i++)
-            tgblas_store(t, corner, i, tgblas_over(tgblas_load(t, corner, i), pivot));
+            tgblas_store(t, corner, i, tgblas_divide(tgblas_load(t, corner, i), pivot));
         (void)tgblas_host_ger(false, t, h, n - j - 1, n - j - 1, TGBLAS_F_REAL(t, -1),
                               tgblas_at(t, corner, 1), 1, tgblas_at(t, corner, lda), lda,
                               tgblas_at(t, corner, lda + 1), lda);

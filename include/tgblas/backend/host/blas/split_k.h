@@ -61,7 +61,7 @@ static inline void tgblas_accumulate_block(const tgblas_split_k *s, bool is_last
     }
 }
 
-TGBLAS_OUTLINED bool tgblas_advance_split_k(tgblas_split_k *s) {
+TGBLAS_NOINLINE bool tgblas_advance_split_k(tgblas_split_k *s) {
     static const float zero[2] = {0, 0};
     if (s->terms < 0) {
         s->totals =
