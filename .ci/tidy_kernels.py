@@ -26,7 +26,7 @@ def main() -> int:
         name = source.stem.rpartition("-")[0]
         chosen.setdefault((name, types.split(",")[0] if name == "formula" else types), source)
 
-    headers = (ROOT / "include/tgblas/backend/cuda/kernels").glob("*.h")
+    headers = (ROOT / "include/tgblas").rglob("*.h")
     names = {n for h in headers for n in re.findall(r'tgblas_kernel \w+ = \{\s*"(.*?)"', h.read_text())}
     if names != {name for name, _ in chosen}:
         sys.exit(f"of the kernels {sorted(names)}, the tests ran {sorted({n for n, _ in chosen})}")

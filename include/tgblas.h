@@ -22,7 +22,6 @@
 
 #include "tgblas/types/ieee_begin.h"
 
-#include "tgblas/ops/formula/api.h"
 #include "tgblas/checked/calls/linear.h"
 #include "tgblas/checked/calls/matrix.h"
 #include "tgblas/checked/calls/print.h"
@@ -34,6 +33,7 @@
 #include "tgblas/checked/calls/triangular.h"
 #include "tgblas/checked/calls/update.h"
 #include "tgblas/checked/calls/vector.h"
+#include "tgblas/ops/formula/api.h"
 
 #include "tgblas/types/ieee_end.h"
 

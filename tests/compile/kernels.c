@@ -207,20 +207,20 @@ static bool serves_a_newer_gpu(void) {
 
 /* a is tight, b is by rows, and c has gaps. */
 static tgblas_gemm_desc product(tgblas_type type, int64_t m, int64_t n, int64_t k,
-                                   int32_t structure) {
+                                int32_t structure) {
     tgblas_gemm_desc work = {.a = lattice(type, 1, m, m * k),
-                                .b = lattice(type, n, 1, k * n),
-                                .c = lattice(type, 1, m + 1, (m + 1) * n),
-                                .alpha = by_value(type),
-                                .beta = lattice(tgblas_real_of(type), 0, 0, 1),
-                                .m = m,
-                                .n = n,
-                                .k = k,
-                                .count = 512,
-                                .below = m,
-                                .parts = 1,
-                                .structure = structure,
-                                .is_tall_skinny = m < n};
+                             .b = lattice(type, n, 1, k * n),
+                             .c = lattice(type, 1, m + 1, (m + 1) * n),
+                             .alpha = by_value(type),
+                             .beta = lattice(tgblas_real_of(type), 0, 0, 1),
+                             .m = m,
+                             .n = n,
+                             .k = k,
+                             .count = 512,
+                             .below = m,
+                             .parts = 1,
+                             .structure = structure,
+                             .is_tall_skinny = m < n};
     work.b.data = memory + 8;
     return work;
 }
@@ -233,12 +233,12 @@ static void compile_products(tgblas_type type) {
     const int32_t own = structures[__builtin_ctz((uint32_t)type)];
     const int64_t longest = tgblas_max_tile_size(type);
     const tgblas_gemm_desc largest = product(type, longest, longest, longest, own),
-                              narrow = product(type, 2, TGBLAS_SMALL_SIZE, 2, 0),
-                              unsummed = product(type, 100, 100, 100, own | TGBLAS_NO_B),
-                              deep = product(type, TGBLAS_SMALL_SIZE, TGBLAS_SMALL_SIZE, LENGTH, 0),
-                              band =
-                                  product(type, 100, 1, 100,
-                                          own & ~(TGBLAS_C_TRIANGLE | TGBLAS_C_BOTH_TRIANGLES | TGBLAS_RANK_2K));
+                           narrow = product(type, 2, TGBLAS_SMALL_SIZE, 2, 0),
+                           unsummed = product(type, 100, 100, 100, own | TGBLAS_NO_B),
+                           deep = product(type, TGBLAS_SMALL_SIZE, TGBLAS_SMALL_SIZE, LENGTH, 0),
+                           band = product(type, 100, 1, 100,
+                                          own & ~(TGBLAS_C_TRIANGLE | TGBLAS_C_BOTH_TRIANGLES |
+                                                  TGBLAS_RANK_2K));
     tgblas_run_small_gemm(&gpu, &largest);
     tgblas_run_small_gemm(&gpu, &narrow);
     tgblas_run_generic_gemm(&gpu, type & TGBLAS_CZ ? &largest : &unsummed);
@@ -294,12 +294,12 @@ static void compile_16_bits(tgblas_type type) {
 static void compile_split(void) {
     for (int32_t variant = 0; variant < 4; variant++) {
         const tgblas_bf16_split_desc work = {.to = lattice(TGBLAS_B, 1, variant & 1 ? 1 : 1024, 0),
-                                        .x = vector(TGBLAS_S, 1),
-                                        .needs_fp32 = vector(TGBLAS_INT, 1),
-                                        .outer = 1024,
-                                        .k = 1024,
-                                        .slice = tgblas_slice_for(1024),
-                                        .is_right = variant / 2};
+                                             .x = vector(TGBLAS_S, 1),
+                                             .needs_fp32 = vector(TGBLAS_INT, 1),
+                                             .outer = 1024,
+                                             .k = 1024,
+                                             .slice = tgblas_slice_for(1024),
+                                             .is_right = variant / 2};
         tgblas_run_bf16_split(&gpu, &work);
     }
     const tgblas_operand s = vector(TGBLAS_S, 1);

@@ -17,6 +17,15 @@
 
 #include "../types/element.h"
 
+/* Whether checked calls take the CUDA dispatch and kernels, ops/NAME/cuda.h, or else the host's
+ * loops, ops/NAME/host.h. The tests define TGBLAS_EMULATOR beside TGBLAS_HOST to run the kernels on
+ * the CPU; see cuda/jit/launcher.h. */
+#if !defined(TGBLAS_HOST) || defined(TGBLAS_EMULATOR)
+#define TGBLAS_HAS_KERNELS 1
+#else
+#define TGBLAS_HAS_KERNELS 0
+#endif
+
 #ifdef TGBLAS_HOST
 #include "host/device.h"
 #include "host/entry.h"

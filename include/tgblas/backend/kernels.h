@@ -5,16 +5,16 @@
 #include "device.h"
 
 #ifdef TGBLAS_HOST
-#include "host/factor.h"
 #include "../ops/formula/host.h"
+#include "host/factor.h"
 #include "host/linear.h"
 #include "host/loops.h"
 #include "host/product_loops.h"
 #include "host/solver_loops.h"
 #else
+#include "../ops/linear/cuda.h"
 #include "cuda/cusolver.h"
 #include "cuda/kernels/all.h"
-#include "../ops/linear/cuda.h"
 #endif
 
 #endif

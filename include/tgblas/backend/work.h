@@ -115,9 +115,9 @@ enum { TGBLAS_COLUMN_BITS = 24 };
  *   NO_B              a itself stands for a b */
 TGBLAS_SHARED(enum, tgblas_structure,
               {TGBLAS_A_LOWER = 1, TGBLAS_A_UPPER = 2, TGBLAS_A_SYMMETRIC = 4, TGBLAS_A_UNIT = 8,
-               TGBLAS_A_FLAGS = 15, TGBLAS_C_LOWER = 16, TGBLAS_C_UPPER = 32, TGBLAS_C_TRIANGLE = 48,
-               TGBLAS_RANK_2K = 64, TGBLAS_HERMITIAN = 128, TGBLAS_NO_B = 256,
-               TGBLAS_C_BOTH_TRIANGLES = 512})
+               TGBLAS_A_FLAGS = 15, TGBLAS_C_LOWER = 16, TGBLAS_C_UPPER = 32,
+               TGBLAS_C_TRIANGLE = 48, TGBLAS_RANK_2K = 64, TGBLAS_HERMITIAN = 128,
+               TGBLAS_NO_B = 256, TGBLAS_C_BOTH_TRIANGLES = 512})
 
 /* a is m x k. Each of the four offers takes its own shapes:
  *   any_product    all, but quickly only if they are few and small, or have no sum to speak of
@@ -134,7 +134,8 @@ typedef struct {
     int64_t m, n, k, count;
     int64_t below, above, parts;
     int32_t structure;
-    bool is_tall_skinny; /* from one long product, whose small sizes may well grow from call to call */
+    bool is_tall_skinny; /* from one long product, whose small sizes may well grow from call to call
+                          */
 } tgblas_gemm_desc;
 
 /* The bfloat16 parts of the floats x(i, l), for each term of a split product. In `to`, each slice

@@ -35,7 +35,8 @@ TGBLAS_NOINLINE void tgblas_search_index(const blas_ctx *ctx, tgblas_cached_look
 
 /* Any block that has a byte in [begin, end), or NULL. Programs pass the same few pointers again and
  * again, so a small hash table keeps the answers until the index changes. */
-static inline tgblas_allocation *tgblas_allocation_in_range(blas_ctx *ctx, uintptr_t begin, uintptr_t end) {
+static inline tgblas_allocation *tgblas_allocation_in_range(blas_ctx *ctx, uintptr_t begin,
+                                                            uintptr_t end) {
     tgblas_cached_lookup *search = &ctx->searches[begin * UINT64_C(0x9e3779b97f4a7c15) >> 60];
     if (search->range.begin != begin || search->range.end != end ||
         search->index_version != ctx->index_version)

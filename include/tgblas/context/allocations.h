@@ -12,7 +12,7 @@ static inline tgblas_allocation_handle tgblas_no_ticket(void) {
 
 static inline tgblas_allocation tgblas_unused_block(uint32_t generation, uint32_t next_free) {
     const tgblas_allocation unused = {NULL, 0,    generation, next_free, 0, 0,
-                                 0,    NULL, 0,          NULL,      0, TGBLAS_UNUSED};
+                                      0,    NULL, 0,          NULL,      0, TGBLAS_UNUSED};
     return unused;
 }
 
@@ -21,8 +21,10 @@ static inline tgblas_allocation tgblas_allocation_of(tgblas_allocation_handle ti
     return ticket.owner ? ticket.owner->allocations[ticket.slot] : tgblas_unused_block(0, 0);
 }
 
-static inline tgblas_allocation_handle tgblas_ticket_for(const blas_ctx *ctx, const tgblas_allocation *block) {
-    const tgblas_allocation_handle ticket = {ctx, (uint32_t)(block - ctx->allocations), block->generation};
+static inline tgblas_allocation_handle tgblas_ticket_for(const blas_ctx *ctx,
+                                                         const tgblas_allocation *block) {
+    const tgblas_allocation_handle ticket = {ctx, (uint32_t)(block - ctx->allocations),
+                                             block->generation};
     return ticket;
 }
 
@@ -32,8 +34,9 @@ static inline tgblas_allocation_handle *tgblas_tickets_in(const tgblas_list *lis
 
 /* NULL if the call has failed. */
 static inline tgblas_allocation_handle *tgblas_push_ticket(tgblas_call *call, tgblas_list *list,
-                                                tgblas_allocation_handle ticket) {
-    tgblas_allocation_handle *listed = (tgblas_allocation_handle *)tgblas_push(call, list, sizeof ticket);
+                                                           tgblas_allocation_handle ticket) {
+    tgblas_allocation_handle *listed =
+        (tgblas_allocation_handle *)tgblas_push(call, list, sizeof ticket);
     if (listed) *listed = ticket;
     return listed;
 }
@@ -50,7 +53,7 @@ static inline void tgblas_forget_factor(blas_ctx *ctx, tgblas_allocation_handle 
 
 /* Refuses a ticket that is not this context's, or whose memory is gone. */
 static inline void tgblas_check_allocation_handle(tgblas_call *call, const char *operand,
-                                       tgblas_allocation_handle ticket) {
+                                                  tgblas_allocation_handle ticket) {
     const blas_ctx *ctx = call->ctx;
     if (call->status || !ticket.owner) return;
     if (ticket.owner != ctx || ticket.slot >= ctx->block_count)
@@ -64,7 +67,8 @@ static inline void tgblas_check_allocation_handle(tgblas_call *call, const char 
 TGBLAS_COLD bool tgblas_grow_table(blas_ctx *ctx) {
     if (ctx->block_count > UINT32_MAX / 2) return false;
     const uint32_t count = ctx->block_count ? 2 * ctx->block_count : 16;
-    tgblas_allocation *blocks = (tgblas_allocation *)realloc(ctx->allocations, count * sizeof *blocks);
+    tgblas_allocation *blocks =
+        (tgblas_allocation *)realloc(ctx->allocations, count * sizeof *blocks);
     if (!blocks) return false;
     for (uint32_t slot = ctx->block_count; slot < count; slot++)
         blocks[slot] = tgblas_unused_block(ctx->first_generation, slot + 1);
@@ -88,8 +92,8 @@ static inline cublasStatus_t tgblas_give_back(blas_ctx *ctx, void *data, size_t 
 }
 
 /* Lists new memory, of which `bytes` are in use. If that fails, it gives the memory back. */
-TGBLAS_NOINLINE tgblas_allocation_handle tgblas_issue(tgblas_call *call, tgblas_purpose purpose, void *data,
-                                           size_t bytes, size_t capacity) {
+TGBLAS_NOINLINE tgblas_allocation_handle tgblas_issue(tgblas_call *call, tgblas_purpose purpose,
+                                                      void *data, size_t bytes, size_t capacity) {
     if (call->status) return tgblas_no_ticket();
     blas_ctx *ctx = call->ctx;
     const bool has_slot = ctx->free_block < ctx->block_count || tgblas_grow_table(ctx);

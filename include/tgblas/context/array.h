@@ -21,7 +21,7 @@ typedef enum { BLAS_COL_MAJOR, BLAS_ROW_MAJOR } blas_order;
         blas_order order DEFAULT;                                                                  \
         char tgblas_anchor[1] DEFAULT;                                                             \
         int8_t tgblas_ndim DEFAULT; /* its dimensions, 1 to 3; or 0 until it has a size */         \
-        tgblas_allocation_handle tgblas_memory DEFAULT;                                                       \
+        tgblas_allocation_handle tgblas_memory DEFAULT;                                            \
     } name;
 #define TGBLAS_DEFINE_ARRAY(_, type, T, suffix, ...)                                               \
     TGBLAS_ARRAY_STRUCT(blas_array_##suffix, T, TGBLAS_ZERO_BY_DEFAULT)
@@ -150,13 +150,18 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_commit_array(tgblas_array_call *on, void *
     return tgblas_end(&on->call);
 }
 
-TGBLAS_API(cublasStatus_t, tgblas_resize, tgblas_caller caller, tgblas_type type, void *array,
-           const char *name, bool keeps, tgblas_array_shape shape) {
+TGBLAS_API cublasStatus_t tgblas_resize(tgblas_caller caller, tgblas_type type, void *array,
+                                        const char *name, bool keeps, tgblas_array_shape shape)
+    TGBLAS_EXPORT(tgblas_resize);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_resize(tgblas_caller caller, tgblas_type type, void *array,
+                                        const char *name, bool keeps, tgblas_array_shape shape) {
     tgblas_array_call on;
     tgblas_start_on_array(&on, caller, name, type, array);
     tgblas_reshape(&on, shape, keeps);
     return tgblas_commit_array(&on, array);
 }
+#endif
 
 /* `known_bytes` is what the compiler knows of the host buffer's size, or SIZE_MAX. The context
  * knows the size of its own pinned blocks. */
@@ -188,8 +193,12 @@ static inline void tgblas_need_a_size(tgblas_array_call *on) {
             "the array has no size: give it one with blas_resize, or pass a shape to blas_upload");
 }
 
-TGBLAS_API(cublasStatus_t, tgblas_upload, tgblas_caller caller, tgblas_type type, const void *array,
-           const void *host, size_t known_bytes) {
+TGBLAS_API cublasStatus_t tgblas_upload(tgblas_caller caller, tgblas_type type, const void *array,
+                                        const void *host, size_t known_bytes)
+    TGBLAS_EXPORT(tgblas_upload);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_upload(tgblas_caller caller, tgblas_type type, const void *array,
+                                        const void *host, size_t known_bytes) {
     tgblas_array_call on;
     tgblas_start_on_array(&on, caller, "blas_upload", type, array);
     tgblas_need_a_size(&on);
@@ -198,9 +207,16 @@ TGBLAS_API(cublasStatus_t, tgblas_upload, tgblas_caller caller, tgblas_type type
     tgblas_transfer_bytes(&on.call, true, on.x.data, host, tgblas_bytes_in(&on));
     return tgblas_end(&on.call);
 }
+#endif
 
-TGBLAS_API(cublasStatus_t, tgblas_upload_as, tgblas_caller caller, tgblas_type type, void *array,
-           const void *host, size_t known_bytes, tgblas_array_shape shape) {
+TGBLAS_API cublasStatus_t tgblas_upload_as(tgblas_caller caller, tgblas_type type, void *array,
+                                           const void *host, size_t known_bytes,
+                                           tgblas_array_shape shape)
+    TGBLAS_EXPORT(tgblas_upload_as);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_upload_as(tgblas_caller caller, tgblas_type type, void *array,
+                                           const void *host, size_t known_bytes,
+                                           tgblas_array_shape shape) {
     tgblas_array_call on;
     tgblas_start_on_array(&on, caller, "blas_upload", type, array);
     tgblas_check_host_buffer(&on.call, host, known_bytes, tgblas_check_new_shape(&on.call, shape));
@@ -208,9 +224,14 @@ TGBLAS_API(cublasStatus_t, tgblas_upload_as, tgblas_caller caller, tgblas_type t
     tgblas_transfer_bytes(&on.call, true, on.x.data, host, tgblas_bytes_in(&on));
     return tgblas_commit_array(&on, array);
 }
+#endif
 
-TGBLAS_API(cublasStatus_t, tgblas_download, tgblas_caller caller, tgblas_type type,
-           const void *array, void *host, size_t known_bytes) {
+TGBLAS_API cublasStatus_t tgblas_download(tgblas_caller caller, tgblas_type type, const void *array,
+                                          void *host, size_t known_bytes)
+    TGBLAS_EXPORT(tgblas_download);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_download(tgblas_caller caller, tgblas_type type, const void *array,
+                                          void *host, size_t known_bytes) {
     tgblas_array_call on;
     tgblas_start_on_array(&on, caller, "blas_download", type, array);
     tgblas_will_return_result(&on.call);
@@ -219,8 +240,12 @@ TGBLAS_API(cublasStatus_t, tgblas_download, tgblas_caller caller, tgblas_type ty
     tgblas_transfer_bytes(&on.call, false, host, on.x.data, tgblas_bytes_in(&on));
     return tgblas_end(&on.call);
 }
+#endif
 
-TGBLAS_API(cublasStatus_t, tgblas_zero, tgblas_caller caller, tgblas_type type, const void *array) {
+TGBLAS_API cublasStatus_t tgblas_zero(tgblas_caller caller, tgblas_type type, const void *array)
+    TGBLAS_EXPORT(tgblas_zero);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_zero(tgblas_caller caller, tgblas_type type, const void *array) {
     tgblas_array_call on;
     tgblas_start_on_array(&on, caller, "blas_zero", type, array);
     TGBLAS_RECORD_INTEGERS(&on.call, "the array", tgblas_as_integer(on.x.data), on.x.size);
@@ -228,6 +253,7 @@ TGBLAS_API(cublasStatus_t, tgblas_zero, tgblas_caller caller, tgblas_type type, 
     tgblas_zero_bytes(&on.call, on.x.data, tgblas_bytes_in(&on));
     return tgblas_end(&on.call);
 }
+#endif
 
 /* The bytes from p to the end of its object, or SIZE_MAX if the compiler does not know them. It
  * does not evaluate p. */

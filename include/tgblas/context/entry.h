@@ -94,7 +94,9 @@ static inline cublasStatus_t tgblas_take_first_failure(tgblas_call *call) {
     return status;
 }
 
-TGBLAS_API(cublasStatus_t, tgblas_check, const char *site, blas_ctx *ctx) {
+TGBLAS_API cublasStatus_t tgblas_check(const char *site, blas_ctx *ctx) TGBLAS_EXPORT(tgblas_check);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_check(const char *site, blas_ctx *ctx) {
     tgblas_call call;
     tgblas_start(&call, tgblas_from(ctx, site), "blas_check", 0);
     if (!call.ctx) return call.status;
@@ -104,6 +106,7 @@ TGBLAS_API(cublasStatus_t, tgblas_check, const char *site, blas_ctx *ctx) {
         call.status = tgblas_take_first_failure(&call);
     return tgblas_end(&call);
 }
+#endif
 
 /* Like the other plain functions, it has a macro over it that adds the caller's line. */
 static inline cublasStatus_t blas_check(blas_ctx *ctx) { return tgblas_check(NULL, ctx); }

@@ -49,7 +49,7 @@ TGBLAS_NOINLINE tgblas_error_flag tgblas_error_flag_for(tgblas_call *call, const
     if (!ctx->device.error_flag) tgblas_clear_error_flag((int64_t *)word);
     error_flag.word = ctx->device.error_flag = (int64_t *)word;
     error_flag.source = (int64_t)(ctx->error_flag_count++ & INT32_MAX) << 32 |
-                   (int64_t)(tgblas_list_warning(call, sentence) + 1);
+                        (int64_t)(tgblas_list_warning(call, sentence) + 1);
     return error_flag;
 }
 

@@ -23,7 +23,8 @@ static inline blas_graph *tgblas_graph_handle(tgblas_allocation_handle ticket) {
 }
 
 /* The graph's block, or NULL if the call has failed. */
-static inline const tgblas_allocation *tgblas_find_graph(tgblas_call *call, const blas_graph *handle) {
+static inline const tgblas_allocation *tgblas_find_graph(tgblas_call *call,
+                                                         const blas_graph *handle) {
     if (call->status) return NULL;
     const blas_ctx *ctx = call->ctx;
     const uintptr_t slot = ((uintptr_t)handle & UINTPTR_MAX >> TGBLAS_HALF_POINTER_BITS) - 1;
@@ -75,7 +76,8 @@ static inline void tgblas_leave_steps(tgblas_run *run) {
     ctx->workspace = run->workspace;
     ctx->first = run->earlier;
     if (!run->graph->is_recorded)
-        tgblas_propagate(&run->call, tgblas_device_end_recording(&ctx->device, &run->graph->recording));
+        tgblas_propagate(&run->call,
+                         tgblas_device_end_recording(&ctx->device, &run->graph->recording));
 }
 
 #ifdef __cplusplus
@@ -203,7 +205,10 @@ static inline cublasStatus_t blas_replay(blas_ctx *ctx, const blas_graph *graph)
 }
 #define blas_replay(...) tgblas_replay(TGBLAS_SITE, __VA_ARGS__)
 
-TGBLAS_API(cublasStatus_t, tgblas_graph_free, const char *site, blas_ctx *ctx, blas_graph *graph) {
+TGBLAS_API cublasStatus_t tgblas_graph_free(const char *site, blas_ctx *ctx, blas_graph *graph)
+    TGBLAS_EXPORT(tgblas_graph_free);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_graph_free(const char *site, blas_ctx *ctx, blas_graph *graph) {
     tgblas_call call;
     tgblas_start(&call, tgblas_from(ctx, site), "blas_graph_free", 0);
     tgblas_refuse_if_recording(&call, "frees memory");
@@ -211,6 +216,7 @@ TGBLAS_API(cublasStatus_t, tgblas_graph_free, const char *site, blas_ctx *ctx, b
     if (block) tgblas_release_graph(ctx, block);
     return tgblas_end(&call);
 }
+#endif
 
 /* It waits if the graph has scratch. NULL is harmless. blas_destroy frees the graphs that are left.
  */

@@ -31,12 +31,12 @@ static inline cublasStatus_t tgblas_open(blas_ctx *ctx, const int *id,
     if (options->precision != BLAS_PRECISION_DEFAULT && options->precision != BLAS_PRECISION_TF32 &&
         options->precision != BLAS_PRECISION_SPLIT)
         return tgblas_device_error(device, CUBLAS_STATUS_INVALID_VALUE,
-                                    ".precision is none of the BLAS_PRECISION values");
+                                   ".precision is none of the BLAS_PRECISION values");
     cudaStream_t stream = options->stream;
     if (options->handle && stream) (void)cublasGetStream(options->handle, &stream);
     if (stream != options->stream)
         return tgblas_device_error(device, CUBLAS_STATUS_INVALID_VALUE,
-                                    ".stream is not the stream of .handle, which brings its own");
+                                   ".stream is not the stream of .handle, which brings its own");
     void *before = tgblas_device_enter(device);
     status = tgblas_device_open(device, stream, options->handle, options->memory_limit);
     tgblas_device_leave(device, before);
@@ -71,14 +71,21 @@ static inline blas_ctx *tgblas_create(const char *site, const int *id, const bla
     return ctx;
 }
 
-TGBLAS_API(blas_ctx *, tgblas_create_here, const char *site, const blas_options *options) {
+TGBLAS_API blas_ctx *tgblas_create_here(const char *site, const blas_options *options)
+    TGBLAS_EXPORT(tgblas_create_here);
+#if TGBLAS_DEFINES_API
+TGBLAS_API blas_ctx *tgblas_create_here(const char *site, const blas_options *options) {
     return tgblas_create(site, NULL, options);
 }
+#endif
 
-TGBLAS_API(blas_ctx *, tgblas_create_on, const char *site, int device,
-           const blas_options *options) {
+TGBLAS_API blas_ctx *tgblas_create_on(const char *site, int device, const blas_options *options)
+    TGBLAS_EXPORT(tgblas_create_on);
+#if TGBLAS_DEFINES_API
+TGBLAS_API blas_ctx *tgblas_create_on(const char *site, int device, const blas_options *options) {
     return tgblas_create(site, &device, options);
 }
+#endif
 
 /* A context on the current device. If that fails, every call on it fails with the reason. */
 static inline blas_ctx *blas_create(const blas_options *options) {
@@ -114,7 +121,10 @@ static inline void tgblas_release_everything(blas_ctx *ctx) {
     ctx->block_count = 0;
 }
 
-TGBLAS_API(cublasStatus_t, tgblas_destroy, const char *site, blas_ctx *ctx) {
+TGBLAS_API cublasStatus_t tgblas_destroy(const char *site, blas_ctx *ctx)
+    TGBLAS_EXPORT(tgblas_destroy);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_destroy(const char *site, blas_ctx *ctx) {
     tgblas_call call;
     tgblas_start(&call, tgblas_from(ctx, site), "blas_destroy", 0);
     if (!call.ctx) return call.status;
@@ -135,6 +145,7 @@ TGBLAS_API(cublasStatus_t, tgblas_destroy, const char *site, blas_ctx *ctx) {
     if (!has_grids) tgblas_free_context(ctx);
     return status;
 }
+#endif
 
 /* Waits, frees all that the context owns, and returns what a last blas_check would. */
 static inline cublasStatus_t blas_destroy(blas_ctx *ctx) { return tgblas_destroy(NULL, ctx); }

@@ -68,7 +68,8 @@ static inline size_t tgblas_room_under_limit(const blas_ctx *ctx, size_t replace
 }
 
 /* The block of exactly that size which was freed last, if the cache has one. */
-static inline tgblas_allocation_handle tgblas_reuse(tgblas_call *call, tgblas_memory_request request) {
+static inline tgblas_allocation_handle tgblas_reuse(tgblas_call *call,
+                                                    tgblas_memory_request request) {
     blas_ctx *ctx = call->ctx;
     int32_t i = ctx->cache.count - 1;
     while (i >= 0 && ctx->allocations[ctx->cache.slots[i]].capacity != request.bytes) i--;
@@ -86,7 +87,8 @@ static inline tgblas_allocation_handle tgblas_reuse(tgblas_call *call, tgblas_me
 
 /* Device memory. Where that is short, the spare bytes give way, then idle scratch and the cache. A
  * request for no bytes gets a ticket too. */
-TGBLAS_NOINLINE tgblas_allocation_handle tgblas_allocate(tgblas_call *call, tgblas_memory_request request) {
+TGBLAS_NOINLINE tgblas_allocation_handle tgblas_allocate(tgblas_call *call,
+                                                         tgblas_memory_request request) {
     const size_t bytes = request.bytes;
     if (call->status || !bytes) return tgblas_issue(call, request.purpose, NULL, 0, 0);
     blas_ctx *ctx = call->ctx;

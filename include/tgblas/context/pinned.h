@@ -4,7 +4,10 @@
 
 #include "memory.h"
 
-TGBLAS_API(void *, tgblas_pinned_alloc, const char *site, blas_ctx *ctx, size_t bytes) {
+TGBLAS_API void *tgblas_pinned_alloc(const char *site, blas_ctx *ctx, size_t bytes)
+    TGBLAS_EXPORT(tgblas_pinned_alloc);
+#if TGBLAS_DEFINES_API
+TGBLAS_API void *tgblas_pinned_alloc(const char *site, blas_ctx *ctx, size_t bytes) {
     tgblas_call call;
     tgblas_start(&call, tgblas_from(ctx, site), "blas_pinned_alloc", 0);
     tgblas_refuse_if_recording(&call, "allocates memory");
@@ -16,6 +19,7 @@ TGBLAS_API(void *, tgblas_pinned_alloc, const char *site, blas_ctx *ctx, size_t 
     (void)tgblas_issue(&call, TGBLAS_FOR_PINNED, data, bytes, capacity);
     return tgblas_end(&call) ? NULL : data;
 }
+#endif
 
 /* NULL on failure. blas_destroy frees what is left. */
 static inline void *blas_pinned_alloc(blas_ctx *ctx, size_t bytes) {
@@ -23,7 +27,10 @@ static inline void *blas_pinned_alloc(blas_ctx *ctx, size_t bytes) {
 }
 #define blas_pinned_alloc(...) tgblas_pinned_alloc(TGBLAS_SITE, __VA_ARGS__)
 
-TGBLAS_API(cublasStatus_t, tgblas_pinned_free, const char *site, blas_ctx *ctx, void *data) {
+TGBLAS_API cublasStatus_t tgblas_pinned_free(const char *site, blas_ctx *ctx, void *data)
+    TGBLAS_EXPORT(tgblas_pinned_free);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_pinned_free(const char *site, blas_ctx *ctx, void *data) {
     tgblas_call call;
     tgblas_start(&call, tgblas_from(ctx, site), "blas_pinned_free", 0);
     if (call.status || !data) return tgblas_end(&call);
@@ -36,6 +43,7 @@ TGBLAS_API(cublasStatus_t, tgblas_pinned_free, const char *site, blas_ctx *ctx, 
     tgblas_propagate(&call, tgblas_release(ctx, &ticket));
     return tgblas_end(&call);
 }
+#endif
 
 /* Waits first. NULL is harmless. */
 static inline cublasStatus_t blas_pinned_free(blas_ctx *ctx, void *data) {

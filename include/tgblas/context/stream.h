@@ -21,7 +21,8 @@ TGBLAS_NOINLINE void tgblas_refuse_if_recording(tgblas_call *call, const char *d
  * context's earlier work on every stream. */
 TGBLAS_NOINLINE void tgblas_will_wait(tgblas_call *call) {
     tgblas_refuse_if_recording(call, "waits for the device");
-    if (!call->status) tgblas_propagate(call, tgblas_device_wait_for_other_streams(&call->ctx->device));
+    if (!call->status)
+        tgblas_propagate(call, tgblas_device_wait_for_other_streams(&call->ctx->device));
 }
 
 /* The same, for a call that hands the host something that the device has computed. */

@@ -7,7 +7,8 @@
 /* Gives a graph a larger block of scratch. On a GPU, the launches that are already recorded keep
  * the address of the smaller one, so the old block is kept, and sizes double to bound the total by
  * four times the largest request. The host's recording holds no address. */
-TGBLAS_COLD void tgblas_grow_graph_workspace(tgblas_call *call, tgblas_allocation_handle *ticket, size_t bytes) {
+TGBLAS_COLD void tgblas_grow_graph_workspace(tgblas_call *call, tgblas_allocation_handle *ticket,
+                                             size_t bytes) {
     blas_ctx *ctx = call->ctx;
     const size_t doubled = 2 * tgblas_allocation_of(*ticket).capacity;
     tgblas_memory_request request = tgblas_request_for(TGBLAS_FOR_GRAPH_WORKSPACE, bytes);
@@ -62,7 +63,9 @@ static inline void tgblas_drop_lists(blas_ctx *ctx) {
     tgblas_drop_list(&ctx->staged_outputs);
 }
 
-TGBLAS_API(cublasStatus_t, tgblas_trim, const char *site, blas_ctx *ctx) {
+TGBLAS_API cublasStatus_t tgblas_trim(const char *site, blas_ctx *ctx) TGBLAS_EXPORT(tgblas_trim);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_trim(const char *site, blas_ctx *ctx) {
     tgblas_call call;
     tgblas_start(&call, tgblas_from(ctx, site), "blas_trim", 0);
     tgblas_refuse_if_recording(&call, "frees memory");
@@ -73,6 +76,7 @@ TGBLAS_API(cublasStatus_t, tgblas_trim, const char *site, blas_ctx *ctx) {
     }
     return tgblas_end(&call);
 }
+#endif
 
 /* Waits, then hands scratch and the pool's unused memory back to the device. */
 static inline cublasStatus_t blas_trim(blas_ctx *ctx) { return tgblas_trim(NULL, ctx); }

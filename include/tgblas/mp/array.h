@@ -3,8 +3,8 @@
 #ifndef TGBLAS_MP_ARRAY_H
 #define TGBLAS_MP_ARRAY_H
 
-#include "../view/checks.h"
 #include "../checked/steps/copy.h"
+#include "../view/checks.h"
 #include "grid.h"
 
 enum { TGBLAS_USUAL_BLOCK = 1024 };
@@ -102,8 +102,8 @@ static inline tgblas_layout tgblas_mp_operand(tgblas_collective *all, const char
  *
  * A process that owns nothing still gets one element: cuBLASMp takes NULL for C only if beta is 0.
  */
-static inline tgblas_allocation_handle tgblas_resized_part(tgblas_call *call, const tgblas_layout *m,
-                                                const tgblas_layout *old) {
+static inline tgblas_allocation_handle
+tgblas_resized_part(tgblas_call *call, const tgblas_layout *m, const tgblas_layout *old) {
     if (!m->rows || !m->cols) return tgblas_no_ticket();
     const tgblas_view size = tgblas_part_at(call->type, m, m->seat, m); /* for its size alone */
     if (size.fault)
@@ -116,7 +116,8 @@ static inline tgblas_allocation_handle tgblas_resized_part(tgblas_call *call, co
     const tgblas_allocation_handle memory = tgblas_allocate(call, request);
     if (call->status || !tgblas_has_same_distribution(m, old)) return memory;
     const tgblas_view from = tgblas_own_part(call->type, old),
-                      to = tgblas_part_at(call->type, m, m->seat, tgblas_allocation_of(memory).data);
+                      to =
+                          tgblas_part_at(call->type, m, m->seat, tgblas_allocation_of(memory).data);
     const int64_t rows = tgblas_min(from.rows, to.rows), cols = tgblas_min(from.cols, to.cols);
     const tgblas_view source = tgblas_submatrix(from, 0, 0, rows, cols),
                       target = tgblas_submatrix(to, 0, 0, rows, cols);

@@ -59,8 +59,8 @@ static inline void tgblas_move_part(tgblas_mp_crossing *x, int owner) {
                 tgblas_matrix(call->type, (uintptr_t)x->buffer, BLAS_COL_MAJOR,
                               tgblas_min(most, part.rows - i), tgblas_min(wide, part.cols - j), 0);
             const size_t bytes = tgblas_bytes_of(&slice);
-            void *device =
-                tgblas_at(call->type, tgblas_allocation_of(x->layout.memory).data, i + j * part.rows);
+            void *device = tgblas_at(call->type, tgblas_allocation_of(x->layout.memory).data,
+                                     i + j * part.rows);
             if (is_root && x->upload) tgblas_sort_slice(x, p, slice, i, j);
             if (owns && !x->upload) tgblas_transfer_bytes(call, false, x->buffer, device, bytes);
             if (owner != x->root && is_root == x->upload)
@@ -88,9 +88,10 @@ static inline void tgblas_check_roots_view(tgblas_mp_crossing *x) {
     else
         tgblas_output(call, "view", host, TGBLAS_HOST_MEMORY);
     if (host->rows != m->rows || host->cols != m->cols)
-        TGBLAS_REFUSE(call, "A is " TGBLAS_SHAPE_FORMAT ", but the host view is " TGBLAS_SHAPE_FORMAT "%s",
-                      m->rows, m->cols, host->rows, host->cols,
-                      m->block ? "" : "; size A with blas_mp_resize first");
+        TGBLAS_REFUSE(
+            call, "A is " TGBLAS_SHAPE_FORMAT ", but the host view is " TGBLAS_SHAPE_FORMAT "%s",
+            m->rows, m->cols, host->rows, host->cols,
+            m->block ? "" : "; size A with blas_mp_resize first");
     if (host->count != 1 && m->rows && m->cols)
         TGBLAS_REFUSE(call, "the host view is a batch of %" PRId64 ", but A is one matrix",
                       host->count);

@@ -36,8 +36,8 @@ static inline tgblas_call *tgblas_iamax(tgblas_call *call, bool smallest, int64_
 #define blas_iamin(h, n, x, incx, result) TGBLAS_INDEX_OF("blas_iamin", true, h, n, x, incx, result)
 
 /* The sum of |re| + |im|, or the Euclidean norm. */
-TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean, int64_t n, tgblas_in x,
-                                        int64_t incx, tgblas_scalar result) {
+TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean, int64_t n,
+                                              tgblas_in x, int64_t incx, tgblas_scalar result) {
     TGBLAS_RECORD_SIZES(call, n, incx);
     if (tgblas_begin(TGBLAS_USING(call, x), &result, NULL))
         call->status =
@@ -55,9 +55,9 @@ TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean,
     TGBLAS_NORM_OF("blas_nrm2", SDCZ_16, true, h, n, x, incx, result)
 
 /* x^T y, or x^H y */
-TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_dot(tgblas_call *call, bool conjugate, int64_t n, tgblas_in x,
-                                       int64_t incx, tgblas_in y, int64_t incy,
-                                       tgblas_scalar result) {
+TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_dot(tgblas_call *call, bool conjugate, int64_t n,
+                                             tgblas_in x, int64_t incx, tgblas_in y, int64_t incy,
+                                             tgblas_scalar result) {
     TGBLAS_RECORD_SIZES(call, n, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, x, y), &result, NULL))
         call->status = TGBLAS_16_OR(
@@ -80,7 +80,8 @@ TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_dot(tgblas_call *call, bool conjugate, 
 
 /* y += alpha x */
 TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_axpy(tgblas_call *call, int64_t n, tgblas_scalar alpha,
-                                        tgblas_in x, int64_t incx, tgblas_out y, int64_t incy) {
+                                              tgblas_in x, int64_t incx, tgblas_out y,
+                                              int64_t incy) {
     TGBLAS_RECORD_SIZES(call, n, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, x, y), &alpha, NULL))
         call->status =
@@ -122,7 +123,7 @@ static inline bool tgblas_is_real_on_complex(const tgblas_call *call, const tgbl
 
 /* x *= alpha. A real alpha picks Csscal or Zdscal. */
 TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_scal(tgblas_call *call, int64_t n, tgblas_scalar alpha,
-                                        tgblas_out x, int64_t incx) {
+                                              tgblas_out x, int64_t incx) {
     TGBLAS_RECORD_SIZES(call, n, incx);
     if (tgblas_begin(TGBLAS_USING(call, x), &alpha, NULL))
         call->status =
@@ -139,9 +140,9 @@ TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_scal(tgblas_call *call, int64_t n, tgbl
                            TGBLAS_OUT("blas_scal", x, x), incx))
 
 /* x, y = c x + s y, c y - conj(s) x. A real s picks Csrot or Zdrot. */
-TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_rot(tgblas_call *call, int64_t n, tgblas_out x, int64_t incx,
-                                       tgblas_out y, int64_t incy, tgblas_scalar c,
-                                       tgblas_scalar s) {
+TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_rot(tgblas_call *call, int64_t n, tgblas_out x,
+                                             int64_t incx, tgblas_out y, int64_t incy,
+                                             tgblas_scalar c, tgblas_scalar s) {
     TGBLAS_RECORD_SIZES(call, n, incx, incy);
     if (tgblas_begin(TGBLAS_USING(call, x, y), &c, &s))
         call->status = tgblas_is_real_on_complex(call, &s)

@@ -7,8 +7,10 @@
 #include "operands.h"
 
 /* A handle on `count` devices, or on all of them if count is 0. cublasXtDestroy frees it. */
-TGBLAS_API(cublasStatus_t, blas_xt_create, cublasXtHandle_t *handle, int count,
-           const int *devices) {
+TGBLAS_API cublasStatus_t blas_xt_create(cublasXtHandle_t *handle, int count, const int *devices)
+    TGBLAS_EXPORT(blas_xt_create);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t blas_xt_create(cublasXtHandle_t *handle, int count, const int *devices) {
     /* A tile's product then takes about as long as its transfer. Xt's own is 1024. */
     enum { TGBLAS_XT_TILE = 4096, TGBLAS_XT_MOST = 64 };
     if (handle) *handle = NULL;
@@ -33,6 +35,7 @@ TGBLAS_API(cublasStatus_t, blas_xt_create, cublasXtHandle_t *handle, int count,
         *handle = xt;
     return status;
 }
+#endif
 
 /* Xt's sizes are size_t, so a negative one would turn into a huge one. `sizes` joins
  * them with |. */

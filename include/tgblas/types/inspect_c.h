@@ -122,7 +122,7 @@ struct tgblas_const_array_form { char form[1 + TGBLAS_ARRAY + TGBLAS_CONST]; };
                               const char *: (struct tgblas_const_array_form *)0, \
                               int32_t *: (struct tgblas_view_form *)0, \
                               const int32_t *: (struct tgblas_view_form *)0, \
-                              default: (struct tgblas_wrong_type *)0)->layout) - 1)
+                              default: (struct tgblas_wrong_type *)0)->form) - 1)
 
 #define TGBLAS_TO_REF(A) tgblas_ref_to(TGBLAS_VIEWED(A) | TGBLAS_FORM(A), (A).tgblas_anchor)
 

@@ -97,13 +97,14 @@ template <class tgblas_P> constexpr int32_t tgblas_kind() {
 /* For an array or a view, which may be const but not volatile: its element type and its form. */
 template <class tgblas_V, class = void> inline constexpr int32_t tgblas_operand_kind = 0;
 template <class tgblas_V>
-inline constexpr int32_t tgblas_operand_kind<tgblas_V, std::void_t<decltype(tgblas_V::tgblas_anchor)>> =
-    std::is_volatile_v<tgblas_V>
-        ? 0
-        : tgblas_kind<decltype(tgblas_V::data)>() |
-              (std::is_same_v<std::decay_t<decltype(tgblas_V::tgblas_anchor)>, char *>
-                   ? tgblas_with_const<tgblas_V>(TGBLAS_ARRAY)
-                   : 0);
+inline constexpr int32_t
+    tgblas_operand_kind<tgblas_V, std::void_t<decltype(tgblas_V::tgblas_anchor)>> =
+        std::is_volatile_v<tgblas_V>
+            ? 0
+            : tgblas_kind<decltype(tgblas_V::data)>() |
+                  (std::is_same_v<std::decay_t<decltype(tgblas_V::tgblas_anchor)>, char *>
+                       ? tgblas_with_const<tgblas_V>(TGBLAS_ARRAY)
+                       : 0);
 #define TGBLAS_OPERAND_KIND(A) (tgblas_operand_kind<std::remove_reference_t<decltype((A))>>)
 
 constexpr int32_t tgblas_unless_const(int32_t kind) {

@@ -28,7 +28,7 @@ enum {
 #define TGBLAS_DEFINE_RULES(_, type, T, suffix, family, real, compute, cuda)                       \
     TGBLAS_REAL_FOR_##type = real, TGBLAS_RESULTS_FOR_##type = type | compute,                     \
     TGBLAS_NORMS_FOR_##type = TGBLAS_RESULTS_FOR_##real,                                           \
-    TGBLAS_KIN_FOR_##type = type & TGBLAS_INTEGER_TYPES ? type : TGBLAS_##family##_TYPES,          \
+    TGBLAS_CONVERTIBLE_FOR_##type = type & TGBLAS_INTEGER_TYPES ? type : TGBLAS_##family##_TYPES,  \
     TGBLAS_SCALARS_FOR_##type =                                                                    \
         +compute | TGBLAS_REAL_NUMBER | (type != real) * TGBLAS_COMPLEX_NUMBER,                    \
     TGBLAS_REAL_SCALARS_FOR_##type = TGBLAS_SCALARS_FOR_##real,                                    \

@@ -51,18 +51,24 @@
 #define TGBLAS_C_LINKAGE extern
 #endif
 
-/* Heads the definition of a function that users' code calls, by name or through a macro. Where it
- * is compiled elsewhere, the body goes to a function that nothing calls, and is only parsed. */
-#if defined(TGBLAS_IMPLEMENTATION)
-#define TGBLAS_API(result, name, ...)                                                              \
-    TGBLAS_C_LINKAGE result name(__VA_ARGS__) TGBLAS_EXPORTED_AS(name);                            \
-    result name(__VA_ARGS__)
-#elif defined(TGBLAS_EXTERN)
-#define TGBLAS_API(result, name, ...)                                                              \
-    TGBLAS_C_LINKAGE result name(__VA_ARGS__) TGBLAS_EXPORTED_AS(name);                            \
-    static inline result tgblas_unused_##name(__VA_ARGS__)
+/* A function that users' code calls, by name or through a macro, is declared and defined as
+ *
+ *     TGBLAS_API cublasStatus_t tgblas_trim(...) TGBLAS_EXPORT(tgblas_trim);
+ *     #if TGBLAS_DEFINES_API
+ *     TGBLAS_API cublasStatus_t tgblas_trim(...) { ... }
+ *     #endif */
+#if defined(TGBLAS_IMPLEMENTATION) || defined(TGBLAS_EXTERN)
+#define TGBLAS_API TGBLAS_C_LINKAGE
+#define TGBLAS_EXPORT(name) TGBLAS_EXPORTED_AS(name)
 #else
-#define TGBLAS_API(result, name, ...) TGBLAS_NOINLINE result name(__VA_ARGS__)
+#define TGBLAS_API TGBLAS_NOINLINE
+#define TGBLAS_EXPORT(name)
+#endif
+
+#if defined(TGBLAS_EXTERN) && !defined(TGBLAS_IMPLEMENTATION)
+#define TGBLAS_DEFINES_API 0
+#else
+#define TGBLAS_DEFINES_API 1
 #endif
 
 #endif

@@ -10,6 +10,16 @@
 
 #define TGBLAS_COUNT_OF(array) ((int32_t)(sizeof(array) / sizeof *(array)))
 
+/* Initialises a struct to zeros. Descriptors are then filled in by assignment, because C++17 has no
+ * designated initialisers. */
+#ifdef __cplusplus
+#define TGBLAS_ZEROED                                                                              \
+    {}
+#else
+#define TGBLAS_ZEROED                                                                              \
+    { 0 }
+#endif
+
 /* An array as two arguments: its address and its length. */
 #define TGBLAS_LIST(array) array, TGBLAS_COUNT_OF(array)
 

@@ -19,11 +19,11 @@
 /* The key, of one of the types `letters`, as an input and as an output. The commonest roles do
  * without TGBLAS_OPERAND, as every macro that a nested view passes through adds to compile time. */
 #define TGBLAS_PRIMARY_IN(name, A, letters) TGBLAS_PRIMARY_IN_TYPES(name, A, TGBLAS_##letters)
-#define TGBLAS_PRIMARY_IN_TYPES(name, A, types)                                                        \
+#define TGBLAS_PRIMARY_IN_TYPES(name, A, types)                                                    \
     (TGBLAS_REQUIRE(TGBLAS_VIEWED(A) & types, name                                                 \
                     ": operands must be arrays or views of " types##_IN_WORDS TGBLAS_NO_ADDRESS),  \
      TGBLAS_TO_REF(A))
-#define TGBLAS_PRIMARY_OUT(name, A, letters)                                                           \
+#define TGBLAS_PRIMARY_OUT(name, A, letters)                                                       \
     (TGBLAS_REQUIRE(TGBLAS_WRITABLE(A) & TGBLAS_##letters,                                         \
                     name ": the output must be a view, or an array that is not const, "            \
                          "of " TGBLAS_##letters##_IN_WORDS TGBLAS_NO_ADDRESS),                     \
@@ -47,7 +47,7 @@
 /* The source of a copy, which may change its precision. */
 #define TGBLAS_COPIED(name, key, A)                                                                \
     TGBLAS_OPERAND(                                                                                \
-        A, TGBLAS_VIEWED(A) & TGBLAS_RULE(TGBLAS_CONVERTIBLE_FOR, TGBLAS_VIEWED(key)),                     \
+        A, TGBLAS_VIEWED(A) & TGBLAS_RULE(TGBLAS_CONVERTIBLE_FOR, TGBLAS_VIEWED(key)),             \
         name                                                                                       \
         ": the operands must be arrays or views, both real, both complex, or of one integer type")
 

@@ -3,9 +3,9 @@
 #ifndef TGBLAS_VIEW_CHECKS_H
 #define TGBLAS_VIEW_CHECKS_H
 
+#include "bounds.h"
 #include "coefficient.h"
 #include "overlap.h"
-#include "bounds.h"
 
 /* What a routine says of an operand. */
 enum {
@@ -126,7 +126,8 @@ TGBLAS_NOINLINE tgblas_extent tgblas_input(tgblas_call *call, const char *name, 
             !(role & TGBLAS_IN_PLACE && tgblas_is_identical(output, v)) &&
             tgblas_may_overlap(output, held))
             TGBLAS_REFUSE(call,
-                          "the output %s (" TGBLAS_SHAPE_FORMAT ") overlaps %s (" TGBLAS_SHAPE_FORMAT ")%s",
+                          "the output %s (" TGBLAS_SHAPE_FORMAT
+                          ") overlaps %s (" TGBLAS_SHAPE_FORMAT ")%s",
                           listed->name, output->rows, output->cols, name, v->rows, v->cols,
                           role & TGBLAS_IN_PLACE ? " without being the identical view" : "");
     }
@@ -145,11 +146,11 @@ static inline void tgblas_output(tgblas_call *call, const char *name, tgblas_vie
         TGBLAS_REFUSE(call, "%s is a batch of %" PRId64 ", but %s is a batch of %" PRId64,
                       tgblas_outputs_of(call)->name, call->count, name, v->count);
     if (tgblas_ok(call) && tgblas_may_repeat(v))
-        TGBLAS_REFUSE(call,
-                      "the output %s overlaps itself: %" PRId64 " of " TGBLAS_SHAPE_FORMAT
-                      " with steps %" PRId64 " down, %" PRId64 " across and %" PRId64
-                      " to the next",
-                      name, v->count, v->rows, v->cols, v->row_stride, v->col_stride, v->batch_stride);
+        TGBLAS_REFUSE(
+            call,
+            "the output %s overlaps itself: %" PRId64 " of " TGBLAS_SHAPE_FORMAT
+            " with steps %" PRId64 " down, %" PRId64 " across and %" PRId64 " to the next",
+            name, v->count, v->rows, v->cols, v->row_stride, v->col_stride, v->batch_stride);
     if (!tgblas_ok(call)) return;
     if (v->data) tgblas_forget_factor(call->ctx, v->memory);
     tgblas_listed_output *listed =

@@ -7,12 +7,13 @@
 #include "slice.h"
 
 static inline tgblas_operand tgblas_operand_of(const tgblas_view *v) {
-    const tgblas_operand lattice = {v->data,
-                                    {v->row_stride, v->col_stride, v->count == 1 ? 0 : v->batch_stride},
-                                    {0, 0},
-                                    v->type,
-                                    (v->flags & TGBLAS_CONJUGATED) != 0,
-                                    0};
+    const tgblas_operand lattice = {
+        v->data,
+        {v->row_stride, v->col_stride, v->count == 1 ? 0 : v->batch_stride},
+        {0, 0},
+        v->type,
+        (v->flags & TGBLAS_CONJUGATED) != 0,
+        0};
     return lattice;
 }
 
@@ -80,8 +81,8 @@ static inline void tgblas_simplify(tgblas_iteration_space *s) {
 
 /* Makes a simplified sweep, whose operands go in `pair`. x has the shape of `to`, or is one matrix
  * for its whole batch. */
-static inline void tgblas_iterate_over(tgblas_iteration_space *s, tgblas_operand pair[2], const tgblas_view *to,
-                                     const tgblas_view *x) {
+static inline void tgblas_iterate_over(tgblas_iteration_space *s, tgblas_operand pair[2],
+                                       const tgblas_view *to, const tgblas_view *x) {
     pair[TGBLAS_DST] = tgblas_operand_of(to);
     pair[TGBLAS_SRC] = tgblas_operand_of(x);
     s->size[0] = to->rows;
@@ -107,7 +108,8 @@ static inline int64_t tgblas_lines_in(tgblas_iteration_space *s) {
 }
 
 /* Element 0 of a line. */
-static inline void *tgblas_line_start(const tgblas_iteration_space *s, int32_t operand, int64_t line) {
+static inline void *tgblas_line_start(const tgblas_iteration_space *s, int32_t operand,
+                                      int64_t line) {
     const tgblas_operand *l = &s->of[operand];
     return line ? tgblas_at(l->type, l->data,
                             line % s->size[1] * l->stride[1] + line / s->size[1] * l->stride[2])
@@ -122,7 +124,7 @@ static inline void *tgblas_lowest(tgblas_type type, const void *first, int64_t n
 /* A line as two BLAS arguments: pointer and increment. */
 #define TGBLAS_LINE(s, operand, line)                                                              \
     tgblas_lowest((s).of[operand].type, tgblas_line_start(&(s), operand, line), (s).size[0],       \
-                  (s).of[operand].stride[0]),                                                        \
+                  (s).of[operand].stride[0]),                                                      \
         (s).of[operand].stride[0]
 
 #endif

@@ -1,7 +1,7 @@
 /* Whether views share memory. Two do when sum(stride * index) over the axes of both can equal the
  * distance between them, which is a small equation in bounded integers. The search for a solution
- * takes a few strides where the axes nest, as for parts of one matrix. Elsewhere it has a budget, and
- * answers yes when that runs out: it may refuse too much, but it never misses. */
+ * takes a few strides where the axes nest, as for parts of one matrix. Elsewhere it has a budget,
+ * and answers yes when that runs out: it may refuse too much, but it never misses. */
 #ifndef TGBLAS_VIEW_OVERLAP_H
 #define TGBLAS_VIEW_OVERLAP_H
 
@@ -121,8 +121,8 @@ static inline bool tgblas_may_repeat(const tgblas_view *v) {
     const int64_t down = tgblas_abs(v->row_stride), across = tgblas_abs(v->col_stride);
     const bool nested = (down > 0 && (v->cols == 1 || across >= down * v->rows)) ||
                         (across > 0 && down >= across * v->cols);
-    const bool items_apart =
-        v->count == 1 || tgblas_abs(v->batch_stride) > down * (v->rows - 1) + across * (v->cols - 1);
+    const bool items_apart = v->count == 1 || tgblas_abs(v->batch_stride) >
+                                                  down * (v->rows - 1) + across * (v->cols - 1);
     return !(nested && items_apart) && tgblas_may_solve_for_repeat(v);
 }
 

@@ -55,7 +55,7 @@ static inline bool tgblas_is_within(int64_t first, int64_t n, int64_t size) {
 }
 
 TGBLAS_NOINLINE tgblas_view tgblas_submatrix(tgblas_view v, int64_t row, int64_t col, int64_t rows,
-                                        int64_t cols) {
+                                             int64_t cols) {
     v = tgblas_whole(v);
     if (v.fault || !tgblas_is_within(row, rows, v.rows))
         return tgblas_spoiled(&v, "it asks for # row(s) from row # of a matrix with #", rows, row,
@@ -284,14 +284,22 @@ TGBLAS_NOINLINE tgblas_view tgblas_derive(tgblas_ref from, tgblas_derivation how
 }
 
 /* Each macro below is one call of one of these, so that nested views stay cheap to compile. */
+#define TGBLAS_DERIVE_SIGNATURE(suffix)                                                            \
+    TGBLAS_API blas_view_##suffix tgblas_derive_##suffix(int32_t form, const void *anchor,         \
+                                                         tgblas_derivation how, int64_t a,         \
+                                                         int64_t b, int64_t c, int64_t d)
+#define TGBLAS_DECLARE_DERIVE(_, code, T, suffix, ...)                                             \
+    TGBLAS_DERIVE_SIGNATURE(suffix) TGBLAS_EXPORT(tgblas_derive_##suffix);                         \
+    TGBLAS_OFFER_DERIVE(suffix)
 #define TGBLAS_DEFINE_DERIVE(_, code, T, suffix, ...)                                              \
-    TGBLAS_API(blas_view_##suffix, tgblas_derive_##suffix, int32_t form, const void *anchor,       \
-               tgblas_derivation how, int64_t a, int64_t b, int64_t c, int64_t d) {                \
+    TGBLAS_DERIVE_SIGNATURE(suffix) {                                                              \
         return tgblas_typed_##suffix(                                                              \
             tgblas_derive(tgblas_ref_to(form | (code), anchor), how, a, b, c, d), SIZE_MAX);       \
-    }                                                                                              \
-    TGBLAS_OFFER_DERIVE(suffix)
+    }
+TGBLAS_ELEMENTS(TGBLAS_DECLARE_DERIVE, )
+#if TGBLAS_DEFINES_API
 TGBLAS_ELEMENTS(TGBLAS_DEFINE_DERIVE, )
+#endif
 
 /* Each mention of A multiplies the compiler's work at every level of nesting, so there is no
  * assertion here: TGBLAS_DERIVE_FROM refuses anything but an array or a view. */
@@ -313,7 +321,8 @@ TGBLAS_ELEMENTS(TGBLAS_DEFINE_DERIVE, )
 /* The rows, or the columns, as a batch of vectors; every so many of each, from the first. */
 #define blas_rows(A) TGBLAS_DERIVE(A, TGBLAS_EACH_ROW, 0, 0, 0, 0)
 #define blas_cols(A) TGBLAS_DERIVE(A, TGBLAS_EACH_COL, 0, 0, 0, 0)
-#define blas_every(A, row_stride, col_stride) TGBLAS_DERIVE(A, TGBLAS_EVERY, row_stride, col_stride, 0, 0)
+#define blas_every(A, row_stride, col_stride)                                                      \
+    TGBLAS_DERIVE(A, TGBLAS_EVERY, row_stride, col_stride, 0, 0)
 
 /* The rows x S.cols band matrix whose element (i, j) is S(ku + i - j, j). */
 #define blas_banded(S, rows, kl, ku) TGBLAS_DERIVE(S, TGBLAS_BAND, rows, kl, ku, 0)

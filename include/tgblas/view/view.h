@@ -27,13 +27,13 @@ enum {
     TGBLAS_TRIANGLE = TGBLAS_LOWER | TGBLAS_UPPER
 };
 
-/* Element (i, j) of matrix k is data[i * row_stride + j * col_stride + k * batch_stride]. A bad view is
- * empty; its steps are the numbers that stand for the three # in its fault. */
+/* Element (i, j) of matrix k is data[i * row_stride + j * col_stride + k * batch_stride]. A bad
+ * view is empty; its steps are the numbers that stand for the three # in its fault. */
 #define TGBLAS_VIEW_FIELDS(T)                                                                      \
     T *data;                                                                                       \
     int64_t rows, cols, count;                                                                     \
-    int64_t row_stride, col_stride, batch_stride;                                                         \
-    tgblas_allocation_handle memory; /* of the array that it shows, if any */                                 \
+    int64_t row_stride, col_stride, batch_stride;                                                  \
+    tgblas_allocation_handle memory; /* of the array that it shows, if any */                      \
     const char *fault;                                                                             \
     tgblas_type type;                                                                              \
     int32_t flags;                                                                                 \
@@ -72,8 +72,12 @@ static inline bool tgblas_is_addressable(int64_t size, int64_t step) {
 
 /* `kind` is a type, with TGBLAS_CONST for a read-only view. The address is an integer because
  * gcc takes a const pointer to mean that the memory, which may be unset, is read. */
-TGBLAS_API(tgblas_view, tgblas_strided, int32_t kind, uintptr_t p, int64_t rows, int64_t cols,
-           int64_t row_stride, int64_t col_stride) {
+TGBLAS_API tgblas_view tgblas_strided(int32_t kind, uintptr_t p, int64_t rows, int64_t cols,
+                                      int64_t row_stride, int64_t col_stride)
+    TGBLAS_EXPORT(tgblas_strided);
+#if TGBLAS_DEFINES_API
+TGBLAS_API tgblas_view tgblas_strided(int32_t kind, uintptr_t p, int64_t rows, int64_t cols,
+                                      int64_t row_stride, int64_t col_stride) {
     const tgblas_type type = kind & TGBLAS_TYPES;
     if (rows < 0 || cols < 0)
         return tgblas_bad_view(type, "its shape #x# is negative", rows, cols, 0);
@@ -98,6 +102,7 @@ TGBLAS_API(tgblas_view, tgblas_strided, int32_t kind, uintptr_t p, int64_t rows,
                               0};
     return view;
 }
+#endif
 
 static inline tgblas_view tgblas_matrix(int32_t kind, uintptr_t p, blas_order order, int64_t rows,
                                         int64_t cols, int64_t ld) {
@@ -175,9 +180,9 @@ TGBLAS_VIEW_STRUCT(tgblas_anchored_view, void)
             view.rows,                                                                             \
             view.cols,                                                                             \
             view.count,                                                                            \
-            view.row_stride,                                                                         \
-            view.col_stride,                                                                         \
-            view.batch_stride,                                                                        \
+            view.row_stride,                                                                       \
+            view.col_stride,                                                                       \
+            view.batch_stride,                                                                     \
             known_bytes == SIZE_MAX ? view.memory                                                  \
                                     : tgblas_ticket_for_end((uintptr_t)view.data + known_bytes),   \
             view.fault,                                                                            \

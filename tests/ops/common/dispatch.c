@@ -218,7 +218,7 @@ static cublasStatus_t symmetric_vectors(int64_t n, int64_t count) {
 
 TEST(the_band_kernel_takes_bands_and_batches_of_symv_with_under_32_rows_for_each_matrix) {
     EXPECT_KERNEL("band gemv", blas_mat_gemv(gpu, 1, blas_banded(zeros(3, 5, 1), 5, 1, 1),
-                                                zeros(5, 1, 1), 0, zeros(5, 1, 1)));
+                                             zeros(5, 1, 1), 0, zeros(5, 1, 1)));
     EXPECT_KERNEL("band gemv", symmetric_vectors(63, 2));
     EXPECT_CUBLAS(symmetric_vectors(64, 2));
 }

@@ -12,8 +12,7 @@ int main(void) {
     int failed = 0;
     for (size_t i = 0; i < sizeof gpus / sizeof *gpus; i++) {
         const tgblas_device device = {.arch = gpus[i].arch};
-        if (tgblas_has_fast_bf16(&device) != gpus[i].pays)
-            failed = puts(gpus[i].name) >= 0;
+        if (tgblas_has_fast_bf16(&device) != gpus[i].pays) failed = puts(gpus[i].name) >= 0;
     }
     return failed;
 }

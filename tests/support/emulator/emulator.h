@@ -11,8 +11,8 @@
 #define TGBLAS_OPS_FORMULA_HOST_H
 #define TGBLAS_BACKEND_CUDA_JIT_LAUNCHER_H
 
-#include <tgblas/backend/device.h>
 #include <tgblas/backend/cuda/jit/kernel.h>
+#include <tgblas/backend/device.h>
 
 /* Each call of BLAS is a launch on a GPU, so they are counted. */
 extern int64_t calls_of_blas;

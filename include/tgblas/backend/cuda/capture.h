@@ -54,7 +54,9 @@ static inline cublasStatus_t tgblas_ready_recorder(tgblas_device *device, cudaSt
     if (status) return status;
 
     status = cublasSetStream(r->handle, *stream); /* discards the workspace, so it comes first */
-    if (!status) status = cublasSetWorkspace(r->handle, device->cublas_workspace, TGBLAS_CUBLAS_WORKSPACE_BYTES);
+    if (!status)
+        status =
+            cublasSetWorkspace(r->handle, device->cublas_workspace, TGBLAS_CUBLAS_WORKSPACE_BYTES);
     if (!status) status = tgblas_copy_settings(device->handle, r->handle);
     return tgblas_from_cublas(device, status);
 }

@@ -34,7 +34,8 @@ TGBLAS_COLD void tgblas_keep_cusolver(tgblas_device *device, cusolverDnHandle_t 
     static inline cusolverStatus_t tgblas_cusolver_##letter(                                       \
         cusolverDnHandle_t h, const tgblas_solver_desc *w, void *kept, void *rest, int *length) {  \
         const int m = (int)w->m, n = (int)w->n, sides = (int)w->sides,                             \
-                  lda = n > 1 ? (int)w->a.stride[1] : m, ldb = sides > 1 ? (int)w->b.stride[1] : m;    \
+                  lda = n > 1 ? (int)w->a.stride[1] : m,                                           \
+                  ldb = sides > 1 ? (int)w->b.stride[1] : m;                                       \
         const cublasFillMode_t lower = CUBLAS_FILL_MODE_LOWER;                                     \
         T *a = (T *)w->a.data, *b = (T *)w->b.data, *tau = (T *)kept, *room = (T *)rest;           \
         int *info = (int *)w->info.data, more = 0;                                                 \
@@ -123,7 +124,7 @@ static inline cublasStatus_t tgblas_device_factor(tgblas_device *device,
                                                   size_t *bytes) {
     (void)work, (void)room, (void)bytes;
     return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED,
-                                "TGBLAS_CUSOLVER is not defined");
+                               "TGBLAS_CUSOLVER is not defined");
 }
 #endif
 

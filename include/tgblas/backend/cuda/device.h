@@ -49,8 +49,8 @@ typedef struct tgblas_device {
     struct tgblas_plan *plans; /* see linear.h */
     uint64_t plan_uses;
     void *cublas_workspace; /* for cuBLASLt, and for the recorder */
-    void *result_buffer;   /* device memory for a result on its way to the host */
-    void *staging;   /* pinned chunks; see staging.h */
+    void *result_buffer;    /* device memory for a result on its way to the host */
+    void *staging;          /* pinned chunks; see staging.h */
     tgblas_ring ring;
     int64_t *error_flag; /* pinned; see tgblas_error_flag in work.h */
     void *cusolver;
@@ -58,7 +58,7 @@ typedef struct tgblas_device {
 } tgblas_device;
 
 static inline cublasStatus_t tgblas_device_error(tgblas_device *device, cublasStatus_t status,
-                                                  const char *reason) {
+                                                 const char *reason) {
     device->reason = reason;
     return status;
 }

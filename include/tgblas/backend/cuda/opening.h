@@ -100,7 +100,8 @@ TGBLAS_COLD void tgblas_device_close(tgblas_device *device) {
     const tgblas_recorder *recorder = &device->recorder;
     if (recorder->handle) (void)cublasDestroy(recorder->handle);
     if (recorder->stream) (void)tgblas_from_cuda(device, cudaStreamDestroy(recorder->stream));
-    if (device->cublas_workspace) (void)tgblas_from_cuda(device, cudaFree(device->cublas_workspace));
+    if (device->cublas_workspace)
+        (void)tgblas_from_cuda(device, cudaFree(device->cublas_workspace));
     if (device->result_buffer) (void)tgblas_from_cuda(device, cudaFree(device->result_buffer));
     if (device->error_flag) (void)tgblas_device_unpin(device, device->error_flag);
     tgblas_drop_staging(device);

@@ -30,7 +30,7 @@ typedef struct {
 } tgblas_address_info;
 
 static inline tgblas_address_info tgblas_query_address(const tgblas_device *device,
-                                                          uintptr_t address) {
+                                                       uintptr_t address) {
     /* CU_POINTER_ATTRIBUTE_DEVICE_POINTER, _RANGE_START_ADDR and _RANGE_SIZE */
     const int attributes[] = {3, 11, 12};
     uintptr_t on_device = 0, start = 0;

@@ -72,7 +72,8 @@ static inline cublasStatus_t tgblas_device_zero(tgblas_device *device, void *dat
 /* cudaFreeAsync would take lasting memory too, but holds on to it. */
 TGBLAS_NOINLINE cublasStatus_t tgblas_device_free(tgblas_device *device, void *data, bool lasting) {
     const bool pooled = device->pool && !lasting;
-    const cublasStatus_t ordered = pooled ? tgblas_device_fence(device) : tgblas_device_wait(device);
+    const cublasStatus_t ordered =
+        pooled ? tgblas_device_fence(device) : tgblas_device_wait(device);
     const cudaError_t error =
         pooled ? cudaFreeAsync(data, tgblas_device_stream(device)) : cudaFree(data);
     return error ? tgblas_from_cuda(device, error) : ordered;
@@ -127,7 +128,8 @@ enum { TGBLAS_CUBLAS_WORKSPACE_BYTES = 32 << 20 }; /* what cuBLAS asks for on Ho
 static inline cublasStatus_t tgblas_need_cublas_workspace(tgblas_device *device) {
     return device->cublas_workspace
                ? tgblas_device_fence(device)
-               : tgblas_device_alloc(device, &device->cublas_workspace, TGBLAS_CUBLAS_WORKSPACE_BYTES, true, false);
+               : tgblas_device_alloc(device, &device->cublas_workspace,
+                                     TGBLAS_CUBLAS_WORKSPACE_BYTES, true, false);
 }
 
 #endif

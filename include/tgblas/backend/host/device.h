@@ -17,15 +17,14 @@ typedef struct {
 } tgblas_device;
 
 static inline cublasStatus_t tgblas_device_error(tgblas_device *device, cublasStatus_t status,
-                                                  const char *reason) {
+                                                 const char *reason) {
     device->reason = reason;
     return status;
 }
 
 /* Defines the offer of some work of work.h, as one that is always declined. */
 #define TGBLAS_HOST_DECLINES(name, work_type)                                                      \
-    static inline cublasStatus_t tgblas_run_##name(tgblas_device *device,                          \
-                                                      const work_type *work) {                     \
+    static inline cublasStatus_t tgblas_run_##name(tgblas_device *device, const work_type *work) { \
         (void)work;                                                                                \
         return tgblas_host_decline(device);                                                        \
     }
@@ -40,7 +39,8 @@ static inline bool tgblas_raise_error(tgblas_error_flag error_flag) {
     return error_flag.word && error_flag.word[0] == error_flag.source;
 }
 
-static inline void tgblas_raise_error_at(tgblas_error_flag error_flag, int64_t matrix, int64_t column) {
+static inline void tgblas_raise_error_at(tgblas_error_flag error_flag, int64_t matrix,
+                                         int64_t column) {
     if (tgblas_raise_error(error_flag))
         error_flag.word[1] = tgblas_min(error_flag.word[1], matrix << TGBLAS_COLUMN_BITS | column);
 }
@@ -66,7 +66,7 @@ static inline int tgblas_device_count(void) { return 1; }
 static inline cublasStatus_t tgblas_device_choose(tgblas_device *device, const int *id) {
     if (!id || *id == 0) return CUBLAS_STATUS_SUCCESS;
     return tgblas_device_error(device, CUBLAS_STATUS_INVALID_VALUE,
-                                "the host back end has device 0 only");
+                               "the host back end has device 0 only");
 }
 
 static inline cublasStatus_t tgblas_device_open(tgblas_device *device, cudaStream_t stream,

@@ -3,8 +3,8 @@
 #define TGBLAS_BACKEND_HOST_FACTOR_H
 
 #include "../solver_work.h"
-#include "device.h"
 #include "blas/lapack.h"
+#include "device.h"
 #include "magnitudes.h"
 
 /* At this many rows, the rounding errors of OpenBLAS 0.3.21's geqrf reach a quarter of the rank

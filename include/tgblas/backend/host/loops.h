@@ -4,8 +4,8 @@
 #define TGBLAS_BACKEND_HOST_LOOPS_H
 
 #include "../work.h"
-#include "device.h"
 #include "blas/level1.h"
+#include "device.h"
 
 static inline tgblas_number tgblas_host_read(const tgblas_operand *l, int64_t i, int64_t j,
                                              int64_t k) {
@@ -78,7 +78,8 @@ static inline void tgblas_host_map_one(const tgblas_map_desc *desc, int64_t i, i
     for (int32_t next = TGBLAS_SRC + 1; desc->op == TGBLAS_MAP_MUL && next < desc->space.operands;
          next++)
         x = tgblas_host_times(type, x, of[next].type, tgblas_host_read(&of[next], i, j, k));
-    for (int32_t a = TGBLAS_SRC; desc->op == TGBLAS_MAP_COMBINE && a < desc->space.operands; a += 2) {
+    for (int32_t a = TGBLAS_SRC; desc->op == TGBLAS_MAP_COMBINE && a < desc->space.operands;
+         a += 2) {
         const tgblas_number term =
             tgblas_host_term(&of[a], i, j, k, type, tgblas_host_read(&of[a + 1], i, j, k));
         x = a == TGBLAS_SRC ? term : tgblas_plus(x, term);
@@ -155,7 +156,7 @@ static inline cublasStatus_t tgblas_run_map(tgblas_device *device, const tgblas_
 }
 
 static inline cublasStatus_t tgblas_run_reduce(tgblas_device *device,
-                                                  const tgblas_reduce_desc *desc) {
+                                               const tgblas_reduce_desc *desc) {
     const tgblas_reduce_op op = desc->op;
     if (op == TGBLAS_ASUM || (op == TGBLAS_NRM2 && !tgblas_is_16(desc->x.type)))
         return tgblas_host_decline(device);
@@ -174,8 +175,9 @@ static inline cublasStatus_t tgblas_run_reduce(tgblas_device *device,
             if (op == TGBLAS_NRM2) sum.re = sqrt(sum.re);
             tgblas_store(desc->to.type, to, 0, sum);
         } else {
-            *(int64_t *)to = tgblas_host_search(desc->op == TGBLAS_IAMAX, desc->x.type, desc->n,
-                                                tgblas_element(&desc->x, 0, 0, k), desc->x.stride[0]);
+            *(int64_t *)to =
+                tgblas_host_search(desc->op == TGBLAS_IAMAX, desc->x.type, desc->n,
+                                   tgblas_element(&desc->x, 0, 0, k), desc->x.stride[0]);
         }
     }
     return CUBLAS_STATUS_SUCCESS;
@@ -235,7 +237,7 @@ static inline bool tgblas_host_solves_to_nan(const tgblas_triangle_desc *w, int6
 }
 
 static inline cublasStatus_t tgblas_run_triangle(tgblas_device *device,
-                                                    const tgblas_triangle_desc *desc) {
+                                                 const tgblas_triangle_desc *desc) {
     for (int64_t k = 0; k < desc->count && !device->handle->recording; k++) {
         const bool trusted = desc->is_fix_up && tgblas_host_divides_safely(desc, k);
         for (int64_t j = 0; j < desc->columns; j++)

@@ -14,8 +14,8 @@ static inline tgblas_number tgblas_host_of_a(const tgblas_gemm_desc *w, int64_t 
 }
 
 /* An element of alpha a b. */
-static inline tgblas_number tgblas_host_product_at(const tgblas_gemm_desc *w, int64_t i,
-                                                   int64_t j, int64_t k) {
+static inline tgblas_number tgblas_host_product_at(const tgblas_gemm_desc *w, int64_t i, int64_t j,
+                                                   int64_t k) {
     const int64_t first = tgblas_max(i - w->below, 0),
                   last = tgblas_min(i + (w->structure & TGBLAS_A_SYMMETRIC ? w->below : w->above),
                                     w->k - 1);
@@ -30,8 +30,7 @@ static inline tgblas_number tgblas_host_product_at(const tgblas_gemm_desc *w, in
     return tgblas_times(alpha, sum);
 }
 
-static inline void tgblas_host_update(const tgblas_gemm_desc *w, int64_t i, int64_t j,
-                                      int64_t k) {
+static inline void tgblas_host_update(const tgblas_gemm_desc *w, int64_t i, int64_t j, int64_t k) {
     const bool hermitian = w->structure & TGBLAS_HERMITIAN,
                is_real = hermitian && w->structure & TGBLAS_C_TRIANGLE && i == j;
     const tgblas_number beta = tgblas_host_read(&w->beta, 0, 0, k);
@@ -54,7 +53,7 @@ static inline void tgblas_host_update(const tgblas_gemm_desc *w, int64_t i, int6
 }
 
 TGBLAS_COLD cublasStatus_t tgblas_run_generic_gemm(tgblas_device *device,
-                                                     const tgblas_gemm_desc *desc) {
+                                                   const tgblas_gemm_desc *desc) {
     for (int64_t k = 0; k < desc->count && !device->handle->recording; k++)
         for (int64_t j = 0; j < desc->n; j++)
             for (int64_t i = 0; i < desc->m; i++)
@@ -64,7 +63,7 @@ TGBLAS_COLD cublasStatus_t tgblas_run_generic_gemm(tgblas_device *device,
 }
 
 static inline cublasStatus_t tgblas_run_band_gemv(tgblas_device *device,
-                                                        const tgblas_gemm_desc *desc) {
+                                                  const tgblas_gemm_desc *desc) {
     return tgblas_run_generic_gemm(device, desc);
 }
 

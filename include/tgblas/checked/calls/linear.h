@@ -21,7 +21,7 @@ static inline bool tgblas_try_fused(tgblas_call *call, const tgblas_view *A, con
                                     const tgblas_view *bias, tgblas_map_op activation,
                                     const tgblas_view *C) {
     const tgblas_blas_operand a = tgblas_as_matrix(call, A, TGBLAS_ANY_OP),
-                        b = tgblas_as_matrix(call, B, TGBLAS_ANY_OP);
+                              b = tgblas_as_matrix(call, B, TGBLAS_ANY_OP);
     const tgblas_view to =
         tgblas_ops_for(C) & TGBLAS_OP_N ? *C : tgblas_stand_in_for(call, C, false);
     const tgblas_blas_operand c = tgblas_described(&to, CUBLAS_OP_N);
@@ -62,8 +62,14 @@ static inline void tgblas_linear_in_steps(tgblas_call *call, tgblas_view *A, tgb
 }
 
 /* A row bias is added to every row and a column bias to every column; an empty one is none. */
-TGBLAS_API(cublasStatus_t, tgblas_mat_linear, tgblas_caller caller, tgblas_ref A_ref,
-           tgblas_ref B_ref, tgblas_ref bias_ref, blas_activation activation, tgblas_ref C_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_linear(tgblas_caller caller, tgblas_ref A_ref,
+                                            tgblas_ref B_ref, tgblas_ref bias_ref,
+                                            blas_activation activation, tgblas_ref C_ref)
+    TGBLAS_EXPORT(tgblas_mat_linear);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_linear(tgblas_caller caller, tgblas_ref A_ref,
+                                            tgblas_ref B_ref, tgblas_ref bias_ref,
+                                            blas_activation activation, tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref),
                 bias = tgblas_view_of(bias_ref), C = tgblas_view_of(C_ref);
     tgblas_call call;
@@ -104,9 +110,10 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_linear, tgblas_caller caller, tgblas_ref A
     tgblas_linear_in_steps(&call, &A, &B, has_bias ? &bias : NULL, op, &C);
     return tgblas_end(&call);
 }
+#endif
 #define blas_mat_linear(ctx, A, B, bias, activation, C)                                            \
     tgblas_mat_linear(                                                                             \
-        TGBLAS_CTX("blas_mat_linear", ctx), TGBLAS_PRIMARY_IN("blas_mat_linear", A, S_16),             \
+        TGBLAS_CTX("blas_mat_linear", ctx), TGBLAS_PRIMARY_IN("blas_mat_linear", A, S_16),         \
         TGBLAS_VIEW_IN("blas_mat_linear", A, B), TGBLAS_VIEW_IN("blas_mat_linear", C, bias),       \
         activation, TGBLAS_PRODUCT_OUT("blas_mat_linear", A, C))
 

@@ -10,8 +10,14 @@ static inline bool tgblas_multiplies_parts(const tgblas_coefficient *c, const tg
 }
 
 /* C = alpha A + beta B. C may be A or B. */
-TGBLAS_API(cublasStatus_t, tgblas_mat_geam, tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
-           tgblas_ref A_ref, tgblas_coefficient_ref beta_ref, tgblas_ref B_ref, tgblas_ref C_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_geam(tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
+                                          tgblas_ref A_ref, tgblas_coefficient_ref beta_ref,
+                                          tgblas_ref B_ref, tgblas_ref C_ref)
+    TGBLAS_EXPORT(tgblas_mat_geam);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_geam(tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
+                                          tgblas_ref A_ref, tgblas_coefficient_ref beta_ref,
+                                          tgblas_ref B_ref, tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
                        beta = tgblas_coefficient_of(beta_ref);
@@ -37,14 +43,15 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_geam, tgblas_caller caller, tgblas_coeffic
         tgblas_transpose(&C);
     }
     const tgblas_blas_operand a = tgblas_as_matrix(&call, &A, TGBLAS_ANY_OP),
-                        b = tgblas_as_matrix(&call, &B, TGBLAS_ANY_OP),
-                        c = tgblas_as_output(&call, &C, false);
+                              b = tgblas_as_matrix(&call, &B, TGBLAS_ANY_OP),
+                              c = tgblas_as_output(&call, &C, false);
     const tgblas_scalars by = tgblas_as_scalars(&call, &alpha, &beta);
     for (int64_t k = 0; k < call.count; k++)
         tgblas_geam(&call, a.op, b.op, c.rows, c.cols, by.alpha, TGBLAS_ITEM(a, k), by.beta,
                     TGBLAS_ITEM(b, k), TGBLAS_ITEM(c, k));
     return tgblas_end(&call);
 }
+#endif
 #define blas_mat_geam(ctx, alpha, A, beta, B, C)                                                   \
     tgblas_mat_geam(                                                                               \
         TGBLAS_CTX("blas_mat_geam", ctx), TGBLAS_COEFFICIENT("blas_mat_geam", C, alpha),           \
@@ -52,8 +59,12 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_geam, tgblas_caller caller, tgblas_coeffic
         TGBLAS_VIEW_IN("blas_mat_geam", C, B), TGBLAS_PRIMARY_OUT("blas_mat_geam", C, SDCZ))
 
 /* C = diag(x) A, or A diag(x). C may be A. */
-TGBLAS_API(cublasStatus_t, tgblas_mat_dgmm, tgblas_caller caller, cublasSideMode_t side,
-           tgblas_ref A_ref, tgblas_ref x_ref, tgblas_ref C_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_dgmm(tgblas_caller caller, cublasSideMode_t side,
+                                          tgblas_ref A_ref, tgblas_ref x_ref, tgblas_ref C_ref)
+    TGBLAS_EXPORT(tgblas_mat_dgmm);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_dgmm(tgblas_caller caller, cublasSideMode_t side,
+                                          tgblas_ref A_ref, tgblas_ref x_ref, tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), x = tgblas_view_of(x_ref), C = tgblas_view_of(C_ref);
     tgblas_call call;
     tgblas_start(&call, caller, "blas_mat_dgmm", C.type);
@@ -80,20 +91,25 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_dgmm, tgblas_caller caller, cublasSideMode
     }
     tgblas_resolve(&call, &x); /* dgmm takes any increment, 0 too */
     const tgblas_blas_operand a = tgblas_as_matrix(&call, &A, TGBLAS_OP_N),
-                        v = tgblas_described_vector(&x), c = tgblas_as_output(&call, &C, false);
+                              v = tgblas_described_vector(&x),
+                              c = tgblas_as_output(&call, &C, false);
     for (int64_t k = 0; k < call.count; k++)
         tgblas_dgmm(&call, side, c.rows, c.cols, TGBLAS_ITEM(a, k), TGBLAS_ITEM(v, k),
                     TGBLAS_ITEM(c, k));
     return tgblas_end(&call);
 }
+#endif
 #define blas_mat_dgmm(ctx, side, A, x, C)                                                          \
     tgblas_mat_dgmm(TGBLAS_CTX("blas_mat_dgmm", ctx), side, TGBLAS_VIEW_IN("blas_mat_dgmm", C, A), \
                     TGBLAS_VIEW_IN("blas_mat_dgmm", C, x),                                         \
                     TGBLAS_PRIMARY_OUT("blas_mat_dgmm", C, SDCZ))
 
 /* B = A, rounded to B's precision */
-TGBLAS_API(cublasStatus_t, tgblas_mat_copy, tgblas_caller caller, tgblas_ref A_ref,
-           tgblas_ref B_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_copy(tgblas_caller caller, tgblas_ref A_ref, tgblas_ref B_ref)
+    TGBLAS_EXPORT(tgblas_mat_copy);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_copy(tgblas_caller caller, tgblas_ref A_ref,
+                                          tgblas_ref B_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref);
     tgblas_call call;
     tgblas_start(&call, caller, "blas_mat_copy", B.type);
@@ -103,6 +119,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_copy, tgblas_caller caller, tgblas_ref A_r
     tgblas_copy_view(&call, &A, &B);
     return tgblas_end(&call);
 }
+#endif
 #define blas_mat_copy(ctx, A, B)                                                                   \
     tgblas_mat_copy(TGBLAS_CTX("blas_mat_copy", ctx), TGBLAS_COPIED("blas_mat_copy", B, A),        \
                     TGBLAS_PRIMARY_OUT("blas_mat_copy", B, TYPES))

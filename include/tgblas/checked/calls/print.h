@@ -136,7 +136,10 @@ static inline void tgblas_write_cells(tgblas_call *call, FILE *file, tgblas_prin
 }
 
 /* Waits. Writes nothing unless every element has arrived. */
-TGBLAS_API(cublasStatus_t, tgblas_print, tgblas_caller caller, FILE *file, tgblas_ref ref) {
+TGBLAS_API cublasStatus_t tgblas_print(tgblas_caller caller, FILE *file, tgblas_ref ref)
+    TGBLAS_EXPORT(tgblas_print);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_print(tgblas_caller caller, FILE *file, tgblas_ref ref) {
     const tgblas_view v = tgblas_view_of(ref);
     tgblas_view unmarked = v; /* any marks suit any shape here */
     unmarked.flags &= TGBLAS_BANDED | TGBLAS_BAND_TRANSPOSED;
@@ -163,6 +166,7 @@ TGBLAS_API(cublasStatus_t, tgblas_print, tgblas_caller caller, FILE *file, tgbla
     free(cells);
     return tgblas_end(&call);
 }
+#endif
 #define blas_print(ctx, file, A)                                                                   \
     tgblas_print(TGBLAS_CTX("blas_print", ctx), file, TGBLAS_PRIMARY_IN("blas_print", A, TYPES))
 

@@ -21,8 +21,14 @@ static inline void tgblas_start_matrix_product(tgblas_call *call, tgblas_caller 
 }
 
 /* C = alpha A B + beta C */
-TGBLAS_API(cublasStatus_t, tgblas_mat_gemm, tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
-           tgblas_ref A_ref, tgblas_ref B_ref, tgblas_coefficient_ref beta_ref, tgblas_ref C_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_gemm(tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
+                                          tgblas_ref A_ref, tgblas_ref B_ref,
+                                          tgblas_coefficient_ref beta_ref, tgblas_ref C_ref)
+    TGBLAS_EXPORT(tgblas_mat_gemm);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_gemm(tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
+                                          tgblas_ref A_ref, tgblas_ref B_ref,
+                                          tgblas_coefficient_ref beta_ref, tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
                        beta = tgblas_coefficient_of(beta_ref);
@@ -41,6 +47,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_gemm, tgblas_caller caller, tgblas_coeffic
     tgblas_multiply(&call, &alpha, &A, &B, &beta, &C);
     return tgblas_end(&call);
 }
+#endif
 
 /* The arguments of C = alpha (a product of A and B) + beta C. BETA is beta's role. */
 #define TGBLAS_ONTO(name, BETA, alpha, A, B, beta, C)                                              \
@@ -48,7 +55,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_gemm, tgblas_caller caller, tgblas_coeffic
         BETA(name, C, beta), TGBLAS_PRIMARY_OUT(name, C, SDCZ)
 /* The same, where 16-bit operands will do too. */
 #define TGBLAS_ONTO_16(name, alpha, A, B, beta, C)                                                 \
-    TGBLAS_COEFFICIENT(name, A, alpha), TGBLAS_PRIMARY_IN(name, A, SDCZ_16),                           \
+    TGBLAS_COEFFICIENT(name, A, alpha), TGBLAS_PRIMARY_IN(name, A, SDCZ_16),                       \
         TGBLAS_VIEW_IN(name, A, B), TGBLAS_COEFFICIENT(name, A, beta),                             \
         TGBLAS_PRODUCT_OUT(name, A, C)
 #define blas_mat_gemm(ctx, alpha, A, B, beta, C)                                                   \
@@ -87,7 +94,7 @@ static inline void tgblas_multiply_vector(tgblas_call *call, tgblas_gemv_operand
     if (tgblas_prefers_conjugate(&p->A, TGBLAS_ANY_OP)) tgblas_conjugate_gemv(p);
     const tgblas_direction way = call->count == 1 ? TGBLAS_EITHER_WAY : TGBLAS_FORWARD;
     const tgblas_blas_operand a = tgblas_as_matrix(call, &p->A, TGBLAS_ANY_OP),
-                        x = tgblas_as_vector(call, &p->x, way);
+                              x = tgblas_as_vector(call, &p->x, way);
     const tgblas_blas_operand y =
         tgblas_as_output_vector(call, &p->y, way, !tgblas_is_known_zero(&p->beta));
     const tgblas_scalars by = tgblas_as_scalars(call, &p->alpha, &p->beta);
@@ -100,8 +107,14 @@ static inline void tgblas_multiply_vector(tgblas_call *call, tgblas_gemv_operand
 }
 
 /* y = alpha A x + beta y */
-TGBLAS_API(cublasStatus_t, tgblas_mat_gemv, tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
-           tgblas_ref A_ref, tgblas_ref x_ref, tgblas_coefficient_ref beta_ref, tgblas_ref y_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_gemv(tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
+                                          tgblas_ref A_ref, tgblas_ref x_ref,
+                                          tgblas_coefficient_ref beta_ref, tgblas_ref y_ref)
+    TGBLAS_EXPORT(tgblas_mat_gemv);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_gemv(tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
+                                          tgblas_ref A_ref, tgblas_ref x_ref,
+                                          tgblas_coefficient_ref beta_ref, tgblas_ref y_ref) {
     tgblas_gemv_operands p = {tgblas_coefficient_of(alpha_ref), tgblas_view_of(A_ref),
                               tgblas_view_of(x_ref), tgblas_coefficient_of(beta_ref),
                               tgblas_view_of(y_ref)};
@@ -118,6 +131,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_gemv, tgblas_caller caller, tgblas_coeffic
         tgblas_multiply_vector(&call, &p);
     return tgblas_end(&call);
 }
+#endif
 #define blas_mat_gemv(ctx, alpha, A, x, beta, y)                                                   \
     tgblas_mat_gemv(TGBLAS_CTX("blas_mat_gemv", ctx),                                              \
                     TGBLAS_ONTO_16("blas_mat_gemv", alpha, A, x, beta, y))

@@ -32,14 +32,19 @@ static inline void tgblas_start_reduction(tgblas_call *call, tgblas_caller calle
 }
 
 static inline tgblas_scalar tgblas_result_at(const tgblas_view *result, int64_t k) {
-    return tgblas_placed(result->type, tgblas_at(result->type, result->data, k * result->batch_stride),
-                         tgblas_is_on_host(result) ? TGBLAS_IN_HOST_MEMORY
-                                                   : TGBLAS_IN_DEVICE_MEMORY);
+    return tgblas_placed(
+        result->type, tgblas_at(result->type, result->data, k * result->batch_stride),
+        tgblas_is_on_host(result) ? TGBLAS_IN_HOST_MEMORY : TGBLAS_IN_DEVICE_MEMORY);
 }
 
 /* sum(x[i] y[i]), or sum(conj(x[i]) y[i]) */
-TGBLAS_API(cublasStatus_t, tgblas_vec_dot, tgblas_caller caller, const char *name, bool conjugate,
-           tgblas_ref x_ref, tgblas_ref y_ref, tgblas_ref result_ref) {
+TGBLAS_API cublasStatus_t tgblas_vec_dot(tgblas_caller caller, const char *name, bool conjugate,
+                                         tgblas_ref x_ref, tgblas_ref y_ref, tgblas_ref result_ref)
+    TGBLAS_EXPORT(tgblas_vec_dot);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_vec_dot(tgblas_caller caller, const char *name, bool conjugate,
+                                         tgblas_ref x_ref, tgblas_ref y_ref,
+                                         tgblas_ref result_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
     tgblas_view result = tgblas_result_of(result_ref);
     tgblas_call call;
@@ -58,14 +63,15 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_dot, tgblas_caller caller, const char *nam
     const bool dotc = x.flags & TGBLAS_CONJUGATED;
     if (dotc) tgblas_conjugate(&x);
     const tgblas_blas_operand u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
-                        v = tgblas_as_vector(&call, &y, TGBLAS_EITHER_WAY);
+                              v = tgblas_as_vector(&call, &y, TGBLAS_EITHER_WAY);
     for (int64_t k = 0; k < call.count; k++)
         tgblas_dot(&call, dotc, x.rows, TGBLAS_ITEM(u, k), TGBLAS_ITEM(v, k),
                    tgblas_result_at(&result, k));
     return tgblas_end(&call);
 }
+#endif
 #define TGBLAS_VEC_DOT(name, conjugate, ctx, x, y, result)                                         \
-    tgblas_vec_dot(TGBLAS_CTX(name, ctx), name, conjugate, TGBLAS_PRIMARY_IN(name, x, SDCZ_16),        \
+    tgblas_vec_dot(TGBLAS_CTX(name, ctx), name, conjugate, TGBLAS_PRIMARY_IN(name, x, SDCZ_16),    \
                    TGBLAS_VIEW_IN(name, x, y),                                                     \
                    TGBLAS_VIEW_RESULT(name, result,                                                \
                                       TGBLAS_RULE(TGBLAS_RESULTS_FOR, TGBLAS_VIEWED(x)),           \
@@ -74,8 +80,11 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_dot, tgblas_caller caller, const char *nam
 #define blas_vec_dotc(ctx, x, y, result) TGBLAS_VEC_DOT("blas_vec_dotc", true, ctx, x, y, result)
 
 /* sum(x[i]) */
-TGBLAS_API(cublasStatus_t, tgblas_vec_sum, tgblas_caller caller, tgblas_ref x_ref,
-           tgblas_ref result_ref) {
+TGBLAS_API cublasStatus_t tgblas_vec_sum(tgblas_caller caller, tgblas_ref x_ref,
+                                         tgblas_ref result_ref) TGBLAS_EXPORT(tgblas_vec_sum);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_vec_sum(tgblas_caller caller, tgblas_ref x_ref,
+                                         tgblas_ref result_ref) {
     tgblas_view x = tgblas_view_of(x_ref);
     tgblas_view result = tgblas_result_of(result_ref);
     tgblas_call call;
@@ -84,13 +93,18 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_sum, tgblas_caller caller, tgblas_ref x_re
         tgblas_insist(&call, tgblas_try_reduce(&call, TGBLAS_SUM, &x, &x, &result));
     return tgblas_end(&call);
 }
+#endif
 #define blas_vec_sum(ctx, x, result)                                                               \
-    tgblas_vec_sum(TGBLAS_CTX("blas_vec_sum", ctx), TGBLAS_PRIMARY_IN("blas_vec_sum", x, SDCZ),        \
+    tgblas_vec_sum(TGBLAS_CTX("blas_vec_sum", ctx), TGBLAS_PRIMARY_IN("blas_vec_sum", x, SDCZ),    \
                    TGBLAS_VIEW_RESULT("blas_vec_sum", result, TGBLAS_VIEWED(x), "x's type"))
 
 /* sqrt(sum(|x[i]|^2)), or sum(|re| + |im|) */
-TGBLAS_API(cublasStatus_t, tgblas_vec_norm, tgblas_caller caller, const char *name, bool euclidean,
-           tgblas_ref x_ref, tgblas_ref result_ref) {
+TGBLAS_API cublasStatus_t tgblas_vec_norm(tgblas_caller caller, const char *name, bool euclidean,
+                                          tgblas_ref x_ref, tgblas_ref result_ref)
+    TGBLAS_EXPORT(tgblas_vec_norm);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_vec_norm(tgblas_caller caller, const char *name, bool euclidean,
+                                          tgblas_ref x_ref, tgblas_ref result_ref) {
     tgblas_view x = tgblas_view_of(x_ref);
     tgblas_view result = tgblas_result_of(result_ref);
     tgblas_call call;
@@ -108,18 +122,24 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_norm, tgblas_caller caller, const char *na
         tgblas_norm(&call, euclidean, x.rows, TGBLAS_ITEM(v, k), tgblas_result_at(&result, k));
     return tgblas_end(&call);
 }
+#endif
 #define TGBLAS_VEC_NORM(name, letters, euclidean, ctx, x, result)                                  \
-    tgblas_vec_norm(                                                                               \
-        TGBLAS_CTX(name, ctx), name, euclidean, TGBLAS_PRIMARY_IN_TYPES(name, x, TGBLAS_##letters),    \
-        TGBLAS_VIEW_RESULT(name, result, TGBLAS_RULE(TGBLAS_NORMS_FOR, TGBLAS_VIEWED(x)),          \
-                           "the real type of x's precision"))
+    tgblas_vec_norm(TGBLAS_CTX(name, ctx), name, euclidean,                                        \
+                    TGBLAS_PRIMARY_IN_TYPES(name, x, TGBLAS_##letters),                            \
+                    TGBLAS_VIEW_RESULT(name, result,                                               \
+                                       TGBLAS_RULE(TGBLAS_NORMS_FOR, TGBLAS_VIEWED(x)),            \
+                                       "the real type of x's precision"))
 #define blas_vec_nrm2(ctx, x, result)                                                              \
     TGBLAS_VEC_NORM("blas_vec_nrm2", SDCZ_16, true, ctx, x, result)
 #define blas_vec_asum(ctx, x, result) TGBLAS_VEC_NORM("blas_vec_asum", SDCZ, false, ctx, x, result)
 
 /* The first index, from 0, of the largest or smallest |re| + |im|; -1 if x is empty. */
-TGBLAS_API(cublasStatus_t, tgblas_vec_iamax, tgblas_caller caller, const char *name, bool smallest,
-           tgblas_ref x_ref, tgblas_ref result_ref) {
+TGBLAS_API cublasStatus_t tgblas_vec_iamax(tgblas_caller caller, const char *name, bool smallest,
+                                           tgblas_ref x_ref, tgblas_ref result_ref)
+    TGBLAS_EXPORT(tgblas_vec_iamax);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_vec_iamax(tgblas_caller caller, const char *name, bool smallest,
+                                           tgblas_ref x_ref, tgblas_ref result_ref) {
     tgblas_view x = tgblas_view_of(x_ref);
     tgblas_view result = tgblas_result_of(result_ref);
     tgblas_call call;
@@ -129,8 +149,9 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_iamax, tgblas_caller caller, const char *n
                                                &x, &result));
     return tgblas_end(&call);
 }
+#endif
 #define TGBLAS_VEC_IAMAX(name, smallest, ctx, x, index)                                            \
-    tgblas_vec_iamax(TGBLAS_CTX(name, ctx), name, smallest, TGBLAS_PRIMARY_IN(name, x, SDCZ),          \
+    tgblas_vec_iamax(TGBLAS_CTX(name, ctx), name, smallest, TGBLAS_PRIMARY_IN(name, x, SDCZ),      \
                      TGBLAS_VIEW_RESULT(name, index, TGBLAS_INT64, "int64_t"))
 #define blas_vec_iamax(ctx, x, index) TGBLAS_VEC_IAMAX("blas_vec_iamax", false, ctx, x, index)
 #define blas_vec_iamin(ctx, x, index) TGBLAS_VEC_IAMAX("blas_vec_iamin", true, ctx, x, index)

@@ -17,7 +17,8 @@ static inline void tgblas_need_integers(tgblas_call *call, const char *name, con
                       "%s needs %" PRId64 " element(s), %" PRId64 " for each of %" PRId64
                       " matrices, but it has %" PRId64,
                       name, each * matrices, each, matrices, per_item * v->count);
-    if (!tgblas_is_empty(v) && (!tgblas_is_contiguous(v) || (v->count > 1 && v->batch_stride != per_item)))
+    if (!tgblas_is_empty(v) &&
+        (!tgblas_is_contiguous(v) || (v->count > 1 && v->batch_stride != per_item)))
         TGBLAS_REFUSE(call,
                       "%s must be tight, but its steps are %" PRId64 " down, %" PRId64
                       " across and %" PRId64 " to the next",
@@ -55,8 +56,12 @@ static inline cublasStatus_t tgblas_end_trivially(tgblas_call *call, const tgbla
      TGBLAS_TO_RESULT(info))
 
 /* Overwrites A with L and U of P A = L U. Row i was exchanged with row pivots[i], from 1. */
-TGBLAS_API(cublasStatus_t, tgblas_mat_lu, tgblas_caller caller, tgblas_ref A_ref,
-           tgblas_ref pivots_ref, tgblas_ref info_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_lu(tgblas_caller caller, tgblas_ref A_ref,
+                                        tgblas_ref pivots_ref, tgblas_ref info_ref)
+    TGBLAS_EXPORT(tgblas_mat_lu);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_lu(tgblas_caller caller, tgblas_ref A_ref,
+                                        tgblas_ref pivots_ref, tgblas_ref info_ref) {
     tgblas_view A = tgblas_view_of(A_ref), pivots = tgblas_view_of(pivots_ref),
                 info = tgblas_result_of(info_ref);
     tgblas_call call;
@@ -71,17 +76,22 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_lu, tgblas_caller caller, tgblas_ref A_ref
     tgblas_run_system(&call, TGBLAS_BY_LU, TGBLAS_TO_FACTOR, &A, NULL, pivots.data, &info);
     return tgblas_end(&call);
 }
+#endif
 #define blas_mat_lu(ctx, A, pivots, info)                                                          \
     tgblas_mat_lu(                                                                                 \
-        TGBLAS_CTX("blas_mat_lu", ctx), TGBLAS_PRIMARY_OUT("blas_mat_lu", A, SDCZ),                    \
+        TGBLAS_CTX("blas_mat_lu", ctx), TGBLAS_PRIMARY_OUT("blas_mat_lu", A, SDCZ),                \
         TGBLAS_OPERAND(                                                                            \
             pivots, TGBLAS_WRITABLE(pivots) == TGBLAS_INT,                                         \
             "blas_mat_lu: pivots must be a view, or an array that is not const, of int"),          \
         TGBLAS_INFO("blas_mat_lu", info))
 
 /* B = A^-1 B, from what blas_mat_lu left in A and pivots; NaN if that failed. */
-TGBLAS_API(cublasStatus_t, tgblas_mat_lu_solve, tgblas_caller caller, tgblas_ref A_ref,
-           tgblas_ref pivots_ref, tgblas_ref B_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_lu_solve(tgblas_caller caller, tgblas_ref A_ref,
+                                              tgblas_ref pivots_ref, tgblas_ref B_ref)
+    TGBLAS_EXPORT(tgblas_mat_lu_solve);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_lu_solve(tgblas_caller caller, tgblas_ref A_ref,
+                                              tgblas_ref pivots_ref, tgblas_ref B_ref) {
     tgblas_view A = tgblas_view_of(A_ref), pivots = tgblas_view_of(pivots_ref),
                 B = tgblas_view_of(B_ref);
     tgblas_call call;
@@ -97,6 +107,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_lu_solve, tgblas_caller caller, tgblas_ref
     tgblas_run_system(&call, TGBLAS_BY_LU, TGBLAS_TO_SUBSTITUTE, &A, &B, pivots.data, NULL);
     return tgblas_end(&call);
 }
+#endif
 #define blas_mat_lu_solve(ctx, A, pivots, B)                                                       \
     tgblas_mat_lu_solve(                                                                           \
         TGBLAS_CTX("blas_mat_lu_solve", ctx), TGBLAS_VIEW_IN("blas_mat_lu_solve", B, A),           \
@@ -105,8 +116,12 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_lu_solve, tgblas_caller caller, tgblas_ref
         TGBLAS_PRIMARY_OUT("blas_mat_lu_solve", B, SDCZ))
 
 /* out = A^-1 */
-TGBLAS_API(cublasStatus_t, tgblas_mat_inverse, tgblas_caller caller, tgblas_ref A_ref,
-           tgblas_ref out_ref, tgblas_ref info_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_inverse(tgblas_caller caller, tgblas_ref A_ref,
+                                             tgblas_ref out_ref, tgblas_ref info_ref)
+    TGBLAS_EXPORT(tgblas_mat_inverse);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_inverse(tgblas_caller caller, tgblas_ref A_ref,
+                                             tgblas_ref out_ref, tgblas_ref info_ref) {
     tgblas_view A = tgblas_view_of(A_ref), out = tgblas_view_of(out_ref),
                 info = tgblas_result_of(info_ref);
     tgblas_call call;
@@ -121,6 +136,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_inverse, tgblas_caller caller, tgblas_ref 
     tgblas_run_system(&call, TGBLAS_BY_LU, TGBLAS_TO_INVERT, &A, &out, NULL, &info);
     return tgblas_end(&call);
 }
+#endif
 #define TGBLAS_A_OUT_INFO(name, A, out, info)                                                      \
     TGBLAS_VIEW_IN(name, out, A), TGBLAS_PRIMARY_OUT(name, out, SDCZ), TGBLAS_INFO(name, info)
 #define blas_mat_inverse(ctx, A, out, info)                                                        \
@@ -128,8 +144,11 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_inverse, tgblas_caller caller, tgblas_ref 
                        TGBLAS_A_OUT_INFO("blas_mat_inverse", A, out, info))
 
 /* B = A^-1 B */
-TGBLAS_API(cublasStatus_t, tgblas_mat_solve, tgblas_caller caller, tgblas_ref A_ref,
-           tgblas_ref B_ref, tgblas_ref info_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_solve(tgblas_caller caller, tgblas_ref A_ref, tgblas_ref B_ref,
+                                           tgblas_ref info_ref) TGBLAS_EXPORT(tgblas_mat_solve);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_solve(tgblas_caller caller, tgblas_ref A_ref, tgblas_ref B_ref,
+                                           tgblas_ref info_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref),
                 info = tgblas_result_of(info_ref);
     tgblas_call call;
@@ -144,6 +163,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_solve, tgblas_caller caller, tgblas_ref A_
     tgblas_run_system(&call, TGBLAS_BY_LU, TGBLAS_TO_SOLVE, &A, &B, NULL, &info);
     return tgblas_end(&call);
 }
+#endif
 #define blas_mat_solve(ctx, A, B, info)                                                            \
     tgblas_mat_solve(TGBLAS_CTX("blas_mat_solve", ctx),                                            \
                      TGBLAS_A_OUT_INFO("blas_mat_solve", A, B, info))
@@ -170,8 +190,12 @@ static inline void tgblas_check_triangle_of_factor(tgblas_call *call, const tgbl
 
 /* Overwrites A's triangle with L of A = L L^H, or U of A = U^H U. An unmarked A
  * becomes L with zeros above. */
-TGBLAS_API(cublasStatus_t, tgblas_mat_cholesky, tgblas_caller caller, tgblas_ref A_ref,
-           tgblas_ref info_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_cholesky(tgblas_caller caller, tgblas_ref A_ref,
+                                              tgblas_ref info_ref)
+    TGBLAS_EXPORT(tgblas_mat_cholesky);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_cholesky(tgblas_caller caller, tgblas_ref A_ref,
+                                              tgblas_ref info_ref) {
     tgblas_view A = tgblas_view_of(A_ref), info = tgblas_result_of(info_ref);
     tgblas_call call;
     tgblas_start(&call, caller, "blas_mat_cholesky", A.type);
@@ -187,14 +211,19 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_cholesky, tgblas_caller caller, tgblas_ref
     tgblas_remember_factor(&call, &lower);
     return tgblas_end(&call);
 }
+#endif
 #define blas_mat_cholesky(ctx, A, info)                                                            \
     tgblas_mat_cholesky(TGBLAS_CTX("blas_mat_cholesky", ctx),                                      \
-                        TGBLAS_PRIMARY_OUT("blas_mat_cholesky", A, SDCZ),                              \
+                        TGBLAS_PRIMARY_OUT("blas_mat_cholesky", A, SDCZ),                          \
                         TGBLAS_INFO("blas_mat_cholesky", info))
 
 /* B = A^-1 B, from what blas_mat_cholesky left in A; NaN if that failed. */
-TGBLAS_API(cublasStatus_t, tgblas_mat_cholesky_solve, tgblas_caller caller, tgblas_ref A_ref,
-           tgblas_ref B_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_cholesky_solve(tgblas_caller caller, tgblas_ref A_ref,
+                                                    tgblas_ref B_ref)
+    TGBLAS_EXPORT(tgblas_mat_cholesky_solve);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_cholesky_solve(tgblas_caller caller, tgblas_ref A_ref,
+                                                    tgblas_ref B_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref);
     tgblas_call call;
     tgblas_start(&call, caller, "blas_mat_cholesky_solve", B.type);
@@ -209,14 +238,18 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_cholesky_solve, tgblas_caller caller, tgbl
     tgblas_run_system(&call, TGBLAS_BY_CHOLESKY, TGBLAS_TO_SUBSTITUTE, &lower, &B, NULL, NULL);
     return tgblas_end(&call);
 }
+#endif
 #define blas_mat_cholesky_solve(ctx, A, B)                                                         \
     tgblas_mat_cholesky_solve(TGBLAS_CTX("blas_mat_cholesky_solve", ctx),                          \
                               TGBLAS_VIEW_IN("blas_mat_cholesky_solve", B, A),                     \
                               TGBLAS_PRIMARY_OUT("blas_mat_cholesky_solve", B, SDCZ))
 
 /* Leaves the X that minimises |A X - B| in the first rows of B. */
-TGBLAS_API(cublasStatus_t, tgblas_mat_lstsq, tgblas_caller caller, tgblas_ref A_ref,
-           tgblas_ref B_ref, tgblas_ref info_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_lstsq(tgblas_caller caller, tgblas_ref A_ref, tgblas_ref B_ref,
+                                           tgblas_ref info_ref) TGBLAS_EXPORT(tgblas_mat_lstsq);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_lstsq(tgblas_caller caller, tgblas_ref A_ref, tgblas_ref B_ref,
+                                           tgblas_ref info_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref),
                 info = tgblas_result_of(info_ref);
     tgblas_call call;
@@ -226,7 +259,8 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_lstsq, tgblas_caller caller, tgblas_ref A_
     tgblas_info_output(&call, &info);
     tgblas_input(&call, "A", &A, TGBLAS_MATRIX);
     if (A.rows < A.cols)
-        TGBLAS_REFUSE(&call, "A needs at least as many rows as columns, but it is " TGBLAS_SHAPE_FORMAT,
+        TGBLAS_REFUSE(&call,
+                      "A needs at least as many rows as columns, but it is " TGBLAS_SHAPE_FORMAT,
                       A.rows, A.cols);
     TGBLAS_NEED_ROWS(&call, B, A, rows);
     if (!tgblas_has_elements(&call) || !A.cols) return tgblas_end_trivially(&call, &info);
@@ -234,6 +268,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_lstsq, tgblas_caller caller, tgblas_ref A_
     tgblas_run_system(&call, TGBLAS_BY_QR, TGBLAS_TO_SOLVE, &A, &B, NULL, &info);
     return tgblas_end(&call);
 }
+#endif
 #define blas_mat_lstsq(ctx, A, B, info)                                                            \
     tgblas_mat_lstsq(TGBLAS_CTX("blas_mat_lstsq", ctx),                                            \
                      TGBLAS_A_OUT_INFO("blas_mat_lstsq", A, B, info))

@@ -5,9 +5,15 @@
 #include "product.h"
 
 /* y = alpha A x + beta y */
-TGBLAS_API(cublasStatus_t, tgblas_mat_symv, tgblas_caller caller, const char *name, bool hermitian,
-           tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref, tgblas_ref x_ref,
-           tgblas_coefficient_ref beta_ref, tgblas_ref y_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_symv(tgblas_caller caller, const char *name, bool hermitian,
+                                          tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref,
+                                          tgblas_ref x_ref, tgblas_coefficient_ref beta_ref,
+                                          tgblas_ref y_ref) TGBLAS_EXPORT(tgblas_mat_symv);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_symv(tgblas_caller caller, const char *name, bool hermitian,
+                                          tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref,
+                                          tgblas_ref x_ref, tgblas_coefficient_ref beta_ref,
+                                          tgblas_ref y_ref) {
     tgblas_gemv_operands p = {tgblas_coefficient_of(alpha_ref), tgblas_view_of(A_ref),
                               tgblas_view_of(x_ref), tgblas_coefficient_of(beta_ref),
                               tgblas_view_of(y_ref)};
@@ -25,7 +31,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_symv, tgblas_caller caller, const char *na
     tgblas_mirror_to_columns(&p.A, hermitian);
     if (tgblas_prefers_conjugate(&p.A, TGBLAS_OP_N)) tgblas_conjugate_gemv(&p);
     const tgblas_blas_operand a = tgblas_as_matrix(&call, &p.A, TGBLAS_OP_N),
-                        u = tgblas_as_vector(&call, &p.x, TGBLAS_EITHER_WAY);
+                              u = tgblas_as_vector(&call, &p.x, TGBLAS_EITHER_WAY);
     const tgblas_blas_operand v =
         tgblas_as_output_vector(&call, &p.y, TGBLAS_EITHER_WAY, !tgblas_is_known_zero(&p.beta));
     const tgblas_scalars by = tgblas_as_scalars(&call, &p.alpha, &p.beta);
@@ -34,6 +40,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_symv, tgblas_caller caller, const char *na
                     TGBLAS_ITEM(u, k), by.beta, TGBLAS_ITEM(v, k));
     return tgblas_end(&call);
 }
+#endif
 #define blas_mat_symv(ctx, alpha, A, x, beta, y)                                                   \
     tgblas_mat_symv(TGBLAS_CTX("blas_mat_symv", ctx), "blas_mat_symv", false,                      \
                     TGBLAS_ONTO("blas_mat_symv", TGBLAS_COEFFICIENT, alpha, A, x, beta, y))
@@ -42,9 +49,16 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_symv, tgblas_caller caller, const char *na
                     TGBLAS_ONTO("blas_mat_hemv", TGBLAS_COEFFICIENT, alpha, A, x, beta, y))
 
 /* C = alpha A B + beta C, or alpha B A + beta C */
-TGBLAS_API(cublasStatus_t, tgblas_mat_symm, tgblas_caller caller, const char *name, bool hermitian,
-           cublasSideMode_t side, tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref,
-           tgblas_ref B_ref, tgblas_coefficient_ref beta_ref, tgblas_ref C_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_symm(tgblas_caller caller, const char *name, bool hermitian,
+                                          cublasSideMode_t side, tgblas_coefficient_ref alpha_ref,
+                                          tgblas_ref A_ref, tgblas_ref B_ref,
+                                          tgblas_coefficient_ref beta_ref, tgblas_ref C_ref)
+    TGBLAS_EXPORT(tgblas_mat_symm);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_symm(tgblas_caller caller, const char *name, bool hermitian,
+                                          cublasSideMode_t side, tgblas_coefficient_ref alpha_ref,
+                                          tgblas_ref A_ref, tgblas_ref B_ref,
+                                          tgblas_coefficient_ref beta_ref, tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
                        beta = tgblas_coefficient_of(beta_ref);
@@ -57,7 +71,8 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_symm, tgblas_caller caller, const char *na
     tgblas_scalar_inputs(&call, &alpha, &beta);
     tgblas_need_on_side(&call, side, &A, &B);
     TGBLAS_NEED_SHAPE(&call, C, B);
-    const int32_t how = TGBLAS_A_SYMMETRIC | tgblas_hermitian_if(hermitian) | tgblas_from_side(side);
+    const int32_t how =
+        TGBLAS_A_SYMMETRIC | tgblas_hermitian_if(hermitian) | tgblas_from_side(side);
     if (!tgblas_has_elements(&call) || tgblas_try_product(&call, how, &alpha, &A, &B, &beta, &C))
         return tgblas_end(&call);
 
@@ -73,7 +88,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_symm, tgblas_caller caller, const char *na
     }
     tgblas_mirror_to_columns(&A, hermitian);
     const tgblas_blas_operand a = tgblas_as_matrix(&call, &A, TGBLAS_OP_N),
-                        b = tgblas_as_matrix(&call, &B, TGBLAS_OP_N);
+                              b = tgblas_as_matrix(&call, &B, TGBLAS_OP_N);
     const tgblas_blas_operand c = tgblas_as_output(&call, &C, !tgblas_is_known_zero(&beta));
     const tgblas_scalars by = tgblas_as_scalars(&call, &alpha, &beta);
     for (int64_t k = 0; k < call.count; k++)
@@ -81,6 +96,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_symm, tgblas_caller caller, const char *na
                     TGBLAS_ITEM(b, k), by.beta, TGBLAS_ITEM(c, k));
     return tgblas_end(&call);
 }
+#endif
 #define blas_mat_symm(ctx, side, alpha, A, B, beta, C)                                             \
     tgblas_mat_symm(TGBLAS_CTX("blas_mat_symm", ctx), "blas_mat_symm", false, side,                \
                     TGBLAS_ONTO("blas_mat_symm", TGBLAS_COEFFICIENT, alpha, A, B, beta, C))

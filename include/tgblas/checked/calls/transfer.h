@@ -73,8 +73,9 @@ static inline void tgblas_cross_with_gaps(tgblas_call *call, tgblas_crossing how
                                           const tgblas_view *device, const tgblas_view *host) {
     void *buffer = tgblas_host_buffer(call, tgblas_bytes_of(host));
     if (!buffer) return;
-    const blas_order order =
-        tgblas_abs(host->col_stride) < tgblas_abs(host->row_stride) ? BLAS_ROW_MAJOR : BLAS_COL_MAJOR;
+    const blas_order order = tgblas_abs(host->col_stride) < tgblas_abs(host->row_stride)
+                                 ? BLAS_ROW_MAJOR
+                                 : BLAS_COL_MAJOR;
     tgblas_view dense =
         tgblas_batch(tgblas_matrix(host->type, (uintptr_t)buffer, order, host->rows, host->cols, 0),
                      host->count, host->rows * host->cols);
@@ -99,9 +100,10 @@ static inline void tgblas_start_transfer(tgblas_call *call, tgblas_caller caller
     }
     if (vectors) tgblas_need_same_length(call, "the device view", device, "the host view", host);
     if (device->rows != host->rows || device->cols != host->cols)
-        TGBLAS_REFUSE(
-            call, "the device view is " TGBLAS_SHAPE_FORMAT ", but the host view is " TGBLAS_SHAPE_FORMAT,
-            device->rows, device->cols, host->rows, host->cols);
+        TGBLAS_REFUSE(call,
+                      "the device view is " TGBLAS_SHAPE_FORMAT
+                      ", but the host view is " TGBLAS_SHAPE_FORMAT,
+                      device->rows, device->cols, host->rows, host->cols);
 }
 
 /* The device itself reads and writes pinned memory with gaps, so it must be aligned too. */
@@ -113,8 +115,12 @@ static inline void tgblas_need_pinned(tgblas_call *call, const tgblas_view *host
 }
 
 /* device = host, or host = device */
-TGBLAS_API(cublasStatus_t, tgblas_transfer, tgblas_caller caller, const char *name, bool put,
-           bool waits, tgblas_ref device_ref, tgblas_ref host_ref) {
+TGBLAS_API cublasStatus_t tgblas_transfer(tgblas_caller caller, const char *name, bool put,
+                                          bool waits, tgblas_ref device_ref, tgblas_ref host_ref)
+    TGBLAS_EXPORT(tgblas_transfer);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_transfer(tgblas_caller caller, const char *name, bool put,
+                                          bool waits, tgblas_ref device_ref, tgblas_ref host_ref) {
     tgblas_view device = tgblas_view_of(device_ref), host = tgblas_view_of(host_ref);
     tgblas_call call;
     tgblas_start_transfer(&call, caller, name, put, &device, &host);
@@ -136,12 +142,13 @@ TGBLAS_API(cublasStatus_t, tgblas_transfer, tgblas_caller caller, const char *na
     if (waits && put) tgblas_wait(&call);
     return tgblas_end(&call);
 }
+#endif
 #define TGBLAS_PUT(name, waits, ctx, device, host)                                                 \
-    tgblas_transfer(TGBLAS_CTX(name, ctx), name, true, waits, TGBLAS_PRIMARY_OUT(name, device, TYPES), \
-                    TGBLAS_VIEW_IN(name, device, host))
+    tgblas_transfer(TGBLAS_CTX(name, ctx), name, true, waits,                                      \
+                    TGBLAS_PRIMARY_OUT(name, device, TYPES), TGBLAS_VIEW_IN(name, device, host))
 #define TGBLAS_GET(name, waits, ctx, device, host)                                                 \
-    tgblas_transfer(TGBLAS_CTX(name, ctx), name, false, waits, TGBLAS_PRIMARY_IN(name, device, TYPES), \
-                    TGBLAS_VIEW_OUT(name, device, host))
+    tgblas_transfer(TGBLAS_CTX(name, ctx), name, false, waits,                                     \
+                    TGBLAS_PRIMARY_IN(name, device, TYPES), TGBLAS_VIEW_OUT(name, device, host))
 #define blas_put(ctx, device, host) TGBLAS_PUT("blas_put", true, ctx, device, host)
 #define blas_get(ctx, device, host) TGBLAS_GET("blas_get", true, ctx, device, host)
 

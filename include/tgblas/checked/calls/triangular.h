@@ -17,8 +17,12 @@ TGBLAS_COLD bool tgblas_try_trmv_as_product(tgblas_call *call, const tgblas_view
 }
 
 /* x = A x, or A^-1 x */
-TGBLAS_API(cublasStatus_t, tgblas_mat_trmv, tgblas_caller caller, const char *name, bool solve,
-           tgblas_ref A_ref, tgblas_ref x_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_trmv(tgblas_caller caller, const char *name, bool solve,
+                                          tgblas_ref A_ref, tgblas_ref x_ref)
+    TGBLAS_EXPORT(tgblas_mat_trmv);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_trmv(tgblas_caller caller, const char *name, bool solve,
+                                          tgblas_ref A_ref, tgblas_ref x_ref) {
     tgblas_view A = tgblas_view_of(A_ref), x = tgblas_view_of(x_ref);
     tgblas_call call;
     tgblas_start(&call, caller, name, x.type);
@@ -43,9 +47,10 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_trmv, tgblas_caller caller, const char *na
         tgblas_solve_vector(&call, &A, &x);
         return tgblas_end(&call);
     }
-    const tgblas_view copy = tgblas_pays_to_copy_for_trmv(A.rows) && tgblas_can_hold_copy_of(&call, &x)
-                                 ? tgblas_contiguous_copy(&call, &x, call.count)
-                                 : x;
+    const tgblas_view copy =
+        tgblas_pays_to_copy_for_trmv(A.rows) && tgblas_can_hold_copy_of(&call, &x)
+            ? tgblas_contiguous_copy(&call, &x, call.count)
+            : x;
     /* cuBLAS's trmv multiplies by the other triangle, and OpenBLAS's does not. */
     if (tgblas_settled(&call, tgblas_prefers_kernels(&call), tgblas_try_trmv(&call, &A, &copy, &x)))
         return tgblas_end(&call);
@@ -53,6 +58,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_trmv, tgblas_caller caller, const char *na
     tgblas_trmv_by_blas(&call, false, A, x);
     return tgblas_end(&call);
 }
+#endif
 #define TGBLAS_MAT_TRMV(name, solve, ctx, A, x)                                                    \
     tgblas_mat_trmv(TGBLAS_CTX(name, ctx), name, solve, TGBLAS_VIEW_IN(name, x, A),                \
                     TGBLAS_PRIMARY_OUT(name, x, SDCZ))
@@ -60,9 +66,14 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_trmv, tgblas_caller caller, const char *na
 #define blas_mat_trsv(ctx, A, x) TGBLAS_MAT_TRMV("blas_mat_trsv", true, ctx, A, x)
 
 /* B = alpha A B or alpha B A, or the same with A^-1. */
-TGBLAS_API(cublasStatus_t, tgblas_mat_trmm, tgblas_caller caller, const char *name, bool solve,
-           cublasSideMode_t side, tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref,
-           tgblas_ref B_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_trmm(tgblas_caller caller, const char *name, bool solve,
+                                          cublasSideMode_t side, tgblas_coefficient_ref alpha_ref,
+                                          tgblas_ref A_ref, tgblas_ref B_ref)
+    TGBLAS_EXPORT(tgblas_mat_trmm);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_trmm(tgblas_caller caller, const char *name, bool solve,
+                                          cublasSideMode_t side, tgblas_coefficient_ref alpha_ref,
+                                          tgblas_ref A_ref, tgblas_ref B_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
     tgblas_call call;
@@ -83,6 +94,7 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_trmm, tgblas_caller caller, const char *na
     tgblas_apply_triangle(&call, solve, side, alpha, A, B);
     return tgblas_end(&call);
 }
+#endif
 #define TGBLAS_MAT_TRMM(name, solve, ctx, side, alpha, A, B)                                       \
     tgblas_mat_trmm(TGBLAS_CTX(name, ctx), name, solve, side, TGBLAS_COEFFICIENT(name, B, alpha),  \
                     TGBLAS_VIEW_IN(name, B, A), TGBLAS_PRIMARY_OUT(name, B, SDCZ))

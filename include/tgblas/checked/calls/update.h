@@ -69,16 +69,22 @@ static inline bool tgblas_try_update(tgblas_call *call, int32_t how,
         return tgblas_try_update_in_one_launch(call, p);
     }
     const bool copies = mirrors && !tgblas_pays_to_mirror_in_kernel(C->rows);
-    if (!tgblas_route_product(call, copies ? how & ~TGBLAS_C_BOTH_TRIANGLES : how, alpha, A, &right, beta,
-                              C))
+    if (!tgblas_route_product(call, copies ? how & ~TGBLAS_C_BOTH_TRIANGLES : how, alpha, A, &right,
+                              beta, C))
         return false;
     if (copies) tgblas_mirror_triangle(call, how & TGBLAS_HERMITIAN, C);
     return true;
 }
 
 /* A += alpha x y^T, or alpha x y^H */
-TGBLAS_API(cublasStatus_t, tgblas_mat_ger, tgblas_caller caller, const char *name, bool conjugate,
-           tgblas_coefficient_ref alpha_ref, tgblas_ref x_ref, tgblas_ref y_ref, tgblas_ref A_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_ger(tgblas_caller caller, const char *name, bool conjugate,
+                                         tgblas_coefficient_ref alpha_ref, tgblas_ref x_ref,
+                                         tgblas_ref y_ref, tgblas_ref A_ref)
+    TGBLAS_EXPORT(tgblas_mat_ger);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_ger(tgblas_caller caller, const char *name, bool conjugate,
+                                         tgblas_coefficient_ref alpha_ref, tgblas_ref x_ref,
+                                         tgblas_ref y_ref, tgblas_ref A_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref), A = tgblas_view_of(A_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
     tgblas_call call;
@@ -94,14 +100,15 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_ger, tgblas_caller caller, const char *nam
     const bool gerc = y.flags & TGBLAS_CONJUGATED;
     if (gerc) tgblas_conjugate(&y);
     const tgblas_blas_operand u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
-                        v = tgblas_as_vector(&call, &y, TGBLAS_EITHER_WAY),
-                        a = tgblas_as_output(&call, &A, true);
+                              v = tgblas_as_vector(&call, &y, TGBLAS_EITHER_WAY),
+                              a = tgblas_as_output(&call, &A, true);
     const tgblas_scalar by = tgblas_as_scalar(&call, &alpha);
     for (int64_t k = 0; k < call.count; k++)
         tgblas_ger(&call, gerc, a.rows, a.cols, by, TGBLAS_ITEM(u, k), TGBLAS_ITEM(v, k),
                    TGBLAS_ITEM(a, k));
     return tgblas_end(&call);
 }
+#endif
 #define TGBLAS_RANK_TWO(name, alpha, x, y, A)                                                      \
     TGBLAS_COEFFICIENT(name, A, alpha), TGBLAS_VIEW_IN(name, A, x), TGBLAS_VIEW_IN(name, A, y),    \
         TGBLAS_PRIMARY_OUT(name, A, SDCZ)
@@ -126,8 +133,13 @@ static inline void tgblas_update_by_columns(bool hermitian, tgblas_view *x, tgbl
 }
 
 /* A += alpha x x^T, or alpha x x^H with a real alpha */
-TGBLAS_API(cublasStatus_t, tgblas_mat_syr, tgblas_caller caller, const char *name, bool hermitian,
-           tgblas_coefficient_ref alpha_ref, tgblas_ref x_ref, tgblas_ref A_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_syr(tgblas_caller caller, const char *name, bool hermitian,
+                                         tgblas_coefficient_ref alpha_ref, tgblas_ref x_ref,
+                                         tgblas_ref A_ref) TGBLAS_EXPORT(tgblas_mat_syr);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_syr(tgblas_caller caller, const char *name, bool hermitian,
+                                         tgblas_coefficient_ref alpha_ref, tgblas_ref x_ref,
+                                         tgblas_ref A_ref) {
     tgblas_view x = tgblas_view_of(x_ref), A = tgblas_view_of(A_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
     const int32_t how = tgblas_structure_of_update(hermitian, &A);
@@ -139,12 +151,13 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syr, tgblas_caller caller, const char *nam
     if (tgblas_try_update(&call, how, &alpha, &x, &x, NULL, &A)) return tgblas_end(&call);
     tgblas_update_by_columns(hermitian, &x, NULL, &A);
     const tgblas_blas_operand u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
-                        a = tgblas_as_output(&call, &A, true);
+                              a = tgblas_as_output(&call, &A, true);
     const tgblas_scalar by = tgblas_as_scalar(&call, &alpha);
     for (int64_t k = 0; k < call.count; k++)
         tgblas_syr(&call, hermitian, a.uplo, a.rows, by, TGBLAS_ITEM(u, k), TGBLAS_ITEM(a, k));
     return tgblas_end_update(&call, how, &A);
 }
+#endif
 #define TGBLAS_MAT_SYR(name, hermitian, ROLE, ctx, alpha, x, A)                                    \
     tgblas_mat_syr(TGBLAS_CTX(name, ctx), name, hermitian, ROLE(name, A, alpha),                   \
                    TGBLAS_VIEW_IN(name, A, x), TGBLAS_PRIMARY_OUT(name, A, SDCZ))
@@ -154,8 +167,14 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syr, tgblas_caller caller, const char *nam
     TGBLAS_MAT_SYR("blas_mat_her", true, TGBLAS_REAL_COEFFICIENT, ctx, alpha, x, A)
 
 /* A += alpha (x y^T + y x^T), or alpha x y^H + conj(alpha) y x^H */
-TGBLAS_API(cublasStatus_t, tgblas_mat_syr2, tgblas_caller caller, const char *name, bool hermitian,
-           tgblas_coefficient_ref alpha_ref, tgblas_ref x_ref, tgblas_ref y_ref, tgblas_ref A_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_syr2(tgblas_caller caller, const char *name, bool hermitian,
+                                          tgblas_coefficient_ref alpha_ref, tgblas_ref x_ref,
+                                          tgblas_ref y_ref, tgblas_ref A_ref)
+    TGBLAS_EXPORT(tgblas_mat_syr2);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_syr2(tgblas_caller caller, const char *name, bool hermitian,
+                                          tgblas_coefficient_ref alpha_ref, tgblas_ref x_ref,
+                                          tgblas_ref y_ref, tgblas_ref A_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref), A = tgblas_view_of(A_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
     const int32_t how = TGBLAS_RANK_2K | tgblas_structure_of_update(hermitian, &A);
@@ -167,14 +186,15 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syr2, tgblas_caller caller, const char *na
     if (tgblas_try_update(&call, how, &alpha, &x, &y, NULL, &A)) return tgblas_end(&call);
     tgblas_update_by_columns(hermitian, &x, &y, &A);
     const tgblas_blas_operand u = tgblas_as_vector(&call, &x, TGBLAS_EITHER_WAY),
-                        v = tgblas_as_vector(&call, &y, TGBLAS_EITHER_WAY),
-                        a = tgblas_as_output(&call, &A, true);
+                              v = tgblas_as_vector(&call, &y, TGBLAS_EITHER_WAY),
+                              a = tgblas_as_output(&call, &A, true);
     const tgblas_scalar by = tgblas_as_scalar(&call, &alpha);
     for (int64_t k = 0; k < call.count; k++)
         tgblas_syr2(&call, hermitian, a.uplo, a.rows, by, TGBLAS_ITEM(u, k), TGBLAS_ITEM(v, k),
                     TGBLAS_ITEM(a, k));
     return tgblas_end_update(&call, how, &A);
 }
+#endif
 #define blas_mat_syr2(ctx, alpha, x, y, A)                                                         \
     tgblas_mat_syr2(TGBLAS_CTX("blas_mat_syr2", ctx), "blas_mat_syr2", false,                      \
                     TGBLAS_RANK_TWO("blas_mat_syr2", alpha, x, y, A))
@@ -199,9 +219,14 @@ static inline void tgblas_start_rank_k(tgblas_call *call, tgblas_caller caller, 
 }
 
 /* C = alpha A A^T + beta C, or alpha A A^H + beta C with real scalars */
-TGBLAS_API(cublasStatus_t, tgblas_mat_syrk, tgblas_caller caller, const char *name, bool hermitian,
-           tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref, tgblas_coefficient_ref beta_ref,
-           tgblas_ref C_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_syrk(tgblas_caller caller, const char *name, bool hermitian,
+                                          tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref,
+                                          tgblas_coefficient_ref beta_ref, tgblas_ref C_ref)
+    TGBLAS_EXPORT(tgblas_mat_syrk);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_syrk(tgblas_caller caller, const char *name, bool hermitian,
+                                          tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref,
+                                          tgblas_coefficient_ref beta_ref, tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), C = tgblas_view_of(C_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
                        beta = tgblas_coefficient_of(beta_ref);
@@ -214,14 +239,16 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syrk, tgblas_caller caller, const char *na
     if (tgblas_try_update(&call, how, &alpha, &A, &A, &beta, &C)) return tgblas_end(&call);
     tgblas_drop_idle_terms(&alpha, &A.cols);
     tgblas_update_by_columns(hermitian, &A, NULL, &C);
-    const tgblas_blas_operand a = tgblas_as_matrix(&call, &A, tgblas_rank_k_ops(hermitian, call.type)),
-                        c = tgblas_as_output(&call, &C, !tgblas_is_known_zero(&beta));
+    const tgblas_blas_operand a = tgblas_as_matrix(&call, &A,
+                                                   tgblas_rank_k_ops(hermitian, call.type)),
+                              c = tgblas_as_output(&call, &C, !tgblas_is_known_zero(&beta));
     const tgblas_scalars by = tgblas_as_scalars(&call, &alpha, &beta);
     for (int64_t k = 0; k < call.count; k++)
         tgblas_syrk(&call, hermitian, c.uplo, a.op, c.rows, A.cols, by.alpha, TGBLAS_ITEM(a, k),
                     by.beta, TGBLAS_ITEM(c, k));
     return tgblas_end_update(&call, how, &C);
 }
+#endif
 #define TGBLAS_MAT_SYRK(name, hermitian, ROLE, ctx, alpha, A, beta, C)                             \
     tgblas_mat_syrk(TGBLAS_CTX(name, ctx), name, hermitian, ROLE(name, C, alpha),                  \
                     TGBLAS_VIEW_IN(name, C, A), ROLE(name, C, beta),                               \
@@ -233,9 +260,15 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syrk, tgblas_caller caller, const char *na
 
 /* C = alpha (A B^T + B A^T) + beta C, or alpha A B^H + conj(alpha) B A^H + beta C
  * with a real beta */
-TGBLAS_API(cublasStatus_t, tgblas_mat_syr2k, tgblas_caller caller, const char *name, bool hermitian,
-           tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref, tgblas_ref B_ref,
-           tgblas_coefficient_ref beta_ref, tgblas_ref C_ref) {
+TGBLAS_API cublasStatus_t tgblas_mat_syr2k(tgblas_caller caller, const char *name, bool hermitian,
+                                           tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref,
+                                           tgblas_ref B_ref, tgblas_coefficient_ref beta_ref,
+                                           tgblas_ref C_ref) TGBLAS_EXPORT(tgblas_mat_syr2k);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_mat_syr2k(tgblas_caller caller, const char *name, bool hermitian,
+                                           tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref,
+                                           tgblas_ref B_ref, tgblas_coefficient_ref beta_ref,
+                                           tgblas_ref C_ref) {
     tgblas_view A = tgblas_view_of(A_ref), B = tgblas_view_of(B_ref), C = tgblas_view_of(C_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref),
                        beta = tgblas_coefficient_of(beta_ref);
@@ -254,14 +287,16 @@ TGBLAS_API(cublasStatus_t, tgblas_mat_syr2k, tgblas_caller caller, const char *n
     const int32_t shared =
         tgblas_rank_k_ops(hermitian, call.type) & tgblas_ops_for(&A) & tgblas_ops_for(&B);
     const int32_t ops = shared ? shared : (int32_t)TGBLAS_OP_N; /* one flag serves both */
-    const tgblas_blas_operand a = tgblas_as_matrix(&call, &A, ops), b = tgblas_as_matrix(&call, &B, ops),
-                        c = tgblas_as_output(&call, &C, !tgblas_is_known_zero(&beta));
+    const tgblas_blas_operand a = tgblas_as_matrix(&call, &A, ops),
+                              b = tgblas_as_matrix(&call, &B, ops),
+                              c = tgblas_as_output(&call, &C, !tgblas_is_known_zero(&beta));
     const tgblas_scalars by = tgblas_as_scalars(&call, &alpha, &beta);
     for (int64_t k = 0; k < call.count; k++)
         tgblas_syr2k(&call, hermitian, c.uplo, a.op, c.rows, A.cols, by.alpha, TGBLAS_ITEM(a, k),
                      TGBLAS_ITEM(b, k), by.beta, TGBLAS_ITEM(c, k));
     return tgblas_end_update(&call, how, &C);
 }
+#endif
 #define blas_mat_syr2k(ctx, alpha, A, B, beta, C)                                                  \
     tgblas_mat_syr2k(TGBLAS_CTX("blas_mat_syr2k", ctx), "blas_mat_syr2k", false,                   \
                      TGBLAS_ONTO("blas_mat_syr2k", TGBLAS_COEFFICIENT, alpha, A, B, beta, C))

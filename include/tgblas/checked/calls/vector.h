@@ -14,8 +14,11 @@ static inline void tgblas_work_on_parts(tgblas_call *call, tgblas_view *x, tgbla
 }
 
 /* x *= alpha */
-TGBLAS_API(cublasStatus_t, tgblas_vec_scal, tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
-           tgblas_ref x_ref) {
+TGBLAS_API cublasStatus_t tgblas_vec_scal(tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
+                                          tgblas_ref x_ref) TGBLAS_EXPORT(tgblas_vec_scal);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_vec_scal(tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
+                                          tgblas_ref x_ref) {
     tgblas_view x = tgblas_view_of(x_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
     tgblas_call call;
@@ -43,14 +46,18 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_scal, tgblas_caller caller, tgblas_coeffic
         tgblas_scal(&call, s.size[0], a, TGBLAS_LINE(s, TGBLAS_DST, line));
     return tgblas_end(&call);
 }
+#endif
 #define blas_vec_scal(ctx, alpha, x)                                                               \
     tgblas_vec_scal(TGBLAS_CTX("blas_vec_scal", ctx),                                              \
                     TGBLAS_ANY_COEFFICIENT("blas_vec_scal", x, alpha),                             \
                     TGBLAS_PRIMARY_OUT("blas_vec_scal", x, SDCZ_16))
 
 /* x[i] = value */
-TGBLAS_API(cublasStatus_t, tgblas_vec_fill, tgblas_caller caller, tgblas_coefficient_ref value_ref,
-           tgblas_ref x_ref) {
+TGBLAS_API cublasStatus_t tgblas_vec_fill(tgblas_caller caller, tgblas_coefficient_ref value_ref,
+                                          tgblas_ref x_ref) TGBLAS_EXPORT(tgblas_vec_fill);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_vec_fill(tgblas_caller caller, tgblas_coefficient_ref value_ref,
+                                          tgblas_ref x_ref) {
     tgblas_view x = tgblas_view_of(x_ref);
     tgblas_coefficient value = tgblas_coefficient_of(value_ref);
     tgblas_call call;
@@ -68,14 +75,19 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_fill, tgblas_caller caller, tgblas_coeffic
     }
     return tgblas_end(&call);
 }
+#endif
 #define blas_vec_fill(ctx, value, x)                                                               \
     tgblas_vec_fill(TGBLAS_CTX("blas_vec_fill", ctx),                                              \
                     TGBLAS_ANY_COEFFICIENT("blas_vec_fill", x, value),                             \
                     TGBLAS_PRIMARY_OUT("blas_vec_fill", x, SDCZ_16))
 
 /* y += alpha x */
-TGBLAS_API(cublasStatus_t, tgblas_vec_axpy, tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
-           tgblas_ref x_ref, tgblas_ref y_ref) {
+TGBLAS_API cublasStatus_t tgblas_vec_axpy(tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
+                                          tgblas_ref x_ref, tgblas_ref y_ref)
+    TGBLAS_EXPORT(tgblas_vec_axpy);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_vec_axpy(tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
+                                          tgblas_ref x_ref, tgblas_ref y_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
     tgblas_coefficient alpha = tgblas_coefficient_of(alpha_ref);
     tgblas_call call;
@@ -88,7 +100,8 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_axpy, tgblas_caller caller, tgblas_coeffic
 
     const bool apart = tgblas_is_real_for(&alpha, &y);
     if (tgblas_is_per_matrix(&alpha) || tgblas_maps_the_batch(&call, &y) ||
-        (apart && (x.row_stride != 1 || y.row_stride != 1))) { /* the parts would take a pass each */
+        (apart &&
+         (x.row_stride != 1 || y.row_stride != 1))) { /* the parts would take a pass each */
         const tgblas_coefficient one = tgblas_by_value(1);
         if (tgblas_settled(&call, tgblas_is_per_matrix(&alpha),
                            tgblas_try_combine(&call, &alpha, &x, &one, &y, &y)))
@@ -105,14 +118,18 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_axpy, tgblas_caller caller, tgblas_coeffic
                     TGBLAS_LINE(s, TGBLAS_DST, line));
     return tgblas_end(&call);
 }
+#endif
 #define blas_vec_axpy(ctx, alpha, x, y)                                                            \
     tgblas_vec_axpy(                                                                               \
         TGBLAS_CTX("blas_vec_axpy", ctx), TGBLAS_COEFFICIENT("blas_vec_axpy", y, alpha),           \
         TGBLAS_VIEW_IN("blas_vec_axpy", y, x), TGBLAS_PRIMARY_OUT("blas_vec_axpy", y, SDCZ_16))
 
 /* y = x */
-TGBLAS_API(cublasStatus_t, tgblas_vec_copy, tgblas_caller caller, tgblas_ref x_ref,
-           tgblas_ref y_ref) {
+TGBLAS_API cublasStatus_t tgblas_vec_copy(tgblas_caller caller, tgblas_ref x_ref, tgblas_ref y_ref)
+    TGBLAS_EXPORT(tgblas_vec_copy);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_vec_copy(tgblas_caller caller, tgblas_ref x_ref,
+                                          tgblas_ref y_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
     tgblas_call call;
     tgblas_start(&call, caller, "blas_vec_copy", y.type);
@@ -122,6 +139,7 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_copy, tgblas_caller caller, tgblas_ref x_r
     tgblas_copy_view(&call, &x, &y);
     return tgblas_end(&call);
 }
+#endif
 #define blas_vec_copy(ctx, x, y)                                                                   \
     tgblas_vec_copy(TGBLAS_CTX("blas_vec_copy", ctx), TGBLAS_COPIED("blas_vec_copy", y, x),        \
                     TGBLAS_PRIMARY_OUT("blas_vec_copy", y, TYPES))
@@ -134,8 +152,11 @@ static inline void tgblas_start_pair(tgblas_call *call, tgblas_caller caller, co
     tgblas_need_same_length(call, "x", x, "y", y);
 }
 
-TGBLAS_API(cublasStatus_t, tgblas_vec_swap, tgblas_caller caller, tgblas_ref x_ref,
-           tgblas_ref y_ref) {
+TGBLAS_API cublasStatus_t tgblas_vec_swap(tgblas_caller caller, tgblas_ref x_ref, tgblas_ref y_ref)
+    TGBLAS_EXPORT(tgblas_vec_swap);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_vec_swap(tgblas_caller caller, tgblas_ref x_ref,
+                                          tgblas_ref y_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
     tgblas_call call;
     tgblas_start_pair(&call, caller, "blas_vec_swap", &x, &y);
@@ -155,13 +176,20 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_swap, tgblas_caller caller, tgblas_ref x_r
                     TGBLAS_LINE(s, TGBLAS_DST, line));
     return tgblas_end(&call);
 }
+#endif
 #define blas_vec_swap(ctx, x, y)                                                                   \
-    tgblas_vec_swap(TGBLAS_CTX("blas_vec_swap", ctx), TGBLAS_PRIMARY_OUT("blas_vec_swap", x, SDCZ),    \
+    tgblas_vec_swap(TGBLAS_CTX("blas_vec_swap", ctx),                                              \
+                    TGBLAS_PRIMARY_OUT("blas_vec_swap", x, SDCZ),                                  \
                     TGBLAS_VIEW_OUT("blas_vec_swap", x, y))
 
 /* x, y = c x + s y, c y - conj(s) x */
-TGBLAS_API(cublasStatus_t, tgblas_vec_rot, tgblas_caller caller, tgblas_ref x_ref, tgblas_ref y_ref,
-           tgblas_coefficient_ref c_ref, tgblas_coefficient_ref s_ref) {
+TGBLAS_API cublasStatus_t tgblas_vec_rot(tgblas_caller caller, tgblas_ref x_ref, tgblas_ref y_ref,
+                                         tgblas_coefficient_ref c_ref, tgblas_coefficient_ref s_ref)
+    TGBLAS_EXPORT(tgblas_vec_rot);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_vec_rot(tgblas_caller caller, tgblas_ref x_ref, tgblas_ref y_ref,
+                                         tgblas_coefficient_ref c_ref,
+                                         tgblas_coefficient_ref s_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref);
     tgblas_coefficient c = tgblas_coefficient_of(c_ref), s = tgblas_coefficient_of(s_ref);
     tgblas_call call;
@@ -189,8 +217,9 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_rot, tgblas_caller caller, tgblas_ref x_re
                    TGBLAS_LINE(w, TGBLAS_DST, line), by.alpha, by.beta);
     return tgblas_end(&call);
 }
+#endif
 #define blas_vec_rot(ctx, x, y, c, s)                                                              \
-    tgblas_vec_rot(TGBLAS_CTX("blas_vec_rot", ctx), TGBLAS_PRIMARY_OUT("blas_vec_rot", x, SDCZ),       \
+    tgblas_vec_rot(TGBLAS_CTX("blas_vec_rot", ctx), TGBLAS_PRIMARY_OUT("blas_vec_rot", x, SDCZ),   \
                    TGBLAS_VIEW_OUT("blas_vec_rot", x, y),                                          \
                    TGBLAS_REAL_COEFFICIENT("blas_vec_rot", x, c),                                  \
                    TGBLAS_ANY_COEFFICIENT("blas_vec_rot", x, s))
@@ -211,7 +240,8 @@ TGBLAS_COLD void tgblas_mul_by_dgmm(tgblas_call *call, tgblas_view x, tgblas_vie
     for (int64_t line = 0; line < lines; line++) {
         void *to = tgblas_line_start(&s, TGBLAS_DST, line);
         if (ld == 1)
-            tgblas_dgmm(call, CUBLAS_SIDE_LEFT, n, 1, to, n, TGBLAS_LINE(s, TGBLAS_SRC, line), to, n);
+            tgblas_dgmm(call, CUBLAS_SIDE_LEFT, n, 1, to, n, TGBLAS_LINE(s, TGBLAS_SRC, line), to,
+                        n);
         else
             tgblas_dgmm(call, CUBLAS_SIDE_RIGHT, parts, n, to, ld, TGBLAS_LINE(s, TGBLAS_SRC, line),
                         to, ld);
@@ -219,8 +249,12 @@ TGBLAS_COLD void tgblas_mul_by_dgmm(tgblas_call *call, tgblas_view x, tgblas_vie
 }
 
 /* out[i] = x[i] y[i], or x[i] / y[i]. y may be real where x is complex, and out may be x or y. */
-TGBLAS_API(cublasStatus_t, tgblas_vec_mul, tgblas_caller caller, const char *name, tgblas_map_op op,
-           tgblas_ref x_ref, tgblas_ref y_ref, tgblas_ref out_ref) {
+TGBLAS_API cublasStatus_t tgblas_vec_mul(tgblas_caller caller, const char *name, tgblas_map_op op,
+                                         tgblas_ref x_ref, tgblas_ref y_ref, tgblas_ref out_ref)
+    TGBLAS_EXPORT(tgblas_vec_mul);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_vec_mul(tgblas_caller caller, const char *name, tgblas_map_op op,
+                                         tgblas_ref x_ref, tgblas_ref y_ref, tgblas_ref out_ref) {
     tgblas_view x = tgblas_view_of(x_ref), y = tgblas_view_of(y_ref), out = tgblas_view_of(out_ref);
     tgblas_call call;
     tgblas_start(&call, caller, name, out.type);
@@ -240,6 +274,7 @@ TGBLAS_API(cublasStatus_t, tgblas_vec_mul, tgblas_caller caller, const char *nam
         tgblas_mul_by_dgmm(&call, x, y, &out);
     return tgblas_end(&call);
 }
+#endif
 #define TGBLAS_SAME_OR_REAL(name, key, y)                                                          \
     TGBLAS_OPERAND(y, TGBLAS_VIEWED(y) & TGBLAS_RULE(TGBLAS_ANY_SCALARS_FOR, TGBLAS_VIEWED(key)),  \
                    name                                                                            \

@@ -4,8 +4,8 @@
 #define TGBLAS_CHECKED_STEPS_COPY_H
 
 #include "../../pointer/level1.h"
-#include "kernels.h"
 #include "../../view/workspace.h"
+#include "kernels.h"
 
 TGBLAS_NOINLINE void tgblas_copy_by_lines(tgblas_call *call, const tgblas_view *from,
                                           const tgblas_view *to) {
@@ -66,7 +66,8 @@ TGBLAS_COLD void tgblas_send(tgblas_call *call, void *to, const void *from, size
 }
 
 /* v as it is seen, tight and column-major, in scratch. One matrix may be repeated `count` times. */
-TGBLAS_COLD tgblas_view tgblas_contiguous_copy(tgblas_call *call, const tgblas_view *v, int64_t count) {
+TGBLAS_COLD tgblas_view tgblas_contiguous_copy(tgblas_call *call, const tgblas_view *v,
+                                               int64_t count) {
     const tgblas_view room = tgblas_temporary_like(call, v, count);
     tgblas_copy_view(call, v, &room);
     return room;

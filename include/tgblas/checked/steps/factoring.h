@@ -86,7 +86,7 @@ TGBLAS_COLD void tgblas_lu_in_halves(tgblas_call *call, const tgblas_system *s, 
     }
     const int64_t left = tgblas_half_of(n, panel), right = n - left, middle = at + left;
     const tgblas_view corner = tgblas_with_flags(tgblas_submatrix(*A, at, at, left, left),
-                                             TGBLAS_LOWER | TGBLAS_UNIT),
+                                                 TGBLAS_LOWER | TGBLAS_UNIT),
                       beside = tgblas_submatrix(*A, at, middle, left, right);
     const tgblas_coefficient one = tgblas_by_value(1);
     tgblas_lu_in_halves(call, s, at, left);
@@ -106,7 +106,8 @@ TGBLAS_COLD void tgblas_subtract_square(tgblas_call *call, const tgblas_view *A,
     const size_t in_use = call->ctx->workspace.in_use;
     const bool done = call->count >= 4 && tgblas_try_by_gemm(call, &p);
     call->ctx->workspace.in_use = in_use;
-    const tgblas_blas_operand a = tgblas_described(A, CUBLAS_OP_N), c = tgblas_described(C, CUBLAS_OP_N);
+    const tgblas_blas_operand a = tgblas_described(A, CUBLAS_OP_N),
+                              c = tgblas_described(C, CUBLAS_OP_N);
     for (int64_t k = 0; k < call->count && !done; k++)
         tgblas_syrk(call, true, c.uplo, a.op, c.rows, a.cols, tgblas_double_value(-1),
                     TGBLAS_ITEM(a, k), tgblas_double_value(1), TGBLAS_ITEM(c, k));
@@ -119,7 +120,8 @@ TGBLAS_COLD void tgblas_cholesky_in_halves(tgblas_call *call, const tgblas_syste
         tgblas_factor_part(call, s, at, n, n, TGBLAS_SMALL_SIZE);
         return;
     }
-    const int64_t upper = tgblas_half_of(n, TGBLAS_SMALL_SIZE), lower = n - upper, middle = at + upper;
+    const int64_t upper = tgblas_half_of(n, TGBLAS_SMALL_SIZE), lower = n - upper,
+                  middle = at + upper;
     const tgblas_view corner = tgblas_conjugated(tgblas_block_in(&s->A, at, at, upper, upper)),
                       below = tgblas_block_in(&s->A, middle, at, lower, upper),
                       turned = tgblas_transposed(below),

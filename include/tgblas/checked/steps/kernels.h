@@ -40,15 +40,18 @@ static inline bool tgblas_settled(tgblas_call *call, bool needs, bool ran) {
 
 /* A coefficient as an operand of that type, which is uniform in each matrix. */
 static inline tgblas_operand tgblas_scalar_operand(const tgblas_coefficient *c, tgblas_type type) {
-    const tgblas_operand lattice = {
-        c->view.data, {0, 0, tgblas_is_per_matrix(c) ? c->view.batch_stride : 0}, c->value,
-        type,         (c->view.flags & TGBLAS_CONJUGATED) != 0,         0};
+    const tgblas_operand lattice = {c->view.data,
+                                    {0, 0, tgblas_is_per_matrix(c) ? c->view.batch_stride : 0},
+                                    c->value,
+                                    type,
+                                    (c->view.flags & TGBLAS_CONJUGATED) != 0,
+                                    0};
     return lattice;
 }
 
 /* The same, where a real one stays real among complex operands. */
 static inline tgblas_operand tgblas_scalar_operand_among(const tgblas_coefficient *c,
-                                                  tgblas_type operands) {
+                                                         tgblas_type operands) {
     return tgblas_scalar_operand(
         c,
         tgblas_compute_type(tgblas_is_complex(c->view.type) ? operands : tgblas_real_of(operands)));
@@ -80,7 +83,8 @@ TGBLAS_NOINLINE bool tgblas_try_unary(tgblas_call *call, tgblas_map_op op, const
 
 TGBLAS_COLD bool tgblas_try_fill(tgblas_call *call, const tgblas_coefficient *value,
                                  const tgblas_view *to) {
-    tgblas_operand operands[] = {tgblas_operand_of(to), tgblas_scalar_operand_among(value, to->type)};
+    tgblas_operand operands[] = {tgblas_operand_of(to),
+                                 tgblas_scalar_operand_among(value, to->type)};
     if (!value->view.data && tgblas_is_16(to->type))
         operands[TGBLAS_SRC].type = TGBLAS_D; /* to round once */
     return tgblas_try_map(call, TGBLAS_MAP_COPY, to, TGBLAS_LIST(operands));
@@ -124,7 +128,7 @@ TGBLAS_NOINLINE tgblas_triangle_desc tgblas_triangle_work_of(
     const bool left = side == CUBLAS_SIDE_LEFT;
     tgblas_operand of[] = {tgblas_operand_of(A), tgblas_operand_of(B), tgblas_operand_of(from)};
     tgblas_iteration_space all = {{B->rows, B->cols, call->count}, TGBLAS_LIST(of)},
-                 square = {{A->rows, A->rows, 1}, of, 1};
+                           square = {{A->rows, A->rows, 1}, of, 1};
     if (!left) tgblas_swap_axes(&all, 0, 1);
     if (!(A->flags & TGBLAS_LOWER) == left) {
         tgblas_reverse_axis(&all, 0);

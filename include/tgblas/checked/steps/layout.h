@@ -16,7 +16,7 @@ enum {
 };
 
 static inline bool tgblas_has_col_major_strides(int64_t rows, int64_t cols, int64_t row_stride,
-                                          int64_t col_stride) {
+                                                int64_t col_stride) {
     return !rows || !cols || ((rows == 1 || row_stride == 1) && (cols == 1 || col_stride >= rows));
 }
 
@@ -37,7 +37,8 @@ TGBLAS_COLD bool tgblas_is_mostly_gaps(const tgblas_view *v) {
 }
 
 static inline bool tgblas_has_huge_stride(const tgblas_view *v) {
-    return (tgblas_abs(v->row_stride) | tgblas_abs(v->col_stride)) >> 20 && tgblas_is_mostly_gaps(v);
+    return (tgblas_abs(v->row_stride) | tgblas_abs(v->col_stride)) >> 20 &&
+           tgblas_is_mostly_gaps(v);
 }
 
 /* The operations that turn a column-major matrix in v's memory into v. */
@@ -50,7 +51,8 @@ TGBLAS_NOINLINE int32_t tgblas_ops_for(const tgblas_view *v) {
 
 /* Whether to transpose an equation whose output and `other` operand cuBLAS takes without a flag. */
 static inline bool tgblas_prefers_rows(const tgblas_view *output, const tgblas_view *other) {
-    return tgblas_is_row_major(output) && !(tgblas_is_col_major(output) && tgblas_is_col_major(other));
+    return tgblas_is_row_major(output) &&
+           !(tgblas_is_col_major(output) && tgblas_is_col_major(other));
 }
 
 TGBLAS_NOINLINE void tgblas_transpose(tgblas_view *v) { *v = tgblas_transposed(*v); }
@@ -101,22 +103,24 @@ typedef struct {
 TGBLAS_NOINLINE tgblas_blas_operand tgblas_described(const tgblas_view *v, cublasOperation_t op) {
     const bool plain = op == CUBLAS_OP_N, lower = v->flags & (plain ? TGBLAS_LOWER : TGBLAS_UPPER);
     const int64_t rows = plain ? v->rows : v->cols, cols = plain ? v->cols : v->rows;
-    const int64_t ld = rows && cols > 1 ? (plain ? v->col_stride : v->row_stride) : tgblas_max(rows, 1);
+    const int64_t ld =
+        rows && cols > 1 ? (plain ? v->col_stride : v->row_stride) : tgblas_max(rows, 1);
     const tgblas_blas_operand stored = {v->data,
-                                  ld,
-                                  v->count > 1 ? v->batch_stride : 0,
-                                  rows,
-                                  cols,
-                                  v->type,
-                                  op,
-                                  lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER,
-                                  v->flags & TGBLAS_UNIT ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT};
+                                        ld,
+                                        v->count > 1 ? v->batch_stride : 0,
+                                        rows,
+                                        cols,
+                                        v->type,
+                                        op,
+                                        lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER,
+                                        v->flags & TGBLAS_UNIT ? CUBLAS_DIAG_UNIT
+                                                               : CUBLAS_DIAG_NON_UNIT};
     return stored;
 }
 
 /* An input under one of the `allowed` operations, or else a copy of it under CUBLAS_OP_N. */
 TGBLAS_NOINLINE tgblas_blas_operand tgblas_as_matrix(tgblas_call *call, const tgblas_view *v,
-                                               int32_t allowed) {
+                                                     int32_t allowed) {
     const int32_t ops = tgblas_ops_for(v) & allowed;
     if (ops) return tgblas_described(v, (cublasOperation_t)__builtin_ctz((uint32_t)ops));
     const tgblas_view copy = tgblas_contiguous_copy(call, v, v->count);
@@ -124,7 +128,8 @@ TGBLAS_NOINLINE tgblas_blas_operand tgblas_as_matrix(tgblas_call *call, const tg
 }
 
 /* The output if cuBLAS can write it, or else its stand-in. `keep`: cuBLAS reads it too. */
-TGBLAS_NOINLINE tgblas_blas_operand tgblas_as_output(tgblas_call *call, const tgblas_view *v, bool keep) {
+TGBLAS_NOINLINE tgblas_blas_operand tgblas_as_output(tgblas_call *call, const tgblas_view *v,
+                                                     bool keep) {
     if (tgblas_ops_for(v) & TGBLAS_OP_N) return tgblas_described(v, CUBLAS_OP_N);
     const tgblas_view stand_in = tgblas_stand_in_for(call, v, keep);
     return tgblas_described(&stand_in, CUBLAS_OP_N);
@@ -147,14 +152,14 @@ TGBLAS_NOINLINE tgblas_blas_operand tgblas_described_vector(const tgblas_view *x
 }
 
 TGBLAS_NOINLINE tgblas_blas_operand tgblas_as_vector(tgblas_call *call, const tgblas_view *x,
-                                               tgblas_direction direction) {
+                                                     tgblas_direction direction) {
     if (tgblas_runs(x, direction)) return tgblas_described_vector(x);
     const tgblas_view copy = tgblas_contiguous_copy(call, x, x->count);
     return tgblas_described_vector(&copy);
 }
 
 TGBLAS_NOINLINE tgblas_blas_operand tgblas_as_output_vector(tgblas_call *call, const tgblas_view *y,
-                                                      tgblas_direction direction, bool keep) {
+                                                            tgblas_direction direction, bool keep) {
     if (tgblas_runs(y, direction)) return tgblas_described_vector(y);
     const tgblas_view stand_in = tgblas_stand_in_for(call, y, keep);
     return tgblas_described_vector(&stand_in);

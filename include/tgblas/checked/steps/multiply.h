@@ -16,9 +16,10 @@ static inline void tgblas_transpose_product(tgblas_view *A, tgblas_view *B, tgbl
     tgblas_transpose(C);
 }
 
-static inline tgblas_gemm_args tgblas_gemm_args_of(const tgblas_call *call, const tgblas_blas_operand *a,
-                                                   const tgblas_blas_operand *b, const tgblas_blas_operand *c,
-                                                   int64_t k) {
+static inline tgblas_gemm_args tgblas_gemm_args_of(const tgblas_call *call,
+                                                   const tgblas_blas_operand *a,
+                                                   const tgblas_blas_operand *b,
+                                                   const tgblas_blas_operand *c, int64_t k) {
     const tgblas_gemm_args g = {a->op,
                                 b->op,
                                 c->rows,
@@ -42,7 +43,7 @@ TGBLAS_NOINLINE void tgblas_multiply(tgblas_call *call, tgblas_coefficient *alph
     B->cols = C->cols;
     if (tgblas_prefers_rows(C, C)) tgblas_transpose_product(A, B, C);
     const tgblas_blas_operand a = tgblas_as_matrix(call, A, TGBLAS_ANY_OP),
-                        b = tgblas_as_matrix(call, B, TGBLAS_ANY_OP);
+                              b = tgblas_as_matrix(call, B, TGBLAS_ANY_OP);
     const tgblas_blas_operand c = tgblas_as_output(call, C, !tgblas_is_known_zero(beta));
     const tgblas_scalars by = tgblas_as_scalars(call, alpha, beta);
     if (tgblas_is_16(call->type)) {

@@ -31,38 +31,37 @@ static inline tgblas_view tgblas_mirrored(bool hermitian, tgblas_view v) {
 
 /* A device scalar keeps its type, which may be real. */
 static inline tgblas_operand tgblas_scalar_for(const tgblas_coefficient *c, tgblas_type type) {
-    return tgblas_scalar_operand(c,
-                          tgblas_is_on_host(&c->view) ? tgblas_compute_type(type) : c->view.type);
+    return tgblas_scalar_operand(c, tgblas_is_on_host(&c->view) ? tgblas_compute_type(type)
+                                                                : c->view.type);
 }
 
 TGBLAS_NOINLINE tgblas_gemm_desc tgblas_work_of(const tgblas_product *p) {
     const tgblas_view *A = &p->A, *C = &p->C;
     const bool banded = A->flags & TGBLAS_BANDED;
-    const int32_t kept = TGBLAS_A_SYMMETRIC | TGBLAS_C_BOTH_TRIANGLES | TGBLAS_RANK_2K | TGBLAS_NO_B |
-                         tgblas_hermitian_if(tgblas_is_complex(C->type));
+    const int32_t kept = TGBLAS_A_SYMMETRIC | TGBLAS_C_BOTH_TRIANGLES | TGBLAS_RANK_2K |
+                         TGBLAS_NO_B | tgblas_hermitian_if(tgblas_is_complex(C->type));
     const tgblas_gemm_desc work = {tgblas_operand_of(C),
-                                      tgblas_operand_of(A),
-                                      tgblas_operand_of(&p->B),
-                                      tgblas_scalar_for(&p->alpha, C->type),
-                                      tgblas_scalar_for(&p->beta, C->type),
-                                      C->rows,
-                                      C->cols,
-                                      A->cols,
-                                      C->count,
-                                      A->flags & TGBLAS_UPPER ? 0
-                                      : banded                ? A->tgblas_below
-                                                              : A->rows,
-                                      A->flags & TGBLAS_LOWER ? 0
-                                      : banded                ? A->tgblas_above
-                                                              : A->cols,
-                                      1,
-                                      (p->how & kept) |
-                                          !!(A->flags & TGBLAS_LOWER) * TGBLAS_A_LOWER |
-                                          !!(A->flags & TGBLAS_UPPER) * TGBLAS_A_UPPER |
-                                          !!(A->flags & TGBLAS_UNIT) * TGBLAS_A_UNIT |
-                                          !!(C->flags & TGBLAS_LOWER) * TGBLAS_C_LOWER |
-                                          !!(C->flags & TGBLAS_UPPER) * TGBLAS_C_UPPER,
-                                      (p->how & TGBLAS_CUT) != 0};
+                                   tgblas_operand_of(A),
+                                   tgblas_operand_of(&p->B),
+                                   tgblas_scalar_for(&p->alpha, C->type),
+                                   tgblas_scalar_for(&p->beta, C->type),
+                                   C->rows,
+                                   C->cols,
+                                   A->cols,
+                                   C->count,
+                                   A->flags & TGBLAS_UPPER ? 0
+                                   : banded                ? A->tgblas_below
+                                                           : A->rows,
+                                   A->flags & TGBLAS_LOWER ? 0
+                                   : banded                ? A->tgblas_above
+                                                           : A->cols,
+                                   1,
+                                   (p->how & kept) | !!(A->flags & TGBLAS_LOWER) * TGBLAS_A_LOWER |
+                                       !!(A->flags & TGBLAS_UPPER) * TGBLAS_A_UPPER |
+                                       !!(A->flags & TGBLAS_UNIT) * TGBLAS_A_UNIT |
+                                       !!(C->flags & TGBLAS_LOWER) * TGBLAS_C_LOWER |
+                                       !!(C->flags & TGBLAS_UPPER) * TGBLAS_C_UPPER,
+                                   (p->how & TGBLAS_CUT) != 0};
     return work;
 }
 
@@ -85,10 +84,9 @@ TGBLAS_NOINLINE void tgblas_normalise(tgblas_product *p) {
 }
 
 /* Runs `kernel`, one of the offers for tgblas_gemm_desc. */
-TGBLAS_NOINLINE bool tgblas_offer(tgblas_call *call,
-                                  cublasStatus_t (*kernel)(tgblas_device *,
-                                                           const tgblas_gemm_desc *),
-                                  const tgblas_product *p) {
+TGBLAS_NOINLINE bool
+tgblas_offer(tgblas_call *call, cublasStatus_t (*kernel)(tgblas_device *, const tgblas_gemm_desc *),
+             const tgblas_product *p) {
     const tgblas_gemm_desc work = tgblas_work_of(p);
     return TGBLAS_TRY(call, kernel, &work);
 }

@@ -136,11 +136,14 @@ static inline tgblas_route tgblas_route_for(const tgblas_view *A, const tgblas_v
     const int64_t m = C->rows, n = C->cols, k = A->cols, count = C->count,
                   longest = tgblas_max(tgblas_max(m, n), k);
     const bool is_general = !((A->flags | C->flags) & TGBLAS_TRIANGLE) && !scalars_vary;
-    if (tgblas_max(m, n) <= TGBLAS_SMALL_SIZE && tgblas_is_deep(C, k)) return TGBLAS_BY_DEEP_PRODUCT;
+    if (tgblas_max(m, n) <= TGBLAS_SMALL_SIZE && tgblas_is_deep(C, k))
+        return TGBLAS_BY_DEEP_PRODUCT;
     if (count == 1) return tgblas_route_for_one(A, C);
     if (k == 0) return is_general ? TGBLAS_BY_BLAS : TGBLAS_BY_ANY_PRODUCT;
-    if (longest <= TGBLAS_SMALL_SIZE && tgblas_is_large_batch(count)) return TGBLAS_BY_SMALL_PRODUCT;
-    if (longest <= (is_general || count == 2 ? 16 : TGBLAS_SMALL_SIZE) || (k == 1 && m * n <= 1 << 20))
+    if (longest <= TGBLAS_SMALL_SIZE && tgblas_is_large_batch(count))
+        return TGBLAS_BY_SMALL_PRODUCT;
+    if (longest <= (is_general || count == 2 ? 16 : TGBLAS_SMALL_SIZE) ||
+        (k == 1 && m * n <= 1 << 20))
         return TGBLAS_BY_ANY_PRODUCT;
     if (is_general || k == 1) return TGBLAS_BY_BLAS;
     if (n == 1 && A->flags & TGBLAS_TRIANGLE)

@@ -38,12 +38,12 @@ TGBLAS_COLD bool tgblas_try_parts(tgblas_call *call, const tgblas_splitter *s, c
     parts->row_stride = along_k ? parts->cols : 1;
     parts->col_stride = along_k ? 1 : tgblas_padded(x->rows, 8);
     const tgblas_bf16_split_desc work = {tgblas_operand_of(parts),
-                                    tgblas_operand_of(x),
-                                    tgblas_operand_of(&s->needs_fp32),
-                                    (int32_t)x->rows,
-                                    (int32_t)x->cols,
-                                    s->slice,
-                                    is_right};
+                                         tgblas_operand_of(x),
+                                         tgblas_operand_of(&s->needs_fp32),
+                                         (int32_t)x->rows,
+                                         (int32_t)x->cols,
+                                         s->slice,
+                                         is_right};
     return TGBLAS_TRY(call, tgblas_run_bf16_split, &work);
 }
 
@@ -91,7 +91,7 @@ static inline bool tgblas_try_split_tile(tgblas_call *call, const tgblas_splitte
     }
     const tgblas_product product = {0, *alpha, *A, *B, *beta, *C};
     const tgblas_bf16_epilogue_desc work = {tgblas_work_of(&product), tgblas_operand_of(&s->sums),
-                                   tgblas_operand_of(&s->needs_fp32)};
+                                            tgblas_operand_of(&s->needs_fp32)};
     return TGBLAS_TRY(call, tgblas_run_bf16_epilogue, &work);
 }
 
@@ -101,11 +101,12 @@ TGBLAS_COLD bool tgblas_try_split(tgblas_call *call, const tgblas_coefficient *a
     const int32_t slice = tgblas_slice_for(A->cols);
     const int64_t m = tgblas_padded(tgblas_min(C->rows, TGBLAS_SPLIT_SIDE), 8),
                   n = tgblas_padded(tgblas_min(C->cols, TGBLAS_SPLIT_SIDE), 8);
-    const int64_t k = TGBLAS_SPLIT_TERMS * tgblas_padded(tgblas_min(A->cols, TGBLAS_SPLIT_DEPTH), slice);
+    const int64_t k =
+        TGBLAS_SPLIT_TERMS * tgblas_padded(tgblas_min(A->cols, TGBLAS_SPLIT_DEPTH), slice);
     const size_t bytes[] = {(size_t)(2 * m * k), (size_t)(2 * n * k), (size_t)(4 * m * n), 4};
     blas_ctx *ctx = call->ctx;
-    if (!tgblas_pays_to_split(C->rows, C->cols, A->cols) ||
-        !tgblas_has_fast_bf16(&ctx->device) || !tgblas_reserve_workspace(ctx, bytes, 4))
+    if (!tgblas_pays_to_split(C->rows, C->cols, A->cols) || !tgblas_has_fast_bf16(&ctx->device) ||
+        !tgblas_reserve_workspace(ctx, bytes, 4))
         return false;
     tgblas_splitter s;
     s.left = tgblas_temporary(call, TGBLAS_B, m, k, 1);
@@ -119,8 +120,10 @@ TGBLAS_COLD bool tgblas_try_split(tgblas_call *call, const tgblas_coefficient *a
         const int64_t row = tile % down * m, col = tile / down % across * n,
                       item = tile / down / across;
         const int64_t rows = tgblas_min(m, C->rows - row), cols = tgblas_min(n, C->cols - col);
-        const tgblas_view a = tgblas_submatrix(tgblas_item(*A, item % A->count), row, 0, rows, A->cols),
-                          b = tgblas_submatrix(tgblas_item(*B, item % B->count), 0, col, B->rows, cols),
+        const tgblas_view a = tgblas_submatrix(tgblas_item(*A, item % A->count), row, 0, rows,
+                                               A->cols),
+                          b = tgblas_submatrix(tgblas_item(*B, item % B->count), 0, col, B->rows,
+                                               cols),
                           c = tgblas_submatrix(tgblas_item(*C, item), row, col, rows, cols);
         const bool ran = tgblas_try_split_tile(call, &s, alpha, &a, &b, beta, &c);
         if (!ran && tile == 0) return false;

@@ -10,11 +10,11 @@
 #ifndef TGBLAS_CHECKED_STEPS_STEPS_H
 #define TGBLAS_CHECKED_STEPS_STEPS_H
 
+#include "../../view/arguments.h"
 #include "../../view/checks.h"
 #include "kernels.h"
 #include "layout.h"
 #include "math_mode.h"
-#include "../../view/arguments.h"
 #include "products.h"
 #include "scalars.h"
 #include "table.h"

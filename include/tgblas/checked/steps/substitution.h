@@ -75,7 +75,8 @@ TGBLAS_NOINLINE bool tgblas_try_batch_of_solves(tgblas_call *call, cublasSideMod
     const bool left = side == CUBLAS_SIDE_LEFT;
     const tgblas_view a = left ? *A : tgblas_transposed(*A), b = left ? *B : tgblas_transposed(*B);
     if (a.rows <= TGBLAS_SMALL_SIZE)
-        return tgblas_is_large_batch(call->count) && tgblas_try_substitution(call, alpha, &a, &b, false);
+        return tgblas_is_large_batch(call->count) &&
+               tgblas_try_substitution(call, alpha, &a, &b, false);
     return tgblas_pays_to_solve_in_blocks(b.cols, call->count) && tgblas_is_on_host(&alpha->view) &&
            tgblas_ops_for(A) && tgblas_ops_for(B) & TGBLAS_OP_N &&
            tgblas_try_in_halves(call, alpha, &a, &b);

@@ -19,7 +19,8 @@ TGBLAS_COLD tgblas_view tgblas_laid_out(tgblas_call *call, tgblas_view v, bool b
                                         bool may_stay, bool is_read, int64_t count) {
     if (by_rows) tgblas_transpose(&v);
     if (!may_stay || !(tgblas_ops_for(&v) & TGBLAS_OP_N))
-        v = is_read ? tgblas_contiguous_copy(call, &v, count) : tgblas_temporary_like(call, &v, count);
+        v = is_read ? tgblas_contiguous_copy(call, &v, count)
+                    : tgblas_temporary_like(call, &v, count);
     return by_rows ? tgblas_transposed(v) : v;
 }
 
@@ -152,7 +153,8 @@ TGBLAS_NOINLINE void tgblas_run_system(tgblas_call *call, tgblas_method method, 
                        {NULL, 0}};
     const bool returns_info = s.info && tgblas_is_on_host(info);
     if (returns_info) s.info = (int *)tgblas_temporary(call, TGBLAS_INT, 1, 1, 1).data;
-    if (info && !info->data) s.error_flag = tgblas_error_flag_for(call, tgblas_failure_of(method, stages));
+    if (info && !info->data)
+        s.error_flag = tgblas_error_flag_for(call, tgblas_failure_of(method, stages));
     if (!info && pivots) s.error_flag = tgblas_error_flag_for(call, TGBLAS_NO_SUCH_ROW);
 
     if (!tgblas_try_one_kernel(call, &s)) {

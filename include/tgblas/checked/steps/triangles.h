@@ -20,7 +20,7 @@ static inline void tgblas_trmv_by_blas(tgblas_call *call, bool solve, tgblas_vie
         tgblas_conjugate(&x);
     }
     const tgblas_blas_operand a = tgblas_as_matrix(call, &A, TGBLAS_ANY_OP),
-                        v = tgblas_as_output_vector(call, &x, TGBLAS_EITHER_WAY, true);
+                              v = tgblas_as_output_vector(call, &x, TGBLAS_EITHER_WAY, true);
     for (int64_t k = 0; k < call->count; k++)
         tgblas_trmv(call, solve, a.uplo, a.op, a.diag, a.rows, TGBLAS_ITEM(a, k),
                     TGBLAS_ITEM(v, k));
@@ -87,8 +87,8 @@ static inline void tgblas_triangle_by_blas(tgblas_call *call, bool solve, cublas
         alpha = tgblas_by_value(1);
     }
     const tgblas_blas_operand a = tgblas_as_matrix(call, A, TGBLAS_ANY_OP),
-                        b = tgblas_described(B, CUBLAS_OP_N),
-                        source = tgblas_described(from, CUBLAS_OP_N);
+                              b = tgblas_described(B, CUBLAS_OP_N),
+                              source = tgblas_described(from, CUBLAS_OP_N);
     const tgblas_scalar by = tgblas_as_scalar(call, &alpha);
     if (!solve) {
         for (int64_t k = 0; k < call->count; k++)
@@ -116,9 +116,9 @@ TGBLAS_NOINLINE void tgblas_apply_triangle(tgblas_call *call, bool solve, cublas
     const size_t table = (size_t)call->count * sizeof(void *),
                  needs[] = {tgblas_bytes_of(&B), table, table};
     const bool in_layout = tgblas_ops_for(&B) & TGBLAS_OP_N && !tgblas_is_per_matrix(&alpha);
-    const bool mends =
-        !tgblas_suits_the_kernel(call, &A, &B) &&
-        (!in_layout || tgblas_reserve_workspace(call->ctx, needs, solve && call->count > 1 ? 3 : 1));
+    const bool mends = !tgblas_suits_the_kernel(call, &A, &B) &&
+                       (!in_layout || tgblas_reserve_workspace(call->ctx, needs,
+                                                               solve && call->count > 1 ? 3 : 1));
     if (!mends) {
         tgblas_insist(call, tgblas_try_triangle(call, solve, side, &alpha, &A, &B, &B));
         return;

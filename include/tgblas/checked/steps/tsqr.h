@@ -21,7 +21,8 @@ static inline int64_t tgblas_tsqr_stack_rows(int64_t m, int64_t n) {
 /* A batch of `count` blocks of the matrix v, each of `rows` rows, that start `apart` rows apart. */
 TGBLAS_COLD tgblas_view tgblas_row_blocks(const tgblas_view *v, int64_t first, int64_t rows,
                                           int64_t count, int64_t apart) {
-    return tgblas_batch(tgblas_submatrix(*v, first, 0, rows, v->cols), count, apart * v->row_stride);
+    return tgblas_batch(tgblas_submatrix(*v, first, 0, rows, v->cols), count,
+                        apart * v->row_stride);
 }
 
 /* Copies the top n rows of each block of `tall`, and its leftover rows, to `stack` or back. Of the
@@ -55,9 +56,11 @@ TGBLAS_COLD void tgblas_tsqr_level(tgblas_call *call, tgblas_system s, tgblas_vi
     s.B = tgblas_submatrix(spare, 0, n, stacked, B.cols);
     tgblas_tsqr_copy(call, &A, &s.A, n, TGBLAS_UPPER, false);
     tgblas_tsqr_copy(call, &B, &s.B, n, 0, false);
-    tgblas_tsqr_level(call, s, tgblas_submatrix(spare, stacked, 0, spare.rows - stacked, spare.cols));
+    tgblas_tsqr_level(call, s,
+                      tgblas_submatrix(spare, stacked, 0, spare.rows - stacked, spare.cols));
     tgblas_tsqr_copy(call, &B, &s.B, n, 0, true);
-    const tgblas_view corners[] = {tgblas_submatrix(s.A, 0, 0, n, n), tgblas_submatrix(A, 0, 0, n, n)};
+    const tgblas_view corners[] = {tgblas_submatrix(s.A, 0, 0, n, n),
+                                   tgblas_submatrix(A, 0, 0, n, n)};
     tgblas_copy_view(call, &corners[0], &corners[1]);
 }
 

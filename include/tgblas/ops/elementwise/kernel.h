@@ -179,17 +179,18 @@ static inline cublasStatus_t tgblas_run_map(tgblas_device *device, const tgblas_
     const uint32_t stretches = (uint32_t)blocks_along;
 
     const char *const fragments[] = {TGBLAS_INDEX_FRAGMENTS, tgblas_region_source(),
-                                  tgblas_map_op_source(), tgblas_map_arithmetic_source(),
-                                  tgblas_map_source()};
+                                     tgblas_map_op_source(), tgblas_map_arithmetic_source(),
+                                     tgblas_map_source()};
     const tgblas_constant constants[] = {
-        tgblas_index_type(fits_int32), {"OP", (int32_t)desc->op},
+        tgblas_index_type(fits_int32),
+        {"OP", (int32_t)desc->op},
         {"DENSE", dense},   /* every operand is one run, or uniform */
         {"FOLDED", folded}, /* a block has 256 threads in a row */
         {"WIDTH", width},   /* elements in a pack */
         {"DEPTH", depth},   /* packs that a thread has in flight */
     };
-    const tgblas_kernel kernel = {"map", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
-                                  s->of, s->operands,         NULL};
+    const tgblas_kernel kernel = {
+        "map", TGBLAS_LIST(fragments), TGBLAS_LIST(constants), s->of, s->operands, NULL};
     const tgblas_grid grid = {blocks_along * (folded ? 1 : tgblas_ceil_div(lines, down)),
                               (uint32_t)across, (uint32_t)down};
     const void *arguments[] = {s->of,      &s->size[0],   &s->size[1], &s->size[2],

@@ -8,8 +8,8 @@
 #ifndef TGBLAS_OPS_FORMULA_API_H
 #define TGBLAS_OPS_FORMULA_API_H
 
-#include "run.h"
 #include "../../checked/steps/steps.h"
+#include "run.h"
 
 /* A graph fixes the text, the names and the numbers. The checks tell it of arrays and views. */
 TGBLAS_COLD void tgblas_record_formula(tgblas_call *call, const tgblas_formula *formula,
@@ -25,8 +25,11 @@ TGBLAS_COLD void tgblas_record_formula(tgblas_call *call, const tgblas_formula *
 }
 
 /* `count` of tgblas_argument follow. */
-TGBLAS_API(cublasStatus_t, tgblas_eval, tgblas_caller caller, const char *text,
-           const char *spelling, int32_t count, ...) {
+TGBLAS_API cublasStatus_t tgblas_eval(tgblas_caller caller, const char *text, const char *spelling,
+                                      int32_t count, ...) TGBLAS_EXPORT(tgblas_eval);
+#if TGBLAS_DEFINES_API
+TGBLAS_API cublasStatus_t tgblas_eval(tgblas_caller caller, const char *text, const char *spelling,
+                                      int32_t count, ...) {
     tgblas_run_of_formula run;
     tgblas_bindings *b = &run.bindings;
     b->text = text;
@@ -48,6 +51,7 @@ TGBLAS_API(cublasStatus_t, tgblas_eval, tgblas_caller caller, const char *text,
     tgblas_restore_fp_environment(&callers);
     return tgblas_end(&run.call);
 }
+#endif
 
 /* Only blas_eval can take this apart: it looks for four things in parentheses. That way a nested
  * view is not copied into each of its questions twice over. */

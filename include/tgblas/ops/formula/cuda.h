@@ -3,13 +3,13 @@
 #ifndef TGBLAS_OPS_FORMULA_CUDA_H
 #define TGBLAS_OPS_FORMULA_CUDA_H
 
-#include "generator.h"
 #include "../../backend/cuda/jit/launcher.h"
-#include "launch_geometry.h"
+#include "generator.h"
 #include "kernel_reductions.h"
+#include "launch_geometry.h"
 
 static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
-                                                   const tgblas_formula_desc *desc) {
+                                                     const tgblas_formula_desc *desc) {
     const tgblas_iteration_space *s = &desc->space;
     const tgblas_code_of_pass *code = desc->code;
     tgblas_division d;
@@ -31,11 +31,11 @@ static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
     }
 
     const int64_t threads = tgblas_max(tgblas_next_power_of_two(d.members * d.lines_in_block), 256);
-    const char *const fragments[] = {tgblas_error_flag_source(),   tgblas_raise_error_source(),
-                                  tgblas_lines_source(),   tgblas_line_form_source(),
-                                  tgblas_share_source(),   tgblas_round_source(),
-                                  tgblas_numbers_source(), tgblas_tallies_source(),
-                                  tgblas_merge_source(),   tgblas_meeting_source()};
+    const char *const fragments[] = {tgblas_error_flag_source(), tgblas_raise_error_source(),
+                                     tgblas_lines_source(),      tgblas_line_form_source(),
+                                     tgblas_share_source(),      tgblas_round_source(),
+                                     tgblas_numbers_source(),    tgblas_tallies_source(),
+                                     tgblas_merge_source(),      tgblas_meeting_source()};
     const tgblas_constant constants[] = {
         {"ACROSS", d.across},                    /* a group is a column of its block, not a row */
         {"NESTED", !d.folded && s->size[1] > 1}, /* the lines are counted by two axes */
@@ -56,8 +56,8 @@ static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
         {"MOST_PARTS", TGBLAS_MAX_BLOCKS_PER_REDUCTION},
     };
     const tgblas_generator generator = {tgblas_write_pass, code, &code->kernels->list};
-    const tgblas_kernel kernel = {"formula", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
-                                  s->of,     s->operands,         &generator};
+    const tgblas_kernel kernel = {
+        "formula", TGBLAS_LIST(fragments), TGBLAS_LIST(constants), s->of, s->operands, &generator};
     const tgblas_grid grid = {desc->rehearses ? 0 : groups * d.parts,
                               (uint32_t)(d.across ? d.lines_in_block : d.members),
                               (uint32_t)(d.across ? d.members : d.lines_in_block)};

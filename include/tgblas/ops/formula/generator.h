@@ -5,9 +5,9 @@
 
 #include <inttypes.h>
 
+#include "../../backend/cuda/jit/kernel.h"
 #include "complex_power.h"
 #include "instructions.h"
-#include "../../backend/cuda/jit/kernel.h"
 
 static inline const char *tgblas_type_in_kernel(tgblas_type type) {
     return type == TGBLAS_S ? "float" : type == TGBLAS_D ? "double" : "int64_t";

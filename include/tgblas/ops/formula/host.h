@@ -235,7 +235,7 @@ static inline void tgblas_do_lines(const tgblas_evaluation *e, tgblas_tile *tile
 }
 
 static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
-                                                   const tgblas_formula_desc *desc) {
+                                                     const tgblas_formula_desc *desc) {
     if (device->handle->recording) return CUBLAS_STATUS_SUCCESS;
     const tgblas_code_of_pass *code = desc->code;
     tgblas_evaluation e = {desc, {0, 0, 0}, 0, desc->reduced ? desc->reduced : 3, NULL, NULL};

@@ -164,7 +164,7 @@ TGBLAS_SOURCE(tgblas_round_source, {
             for (int e = 0; e < WIDTH; e++)
                 if (n + e < ELEMENTS)
                     pack.at[e] = read(LAYOUTS[I] & TGBLAS_EVEN ? cursor[e * step_in(share)]
-                                                             : share.element<I>(n + e));
+                                                               : share.element<I>(n + e));
         }
 
         __forceinline__ void load(const Share &share) {

@@ -3,9 +3,9 @@
 #ifndef TGBLAS_OPS_FORMULA_LAUNCH_GEOMETRY_H
 #define TGBLAS_OPS_FORMULA_LAUNCH_GEOMETRY_H
 
+#include "../../backend/cuda/jit/block_reduce.h"
 #include "instructions.h"
 #include "kernel_lines.h"
-#include "../../backend/cuda/jit/block_reduce.h"
 
 typedef struct {
     int64_t length, count; /* of the lines */
@@ -25,10 +25,10 @@ static inline int64_t tgblas_choose_forms(const tgblas_formula_desc *desc, tgbla
         tgblas_operand *l = &s->of[i];
         const bool is_read = desc->code->read >> i & 1,
                    even = !d->folded || l->stride[1] == s->size[0] * l->stride[0];
-        const bool shared =
-            is_read && desc->reduced && d->count > 1 && !l->stride[2] && (d->folded || !l->stride[1]);
-        l->layout =
-            even * TGBLAS_EVEN | (l->stride[0] == 1) * TGBLAS_TIGHT | shared * TGBLAS_SHARED_BY_LINES;
+        const bool shared = is_read && desc->reduced && d->count > 1 && !l->stride[2] &&
+                            (d->folded || !l->stride[1]);
+        l->layout = even * TGBLAS_EVEN | (l->stride[0] == 1) * TGBLAS_TIGHT |
+                    shared * TGBLAS_SHARED_BY_LINES;
         if (is_read || desc->code->written >> i & 1)
             widest = tgblas_max(widest, tgblas_size_of(l->type));
         if (is_read && !shared) d->words += tgblas_ceil_div(tgblas_size_of(l->type), 4);
@@ -49,7 +49,8 @@ static inline void tgblas_choose_packs(const tgblas_formula_desc *desc, tgblas_d
     const int64_t width = tgblas_choose_forms(desc, d), odd = width - 1,
                   nested = d->folded ? 0 : -1;
     const bool edged =
-        (tgblas_place_in_memory(lead) | d->length | lead->stride[2] | (lead->stride[1] & nested)) & odd;
+        (tgblas_place_in_memory(lead) | d->length | lead->stride[2] | (lead->stride[1] & nested)) &
+        odd;
     uint64_t packed = 0;
     for (int32_t i = 0; i < s->operands; i++) {
         const tgblas_operand *l = &s->of[i];
@@ -139,8 +140,9 @@ static inline void tgblas_divide_across(tgblas_division *d, int64_t most, bool r
     const bool alone = !rereads && d->length <= 256 && d->count >= 1 << 17; /* a thread to a line */
     const int64_t threads = alone ? 256 : 512, widest = alone || rereads ? threads : 128;
     d->depth = tgblas_min(alone ? 8 : 16, most);
-    d->lines_in_block =
-        d->count < 4 * widest ? tgblas_ceil_div(d->count, tgblas_ceil_div(d->count, widest)) : widest;
+    d->lines_in_block = d->count < 4 * widest
+                            ? tgblas_ceil_div(d->count, tgblas_ceil_div(d->count, widest))
+                            : widest;
     d->members = threads / d->lines_in_block;
 }
 
@@ -155,8 +157,8 @@ static inline void tgblas_choose_parts(tgblas_division *d, int64_t processors, b
         return;
     const int64_t blocks =
         1024 * processors / tgblas_next_power_of_two(d->members * d->lines_in_block);
-    d->parts =
-        tgblas_max(tgblas_min(tgblas_min(blocks, TGBLAS_MAX_BLOCKS_PER_REDUCTION) / groups, rounds / 2), 1);
+    d->parts = tgblas_max(
+        tgblas_min(tgblas_min(blocks, TGBLAS_MAX_BLOCKS_PER_REDUCTION) / groups, rounds / 2), 1);
 }
 
 /* Shared memory has room for two outputs. */

@@ -3,8 +3,8 @@
 #ifndef TGBLAS_OPS_FORMULA_TREE_H
 #define TGBLAS_OPS_FORMULA_TREE_H
 
-#include "instructions.h"
 #include "arguments.h"
+#include "instructions.h"
 
 enum { TGBLAS_MOST_NODES = 8192 };
 

@@ -67,7 +67,8 @@ TGBLAS_SOURCE(tgblas_band_source, {
                 UNROLL
                 for (int u = 0; u < half; u++) {
                     const T low = sum[u], high = sum[u + half];
-                    sum[u] = (lane & half ? high : low) + shuffle_xor(lane & half ? low : high, half);
+                    sum[u] =
+                        (lane & half ? high : low) + shuffle_xor(lane & half ? low : high, half);
                 }
             }
             return sum[0];
@@ -149,7 +150,7 @@ TGBLAS_SOURCE(tgblas_band_gemv_source, {
 })
 
 TGBLAS_COLD cublasStatus_t tgblas_run_band_gemv(tgblas_device *device,
-                                                      const tgblas_gemm_desc *desc) {
+                                                const tgblas_gemm_desc *desc) {
     const int64_t down = tgblas_abs(desc->a.stride[0]), across = tgblas_abs(desc->a.stride[1]),
                   aslant = tgblas_abs(desc->a.stride[0] + desc->a.stride[1]),
                   diagonals = desc->below + desc->above + 1;
@@ -172,7 +173,7 @@ TGBLAS_COLD cublasStatus_t tgblas_run_band_gemv(tgblas_device *device,
         tgblas_fits_int32(&desc->c, rows, 1, desc->count);
 
     const char *const fragments[] = {TGBLAS_GEMM_FRAGMENTS, tgblas_band_source(),
-                                  tgblas_band_gemv_source()};
+                                     tgblas_band_gemv_source()};
     const tgblas_constant constants[] = {
         tgblas_index_type(fits_int32),
         {"STRUCTURE", desc->structure},

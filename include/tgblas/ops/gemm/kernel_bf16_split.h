@@ -104,7 +104,7 @@ static inline bool tgblas_has_fast_bf16(const tgblas_device *device) {
 }
 
 static inline cublasStatus_t tgblas_run_bf16_split(tgblas_device *device,
-                                                 const tgblas_bf16_split_desc *desc) {
+                                                   const tgblas_bf16_split_desc *desc) {
     const int32_t threads = 256, depth = 4;
     const bool along_k = desc->to.stride[1] == 1;
     const int64_t padded_k = tgblas_ceil_div(desc->k, desc->slice) * desc->slice;
@@ -114,8 +114,8 @@ static inline cublasStatus_t tgblas_run_bf16_split(tgblas_device *device,
     const char *const fragments[] = {tgblas_split_source()};
     const tgblas_constant constants[] = {
         {"ALONG_K", along_k}, /* a line is all of l, for one i */
-        {"IS_RIGHT", desc->is_right}, {"SLICE", desc->slice},
-        {"TERMS", TGBLAS_SPLIT_TERMS},      {"DEPTH", depth}, /* elements to a thread */
+        {"IS_RIGHT", desc->is_right},  {"SLICE", desc->slice},
+        {"TERMS", TGBLAS_SPLIT_TERMS}, {"DEPTH", depth}, /* elements to a thread */
     };
     const tgblas_operand operands[] = {desc->to, desc->x, desc->needs_fp32};
     const tgblas_kernel kernel = {"split", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
@@ -126,7 +126,7 @@ static inline cublasStatus_t tgblas_run_bf16_split(tgblas_device *device,
 }
 
 static inline cublasStatus_t tgblas_run_bf16_epilogue(tgblas_device *device,
-                                                const tgblas_bf16_epilogue_desc *desc) {
+                                                      const tgblas_bf16_epilogue_desc *desc) {
     const tgblas_gemm_desc *p = &desc->product;
     const int32_t side = 16, each = 4, tile = side * each;
     const uint32_t down = (uint32_t)tgblas_ceil_div(p->m, tile);
@@ -137,8 +137,8 @@ static inline cublasStatus_t tgblas_run_bf16_epilogue(tgblas_device *device,
         {"EACH", each}, /* of a thread's square of elements */
         {"THREADS", side * side},
     };
-    const tgblas_operand operands[] = {p->c,    p->a,       p->b,         p->alpha,
-                                       p->beta, desc->sums, desc->needs_fp32};
+    const tgblas_operand operands[] = {
+        p->c, p->a, p->b, p->alpha, p->beta, desc->sums, desc->needs_fp32};
     const tgblas_kernel kernel = {"join", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
     const tgblas_grid grid = {down * tgblas_ceil_div(p->n, tile), (uint32_t)side, (uint32_t)side};

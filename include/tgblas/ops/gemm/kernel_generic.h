@@ -56,21 +56,22 @@ TGBLAS_SOURCE(tgblas_generic_gemm_source, {
 })
 
 TGBLAS_NOINLINE cublasStatus_t tgblas_run_generic_gemm(tgblas_device *device,
-                                                         const tgblas_gemm_desc *desc) {
+                                                       const tgblas_gemm_desc *desc) {
     const int32_t structure = desc->structure, k = structure & TGBLAS_NO_B ? 0 : (int32_t)desc->k;
     const int32_t run =
         k <= 1 && desc->n >= 4 && desc->m * desc->n * desc->count >= 1 << 16 ? 4 : 1;
     const int64_t threads = desc->m * tgblas_ceil_div(desc->n, run) * desc->count;
     if (threads > INT32_MAX - 256)
         return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED,
-                                    "it needs too many threads");
+                                   "it needs too many threads");
     const tgblas_divisor rows = tgblas_divisor_of(desc->m),
                          runs = tgblas_divisor_of(tgblas_ceil_div(desc->n, run));
     /* For little work the compiler is told only what shortens the loops, so that there are few
      * kernels. */
     const int32_t possible = run > 1 ? 0
                                      : (structure & TGBLAS_A_FLAGS ? (int32_t)TGBLAS_A_FLAGS : 0) |
-                                           TGBLAS_C_TRIANGLE | TGBLAS_C_BOTH_TRIANGLES | TGBLAS_HERMITIAN;
+                                           TGBLAS_C_TRIANGLE | TGBLAS_C_BOTH_TRIANGLES |
+                                           TGBLAS_HERMITIAN;
 
     const char *const fragments[] = {TGBLAS_GEMM_FRAGMENTS, tgblas_generic_gemm_source()};
     const tgblas_constant constants[] = {tgblas_index_for(desc),

@@ -17,10 +17,11 @@ TGBLAS_SOURCE(tgblas_factors_source, {
         /* Starts to copy `count` pairs from pair `first`, and of each the terms from `term` on. */
         void load(const Operands &operands, int64_t first, int count, int64_t term,
                   tgblas_real_sizes s) {
-            a.move<true>(operands, a.start_of(operands, first) + term * operands.of[A].stride[1], s.m,
-                         s.k, count, [](int i, int l) { return is_stored_in_a(STRUCTURE, i, l); });
-            b.move<true>(operands, b.start_of(operands, first) + term * operands.of[B].stride[0], s.k,
-                         s.n, count, [](int, int) { return true; });
+            a.move<true>(operands, a.start_of(operands, first) + term * operands.of[A].stride[1],
+                         s.m, s.k, count,
+                         [](int i, int l) { return is_stored_in_a(STRUCTURE, i, l); });
+            b.move<true>(operands, b.start_of(operands, first) + term * operands.of[B].stride[0],
+                         s.k, s.n, count, [](int, int) { return true; });
         }
 
         template <class I> T left(int g, I i, I l) {
@@ -95,8 +96,8 @@ TGBLAS_SOURCE(tgblas_task_source, {
     };
 })
 
-#define TGBLAS_GEMM_TILE_FRAGMENTS                                                                         \
-    TGBLAS_GEMM_FRAGMENTS, tgblas_tile_layout_source(), tgblas_real_sizes_source(),                  \
+#define TGBLAS_GEMM_TILE_FRAGMENTS                                                                 \
+    TGBLAS_GEMM_FRAGMENTS, tgblas_tile_layout_source(), tgblas_real_sizes_source(),                \
         tgblas_tiles_source(), tgblas_factors_source(), tgblas_task_source()
 
 /* How many tasks lie down and across a product. */
@@ -121,8 +122,8 @@ static inline tgblas_constant tgblas_index_for_tiles(const tgblas_operand *opera
     const int64_t rows[] = {m, m, k}, cols[] = {n, k, n};
     bool fits_int32 = true;
     for (int32_t i = 0; i < 3; i++)
-        fits_int32 &=
-            tgblas_fits_int32(&operands[i], rows[i], cols[i], group + 128 / (rows[i] * cols[i]) + 1);
+        fits_int32 &= tgblas_fits_int32(&operands[i], rows[i], cols[i],
+                                        group + 128 / (rows[i] * cols[i]) + 1);
     return tgblas_index_type(fits_int32);
 }
 
@@ -130,7 +131,8 @@ static inline tgblas_constant tgblas_index_for_tiles(const tgblas_operand *opera
 static inline bool tgblas_has_one_factor(const tgblas_gemm_desc *desc) {
     const tgblas_operand *a = &desc->a, *b = &desc->b;
     return a->data == b->data && desc->m == desc->n && !(desc->structure & TGBLAS_A_FLAGS) &&
-           a->stride[0] == b->stride[1] && a->stride[1] == b->stride[0] && a->stride[2] == b->stride[2];
+           a->stride[0] == b->stride[1] && a->stride[1] == b->stride[0] &&
+           a->stride[2] == b->stride[2];
 }
 
 #endif

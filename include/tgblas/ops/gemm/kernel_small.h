@@ -34,7 +34,8 @@ TGBLAS_SOURCE(tgblas_small_gemm_source, {
         for (unsigned number = threadIdx.x; number < GROUP * TASKS; number += THREADS) {
             const int g = int(SQUARES ? number / TASKS : number % GROUP);
             if (g >= count) continue;
-            const Scalars by = LAYOUTS[ALPHA] || LAYOUTS[BETA] ? Scalars(operands, first + g) : of_all;
+            const Scalars by =
+                LAYOUTS[ALPHA] || LAYOUTS[BETA] ? Scalars(operands, first + g) : of_all;
             Task task(SQUARES ? number % TASKS : number / GROUP);
             UNROLL
             for (int from = 0; from < K; from += RUN) {
@@ -76,7 +77,7 @@ static inline int64_t tgblas_size_to_compile(int64_t size, bool may_grow) {
 
 /* The numbers here are those that ran fastest on an H100, of some twenty settings for each size. */
 TGBLAS_NOINLINE cublasStatus_t tgblas_run_small_gemm(tgblas_device *device,
-                                                           const tgblas_gemm_desc *desc) {
+                                                     const tgblas_gemm_desc *desc) {
     const tgblas_real_sizes sizes = {(int32_t)desc->m, (int32_t)desc->n, (int32_t)desc->k};
     const int64_t m = tgblas_size_to_compile(desc->m, desc->is_tall_skinny),
                   n = tgblas_size_to_compile(desc->n, false),

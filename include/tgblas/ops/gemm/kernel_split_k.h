@@ -38,7 +38,8 @@ TGBLAS_SOURCE(tgblas_split_k_gemm_source, {
         }
         task.each([&](int i, int j, T sum, T) {
             UNROLL
-            for (int by = SLICES / 2; by > 0; by /= 2) sum = sum + shuffle_xor(sum, by * int(SQUARE));
+            for (int by = SLICES / 2; by > 0; by /= 2)
+                sum = sum + shuffle_xor(sum, by * int(SQUARE));
             if (has_task && slice == 0 && i < sizes.m && j < sizes.n)
                 operands.at<C>(i, j, item)[part] = sum;
         });
@@ -46,7 +47,7 @@ TGBLAS_SOURCE(tgblas_split_k_gemm_source, {
 })
 
 TGBLAS_COLD cublasStatus_t tgblas_run_split_k_gemm(tgblas_device *device,
-                                                      const tgblas_gemm_desc *desc) {
+                                                   const tgblas_gemm_desc *desc) {
     const tgblas_real_sizes sizes = {(int32_t)desc->m, (int32_t)desc->n, 0};
     const uint32_t parts = (uint32_t)desc->parts;
     const int64_t m = tgblas_size_class(desc->m), n = tgblas_size_class(desc->n),
@@ -66,7 +67,8 @@ TGBLAS_COLD cublasStatus_t tgblas_run_split_k_gemm(tgblas_device *device,
     if (one_factor) operands[2].layout = TGBLAS_TILE_UNUSED;
     tgblas_choose_tile_layout(&operands[1], m, stretch);
     tgblas_choose_tile_layout(&operands[2], stretch, n);
-    for (int32_t i = 1; i <= 2; i++) operands[i].layout |= TGBLAS_TILE_BROADCAST; /* a block has one */
+    for (int32_t i = 1; i <= 2; i++)
+        operands[i].layout |= TGBLAS_TILE_BROADCAST; /* a block has one */
 
     const char *const fragments[] = {TGBLAS_GEMM_TILE_FRAGMENTS, tgblas_split_k_gemm_source()};
     const tgblas_constant constants[] = {

@@ -43,8 +43,8 @@ TGBLAS_SOURCE(tgblas_product_source, {
 
         /* BLAS's quick return: alpha 0 and beta 1 leave a Hermitian diagonal's imaginary part. */
         bool keep_diagonal(int structure) const {
-            return structure & TGBLAS_HERMITIAN && structure & TGBLAS_C_TRIANGLE && is_zero(alpha) &&
-                   re(beta) == 1;
+            return structure & TGBLAS_HERMITIAN && structure & TGBLAS_C_TRIANGLE &&
+                   is_zero(alpha) && re(beta) == 1;
         }
 
         /* The new element of c. `mirror` is the sum at the other side of the diagonal. */
@@ -62,8 +62,9 @@ TGBLAS_SOURCE(tgblas_product_source, {
 
 /* The first pieces of a product kernel, and its operands. */
 #define TGBLAS_GEMM_FRAGMENTS                                                                      \
-    TGBLAS_INDEX_FRAGMENTS, tgblas_shuffle_source(), tgblas_structure_source(), tgblas_product_source()
-#define TGBLAS_GEMM_OPERANDS(desc)                                                              \
+    TGBLAS_INDEX_FRAGMENTS, tgblas_shuffle_source(), tgblas_structure_source(),                    \
+        tgblas_product_source()
+#define TGBLAS_GEMM_OPERANDS(desc)                                                                 \
     { (desc)->c, (desc)->a, (desc)->b, (desc)->alpha, (desc)->beta }
 
 static inline tgblas_constant tgblas_index_for(const tgblas_gemm_desc *w) {

@@ -6,8 +6,8 @@
 
 #include <cublasLt.h>
 
-#include "../../backend/work.h"
 #include "../../backend/cuda/pool.h"
+#include "../../backend/work.h"
 
 enum { TGBLAS_PLANS = 32 };
 
@@ -142,7 +142,7 @@ static inline bool tgblas_overflows_lt(const tgblas_gemm_args *g) {
 
 /* The bias is aligned to 16 bytes. cuBLAS's manual lets its handle serve as Lt's. */
 static inline cublasStatus_t tgblas_run_linear(tgblas_device *device,
-                                                  const tgblas_linear_desc *desc) {
+                                               const tgblas_linear_desc *desc) {
     const tgblas_gemm_args *g = &desc->product;
     if (!device->plans) device->plans = (tgblas_plan *)calloc(TGBLAS_PLANS, sizeof(tgblas_plan));
     tgblas_plan *plan = device->plans && g->count <= INT32_MAX && !tgblas_overflows_lt(g)
@@ -151,7 +151,7 @@ static inline cublasStatus_t tgblas_run_linear(tgblas_device *device,
     const size_t workspace = plan && !plan->status ? plan->choice.workspaceSize : 0;
     if (!plan || plan->status || (workspace && tgblas_need_cublas_workspace(device)))
         return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED,
-                                    "cuBLASLt has no algorithm or no workspace for this");
+                                   "cuBLASLt has no algorithm or no workspace for this");
 
     cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
     const float one = 1, beta = desc->adds_c ? 1 : 0;

@@ -5,8 +5,8 @@
 #ifndef TGBLAS_OPS_REDUCE_KERNEL_H
 #define TGBLAS_OPS_REDUCE_KERNEL_H
 
-#include "../../backend/cuda/jit/indices.h"
 #include "../../backend/cuda/jit/block_reduce.h"
+#include "../../backend/cuda/jit/indices.h"
 
 /* What a thread knows of the elements that it has met. */
 TGBLAS_SOURCE(tgblas_reduce_state_source, {
@@ -179,24 +179,25 @@ static inline cublasStatus_t tgblas_reduce_into(tgblas_device *device,
     const int32_t threads = tgblas_threads_to_reduce(desc, packs),
                   rows = threads <= 32 && desc->count >= TGBLAS_LARGE_BATCH ? 256 / threads : 1;
     /* As many blocks as stay resident together, if each has a round of loads to do. */
-    const int64_t room =
-        tgblas_min(4 * (int64_t)tgblas_multiprocessor_count(device), TGBLAS_MAX_BLOCKS_PER_REDUCTION) / desc->count;
+    const int64_t room = tgblas_min(4 * (int64_t)tgblas_multiprocessor_count(device),
+                                    TGBLAS_MAX_BLOCKS_PER_REDUCTION) /
+                         desc->count;
     const uint32_t parts =
         rows > 1 ? 1 : (uint32_t)tgblas_max(tgblas_min(room, bytes / 64 / threads), 1);
 
     const bool one_round = rows > 1 && packs <= 4 * (int64_t)threads;
 
-    const char *const fragments[] = {TGBLAS_INDEX_FRAGMENTS,          tgblas_reduce_op_source(),
-                                  tgblas_reduce_state_source(), tgblas_merge_source(),
-                                  tgblas_reduce_parts_source(), tgblas_reduce_source()};
+    const char *const fragments[] = {TGBLAS_INDEX_FRAGMENTS,       tgblas_reduce_op_source(),
+                                     tgblas_reduce_state_source(), tgblas_merge_source(),
+                                     tgblas_reduce_parts_source(), tgblas_reduce_source()};
     const tgblas_constant constants[] = {
         {"OP", (int32_t)desc->op},
         {"WIDTH", width},                                   /* elements in a pack */
         {"DEPTH", width * size == 16 || one_round ? 4 : 8}, /* packs in flight */
         {"ONE_ROUND", one_round},
         tgblas_index_type(one_round && tgblas_fits_int32(&desc->x, desc->n, 1, desc->count) &&
-                        tgblas_fits_int32(&desc->y, desc->n, 1, desc->count) &&
-                        tgblas_fits_int32(&desc->to, 1, 1, desc->count)),
+                          tgblas_fits_int32(&desc->y, desc->n, 1, desc->count) &&
+                          tgblas_fits_int32(&desc->to, 1, 1, desc->count)),
         {"THREADS", threads},
         {"ROWS", rows},
         {"MOST_PARTS", TGBLAS_MAX_BLOCKS_PER_REDUCTION},
@@ -213,9 +214,10 @@ static inline cublasStatus_t tgblas_reduce_into(tgblas_device *device,
 }
 
 static inline cublasStatus_t tgblas_run_reduce(tgblas_device *device,
-                                                  const tgblas_reduce_desc *desc) {
+                                               const tgblas_reduce_desc *desc) {
     void *to = desc->to.data;
-    cublasStatus_t status = desc->to_host ? tgblas_result_buffer(device, &to) : CUBLAS_STATUS_SUCCESS;
+    cublasStatus_t status =
+        desc->to_host ? tgblas_result_buffer(device, &to) : CUBLAS_STATUS_SUCCESS;
     if (!status) status = tgblas_reduce_into(device, desc, to);
     if (status || !desc->to_host) return status;
     status = tgblas_device_copy(device, desc->to.data, to, (size_t)tgblas_size_of(desc->to.type));

@@ -119,7 +119,7 @@ TGBLAS_SOURCE(tgblas_triangle_source, {
 })
 
 static inline cublasStatus_t tgblas_run_triangle(tgblas_device *device,
-                                                    const tgblas_triangle_desc *desc) {
+                                                 const tgblas_triangle_desc *desc) {
     const int32_t threads = 64, lanes = desc->is_fix_up || desc->n > 16 ? 32 : desc->n > 8 ? 16 : 8;
     /* Once there are enough teams to fill the GPU, each uses its rows for several columns. */
     const int64_t enough = 1024 * (int64_t)tgblas_multiprocessor_count(device) / lanes;

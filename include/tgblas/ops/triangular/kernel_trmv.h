@@ -66,8 +66,7 @@ TGBLAS_SOURCE(tgblas_trmv_source, {
     }
 })
 
-static inline cublasStatus_t tgblas_run_trmv(tgblas_device *device,
-                                                const tgblas_trmv_desc *desc) {
+static inline cublasStatus_t tgblas_run_trmv(tgblas_device *device, const tgblas_trmv_desc *desc) {
     const int32_t side = 32;
     const bool in_place = desc->x.data == desc->to.data;
     const uint32_t bands = (uint32_t)tgblas_ceil_div(desc->n, side);

@@ -30,7 +30,7 @@ TGBLAS_SOURCE(tgblas_indices_source, {
 
 /* Whether every offset within these sizes, and every size, fits an int with room to spare. */
 static inline bool tgblas_fits_int32(const tgblas_operand *l, int64_t rows, int64_t cols,
-                                  int64_t count) {
+                                     int64_t count) {
     const int64_t size[] = {rows, cols, count};
     double span = 0;
     for (int32_t axis = 0; axis < 3; axis++)

@@ -3,9 +3,9 @@
 #ifndef TGBLAS_BACKEND_CUDA_JIT_LAUNCHER_H
 #define TGBLAS_BACKEND_CUDA_JIT_LAUNCHER_H
 
-#include "compiler.h"
 #include "../pinning.h"
 #include "../pool.h"
+#include "compiler.h"
 
 static inline int32_t tgblas_arch_of(const tgblas_device *device) { return device->arch; }
 static inline int32_t tgblas_multiprocessor_count(const tgblas_device *device) {
@@ -14,10 +14,10 @@ static inline int32_t tgblas_multiprocessor_count(const tgblas_device *device) {
 
 /* Device memory for one element on its way to the host. */
 static inline cublasStatus_t tgblas_result_buffer(tgblas_device *device, void **result_buffer) {
-    const cublasStatus_t status =
-        device->result_buffer
-            ? CUBLAS_STATUS_SUCCESS
-            : tgblas_device_alloc(device, &device->result_buffer, sizeof(cuDoubleComplex), true, false);
+    const cublasStatus_t status = device->result_buffer
+                                      ? CUBLAS_STATUS_SUCCESS
+                                      : tgblas_device_alloc(device, &device->result_buffer,
+                                                            sizeof(cuDoubleComplex), true, false);
     *result_buffer = device->result_buffer;
     return status;
 }
@@ -47,8 +47,7 @@ TGBLAS_COLD void tgblas_load_kernel(tgblas_device *device, const tgblas_kernel *
 TGBLAS_NOINLINE cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas_kernel *kernel,
                                              tgblas_grid grid, const void **arguments) {
     if (grid.blocks > INT32_MAX)
-        return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED,
-                                    "it needs too many blocks");
+        return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED, "it needs too many blocks");
     tgblas_compiled *compiled = tgblas_entry_for(&device->driver.kernels, kernel);
     if (compiled && !compiled->function && !compiled->log)
         tgblas_load_kernel(device, kernel, compiled);
@@ -56,7 +55,7 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas
         return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED, compiled->log);
     if (!compiled || !compiled->function)
         return tgblas_device_error(device, CUBLAS_STATUS_ALLOC_FAILED,
-                                    "out of memory for a kernel");
+                                   "out of memory for a kernel");
     if (!grid.blocks) return CUBLAS_STATUS_SUCCESS;
     cudaStream_t stream = tgblas_device_stream(device);
     compiled->launches++;

@@ -257,7 +257,8 @@ TGBLAS_SOURCE(tgblas_raise_error_source, {
     /* The atomic crosses the bus, so a cached read skips it for most later matrices. */
     void raise_error_at(tgblas_error_flag error_flag, int64_t matrix, int column) {
         const int64_t place = matrix << COLUMN_BITS | column;
-        if (raise_error(error_flag) && place < error_flag.word[1]) atomicMin(error_flag.word + 1, place);
+        if (raise_error(error_flag) && place < error_flag.word[1])
+            atomicMin(error_flag.word + 1, place);
     }
 
     template <class T> void swap_values(T & a, T & b) {

@@ -12,7 +12,6 @@ TGBLAS_SHARED(enum, tgblas_tile_layout,
               {TGBLAS_TILE_ROW_MAJOR = 1, TGBLAS_TILE_CONTIGUOUS = 2, TGBLAS_TILE_CONJUGATED = 4,
                TGBLAS_TILE_BROADCAST = 8, TGBLAS_TILE_UNUSED = 16})
 
-
 /* A group's share of operand I. Its matrices start SKEW banks apart. */
 TGBLAS_SOURCE(tgblas_tiles_source, {
     template <int I, int ROWS, int COLS, int SKEW = 128 / sizeof(T) / GROUP, int UNROLLED = 1024>
@@ -100,7 +99,8 @@ static inline int64_t tgblas_size_class(int64_t size) {
 }
 
 static inline void tgblas_choose_tile_layout(tgblas_operand *l, int64_t rows, int64_t cols) {
-    const bool by_rows = rows > 1 && cols > 1 && tgblas_abs(l->stride[1]) < tgblas_abs(l->stride[0]);
+    const bool by_rows =
+        rows > 1 && cols > 1 && tgblas_abs(l->stride[1]) < tgblas_abs(l->stride[0]);
     const bool tight = (rows == 1 || l->stride[0] == (by_rows ? cols : 1)) &&
                        (cols == 1 || l->stride[1] == (by_rows ? 1 : rows));
     if (by_rows) l->layout |= TGBLAS_TILE_ROW_MAJOR;

@@ -76,8 +76,8 @@ TGBLAS_COLD cublasStatus_t tgblas_device_check_factors(tgblas_device *device,
     const int32_t n = (int32_t)desc->n;
     int32_t blocks = (int32_t)tgblas_ceil_div(desc->n * per_column, TGBLAS_LANES);
     bool is_rank_test = true;
-    const void *arguments[] = {operands, &desc->m,      &n,          &desc->sides,
-                               &blocks,  &is_rank_test, &desc->error_flag};
+    const void *arguments[] = {operands,      &desc->m,         &n, &desc->sides, &blocks,
+                               &is_rank_test, &desc->error_flag};
     tgblas_grid grid = {blocks * (desc->a.stride[2] ? desc->count : desc->count > 0), TGBLAS_LANES,
                         1};
     const cublasStatus_t status =

@@ -415,7 +415,8 @@ TGBLAS_SOURCE(tgblas_verdict_source, {
 
     /* Called by whole warps. The team has matrix `item`, unless `wanted` is false. Without an info,
      * only the first failure of a warp raises the alarm, because that is in host memory. */
-    void report(const Operands &operands, tgblas_error_flag error_flag, int64_t item, bool wanted, int info) {
+    void report(const Operands &operands, tgblas_error_flag error_flag, int64_t item, bool wanted,
+                int info) {
         wanted = wanted && lane() == 0;
         if (operands.of[INFO].data) {
             if (wanted) *operands.at<INFO>(0, 0, item) = info;
@@ -428,9 +429,9 @@ TGBLAS_SOURCE(tgblas_verdict_source, {
 })
 
 /* All that tgblas_team_source and tgblas_verdict_source need, and those. */
-#define TGBLAS_SOLVER_FRAGMENTS                                                                       \
-    TGBLAS_INDEX_FRAGMENTS, tgblas_shuffle_source(), tgblas_error_flag_source(), tgblas_raise_error_source(),    \
-        tgblas_method_source(), tgblas_solver_stage_source(), tgblas_team_source(),                \
-        tgblas_verdict_source()
+#define TGBLAS_SOLVER_FRAGMENTS                                                                    \
+    TGBLAS_INDEX_FRAGMENTS, tgblas_shuffle_source(), tgblas_error_flag_source(),                   \
+        tgblas_raise_error_source(), tgblas_method_source(), tgblas_solver_stage_source(),         \
+        tgblas_team_source(), tgblas_verdict_source()
 
 #endif

@@ -41,14 +41,15 @@ TGBLAS_SOURCE(tgblas_pivots_source, {
 TGBLAS_COLD cublasStatus_t tgblas_device_pivots(tgblas_device *device,
                                                 const tgblas_pivots_work *desc) {
     const char *const fragments[] = {tgblas_error_flag_source(), tgblas_raise_error_source(),
-                                  tgblas_pivots_source()};
+                                     tgblas_pivots_source()};
     const tgblas_operand operands[] = {desc->b, desc->pivots};
-    const tgblas_kernel kernel = {"pivots", TGBLAS_LIST(fragments),   NULL,
-                                  0,        TGBLAS_LIST(operands), NULL};
+    const tgblas_kernel kernel = {"pivots", TGBLAS_LIST(fragments), NULL,
+                                  0,        TGBLAS_LIST(operands),  NULL};
     const int32_t first = (int32_t)desc->first, end = (int32_t)desc->end;
     const tgblas_grid grid = {tgblas_ceil_div(desc->columns * desc->count, 64), 64, 1};
-    const void *arguments[] = {operands,     &desc->n,          &first,      &end, &desc->columns,
-                               &desc->count, &desc->from_zeros, &desc->error_flag};
+    const void *arguments[] = {
+        operands,     &desc->n,          &first,           &end, &desc->columns,
+        &desc->count, &desc->from_zeros, &desc->error_flag};
     return tgblas_launch(device, &kernel, grid, arguments);
 }
 

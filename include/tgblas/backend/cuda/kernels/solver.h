@@ -3,8 +3,8 @@
 #ifndef TGBLAS_BACKEND_CUDA_KERNELS_SOLVER_H
 #define TGBLAS_BACKEND_CUDA_KERNELS_SOLVER_H
 
-#include "factors.h"
 #include "../../../ops/gemm/kernel_register_tile.h"
+#include "factors.h"
 
 TGBLAS_SHARED(struct, tgblas_solver_sizes, {
     int64_t count;
@@ -142,7 +142,8 @@ TGBLAS_SOURCE(tgblas_solver_on_tiles_source, {
             each_element(s.m, s.sides, [&](int i, int j) { b(i, j) = T(); });
         __syncthreads();
 
-        if (JUDGES && FACTORS) report(operands, error_flag, first + g, g < count && left == 0, info);
+        if (JUDGES && FACTORS)
+            report(operands, error_flag, first + g, g < count && left == 0, info);
         for (int e = int(threadIdx.x); e < count * N && IS_LU && KEEPS; e += THREADS)
             if (e % N < s.n) *operands.at<PIVOTS>(e % N, 0, first + e / N) = pivots[e];
         /* A 0 that the compiler cannot see. For these sizes it would otherwise keep the load's
@@ -200,8 +201,8 @@ static inline tgblas_solver_shape tgblas_shape_for(const tgblas_solver_desc *w) 
 static inline int32_t tgblas_lanes_for_qr(const tgblas_solver_desc *w) {
     const int64_t bytes = w->m * w->n * tgblas_size_of(w->a.type);
     return w->count < 2 * (int64_t)TGBLAS_LARGE_BATCH || bytes > 192 << 10 ? 1024
-           : bytes > 96 << 10                                       ? 512
-                                                                    : 256;
+           : bytes > 96 << 10                                              ? 512
+                                                                           : 256;
 }
 
 /* Small teams leave fewer lanes idle, but then fewer threads fit a multiprocessor to hide the
@@ -216,7 +217,7 @@ static inline int32_t tgblas_lanes_for(const tgblas_solver_desc *w, tgblas_solve
 }
 
 TGBLAS_NOINLINE cublasStatus_t tgblas_run_solver(tgblas_device *device,
-                                                    const tgblas_solver_desc *desc) {
+                                                 const tgblas_solver_desc *desc) {
     const tgblas_solver_shape s = tgblas_shape_for(desc);
     if ((!s.m && !desc->tallest) || (desc->m | desc->sides) > INT32_MAX / 2)
         return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED, "the matrix is too large");
@@ -246,15 +247,15 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_run_solver(tgblas_device *device,
         desc->unit};
 
     const char *const fragments[] = {TGBLAS_SOLVER_FRAGMENTS,
-                                  tgblas_solver_sizes_source(),
-                                  tgblas_substitution_source(),
-                                  tgblas_elimination_source(),
-                                  tgblas_reflection_source(),
-                                  tgblas_stages_source(),
-                                  tgblas_tile_layout_source(),
-                                  tgblas_tiles_source(),
-                                  s.m ? tgblas_solver_on_tiles_source()
-                                      : tgblas_solver_in_place_source()};
+                                     tgblas_solver_sizes_source(),
+                                     tgblas_substitution_source(),
+                                     tgblas_elimination_source(),
+                                     tgblas_reflection_source(),
+                                     tgblas_stages_source(),
+                                     tgblas_tile_layout_source(),
+                                     tgblas_tiles_source(),
+                                     s.m ? tgblas_solver_on_tiles_source()
+                                         : tgblas_solver_in_place_source()};
     const tgblas_constant constants[] = {
         tgblas_index_type(fits_int32),
         {"METHOD", (int32_t)desc->method},

@@ -3,8 +3,8 @@
 #ifndef TGBLAS_BACKEND_HOST_BLAS_LEVEL1_H
 #define TGBLAS_BACKEND_HOST_BLAS_LEVEL1_H
 
-#include "arguments.h"
 #include "../arithmetic.h"
+#include "arguments.h"
 #include "fortran.h"
 
 static inline tgblas_faults tgblas_check_vectors(int64_t n, int64_t incx, int64_t incy) {
