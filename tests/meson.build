@@ -1,11 +1,16 @@
-# Every test program, in one table. support/meson.build defines the configurations that the rows name.
+# Every test program, in one table. support/meson.build defines the configurations that its rows name.
 has_cxx = add_languages('cpp', native: false, required: false)
 tests_root = include_directories('.')
 subdir('support')
 
+# Meson starts tests in order of priority. A test that runs alone waits for all earlier ones to end, so
+# those go first, when that idles no processor. The slowest of the rest follow.
+priority = {'alone': 3, 'slowest': 2, 'slow': 1, 'usual': 0}
+
 back_ends = ['host', 'cuda']
 with_kernels = ['emulator', 'cuda']
 everywhere = ['host', 'emulator', 'cuda']
+eager = ['eager-emulator', 'eager-cuda']
 all_types = ['s', 'd', 'c', 'z']
 
 # OpenBLAS's idle threads spin, which takes a core from the other tests.
@@ -13,26 +18,57 @@ one_thread = {'OPENBLAS_NUM_THREADS': '1'}
 
 # Reference code that knows no back end is compiled once. It is optimised in every build, because its
 # long double loops take most of a test's time.
-reference_sources = {
-  'ops/common/random_calls': [
-    'bands.c', 'entrywise.c', 'far.c', 'numbers.c', 'operand.c', 'products.c', 'random_recipe.c',
-    'recipe.c', 'reductions.c', 'run_call.c', 'sizes.c', 'solvers.c', 'table.c', 'trial.c',
-  ],
-  'ops/common/linear_systems': ['matrices.c', 'ratios.c'],
-  'ops/formula': [
-    'ambiguous.c', 'elements.c', 'evaluate.c', 'formula.c', 'generate.c', 'operations.c', 'text.c',
-  ],
-}
-sources = []
-foreach folder, names : reference_sources
-  foreach name : names
-    sources += folder / name
-  endforeach
-endforeach
-references = static_library('references', sources,
+references = static_library('references',
+  'ops/common/linear_systems/matrices.c',
+  'ops/common/linear_systems/ratios.c',
+  'ops/common/random_calls/far.c',
+  'ops/common/random_calls/models.c',
+  'ops/common/random_calls/numbers.c',
+  'ops/common/random_calls/operand.c',
+  'ops/common/random_calls/random_recipe.c',
+  'ops/common/random_calls/recipe.c',
+  'ops/common/random_calls/run_call.c',
+  'ops/common/random_calls/sizes.c',
+  'ops/common/random_calls/table.c',
+  'ops/common/random_calls/trial.c',
+  'ops/formula/ambiguous.c',
+  'ops/formula/elements.c',
+  'ops/formula/evaluate.c',
+  'ops/formula/formula.c',
+  'ops/formula/generate.c',
+  'ops/formula/operations.c',
+  'ops/formula/text.c',
   include_directories: [tests_root, headers],
   override_options: ['optimization=2'],
 )
+
+# Targets that single rows need, as those rows' 'but'.
+typed_arrays = {}
+plugins = {}
+without_cusolver = []
+foreach backend, tgblas : backends
+  config = configurations[backend]
+  libraries = []
+  foreach suffix, item : {
+    'float': 'float', 'double': 'double', 'cfloat': 'float _Complex', 'cdouble': 'double _Complex',
+    'int': 'int', 'int64': 'int64_t', 'uint16': 'uint16_t',
+  }
+    libraries += static_library(f'arrays-@backend@-@suffix@', 'context/arrays.c',
+      c_args: [f'-DITEM=@item@', f'-DSUFFIX=@suffix@'],
+      dependencies: [config['flags'], config['library'], cmocka],
+    )
+  endforeach
+  typed_arrays += {backend: {'link_whole': libraries}}
+
+  plugin = shared_module('plugin-' + backend, 'context/plugin.c', dependencies: tgblas)
+  plugins += {backend: {'args': ['-DPLUGIN="@0@"'.format(plugin.full_path())], 'depends': plugin}}
+
+  if backend == 'cuda'
+    without_cusolver = static_library('without-cusolver', 'ops/common/linear_systems/without_cusolver.c',
+      dependencies: config['flags'],
+    )
+  endif
+endforeach
 
 # A locale with a decimal comma. Where localedef cannot make it, the test that needs it is skipped.
 comma = custom_target('comma',
@@ -41,253 +77,211 @@ comma = custom_target('comma',
   command: ['sh', '-c', 'mkdir -p "$1"; localedef -c -i "$0" "$1" 2>/dev/null; :', '@INPUT@', '@OUTPUT@'],
 )
 
-array_items = {
-  'float': 'float', 'double': 'double', 'cfloat': 'float _Complex', 'cdouble': 'double _Complex',
-  'int': 'int', 'int64': 'int64_t', 'uint16': 'uint16_t',
-}
-typed_arrays = {}
-plugins = {}
-foreach backend, tgblas : backends
-  config = configurations[backend]
-  libraries = []
-  foreach suffix, item : array_items
-    libraries += static_library(f'arrays-@backend@-@suffix@', 'context/arrays.c',
-      c_args: [f'-DITEM=@item@', f'-DSUFFIX=@suffix@'],
-      dependencies: [config['flags'], config['library'], cmocka],
-    )
-  endforeach
-  typed_arrays += {backend: {'link_whole': libraries}}
-  plugin = shared_module('plugin-' + backend, 'context/plugin.c', dependencies: tgblas)
-  plugins += {backend: {'args': ['-DPLUGIN="@0@"'.format(plugin.full_path())], 'depends': plugin}}
-endforeach
-
-solver_runs = {}
-foreach solver : ['lu', 'cholesky', 'solve', 'inverse', 'lstsq', 'triangle']
-  foreach letter : all_types
-    solver_runs += {f'-@solver@-@letter@': {'env': {'TGBLAS_SOLVER': solver, 'TGBLAS_TYPE': letter}}}
-  endforeach
-endforeach
-far = {'env': {'TGBLAS_SIZES': 'far', 'TGBLAS_CASES': '60'}}
-
-# Folder -> program name -> row. A row makes the test NAME-CONFIGURATION[-TYPE]. Its keys:
+# The table below maps a folder to its programs. The program NAME is built from NAME.c, and gives the
+# tests FOLDER-NAME-CONFIGURATION[-TYPE], which are also in the suite FOLDER. Its settings are:
 #
-#   sources      files in the folder
 #   on           its configurations; by default, back_ends
-#   types        compile it once for each of these element types; see support/element.h
-#   header_only  the program compiles the library itself, because it changes it by macros or tests that
-#   own_main     it is header-only and does not use support/ or cmocka
-#   args         compiler arguments; link_args, link_whole and dependencies are Meson's
-#   runs         name suffix -> 'args' and 'env', to run the program more than once or with settings
-#   env, depends, suites  for each of its tests
-#   alone        no other test may run meanwhile
-#   but          configuration -> keys that differ there; 'more' adds sources
+#   types        build it once for each of these element types; see support/element.h
+#   sources      in place of NAME.c
+#   with         further sources
+#   header_only  it compiles the library itself, which it changes by macros or needs a second copy of
+#   own_main     it is header-only and uses no cmocka; on CUDA it needs a GPU unless needs_gpu is false
+#   args         for the compiler; link_args, link_whole, dependencies and options go to Meson too
+#   runs         name suffix -> 'args' and 'env', to run it more than once or with arguments
+#   env, depends, suites  of each of its tests
+#   priority     a key of `priority`
+#   long         the types whose tests are also in the suite `long`
+#   but          configuration -> the settings that differ there
+#
+# These are the settings of the programs that most operations have.
+plain = {}
+emulated = {'on': everywhere}
+on_gpu = {'on': ['cuda']}
+alone_on_gpu = on_gpu + {'priority': 'alone'}  # it measures free memory, or takes much of it
+dispatch = {'on': with_kernels}
+large = {'on': ['optimised-host', 'optimised-cuda']}
+typed = {'on': everywhere, 'types': all_types}
+special_values = typed + {'on': everywhere + ['other-gpu'], 'but': {'other-gpu': {'types': ['s']}}}
+random = typed + {
+  'env': one_thread,
+  'priority': 'slow',
+  'but': {'emulator': {'long': all_types}, 'eager-emulator': {'long': ['d', 'c']}},
+}
+random_eager = random + {'on': everywhere + eager}
+
+# On a GPU most of the time goes to compiling kernels, so each type gets a process.
+each_type = {}
+foreach type : all_types
+  each_type += {'-' + type: {'env': {'TGBLAS_TYPE': type}}}
+endforeach
+systems = {
+  'with': ['../common/linear_systems/accuracy.c'],
+  'on': everywhere + ['eager-emulator', 'mock-cusolver'],
+  'env': one_thread,
+  'priority': 'slowest',
+  'but': {
+    'cuda': {'link_whole': without_cusolver, 'runs': each_type},
+    'eager-emulator': {'runs': {'': {'args': 'without_*'}}},
+    'mock-cusolver': {'runs': {'': {'args': 'the_library*'}}},
+  },
+}
+
+half_products = emulated + {'with': ['../gemm/problem.c']}
+wraps_launch = {'link_args': '-Wl,--wrap=tgblas_launch'}
+checks_formulas = emulated + {'with': ['arguments.c', 'check.c'], 'priority': 'slow'}
+relaxed_math = {'own_main': true, 'options': ['b_sanitize=none']}
+
 programs = {
-  'context': {
-    'memory': {
-      'sources': ['array_arguments.c', 'growth.c', 'memory_limit.c', 'ownership.c'],
-      'but': typed_arrays,
+  'ops/elementwise': {
+    'worked': plain, 'random': random_eager, 'dispatch': dispatch, 'large': large,
+    'special_values': special_values, 'half': emulated, 'conversions': emulated,
+  },
+  'ops/reduce': {
+    'worked': plain, 'random': random_eager, 'dispatch': dispatch, 'large': large,
+    'special_values': special_values, 'half': half_products, 'long_sums': plain,
+  },
+  'ops/gemm': {
+    'worked': plain, 'random': random_eager, 'dispatch': dispatch, 'large': large,
+    'half': half_products + {'sources': ['half.c', 'half_batches.c']}, 'precision': half_products,
+    'long_sums': plain, 'huge': alone_on_gpu,
+    'split_small': half_products + {'on': eager}, 'split_large': half_products + on_gpu,
+    'split_gpus': on_gpu + {'own_main': true, 'needs_gpu': false},
+  },
+  'ops/symmetric': {
+    'worked': plain, 'random': random_eager, 'dispatch': dispatch + {'with': ['memory_limit.c']},
+    'large': large, 'special_values': special_values, 'updates': typed + {'types': ['s', 'z']},
+  },
+  'ops/triangular': {
+    'worked': plain, 'random': random_eager, 'dispatch': dispatch + {'with': ['batch_scalars.c']},
+    'large': large, 'special_values': special_values, 'systems': systems, 'fixup': emulated,
+    'many_rhs': on_gpu,
+  },
+  'ops/linear': {'layers': half_products, 'huge_strides': alone_on_gpu},
+  'ops/lu': {
+    'worked': plain, 'random': random, 'dispatch': dispatch, 'special_values': special_values,
+    'systems': systems, 'singularity': emulated,
+  },
+  'ops/cholesky': {
+    'worked': emulated, 'random': random, 'dispatch': dispatch, 'systems': systems,
+    'definiteness': {'on': everywhere + ['mock-cusolver']},
+  },
+  'ops/qr': {
+    'worked': plain, 'random': random, 'dispatch': dispatch, 'systems': systems, 'rank': emulated,
+  },
+  'ops/transfer': {
+    'worked': emulated, 'random': random_eager, 'pinned': plain, 'host_memory': on_gpu,
+    'staging': {'link_args': ['-Wl,--wrap=pthread_create', '-Wl,--wrap=cudaHostAlloc']},
+  },
+  'ops/print': {'worked': plain},
+  # Every formula compiles a kernel, so no test has more than about a hundred on a GPU.
+  'ops/formula': {
+    'random': checks_formulas + {'but': {'cuda': {'runs': {
+      '-1': {}, '-2': {'env': {'TGBLAS_SEED': '1001'}}, '-3': {'env': {'TGBLAS_SEED': '2001'}},
+    }}}},
+    'geometries': checks_formulas + {
+      'sources': ['geometries.c', 'long_sum.c', 'passes.c'],
+      'runs': {'-softmax': {'args': 'softmax_*'}, '-sums': {'args': 'sums_*'}, '-updates': {'args': 'update_*'}},
     },
-    'context': {
-      'sources': ['borrowing.c', 'create.c', 'elsewhere.c', 'failures.c'],
-      'header_only': true,
-      'but': {'cuda': {'more': ['cuda_devices.c', 'cuda_streams.c'], 'alone': true}},
-    },
-    'graphs': {'sources': ['graphs.c', 'histories.c', 'recording.c', 'replays.c']},
-    'logging': {'sources': ['logging.c']},
-    'threads': {'sources': ['threads.c'], 'suites': ['threads'], 'env': {}},
-    'unloading': {
-      'sources': ['unloading.c'],
-      'header_only': true,
-      'dependencies': cc.find_library('dl', required: false),
-      'but': plugins,
-    },
-    'destroy-at-exit': {
-      'sources': ['at_exit.c'],
-      'own_main': true,
-      'runs': {'-registered-before-create': {'args': 'before'}, '-registered-after-create': {'args': 'after'}},
-    },
-    'throwing': {'sources': ['throwing.cpp'], 'own_main': true, 'on': has_cxx ? back_ends : []},
-    'wide-openblas': {'sources': ['wide_openblas.c'], 'own_main': true, 'on': ['host']},
-    'create-without-a-gpu-says-why': {
-      'sources': ['no_gpu.c'],
-      'own_main': true,
-      'on': ['cuda'],
-      'needs_gpu': false,
-      'env': {'CUDA_VISIBLE_DEVICES': '-1'},
-    },
-    'user-streams': {'sources': ['cuda_user_streams.c'], 'on': ['cuda']},
-    'stream-changes': {'sources': ['cuda_stream_changes.c'], 'on': ['cuda']},
-    'device-memory': {'sources': ['cuda_memory.c'], 'on': ['cuda'], 'alone': true},
-    'odd-driver': {'sources': ['cuda_odd_driver.c'], 'on': ['cuda'], 'header_only': true},
-    'per-thread': {'sources': ['cuda_per_thread.c'], 'on': ['cuda'], 'header_only': true},
-    'other-gpu': {
-      'sources': ['histories.c', '../ops/common/special_values.c'],
-      'on': ['cuda'],
-      'header_only': true,
-      'args': ['-DELEMENT_S', '-include' + meson.current_source_dir() / 'context/other_gpu.h'],
+    'accuracy': emulated + {'sources': ['powers.c', 'precision.c']},
+    'language': {'env': {'LOCPATH': meson.current_build_dir()}, 'depends': comma},
+    'shapes': {'with': ['types.c']},
+    'limits': {'sources': ['ambiguity.c', 'refusals.c', 'stack.c']},
+    'lifetime': {'header_only': true},
+    'traps': {'on': ['host']},
+    'fuzz': {
+      'sources': ['fuzz/mutate.c', 'fuzz/target.c', 'arguments.c'],
+      'on': ['host'],
+      'args': ['-DFOLDER="@0@"'.format(meson.current_source_dir() / 'ops/formula/fuzz')],
     },
   },
+  'ops/common': {
+    'empty': plain, 'workspace': plain, 'special_values': special_values,
+    'traps': typed + {'on': ['host'], 'env': one_thread}, 'huge_vectors': alone_on_gpu, 'operands': dispatch,
+    'fallbacks': dispatch + {'but': {'emulator': wraps_launch}},
+  },
+  'ops/common/linear_systems': {
+    'info': emulated, 'kernels': dispatch, 'no_compiler': wraps_launch + {'on': ['emulator']},
+    # OpenBLAS needs a large stack only where it has threads.
+    'host': {'on': ['host'], 'env': {'OPENBLAS_NUM_THREADS': '2'}},
+  },
+
+  'view': {
+    'makers': {'with': ['bands.c']},
+    'checks': {'sources': ['modes.c', 'overlap.c', 'pointers.c', 'refusals.c']},
+  },
   'pointer': {
-    'pointer': {
+    'routines': {
       'sources': [
         'arguments.c', 'batched.c', 'corners.c', 'evaluation.c', 'extensions.c', 'lapack.c',
         'level1.c', 'level2.c', 'level3.c', 'scalars.c', 'variant.c', 'worked.c',
       ],
       'types': all_types,
-      'but': {'cuda': {'more': ['direct.c']}},
+      'but': {'cuda': {'with': ['direct.c']}},
     },
-    'pointer-handles': {'sources': ['handles.c', 'sizes.c']},
-    'xt': {'sources': ['xt.c']},
+    'handles': {'with': ['sizes.c']},
+    'xt': plain,
   },
-  'view': {
-    'view': {'sources': ['makers.c', 'modes.c', 'overlap.c', 'pointers.c', 'refusals.c', 'workspace.c']},
+  'context': {
+    'create': {
+      'sources': ['borrowing.c', 'create.c', 'elsewhere.c', 'failures.c'],
+      'header_only': true,
+      'but': {'cuda': {'with': ['cuda_devices.c', 'cuda_streams.c'], 'priority': 'alone'}},
+    },
+    'arrays': {'sources': ['array_arguments.c', 'growth.c', 'memory_limit.c', 'ownership.c'], 'but': typed_arrays},
+    'graphs': {'with': ['recording.c', 'replays.c']},
+    'histories': {'on': back_ends + ['other-gpu']},
+    'logging': plain,
+    'threads': {'suites': ['threads']},
+    'unloading': {'header_only': true, 'dependencies': cc.find_library('dl', required: false), 'but': plugins},
+    'at_exit': {'own_main': true, 'runs': {'-before': {'args': 'before'}, '-after': {'args': 'after'}}},
+    'throwing': {'sources': ['throwing.cpp'], 'own_main': true, 'on': has_cxx ? back_ends : []},
+    'wide_openblas': {'own_main': true, 'on': ['host']},
+    'no_gpu': on_gpu + {'own_main': true, 'needs_gpu': false, 'env': {'CUDA_VISIBLE_DEVICES': '-1'}},
+    'cuda_memory': alone_on_gpu,
+    'cuda_user_streams': on_gpu,
+    'cuda_stream_changes': on_gpu,
+    'cuda_odd_driver': on_gpu + {'header_only': true},
+    'cuda_per_thread': on_gpu + {'header_only': true},
   },
-  'faults': {
-    'faults': {'sources': ['failures.c', 'model.c'], 'header_only': true},
-    'device-limits': {'sources': ['cuda_limits.c'], 'on': ['cuda'], 'alone': true},
-  },
+  'faults': {'failures': {'with': ['model.c'], 'header_only': true}, 'cuda_full_device': alone_on_gpu},
   'compile': {
-    'fast-math': {
-      'sources': ['fast_math.c'],
-      'own_main': true,
-      'args': ['-O2', '-ffast-math'],
-      'link_args': ['-O2', '-ffast-math'],
-      'options': ['b_sanitize=none'],
-    },
-    'finite-math-cxx': {
+    'fast_math': relaxed_math + {'args': ['-O2', '-ffast-math'], 'link_args': '-ffast-math'},
+    'finite_math': relaxed_math + {
       'sources': ['fast_math.cpp'],
       'on': has_cxx ? back_ends : [],
-      'own_main': true,
       'args': ['-O0', '-ffinite-math-only'],
-      'link_args': ['-ffinite-math-only'],
-      'options': ['b_sanitize=none'],
     },
-  },
-  'ops/common': {
-    'worked': {'sources': ['bands.c', 'large_batches.c', 'worked.c']},
-    'extents': {'sources': ['empty.c', 'long_sums.c']},
-    'large': {'sources': ['matrices.c', 'vectors.c'], 'on': ['optimised-host', 'optimised-cuda']},
-    'huge': {'sources': ['cuda_huge.c'], 'on': ['cuda'], 'alone': true},
-    'special-values': {'sources': ['special_values.c'], 'on': everywhere, 'types': all_types},
-    'traps': {'sources': ['traps.c'], 'on': ['host'], 'types': all_types, 'env': one_thread},
-    'dispatch': {
-      'sources': ['operands.c', 'memory_limit.c', 'dispatch.c', 'linear_systems/kernels.c'],
-      'on': with_kernels,
-      'but': {'emulator': {'more': ['launch_counts.c']}},
-    },
-    'fallbacks': {
-      'sources': ['fallbacks.c'],
-      'on': with_kernels,
-      'but': {'emulator': {'link_args': '-Wl,--wrap=tgblas_launch'}},
-    },
-  },
-  'ops/common/random_calls': {
-    'property': {
-      'sources': ['calls.c'],
-      'on': everywhere + ['eager-emulator', 'eager-cuda'],
-      'types': all_types,
-      'env': one_thread,
-      'runs': {'': {}, '-far': far},
-      'but': {
-        'emulator': {'long': all_types},
-        'eager-emulator': {'long': ['d', 'c'], 'runs': {'': {}}},
-        'eager-cuda': {'runs': {'': {}}},
-        'cuda': {'runs': {'': {}, '-far': far + {'alone': true}}},
-      },
-    },
-  },
-  'ops/common/linear_systems': {
-    'solvers': {
-      'sources': ['accuracy.c'],
-      'on': everywhere + ['eager-emulator', 'mock-cusolver'],
-      'env': one_thread,
-      'but': {
-        'cuda': {'more': ['without_cusolver.c'], 'runs': solver_runs},
-        'eager-emulator': {'runs': {'': {'args': 'without_*'}}},
-        'mock-cusolver': {'more': ['thresholds.c'], 'runs': {'': {'args': 'the_library*'}}},
-      },
-    },
-    'solver-thresholds': {'sources': ['thresholds.c'], 'on': everywhere, 'env': one_thread},
-    'solver-info': {'sources': ['info.c'], 'on': everywhere, 'env': one_thread},
-    # OpenBLAS needs a large stack only where it has threads.
-    'solver-threads': {'sources': ['host.c'], 'on': ['host'], 'env': {'OPENBLAS_NUM_THREADS': '2'}},
-    'solvers-without-nvrtc': {
-      'sources': ['no_compiler.c'],
-      'on': ['emulator'],
-      'link_args': '-Wl,--wrap=tgblas_launch',
-      'env': one_thread,
-    },
-  },
-  'ops/elementwise': {
-    'elementwise': {'sources': ['conversions.c', '../common/half_vectors.c', '../gemm/problem.c'], 'on': everywhere},
-  },
-  'ops/gemm': {
-    'gemm': {
-      'sources': ['half.c', 'half_batches.c', 'precision.c', 'problem.c'],
-      'on': everywhere,
-      'but': {'cuda': {'more': ['cuda_split_large.c']}},
-    },
-    'gemm-split': {'sources': ['split_small.c', 'problem.c'], 'on': ['eager-emulator', 'eager-cuda']},
-    'gemm-split-gpus': {'sources': ['split_gpus.c'], 'on': ['cuda'], 'own_main': true, 'needs_gpu': false},
-  },
-  'ops/symmetric': {'symmetric': {'sources': ['updates.c'], 'on': everywhere, 'types': ['s', 'z']}},
-  'ops/linear': {'linear': {'sources': ['linear.c', '../gemm/problem.c'], 'on': everywhere}},
-  'ops/print': {'print': {'sources': ['print.c']}},
-  'ops/transfer': {
-    'transfer': {
-      'sources': ['pinned.c', 'staging.c'],
-      'link_args': ['-Wl,--wrap=pthread_create', '-Wl,--wrap=cudaHostAlloc'],
-    },
-  },
-  'ops/formula': {
-    'formula-random': {
-      'sources': ['random.c', 'arguments.c', 'check.c'],
-      'on': everywhere,
-      'but': {'cuda': {'runs': {
-        '-1': {}, '-2': {'env': {'TGBLAS_SEED': '1001'}}, '-3': {'env': {'TGBLAS_SEED': '2001'}},
-      }}},
-    },
-    'formula-accuracy': {'sources': ['powers.c', 'precision.c'], 'on': everywhere},
-    'formula-geometries': {
-      'sources': ['geometries.c', 'long_sum.c', 'passes.c', 'arguments.c', 'check.c'],
-      'on': everywhere,
-      'runs': {'-softmax': {'args': 'softmax_*'}, '-sums': {'args': 'sums_*'}, '-updates': {'args': 'update_*'}},
-    },
-    'formula-language': {'sources': ['language.c'], 'env': {'LOCPATH': meson.current_build_dir()}, 'depends': comma},
-    'formula-shapes': {'sources': ['shapes.c', 'types.c']},
-    'formula-limits': {'sources': ['ambiguity.c', 'refusals.c', 'stack.c']},
-    'formula-lifetime': {'sources': ['lifetime.c'], 'header_only': true},
-    'formula-fuzz': {
-      'sources': ['fuzz/mutate.c', 'fuzz/target.c', 'arguments.c'],
-      'on': ['host'],
-      'args': ['-DFOLDER="@0@"'.format(meson.current_source_dir() / 'ops/formula/fuzz')],
-    },
-    'formula-traps': {'sources': ['traps.c'], 'on': ['host']},
   },
 }
 
+# CONFIGURATION-TYPE -> the objects of every operation's random.c.
+random_objects = {}
+
 foreach folder, rows : programs
-  foreach program, common : rows
-    foreach config_name : common.get('on', back_ends)
+  foreach program, settings : rows
+    foreach config_name : settings.get('on', back_ends)
       if config_name not in configurations
         continue
       endif
       config = configurations[config_name]
-      row = common + common.get('but', {}).get(config_name, {})
+      row = settings + settings.get('but', {}).get(config_name, {})
+      name = fs.name(folder) + '-' + program
 
       sources = []
-      foreach name : row['sources'] + row.get('more', [])
-        sources += folder / name
+      foreach source : row.get('sources', [program + '.c']) + row.get('with', [])
+        sources += folder / source
       endforeach
       own_main = row.get('own_main', false)
       dependencies = [config['flags'], row.get('dependencies', [])]
       dependencies += own_main ? [] : config['support']
       dependencies += own_main or row.get('header_only', false) ? [] : config['library']
+      # Where there is no GPU, if-gpu skips a program that has no harness to do so.
+      wrapped = own_main and config['backend'] == 'cuda' and row.get('needs_gpu', true)
 
       foreach type : row.get('types', [''])
         suffix = type == '' ? config_name : f'@config_name@-@type@'
         args = row.get('args', []) + (type == '' ? [] : ['-DELEMENT_' + type.to_upper()])
-        exe = executable(f'@program@-@suffix@', sources,
+        exe = executable(f'@name@-@suffix@', sources,
           c_args: args,
           cpp_args: args,
           link_args: row.get('link_args', []),
@@ -296,17 +290,18 @@ foreach folder, rows : programs
           dependencies: dependencies,
           override_options: row.get('options', []),
         )
-        # A program with its own main relies on if-gpu to skip it where there is no GPU.
-        wrapped = own_main and config['backend'] == 'cuda' and row.get('needs_gpu', true)
+        if program == 'random' and type != ''
+          random_objects += {suffix: random_objects.get(suffix, []) + [exe.extract_objects(sources)]}
+        endif
+
         foreach run_name, run : row.get('runs', {'': {}})
-          alone = run.get('alone', row.get('alone', false))
-          test(f'@program@@run_name@-@suffix@', wrapped ? if_gpu : exe,
+          test(f'@name@@run_name@-@suffix@', wrapped ? if_gpu : exe,
             args: [wrapped ? exe : [], run.get('args', [])],
             env: row.get('env', {}) + run.get('env', {}),
             depends: [config['depends'], row.get('depends', [])],
-            suite: [config['suite'], row.get('suites', []), type in row.get('long', []) ? 'long' : []],
-            is_parallel: not alone,
-            priority: alone ? -1 : 0,
+            suite: [config['suite'], fs.name(folder), row.get('suites', []), type in row.get('long', []) ? 'long' : []],
+            is_parallel: row.get('priority', 'usual') != 'alone',
+            priority: priority[row.get('priority', 'usual')],
             timeout: 300,
           )
         endforeach
@@ -315,13 +310,36 @@ foreach folder, rows : programs
   endforeach
 endforeach
 
+# The random calls of all operations again, with strides that put offsets past 2^31 elements. On a GPU
+# each type takes up to 32 GiB, so the types take turns under a file lock, beside the other tests.
+foreach config_name : everywhere
+  foreach type : config_name in configurations ? all_types : []
+    config = configurations[config_name]
+    name = f'common-huge_strides-@config_name@-@type@'
+    exe = executable(name,
+      objects: random_objects[f'@config_name@-@type@'],
+      link_with: references,
+      dependencies: [config['flags'], config['support'], config['library']],
+    )
+    test(name, config_name == 'cuda' ? find_program('flock') : exe,
+      args: config_name == 'cuda' ? [meson.current_build_dir() / 'gpu-memory.lock', exe] : [],
+      env: one_thread + {'TGBLAS_SIZES': 'far', 'TGBLAS_CASES': '60'},
+      depends: config['depends'],
+      suite: [config['suite'], 'common', config_name == 'emulator' ? 'long' : []],
+      priority: priority['slowest'],
+      timeout: 1200,
+    )
+  endforeach
+endforeach
+
 if 'cuda' in backends
   test('families-has-every-cublas-routine', find_program('pointer/entry_points.py'),
     args: [cc.cmd_array(), cuda_headers],
-    suite: 'cuda',
+    suite: ['cuda', 'pointer'],
   )
 endif
 
+# These run compilers, scripts or mpirun, and have logic of their own.
 subdir('compile')
 subdir('docs')
 subdir('install')

@@ -1,5 +1,5 @@
 /* What the array calls accept and refuse. A refusal leaves the array as it was. */
-#include "expect.h"
+#include "support/arrays.h"
 
 TEST(a_negative_size_is_refused_by_value) {
     blas_array(float) x = counting_array(gpu);

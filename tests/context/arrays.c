@@ -1,6 +1,6 @@
 /* Shapes and contents of arrays. Compiled once per element type: ITEM is the type, and SUFFIX ends
  * the name of its array type and of each test. */
-#include "expect.h"
+#include "support/arrays.h"
 #include "support/number.h"
 
 typedef ITEM item;

@@ -1,5 +1,5 @@
 /* Contexts on the user's stream or handle. */
-#include "expect.h"
+#include "support/arrays.h"
 
 /* The host back end makes no streams, and carries any that it is given without looking inside. */
 static cudaStream_t users_stream(void) {

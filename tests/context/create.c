@@ -1,6 +1,6 @@
 /* Making contexts, and using one that could not be made. */
 #include "elsewhere.h"
-#include "expect.h"
+#include "support/arrays.h"
 
 /* `reason` is part of each call's message. */
 static void expect_every_call_fails(blas_ctx *ctx, cublasStatus_t status, const char *reason) {

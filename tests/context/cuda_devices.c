@@ -1,5 +1,5 @@
 /* What only a real device shows: its free memory, sizes past 32 bits, the current device. */
-#include "expect.h"
+#include "support/arrays.h"
 
 static const int64_t gibibyte = INT64_C(1) << 30;
 

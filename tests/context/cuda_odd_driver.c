@@ -16,7 +16,7 @@ static inline cudaError_t create_pool(cudaMemPool_t *pool, const struct cudaMemP
     (refuses_pool_memory ? cudaErrorMemoryAllocation : cudaMallocFromPoolAsync(__VA_ARGS__))
 #define cudaGetErrorString(error) ((void)(error), (const char *)NULL)
 
-#include "with_cuda.h"
+#include "support/arrays.h"
 
 TEST(a_context_works_without_a_pool_that_cannot_be_made_or_used) {
     for (int32_t at_creation = 0; at_creation < 2; at_creation++) {

@@ -1,6 +1,6 @@
 /* With this macro, stream 0 is another stream to the CUDA runtime than to cuBLAS. */
 #define CUDA_API_PER_THREAD_DEFAULT_STREAM
-#include "with_cuda.h"
+#include "support/arrays.h"
 
 TEST(a_handle_with_no_stream_is_waited_for_under_per_thread_default_streams) {
     enum { N = 4096 };

@@ -1,7 +1,7 @@
 /* A call that waits comes after the context's work on every stream that its handle has had. */
 #include <pthread.h>
 
-#include "with_cuda.h"
+#include "support/arrays.h"
 
 enum { N = 4096 };
 

@@ -1,5 +1,5 @@
 /* Ordering, which only a real device can get wrong. Each test first makes the stream busy. */
-#include "expect.h"
+#include "support/arrays.h"
 
 /* Some tens of milliseconds of work on a fast GPU, against microseconds to start a copy. */
 enum { N = 4096, PRODUCTS = 12 };

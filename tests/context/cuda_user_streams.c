@@ -1,7 +1,7 @@
 /* Streams, captures and CUDA contexts that are the user's. */
 #include <cuda.h>
 
-#include "with_cuda.h"
+#include "support/arrays.h"
 
 enum { N = 4096, TURNS = 16, LONG = 1 << 24 };
 

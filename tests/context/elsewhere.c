@@ -1,6 +1,6 @@
 #include "elsewhere.h"
 
-#include "expect.h"
+#include "support/arrays.h"
 
 blas_ctx *create_elsewhere(blas_array_float *x) {
     blas_ctx *const ctx = blas_create(NULL);

@@ -1,5 +1,5 @@
 /* What blas_check and blas_message remember, and what a failure leaves behind. */
-#include "expect.h"
+#include "support/arrays.h"
 
 /* A pebibyte of floats: a valid size, but more than any machine has. */
 static const int64_t too_many = INT64_C(1) << 48;

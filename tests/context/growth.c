@@ -1,6 +1,5 @@
 /* What a resize puts in new elements, and what growing costs. */
-#include "expect.h"
-#include "support/views.h"
+#include "support/arrays.h"
 
 static const float forty_twos[] = {42, 42, 42, 42, 42, 42, 42, 42};
 

@@ -1,5 +1,5 @@
 /* .memory_limit bounds what a context's arrays hold after each call. */
-#include "expect.h"
+#include "support/arrays.h"
 
 static blas_ctx *limited_to_floats(size_t n) {
     return blas_create(&(blas_options){.memory_limit = n * sizeof(float)});

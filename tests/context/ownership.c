@@ -1,5 +1,5 @@
 /* A context owns its arrays' memory. Leaks show under ASan and compute-sanitizer. */
-#include "expect.h"
+#include "support/arrays.h"
 
 static void expect_every_call_refused(blas_ctx *ctx, blas_array_float x) {
     float host[3] = {7, 8, 9};

@@ -2,7 +2,7 @@
  * the threads only report. */
 #include <pthread.h>
 
-#include "expect.h"
+#include "support/arrays.h"
 
 enum { THREADS = 8, LENGTH = 256, ROUNDS = 50 };
 

@@ -1,7 +1,7 @@
 /* A context outlives a library that has used it, or made it. PLUGIN is the path of plugin.c's. */
 #include <dlfcn.h>
 
-#include "expect.h"
+#include "support/arrays.h"
 
 TEST(a_context_works_after_a_library_that_used_it_is_unloaded) {
     for (int32_t plugin_creates = 0; plugin_creates < 2; plugin_creates++) {

@@ -10,6 +10,8 @@ foreach backend, backend_dep : backends
     dependencies: backend_dep,
     build_by_default: false,
   )
+  # Tester -> run_tester.py's arguments for it.
+  runs = {}
   foreach letter : ['s', 'd', 'c', 'z']
     adapter = shared_module(
       f'adapter_@backend@_@letter@',
@@ -27,23 +29,27 @@ foreach backend, backend_dep : backends
       link_args: unsanitized,
       dependencies: [backend_dep, dl],
     )
-    testers = {f'xblat1@letter@': []}
+    runs += {f'xblat1@letter@': ['--run', adapter, f'xblat1@letter@']}
     foreach level : ['2', '3']
-      testers += {
-        f'xblat@level@@letter@': ['--deck', f'@letter@blat@level@.in'],
-        f'x@letter@cblat@level@': ['--deck', f'@letter@in@level@'],
+      foreach tester, deck : {
+        f'xblat@level@@letter@': f'@letter@blat@level@.in',
+        f'x@letter@cblat@level@': f'@letter@in@level@',
       }
-    endforeach
-    foreach tester, deck : testers
-      test(
-        f'netlib_@tester@',
-        run_tester,
-        args: [adapter, tester, deck],
-        suite: backend,
-        is_parallel: backend != 'cuda',  # processes that share a GPU wait for each other's turns
-        priority: backend != 'cuda' ? 0 : -1,
-        timeout: 300,
-      )
+        runs += {tester: ['--run', adapter, tester, deck]}
+      endforeach
     endforeach
   endforeach
+
+  # A tester waits for the GPU after every small call, and processes that share a GPU wait for each
+  # other's time slices. So on CUDA one test runs the testers in turn.
+  every_run = []
+  foreach tester, args : runs
+    every_run += args
+    if backend == 'host'
+      test('netlib_' + tester, run_tester, args: args, suite: backend, timeout: 300)
+    endif
+  endforeach
+  if backend == 'cuda'
+    test('netlib_all', run_tester, args: every_run, suite: backend, priority: priority['slowest'], timeout: 1200)
+  endif
 endforeach

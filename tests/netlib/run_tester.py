@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Run one of netlib's BLAS testers through the adapter: once as it is, once broken on purpose."""
+"""Run netlib's BLAS testers through the adapter: each once as it is, and once broken on purpose."""
 
 import argparse
 import os
@@ -15,7 +15,7 @@ EXIT_SKIPPED = 77
 
 # cuBLAS has no such routines, so the system's BLAS answers them.
 NOT_IN_CUBLAS = re.compile(r"sdsdot|dsdot|[sdcz]gemmtr")
-# The checked calls, which the CBLAS testers judge, have no packed storage.
+# The checked calls, which the CBLAS testers check, have no packed storage.
 NOT_CHECKED = re.compile(r"cblas_[sdcz]([sht]p(mv|sv|r|r2)|gemmtr)")
 
 # Layout, as the adapter's tally names it -> the setting in a CBLAS tester's deck.
@@ -144,7 +144,7 @@ def excerpt(output: str) -> str:
     return "\n".join(kept)
 
 
-def judge(tester: Path, deck: str, adapter: Path, layout: str, routines: list[str]) -> int:
+def check_layout(tester: Path, deck: str, adapter: Path, layout: str, routines: list[str]) -> int:
     """The exit status for one layout: the routines must pass as they are, and fail when broken."""
     result = run(tester, deck, adapter, layout, broken=False)
     if result.status == EXIT_SKIPPED:
@@ -170,19 +170,13 @@ def judge(tester: Path, deck: str, adapter: Path, layout: str, routines: list[st
     return 0
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("adapter", type=Path, help="the adapter built for the tester's type")
-    parser.add_argument("tester", help="such as xblat2s")
-    parser.add_argument("--deck", help="its input, in the same folder, such as sblat2.in")
-    args = parser.parse_args()
-
-    tester = find_tester(args.tester)
+def check_tester(adapter: Path, tester_name: str, deck_name: str = "") -> int:
+    """The exit status for one tester, in each layout that it has."""
+    tester = find_tester(tester_name)
     if tester is None:
-        print(f"no {args.tester}: install libblas-test or set BLAS_TESTERS")
+        print(f"no {tester_name}: install libblas-test or set BLAS_TESTERS")
         return EXIT_SKIPPED
-    adapter = args.adapter.resolve()
-    deck = read_deck(tester.with_name(args.deck)) if args.deck else ""
+    deck = read_deck(tester.with_name(deck_name)) if deck_name else ""
     imported = imported_routines(tester)
     left_out = [n for n in imported if NOT_IN_CUBLAS.fullmatch(n) or NOT_CHECKED.fullmatch(n)]
     routines = [name for name in imported if name not in left_out]
@@ -190,13 +184,30 @@ def main() -> int:
         print("left out:", *left_out)
 
     if not any(name.startswith("cblas_") for name in imported):
-        return judge(tester, deck, adapter, "column-major", routines)
+        return check_layout(tester, deck, adapter, "column-major", routines)
     # One layout at a time: some CBLAS testers do not say which layout a verdict is for.
     for layout, setting in LAYOUTS.items():
         its_deck = with_setting(deck, "TO TEST ROW-MAJOR", setting)
-        if status := judge(tester, its_deck, adapter, layout, routines):
+        if status := check_layout(tester, its_deck, adapter, layout, routines):
             return status
     return 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--run",
+        action="append",
+        nargs="+",
+        required=True,
+        metavar="WORD",
+        help="the adapter built for a tester's type, the tester (such as xblat2s), and its input "
+        "file if it has one (such as sblat2.in); may be repeated",
+    )
+    statuses = {
+        check_tester(Path(adapter).resolve(), *names) for adapter, *names in parser.parse_args().run
+    }
+    return 1 if statuses - {0, EXIT_SKIPPED} else max(statuses)
 
 
 if __name__ == "__main__":

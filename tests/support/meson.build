@@ -5,6 +5,7 @@
 #   emulator        the CUDA back end's dispatch and kernels, run on the CPU
 #   eager-cuda      cuda and emulator with every dispatch threshold at its minimum, so that small
 #   eager-emulator    operands reach the kernels
+#   other-gpu       cuda, on a GPU made to look as if it had no memory pools and were newer than NVRTC
 #   mock-cusolver   emulator, with a mock in place of cuSOLVER
 #   optimised-host  host and cuda, with the library optimised whatever the build type
 #   optimised-cuda
@@ -20,9 +21,14 @@
 
 # Name -> back end, suite, extra dependencies, and targets to build first.
 wanted = {}
-eager = declare_dependency(compile_args: '-DTGBLAS_ROUTE_EAGERLY')
+eagerly = declare_dependency(compile_args: '-DTGBLAS_ROUTE_EAGERLY')
 if 'cuda' in backends
-  wanted += {'cuda': ['cuda', 'cuda', [], []], 'eager-cuda': ['cuda', 'cuda', [eager], []]}
+  other_gpu = declare_dependency(compile_args: '-include' + meson.current_source_dir() / 'other_gpu.h')
+  wanted += {
+    'cuda': ['cuda', 'cuda', [], []],
+    'eager-cuda': ['cuda', 'cuda', [eagerly], []],
+    'other-gpu': ['cuda', 'cuda', [other_gpu], []],
+  }
 endif
 if 'host' in backends
   wanted += {'host': ['host', 'host', [], []]}
@@ -31,7 +37,7 @@ if 'host' in backends and has_cxx
   subdir('emulator')
   wanted += {
     'emulator': ['host', 'kernels', [emulator], [kernel_cache]],
-    'eager-emulator': ['host', 'kernels', [emulator, eager], [kernel_cache]],
+    'eager-emulator': ['host', 'kernels', [emulator, eagerly], [kernel_cache]],
     'mock-cusolver': ['host', 'kernels', [emulator, mock_cusolver], [kernel_cache]],
   }
 endif

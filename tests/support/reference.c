@@ -33,6 +33,13 @@ matrix random_matrix(number_type type, int64_t rows, int64_t cols) {
     return a;
 }
 
+matrix nan_matrix(number_type type, int64_t rows, int64_t cols) {
+    const matrix a = zero_matrix(type, rows, cols);
+    for (int64_t j = 0; j < cols; j++)
+        for (int64_t i = 0; i < rows; i++) set_at(a, i, j, NAN);
+    return a;
+}
+
 matrix identity_matrix(number_type type, int64_t n) {
     const matrix a = zero_matrix(type, n, n);
     for (int64_t i = 0; i < n; i++) set_at(a, i, i, 1);

@@ -54,6 +54,16 @@ static inline blas_view_int unset_integers(int64_t n) {
 
 static inline const int *fetch_integers(blas_view_int view) { return fetch_bytes(view.data); }
 
+/* Every integer of the view, such as an info or pivots, equals `wanted`. */
+#define expect_all(integers, wanted) expect_all_at(HERE, #integers, integers, wanted)
+static inline void expect_all_at(source_line where, const char *name, blas_view_int integers,
+                                 int wanted) {
+    const int *const got = fetch_integers(integers);
+    for (int64_t i = 0; i < integers.rows; i++)
+        if (got[i] != wanted)
+            fail_at(where, "%s[%" PRId64 "] is %d, wanted %d", name, i, got[i], wanted);
+}
+
 /* A context whose work is ordered with that of the shared one, and so with place and fetch. */
 static inline blas_ctx *context_with_limit(size_t bytes) {
     return blas_create(&(blas_options){.stream = blas_stream(gpu), .memory_limit = bytes});

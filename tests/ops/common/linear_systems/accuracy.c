@@ -1,18 +1,14 @@
 /* The solvers on LAPACK's kinds of matrix, judged by its ratios, at sizes that reach each route.
+ * Each operation links these tests with its own systems.c, which names its solvers.
  *
  *   TGBLAS_SOLVER  only this one: lu, cholesky, solve, inverse, lstsq or triangle
  *   TGBLAS_TYPE    only this one: s, d, c or z
  *
  * Without a GPU the types take turns, to save time, unless TGBLAS_TYPE names one. */
-#include "stages.h"
-#include "support/launches.h"
-#include "support/views.h"
+#include "accuracy.h"
 
-#ifdef TGBLAS_HOST
-enum { ON_CPU = 1 };
-#else
-enum { ON_CPU = 0 };
-#endif
+#include "stages.h"
+#include "support/views.h"
 
 static const char *const solver_names[] = {"lu",      "cholesky", "solve",
                                            "inverse", "lstsq",    "triangle"};
@@ -60,38 +56,33 @@ static double solve_on(blas_ctx *ctx, problem p) {
     return solve_by((stage_function *const[]){run_stage, run_stage}, ctx, p);
 }
 
-static void solve(problem p) { (void)solve_on(gpu, p); }
+void solve(problem p) { (void)solve_on(gpu, p); }
 
 static bool is_chosen(const char *variable, const char *name) {
     const char *const wanted = getenv(variable);
     return !wanted || strcmp(wanted, name) == 0;
 }
 
+static bool is_solver_chosen(int32_t s) {
+    return solver_is_tested[s] && is_chosen("TGBLAS_SOLVER", solver_names[s]);
+}
+
 TEST(each_variable_names_a_solver_or_a_type) {
     bool solver_found = false, type_found = false;
-    for (int64_t i = 0; i < COUNT_OF(solver_names); i++)
-        solver_found |= is_chosen("TGBLAS_SOLVER", solver_names[i]);
+    for (int32_t s = 0; s < SOLVERS; s++) solver_found |= is_solver_chosen(s);
     for (int64_t i = 0; i < COUNT_OF(type_names); i++)
         type_found |= is_chosen("TGBLAS_TYPE", type_names[i]);
     assert_true(solver_found && type_found);
 }
 
-typedef struct {
-    shape shape;
-    int64_t kinds;   /* the first so many */
-    int32_t layouts; /* so many of the pairs of an arrangement and a triangle; all, for all types */
-    int32_t turn;    /* which pair comes first, and without a GPU which type is taken */
-} plan;
-
 enum { LAYOUTS = 2 * ARRANGEMENTS };
 
 /* Each solver in each type, in as many batches as it takes to see each kind. */
-static void for_each_problem(void (*action)(problem), plan plan) {
+void for_each_problem(void (*action)(problem), plan plan) {
     const int64_t matrices = plan.shape.shared ? 1 : plan.shape.count;
     for (int32_t s = 0; s < SOLVERS; s++)
         for (int32_t type = TYPE_S; type <= TYPE_Z; type++) {
-            if (!is_chosen("TGBLAS_SOLVER", solver_names[s]) ||
-                !is_chosen("TGBLAS_TYPE", type_names[type]) ||
+            if (!is_solver_chosen(s) || !is_chosen("TGBLAS_TYPE", type_names[type]) ||
                 (ON_CPU && plan.layouts < LAYOUTS && type != (s + plan.turn) % 4 &&
                  !getenv("TGBLAS_TYPE")))
                 continue;
@@ -109,17 +100,6 @@ static void for_each_problem(void (*action)(problem), plan plan) {
             }
         }
 }
-
-#define FOR_PLANS(action, ...)                                                                     \
-    do {                                                                                           \
-        const plan plans[] = {__VA_ARGS__};                                                        \
-        for (int64_t i = 0; i < COUNT_OF(plans); i++) for_each_problem(action, plans[i]);          \
-    } while (0)
-
-#define BATCH(m, n, sides, count)                                                                  \
-    { m, n, sides, count, false }
-#define SHARED(m, n, sides, count)                                                                 \
-    { m, n, sides, count, true }
 
 /* The tests whose names start with "quick" reach every route of our own kernels. scripts/sanitize
  * runs those. */
@@ -155,24 +135,13 @@ TEST(the_library_solves_every_kind_for_one_or_two_large_matrices) {
 }
 #endif
 
-static void fit(problem p) {
-    if (p.solver == LSTSQ) solve(p);
-}
-
-/* Each matrix is three blocks of rows, and two more rows. */
-TEST(matrices_too_tall_for_one_qr_are_fitted) {
-    const int64_t m = ON_CPU ? 2 * 1024 + 3 : 2 * 65536 + 3;
-    FOR_PLANS(fit, {BATCH(m, 3, 2, 2), ON_CPU ? KINDS : HAS_NAN + 1, ON_CPU ? 2 : 1, 0},
-              {BATCH(m, 16, 1, 1), ZERO_MIDDLE + 1, 1, 1});
-}
-
 #if defined(TGBLAS_HOST) && !defined(TESTS_ON_CPU_H)
 TEST(lapack_solves_every_kind_in_every_layout) {
     FOR_PLANS(solve, {BATCH(11, 7, 2, KINDS), KINDS, LAYOUTS, 0}, {BATCH(300, 257, 3, 1), 1, 1, 0});
 }
 #endif
 
-static blas_ctx *own_context;
+blas_ctx *own_context;
 
 typedef struct {
     problem *problem;
@@ -213,8 +182,6 @@ TEST(each_route_can_be_recorded_in_a_graph) {
     blas_destroy(own_context);
 }
 
-enum { ROOM = ON_CPU ? 1 << 20 : 64 << 20 };
-
 static void solve_under_a_rising_limit(problem p, int64_t least_spare) {
     blas_ctx *const ctx = own_context;
     blas_array(int) memory = {0}, ballast = {0};
@@ -240,11 +207,7 @@ static void solve_under_a_rising_limit(problem p, int64_t least_spare) {
     (void)conclude(ctx, &p, &memory);
 }
 
-static void solve_from_no_room(problem p) { solve_under_a_rising_limit(p, 0); }
-
-static void fit_from_no_room(problem p) {
-    if (p.solver == LSTSQ) solve_from_no_room(p);
-}
+void solve_from_no_room(problem p) { solve_under_a_rising_limit(p, 0); }
 
 /* The least room that works is that of our own steps, so this goes on to the library's. */
 static void solve_from_each_room(problem p) {
@@ -255,20 +218,14 @@ static void solve_from_each_room(problem p) {
 TEST(under_a_memory_limit_a_solver_works_or_changes_nothing) {
     own_context = context_with_limit(ROOM);
     FOR_PLANS(solve_from_each_room, {BATCH(450, 70, 3, 1), 1, 1, 2});
-    if (ON_CPU) FOR_PLANS(fit_from_no_room, {BATCH(2051, 3, 2, 2), 1, 1, 0});
     FOR_PLANS(solve_from_no_room, {BATCH(75, 67, 2, 4), 1, 1, 2});
     blas_destroy(own_context);
 }
 
 #ifdef TGBLAS_ROUTE_EAGERLY
-static void factor_only_by_lu(problem p) {
-    if (p.solver == LU) solve(p);
-}
-
-/* This build leaves LAPACK alone. The panels of the second, in Z, do not fit shared memory. */
+/* This build leaves LAPACK alone. */
 TEST(without_a_library_one_large_matrix_takes_blocked_steps) {
     FOR_PLANS(solve, {BATCH(100, 70, 3, 1), ZERO_MIDDLE + 1, 1, 2});
-    FOR_PLANS(factor_only_by_lu, {BATCH(257, 257, 1, 1), 1, 1, 3});
 }
 #endif
 
@@ -304,21 +261,12 @@ TEST(a_context_that_allows_tf32_solves_as_accurately) {
     FOR_PLANS(solve_in_tf32, {BATCH(256, 129, 3, 18), 1, 1, 0}, {BATCH(300, 256, 64, 1), 1, 1, 0});
 }
 
-static void solve_without_cusolver(problem p) {
+void solve_without_cusolver(problem p) {
     (void)solve_by(
         (stage_function *const[]){run_stage_without_cusolver, run_stage_without_cusolver}, gpu, p);
 }
 
-static void factor_in_global_memory(problem p) {
-    if (p.solver == LU) p.shape.n = 4120 / (int64_t)size_of(p.type);
-    if (p.solver == LU || p.solver == LSTSQ) solve_without_cusolver(p);
-}
-
-TEST(quick_panels_too_tall_for_shared_memory_are_factored) {
-    FOR_PLANS(factor_in_global_memory, {BATCH(530, 21, 2, 2), ZERO_MIDDLE + 1, 1, 0});
-}
-
-static void solve_both_ways(problem p) {
+void solve_both_ways(problem p) {
     solve(p);
     solve_without_cusolver(p);
 }
@@ -327,20 +275,6 @@ TEST(large_matrices_are_solved_with_cusolver_and_without) {
     FOR_PLANS(solve_both_ways, {BATCH(300, 257, 3, 1), KINDS, 1, 0},
               {BATCH(700, 513, 70, 2), NEAR_OVERFLOW + 1, 1, 1},
               {BATCH(2048, 2048, 1, 1), 1, 1, 0});
-}
-
-/* So many get smaller thread blocks, whose size depends on the bytes of a matrix. */
-TEST(many_matrices_too_large_for_shared_memory_are_fitted) {
-    FOR_PLANS(fit, {BATCH(180, 70, 1, 513), KINDS, 1, 0});
-}
-
-static void fit_both_ways(problem p) {
-    if (p.solver == LSTSQ) solve_both_ways(p);
-}
-
-TEST(a_very_tall_matrix_is_fitted_with_cusolver_and_without) {
-    FOR_PLANS(fit_both_ways, {BATCH(32768, 64, 1, 1), ZERO_MIDDLE + 1, 1, 0},
-              {BATCH(5000, 3, 2, 1), KINDS, 2, 0});
 }
 
 static void solve_by_turns(problem p) {

@@ -154,38 +154,3 @@ TEST(without_an_info_a_small_batch_takes_one_launch_and_no_scratch) {
     blas_destroy(ctx);
 }
 #endif
-
-/* Mending takes many times as long as BLAS. Here an infinity stands for BLAS's answer, and stays
- * only if the column is skipped. */
-TEST(the_nans_of_a_failed_matrix_are_not_solved_for_again) {
-    const blas_view_double A = blas_lower(real_matrix(BLAS_COL_MAJOR, identity_matrix(TYPE_D, 2))),
-                           B = real_vector(VECTOR(TYPE_D, NAN, NAN));
-    double *const x = place_bytes((double[]){INFINITY, INFINITY}, sizeof(double[2]));
-    const tgblas_view a = tgblas_view_of(TGBLAS_TO_REF(A)), b = tgblas_view_of(TGBLAS_TO_REF(B)),
-                      to = tgblas_view_of(TGBLAS_TO_REF(blas_vector(x, 2, 1)));
-    const tgblas_coefficient one = tgblas_by_value(1);
-    tgblas_call call;
-    tgblas_start(&call, tgblas_from(gpu, NULL), "mend", TGBLAS_D);
-    assert_true(tgblas_try_triangle(&call, true, CUBLAS_SIDE_LEFT, &one, &a, &b, &to));
-    expect_success(tgblas_end(&call));
-    assert_true(isinf(*(const double *)fetch_bytes(x)));
-}
-
-TEST(a_cholesky_solve_with_the_other_triangle_is_refused) {
-    const float a[] = {4, 2, 2, 3}, lower[] = {2, 1, 0, 1}, b[] = {6, 5};
-    float x[2] = {0};
-    blas_array_float A = {0}, B = {0};
-    expect_success(blas_upload(gpu, &A, a, 2, 2) | blas_upload(gpu, &B, b, 2));
-    expect_success(blas_mat_cholesky(gpu, blas_upper(A), NULL));
-    expect_refused(blas_mat_cholesky_solve(gpu, A, B), "pass blas_upper(A)");
-    expect_success(blas_mat_cholesky_solve(gpu, blas_transposed(A), B) | blas_download(gpu, &B, x));
-    assert_true(fabsf(x[0] - 1) < 1e-6f && fabsf(x[1] - 1) < 1e-6f);
-
-    /* Whatever is written next may be a factor in either triangle. */
-    expect_success(blas_upload(gpu, &A, lower) | blas_mat_cholesky_solve(gpu, A, B));
-    expect_success(blas_upload(gpu, &A, a) | blas_mat_cholesky(gpu, A, NULL));
-    expect_refused(blas_mat_cholesky_solve(gpu, blas_upper(A), B), "pass blas_lower(A)");
-    expect_success(blas_put(gpu, A, blas_row_major(lower, 2, 2, 0)));
-    expect_success(blas_mat_cholesky_solve(gpu, blas_upper(A), B));
-    expect_success(blas_free(gpu, &A) | blas_free(gpu, &B));
-}

@@ -1,55 +1,47 @@
-/* What each checked call means. A model names its operands as the call in calls.c does. Where one
- * serves two routines, the second is the trial's variant. */
-#ifndef TESTS_PROPERTY_MODELS_H
-#define TESTS_PROPERTY_MODELS_H
+/* What a model needs. A model says what a checked call means: it declares the operands, runs the
+ * call, and states what the outputs must hold. A solution is checked by its residual, which on
+ * the well-conditioned matrices of these tests bounds its error.
+ *
+ * Below are the parts that several operations' models share. */
+#ifndef TESTS_OPS_COMMON_RANDOM_CALLS_MODELS_H
+#define TESTS_OPS_COMMON_RANDOM_CALLS_MODELS_H
 
+#include "chance.h"
 #include "table.h"
 
-/* entrywise.c */
-void model_scal(trial *t);
-void model_fill(trial *t);
-void model_axpy(trial *t);
-void model_swap(trial *t);
-void model_rot(trial *t);
-void model_mul(trial *t);
-void model_div(trial *t);
-void model_geam(trial *t);
-void model_dgmm(trial *t);
-void model_copy(trial *t);     /* of vectors, of matrices */
-void model_transfer(trial *t); /* put, get */
+/* An input with the output's shape: the output itself if `in_place`, and otherwise a new operand.
+ */
+const operand *add_input_for(trial *t, const char *name, const operand *out, bool in_place,
+                             int32_t traits);
 
-/* reductions.c */
-void model_sum(trial *t);
-void model_dot(trial *t);   /* dot, dotc */
-void model_norm(trial *t);  /* nrm2, asum */
-void model_iamax(trial *t); /* iamax, iamin */
+/* The whole model of a copy between the operands "from" and "to". */
+void expect_copy(trial *t, bool vectors, int32_t source_traits, int32_t target_traits);
 
-/* products.c; the variant is the Hermitian or conjugating one */
-void model_gemv(trial *t);
-void model_symv(trial *t);
-void model_gemm(trial *t);
-void model_symm(trial *t);
-void model_ger(trial *t);
-void model_syr(trial *t);
-void model_syr2(trial *t);
-void model_syrk(trial *t);
-void model_syr2k(trial *t);
+/* The traits of a symmetric operand, and a's transpose. For the variant routine, the traits of a
+ * Hermitian operand, and a's adjoint. */
+int32_t symmetric(const trial *t);
+table mirrored(const trial *t, table a);
 
-/* bands.c */
-void model_gbmv(trial *t);
-void model_sbmv(trial *t); /* symv, hemv */
-void model_tbmv(trial *t); /* trmv, trsv */
+/* The traits of an output that beta multiplies. A beta of 0 must overwrite it without reading. */
+int32_t output_for(table beta);
 
-/* solvers.c */
-void expect_triangular_result(const trial *t, bool left, table a, table b, table x);
-void model_trmv(trial *t); /* trmv, trsv */
-void model_trmm(trial *t); /* trmm, trsm */
-void model_lu(trial *t);
-void model_lu_solve(trial *t);
-void model_solve(trial *t);
-void model_cholesky(trial *t);
-void model_cholesky_solve(trial *t);
-void model_inverse(trial *t);
-void model_lstsq(trial *t);
+/* The whole model of C = alpha A B + beta C, or alpha B A + beta C. `traits` are A's, and `shape`
+ * is the traits of B and C. */
+void expect_product(trial *t, bool left, int64_t inner, int32_t traits, int32_t shape);
+
+/* Adds the storage "A" of a band matrix that the call sees as m x k, and returns that matrix. */
+table add_band(trial *t, int64_t k, int32_t traits);
+void expect_band_product(trial *t, int64_t k, int32_t traits);
+
+/* Adds `each` integers for each matrix, as one vector, a column for each, or a batch. */
+const operand *add_integers(trial *t, const char *name, int64_t each, int64_t matrices,
+                            int32_t traits);
+int *integers_in(const operand *x, void *memory);
+
+/* info is 0, except for the matrix t->singular. */
+void expect_info(const trial *t, const operand *info);
+
+/* Makes pivoting necessary, and keeps the condition number. */
+void shuffle_rows(const operand *A);
 
 #endif

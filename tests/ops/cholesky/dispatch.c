@@ -1,0 +1,40 @@
+/* Which kernels Cholesky and its solve launch. */
+#include "ops/common/dispatch.h"
+#include "ops/common/launch_counts.h"
+
+static cublasStatus_t squares(int64_t n, int64_t count) {
+    return blas_mat_cholesky(gpu, zeros(n, n, count), unset_integers(count));
+}
+
+TEST(small_row_major_cholesky_calls_take_one_kernel_and_no_scratch) {
+    blas_ctx *const ctx = context_with_limit(1);
+    const blas_view_float A = blas_transposed(zeros(3, 3, 2)), B = blas_transposed(zeros(3, 3, 2));
+    const blas_view_int info = unset_integers(2);
+    EXPECT_ROUTE(ctx, blas_mat_cholesky(ctx, A, info), {"solver", 1});
+    EXPECT_ROUTE(ctx, blas_mat_cholesky_solve(ctx, A, B), {"solver", 1});
+    blas_destroy(ctx);
+}
+
+TEST(a_solver_is_compiled_for_its_shape_from_256_matrices) {
+    expect_success(squares(4, 255));
+    const int64_t compiled = kernels_in(gpu);
+    expect_success(squares(5, 255));
+    expect_success(squares(32, 1));
+    expect_integer(kernels_in(gpu), compiled);
+    expect_success(squares(5, 256));
+    expect_integer(kernels_in(gpu), compiled + 1);
+}
+
+#if defined(TGBLAS_CUSOLVER) || defined(TESTS_ON_CPU_H)
+/* After cuSOLVER or LAPACK, one kernel looks for failures. Another keeps NaN away from cuSOLVER. */
+TEST(the_library_takes_three_choleskys_of_under_512_rows) {
+    const bool by_cusolver = strcmp(TGBLAS_BACKEND, "cuda") == 0;
+    EXPECT_ROUTE(gpu, squares(65, 3), {"check_factors", 1}, {"nans", by_cusolver ? 3 : 0});
+    const int64_t parts = launches_of(gpu, "solver");
+    expect_success(squares(65, 4));
+    assert_true(launches_of(gpu, "solver") > parts);
+}
+#endif
+
+SOLVER(mat_cholesky, o->A, o->info)
+SOLVER(mat_cholesky_solve, o->A, o->y)

@@ -1,0 +1,27 @@
+/* LU, solve and inverse on LAPACK's kinds of test matrix. Most of the tests are in accuracy.c,
+ * which all solvers share. */
+#include "ops/common/linear_systems/accuracy.h"
+
+const bool solver_is_tested[SOLVERS] = {[LU] = true, [SOLVE] = true, [INVERSE] = true};
+
+#ifdef TGBLAS_ROUTE_EAGERLY
+static void factor_only(problem p) {
+    if (p.solver == LU) solve(p);
+}
+
+/* The panels, in double complex, do not fit shared memory. */
+TEST(without_a_library_lu_factors_panels_in_global_memory) {
+    FOR_PLANS(factor_only, {BATCH(257, 257, 1, 1), 1, 1, 3});
+}
+#endif
+
+#ifndef TGBLAS_HOST
+static void factor_in_global_memory(problem p) {
+    p.shape.n = 4120 / (int64_t)size_of(p.type);
+    if (p.solver == LU) solve_without_cusolver(p);
+}
+
+TEST(quick_lu_panels_too_tall_for_shared_memory_are_factored) {
+    FOR_PLANS(factor_in_global_memory, {BATCH(530, 21, 2, 2), ZERO_MIDDLE + 1, 1, 0});
+}
+#endif

@@ -1,0 +1,20 @@
+/* The fix-up that follows a BLAS solve, called through the library's internals. */
+#include <math.h>
+
+#include "support/views.h"
+
+/* Mending takes many times as long as BLAS. Here an infinity stands for BLAS's answer, and stays
+ * only if the column is skipped. */
+TEST(the_nans_of_a_failed_matrix_are_not_solved_for_again) {
+    const blas_view_double A = blas_lower(real_matrix(BLAS_COL_MAJOR, identity_matrix(TYPE_D, 2))),
+                           B = real_vector(VECTOR(TYPE_D, NAN, NAN));
+    double *const x = place_bytes((double[]){INFINITY, INFINITY}, sizeof(double[2]));
+    const tgblas_view a = tgblas_view_of(TGBLAS_TO_REF(A)), b = tgblas_view_of(TGBLAS_TO_REF(B)),
+                      to = tgblas_view_of(TGBLAS_TO_REF(blas_vector(x, 2, 1)));
+    const tgblas_coefficient one = tgblas_by_value(1);
+    tgblas_call call;
+    tgblas_start(&call, tgblas_from(gpu, NULL), "mend", TGBLAS_D);
+    assert_true(tgblas_try_triangle(&call, true, CUBLAS_SIDE_LEFT, &one, &a, &b, &to));
+    expect_success(tgblas_end(&call));
+    assert_true(isinf(*(const double *)fetch_bytes(x)));
+}
