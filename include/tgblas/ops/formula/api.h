@@ -9,7 +9,7 @@
 #define TGBLAS_OPS_FORMULA_API_H
 
 #include "../../checked/steps/steps.h"
-#include "run.h"
+#include "execute.h"
 
 /* A graph fixes the text, the names and the numbers. The checks tell it of arrays and views. */
 TGBLAS_COLD void tgblas_record_formula(tgblas_call *call, const tgblas_formula *formula,

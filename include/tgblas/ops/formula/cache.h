@@ -5,7 +5,7 @@
 #include "../../backend/kernels.h"
 #include "../../context/formulas.h"
 #include "../../view/checks.h"
-#include "code.h"
+#include "emit.h"
 
 #ifndef TGBLAS_MOST_FORMULAS
 #define TGBLAS_MOST_FORMULAS 256

@@ -4,9 +4,9 @@
 #define TGBLAS_OPS_FORMULA_CUDA_H
 
 #include "../../backend/cuda/jit/launcher.h"
-#include "generator.h"
+#include "cuda_codegen.h"
 #include "kernel_reductions.h"
-#include "launch_geometry.h"
+#include "cuda_geometry.h"
 
 static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
                                                      const tgblas_formula_desc *desc) {

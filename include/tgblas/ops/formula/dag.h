@@ -1,7 +1,7 @@
 /* A formula's tree, whose nodes are steps on real numbers and integers. Equal nodes are made once,
  * and a node comes after those that it uses. After a mistake, nothing more is made. */
-#ifndef TGBLAS_OPS_FORMULA_TREE_H
-#define TGBLAS_OPS_FORMULA_TREE_H
+#ifndef TGBLAS_OPS_FORMULA_DAG_H
+#define TGBLAS_OPS_FORMULA_DAG_H
 
 #include "arguments.h"
 #include "instructions.h"

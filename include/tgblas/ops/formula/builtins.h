@@ -1,9 +1,9 @@
 /* What the operators and functions of formulas mean. Each is a step, or is written in the language
  * itself; so complex arithmetic is here once, and no back end has any. */
-#ifndef TGBLAS_OPS_FORMULA_RULES_H
-#define TGBLAS_OPS_FORMULA_RULES_H
+#ifndef TGBLAS_OPS_FORMULA_BUILTINS_H
+#define TGBLAS_OPS_FORMULA_BUILTINS_H
 
-#include "terms.h"
+#include "lower.h"
 
 /* Beside the steps, a rule may take a number apart, put one together, or test one. */
 enum { TGBLAS_REAL_PART = -4, TGBLAS_IMAGINARY_PART, TGBLAS_FROM_PARTS, TGBLAS_FAIL_IF_NAN };

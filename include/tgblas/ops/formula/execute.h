@@ -1,11 +1,11 @@
 /* Running a formula's passes on the operands of one call. */
-#ifndef TGBLAS_OPS_FORMULA_RUN_H
-#define TGBLAS_OPS_FORMULA_RUN_H
+#ifndef TGBLAS_OPS_FORMULA_EXECUTE_H
+#define TGBLAS_OPS_FORMULA_EXECUTE_H
 
 #include "../../checked/steps/kernels.h"
 #include "../../checked/steps/stand_in.h"
 #include "cache.h"
-#include "ranges.h"
+#include "check_limits.h"
 
 typedef struct {
     tgblas_call call;

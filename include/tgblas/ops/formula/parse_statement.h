@@ -1,10 +1,10 @@
 /* Parsing a formula's statements. An assignment only changes what the operand's name stands for, so
  * the tree reads each operand as it was at the start, and stores its last value. */
-#ifndef TGBLAS_OPS_FORMULA_STATEMENT_H
-#define TGBLAS_OPS_FORMULA_STATEMENT_H
+#ifndef TGBLAS_OPS_FORMULA_PARSE_STATEMENT_H
+#define TGBLAS_OPS_FORMULA_PARSE_STATEMENT_H
 
-#include "argmax.h"
-#include "expression.h"
+#include "check_argmax.h"
+#include "parse_expression.h"
 
 /* The parser, and the tree's roots: a STORE for each output, and a RAISE for each statement that
  * can fail. 0 is none. */

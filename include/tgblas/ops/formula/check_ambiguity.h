@@ -1,9 +1,9 @@
 /* Formulas whose shapes fit, but that could mean two things. Each term records which operands and
  * positions it uses; the checks here read that record, and refuse. */
-#ifndef TGBLAS_OPS_FORMULA_AMBIGUITY_H
-#define TGBLAS_OPS_FORMULA_AMBIGUITY_H
+#ifndef TGBLAS_OPS_FORMULA_CHECK_AMBIGUITY_H
+#define TGBLAS_OPS_FORMULA_CHECK_AMBIGUITY_H
 
-#include "tree.h"
+#include "dag.h"
 
 /* The first two pairs of flags are shifted by an axis: 0 for row(), and 1 for col(). */
 enum {

@@ -1,7 +1,7 @@
 /* Writes a pass of a formula as a kernel, in the words of kernels/lines.h. Step n becomes the
  * variable vn, and slot n's round the variable rn. None of the user's text is in it. */
-#ifndef TGBLAS_OPS_FORMULA_GENERATOR_H
-#define TGBLAS_OPS_FORMULA_GENERATOR_H
+#ifndef TGBLAS_OPS_FORMULA_CUDA_CODEGEN_H
+#define TGBLAS_OPS_FORMULA_CUDA_CODEGEN_H
 
 #include <inttypes.h>
 

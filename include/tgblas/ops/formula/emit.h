@@ -1,8 +1,8 @@
 /* Writing each pass's steps: before each loop, all that is known by then of a line. */
-#ifndef TGBLAS_OPS_FORMULA_CODE_H
-#define TGBLAS_OPS_FORMULA_CODE_H
+#ifndef TGBLAS_OPS_FORMULA_EMIT_H
+#define TGBLAS_OPS_FORMULA_EMIT_H
 
-#include "plan.h"
+#include "fusion.h"
 
 static inline tgblas_pass *tgblas_current_pass(const tgblas_planner *p) {
     return &tgblas_passes_of(p->plan)[p->current];

@@ -5,8 +5,8 @@
  * If it is PARTED among blocks, each loop is a launch, and the last block merges the others'
  * states. Where packs are not aligned with its ends, it is EDGED: each member has one more element,
  * from those before the first pack or after the last. */
-#ifndef TGBLAS_OPS_FORMULA_KERNEL_LINES_H
-#define TGBLAS_OPS_FORMULA_KERNEL_LINES_H
+#ifndef TGBLAS_OPS_FORMULA_KERNEL_H
+#define TGBLAS_OPS_FORMULA_KERNEL_H
 
 #include "../../backend/work.h"
 

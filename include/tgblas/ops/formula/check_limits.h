@@ -1,7 +1,7 @@
 /* The checks of a formula that depend on numbers and on sizes themselves. The cache knows neither,
  * so every call makes them. */
-#ifndef TGBLAS_OPS_FORMULA_RANGES_H
-#define TGBLAS_OPS_FORMULA_RANGES_H
+#ifndef TGBLAS_OPS_FORMULA_CHECK_LIMITS_H
+#define TGBLAS_OPS_FORMULA_CHECK_LIMITS_H
 
 #include "cache.h"
 

@@ -3,10 +3,10 @@
  *
  * In a long chain of reductions, that would make the code quadratic in the formula's length. So the
  * chain is cut into segments, and a value that two segments need is checkpointed in a temporary. */
-#ifndef TGBLAS_OPS_FORMULA_PLAN_H
-#define TGBLAS_OPS_FORMULA_PLAN_H
+#ifndef TGBLAS_OPS_FORMULA_FUSION_H
+#define TGBLAS_OPS_FORMULA_FUSION_H
 
-#include "statement.h"
+#include "parse_statement.h"
 
 /* What fills a slot, and what `index` then is. */
 typedef enum {

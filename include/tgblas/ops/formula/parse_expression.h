@@ -1,10 +1,10 @@
 /* Parsing an expression straight into terms, by operator precedence. What is still open is kept on
  * a stack in the parser, so nesting in the user's text costs none of the thread's stack. Only a
  * rule's text is parsed by recursion, and rules nest no more than ten deep. */
-#ifndef TGBLAS_OPS_FORMULA_EXPRESSION_H
-#define TGBLAS_OPS_FORMULA_EXPRESSION_H
+#ifndef TGBLAS_OPS_FORMULA_PARSE_EXPRESSION_H
+#define TGBLAS_OPS_FORMULA_PARSE_EXPRESSION_H
 
-#include "rules.h"
+#include "builtins.h"
 
 enum { TGBLAS_LONGEST_FORMULA = 4096, TGBLAS_DEEPEST_FORMULA = 64 };
 

@@ -1,10 +1,10 @@
 /* Finding the argmax and argmin results that an assignment stores, either as they are or shifted,
  * as in argmax(x) + 1. Whether the output's type holds every position depends on the sizes
  * themselves, so each call checks the list that is made here. */
-#ifndef TGBLAS_OPS_FORMULA_ARGMAX_H
-#define TGBLAS_OPS_FORMULA_ARGMAX_H
+#ifndef TGBLAS_OPS_FORMULA_CHECK_ARGMAX_H
+#define TGBLAS_OPS_FORMULA_CHECK_ARGMAX_H
 
-#include "terms.h"
+#include "lower.h"
 
 /* How a node's value reaches the output. */
 typedef struct {

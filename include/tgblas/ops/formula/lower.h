@@ -2,10 +2,10 @@
  *
  * Everything is computed, even what ?: passes over, and a step that cannot be done gives 0. Beside
  * each value goes its fault, which a statement raises only if the value counted. */
-#ifndef TGBLAS_OPS_FORMULA_TERMS_H
-#define TGBLAS_OPS_FORMULA_TERMS_H
+#ifndef TGBLAS_OPS_FORMULA_LOWER_H
+#define TGBLAS_OPS_FORMULA_LOWER_H
 
-#include "ambiguity.h"
+#include "check_ambiguity.h"
 
 /* Type promotion in a float formula. The highest class among an operation's arguments decides
  * whether floating work is done in float or in double. */

@@ -1,11 +1,11 @@
 /* Dividing a formula's pass among threads; lines.h has the words. The numbers are those that ran
  * fastest on an H100 in bench/formulas.c. */
-#ifndef TGBLAS_OPS_FORMULA_LAUNCH_GEOMETRY_H
-#define TGBLAS_OPS_FORMULA_LAUNCH_GEOMETRY_H
+#ifndef TGBLAS_OPS_FORMULA_CUDA_GEOMETRY_H
+#define TGBLAS_OPS_FORMULA_CUDA_GEOMETRY_H
 
 #include "../../backend/cuda/jit/block_reduce.h"
 #include "instructions.h"
-#include "kernel_lines.h"
+#include "kernel.h"
 
 typedef struct {
     int64_t length, count; /* of the lines */
