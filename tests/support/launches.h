@@ -31,9 +31,9 @@ static inline int64_t kernels_in(const blas_ctx *ctx) {
 static inline int64_t launches_of(const blas_ctx *ctx, const char *name) {
     double launches = (double)launches_in(KERNELS_OF(ctx), name);
     for (const tgblas_formula_entry *formula = ctx->formulas; formula; formula = formula->next)
-        for (const tgblas_code_of_pass *code = formula->codes; code; code = code->next) {
-            const tgblas_kernels_of_steps *shared = code->kernels;
-            launches += (double)launches_in(shared->list, name) / (double)shared->users;
+        for (const tgblas_pass_entry *pass = formula->passes; pass; pass = pass->next) {
+            const tgblas_shared_kernels *shared = pass->kernels;
+            launches += (double)launches_in(shared->list, name) / (double)shared->references;
         }
     return llround(launches);
 }

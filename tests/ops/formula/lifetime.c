@@ -78,7 +78,7 @@ TEST(other_names_and_sizes_that_happen_to_be_equal_share_their_kernels) {
     expect_success_on(ctx, blas_eval(ctx, "square = 1", square));
     expect_success_on(ctx, blas_eval(ctx, "wide = 1", wide));
     expect_integer(formulas_of(ctx), 2);
-    expect_integer(ctx->formulas->codes->kernels->users, 2);
+    expect_integer(ctx->formulas->passes->kernels->references, 2);
     blas_destroy(ctx);
 }
 

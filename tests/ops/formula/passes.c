@@ -2,6 +2,8 @@
 #include "given.h"
 #include "support/launches.h"
 
+#include <tgblas/ops/formula/cache.h>
+
 TEST(update_gives_every_line_the_same_shared_sum) {
     enum { N = 1001 };
     blas_view(double) x = given(double, 3, N, 0), w = blank(double, 1, N), y = blank(double, 3, 1);
@@ -17,9 +19,9 @@ TEST(update_does_a_costly_shared_sum_only_once) {
     blas_view(float) x = given(float, 2, 3, 1), w = given(float, 1, 3, 0), y = blank(float, 2, 1);
     expect_success(blas_eval(gpu, "y = row_sum(x) + sum(exp(w))", y, x, w));
     expect_values(y, 6, 6);
-    const tgblas_plan_of_formula *plan = &tgblas_formula_of(gpu->formulas)->plan;
+    const tgblas_formula_plan *plan = &tgblas_formula_of(gpu->formulas)->plan;
     for (size_t i = 0; i < plan->passes.count; i++)
-        assert_false(tgblas_passes_of(plan)[i].code.repeats);
+        assert_false(tgblas_passes_of(plan)[i].code.has_repeated_reduction);
 }
 
 TEST(update_reads_both_parts_of_an_input_that_lines_share) {
@@ -29,7 +31,7 @@ TEST(update_reads_both_parts_of_an_input_that_lines_share) {
     expect_values(y, 7 + 14 * I, 16 + 29 * I);
 }
 
-static const tgblas_plan_of_formula *plan_of(const char *text, blas_view(float) x) {
+static const tgblas_formula_plan *plan_of(const char *text, blas_view(float) x) {
     expect_success(blas_eval(gpu, text, x));
     return &tgblas_formula_of(gpu->formulas)->plan;
 }
@@ -42,10 +44,10 @@ static const char *repeated(const char *step, int32_t times) {
 }
 
 #if defined(TGBLAS_HOST) && !defined(KERNELS_OF)
-static int64_t steps_in(const tgblas_plan_of_formula *plan) {
+static int64_t steps_in(const tgblas_formula_plan *plan) {
     int64_t steps = 0;
     for (size_t i = 0; i < plan->passes.count; i++)
-        steps += tgblas_passes_of(plan)[i].code.step_count;
+        steps += tgblas_passes_of(plan)[i].code.instr_count;
     return steps;
 }
 
@@ -57,7 +59,7 @@ TEST(update_that_iterates_has_code_in_proportion_to_its_text) {
     for (int64_t k = 0; k < COUNT_OF(steps); k++) {
         describe_case("%s", steps[k]);
         const int64_t of_12 = steps_in(plan_of(repeated(steps[k], 12), blank(float, 3, 4)));
-        const tgblas_plan_of_formula *plan = plan_of(repeated(steps[k], 24), blank(float, 3, 4));
+        const tgblas_formula_plan *plan = plan_of(repeated(steps[k], 24), blank(float, 3, 4));
         assert_in_range(steps_in(plan), of_12, 5 * of_12 / 2);
         const size_t temporaries = plan->temporaries.count;
         plan = plan_of(repeated(steps[k], 96), blank(float, 3, 4));
@@ -78,15 +80,15 @@ TEST(update_of_floats_has_no_double_arithmetic_for_each_element) {
         describe_case("%s", texts[k]);
         expect_success(blas_eval(gpu, texts[k], blas_as("x", blank(float, 3, 4)),
                                  blas_as("u", blank(uint8_t, 3, 4)), blas_as("a", 0.5)));
-        const tgblas_plan_of_formula *plan = &tgblas_formula_of(gpu->formulas)->plan;
+        const tgblas_formula_plan *plan = &tgblas_formula_of(gpu->formulas)->plan;
         for (size_t i = 0; i < plan->passes.count; i++) {
-            const tgblas_code_of_pass *code = &tgblas_passes_of(plan)[i].code;
-            const tgblas_step *const steps = code->steps;
+            const tgblas_pass_code *code = &tgblas_passes_of(plan)[i].code;
+            const tgblas_instr *const steps = code->instrs;
             bool looping = false;
-            for (const tgblas_step *s = steps; s < steps + code->step_count; s++) {
-                looping = s->op == TGBLAS_DO_LOOP || (looping && s->op != TGBLAS_DO_END);
+            for (const tgblas_instr *s = steps; s < steps + code->instr_count; s++) {
+                looping = s->op == TGBLAS_IR_LOOP || (looping && s->op != TGBLAS_IR_END_LOOP);
                 if (looping && steps[s->in[0]].type == TGBLAS_D)
-                    assert_int_equal(s->op, TGBLAS_DO_SUM);
+                    assert_int_equal(s->op, TGBLAS_IR_REDUCE_SUM);
                 if (looping) assert_false(steps[s->in[1]].type == TGBLAS_D);
             }
         }

@@ -8,56 +8,19 @@
 #ifndef TGBLAS_OPS_FORMULA_API_H
 #define TGBLAS_OPS_FORMULA_API_H
 
-#include "../../checked/steps/steps.h"
-#include "execute.h"
-
-/* A graph fixes the text, the names and the numbers. The checks tell it of arrays and views. */
-TGBLAS_COLD void tgblas_record_formula(tgblas_call *call, const tgblas_formula *formula,
-                                       const tgblas_bindings *b) {
-    tgblas_record_argument(call, "the formula", formula->text, strlen(formula->text));
-    for (int32_t i = 0; i < b->count; i++) {
-        const char *name = formula->names[i];
-        tgblas_record_argument(call, name, name, strlen(name));
-        if (!(b->given[i].kind & TGBLAS_NUMBER)) continue;
-        TGBLAS_RECORD_INTEGERS(call, name, b->given[i].kind, (int64_t)b->given[i].bits);
-        tgblas_record_argument(call, name, &b->given[i].number, sizeof b->given[i].number);
-    }
-}
+#include "../../view/arguments.h"
+#include "arguments.h"
 
 /* `count` of tgblas_argument follow. */
-TGBLAS_API cublasStatus_t tgblas_eval(tgblas_caller caller, const char *text, const char *spelling,
-                                      int32_t count, ...) TGBLAS_EXPORT(tgblas_eval);
-#if TGBLAS_DEFINES_API
-TGBLAS_API cublasStatus_t tgblas_eval(tgblas_caller caller, const char *text, const char *spelling,
-                                      int32_t count, ...) {
-    tgblas_run_of_formula run;
-    tgblas_bindings *b = &run.bindings;
-    b->text = text;
-    b->spelling = spelling;
-    b->count = count;
-    va_list given;
-    va_start(given, count);
-    for (int32_t i = 0; i < count; i++) b->given[i] = va_arg(given, tgblas_argument);
-    va_end(given);
-    tgblas_bind(b);
-    tgblas_start(&run.call, caller, "blas_eval", 0);
-    if (!text) TGBLAS_REFUSE(&run.call, "the formula is NULL");
-    tgblas_fp_environment callers;
-    tgblas_use_default_fp_environment(&callers);
-    run.formula = tgblas_formula_for(&run.call, b);
-    if (TGBLAS_REPLAY_CALLS_STEPS && run.formula && tgblas_is_in_steps(&run.call))
-        tgblas_record_formula(&run.call, run.formula, b);
-    if (run.formula) tgblas_run_formula(&run);
-    tgblas_restore_fp_environment(&callers);
-    return tgblas_end(&run.call);
-}
-#endif
+TGBLAS_API cublasStatus_t tgblas_eval(tgblas_caller caller, const char *text,
+                                      const char *argument_text, int32_t count, ...)
+    TGBLAS_EXPORT(tgblas_eval);
 
 /* Only blas_eval can take this apart: it looks for four things in parentheses. That way a nested
  * view is not copied into each of its questions twice over. */
 #define blas_as(name, operand) (0, 0, name, operand)
 
-#define TGBLAS_NAMED_ARGUMENT(zero, nought, name, v)                                               \
+#define TGBLAS_NAMED_ARGUMENT(unused_1, unused_2, name, v)                                         \
     (TGBLAS_REQUIRE(TGBLAS_COEFFICIENT_KIND(v) ||                                                  \
                         (TGBLAS_KIND(v) && TGBLAS_KIND(v) <= TGBLAS_TYPES),                        \
                     "blas_eval: an operand must be an array, a view, a number, or a host pointer " \
@@ -65,11 +28,11 @@ TGBLAS_API cublasStatus_t tgblas_eval(tgblas_caller caller, const char *text, co
      TGBLAS_TO_ARGUMENT(name, v))
 #define TGBLAS_WITH_NAME(v) TGBLAS_NAMED_ARGUMENT v
 #define TGBLAS_WITHOUT_NAME(v) TGBLAS_NAMED_ARGUMENT(0, 0, NULL, v)
-#define TGBLAS_OPENED(...) __VA_ARGS__
+#define TGBLAS_UNPARENTHESISE(...) __VA_ARGS__
 #define TGBLAS_FIFTH_OF(...) TGBLAS_FIFTH(__VA_ARGS__)
 #define TGBLAS_ARGUMENT(v)                                                                         \
-    TGBLAS_FIFTH_OF(TGBLAS_OPENED v, TGBLAS_WITH_NAME, TGBLAS_WITHOUT_NAME, TGBLAS_WITHOUT_NAME,   \
-                    TGBLAS_WITHOUT_NAME, ~)                                                        \
+    TGBLAS_FIFTH_OF(TGBLAS_UNPARENTHESISE v, TGBLAS_WITH_NAME, TGBLAS_WITHOUT_NAME,                \
+                    TGBLAS_WITHOUT_NAME, TGBLAS_WITHOUT_NAME, ~)                                   \
     (v)
 
 #define TGBLAS_EACH_1(v) TGBLAS_ARGUMENT(v)
@@ -92,7 +55,7 @@ TGBLAS_API cublasStatus_t tgblas_eval(tgblas_caller caller, const char *text, co
 
 /* clang-format off */
 #define TGBLAS_PICK_COUNT(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, count, ...) count
-#define TGBLAS_HOW_MANY(...)                                                                       \
+#define TGBLAS_COUNT_OPERANDS(...)                                                                       \
     TGBLAS_PICK_COUNT(__VA_ARGS__, 17, 17, 17, 17, 17, 17, 17, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, ~)
 /* clang-format on */
 #define TGBLAS_PASTE_EACH(count, ...) count, TGBLAS_EACH_##count(__VA_ARGS__)
@@ -100,6 +63,10 @@ TGBLAS_API cublasStatus_t tgblas_eval(tgblas_caller caller, const char *text, co
 
 #define blas_eval(ctx, formula, ...)                                                               \
     tgblas_eval(TGBLAS_CTX("blas_eval", ctx), formula, #__VA_ARGS__,                               \
-                TGBLAS_EACH(TGBLAS_HOW_MANY(__VA_ARGS__), __VA_ARGS__))
+                TGBLAS_EACH(TGBLAS_COUNT_OPERANDS(__VA_ARGS__), __VA_ARGS__))
+
+#if TGBLAS_DEFINES_API
+#include "impl.h"
+#endif
 
 #endif

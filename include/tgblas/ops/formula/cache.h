@@ -2,10 +2,9 @@
 #ifndef TGBLAS_OPS_FORMULA_CACHE_H
 #define TGBLAS_OPS_FORMULA_CACHE_H
 
-#include "../../backend/kernels.h"
-#include "../../context/formulas.h"
 #include "../../view/checks.h"
 #include "emit.h"
+#include "operand_names.h"
 
 #ifndef TGBLAS_MOST_FORMULAS
 #define TGBLAS_MOST_FORMULAS 256
@@ -14,47 +13,47 @@
 /* Its text, its spelling and its names follow it in memory. */
 typedef struct tgblas_formula {
     tgblas_formula_entry entry;
-    const char *text, *spelling, *names[TGBLAS_MOST_OPERANDS];
+    const char *text, *argument_text, *names[TGBLAS_MAX_FORMULA_OPERANDS];
     int32_t count;
     bool is_quoted; /* by its alarms. A context lists each message for good, so not all can be. */
-    tgblas_profile profiles[TGBLAS_MOST_OPERANDS];
-    uint32_t twins[TGBLAS_MOST_OPERANDS];
-    tgblas_plan_of_formula plan;
+    tgblas_signature signatures[TGBLAS_MAX_FORMULA_OPERANDS];
+    uint32_t aliases[TGBLAS_MAX_FORMULA_OPERANDS];
+    tgblas_formula_plan plan;
 } tgblas_formula;
 
 static inline tgblas_formula *tgblas_formula_of(tgblas_formula_entry *entry) {
     return (tgblas_formula *)entry;
 }
 
-static inline const char *tgblas_keep_word(char **room, const char *start, size_t length) {
-    char *kept = (char *)memcpy(*room, start, length);
-    kept[length] = 0;
-    *room += length + 1;
-    return kept;
+static inline const char *tgblas_copy_string(char **next, const char *start, size_t length) {
+    char *copy = (char *)memcpy(*next, start, length);
+    copy[length] = 0;
+    *next += length + 1;
+    return copy;
 }
 
 /* A formula that is not yet read, or NULL. */
-TGBLAS_COLD tgblas_formula *tgblas_blank_formula(tgblas_call *call, const tgblas_bindings *b) {
-    const size_t length = strlen(b->text), spelt = strlen(b->spelling);
-    if (length > TGBLAS_LONGEST_FORMULA)
+TGBLAS_COLD tgblas_formula *tgblas_allocate_formula(tgblas_call *call, const tgblas_bindings *b) {
+    const size_t length = strlen(b->text), argument_length = strlen(b->argument_text);
+    if (length > TGBLAS_MAX_FORMULA_LENGTH)
         TGBLAS_REFUSE(call, "the formula has %zu characters, but may have %d", length,
-                      TGBLAS_LONGEST_FORMULA);
-    tgblas_word names[TGBLAS_MOST_OPERANDS];
+                      TGBLAS_MAX_FORMULA_LENGTH);
+    tgblas_token names[TGBLAS_MAX_FORMULA_OPERANDS];
     tgblas_name_operands(call, b, names);
-    size_t bytes = sizeof(tgblas_formula) + length + spelt + 2;
+    size_t bytes = sizeof(tgblas_formula) + length + argument_length + 2;
     for (int32_t i = 0; i < b->count && tgblas_ok(call); i++) bytes += (size_t)names[i].length + 1;
     tgblas_formula *formula = (tgblas_formula *)tgblas_host_buffer(call, bytes);
     if (!formula) return NULL;
     memset(formula, 0, sizeof *formula);
-    char *room = (char *)(formula + 1);
-    formula->text = tgblas_keep_word(&room, b->text, length);
-    formula->spelling = tgblas_keep_word(&room, b->spelling, spelt);
+    char *next = (char *)(formula + 1);
+    formula->text = tgblas_copy_string(&next, b->text, length);
+    formula->argument_text = tgblas_copy_string(&next, b->argument_text, argument_length);
     formula->count = b->count;
     formula->is_quoted = call->ctx->warnings.count < (size_t)2 * TGBLAS_MOST_FORMULAS;
     for (int32_t i = 0; i < b->count; i++) {
-        formula->names[i] = tgblas_keep_word(&room, names[i].start, (size_t)names[i].length);
-        formula->profiles[i] = b->profiles[i];
-        formula->twins[i] = b->twins[i];
+        formula->names[i] = tgblas_copy_string(&next, names[i].start, (size_t)names[i].length);
+        formula->signatures[i] = b->signatures[i];
+        formula->aliases[i] = b->aliases[i];
         if (b->views[i].fault) tgblas_refuse_bad_view(call, formula->names[i], &b->views[i]);
     }
     return formula;
@@ -62,54 +61,61 @@ TGBLAS_COLD tgblas_formula *tgblas_blank_formula(tgblas_call *call, const tgblas
 
 /* So other names, sizes that happen to be equal, or the repeats of an iteration do not compile the
  * same kernel again. The new formula is already in the context's list. */
-TGBLAS_COLD void tgblas_find_kernels(tgblas_call *call, tgblas_code_of_pass *code) {
-    for (const tgblas_formula_entry *other = call->ctx->formulas; other; other = other->next)
-        for (const tgblas_code_of_pass *known = other->codes; known; known = known->next) {
-            if (!known->kernels || known->step_count != code->step_count ||
-                memcmp(known->steps, code->steps, (size_t)code->step_count * sizeof *code->steps) !=
-                    0)
-                continue;
-            code->kernels = known->kernels;
-            code->kernels->users++;
-            return;
+TGBLAS_COLD void tgblas_share_kernels(tgblas_call *call, tgblas_pass *pass) {
+    tgblas_pass_code *code = &pass->code;
+    tgblas_shared_kernels *kernels = NULL;
+    for (const tgblas_formula_entry *formula = call->ctx->formulas; formula && !kernels;
+         formula = formula->next)
+        for (const tgblas_pass_entry *entry = formula->passes; entry && !kernels;
+             entry = entry->next) {
+            const tgblas_pass_code *other = &((const tgblas_pass *)entry)->code;
+            if (entry->kernels && other->instr_count == code->instr_count &&
+                !memcmp(other->instrs, code->instrs,
+                        (size_t)code->instr_count * sizeof *code->instrs))
+                kernels = entry->kernels;
         }
-    const tgblas_kernels_of_steps none = {NULL, 1};
-    code->kernels = (tgblas_kernels_of_steps *)tgblas_host_buffer(call, sizeof none);
-    if (code->kernels) *code->kernels = none;
+    if (!kernels) {
+        kernels = (tgblas_shared_kernels *)tgblas_host_buffer(call, sizeof *kernels);
+        if (!kernels) return;
+        memset(kernels, 0, sizeof *kernels);
+    }
+    kernels->references++;
+    pass->entry.kernels = kernels;
+    code->compiled = &kernels->list;
 }
 
-/* Hands the formula and all that it has allocated to the context. */
+/* Gives the context ownership of the formula and of all its allocations. */
 static inline void tgblas_add_formula(blas_ctx *ctx, tgblas_formula *formula) {
-    const tgblas_plan_of_formula *plan = &formula->plan;
-    const tgblas_formula_entry entry = {
-        ctx->formulas,
-        0,
-        NULL,
-        {plan->passes.items, plan->temporaries.items, plan->argmaxes.items}};
-    formula->entry = entry;
+    const tgblas_formula_plan *plan = &formula->plan;
+    tgblas_formula_entry *entry = &formula->entry;
+    entry->allocations[0] = plan->passes.items;
+    entry->allocations[1] = plan->temporaries.items;
+    entry->allocations[2] = plan->argmaxes.items;
     for (size_t i = 0; i < plan->passes.count; i++) {
-        tgblas_code_of_pass *code = &tgblas_passes_of(plan)[i].code;
-        code->next = formula->entry.codes;
-        formula->entry.codes = code;
+        tgblas_pass *pass = &tgblas_passes_of(plan)[i];
+        pass->entry.allocation = pass->code.instrs;
+        pass->entry.next = entry->passes;
+        entry->passes = &pass->entry;
     }
-    ctx->formulas = &formula->entry;
+    entry->next = ctx->formulas;
+    ctx->formulas = entry;
     ctx->most_formulas = TGBLAS_MOST_FORMULAS;
 }
 
 /* Puts it first in the context's list. */
-TGBLAS_COLD tgblas_formula *tgblas_new_formula(tgblas_call *call, const tgblas_bindings *b) {
+TGBLAS_COLD tgblas_formula *tgblas_compile_formula(tgblas_call *call, const tgblas_bindings *b) {
     blas_ctx *ctx = call->ctx;
-    tgblas_formula *formula = tgblas_blank_formula(call, b);
-    tgblas_reading *reading = tgblas_ok(call) ? (tgblas_reading *)calloc(1, sizeof *reading) : NULL;
-    if (!reading) TGBLAS_FAIL(call, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");
-    if (reading) tgblas_read_formula(call, reading, b, formula->names, &formula->plan.argmaxes);
-    if (reading) tgblas_plan_formula(call, reading, &formula->plan);
-    free(reading);
+    tgblas_formula *formula = tgblas_allocate_formula(call, b);
+    tgblas_parsed_formula *parsed =
+        tgblas_ok(call) ? (tgblas_parsed_formula *)calloc(1, sizeof *parsed) : NULL;
+    if (!parsed) TGBLAS_FAIL(call, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory");
+    if (parsed) tgblas_parse_formula(call, parsed, b, formula->names, &formula->plan.argmaxes);
+    if (parsed) tgblas_plan_formula(call, parsed, &formula->plan);
+    free(parsed);
     if (!formula) return NULL;
     tgblas_add_formula(ctx, formula);
-    for (tgblas_code_of_pass *code = formula->entry.codes; code && tgblas_ok(call);
-         code = code->next)
-        tgblas_find_kernels(call, code);
+    for (size_t i = 0; i < formula->plan.passes.count && tgblas_ok(call); i++)
+        tgblas_share_kernels(call, &tgblas_passes_of(&formula->plan)[i]);
     if (!tgblas_ok(call)) {
         tgblas_drop_formula(ctx, &ctx->formulas);
         return NULL;
@@ -119,26 +125,26 @@ TGBLAS_COLD tgblas_formula *tgblas_new_formula(tgblas_call *call, const tgblas_b
 }
 
 /* Which inputs are the same memory does not matter. */
-static inline bool tgblas_was_read_for(const tgblas_formula *formula, const tgblas_bindings *b) {
+static inline bool tgblas_formula_matches(const tgblas_formula *formula, const tgblas_bindings *b) {
     if (formula->count != b->count || strcmp(formula->text, b->text) != 0 ||
-        strcmp(formula->spelling, b->spelling) != 0 ||
-        memcmp(formula->profiles, b->profiles, (size_t)b->count * sizeof *b->profiles) != 0)
+        strcmp(formula->argument_text, b->argument_text) != 0 ||
+        memcmp(formula->signatures, b->signatures, (size_t)b->count * sizeof *b->signatures) != 0)
         return false;
     for (int32_t i = 0; i < b->count; i++)
-        if ((b->given[i].name && strcmp(formula->names[i], b->given[i].name) != 0) ||
-            (formula->twins[i] ^ b->twins[i]) & formula->plan.written)
+        if ((b->arguments[i].name && strcmp(formula->names[i], b->arguments[i].name) != 0) ||
+            (formula->aliases[i] ^ b->aliases[i]) & formula->plan.written)
             return false;
     return true;
 }
 
 /* Keeps it for as long as the graph that is being recorded. */
-TGBLAS_COLD void tgblas_hold_formula(tgblas_call *call, tgblas_formula *formula) {
-    tgblas_list *holds = call->ctx->recording ? &call->ctx->recording->holds : NULL;
-    for (size_t i = 0; holds && i < holds->count; i++)
-        if (((int64_t **)holds->items)[i] == &formula->entry.holds) return;
-    int64_t **listed = holds ? (int64_t **)tgblas_push(call, holds, sizeof *listed) : NULL;
-    if (listed) *listed = &formula->entry.holds;
-    formula->entry.holds += tgblas_ok(call);
+TGBLAS_COLD void tgblas_retain_formula(tgblas_call *call, tgblas_formula *formula) {
+    tgblas_list *counters = call->ctx->recording ? &call->ctx->recording->holds : NULL;
+    for (size_t i = 0; counters && i < counters->count; i++)
+        if (((int64_t **)counters->items)[i] == &formula->entry.graph_references) return;
+    int64_t **listed = counters ? (int64_t **)tgblas_push(call, counters, sizeof *listed) : NULL;
+    if (listed) *listed = &formula->entry.graph_references;
+    formula->entry.graph_references += tgblas_ok(call);
 }
 
 /* The context's formula for this call, now first in its list; or NULL if the call has failed. */
@@ -146,16 +152,16 @@ static inline tgblas_formula *tgblas_formula_for(tgblas_call *call, const tgblas
     if (!tgblas_ok(call)) return NULL;
     blas_ctx *ctx = call->ctx;
     tgblas_formula_entry **link = &ctx->formulas;
-    while (*link && !tgblas_was_read_for(tgblas_formula_of(*link), b)) link = &(*link)->next;
+    while (*link && !tgblas_formula_matches(tgblas_formula_of(*link), b)) link = &(*link)->next;
     tgblas_formula *formula = tgblas_formula_of(*link);
     if (formula) {
         *link = formula->entry.next;
         formula->entry.next = ctx->formulas;
         ctx->formulas = &formula->entry;
     } else {
-        formula = tgblas_new_formula(call, b);
+        formula = tgblas_compile_formula(call, b);
     }
-    if (formula && tgblas_is_recording(ctx)) tgblas_hold_formula(call, formula);
+    if (formula && tgblas_is_recording(ctx)) tgblas_retain_formula(call, formula);
     return formula;
 }
 

@@ -4,6 +4,7 @@
 #define TGBLAS_OPS_FORMULA_CHECK_AMBIGUITY_H
 
 #include "dag.h"
+#include "lexer.h"
 
 /* The first two pairs of flags are shifted by an axis: 0 for row(), and 1 for col(). */
 enum {
@@ -27,15 +28,15 @@ typedef struct {
 /* The members of `set` whose sizes differ from 1 in just those of the first two axes. */
 TGBLAS_COLD uint32_t tgblas_operands_along(const tgblas_bindings *b, uint32_t set, uint8_t axes) {
     for (int32_t i = 0; i < b->count; i++)
-        if ((tgblas_axes_of(b->profiles[i].sizes) & 3) != axes) set &= ~(1U << i);
+        if ((tgblas_varying_axes(b->signatures[i].shape) & 3) != axes) set &= ~(1U << i);
     return set;
 }
 
-TGBLAS_COLD tgblas_usage tgblas_usage_of(const tgblas_profile *profile, int32_t operand) {
-    const uint8_t axes = tgblas_axes_of(profile->sizes) & 3;
-    const bool is_array = !(profile->kind & (+TGBLAS_POINTER | TGBLAS_NUMBER)),
-               is_1d = profile->flags & TGBLAS_IS_1D,
-               is_matrix = axes == 3 || profile->flags & TGBLAS_TRIANGLE;
+TGBLAS_COLD tgblas_usage tgblas_usage_of(const tgblas_signature *signature, int32_t operand) {
+    const uint8_t axes = tgblas_varying_axes(signature->shape) & 3;
+    const bool is_array = !(signature->kind & (+TGBLAS_POINTER | TGBLAS_NUMBER)),
+               is_1d = signature->flags & TGBLAS_IS_1D,
+               is_matrix = axes == 3 || signature->flags & TGBLAS_TRIANGLE;
     const int32_t shape = !is_array || is_1d ? 0 : axes ? TGBLAS_USES_SHAPED : TGBLAS_USES_1X1;
     const tgblas_usage usage = {(uint16_t)(is_array << operand),
                                 (uint16_t)((is_1d && axes) << operand),
@@ -47,8 +48,9 @@ TGBLAS_COLD tgblas_usage tgblas_usage_of(const tgblas_profile *profile, int32_t 
 }
 
 /* Of an elementwise operation whose result has those sizes. */
-static inline void tgblas_merge_usage(tgblas_usage *into, tgblas_usage from, tgblas_sizes sizes) {
-    const bool has_columns = sizes.of[1] != TGBLAS_ONE && sizes.of[1] != TGBLAS_FREE;
+static inline void tgblas_merge_usage(tgblas_usage *into, tgblas_usage from,
+                                      tgblas_sym_shape shape) {
+    const bool has_columns = shape.dim[1] != TGBLAS_SIZE_ONE && shape.dim[1] != TGBLAS_SIZE_FREE;
     into->arrays |= from.arrays;
     into->unoriented |= from.unoriented;
     into->col_reduced |= from.col_reduced;
@@ -62,39 +64,42 @@ static inline void tgblas_merge_usage(tgblas_usage *into, tgblas_usage from, tgb
 /* A 1-D array fits a square matrix both as a row and as a column. `other` and `other_arrays` are
  * the sizes and the arrays of the value that `usage` meets. In gain * col_mean(A) * A, the first
  * product is no outer product, but a step on the way to A. */
-TGBLAS_COLD void tgblas_check_orientation(tgblas_tree *tree, const tgblas_bindings *b,
-                                          tgblas_usage usage, tgblas_sizes other,
+TGBLAS_COLD void tgblas_check_orientation(tgblas_dag *dag, const tgblas_bindings *b,
+                                          tgblas_usage usage, tgblas_sym_shape other,
                                           uint32_t other_arrays) {
     const uint32_t vectors =
         usage.unoriented | (usage.col_reduced & other_arrays ? usage.broadcast : 0U);
-    if (!vectors || other.of[0] != other.of[1] || other.of[0] <= TGBLAS_FREE) return;
-    const int64_t n = b->sizes[other.of[0]];
-    TGBLAS_MISFIT(tree, "size it as n, 1 for a value for each row, or as 1, n for each column",
-                  "'%s' is a 1-D array, so it fits a %" PRId64 "x%" PRId64 " matrix either way",
-                  tree->names[__builtin_ctz(vectors)], n, n);
+    if (!vectors || other.dim[0] != other.dim[1] || other.dim[0] <= TGBLAS_SIZE_FREE) return;
+    const int64_t n = b->size_of_class[other.dim[0]];
+    TGBLAS_SHAPE_ERROR(dag, "size it as n, 1 for a value for each row, or as 1, n for each column",
+                       "'%s' is a 1-D array, so it fits a %" PRId64 "x%" PRId64
+                       " matrix either way",
+                       dag->names[__builtin_ctz(vectors)], n, n);
 }
 
 /* Checks the argument of the reduction `name` along `axes`, and returns the result's usage. */
-TGBLAS_COLD tgblas_usage tgblas_reduced_usage(tgblas_tree *tree, const tgblas_bindings *b,
-                                              tgblas_word name, tgblas_usage usage, uint8_t axes) {
+TGBLAS_COLD tgblas_usage tgblas_reduced_usage(tgblas_dag *dag, const tgblas_bindings *b,
+                                              tgblas_token name, tgblas_usage usage, uint8_t axes) {
     const uint32_t columns = tgblas_operands_along(b, usage.arrays, 1),
                    rows = tgblas_operands_along(b, usage.arrays, 2);
     const int32_t first = __builtin_ctz((columns ? columns : usage.arrays) | 1U << 15);
     if (axes == 3 && columns && rows && !(usage.flags & TGBLAS_USES_TWO_AXES))
-        TGBLAS_ADVISE(tree,
-                      "to pair their elements, pass one with blas_transposed; for a table, write "
-                      "as in sum(row_sum(a * b))",
-                      "'%.*s' has the column '%s', %" PRId64 "x1, and the row '%s', 1x%" PRId64,
-                      name.length, name.start, tree->names[first], b->views[first].rows,
-                      tree->names[__builtin_ctz(rows)], b->views[__builtin_ctz(rows)].cols);
+        TGBLAS_PARSE_ERROR_WITH_HINT(
+            dag,
+            "to pair their elements, pass one with blas_transposed; for a table, write "
+            "as in sum(row_sum(a * b))",
+            "'%.*s' has the column '%s', %" PRId64 "x1, and the row '%s', 1x%" PRId64, name.length,
+            name.start, dag->names[first], b->views[first].rows, dag->names[__builtin_ctz(rows)],
+            b->views[__builtin_ctz(rows)].cols);
     /* Beside a longer 1-D array, a 1x1 operand is a scalar, unless col() runs along that operand.
      */
     const bool has_short_row =
         usage.flags & TGBLAS_USES_1X1 && (!columns || usage.flags & TGBLAS_USES_POSITION << 1);
     if (axes == 2 && usage.arrays && !(usage.flags & TGBLAS_USES_SHAPED) && !has_short_row)
-        TGBLAS_ADVISE(tree, "drop row_ to reduce all of it, or size it as 1, n",
-                      "'%s' is a 1-D array of %" PRId64 ", so each row of '%.*s' has one element",
-                      tree->names[first], b->views[first].rows, name.length, name.start);
+        TGBLAS_PARSE_ERROR_WITH_HINT(
+            dag, "drop row_ to reduce all of it, or size it as 1, n",
+            "'%s' is a 1-D array of %" PRId64 ", so each row of '%.*s' has one element",
+            dag->names[first], b->views[first].rows, name.length, name.start);
 
     /* Reducing an axis clears the flags for that axis. */
     const int32_t kept = axes ^ 3, positions = usage.flags & kept * TGBLAS_USES_POSITION,
@@ -115,20 +120,21 @@ TGBLAS_COLD tgblas_usage tgblas_reduced_usage(tgblas_tree *tree, const tgblas_bi
 /* Checks a value that is assigned to an operand. A row_ reduction that uses row() cannot be stored
  * in a row. The exception is a value that also reads the reduced row element by element, as does
  * the causal softmax of a matrix with one row. */
-TGBLAS_COLD void tgblas_check_stored_usage(tgblas_tree *tree, const tgblas_bindings *b,
+TGBLAS_COLD void tgblas_check_stored_usage(tgblas_dag *dag, const tgblas_bindings *b,
                                            tgblas_usage usage, int32_t operand) {
-    const tgblas_sizes sizes = b->profiles[operand].sizes;
-    tgblas_check_orientation(tree, b, usage, sizes, 0);
+    const tgblas_sym_shape shape = b->signatures[operand].shape;
+    tgblas_check_orientation(dag, b, usage, shape, 0);
     for (int32_t axis = 0; axis < 2; axis++)
-        if (usage.flags & TGBLAS_REDUCES_POSITION << axis && sizes.of[axis] == TGBLAS_ONE &&
-            sizes.of[!axis] > TGBLAS_FREE &&
+        if (usage.flags & TGBLAS_REDUCES_POSITION << axis && shape.dim[axis] == TGBLAS_SIZE_ONE &&
+            shape.dim[!axis] > TGBLAS_SIZE_FREE &&
             !tgblas_operands_along(b, usage.arrays & usage.reduced, (uint8_t)(2 >> axis)))
-            TGBLAS_ADVISE(tree,
-                          axis ? "size it as 1, n, or pass it with blas_transposed"
-                               : "size it as n, 1, or pass it with blas_transposed",
-                          "'%s' is %" PRId64 "x%" PRId64 ", so %s reduction does not run along it",
-                          tree->names[operand], b->views[operand].rows, b->views[operand].cols,
-                          axis ? "col() in a col_" : "row() in a row_");
+            TGBLAS_PARSE_ERROR_WITH_HINT(
+                dag,
+                axis ? "size it as 1, n, or pass it with blas_transposed"
+                     : "size it as n, 1, or pass it with blas_transposed",
+                "'%s' is %" PRId64 "x%" PRId64 ", so %s reduction does not run along it",
+                dag->names[operand], b->views[operand].rows, b->views[operand].cols,
+                axis ? "col() in a col_" : "row() in a row_");
 }
 
 #endif

@@ -8,15 +8,16 @@
 
 /* How a node's value reaches the output. */
 typedef struct {
-    double least, most; /* of the literals added; `least` is infinite where it is not known */
+    double min_offset,
+        max_offset; /* of the literals added; `least` is infinite where it is not known */
     bool is_reached, is_rounded_to_float;
-} tgblas_offsets;
+} tgblas_argmax_offsets;
 
 typedef struct {
     int32_t operand;
-    tgblas_type type;   /* the narrowest that the position is converted to */
-    tgblas_sizes sizes; /* that are searched */
-    tgblas_offsets offsets;
+    tgblas_type type;       /* the narrowest that the position is converted to */
+    tgblas_sym_shape shape; /* that are searched */
+    tgblas_argmax_offsets offsets;
 } tgblas_stored_argmax;
 
 /* A real or integer type holds every integer from 0 to this one. */
@@ -29,14 +30,14 @@ static inline int64_t tgblas_largest_exact_integer(tgblas_type type) {
 }
 
 /* Whether node n is a whole literal, with or without a sign. If so, sets *value. */
-TGBLAS_COLD bool tgblas_is_whole_literal(const tgblas_tree *tree, int32_t n, double *value) {
-    const tgblas_step *step = &tree->nodes[n].step;
+TGBLAS_COLD bool tgblas_is_whole_literal(const tgblas_dag *dag, int32_t n, double *value) {
+    const tgblas_instr *instr = &dag->nodes[n].instr;
     double sign = 1;
-    for (; tgblas_passes_on(step, 0); step = &tree->nodes[step->in[0]].step)
-        if (step->op == TGBLAS_DO_NEGATE) sign = -sign;
-    double number = (double)step->bits;
-    if (step->type != TGBLAS_INT64) memcpy(&number, &step->bits, sizeof number);
-    const bool is_whole = step->op == TGBLAS_DO_CONSTANT && __builtin_fabs(number) < 0x1p62 &&
+    for (; tgblas_forwards_input(instr, 0); instr = &dag->nodes[instr->in[0]].instr)
+        if (instr->op == TGBLAS_IR_NEGATE) sign = -sign;
+    double number = (double)instr->bits;
+    if (instr->type != TGBLAS_INT64) memcpy(&number, &instr->bits, sizeof number);
+    const bool is_whole = instr->op == TGBLAS_IR_CONSTANT && __builtin_fabs(number) < 0x1p62 &&
                           number == (double)(int64_t)number;
     if (is_whole) *value = sign * number;
     return is_whole;
@@ -44,68 +45,69 @@ TGBLAS_COLD bool tgblas_is_whole_literal(const tgblas_tree *tree, int32_t n, dou
 
 /* The offsets of a step's input i, from the step's own. The output holds integers up to `largest`.
  */
-TGBLAS_COLD tgblas_offsets tgblas_offsets_of_input(const tgblas_tree *tree, const tgblas_step *step,
-                                                   int32_t i, tgblas_offsets offsets,
-                                                   int64_t largest) {
-    const int32_t op = step->op;
+TGBLAS_COLD tgblas_argmax_offsets tgblas_offsets_of_input(const tgblas_dag *dag,
+                                                          const tgblas_instr *instr, int32_t i,
+                                                          tgblas_argmax_offsets offsets,
+                                                          int64_t largest) {
+    const int32_t op = instr->op;
     double other = 0;
-    const bool is_integer = step->type == TGBLAS_INT64,
+    const bool is_integer = instr->type == TGBLAS_INT64,
                has_literal =
-                   step->type != TGBLAS_S && tgblas_is_whole_literal(tree, step->in[!i], &other);
+                   instr->type != TGBLAS_S && tgblas_is_whole_literal(dag, instr->in[!i], &other);
     offsets.is_reached =
-        tgblas_passes_on(step, i) || (op == TGBLAS_DO_ROUND && step->detail == TGBLAS_S) ||
-        (op == TGBLAS_DO_ADD && (is_integer || has_literal)) ||
-        ((op == TGBLAS_DO_SUBTRACT || op == TGBLAS_DO_LARGER) && has_literal) ||
-        (op == TGBLAS_DO_SMALLER && has_literal && other + offsets.most > (double)largest);
-    offsets.is_rounded_to_float |= step->type == TGBLAS_S && op == TGBLAS_DO_ROUND;
-    const double added = op == TGBLAS_DO_ADD ? other : op == TGBLAS_DO_SUBTRACT ? -other : 0;
-    const bool is_negated = op == TGBLAS_DO_NEGATE || (op == TGBLAS_DO_SUBTRACT && i == 1);
-    offsets.most = is_negated ? 0 : offsets.most + added;
-    offsets.least = is_negated || op == TGBLAS_DO_SELECT || op == TGBLAS_DO_LARGER ||
-                            (op == TGBLAS_DO_ADD && !has_literal)
-                        ? __builtin_inf()
-                        : offsets.least + added;
+        tgblas_forwards_input(instr, i) || (op == TGBLAS_IR_ROUND && instr->detail == TGBLAS_S) ||
+        (op == TGBLAS_IR_ADD && (is_integer || has_literal)) ||
+        ((op == TGBLAS_IR_SUBTRACT || op == TGBLAS_IR_MAXIMUM) && has_literal) ||
+        (op == TGBLAS_IR_MINIMUM && has_literal && other + offsets.max_offset > (double)largest);
+    offsets.is_rounded_to_float |= instr->type == TGBLAS_S && op == TGBLAS_IR_ROUND;
+    const double added = op == TGBLAS_IR_ADD ? other : op == TGBLAS_IR_SUBTRACT ? -other : 0;
+    const bool is_negated = op == TGBLAS_IR_NEGATE || (op == TGBLAS_IR_SUBTRACT && i == 1);
+    offsets.max_offset = is_negated ? 0 : offsets.max_offset + added;
+    offsets.min_offset = is_negated || op == TGBLAS_IR_SELECT || op == TGBLAS_IR_MAXIMUM ||
+                                 (op == TGBLAS_IR_ADD && !has_literal)
+                             ? __builtin_inf()
+                             : offsets.min_offset + added;
     return offsets;
 }
 
 /* Adds to the list those that node `root` may be, for an operand of that real or integer type. */
-TGBLAS_COLD void tgblas_list_argmaxes(tgblas_call *call, tgblas_list *list, const tgblas_tree *tree,
+TGBLAS_COLD void tgblas_list_argmaxes(tgblas_call *call, tgblas_list *list, const tgblas_dag *dag,
                                       int32_t root, int32_t operand, tgblas_type type) {
-    const size_t bytes = (size_t)(root + 1) * sizeof(tgblas_offsets);
-    tgblas_offsets *of = (tgblas_offsets *)tgblas_host_buffer(call, bytes);
-    if (!of) return;
-    memset(of, 0, bytes);
-    of[root].is_reached = true;
+    const size_t bytes = (size_t)(root + 1) * sizeof(tgblas_argmax_offsets);
+    tgblas_argmax_offsets *offsets_of = (tgblas_argmax_offsets *)tgblas_host_buffer(call, bytes);
+    if (!offsets_of) return;
+    memset(offsets_of, 0, bytes);
+    offsets_of[root].is_reached = true;
     for (int32_t n = root; n > 0; n--) {
-        if (!of[n].is_reached) continue;
-        const tgblas_node *node = &tree->nodes[n];
-        const tgblas_step *step = &node->step;
+        if (!offsets_of[n].is_reached) continue;
+        const tgblas_node *node = &dag->nodes[n];
+        const tgblas_instr *instr = &node->instr;
         const tgblas_type narrowest =
-            of[n].is_rounded_to_float && tgblas_size_of(type) >= 4 ? +TGBLAS_S : type;
-        for (int32_t i = 0; i < 3 && step->in[i]; i++) {
-            const tgblas_offsets offsets = tgblas_offsets_of_input(
-                tree, step, i, of[n], tgblas_largest_exact_integer(narrowest));
-            tgblas_offsets *input = &of[step->in[i]];
+            offsets_of[n].is_rounded_to_float && tgblas_size_of(type) >= 4 ? +TGBLAS_S : type;
+        for (int32_t i = 0; i < 3 && instr->in[i]; i++) {
+            const tgblas_argmax_offsets offsets = tgblas_offsets_of_input(
+                dag, instr, i, offsets_of[n], tgblas_largest_exact_integer(narrowest));
+            tgblas_argmax_offsets *input = &offsets_of[instr->in[i]];
             if (!offsets.is_reached) continue;
             if (!input->is_reached) *input = offsets;
-            if (offsets.least < input->least) input->least = offsets.least;
-            if (offsets.most > input->most) input->most = offsets.most;
+            if (offsets.min_offset < input->min_offset) input->min_offset = offsets.min_offset;
+            if (offsets.max_offset > input->max_offset) input->max_offset = offsets.max_offset;
             input->is_rounded_to_float |= offsets.is_rounded_to_float;
         }
 
         /* Only an argmax of no elements is the constant -1. The literal is a negated 1. */
         const bool is_empty =
-            step->op == TGBLAS_DO_CONSTANT && step->type == TGBLAS_INT64 && step->bits == -1;
-        if (!is_empty && !tgblas_is_search(step->op)) continue;
+            instr->op == TGBLAS_IR_CONSTANT && instr->type == TGBLAS_INT64 && instr->bits == -1;
+        if (!is_empty && !tgblas_is_arg_reduction(instr->op)) continue;
         const tgblas_stored_argmax argmax = {
             operand, narrowest,
-            is_empty ? tgblas_sizes_of(TGBLAS_NONE, TGBLAS_ONE, TGBLAS_ONE)
-                     : tgblas_without(node->sizes, node->reduced ^ 7),
-            of[n]};
+            is_empty ? tgblas_make_shape(TGBLAS_SIZE_ZERO, TGBLAS_SIZE_ONE, TGBLAS_SIZE_ONE)
+                     : tgblas_without_axes(node->shape, node->reduced ^ 7),
+            offsets_of[n]};
         void *listed = tgblas_push(call, list, sizeof argmax);
         if (listed) memcpy(listed, &argmax, sizeof argmax);
     }
-    free(of);
+    free(offsets_of);
 }
 
 #endif

@@ -23,10 +23,10 @@ TGBLAS_NOINLINE void tgblas_check_argmaxes(tgblas_call *call, const tgblas_formu
                       smallest = argmax->type & TGBLAS_UNSIGNED_TYPES  ? 0
                                  : argmax->type & TGBLAS_INTEGER_TYPES ? -largest - 1
                                                                        : -largest;
-        const double count = (double)b->sizes[argmax->sizes.of[0]] *
-                             (double)b->sizes[argmax->sizes.of[1]],
-                     first = argmax->offsets.least - (count == 0),
-                     last = argmax->offsets.most + count - 1;
+        const double count = (double)b->size_of_class[argmax->shape.dim[0]] *
+                             (double)b->size_of_class[argmax->shape.dim[1]],
+                     first = argmax->offsets.min_offset - (count == 0),
+                     last = argmax->offsets.max_offset + count - 1;
         const bool is_too_large = last > (double)largest;
         if (is_too_large || first < (double)smallest)
             TGBLAS_REFUSE(
@@ -40,30 +40,33 @@ TGBLAS_NOINLINE void tgblas_check_argmaxes(tgblas_call *call, const tgblas_formu
     }
 }
 
-static inline uint64_t tgblas_size_classes_of(tgblas_sizes s) {
-    return UINT64_C(1) << s.of[0] | UINT64_C(1) << s.of[1] | UINT64_C(1) << s.of[2];
+static inline uint64_t tgblas_size_classes_of(tgblas_sym_shape s) {
+    return UINT64_C(1) << s.dim[0] | UINT64_C(1) << s.dim[1] | UINT64_C(1) << s.dim[2];
 }
 
 /* An empty operand may be of any size along its other axes, since no memory backs them. A pass over
  * such sizes alone could take years. */
 TGBLAS_COLD void tgblas_check_unbacked_sizes(tgblas_call *call, const tgblas_formula *formula,
                                              const tgblas_bindings *b) {
-    uint64_t backed = UINT64_C(1) << TGBLAS_ONE;
+    uint64_t backed = UINT64_C(1) << TGBLAS_SIZE_ONE;
     for (int32_t i = 0; i < b->count; i++)
-        if (!tgblas_is_empty(&b->views[i])) backed |= tgblas_size_classes_of(b->profiles[i].sizes);
+        if (!tgblas_is_empty(&b->views[i]))
+            backed |= tgblas_size_classes_of(b->signatures[i].shape);
     for (size_t k = 0; k < formula->plan.passes.count; k++) {
-        const tgblas_sizes sizes = tgblas_passes_of(&formula->plan)[k].sizes;
-        const uint64_t unbacked = tgblas_size_classes_of(sizes) & ~backed;
+        const tgblas_sym_shape shape = tgblas_passes_of(&formula->plan)[k].shape;
+        const uint64_t unbacked = tgblas_size_classes_of(shape) & ~backed;
         double elements = 1;
         for (int32_t axis = 0; axis < 3; axis++)
-            if (unbacked >> sizes.of[axis] & 1) elements *= (double)b->sizes[sizes.of[axis]];
+            if (unbacked >> shape.dim[axis] & 1)
+                elements *= (double)b->size_of_class[shape.dim[axis]];
         for (int32_t i = 0; i < b->count && elements > 0x1p28; i++)
-            if (tgblas_size_classes_of(b->profiles[i].sizes) & unbacked)
+            if (tgblas_size_classes_of(b->signatures[i].shape) & unbacked)
                 TGBLAS_REFUSE(call,
                               "'%s' is %s and so is empty, but it makes the formula run over %s "
                               "positions; skip the call, or pass a view of 0x0",
-                              formula->names[i], tgblas_in_words(b, b->profiles[i].sizes).text,
-                              tgblas_in_words(b, sizes).text);
+                              formula->names[i],
+                              tgblas_format_shape(b, b->signatures[i].shape).text,
+                              tgblas_format_shape(b, shape).text);
     }
 }
 

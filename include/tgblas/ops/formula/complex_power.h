@@ -58,10 +58,10 @@ TGBLAS_SHARED_TEMPLATE(tgblas_powers,
     /* An exponent that reaches the clamp is far out of range, and would only move further out. */
     static inline tgblas_scaled_complex tgblas_scaled_product(tgblas_scaled_complex a, tgblas_scaled_complex b) {
         const tgblas_double_word minus_im = {-a.im.hi, -a.im.lo};
-        const int32_t exponent = a.exponent + b.exponent, most = 1 << 20;
+        const int32_t exponent = a.exponent + b.exponent, limit = 1 << 20;
         const tgblas_scaled_complex product = {tgblas_sum_of_products(a.re, b.re, minus_im, b.im),
                                                tgblas_sum_of_products(a.re, b.im, a.im, b.re),
-                                               exponent > most ? most : exponent < -most ? -most : exponent};
+                                               exponent > limit ? limit : exponent < -limit ? -limit : exponent};
         return tgblas_normalised(product);
     }
 
@@ -71,15 +71,15 @@ TGBLAS_SHARED_TEMPLATE(tgblas_powers,
                                                             tgblas_part_type n) {
         tgblas_complex_parts result = {n == 1 ? x : 1, n == 1 ? y : 0};
         if (n == 0 || n == 1 || n != floor(n)) return result;
-        const int64_t most = (int64_t)1 << 62,
-                      count = fabs(n) < (tgblas_part_type)most ? (int64_t)fabs(n) : most;
+        const int64_t limit = (int64_t)1 << 62,
+                      count = fabs(n) < (tgblas_part_type)limit ? (int64_t)fabs(n) : limit;
         if ((x == 0 && y == 0) || x * 0 != y * 0) { /* zero, infinite or NaN */
             const tgblas_part_type size = n > 0 ? fabs(x) + fabs(y) : 1 / (fabs(x) + fabs(y));
             result.re = x < 0 && count % 2 ? -size : size;
             result.im = y == 0 && x == x ? 0 : size * 0;
             return result;
         }
-        const tgblas_scaled_complex given = {{x, 0}, {y, 0}, 0}, base = tgblas_normalised(given);
+        const tgblas_scaled_complex unscaled = {{x, 0}, {y, 0}, 0}, base = tgblas_normalised(unscaled);
         tgblas_scaled_complex z = base;
         int64_t bit = 1;
         while (bit <= count / 2) bit *= 2;

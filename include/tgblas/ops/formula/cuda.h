@@ -5,13 +5,14 @@
 
 #include "../../backend/cuda/jit/launcher.h"
 #include "cuda_codegen.h"
-#include "kernel_reductions.h"
 #include "cuda_geometry.h"
+#include "kernel_math.h"
+#include "kernel_reductions.h"
 
 static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
                                                      const tgblas_formula_desc *desc) {
     const tgblas_iteration_space *s = &desc->space;
-    const tgblas_code_of_pass *code = desc->code;
+    const tgblas_pass_code *code = desc->code;
     tgblas_division d;
     tgblas_divide_pass(desc, tgblas_multiprocessor_count(device), &d);
     const int64_t groups = tgblas_ceil_div(d.count, d.lines_in_block), fold = s->size[!d.folded];
@@ -40,7 +41,7 @@ static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
         {"ACROSS", d.across},                    /* a group is a column of its block, not a row */
         {"NESTED", !d.folded && s->size[1] > 1}, /* the lines are counted by two axes */
         /* Neighbouring blocks have one part of different lines, and so share a broadcast input. */
-        {"ABREAST", d.across || (!desc->reduced && !d.crosswise && groups <= 64)},
+        {"ABREAST", d.across || (!desc->reduced_rank && !d.crosswise && groups <= 64)},
         /* A block's warps keep together, and so write each sector at one time. */
         {"IN_STEP", d.across && !d.held && code->loops > 1},
         {"HELD", d.held},
@@ -55,10 +56,10 @@ static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
         {"BLOCKS", (int32_t)(tgblas_resident_threads(code, &d) / threads)},
         {"MOST_PARTS", TGBLAS_MAX_BLOCKS_PER_REDUCTION},
     };
-    const tgblas_generator generator = {tgblas_write_pass, code, &code->kernels->list};
+    const tgblas_generator generator = {tgblas_write_pass, code, code->compiled};
     const tgblas_kernel kernel = {
         "formula", TGBLAS_LIST(fragments), TGBLAS_LIST(constants), s->of, s->operands, &generator};
-    const tgblas_grid grid = {desc->rehearses ? 0 : groups * d.parts,
+    const tgblas_grid grid = {desc->dry_run ? 0 : groups * d.parts,
                               (uint32_t)(d.across ? d.lines_in_block : d.members),
                               (uint32_t)(d.across ? d.members : d.lines_in_block)};
     const void *arguments[] = {s->of, &lines};

@@ -25,7 +25,7 @@ static inline int64_t tgblas_choose_forms(const tgblas_formula_desc *desc, tgbla
         tgblas_operand *l = &s->of[i];
         const bool is_read = desc->code->read >> i & 1,
                    even = !d->folded || l->stride[1] == s->size[0] * l->stride[0];
-        const bool shared = is_read && desc->reduced && d->count > 1 && !l->stride[2] &&
+        const bool shared = is_read && desc->reduced_rank && d->count > 1 && !l->stride[2] &&
                             (d->folded || !l->stride[1]);
         l->layout = even * TGBLAS_EVEN | (l->stride[0] == 1) * TGBLAS_TIGHT |
                     shared * TGBLAS_SHARED_BY_LINES;
@@ -44,7 +44,7 @@ static inline int64_t tgblas_place_in_memory(const tgblas_operand *l) {
 /* Packs are aligned for the main operand. They must suit every output. */
 static inline void tgblas_choose_packs(const tgblas_formula_desc *desc, tgblas_division *d) {
     const tgblas_iteration_space *s = &desc->space;
-    const tgblas_code_of_pass *code = desc->code;
+    const tgblas_pass_code *code = desc->code;
     const tgblas_operand *lead = &s->of[code->main_slot];
     const int64_t width = tgblas_choose_forms(desc, d), odd = width - 1,
                   nested = d->folded ? 0 : -1;
@@ -66,8 +66,8 @@ static inline void tgblas_choose_packs(const tgblas_formula_desc *desc, tgblas_d
      * each line its own order of summation. */
     const int64_t shortest = code->loops > 1 ? 8193 : 3 * width * width;
     if (!(packed >> code->main_slot & 1) || d->across || d->crosswise || code->written & ~packed ||
-        code->guarded || (edged && (d->length < shortest || code->repeats)) ||
-        width * code->step_count > 2048)
+        code->guarded || (edged && (d->length < shortest || code->has_repeated_reduction)) ||
+        width * code->instr_count > 2048)
         return;
     d->width = width;
     d->edged = edged;
@@ -91,9 +91,9 @@ static inline void tgblas_hold_line(tgblas_division *d, int64_t deepest) {
 
 /* How many elements a thread can keep in its registers. A long formula is unrolled less, so that
  * it compiles soon. */
-static inline int64_t tgblas_most_held(const tgblas_code_of_pass *code, const tgblas_division *d) {
+static inline int64_t tgblas_most_held(const tgblas_pass_code *code, const tgblas_division *d) {
     const int64_t words = tgblas_max(d->words, tgblas_size_of(code->precision) / 4);
-    const int64_t most = tgblas_min(32 / words, 2048 / code->step_count);
+    const int64_t most = tgblas_min(32 / words, 2048 / code->instr_count);
     return tgblas_max(tgblas_next_power_of_two(most + 1) / 2, d->width);
 }
 
@@ -164,7 +164,7 @@ static inline void tgblas_choose_parts(tgblas_division *d, int64_t processors, b
 /* Shared memory has room for two outputs. */
 static inline void tgblas_choose_staging(const tgblas_formula_desc *desc,
                                          const tgblas_division *d) {
-    const tgblas_code_of_pass *code = desc->code;
+    const tgblas_pass_code *code = desc->code;
     if (!d->held || d->across || d->edged || d->parts > 1 || d->depth == 1 || d->count == 1 ||
         (!d->folded && desc->space.size[1] > 1))
         return;
@@ -185,15 +185,15 @@ static inline void tgblas_choose_staging(const tgblas_formula_desc *desc,
 static inline void tgblas_divide_pass(const tgblas_formula_desc *desc, int64_t processors,
                                       tgblas_division *d) {
     const tgblas_iteration_space *s = &desc->space;
-    const tgblas_code_of_pass *code = desc->code;
+    const tgblas_pass_code *code = desc->code;
     memset(d, 0, sizeof *d);
-    d->across = tgblas_lies_across(desc);
-    for (int32_t i = 0; i < s->operands && !desc->reduced && s->size[0] >= 8 && s->size[1] >= 8;
-         i++)
+    d->across = tgblas_lines_are_interleaved(desc);
+    for (int32_t i = 0;
+         i < s->operands && !desc->reduced_rank && s->size[0] >= 8 && s->size[1] >= 8; i++)
         d->crosswise |= code->read >> i & 1 && tgblas_abs(s->of[i].stride[1]) == 1 &&
                         tgblas_abs(s->of[i].stride[0]) > 1;
-    d->folded = s->size[1] > 1 &&
-                (desc->reduced ? desc->reduced == 2 : !d->crosswise && s->size[0] < 16384);
+    d->folded = s->size[1] > 1 && (desc->reduced_rank ? desc->reduced_rank == 2
+                                                      : !d->crosswise && s->size[0] < 16384);
     d->length = s->size[0] * (d->folded ? s->size[1] : 1);
     d->count = s->size[2] * (d->folded ? 1 : s->size[1]);
     d->width = d->parts = 1;
@@ -201,7 +201,7 @@ static inline void tgblas_divide_pass(const tgblas_formula_desc *desc, int64_t p
 
     const int64_t most = tgblas_most_held(code, d);
     const bool rereads = code->loops > 1;
-    if (!desc->reduced)
+    if (!desc->reduced_rank)
         tgblas_divide_elementwise(d, most, code->has_double_prologue);
     else if (d->across)
         tgblas_divide_across(d, most, rereads, s->of[code->main_slot].stride[0] % 8 == 0);
@@ -212,10 +212,10 @@ static inline void tgblas_divide_pass(const tgblas_formula_desc *desc, int64_t p
 }
 
 /* How many threads a processor should hold. The more, the fewer registers each may have. */
-static inline int64_t tgblas_resident_threads(const tgblas_code_of_pass *code,
+static inline int64_t tgblas_resident_threads(const tgblas_pass_code *code,
                                               const tgblas_division *d) {
     const int64_t values = tgblas_max(d->words, 1) * (d->depth * d->width + d->edged);
-    if (code->step_count > 64 || !code->reductions || values > 13) return 1024;
+    if (code->instr_count > 64 || !code->reductions || values > 13) return 1024;
     return values > 6 || (code->loops > 1 && !d->held) ? 1536 : 2048;
 }
 

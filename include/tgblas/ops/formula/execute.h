@@ -7,33 +7,40 @@
 #include "cache.h"
 #include "check_limits.h"
 
+#if TGBLAS_HAS_KERNELS
+#include "cuda.h"
+#else
+#include "host.h"
+#endif
+
 typedef struct {
     tgblas_call call;
     tgblas_bindings bindings;
     tgblas_formula *formula;
-    tgblas_view targets[TGBLAS_MOST_OPERANDS]; /* of an output that is not written where it is */
-    uint32_t redirected;
+    tgblas_view
+        targets[TGBLAS_MAX_FORMULA_OPERANDS]; /* of an output that is not written where it is */
+    uint32_t host_results;
     char *temporaries;
-    tgblas_error_flag error_flags[TGBLAS_FAULTS];
-} tgblas_run_of_formula;
+    tgblas_error_flag error_flags[TGBLAS_FAULT_KINDS];
+} tgblas_formula_run;
 
 /* The checks of any call, but a batch may broadcast, and the parser has seen to the marks. */
-static inline void tgblas_check_operands(tgblas_run_of_formula *run) {
+static inline void tgblas_check_formula_operands(tgblas_formula_run *run) {
     const tgblas_formula *formula = run->formula;
     tgblas_call *call = &run->call;
     for (int32_t outputs = 1; outputs >= 0; outputs--)
         for (int32_t i = 0; i < formula->count; i++) {
             tgblas_view *v = &run->bindings.views[i];
-            const int32_t kind = formula->profiles[i].kind;
+            const int32_t kind = formula->signatures[i].kind;
             if (outputs && kind & TGBLAS_NUMBER)
-                tgblas_check_integer(call, formula->names[i], &run->bindings.given[i]);
+                tgblas_check_integer(call, formula->names[i], &run->bindings.arguments[i]);
             if ((int32_t)(formula->plan.written >> i & 1) != outputs || kind & TGBLAS_NUMBER)
                 continue;
             const int32_t role = TGBLAS_UNBATCHED | TGBLAS_ANY_TRIANGLE |
                                  (kind & TGBLAS_POINTER ? TGBLAS_HOST_MEMORY : 0);
             if (kind & TGBLAS_POINTER && !v->data)
                 TGBLAS_REFUSE(call, "the host pointer %s is NULL", formula->names[i]);
-            if (kind & TGBLAS_POINTER) run->redirected |= 1U << i;
+            if (kind & TGBLAS_POINTER) run->host_results |= 1U << i;
             if (outputs)
                 tgblas_output(call, formula->names[i], v, role);
             else
@@ -43,112 +50,117 @@ static inline void tgblas_check_operands(tgblas_run_of_formula *run) {
 }
 
 /* Temporary n, and with n past the last, where they all end. Each is tight. */
-TGBLAS_COLD tgblas_view tgblas_kept_view(const tgblas_run_of_formula *run, size_t n) {
+TGBLAS_COLD tgblas_view tgblas_formula_temporary(const tgblas_formula_run *run, size_t n) {
     const tgblas_list *list = &run->formula->plan.temporaries;
     tgblas_view v = tgblas_on_host(0, run->temporaries);
     for (size_t i = 0; i <= n; i++) {
         v.data = (void *)((uintptr_t)v.data + (tgblas_bytes_of(&v) + 15) / 16 * 16);
         if (i == list->count) break;
-        const tgblas_kept *kept = (const tgblas_kept *)list->items + i;
-        v.type = kept->type;
-        v.rows = run->bindings.sizes[kept->sizes.of[0]];
-        v.cols = run->bindings.sizes[kept->sizes.of[1]];
-        v.count = run->bindings.sizes[kept->sizes.of[2]];
+        const tgblas_temporary_spec *spec = (const tgblas_temporary_spec *)list->items + i;
+        v.type = spec->type;
+        v.rows = run->bindings.size_of_class[spec->shape.dim[0]];
+        v.cols = run->bindings.size_of_class[spec->shape.dim[1]];
+        v.count = run->bindings.size_of_class[spec->shape.dim[2]];
         if ((double)v.rows * (double)v.cols * (double)v.count >
             0x1p48) { /* too large to allocate */
             v.rows = INT64_C(1) << 48;
             v.cols = v.count = 1;
         }
-        const tgblas_view *like = &run->bindings.views[tgblas_max(kept->layout, 0)];
-        const bool by_rows = kept->layout != TGBLAS_NO_OPERAND &&
-                             tgblas_abs(like->col_stride) < tgblas_abs(like->row_stride);
-        v.row_stride = by_rows ? v.cols : 1;
-        v.col_stride = by_rows ? 1 : v.rows;
+        const tgblas_view *like = &run->bindings.views[tgblas_max(spec->layout, 0)];
+        const bool is_row_major = spec->layout != TGBLAS_NO_OPERAND &&
+                                  tgblas_abs(like->col_stride) < tgblas_abs(like->row_stride);
+        v.row_stride = is_row_major ? v.cols : 1;
+        v.col_stride = is_row_major ? 1 : v.rows;
         v.batch_stride = v.rows * v.cols;
     }
     return v;
 }
 
-TGBLAS_COLD void tgblas_set_alarms(tgblas_run_of_formula *run) {
+TGBLAS_COLD void tgblas_set_formula_error_flags(tgblas_formula_run *run) {
     const char *const faults[] = {"an index is out of range", "an integer is divided by 0",
                                   "the quotient of div is NaN"};
-    for (int32_t i = 0; i < TGBLAS_FAULTS && tgblas_ok(&run->call); i++) {
+    for (int32_t i = 0; i < TGBLAS_FAULT_KINDS && tgblas_ok(&run->call); i++) {
         if (!(run->formula->plan.faults >> (i + 1) & 1)) continue;
-        char sentence[256];
-        (void)snprintf(sentence, sizeof sentence,
+        char message[256];
+        (void)snprintf(message, sizeof message,
                        run->formula->is_quoted ? "%s in \"%.200s\"" : "%s%.0s", faults[i],
                        run->formula->text);
-        run->error_flags[i] = tgblas_error_flag_for(&run->call, sentence);
+        run->error_flags[i] = tgblas_error_flag_for(&run->call, message);
     }
 }
 
 /* Takes all the memory that the passes will write, apart from the outputs. */
-TGBLAS_COLD void tgblas_take_room(tgblas_run_of_formula *run) {
-    const tgblas_plan_of_formula *plan = &run->formula->plan;
+TGBLAS_COLD void tgblas_allocate_formula_buffers(tgblas_formula_run *run) {
+    const tgblas_formula_plan *plan = &run->formula->plan;
     for (int32_t i = 0; i < run->formula->count; i++) {
         const tgblas_view *v = &run->bindings.views[i];
-        if (plan->deferred >> i & 1)
+        if (plan->staged >> i & 1)
             run->targets[i] = tgblas_stand_in_for(&run->call, v, false);
-        else if (run->redirected >> i & 1)
+        else if (run->host_results >> i & 1)
             run->targets[i] = tgblas_temporary(&run->call, v->type, 1, 1, 1);
     }
     run->temporaries = (char *)tgblas_workspace(
-        &run->call, (uintptr_t)tgblas_kept_view(run, plan->temporaries.count).data);
+        &run->call, (uintptr_t)tgblas_formula_temporary(run, plan->temporaries.count).data);
 }
 
 /* An axis of size 1 stretches. */
-static inline void tgblas_set_lattice(tgblas_operand *l, const tgblas_view *v, int32_t turned) {
-    l->data = v->data;
-    l->stride[turned] = v->rows == 1 ? 0 : v->row_stride;
-    l->stride[!turned] = v->cols == 1 ? 0 : v->col_stride;
-    l->stride[2] = v->count == 1 ? 0 : v->batch_stride;
-    l->type = v->type;
+static inline void tgblas_set_slot_view(tgblas_operand *slot, const tgblas_view *v,
+                                        int32_t transposed) {
+    slot->data = v->data;
+    slot->stride[transposed] = v->rows == 1 ? 0 : v->row_stride;
+    slot->stride[!transposed] = v->cols == 1 ? 0 : v->col_stride;
+    slot->stride[2] = v->count == 1 ? 0 : v->batch_stride;
+    slot->type = v->type;
 }
 
-static inline void tgblas_fill_slot(const tgblas_run_of_formula *run, const tgblas_source *source,
-                                    tgblas_operand *l) {
+static inline void tgblas_fill_slot(const tgblas_formula_run *run, const tgblas_slot_source *source,
+                                    tgblas_operand *slot) {
     const tgblas_bindings *b = &run->bindings;
     const int32_t i = source->index;
-    tgblas_view kept;
+    tgblas_view spec;
     switch (source->origin) {
     case TGBLAS_FROM_TEMPORARY:
-        kept = tgblas_kept_view(run, (size_t)i);
-        tgblas_set_lattice(l, &kept, 0);
+        spec = tgblas_formula_temporary(run, (size_t)i);
+        tgblas_set_slot_view(slot, &spec, 0);
         break;
-    case TGBLAS_FROM_POSITION: l->stride[i] = 1; break;
+    case TGBLAS_FROM_POSITION: slot->stride[i] = 1; break;
     case TGBLAS_FROM_SIZE: /* as an integer, as a double, and its reciprocal for a mean */
-        l->stride[0] = (int64_t)((uint64_t)b->sizes[i & 255] * (uint64_t)b->sizes[i >> 8]);
-        l->value.re = (double)b->sizes[i & 255] * (double)b->sizes[i >> 8];
-        l->value.im = l->stride[0] ? 1 / l->value.re : 0;
+        slot->stride[0] =
+            (int64_t)((uint64_t)b->size_of_class[i & 255] * (uint64_t)b->size_of_class[i >> 8]);
+        slot->value.re = (double)b->size_of_class[i & 255] * (double)b->size_of_class[i >> 8];
+        slot->value.im = slot->stride[0] ? 1 / slot->value.re : 0;
         break;
     case TGBLAS_FROM_NUMBER:
-        l->stride[0] = (int64_t)b->given[i].bits;
-        l->value = b->given[i].number;
+        slot->stride[0] = (int64_t)b->arguments[i].bits;
+        slot->value = b->arguments[i].number;
         break;
     default:
-        tgblas_set_lattice(l,
-                           source->origin == TGBLAS_FROM_OUTPUT &&
-                                   (run->redirected | run->formula->plan.deferred) >> i & 1
-                               ? &run->targets[i]
-                               : &b->views[i],
-                           source->turned);
+        tgblas_set_slot_view(slot,
+                             source->origin == TGBLAS_FROM_OUTPUT &&
+                                     (run->host_results | run->formula->plan.staged) >> i & 1
+                                 ? &run->targets[i]
+                                 : &b->views[i],
+                             source->transposed);
     }
 }
 
 /* The axes of a line come first, then those nearest in the main operand, and last those of size 1.
  */
 static inline bool tgblas_axis_precedes(const tgblas_formula_desc *desc, int32_t a, int32_t b) {
-    const int64_t *size = desc->space.size, *step = desc->space.of[desc->code->main_slot].stride;
+    const int64_t *size = desc->space.size, *stride = desc->space.of[desc->code->main_slot].stride;
     return size[a] > 1 &&
-           (size[b] == 1 || (step[a] && (!step[b] || tgblas_abs(step[a]) < tgblas_abs(step[b]))));
+           (size[b] == 1 ||
+            (stride[a] && (!stride[b] || tgblas_abs(stride[a]) < tgblas_abs(stride[b]))));
 }
 
 /* Orders and merges axes [first, end). */
-TGBLAS_NOINLINE void tgblas_tidy_axes(tgblas_formula_desc *desc, int32_t first, int32_t end) {
-    for (int32_t round = 0; round < 3; round++) {
+TGBLAS_NOINLINE void tgblas_sort_and_merge_axes(tgblas_formula_desc *desc, int32_t first,
+                                                int32_t end) {
+    for (int32_t attempt = 0; attempt < 3; attempt++) {
         for (int32_t a = first; a + 1 < end; a++)
             if (tgblas_axis_precedes(desc, a + 1, a)) tgblas_swap_axes(&desc->space, a, a + 1);
-        for (int32_t a = end - 2; a >= first && round == 1; a--) tgblas_merge_axes(&desc->space, a);
+        for (int32_t a = end - 2; a >= first && attempt == 1; a--)
+            tgblas_merge_axes(&desc->space, a);
     }
 }
 
@@ -156,68 +168,69 @@ static inline void tgblas_arrange_axes(tgblas_formula_desc *desc, uint8_t reduce
     tgblas_iteration_space *s = &desc->space;
     if (reduced == 2) tgblas_swap_axes(s, 0, 1);
     if (s->size[1] == 1 && s->size[2] == 1) return;
-    tgblas_tidy_axes(desc, 0, desc->reduced);
-    tgblas_tidy_axes(desc, desc->reduced, 3);
-    if (desc->reduced == 1 && s->size[2] == 1) tgblas_swap_axes(s, 1, 2);
+    tgblas_sort_and_merge_axes(desc, 0, desc->reduced_rank);
+    tgblas_sort_and_merge_axes(desc, desc->reduced_rank, 3);
+    if (desc->reduced_rank == 1 && s->size[2] == 1) tgblas_swap_axes(s, 1, 2);
     for (int32_t axis = 1; axis < 3; axis++)
         for (int32_t i = 0; i < s->operands && s->size[axis] == 1; i++) s->of[i].stride[axis] = 0;
 }
 
-static inline void *tgblas_scratch_for(void *call, size_t bytes) {
+static inline void *tgblas_pass_workspace(void *call, size_t bytes) {
     return tgblas_workspace((tgblas_call *)call, bytes);
 }
 
 /* What is not laid over the pass's shape gets its steps after the axes have moved. */
-static inline void tgblas_run_pass(tgblas_run_of_formula *run, const tgblas_pass *pass,
-                                   bool rehearses) {
-    const int64_t *sizes = run->bindings.sizes;
-    tgblas_operand slots[TGBLAS_MOST_SLOTS];
+static inline void tgblas_run_pass(tgblas_formula_run *run, const tgblas_pass *pass, bool dry_run) {
+    const int64_t *size_of_class = run->bindings.size_of_class;
+    tgblas_operand slots[TGBLAS_MAX_SLOTS];
     tgblas_formula_desc desc = {
         &pass->code,
-        {{sizes[pass->sizes.of[0]], sizes[pass->sizes.of[1]], sizes[pass->sizes.of[2]]},
+        {{size_of_class[pass->shape.dim[0]], size_of_class[pass->shape.dim[1]],
+          size_of_class[pass->shape.dim[2]]},
          slots,
          pass->source_count},
         (pass->reduced + 1) / 2,
-        rehearses,
+        dry_run,
         {run->error_flags[0], run->error_flags[1], run->error_flags[2]},
-        tgblas_scratch_for,
+        tgblas_pass_workspace,
         &run->call};
     memset(slots, 0, (size_t)pass->source_count * sizeof *slots);
     for (int32_t i = 0; i < pass->source_count; i++) {
         slots[i].type = TGBLAS_INT64;
-        if (pass->sources[i].origin < TGBLAS_FROM_TABLE)
+        if (pass->sources[i].origin < TGBLAS_FROM_GATHERED)
             tgblas_fill_slot(run, &pass->sources[i], &slots[i]);
     }
     tgblas_arrange_axes(&desc, pass->reduced);
     for (int32_t i = 0; i < pass->source_count; i++)
-        if (pass->sources[i].origin >= TGBLAS_FROM_TABLE)
+        if (pass->sources[i].origin >= TGBLAS_FROM_GATHERED)
             tgblas_fill_slot(run, &pass->sources[i], &slots[i]);
     const size_t in_use = run->call.ctx->workspace.in_use;
     tgblas_insist(&run->call, TGBLAS_TRY(&run->call, tgblas_run_formula_pass, &desc));
     run->call.ctx->workspace.in_use = in_use;
 }
 
-static inline void tgblas_run_formula(tgblas_run_of_formula *run) {
-    const tgblas_plan_of_formula *plan = &run->formula->plan;
-    run->redirected = 0;
+static inline void tgblas_run_formula(tgblas_formula_run *run) {
+    const tgblas_formula_plan *plan = &run->formula->plan;
+    run->host_results = 0;
     run->temporaries = NULL;
     memset(run->error_flags, 0, sizeof run->error_flags);
-    tgblas_check_operands(run);
+    tgblas_check_formula_operands(run);
     if (plan->argmaxes.count) tgblas_check_argmaxes(&run->call, run->formula, &run->bindings);
     if (plan->has_empty_operand)
         tgblas_check_unbacked_sizes(&run->call, run->formula, &run->bindings);
-    if (plan->faults) tgblas_set_alarms(run);
-    if (run->redirected || plan->deferred || plan->temporaries.count) tgblas_take_room(run);
-    for (int32_t rehearses = plan->passes.count > 1; rehearses >= 0; rehearses--)
-        for (size_t i = (size_t)rehearses; i < plan->passes.count && tgblas_ok(&run->call); i++)
-            tgblas_run_pass(run, &tgblas_passes_of(plan)[i], rehearses);
-    for (uint32_t pointers = run->redirected; pointers && tgblas_ok(&run->call);
+    if (plan->faults) tgblas_set_formula_error_flags(run);
+    if (run->host_results || plan->staged || plan->temporaries.count)
+        tgblas_allocate_formula_buffers(run);
+    for (int32_t dry_run = plan->passes.count > 1; dry_run >= 0; dry_run--)
+        for (size_t i = (size_t)dry_run; i < plan->passes.count && tgblas_ok(&run->call); i++)
+            tgblas_run_pass(run, &tgblas_passes_of(plan)[i], dry_run);
+    for (uint32_t pointers = run->host_results; pointers && tgblas_ok(&run->call);
          pointers &= pointers - 1) {
         const int32_t i = __builtin_ctz(pointers);
         tgblas_copy_bytes(&run->call, run->bindings.views[i].data, run->targets[i].data,
                           tgblas_bytes_of(&run->targets[i]));
     }
-    if (run->redirected) tgblas_wait(&run->call);
+    if (run->host_results) tgblas_wait(&run->call);
 }
 
 #endif

@@ -8,63 +8,64 @@
 
 typedef struct {
     int64_t first[3], size[3];
-} tgblas_tile;
+} tgblas_host_tile;
 
 typedef struct {
     const tgblas_formula_desc *desc;
-    int64_t full[3], room; /* a whole tile's sizes, and the values that a step has room for */
-    int32_t along;         /* the axes of a line */
+    int64_t tile_size[3],
+        capacity;      /* a whole tile's sizes, and the values that a step has room for */
+    int32_t line_rank; /* the axes of a line */
     int64_t *values;
-    tgblas_tally *tallies;
-} tgblas_evaluation;
+    tgblas_accumulator *accumulators;
+} tgblas_interpreter;
 
-static inline int64_t tgblas_values_in(const tgblas_tile *t) {
+static inline int64_t tgblas_tile_elements(const tgblas_host_tile *t) {
     return t->size[0] * t->size[1] * t->size[2];
 }
 
 /* Moves on along axes [from, to). After the last tile it is back at the first, and says no. */
-static inline bool tgblas_next_tile(const tgblas_evaluation *e, tgblas_tile *t, int32_t from,
+static inline bool tgblas_next_tile(const tgblas_interpreter *vm, tgblas_host_tile *t, int32_t from,
                                     int32_t to) {
     for (int32_t axis = from; axis < to; axis++) {
-        const int64_t size = e->desc->space.size[axis], next = t->first[axis] + t->size[axis];
+        const int64_t size = vm->desc->space.size[axis], next = t->first[axis] + t->size[axis];
         t->first[axis] = next < size ? next : 0;
-        t->size[axis] = tgblas_min(e->full[axis], size - t->first[axis]);
+        t->size[axis] = tgblas_min(vm->tile_size[axis], size - t->first[axis]);
         if (next < size) return true;
     }
     return false;
 }
 
 /* Elements of 4 or 8 bytes, with steps in elements. */
-#define TGBLAS_DEFINE_MOVE(name, bytes)                                                            \
-    static inline void name(char *to, int64_t to_step, const char *from, int64_t from_step,        \
+#define TGBLAS_DEFINE_STRIDED_COPY(name, bytes)                                                    \
+    static inline void name(char *to, int64_t to_stride, const char *from, int64_t from_stride,    \
                             int64_t n) {                                                           \
         for (int64_t i = 0; i < n; i++)                                                            \
-            memcpy(to + i * to_step * (bytes), from + i * from_step * (bytes), bytes);             \
+            memcpy(to + i * to_stride * (bytes), from + i * from_stride * (bytes), bytes);         \
     }
-TGBLAS_DEFINE_MOVE(tgblas_move_4, 4)
-TGBLAS_DEFINE_MOVE(tgblas_move_8, 8)
+TGBLAS_DEFINE_STRIDED_COPY(tgblas_copy_4_bytes, 4)
+TGBLAS_DEFINE_STRIDED_COPY(tgblas_copy_8_bytes, 8)
 
-static inline void tgblas_move(tgblas_type type, void *to, int64_t to_step, const void *from,
-                               int64_t from_step, int64_t n) {
+static inline void tgblas_copy_values(tgblas_type type, void *to, int64_t to_stride,
+                                      const void *from, int64_t from_stride, int64_t n) {
     const int64_t size = tgblas_size_of(type);
-    if (n < 16 || to_step != 1 || (from_step != 0 && from_step != 1)) {
-        (size == 4 ? tgblas_move_4 : tgblas_move_8)((char *)to, to_step, (const char *)from,
-                                                    from_step, n);
+    if (n < 16 || to_stride != 1 || (from_stride != 0 && from_stride != 1)) {
+        (size == 4 ? tgblas_copy_4_bytes : tgblas_copy_8_bytes)((char *)to, to_stride,
+                                                                (const char *)from, from_stride, n);
         return;
     }
-    memcpy(to, from, (size_t)((from_step ? n : 1) * size));
-    for (int64_t done = 1; !from_step && done < n; done *= 2)
+    memcpy(to, from, (size_t)((from_stride ? n : 1) * size));
+    for (int64_t done = 1; !from_stride && done < n; done *= 2)
         memcpy(tgblas_at(type, to, done), to, (size_t)(tgblas_min(done, n - done) * size));
 }
 
-static inline void tgblas_load_value(const tgblas_step *step, tgblas_type stored,
+static inline void tgblas_load_value(const tgblas_instr *instr, tgblas_type stored,
                                      const void *element, void *to, int64_t i) {
     const tgblas_type real = tgblas_real_of(stored);
-    if (step->type == TGBLAS_INT64)
+    if (instr->type == TGBLAS_INT64)
         ((int64_t *)to)[i] = tgblas_load_integer(stored, element);
     else
-        tgblas_set_real(step->type, to, i,
-                        tgblas_load_real(real, tgblas_at(real, element, step->detail)));
+        tgblas_set_real(instr->type, to, i,
+                        tgblas_load_real(real, tgblas_at(real, element, instr->detail)));
 }
 
 /* An integer is in range already. */
@@ -84,173 +85,179 @@ static inline void tgblas_store_value(tgblas_type stored, void *element, tgblas_
 /* The POSITION, LOAD or STORE of a run: n values from `at` on, `spacing` apart, whose elements lie
  * `step` apart from `offset` on. */
 typedef struct {
-    int64_t n, at, spacing, offset, step;
-} tgblas_run_of_values;
+    int64_t n, at, spacing, offset, stride;
+} tgblas_strided_range;
 
-static inline void tgblas_access_run(const tgblas_evaluation *e, const tgblas_step *s,
-                                     tgblas_run_of_values r) {
-    const tgblas_step *steps = e->desc->code->steps;
-    const tgblas_operand *l = &e->desc->space.of[s->slot];
-    const tgblas_type real = tgblas_real_of(l->type);
-    const int64_t parts = real == l->type ? 1 : 2;
-    int64_t *own = e->values + (s - steps) * e->room;
-    const void *first = tgblas_at(l->type, l->data, r.offset);
-    if (s->op == TGBLAS_DO_POSITION) {
-        for (int64_t i = 0; i < r.n; i++) own[r.at + i * r.spacing] = r.offset + i * r.step;
-    } else if (s->op == TGBLAS_DO_LOAD && real == s->type) {
-        tgblas_move(real, tgblas_at(real, own, r.at), r.spacing, tgblas_at(real, first, s->detail),
-                    parts * r.step, r.n);
-    } else if (s->op == TGBLAS_DO_LOAD) {
+static inline void tgblas_access_range(const tgblas_interpreter *vm, const tgblas_instr *s,
+                                       tgblas_strided_range r) {
+    const tgblas_instr *instrs = vm->desc->code->instrs;
+    const tgblas_operand *operand = &vm->desc->space.of[s->slot];
+    const tgblas_type real = tgblas_real_of(operand->type);
+    const int64_t parts = real == operand->type ? 1 : 2;
+    int64_t *own = vm->values + (s - instrs) * vm->capacity;
+    const void *first = tgblas_at(operand->type, operand->data, r.offset);
+    if (s->op == TGBLAS_IR_POSITION) {
+        for (int64_t i = 0; i < r.n; i++) own[r.at + i * r.spacing] = r.offset + i * r.stride;
+    } else if (s->op == TGBLAS_IR_LOAD && real == s->type) {
+        tgblas_copy_values(real, tgblas_at(real, own, r.at), r.spacing,
+                           tgblas_at(real, first, s->detail), parts * r.stride, r.n);
+    } else if (s->op == TGBLAS_IR_LOAD) {
         for (int64_t i = 0; i < r.n; i++)
-            tgblas_load_value(s, l->type, tgblas_at(l->type, first, i * r.step), own,
+            tgblas_load_value(s, operand->type, tgblas_at(operand->type, first, i * r.stride), own,
                               r.at + i * r.spacing);
     }
-    for (int64_t part = 0; part < parts && s->op == TGBLAS_DO_STORE; part++) {
-        const int64_t *values = e->values + s->in[part] * e->room,
-                      *guard = e->values + s->in[2] * e->room;
-        const tgblas_type type = steps[s->in[part]].type;
+    for (int64_t part = 0; part < parts && s->op == TGBLAS_IR_STORE; part++) {
+        const int64_t *values = vm->values + s->in[part] * vm->capacity,
+                      *guard = vm->values + s->in[2] * vm->capacity;
+        const tgblas_type type = instrs[s->in[part]].type;
         if (type == real && !s->in[2]) {
-            tgblas_move(real, tgblas_at(real, first, part), parts * r.step,
-                        tgblas_at(real, values, r.at), r.spacing, r.n);
+            tgblas_copy_values(real, tgblas_at(real, first, part), parts * r.stride,
+                               tgblas_at(real, values, r.at), r.spacing, r.n);
             continue;
         }
         for (int64_t i = 0, at = r.at; i < r.n; i++, at += r.spacing)
             if (!s->in[2] || guard[at])
-                tgblas_store_value(real, tgblas_at(real, first, parts * i * r.step + part), type,
+                tgblas_store_value(real, tgblas_at(real, first, parts * i * r.stride + part), type,
                                    values, at);
     }
 }
 
-static inline void tgblas_access_tile(const tgblas_evaluation *e, const tgblas_step *s,
-                                      const tgblas_tile *t) {
-    const int64_t *given = e->desc->space.of[s->slot].stride;
-    int64_t size[] = {t->size[0], t->size[1], t->size[2]}, step[] = {given[0], given[1], given[2]},
-            start = 0;
+static inline void tgblas_access_tile(const tgblas_interpreter *vm, const tgblas_instr *s,
+                                      const tgblas_host_tile *t) {
+    const int64_t *strides = vm->desc->space.of[s->slot].stride;
+    int64_t size[] = {t->size[0], t->size[1], t->size[2]},
+            stride[] = {strides[0], strides[1], strides[2]}, start = 0;
     const int64_t spacing[] = {1, size[0], size[0] * size[1]};
-    for (int32_t axis = 0; axis < 3; axis++) start += t->first[axis] * step[axis];
+    for (int32_t axis = 0; axis < 3; axis++) start += t->first[axis] * stride[axis];
     for (int32_t axis = 1; axis < 3; axis++) { /* as few runs as can be */
-        if (size[0] == 1) step[0] = step[axis];
-        if (size[axis] > 1 && step[axis] != size[0] * step[0]) break;
+        if (size[0] == 1) stride[0] = stride[axis];
+        if (size[axis] > 1 && stride[axis] != size[0] * stride[0]) break;
         size[0] *= size[axis];
         size[axis] = 1;
     }
-    const int32_t along = size[0] >= 16        ? 0
+    const int32_t inner = size[0] >= 16        ? 0
                           : size[1] >= size[2] ? 1
                                                : 2,
-                  a = (along + 1) % 3, b = (along + 2) % 3;
+                  a = (inner + 1) % 3, b = (inner + 2) % 3;
     for (int64_t k = 0; k < size[b]; k++)
         for (int64_t j = 0; j < size[a]; j++) {
-            const tgblas_run_of_values run = {size[along], j * spacing[a] + k * spacing[b],
-                                              spacing[along], start + j * step[a] + k * step[b],
-                                              step[along]};
-            tgblas_access_run(e, s, run);
+            const tgblas_strided_range range = {
+                size[inner], j * spacing[a] + k * spacing[b], spacing[inner],
+                start + j * stride[a] + k * stride[b], stride[inner]};
+            tgblas_access_range(vm, s, range);
         }
 }
 
 /* A step that fills or reads its n values one by one, or `run` at a time for each line. */
-static inline void tgblas_do_step(const tgblas_evaluation *e, const tgblas_step *s,
-                                  const tgblas_tile *tile, int64_t lines) {
-    const tgblas_step *steps = e->desc->code->steps;
-    const tgblas_operand *l = &e->desc->space.of[s->slot];
-    const int64_t n = tgblas_values_in(tile), run = n / lines;
-    int64_t *to = e->values + (s - steps) * e->room;
-    void *const in[] = {e->values + s->in[0] * e->room, e->values + s->in[1] * e->room,
-                        e->values + s->in[2] * e->room, e->values + s->in[3] * e->room};
+static inline void tgblas_interpret_instr(const tgblas_interpreter *vm, const tgblas_instr *s,
+                                          const tgblas_host_tile *tile, int64_t lines) {
+    const tgblas_instr *instrs = vm->desc->code->instrs;
+    const tgblas_operand *operand = &vm->desc->space.of[s->slot];
+    const int64_t n = tgblas_tile_elements(tile), per_line = n / lines;
+    int64_t *to = vm->values + (s - instrs) * vm->capacity;
+    void *const in[] = {vm->values + s->in[0] * vm->capacity, vm->values + s->in[1] * vm->capacity,
+                        vm->values + s->in[2] * vm->capacity, vm->values + s->in[3] * vm->capacity};
     const int64_t *i0 = (const int64_t *)in[0];
-    const tgblas_step *first = &steps[s->in[0]];
-    double real = s->detail ? l->value.im : l->value.re;
+    const tgblas_instr *first = &instrs[s->in[0]];
+    double real = s->detail ? operand->value.im : operand->value.re;
     switch (s->op) {
-    case TGBLAS_DO_CONSTANT:
-    case TGBLAS_DO_GIVEN:
-        if (s->op == TGBLAS_DO_CONSTANT) memcpy(&real, &s->bits, sizeof real);
+    case TGBLAS_IR_CONSTANT:
+    case TGBLAS_IR_PARAMETER:
+        if (s->op == TGBLAS_IR_CONSTANT) memcpy(&real, &s->bits, sizeof real);
         for (int64_t i = 0; i < n; i++)
             if (s->type == TGBLAS_INT64)
-                to[i] = s->op == TGBLAS_DO_CONSTANT ? s->bits : l->stride[0];
+                to[i] = s->op == TGBLAS_IR_CONSTANT ? s->bits : operand->stride[0];
             else
                 tgblas_set_real(s->type, to, i, real);
         return;
-    case TGBLAS_DO_POSITION:
-    case TGBLAS_DO_LOAD:
-    case TGBLAS_DO_STORE: tgblas_access_tile(e, s, tile); return;
-    case TGBLAS_DO_GATHER:
+    case TGBLAS_IR_POSITION:
+    case TGBLAS_IR_LOAD:
+    case TGBLAS_IR_STORE: tgblas_access_tile(vm, s, tile); return;
+    case TGBLAS_IR_GATHER:
         memset(to, 0, (size_t)(n * tgblas_size_of(s->type)));
         for (int64_t i = 0; i < n; i++)
             if (((const int64_t *)in[3])[i])
-                tgblas_load_value(s, l->type,
-                                  tgblas_element(l, i0[i], ((const int64_t *)in[1])[i],
+                tgblas_load_value(s, operand->type,
+                                  tgblas_element(operand, i0[i], ((const int64_t *)in[1])[i],
                                                  ((const int64_t *)in[2])[i]),
                                   to, i);
         return;
-    case TGBLAS_DO_RAISE:
+    case TGBLAS_IR_RAISE:
         for (int64_t i = 0; i < n; i++)
-            if (i0[i] > 0) (void)tgblas_raise_error(e->desc->error_flags[i0[i] - 1]);
+            if (i0[i] > 0) (void)tgblas_raise_error(vm->desc->error_flags[i0[i] - 1]);
         return;
-    case TGBLAS_DO_POWER: tgblas_raise_to_powers(s, n, to, to + e->room, in); return;
-    case TGBLAS_DO_SPREAD:
-        for (int64_t i = 0; i < run && run < 16; i++)
-            tgblas_move(s->type, tgblas_at(s->type, to, i), run, in[0], 1, lines);
-        for (int64_t line = 0; line < lines && run >= 16; line++)
-            tgblas_move(s->type, tgblas_at(s->type, to, line * run), 1,
-                        tgblas_at(s->type, in[0], line), 0, run);
+    case TGBLAS_IR_COMPLEX_POWER: tgblas_raise_to_powers(s, n, to, to + vm->capacity, in); return;
+    case TGBLAS_IR_BROADCAST:
+        for (int64_t i = 0; i < per_line && per_line < 16; i++)
+            tgblas_copy_values(s->type, tgblas_at(s->type, to, i), per_line, in[0], 1, lines);
+        for (int64_t line = 0; line < lines && per_line >= 16; line++)
+            tgblas_copy_values(s->type, tgblas_at(s->type, to, line * per_line), 1,
+                               tgblas_at(s->type, in[0], line), 0, per_line);
         return;
-    case TGBLAS_DO_RESULT:
+    case TGBLAS_IR_RESULT:
         for (int64_t i = 0; i < n; i++) {
-            tgblas_tally *tally = &e->tallies[first->detail * e->room + i];
+            tgblas_accumulator *accumulator = &vm->accumulators[first->detail * vm->capacity + i];
             if (s->type == TGBLAS_INT64)
-                to[i] = tgblas_is_search(first->op) ? tally->index : tally->integer;
+                to[i] =
+                    tgblas_is_arg_reduction(first->op) ? accumulator->index : accumulator->integer;
             else
-                tgblas_set_real(s->type, to, i, tally->real);
+                tgblas_set_real(s->type, to, i, accumulator->real);
         }
         return;
     default: break;
     }
     if (tgblas_is_reduction(s->op))
-        tgblas_tally_lines(&e->tallies[s->detail * e->room], s, first->type, in, lines, run);
+        tgblas_accumulate_lines(&vm->accumulators[s->detail * vm->capacity], s, first->type, in,
+                                lines, per_line);
     else
-        tgblas_compute(s, first->type, n, to, in);
+        tgblas_compute_elementwise(s, first->type, n, to, in);
 }
 
 /* All steps, for the lines of one tile. */
-static inline void tgblas_do_lines(const tgblas_evaluation *e, tgblas_tile *tile) {
-    const tgblas_code_of_pass *code = e->desc->code;
-    const tgblas_step *const end = code->steps + code->step_count;
-    tgblas_tile heads = *tile;
-    for (int32_t axis = 0; axis < e->along; axis++) heads.size[axis] = 1;
-    const int64_t lines = tgblas_values_in(&heads);
-    for (const tgblas_step *s = code->steps; s < end; s++) {
-        const tgblas_tally empty = tgblas_empty_tally(s->op);
+static inline void tgblas_interpret_lines(const tgblas_interpreter *vm, tgblas_host_tile *tile) {
+    const tgblas_pass_code *code = vm->desc->code;
+    const tgblas_instr *const end = code->instrs + code->instr_count;
+    tgblas_host_tile line_starts = *tile;
+    for (int32_t axis = 0; axis < vm->line_rank; axis++) line_starts.size[axis] = 1;
+    const int64_t lines = tgblas_tile_elements(&line_starts);
+    for (const tgblas_instr *s = code->instrs; s < end; s++) {
+        const tgblas_accumulator empty = tgblas_identity_accumulator(s->op);
         for (int64_t line = 0; line < lines && tgblas_is_reduction(s->op); line++)
-            e->tallies[s->detail * e->room + line] = empty;
+            vm->accumulators[s->detail * vm->capacity + line] = empty;
     }
-    for (const tgblas_step *s = code->steps + 1; s < end; s++) {
-        if (s->op != TGBLAS_DO_LOOP) {
-            tgblas_do_step(e, s, &heads, lines);
+    for (const tgblas_instr *s = code->instrs + 1; s < end; s++) {
+        if (s->op != TGBLAS_IR_LOOP) {
+            tgblas_interpret_instr(vm, s, &line_starts, lines);
             continue;
         }
-        const tgblas_step *const loop = s;
+        const tgblas_instr *const loop = s;
         do
-            for (s = loop + 1; s->op != TGBLAS_DO_END; s++) tgblas_do_step(e, s, tile, lines);
-        while (tgblas_next_tile(e, tile, 0, e->along));
+            for (s = loop + 1; s->op != TGBLAS_IR_END_LOOP; s++)
+                tgblas_interpret_instr(vm, s, tile, lines);
+        while (tgblas_next_tile(vm, tile, 0, vm->line_rank));
     }
 }
 
 static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
                                                      const tgblas_formula_desc *desc) {
     if (device->handle->recording) return CUBLAS_STATUS_SUCCESS;
-    const tgblas_code_of_pass *code = desc->code;
-    tgblas_evaluation e = {desc, {0, 0, 0}, 0, desc->reduced ? desc->reduced : 3, NULL, NULL};
-    tgblas_tile tile = {{0, 0, 0}, {0, 0, 0}};
+    const tgblas_pass_code *code = desc->code;
+    tgblas_interpreter vm = {desc, {0, 0, 0}, 0, desc->reduced_rank ? desc->reduced_rank : 3,
+                             NULL, NULL};
+    tgblas_host_tile tile = {{0, 0, 0}, {0, 0, 0}};
     /* All the steps' values should stay in the cache, and so should the memory that a tile uses. */
-    int64_t left = tgblas_max(tgblas_min(32768 / code->step_count, 1024), TGBLAS_LANES);
+    int64_t left = tgblas_max(tgblas_min(32768 / code->instr_count, 1024), TGBLAS_SIMD_WIDTH);
     for (int32_t axis = 0; axis < 3; axis++) {
-        const int64_t most = axis == 0 && tgblas_lies_across(desc) ? tgblas_min(left, 64) : left;
-        tile.size[axis] = e.full[axis] = tgblas_min(desc->space.size[axis], most);
-        left /= e.full[axis];
+        const int64_t most =
+            axis == 0 && tgblas_lines_are_interleaved(desc) ? tgblas_min(left, 64) : left;
+        tile.size[axis] = vm.tile_size[axis] = tgblas_min(desc->space.size[axis], most);
+        left /= vm.tile_size[axis];
     }
-    e.room = tgblas_ceil_div(tgblas_values_in(&tile), TGBLAS_LANES) * TGBLAS_LANES;
-    const size_t values = (size_t)(code->step_count * e.room),
-                 bytes = values * sizeof *e.values +
-                         (size_t)(code->reductions * e.room) * sizeof *e.tallies;
+    vm.capacity =
+        tgblas_ceil_div(tgblas_tile_elements(&tile), TGBLAS_SIMD_WIDTH) * TGBLAS_SIMD_WIDTH;
+    const size_t values = (size_t)(code->instr_count * vm.capacity),
+                 bytes = values * sizeof *vm.values +
+                         (size_t)(code->reductions * vm.capacity) * sizeof *vm.accumulators;
     if (bytes > device->workspace_bytes) {
         (void)tgblas_device_trim(device);
         device->workspace = calloc(1, bytes);
@@ -258,10 +265,10 @@ static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
             return tgblas_device_error(device, CUBLAS_STATUS_ALLOC_FAILED, "out of memory");
         device->workspace_bytes = bytes;
     }
-    e.values = (int64_t *)device->workspace;
-    e.tallies = (tgblas_tally *)(e.values + values);
-    for (bool more = !desc->rehearses; more; more = tgblas_next_tile(&e, &tile, e.along, 3))
-        tgblas_do_lines(&e, &tile);
+    vm.values = (int64_t *)device->workspace;
+    vm.accumulators = (tgblas_accumulator *)(vm.values + values);
+    for (bool more = !desc->dry_run; more; more = tgblas_next_tile(&vm, &tile, vm.line_rank, 3))
+        tgblas_interpret_lines(&vm, &tile);
     return CUBLAS_STATUS_SUCCESS;
 }
 

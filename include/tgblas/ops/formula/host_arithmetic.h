@@ -8,11 +8,11 @@
 #include "instructions.h"
 
 /* Loops go on to a multiple of this, since at -O2 gcc vectorises only those with no remainder. */
-enum { TGBLAS_LANES = 8 };
+enum { TGBLAS_SIMD_WIDTH = 8 };
 
-#define TGBLAS_FOR_LANES(T, Result, value)                                                         \
-    for (int64_t first = 0; first < n; first += TGBLAS_LANES)                                      \
-        for (int64_t lane = 0; lane < TGBLAS_LANES; lane++) {                                      \
+#define TGBLAS_SIMD_LOOP(T, Result, value)                                                         \
+    for (int64_t first = 0; first < n; first += TGBLAS_SIMD_WIDTH)                                 \
+        for (int64_t lane = 0; lane < TGBLAS_SIMD_WIDTH; lane++) {                                 \
             const T a = as[first + lane], b = bs[first + lane];                                    \
             ((Result *)to)[first + lane] = (Result)(value);                                        \
             (void)b;                                                                               \
@@ -20,13 +20,13 @@ enum { TGBLAS_LANES = 8 };
     return;
 #define TGBLAS_REAL_CASE(op, real, integer)                                                        \
     case op:                                                                                       \
-        TGBLAS_FOR_LANES(tgblas_T, tgblas_T, real)
+        TGBLAS_SIMD_LOOP(tgblas_T, tgblas_T, real)
 #define TGBLAS_INTEGER_CASE(op, real, integer)                                                     \
     case op:                                                                                       \
-        TGBLAS_FOR_LANES(int64_t, int64_t, integer)
+        TGBLAS_SIMD_LOOP(int64_t, int64_t, integer)
 #define TGBLAS_COMPARISON_CASE(op, test, ...)                                                      \
     case op:                                                                                       \
-        TGBLAS_FOR_LANES(tgblas_T, int64_t, test)
+        TGBLAS_SIMD_LOOP(tgblas_T, int64_t, test)
 
 #define TGBLAS_DEFINE_OPERATE(name, T, CASE)                                                       \
     TGBLAS_NOINLINE void name(int32_t op, int64_t n, void *__restrict to, const T *__restrict as,  \
@@ -53,13 +53,13 @@ typedef struct {
 #define TGBLAS_FUNCTION_OF_2(name) {NULL, NULL, name##f, name},
 #define TGBLAS_HOST_FUNCTION(name, arguments, ...) TGBLAS_FUNCTION_OF_##arguments(name)
 
-static inline void tgblas_call_on_each(const tgblas_step *step, int64_t n, void *to, const void *a,
-                                       const void *b) {
+static inline void tgblas_call_on_each(const tgblas_instr *instr, int64_t n, void *to,
+                                       const void *a, const void *b) {
     const tgblas_host_function all[] = {TGBLAS_FUNCTIONS(TGBLAS_HOST_FUNCTION)},
-                               f = all[step->op - TGBLAS_DO_EQUAL - 1];
+                               f = all[instr->op - TGBLAS_IR_EQUAL - 1];
     const float *x = (const float *)a, *y = (const float *)b;
     const double *u = (const double *)a, *v = (const double *)b;
-    if (step->type == TGBLAS_S)
+    if (instr->type == TGBLAS_S)
         for (int64_t i = 0; i < n; i++)
             ((float *)to)[i] = f.of_float ? f.of_float(x[i]) : f.of_floats(x[i], y[i]);
     else
@@ -92,58 +92,59 @@ static inline int64_t tgblas_truncated(double a) {
 }
 
 /* Whether the step after this one is the imaginary part of the same power. */
-static inline bool tgblas_starts_power(const tgblas_step *step) {
-    return step->op == TGBLAS_DO_POWER && step[1].op == TGBLAS_DO_POWER && !step->detail &&
-           step[1].detail && !memcmp(step->in, step[1].in, sizeof step->in);
+static inline bool tgblas_starts_power(const tgblas_instr *instr) {
+    return instr->op == TGBLAS_IR_COMPLEX_POWER && instr[1].op == TGBLAS_IR_COMPLEX_POWER &&
+           !instr->detail && instr[1].detail && !memcmp(instr->in, instr[1].in, sizeof instr->in);
 }
 
 /* A POWER step. If its two parts are neighbours, the first fills both; `next` is the second's. */
-static inline void tgblas_raise_to_powers(const tgblas_step *step, int64_t n, void *to, void *next,
-                                          void *const in[4]) {
-    const tgblas_type type = step->type;
-    const bool fills_both = tgblas_starts_power(step);
-    if (tgblas_starts_power(step - 1)) return;
+static inline void tgblas_raise_to_powers(const tgblas_instr *instr, int64_t n, void *to,
+                                          void *next, void *const in[4]) {
+    const tgblas_type type = instr->type;
+    const bool fills_both = tgblas_starts_power(instr);
+    if (tgblas_starts_power(instr - 1)) return;
     for (int64_t i = 0; i < n; i++) {
         const tgblas_complex_parts z =
             tgblas_complex_power(tgblas_real_at(type, in[0], i), tgblas_real_at(type, in[1], i),
                                  tgblas_real_at(type, in[2], i));
-        tgblas_set_real(type, to, i, step->detail ? z.im : z.re);
+        tgblas_set_real(type, to, i, instr->detail ? z.im : z.re);
         if (fills_both) tgblas_set_real(type, next, i, z.im);
     }
 }
 
 /* A step that neither touches an operand nor reduces. `from` is the type of in[0]. */
-static inline void tgblas_compute(const tgblas_step *step, tgblas_type from, int64_t n, void *to,
-                                  void *const in[4]) {
-    if (step->op == TGBLAS_DO_SELECT) {
+static inline void tgblas_compute_elementwise(const tgblas_instr *instr, tgblas_type from,
+                                              int64_t n, void *to, void *const in[4]) {
+    if (instr->op == TGBLAS_IR_SELECT) {
         for (int64_t i = 0; i < n; i++) {
             const void *chosen = in[((const int64_t *)in[0])[i] ? 1 : 2];
-            if (step->type == TGBLAS_INT64)
+            if (instr->type == TGBLAS_INT64)
                 ((int64_t *)to)[i] = ((const int64_t *)chosen)[i];
             else
-                tgblas_set_real(step->type, to, i, tgblas_real_at(step->type, chosen, i));
+                tgblas_set_real(instr->type, to, i, tgblas_real_at(instr->type, chosen, i));
         }
-    } else if (step->op == TGBLAS_DO_ROUND && step->detail == step->type) {
+    } else if (instr->op == TGBLAS_IR_ROUND && instr->detail == instr->type) {
         for (int64_t i = 0; i < n; i++)
-            tgblas_set_real(step->type, to, i, tgblas_real_for(step->type, from, in[0], i));
-    } else if (step->op == TGBLAS_DO_ROUND) {
+            tgblas_set_real(instr->type, to, i, tgblas_real_for(instr->type, from, in[0], i));
+    } else if (instr->op == TGBLAS_IR_ROUND) {
         for (int64_t i = 0; i < n; i++) {
             double rounded = 0;
-            tgblas_store_real(step->detail, &rounded,
-                              tgblas_real_for(step->detail, from, in[0], i));
-            tgblas_set_real(step->type, to, i, tgblas_load_real(step->detail, &rounded));
+            tgblas_store_real(instr->detail, &rounded,
+                              tgblas_real_for(instr->detail, from, in[0], i));
+            tgblas_set_real(instr->type, to, i, tgblas_load_real(instr->detail, &rounded));
         }
-    } else if (step->op == TGBLAS_DO_TRUNCATE) {
+    } else if (instr->op == TGBLAS_IR_TRUNCATE) {
         for (int64_t i = 0; i < n; i++)
             ((int64_t *)to)[i] = tgblas_truncated(tgblas_real_at(from, in[0], i));
-    } else if (tgblas_is_function(step->op)) {
-        tgblas_call_on_each(step, n, to, in[0], in[1]);
+    } else if (tgblas_is_math_function(instr->op)) {
+        tgblas_call_on_each(instr, n, to, in[0], in[1]);
     } else if (from == TGBLAS_S) {
-        tgblas_operate_on_floats(step->op, n, to, (const float *)in[0], (const float *)in[1]);
+        tgblas_operate_on_floats(instr->op, n, to, (const float *)in[0], (const float *)in[1]);
     } else if (from == TGBLAS_D) {
-        tgblas_operate_on_doubles(step->op, n, to, (const double *)in[0], (const double *)in[1]);
+        tgblas_operate_on_doubles(instr->op, n, to, (const double *)in[0], (const double *)in[1]);
     } else {
-        tgblas_operate_on_integers(step->op, n, to, (const int64_t *)in[0], (const int64_t *)in[1]);
+        tgblas_operate_on_integers(instr->op, n, to, (const int64_t *)in[0],
+                                   (const int64_t *)in[1]);
     }
 }
 
@@ -151,25 +152,26 @@ static inline void tgblas_compute(const tgblas_step *step, tgblas_type from, int
 typedef struct {
     double real;
     int64_t integer, index;
-} tgblas_tally;
+} tgblas_accumulator;
 
-static inline tgblas_tally tgblas_empty_tally(int32_t op) {
-    const tgblas_tally zero = {0, 0, -1}, least = {-HUGE_VAL, INT64_MIN, -1},
-                       most = {HUGE_VAL, INT64_MAX, -1};
-    return op == TGBLAS_DO_SUM                             ? zero
-           : op == TGBLAS_DO_MAX || op == TGBLAS_DO_ARGMAX ? least
-                                                           : most;
+static inline tgblas_accumulator tgblas_identity_accumulator(int32_t op) {
+    const tgblas_accumulator zero = {0, 0, -1}, lowest = {-HUGE_VAL, INT64_MIN, -1},
+                             highest = {HUGE_VAL, INT64_MAX, -1};
+    return op == TGBLAS_IR_REDUCE_SUM                                    ? zero
+           : op == TGBLAS_IR_REDUCE_MAX || op == TGBLAS_IR_REDUCE_ARGMAX ? lowest
+                                                                         : highest;
 }
 
 /* Adds values [begin, end) to one line's tally. */
-static inline void tgblas_tally_up(tgblas_tally *tally, const tgblas_step *step, tgblas_type from,
-                                   void *const in[4], int64_t begin, int64_t end) {
+static inline void tgblas_accumulate_general(tgblas_accumulator *accumulator,
+                                             const tgblas_instr *instr, tgblas_type from,
+                                             void *const in[4], int64_t begin, int64_t end) {
     const int64_t *integers = (const int64_t *)in[0], *indices = (const int64_t *)in[1],
-                  *guard = step->in[2] ? (const int64_t *)in[2] : NULL;
-    const bool sums = step->op == TGBLAS_DO_SUM, searches = tgblas_is_search(step->op),
-               is_integer = from == TGBLAS_INT64,
-               rises = step->op == TGBLAS_DO_MAX || step->op == TGBLAS_DO_ARGMAX;
-    tgblas_tally t = *tally;
+                  *guard = instr->in[2] ? (const int64_t *)in[2] : NULL;
+    const bool sums = instr->op == TGBLAS_IR_REDUCE_SUM,
+               wants_index = tgblas_is_arg_reduction(instr->op), is_integer = from == TGBLAS_INT64,
+               is_max = instr->op == TGBLAS_IR_REDUCE_MAX || instr->op == TGBLAS_IR_REDUCE_ARGMAX;
+    tgblas_accumulator t = *accumulator;
     double sum = 0;
     for (int64_t i = begin; i < end; i++) {
         if (guard && !guard[i]) continue;
@@ -182,41 +184,42 @@ static inline void tgblas_tally_up(tgblas_tally *tally, const tgblas_step *step,
         }
         const bool same = is_integer ? integer == t.integer
                                      : real == t.real || (real != real && t.real != t.real);
-        const bool better = is_integer ? (integer > t.integer) == rises
-                                       : real != real || (rises ? real > t.real : real < t.real);
-        if (same ? searches && (uint64_t)indices[i] < (uint64_t)t.index : better) {
+        const bool better = is_integer ? (integer > t.integer) == is_max
+                                       : real != real || (is_max ? real > t.real : real < t.real);
+        if (same ? wants_index && (uint64_t)indices[i] < (uint64_t)t.index : better) {
             t.real = real;
             t.integer = integer;
             t.index = indices[i];
         }
     }
     if (sums) t.real += sum;
-    *tally = t;
+    *accumulator = t;
 }
 
 /* Adds `run` values to each of the lines' tallies. The usual kinds have short loops with no branch.
  */
-static inline void tgblas_tally_lines(tgblas_tally *tallies, const tgblas_step *step,
-                                      tgblas_type from, void *const in[4], int64_t lines,
-                                      int64_t run) {
-    const bool is_usual = from != TGBLAS_INT64 && !step->in[2] && !tgblas_is_search(step->op);
-    const double sign = step->op == TGBLAS_DO_MIN ? -1 : 1;
+static inline void tgblas_accumulate_lines(tgblas_accumulator *accumulators,
+                                           const tgblas_instr *instr, tgblas_type from,
+                                           void *const in[4], int64_t lines, int64_t per_line) {
+    const bool has_fast_path =
+        from != TGBLAS_INT64 && !instr->in[2] && !tgblas_is_arg_reduction(instr->op);
+    const double sign = instr->op == TGBLAS_IR_REDUCE_MIN ? -1 : 1;
     for (int64_t line = 0; line < lines; line++) {
-        const int64_t begin = line * run, end = begin + run;
-        double sum = 0, best = sign * tallies[line].real;
-        bool met_nan = false;
-        if (!is_usual) {
-            tgblas_tally_up(&tallies[line], step, from, in, begin, end);
-        } else if (step->op == TGBLAS_DO_SUM) {
+        const int64_t begin = line * per_line, end = begin + per_line;
+        double sum = 0, best = sign * accumulators[line].real;
+        bool has_nan = false;
+        if (!has_fast_path) {
+            tgblas_accumulate_general(&accumulators[line], instr, from, in, begin, end);
+        } else if (instr->op == TGBLAS_IR_REDUCE_SUM) {
             for (int64_t i = begin; i < end; i++) sum += tgblas_real_at(from, in[0], i);
-            tallies[line].real += sum;
+            accumulators[line].real += sum;
         } else {
             for (int64_t i = begin; i < end; i++) {
                 const double a = sign * tgblas_real_at(from, in[0], i);
                 best = a > best ? a : best;
-                met_nan |= a != a;
+                has_nan |= a != a;
             }
-            tallies[line].real = met_nan ? (double)NAN : sign * best;
+            accumulators[line].real = has_nan ? (double)NAN : sign * best;
         }
     }
 }

@@ -17,18 +17,18 @@
 /* An operator on reals, and on integers, which wrap. Kernels get these as text, with an operand for
  * each letter a and b. */
 #define TGBLAS_OPERATORS(X)                                                                        \
-    X(TGBLAS_DO_NEGATE, -a, 0 - (uint64_t)a)                                                       \
-    X(TGBLAS_DO_ADD, a + b, (uint64_t)a + (uint64_t)b)                                             \
-    X(TGBLAS_DO_SUBTRACT, a - b, (uint64_t)a - (uint64_t)b)                                        \
-    X(TGBLAS_DO_MULTIPLY, (a) * (b), (uint64_t)(a) * (uint64_t)(b))                                \
-    X(TGBLAS_DO_DIVIDE, a / b, b == 0 ? 0 : b == -1 ? 0 - (uint64_t)a : (uint64_t)(a / b))         \
-    X(TGBLAS_DO_LARGER, ((a > b) | (a != a)) ? a : b, a > b ? a : b)                               \
-    X(TGBLAS_DO_SMALLER, ((a < b) | (a != a)) ? a : b, a < b ? a : b)
+    X(TGBLAS_IR_NEGATE, -a, 0 - (uint64_t)a)                                                       \
+    X(TGBLAS_IR_ADD, a + b, (uint64_t)a + (uint64_t)b)                                             \
+    X(TGBLAS_IR_SUBTRACT, a - b, (uint64_t)a - (uint64_t)b)                                        \
+    X(TGBLAS_IR_MULTIPLY, (a) * (b), (uint64_t)(a) * (uint64_t)(b))                                \
+    X(TGBLAS_IR_DIVIDE, a / b, b == 0 ? 0 : b == -1 ? 0 - (uint64_t)a : (uint64_t)(a / b))         \
+    X(TGBLAS_IR_MAXIMUM, ((a > b) | (a != a)) ? a : b, a > b ? a : b)                              \
+    X(TGBLAS_IR_MINIMUM, ((a < b) | (a != a)) ? a : b, a < b ? a : b)
 
 /* These give the integer 0 or 1. */
 #define TGBLAS_COMPARISONS(X)                                                                      \
-    X(TGBLAS_DO_LESS, a < b, a < b)                                                                \
-    X(TGBLAS_DO_AT_MOST, a <= b, a <= b) X(TGBLAS_DO_EQUAL, a == b, a == b)
+    X(TGBLAS_IR_LESS, a < b, a < b)                                                                \
+    X(TGBLAS_IR_LESS_EQUAL, a <= b, a <= b) X(TGBLAS_IR_EQUAL, a == b, a == b)
 
 /* The functions of <math.h> that a step may call: the name, how many arguments, and whether its
  * code is short (0), long in double (1) or always long (2). */
@@ -41,40 +41,40 @@
 /* clang-format on */
 
 #define TGBLAS_NAME_OPERATOR(op, ...) op,
-#define TGBLAS_NAME_FUNCTION(name, ...) TGBLAS_DO_##name,
+#define TGBLAS_NAME_FUNCTION(name, ...) TGBLAS_IR_##name,
 enum {
-    TGBLAS_DO_NOTHING,
-    TGBLAS_DO_CONSTANT, /* `bits`: an integer, or those of a double */
-    TGBLAS_DO_GIVEN,    /* a part of the slot's value; an integer is its first step instead */
-    TGBLAS_DO_POSITION, /* how many elements from the slot's start we are */
-    TGBLAS_DO_LOAD,     /* a part of the slot's element here */
-    TGBLAS_DO_GATHER,   /* a part of its element (in[0], in[1], in[2]) if in[3], or else 0 */
-    TGBLAS_DO_STORE,    /* in[0], with in[1] if it is complex, where in[2] is absent or true */
-    TGBLAS_DO_RAISE,    /* alarm in[0], counted from 1, if that is positive */
-    TGBLAS_DO_SELECT,   /* in[0] ? in[1] : in[2] */
-    TGBLAS_DO_ROUND,    /* in[0], rounded once to the real type `detail` */
-    TGBLAS_DO_TRUNCATE, /* in[0] as an integer: saturated, and 0 for NaN */
-    TGBLAS_DO_POWER,    /* a part of (in[0] + i in[1]) to the whole power in[2] */
-    TGBLAS_DO_LOOP,
-    TGBLAS_DO_END,
-    TGBLAS_DO_SPREAD, /* a line's in[0], for each of its elements */
-    TGBLAS_DO_RESULT, /* of the reduction in[0] */
+    TGBLAS_IR_NOP,
+    TGBLAS_IR_CONSTANT,      /* `bits`: an integer, or those of a double */
+    TGBLAS_IR_PARAMETER,     /* a part of the slot's value; an integer is its first step instead */
+    TGBLAS_IR_POSITION,      /* how many elements from the slot's start we are */
+    TGBLAS_IR_LOAD,          /* a part of the slot's element here */
+    TGBLAS_IR_GATHER,        /* a part of its element (in[0], in[1], in[2]) if in[3], or else 0 */
+    TGBLAS_IR_STORE,         /* in[0], with in[1] if it is complex, where in[2] is absent or true */
+    TGBLAS_IR_RAISE,         /* alarm in[0], counted from 1, if that is positive */
+    TGBLAS_IR_SELECT,        /* in[0] ? in[1] : in[2] */
+    TGBLAS_IR_ROUND,         /* in[0], rounded once to the real type `detail` */
+    TGBLAS_IR_TRUNCATE,      /* in[0] as an integer: saturated, and 0 for NaN */
+    TGBLAS_IR_COMPLEX_POWER, /* a part of (in[0] + i in[1]) to the whole power in[2] */
+    TGBLAS_IR_LOOP,
+    TGBLAS_IR_END_LOOP,
+    TGBLAS_IR_BROADCAST, /* a line's in[0], for each of its elements */
+    TGBLAS_IR_RESULT,    /* of the reduction in[0] */
     TGBLAS_OPERATORS(TGBLAS_NAME_OPERATOR) TGBLAS_COMPARISONS(TGBLAS_NAME_OPERATOR)
         TGBLAS_FUNCTIONS(TGBLAS_NAME_FUNCTION)
 
     /* Reductions of in[0], where in[2] is absent or true. A search gives the least in[1] of the
      * best, and NaN is best. Sums of reals are kept in double, and rounded to the step's type. */
-    TGBLAS_DO_SUM,
-    TGBLAS_DO_MAX,
-    TGBLAS_DO_MIN,
-    TGBLAS_DO_ARGMAX,
-    TGBLAS_DO_ARGMIN
+    TGBLAS_IR_REDUCE_SUM,
+    TGBLAS_IR_REDUCE_MAX,
+    TGBLAS_IR_REDUCE_MIN,
+    TGBLAS_IR_REDUCE_ARGMAX,
+    TGBLAS_IR_REDUCE_ARGMIN
 };
 
-static inline bool tgblas_is_reduction(int32_t op) { return op >= TGBLAS_DO_SUM; }
-static inline bool tgblas_is_search(int32_t op) { return op >= TGBLAS_DO_ARGMAX; }
-static inline bool tgblas_is_function(int32_t op) {
-    return op > TGBLAS_DO_EQUAL && op < TGBLAS_DO_SUM;
+static inline bool tgblas_is_reduction(int32_t op) { return op >= TGBLAS_IR_REDUCE_SUM; }
+static inline bool tgblas_is_arg_reduction(int32_t op) { return op >= TGBLAS_IR_REDUCE_ARGMAX; }
+static inline bool tgblas_is_math_function(int32_t op) {
+    return op > TGBLAS_IR_EQUAL && op < TGBLAS_IR_REDUCE_SUM;
 }
 
 typedef struct {
@@ -86,49 +86,43 @@ typedef struct {
      * reduction's number in the pass. */
     int32_t detail;
     int64_t bits;
-} tgblas_step;
+} tgblas_instr;
 
 /* So many operands fit in a kernel's arguments. */
-enum { TGBLAS_MOST_SLOTS = 60 };
-enum { TGBLAS_BAD_INDEX = 1, TGBLAS_BAD_DIVISOR, TGBLAS_BAD_QUOTIENT, TGBLAS_FAULTS = 3 };
+enum { TGBLAS_MAX_SLOTS = 60 };
+enum { TGBLAS_BAD_INDEX = 1, TGBLAS_BAD_DIVISOR, TGBLAS_BAD_QUOTIENT, TGBLAS_FAULT_KINDS = 3 };
 
-typedef struct tgblas_code_of_pass {
-    tgblas_step *steps;
-    int32_t step_count, loops, reductions;
+typedef struct {
+    tgblas_instr *instrs;
+    int32_t instr_count, loops, reductions;
     tgblas_type precision;
     uint64_t read, written, guarded; /* sets of slots, of the loops' LOADs and STOREs */
     int32_t main_slot;               /* the one whose layout matters most */
-    bool ends_in_lines;              /* something is stored or raised after the last loop */
-    bool has_double_prologue; /* a float pass calls exp, pow, etc. in double outside its loops */
-    bool repeats;             /* several lines do the same reduction, and must get the same bits */
-    struct tgblas_kernels_of_steps *kernels;
-    struct tgblas_code_of_pass *next; /* of the same formula */
-} tgblas_code_of_pass;
-
-/* Passes that have the same steps share them. */
-typedef struct tgblas_kernels_of_steps {
-    struct tgblas_compiled *list;
-    int64_t users;
-} tgblas_kernels_of_steps;
+    bool has_epilogue;               /* something is stored or raised after the last loop */
+    bool has_double_prologue;    /* a float pass calls exp, pow, etc. in double outside its loops */
+    bool has_repeated_reduction; /* several lines do the same reduction, and must get the same bits
+                                  */
+    struct tgblas_compiled **compiled; /* the list of kernels compiled from these instructions */
+} tgblas_pass_code;
 
 /* The first `reduced` axes run along a line. `scratch` gives device memory for the length of the
  * call, or NULL when it has failed the call. */
 typedef struct {
-    const tgblas_code_of_pass *code;
+    const tgblas_pass_code *code;
     tgblas_iteration_space space;
-    int32_t reduced;
-    bool rehearses; /* only get all that the pass needs, so that it cannot fail halfway through a
+    int32_t reduced_rank;
+    bool dry_run; /* only get all that the pass needs, so that it cannot fail halfway through a
                        formula */
-    tgblas_error_flag error_flags[TGBLAS_FAULTS];
+    tgblas_error_flag error_flags[TGBLAS_FAULT_KINDS];
     void *(*workspace)(void *call, size_t bytes);
     void *call;
 } tgblas_formula_desc;
 
 /* Whether neighbouring lines are nearer in memory than neighbours on a line. */
-static inline bool tgblas_lies_across(const tgblas_formula_desc *desc) {
-    const int64_t *step = desc->space.of[desc->code->main_slot].stride;
-    const int32_t next = desc->reduced == 1 && desc->space.size[1] > 1 ? 1 : 2;
-    return desc->reduced && step[next] && tgblas_abs(step[next]) < tgblas_abs(step[0]);
+static inline bool tgblas_lines_are_interleaved(const tgblas_formula_desc *desc) {
+    const int64_t *stride = desc->space.of[desc->code->main_slot].stride;
+    const int32_t next = desc->reduced_rank == 1 && desc->space.size[1] > 1 ? 1 : 2;
+    return desc->reduced_rank && stride[next] && tgblas_abs(stride[next]) < tgblas_abs(stride[0]);
 }
 
 #endif

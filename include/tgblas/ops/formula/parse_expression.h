@@ -5,18 +5,24 @@
 #define TGBLAS_OPS_FORMULA_PARSE_EXPRESSION_H
 
 #include "builtins.h"
+#include "lower_reduction.h"
 
-enum { TGBLAS_LONGEST_FORMULA = 4096, TGBLAS_DEEPEST_FORMULA = 64 };
+enum { TGBLAS_MAX_FORMULA_LENGTH = 4096, TGBLAS_MAX_FORMULA_NESTING = 64 };
 
 /* What a statement has met, which decides whether its vectors match by length alone. */
-enum { TGBLAS_MET_ROW = 1, TGBLAS_MET_COLUMN = 2, TGBLAS_MET_MATRIX = 4, TGBLAS_MET_LINES = 8 };
+enum {
+    TGBLAS_SEEN_ROW = 1,
+    TGBLAS_SEEN_COLUMN = 2,
+    TGBLAS_SEEN_MATRIX = 4,
+    TGBLAS_SEEN_AXIS_REDUCTION = 8
+};
 
 /* A let has two readings: as it stands, and with every vector as a column. */
 typedef struct {
-    tgblas_word name;
-    int32_t met;
-    tgblas_term terms[2];
-    tgblas_mistake misfits[2];
+    tgblas_token name;
+    int32_t seen;
+    tgblas_expr exprs[2];
+    tgblas_diagnostic shape_errors[2];
     uint64_t ambiguous_lets; /* this let and those that it uses, if their two readings differ */
 } tgblas_let;
 
@@ -35,58 +41,61 @@ enum {
 
 /* An operator or a bracket that waits for its last argument. */
 typedef struct {
-    tgblas_word token; /* before a bracket, the name of the function or the operand */
+    tgblas_token token; /* before a bracket, the name of the function or the operand */
     int32_t precedence;
     char closing;
     int32_t count; /* of the arguments so far, of which it keeps two */
-    tgblas_term arguments[2];
-} tgblas_pending;
+    tgblas_expr arguments[2];
+} tgblas_pending_operator;
 
 typedef struct {
-    tgblas_tree tree;
+    tgblas_dag dag;
     const tgblas_bindings *bindings;
     const char *at;
-    int32_t depth, met;
-    uint64_t ambiguous_lets; /* those that this statement uses */
-    bool upright;            /* the second reading */
-    tgblas_term *letters;    /* in a rule's text, what a to z stand for; otherwise NULL */
+    int32_t depth, seen;
+    uint64_t ambiguous_lets;   /* those that this statement uses */
+    bool as_columns;           /* the second reading */
+    tgblas_expr *builtin_vars; /* in a rule's text, what a to z stand for; otherwise NULL */
 
-    tgblas_term current[TGBLAS_MOST_OPERANDS]; /* each operand's value, as of this statement */
-    uint32_t read, indexed, written, turned;   /* sets of operands; turned: written the other way */
-    tgblas_let lets[TGBLAS_LONGEST_FORMULA / 8 + 1];
+    tgblas_expr
+        current[TGBLAS_MAX_FORMULA_OPERANDS]; /* each operand's value, as of this statement */
+    uint32_t read, indexed, written,
+        transposed; /* sets of operands; turned: written the other way */
+    tgblas_let lets[TGBLAS_MAX_FORMULA_LENGTH / 8 + 1];
     int32_t let_count, ambiguous_let_count;
 
     /* Each level of nesting holds at most one of each precedence. Twice that leaves room for rules.
      */
-    tgblas_pending pending[2 * TGBLAS_UNARY * TGBLAS_DEEPEST_FORMULA];
+    tgblas_pending_operator pending[2 * TGBLAS_UNARY * TGBLAS_MAX_FORMULA_NESTING];
     int32_t pending_count;
 } tgblas_parser;
 
-TGBLAS_COLD tgblas_term tgblas_expression(tgblas_parser *p);
+TGBLAS_COLD tgblas_expr tgblas_parse_expression(tgblas_parser *p);
 
-static inline bool tgblas_is_stuck(const tgblas_parser *p) { return p->tree.mistake.place; }
+static inline bool tgblas_has_parse_error(const tgblas_parser *p) { return p->dag.error.location; }
 
 /* What is made next is blamed on this place, unless it is in a rule's text. */
-static inline void tgblas_point_at(tgblas_parser *p, const char *place) {
-    if (!p->letters) p->tree.place = place;
+static inline void tgblas_set_error_location(tgblas_parser *p, const char *location) {
+    if (!p->builtin_vars) p->dag.location = location;
 }
 
 TGBLAS_COLD bool tgblas_accept(tgblas_parser *p, const char *token) {
-    p->at = tgblas_past_blanks(p->at);
+    p->at = tgblas_skip_whitespace(p->at);
     const size_t length = strlen(token);
-    if (tgblas_is_stuck(p) || strncmp(p->at, token, length) != 0) return false;
+    if (tgblas_has_parse_error(p) || strncmp(p->at, token, length) != 0) return false;
     p->at += length;
     return true;
 }
 
 TGBLAS_COLD void tgblas_expect(tgblas_parser *p, const char *token) {
     if (tgblas_accept(p, token)) return;
-    tgblas_point_at(p, p->at);
-    TGBLAS_ADVISE(&p->tree,
-                  *p->at == '^'                    ? "a power is pow(a, b)"
-                  : *p->at == '[' && *token == '=' ? "to assign to a part, pass a view of it"
-                                                   : NULL,
-                  "expected '%s'", token);
+    tgblas_set_error_location(p, p->at);
+    TGBLAS_PARSE_ERROR_WITH_HINT(&p->dag,
+                                 *p->at == '^' ? "a power is pow(a, b)"
+                                 : *p->at == '[' && *token == '='
+                                     ? "to assign to a part, pass a view of it"
+                                     : NULL,
+                                 "expected '%s'", token);
 }
 
 /* The class of a comparison, whose 0 or 1 a float holds as well as a double does. */
@@ -97,66 +106,67 @@ static inline uint8_t tgblas_promotion_of_test(uint8_t promotion) {
 
 /* An operator or a function, on one or two terms. The user's own sets the type in which all of its
  * rule is done. */
-TGBLAS_COLD tgblas_term tgblas_apply(tgblas_parser *p, tgblas_word name,
-                                     const tgblas_term *arguments, int32_t count) {
-    tgblas_tree *tree = &p->tree;
-    const tgblas_rule_of_formula *rule =
-        tgblas_is_stuck(p) ? NULL : tgblas_rule_for(tree, name, arguments, count);
-    tgblas_term letters[9], result = tgblas_term_of(0);
-    if (!rule) return result;
-    const uint8_t promotion = tgblas_promotion_of(tree, arguments, count);
-    if (!p->letters) tree->working = tgblas_promoted_type(tree, promotion);
-    memset(letters, 0, sizeof letters);
+TGBLAS_COLD tgblas_expr tgblas_apply_builtin(tgblas_parser *p, tgblas_token name,
+                                             const tgblas_expr *arguments, int32_t count) {
+    tgblas_dag *dag = &p->dag;
+    const tgblas_builtin *builtin =
+        tgblas_has_parse_error(p) ? NULL : tgblas_find_builtin(dag, name, arguments, count);
+    tgblas_expr builtin_vars[9], result = tgblas_expr_of(0);
+    if (!builtin) return result;
+    const uint8_t promotion = tgblas_promotion_of(dag, arguments, count);
+    if (!p->builtin_vars) dag->compute_type = tgblas_promoted_type(dag, promotion);
+    memset(builtin_vars, 0, sizeof builtin_vars);
     for (int32_t i = 0; i < count; i++) {
-        letters[i].re = arguments[i].re;
-        letters[i].im = arguments[i].im;
-        tgblas_convert_floating(tree, &letters[i], tree->working);
+        builtin_vars[i].re = arguments[i].re;
+        builtin_vars[i].im = arguments[i].im;
+        tgblas_convert_floating(dag, &builtin_vars[i], dag->compute_type);
     }
-    if (rule->text) {
+    if (builtin->text) {
         const char *const at = p->at;
-        tgblas_term *const outer = p->letters;
-        p->at = rule->text;
-        p->letters = letters;
+        tgblas_expr *const outer = p->builtin_vars;
+        p->at = builtin->text;
+        p->builtin_vars = builtin_vars;
         int32_t next = 2;
-        do letters[next++] = result = tgblas_expression(p);
+        do builtin_vars[next++] = result = tgblas_parse_expression(p);
         while (tgblas_accept(p, ";"));
         p->at = at;
-        p->letters = outer;
+        p->builtin_vars = outer;
     } else {
-        result = tgblas_primitive(tree, rule->op, letters[0], letters[1]);
+        result = tgblas_lower_primitive(dag, builtin->op, builtin_vars[0], builtin_vars[1]);
     }
-    for (int32_t i = 0; i < count; i++) tgblas_inherit(tree, p->bindings, &result, &arguments[i]);
-    tgblas_check_arguments(tree, p->bindings, arguments, count);
+    for (int32_t i = 0; i < count; i++)
+        tgblas_inherit_attributes(dag, p->bindings, &result, &arguments[i]);
+    tgblas_check_orientations(dag, p->bindings, arguments, count);
     const bool is_test = strchr("<>=!", *name.start) || (promotion == TGBLAS_PROMOTION_FLOAT &&
-                                                         tgblas_is_integer_node(tree, result.re));
+                                                         tgblas_is_integer_node(dag, result.re));
     result.promotion = is_test ? tgblas_promotion_of_test(promotion) : promotion;
     return result;
 }
 
 /* b.re is 0 for a rule of one argument. */
-TGBLAS_COLD tgblas_term tgblas_by_rule(tgblas_parser *p, const char *name, tgblas_term a,
-                                       tgblas_term b) {
-    const tgblas_word word = {name, (int32_t)strlen(name)};
-    const tgblas_term both[] = {a, b};
-    return tgblas_apply(p, word, both, b.re ? 2 : 1);
+TGBLAS_COLD tgblas_expr tgblas_call_builtin(tgblas_parser *p, const char *name, tgblas_expr a,
+                                            tgblas_expr b) {
+    const tgblas_token token = {name, (int32_t)strlen(name)};
+    const tgblas_expr both[] = {a, b};
+    return tgblas_apply_builtin(p, token, both, b.re ? 2 : 1);
 }
 
 /* 0 or 1. */
-static inline tgblas_term tgblas_truth_of(tgblas_parser *p, tgblas_term t) {
-    const int32_t op = p->tree.nodes[t.re].step.op;
-    if (op < TGBLAS_DO_LESS || op > TGBLAS_DO_EQUAL)
-        return tgblas_by_rule(p, "!=", t, tgblas_term_of(tgblas_integer_node(&p->tree, 0)));
+static inline tgblas_expr tgblas_truth_of(tgblas_parser *p, tgblas_expr t) {
+    const int32_t op = p->dag.nodes[t.re].instr.op;
+    if (op < TGBLAS_IR_LESS || op > TGBLAS_IR_EQUAL)
+        return tgblas_call_builtin(p, "!=", t, tgblas_expr_of(tgblas_integer_node(&p->dag, 0)));
     t.promotion = tgblas_promotion_of_test(t.promotion);
     return t;
 }
 
 static inline tgblas_type tgblas_type_of_literals(const tgblas_parser *p) {
-    return p->letters ? p->tree.working : +TGBLAS_D;
+    return p->builtin_vars ? p->dag.compute_type : +TGBLAS_D;
 }
 
 /* strtod gets digits and an exponent only, because its decimal point depends on the locale. */
-TGBLAS_COLD int32_t tgblas_literal(tgblas_parser *p) {
-    char digits[TGBLAS_LONGEST_FORMULA + 32];
+TGBLAS_COLD int32_t tgblas_parse_literal(tgblas_parser *p) {
+    char digits[TGBLAS_MAX_FORMULA_LENGTH + 32];
     int64_t count = 0, exponent = 0, integer = 0, power = 0;
     bool is_real = false, overflows = false;
     const char *at = p->at;
@@ -176,33 +186,27 @@ TGBLAS_COLD int32_t tgblas_literal(tgblas_parser *p) {
         is_real = true;
     }
     p->at = at + (is_real && (*at == 'f' || *at == 'F'));
-    if (*p->at == '.' || tgblas_is_digit(*p->at) || tgblas_word_at(p->at).length)
-        TGBLAS_OBJECT(&p->tree, "this is no decimal number");
-    if (!is_real && overflows) TGBLAS_OBJECT(&p->tree, "this integer does not fit in 64 bits");
-    if (!is_real) return tgblas_integer_node(&p->tree, integer);
+    if (*p->at == '.' || tgblas_is_digit(*p->at) || tgblas_identifier_at(p->at).length)
+        TGBLAS_PARSE_ERROR(&p->dag, "this is no decimal number");
+    if (!is_real && overflows) TGBLAS_PARSE_ERROR(&p->dag, "this integer does not fit in 64 bits");
+    if (!is_real) return tgblas_integer_node(&p->dag, integer);
     (void)snprintf(digits + count, 32, "e%" PRId64, exponent);
     const double value = strtod(digits, NULL);
-    const bool is_float = p->tree.precision == TGBLAS_S;
+    const bool is_float = p->dag.precision == TGBLAS_S;
     const float nearest = is_float ? strtof(digits, NULL) : 0;
     int64_t bits = 0;
     memcpy(&bits, &value, sizeof bits);
     /* A double that lands on the tie between two floats moves off it, so the float is rounded once.
      */
     if (is_float && (float)value != nearest) bits += (double)nearest > value ? 1 : -1;
-    return tgblas_constant_node(&p->tree, tgblas_type_of_literals(p), bits);
+    return tgblas_constant_node(&p->dag, tgblas_type_of_literals(p), bits);
 }
 
-/* The place of a word in a list, or -1. */
-TGBLAS_COLD int32_t tgblas_place_among(tgblas_word word, const char *const *list, int32_t count) {
-    while (count > 0 && !tgblas_word_is(word, list[count - 1])) count--;
-    return count - 1;
-}
-
-TGBLAS_COLD tgblas_term tgblas_function_call(tgblas_parser *p, tgblas_word name,
-                                             const tgblas_term *terms, int32_t count) {
-    tgblas_tree *tree = &p->tree;
-    if (*name.start == '_' && !p->letters)
-        TGBLAS_OBJECT(tree, "no function '%.*s'", name.length, name.start);
+TGBLAS_COLD tgblas_expr tgblas_lower_call(tgblas_parser *p, tgblas_token name,
+                                          const tgblas_expr *exprs, int32_t count) {
+    tgblas_dag *dag = &p->dag;
+    if (*name.start == '_' && !p->builtin_vars)
+        TGBLAS_PARSE_ERROR(dag, "no function '%.*s'", name.length, name.start);
 
     const char *const positions[] = {"row", "col", "item"}, *const reductions[] = {
                                                                 "sum",    "max",    "min",
@@ -210,36 +214,36 @@ TGBLAS_COLD tgblas_term tgblas_function_call(tgblas_parser *p, tgblas_word name,
     const uint8_t axes = !strncmp(name.start, "row_", 4)   ? 2
                          : !strncmp(name.start, "col_", 4) ? 1
                                                            : 3;
-    const tgblas_word stem = {name.start + (axes < 3 ? 4 : 0), name.length - (axes < 3 ? 4 : 0)};
-    const int32_t axis = tgblas_place_among(name, TGBLAS_LIST(positions)),
-                  which = tgblas_place_among(stem, TGBLAS_LIST(reductions));
+    const tgblas_token stem = {name.start + (axes < 3 ? 4 : 0), name.length - (axes < 3 ? 4 : 0)};
+    const int32_t axis = tgblas_find_token(name, TGBLAS_LIST(positions)),
+                  which = tgblas_find_token(stem, TGBLAS_LIST(reductions));
     if (axis < 0 && (which < 0 || (axes == 3 && count != 1 && (which == 1 || which == 2))))
-        return tgblas_apply(p, name, terms, count);
+        return tgblas_apply_builtin(p, name, exprs, count);
     if (count != (axis < 0))
-        TGBLAS_OBJECT(tree, "'%.*s' does not take %d argument%s", name.length, name.start, count,
-                      count == 1 ? "" : "s");
+        TGBLAS_PARSE_ERROR(dag, "'%.*s' does not take %d argument%s", name.length, name.start,
+                           count, count == 1 ? "" : "s");
     if (axis >= 0) {
-        tgblas_term position = tgblas_term_of(tgblas_position_node(tree, axis, TGBLAS_FREE));
-        position.sizes.of[axis] = TGBLAS_FREE;
+        tgblas_expr position = tgblas_expr_of(tgblas_position_node(dag, axis, TGBLAS_SIZE_FREE));
+        position.shape.dim[axis] = TGBLAS_SIZE_FREE;
         if (axis == 2) return position;
         position.usage.flags = (uint16_t)(TGBLAS_USES_POSITION << axis | TGBLAS_USES_TWO_AXES);
-        p->met |= TGBLAS_MET_MATRIX;
+        p->seen |= TGBLAS_SEEN_MATRIX;
         return position;
     }
-    const int32_t op = TGBLAS_DO_SUM + which;
-    if (terms[0].im && op != TGBLAS_DO_SUM && op != TGBLAS_MEAN)
-        TGBLAS_OBJECT(tree, "'%.*s' does not take complex numbers", name.length, name.start);
-    p->met |= axes < 3 ? TGBLAS_MET_LINES : 0;
-    tgblas_term result = tgblas_reduction(tree, op, axes, terms[0]);
-    result.usage = tgblas_reduced_usage(tree, p->bindings, name, terms[0].usage, axes);
+    const int32_t op = TGBLAS_IR_REDUCE_SUM + which;
+    if (exprs[0].im && op != TGBLAS_IR_REDUCE_SUM && op != TGBLAS_IR_REDUCE_MEAN)
+        TGBLAS_PARSE_ERROR(dag, "'%.*s' does not take complex numbers", name.length, name.start);
+    p->seen |= axes < 3 ? TGBLAS_SEEN_AXIS_REDUCTION : 0;
+    tgblas_expr result = tgblas_lower_reduction(dag, op, axes, exprs[0]);
+    result.usage = tgblas_reduced_usage(dag, p->bindings, name, exprs[0].usage, axes);
     return result;
 }
 
-static inline int32_t tgblas_operand_named(const tgblas_parser *p, tgblas_word name) {
-    return tgblas_place_among(name, p->tree.names, p->bindings->count);
+static inline int32_t tgblas_operand_named(const tgblas_parser *p, tgblas_token name) {
+    return tgblas_find_token(name, p->dag.names, p->bindings->count);
 }
 
-static inline const tgblas_let *tgblas_let_named(const tgblas_parser *p, tgblas_word name) {
+static inline const tgblas_let *tgblas_let_named(const tgblas_parser *p, tgblas_token name) {
     for (const tgblas_let *let = p->lets + p->let_count; let-- > p->lets;)
         if (let->name.length == name.length &&
             !memcmp(let->name.start, name.start, (size_t)name.length))
@@ -248,79 +252,78 @@ static inline const tgblas_let *tgblas_let_named(const tgblas_parser *p, tgblas_
 }
 
 /* Notes how an operand lies. An array that was never sized is a vector that lies both ways. */
-static inline int32_t tgblas_meet(tgblas_parser *p, int32_t operand) {
-    const tgblas_profile *profile = &p->bindings->profiles[operand];
-    const uint8_t axes = tgblas_axes_of(profile->sizes) & 3,
-                  empty = tgblas_axes_with(profile->sizes, TGBLAS_NONE) & 3;
-    const int32_t met = profile->flags & TGBLAS_TRIANGLE || (axes == 3 && empty != 3)
-                            ? TGBLAS_MET_MATRIX
-                            : (axes & 1) * TGBLAS_MET_COLUMN | (axes >> 1) * TGBLAS_MET_ROW;
-    p->met |= met;
-    return met;
+static inline int32_t tgblas_note_orientation(tgblas_parser *p, int32_t operand) {
+    const tgblas_signature *signature = &p->bindings->signatures[operand];
+    const uint8_t axes = tgblas_varying_axes(signature->shape) & 3,
+                  empty = tgblas_axes_with(signature->shape, TGBLAS_SIZE_ZERO) & 3;
+    const int32_t seen = signature->flags & TGBLAS_TRIANGLE || (axes == 3 && empty != 3)
+                             ? TGBLAS_SEEN_MATRIX
+                             : (axes & 1) * TGBLAS_SEEN_COLUMN | (axes >> 1) * TGBLAS_SEEN_ROW;
+    p->seen |= seen;
+    return seen;
 }
 
-TGBLAS_COLD tgblas_term tgblas_value_of_operand(tgblas_parser *p, int32_t operand) {
-    const int32_t met = tgblas_meet(p, operand);
+TGBLAS_COLD tgblas_expr tgblas_value_of_operand(tgblas_parser *p, int32_t operand) {
+    const int32_t seen = tgblas_note_orientation(p, operand);
     p->read |= 1U << operand;
-    if (p->bindings->profiles[operand].kind & TGBLAS_POINTER && !(p->written >> operand & 1))
-        TGBLAS_OBJECT(&p->tree, "the host pointer '%s' is read before it is assigned",
-                      p->tree.names[operand]);
-    tgblas_term term = p->current[operand];
-    if (!p->upright || !(met & TGBLAS_MET_ROW)) return term;
-    if (!(met & TGBLAS_MET_COLUMN)) return tgblas_turned_term(&p->tree, term);
-    term.sizes.of[1] = TGBLAS_ONE;
-    return term;
+    if (p->bindings->signatures[operand].kind & TGBLAS_POINTER && !(p->written >> operand & 1))
+        TGBLAS_PARSE_ERROR(&p->dag, "the host pointer '%s' is read before it is assigned",
+                           p->dag.names[operand]);
+    tgblas_expr expr = p->current[operand];
+    if (!p->as_columns || !(seen & TGBLAS_SEEN_ROW)) return expr;
+    if (!(seen & TGBLAS_SEEN_COLUMN)) return tgblas_transpose_expr(&p->dag, expr);
+    expr.shape.dim[1] = TGBLAS_SIZE_ONE;
+    return expr;
 }
 
-TGBLAS_COLD tgblas_term tgblas_subscript(tgblas_parser *p, tgblas_word name, tgblas_term index[2],
-                                         int32_t count) {
-    tgblas_tree *tree = &p->tree;
+TGBLAS_COLD tgblas_expr tgblas_lower_subscript(tgblas_parser *p, tgblas_token name,
+                                               tgblas_expr index[2], int32_t count) {
+    tgblas_dag *dag = &p->dag;
     const int32_t operand = tgblas_operand_named(p, name);
-    if (count < 2) index[1].re = tgblas_integer_node(tree, 0);
+    if (count < 2) index[1].re = tgblas_integer_node(dag, 0);
     const tgblas_view *v = operand < 0 ? NULL : &p->bindings->views[operand];
     if (!v || tgblas_is_on_host(v)) {
-        TGBLAS_OBJECT(tree, "'%.*s' is indexed, but it is no array or view", name.length,
-                      name.start);
+        TGBLAS_PARSE_ERROR(dag, "'%.*s' is indexed, but it is no array or view", name.length,
+                           name.start);
         return index[0];
     }
     if (count != 2 && !(count == 1 && tgblas_is_vector(v)))
-        TGBLAS_OBJECT(tree,
-                      "'%s' is "
-                      "%" PRId64 "x%" PRId64 ", so it needs %s indices",
-                      p->tree.names[operand], v->rows, v->cols,
-                      tgblas_is_vector(v) ? "one or two" : "two");
-    for (int32_t i = 0; i < 2 && tree->has_infinite_integer; i++)
-        index[i].re = tgblas_saturated(tree, index[i].re, TGBLAS_INT64);
-    if (!tgblas_is_integer_node(tree, index[0].re) || !tgblas_is_integer_node(tree, index[1].re))
-        TGBLAS_ADVISE(tree, "div(value, 1) truncates to one", "an index of '%s' is no integer",
-                      p->tree.names[operand]);
+        TGBLAS_PARSE_ERROR(dag,
+                           "'%s' is "
+                           "%" PRId64 "x%" PRId64 ", so it needs %s indices",
+                           p->dag.names[operand], v->rows, v->cols,
+                           tgblas_is_vector(v) ? "one or two" : "two");
+    for (int32_t i = 0; i < 2 && dag->has_infinite_integer; i++)
+        index[i].re = tgblas_saturate_node(dag, index[i].re, TGBLAS_INT64);
+    if (!tgblas_is_integer_node(dag, index[0].re) || !tgblas_is_integer_node(dag, index[1].re))
+        TGBLAS_PARSE_ERROR_WITH_HINT(dag, "div(value, 1) truncates to one",
+                                     "an index of '%s' is no integer", p->dag.names[operand]);
     p->indexed |= 1U << operand;
-    return tgblas_element_term(tree, p->bindings, operand, count == 1 && v->cols != 1, index);
+    return tgblas_lower_gather(dag, p->bindings, operand, count == 1 && v->cols != 1, index);
 }
 
-TGBLAS_COLD tgblas_term tgblas_named_term(tgblas_parser *p, tgblas_word name) {
-    tgblas_tree *tree = &p->tree;
-    if (p->letters && name.length == 1) {
+TGBLAS_COLD tgblas_expr tgblas_lower_name(tgblas_parser *p, tgblas_token name) {
+    tgblas_dag *dag = &p->dag;
+    if (p->builtin_vars && name.length == 1) {
         const char letter = *name.start;
-        if (letter < 'u') return p->letters[letter - 'a'];
+        if (letter < 'u') return p->builtin_vars[letter - 'a'];
         const int32_t part =
             letter == 'x' || letter == 'u' ? TGBLAS_REAL_PART : TGBLAS_IMAGINARY_PART;
-        return tgblas_primitive(tree, part, p->letters[letter < 'x'], p->letters[1]);
+        return tgblas_lower_primitive(dag, part, p->builtin_vars[letter < 'x'], p->builtin_vars[1]);
     }
-    const int32_t operand = p->letters ? -1 : tgblas_operand_named(p, name);
-    const tgblas_let *let = p->letters ? NULL : tgblas_let_named(p, name);
+    const int32_t operand = p->builtin_vars ? -1 : tgblas_operand_named(p, name);
+    const tgblas_let *let = p->builtin_vars ? NULL : tgblas_let_named(p, name);
     if (operand >= 0) return tgblas_value_of_operand(p, operand);
     if (let) {
-        p->met |= let->met;
+        p->seen |= let->seen;
         p->ambiguous_lets |= let->ambiguous_lets;
-        if (!tree->misfit.place) tree->misfit = let->misfits[p->upright];
-        return let->terms[p->upright];
+        if (!dag->shape_error.location) dag->shape_error = let->shape_errors[p->as_columns];
+        return let->exprs[p->as_columns];
     }
-    if (!tgblas_word_is(name, "INFINITY") && !tgblas_word_is(name, "NAN"))
-        TGBLAS_OBJECT(tree, "no operand '%.*s'", name.length, name.start);
-    return tgblas_term_of(
-        tgblas_real_node(tree, tgblas_type_of_literals(p),
-                         *name.start == 'I' ? __builtin_inf() : __builtin_nan("")));
+    if (!tgblas_token_is(name, "INFINITY") && !tgblas_token_is(name, "NAN"))
+        TGBLAS_PARSE_ERROR(dag, "no operand '%.*s'", name.length, name.start);
+    return tgblas_expr_of(tgblas_real_node(
+        dag, tgblas_type_of_literals(p), *name.start == 'I' ? __builtin_inf() : __builtin_nan("")));
 }
 
 /* Binary operators do not count as nesting. */
@@ -328,47 +331,48 @@ static inline bool tgblas_nests(int32_t precedence) {
     return precedence <= TGBLAS_CONDITIONAL || precedence == TGBLAS_UNARY;
 }
 
-TGBLAS_COLD tgblas_pending *tgblas_push_pending(tgblas_parser *p, tgblas_word token,
-                                                int32_t precedence, char closing) {
-    tgblas_pending *pending = &p->pending[p->pending_count++];
+TGBLAS_COLD tgblas_pending_operator *tgblas_push_pending(tgblas_parser *p, tgblas_token token,
+                                                         int32_t precedence, char closing) {
+    tgblas_pending_operator *pending = &p->pending[p->pending_count++];
     memset(pending, 0, sizeof *pending);
     pending->token = token;
     pending->precedence = precedence;
     pending->closing = closing;
     p->depth += tgblas_nests(precedence);
-    if (p->depth > TGBLAS_DEEPEST_FORMULA && !p->letters) {
-        tgblas_point_at(p, p->at);
-        TGBLAS_OBJECT(&p->tree, "the formula nests more than %d deep", TGBLAS_DEEPEST_FORMULA);
+    if (p->depth > TGBLAS_MAX_FORMULA_NESTING && !p->builtin_vars) {
+        tgblas_set_error_location(p, p->at);
+        TGBLAS_PARSE_ERROR(&p->dag, "the formula nests more than %d deep",
+                           TGBLAS_MAX_FORMULA_NESTING);
     }
     return pending;
 }
 
-static inline void tgblas_add_argument(tgblas_pending *pending, const tgblas_term *term) {
-    pending->arguments[pending->count++ > 0] = *term;
+static inline void tgblas_add_argument(tgblas_pending_operator *pending, const tgblas_expr *expr) {
+    pending->arguments[pending->count++ > 0] = *expr;
 }
 
 /* The value of the top of the stack, which is then popped. `last` is NULL for empty brackets. */
-TGBLAS_COLD tgblas_term tgblas_pop_pending(tgblas_parser *p, const tgblas_term *last) {
-    tgblas_pending *top = &p->pending[p->pending_count - 1];
-    tgblas_term *arguments = top->arguments, value;
-    tgblas_point_at(p, top->token.start);
+TGBLAS_COLD tgblas_expr tgblas_pop_pending(tgblas_parser *p, const tgblas_expr *last) {
+    tgblas_pending_operator *top = &p->pending[p->pending_count - 1];
+    tgblas_expr *arguments = top->arguments, value;
+    tgblas_set_error_location(p, top->token.start);
     if (last && top->precedence != TGBLAS_CONDITIONAL) tgblas_add_argument(top, last);
     if (top->precedence == TGBLAS_OR || top->precedence == TGBLAS_AND) {
         const bool is_or = top->precedence == TGBLAS_OR;
         for (int32_t i = 0; i < 2; i++) arguments[i] = tgblas_truth_of(p, arguments[i]);
-        const tgblas_term branches[] = {arguments[1],
-                                        tgblas_term_of(tgblas_integer_node(&p->tree, is_or))};
-        value =
-            tgblas_choice(&p->tree, p->bindings, arguments[0], branches[is_or], branches[!is_or]);
+        const tgblas_expr branches[] = {arguments[1],
+                                        tgblas_expr_of(tgblas_integer_node(&p->dag, is_or))};
+        value = tgblas_lower_conditional(&p->dag, p->bindings, arguments[0], branches[is_or],
+                                         branches[!is_or]);
     } else if (last && top->precedence == TGBLAS_CONDITIONAL) {
-        value = tgblas_choice(&p->tree, p->bindings, tgblas_truth_of(p, arguments[0]), arguments[1],
-                              *last);
+        value = tgblas_lower_conditional(&p->dag, p->bindings, tgblas_truth_of(p, arguments[0]),
+                                         arguments[1], *last);
     } else if (top->precedence != TGBLAS_BRACKET) {
-        value = tgblas_apply(p, top->token, arguments, top->count);
+        value = tgblas_apply_builtin(p, top->token, arguments, top->count);
     } else if (top->closing == ']') {
-        value = tgblas_subscript(p, top->token, arguments, top->count);
+        value = tgblas_lower_subscript(p, top->token, arguments, top->count);
     } else {
-        value = top->token.length ? tgblas_function_call(p, top->token, arguments, top->count)
+        value = top->token.length ? tgblas_lower_call(p, top->token, arguments, top->count)
                                   : arguments[0];
     }
     p->depth -= tgblas_nests(top->precedence);
@@ -377,13 +381,13 @@ TGBLAS_COLD tgblas_term tgblas_pop_pending(tgblas_parser *p, const tgblas_term *
 }
 
 /* Pushes unary operators and opening brackets, and returns the first value after them. */
-TGBLAS_COLD tgblas_term tgblas_factor(tgblas_parser *p) {
-    while (!tgblas_is_stuck(p)) {
-        const char *const start = p->at = tgblas_past_blanks(p->at);
-        const tgblas_word name = tgblas_word_at(start), sign = {start, 1};
+TGBLAS_COLD tgblas_expr tgblas_parse_primary(tgblas_parser *p) {
+    while (!tgblas_has_parse_error(p)) {
+        const char *const start = p->at = tgblas_skip_whitespace(p->at);
+        const tgblas_token name = tgblas_identifier_at(start), sign = {start, 1};
         const bool is_known =
-            !p->letters && (tgblas_operand_named(p, name) >= 0 || tgblas_let_named(p, name));
-        tgblas_point_at(p, start);
+            !p->builtin_vars && (tgblas_operand_named(p, name) >= 0 || tgblas_let_named(p, name));
+        tgblas_set_error_location(p, start);
         p->at += name.length;
         const char *const closing = tgblas_accept(p, "(")               ? ")"
                                     : is_known && tgblas_accept(p, "[") ? "]"
@@ -392,23 +396,23 @@ TGBLAS_COLD tgblas_term tgblas_factor(tgblas_parser *p) {
             (void)tgblas_push_pending(p, name, TGBLAS_BRACKET, *closing);
             if (name.length && tgblas_accept(p, closing)) return tgblas_pop_pending(p, NULL);
         } else if (name.length) {
-            return tgblas_named_term(p, name);
+            return tgblas_lower_name(p, name);
         } else if (tgblas_is_digit(start[*start == '.'])) {
-            return tgblas_term_of(tgblas_literal(p));
+            return tgblas_expr_of(tgblas_parse_literal(p));
         } else if (tgblas_accept(p, "-") || tgblas_accept(p, "+") || tgblas_accept(p, "!")) {
             (void)tgblas_push_pending(p, sign, TGBLAS_UNARY, 0);
         } else {
-            TGBLAS_ADVISE(&p->tree,
-                          *start == '*' && start[-1] == '*' ? "a power is pow(a, b)" : NULL,
-                          "expected a value");
+            TGBLAS_PARSE_ERROR_WITH_HINT(
+                &p->dag, *start == '*' && start[-1] == '*' ? "a power is pow(a, b)" : NULL,
+                "expected a value");
         }
     }
-    return tgblas_term_of(0);
+    return tgblas_expr_of(0);
 }
 
 /* Sets *token to the binary operator or the ? that starts there, and returns its precedence. With
  * none, the token is empty, and binds as loosely as a ?. */
-TGBLAS_COLD int32_t tgblas_operator_at(const char *at, tgblas_word *token) {
+TGBLAS_COLD int32_t tgblas_operator_at(const char *at, tgblas_token *token) {
     static const struct {
         char text[4];
         int32_t precedence;
@@ -428,8 +432,8 @@ TGBLAS_COLD int32_t tgblas_operator_at(const char *at, tgblas_word *token) {
 }
 
 /* After a value within a bracket or after a ?. Returns whether another value must follow. */
-TGBLAS_COLD bool tgblas_continue_bracket(tgblas_parser *p, tgblas_term *value) {
-    tgblas_pending *top = &p->pending[p->pending_count - 1];
+TGBLAS_COLD bool tgblas_continue_bracket(tgblas_parser *p, tgblas_expr *value) {
+    tgblas_pending_operator *top = &p->pending[p->pending_count - 1];
     const char closing[] = {top->closing, 0};
     if (top->closing == ':') {
         tgblas_expect(p, closing);
@@ -443,18 +447,20 @@ TGBLAS_COLD bool tgblas_continue_bracket(tgblas_parser *p, tgblas_term *value) {
     return true;
 }
 
-TGBLAS_COLD tgblas_term tgblas_expression(tgblas_parser *p) {
+TGBLAS_COLD tgblas_expr tgblas_parse_expression(tgblas_parser *p) {
     const int32_t base = p->pending_count, depth = p->depth;
-    tgblas_term value = tgblas_factor(p);
-    while (!tgblas_is_stuck(p)) {
-        tgblas_word token;
-        const int32_t next = tgblas_operator_at(tgblas_past_blanks(p->at), &token);
-        const bool is_open = p->pending_count > base, is_question = *token.start == '?';
-        const int32_t last = is_open ? p->pending[p->pending_count - 1].precedence : TGBLAS_BRACKET;
+    tgblas_expr value = tgblas_parse_primary(p);
+    while (!tgblas_has_parse_error(p)) {
+        tgblas_token token;
+        const int32_t next = tgblas_operator_at(tgblas_skip_whitespace(p->at), &token);
+        const bool has_pending = p->pending_count > base, is_question = *token.start == '?';
+        const int32_t last =
+            has_pending ? p->pending[p->pending_count - 1].precedence : TGBLAS_BRACKET;
         if (last == next && (next == TGBLAS_EQUALITY || next == TGBLAS_RELATIONAL)) {
-            tgblas_point_at(p, token.start);
-            TGBLAS_ADVISE(&p->tree, "write a < x && x < b, or (a < x) < b to compare the 0 or 1",
-                          "'%.*s' follows another comparison", token.length, token.start);
+            tgblas_set_error_location(p, token.start);
+            TGBLAS_PARSE_ERROR_WITH_HINT(
+                &p->dag, "write a < x && x < b, or (a < x) < b to compare the 0 or 1",
+                "'%.*s' follows another comparison", token.length, token.start);
         } else if (last >= next + is_question) { /* ?: groups from the right */
             value = tgblas_pop_pending(p, &value);
         } else if (token.length) {
@@ -462,11 +468,11 @@ TGBLAS_COLD tgblas_term tgblas_expression(tgblas_parser *p) {
             tgblas_add_argument(is_question ? tgblas_push_pending(p, token, TGBLAS_BRACKET, ':')
                                             : tgblas_push_pending(p, token, next, 0),
                                 &value);
-            value = tgblas_factor(p);
-        } else if (!is_open) {
+            value = tgblas_parse_primary(p);
+        } else if (!has_pending) {
             break;
         } else if (tgblas_continue_bracket(p, &value)) {
-            value = tgblas_factor(p);
+            value = tgblas_parse_primary(p);
         }
     }
     p->pending_count = base;
