@@ -11,7 +11,7 @@
 #define TGBLAS_OPS_FORMULA_HOST_H
 #define TGBLAS_BACKEND_CUDA_JIT_LAUNCHER_H
 
-#include <tgblas/backend/cuda/jit/kernel.h>
+#include <tgblas/backend/cuda/jit/cache.h>
 #include <tgblas/backend/device.h>
 
 /* Each call of BLAS is a launch on a GPU, so they are counted. */

@@ -85,7 +85,7 @@ TGBLAS_SOURCE(tgblas_map_source, {
             if constexpr (ADDRESS)
                 return (int64_t)operands.at<I>(share.first + u * share.gap + e, share.j, share.k);
             else
-                return UNIFORM ? every : operands.seen<I>(packs[u].at[e]);
+                return UNIFORM ? every : operands.maybe_conj<I>(packs[u].at[e]);
         }
     };
 

@@ -32,11 +32,11 @@ static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
     }
 
     const int64_t threads = tgblas_max(tgblas_next_power_of_two(d.members * d.lines_in_block), 256);
-    const char *const fragments[] = {tgblas_error_flag_source(), tgblas_raise_error_source(),
-                                     tgblas_lines_source(),      tgblas_line_form_source(),
-                                     tgblas_share_source(),      tgblas_round_source(),
-                                     tgblas_numbers_source(),    tgblas_tallies_source(),
-                                     tgblas_merge_source(),      tgblas_meeting_source()};
+    const char *const fragments[] = {
+        tgblas_intrinsics_source(), tgblas_error_flag_source(), tgblas_raise_error_source(),
+        tgblas_lines_source(),      tgblas_line_form_source(),  tgblas_share_source(),
+        tgblas_round_source(),      tgblas_numbers_source(),    tgblas_tallies_source(),
+        tgblas_merge_source(),      tgblas_meeting_source()};
     const tgblas_constant constants[] = {
         {"ACROSS", d.across},                    /* a group is a column of its block, not a row */
         {"NESTED", !d.folded && s->size[1] > 1}, /* the lines are counted by two axes */

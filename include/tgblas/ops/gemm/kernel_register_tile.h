@@ -1,5 +1,5 @@
-/* Small matrices in shared memory, and their products. A block moves a GROUP of them, so that
- * memory is read and written in long runs. The shape, M x K by K x N, and the STRUCTURE are
+/* Small matrices in shared memory, and their products. A block moves a MATRICES_PER_BLOCK of them,
+ * so that memory is read and written in long runs. The shape, M x K by K x N, and the STRUCTURE are
  * constants. Where many shapes share a kernel, the real sizes may be smaller. */
 #ifndef TGBLAS_OPS_GEMM_KERNEL_REGISTER_TILE_H
 #define TGBLAS_OPS_GEMM_KERNEL_REGISTER_TILE_H
@@ -30,7 +30,7 @@ TGBLAS_SOURCE(tgblas_factors_source, {
             });
         }
         T right(int g, int l, int j) {
-            return conj_if(b.CONJUGATED, b.ABSENT ? a(g, j, l) : b(g, l, j));
+            return conj_if(b.CONJUGATED, b.UNUSED ? a(g, j, l) : b(g, l, j));
         }
     };
 })

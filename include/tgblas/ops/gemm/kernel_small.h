@@ -19,8 +19,9 @@ TGBLAS_SOURCE(tgblas_small_gemm_source, {
         if (!CUT && M <= SMALL) sizes.m = M;
         if (N <= SMALL) sizes.n = N;
         if (!CUT && K <= SMALL) sizes.k = K;
-        const int64_t first = int64_t(blockIdx.x) * GROUP;
-        const int count = GROUP == 1 ? 1 : int(min(matrices - first, int64_t(GROUP)));
+        const int64_t first = int64_t(blockIdx.x) * MATRICES_PER_BLOCK;
+        const int count =
+            MATRICES_PER_BLOCK == 1 ? 1 : int(min(matrices - first, int64_t(MATRICES_PER_BLOCK)));
         const auto is_wanted = [](int i, int j) { return is_in_c(STRUCTURE, i, j); };
         factors.load(operands, first, count, 0, sizes);
         const Scalars of_all(operands, 0);
@@ -31,19 +32,20 @@ TGBLAS_SOURCE(tgblas_small_gemm_source, {
         __syncthreads();
 
         _Pragma("unroll 1")
-        for (unsigned number = threadIdx.x; number < GROUP * TASKS; number += THREADS) {
-            const int g = int(SQUARES ? number / TASKS : number % GROUP);
+        for (unsigned number = threadIdx.x; number < MATRICES_PER_BLOCK * TASKS;
+             number += THREADS) {
+            const int g = int(SQUARES ? number / TASKS : number % MATRICES_PER_BLOCK);
             if (g >= count) continue;
             const Scalars by =
                 LAYOUTS[ALPHA] || LAYOUTS[BETA] ? Scalars(operands, first + g) : of_all;
-            Task task(SQUARES ? number % TASKS : number / GROUP);
+            Task task(SQUARES ? number % TASKS : number / MATRICES_PER_BLOCK);
             UNROLL
             for (int from = 0; from < K; from += RUN) {
                 _Pragma("unroll (RUN < K ? 2 : 4)")
                 for (int l = 0; l < min(RUN, sizes.k - from); l++) task.add(factors, g, {from, l});
             }
-            T *corner = c.ABSENT ? opaque(operands.at<C>(task.i, task.j, first + g)) : nullptr,
-              *opposite = c.ABSENT && MIRRORED ? opaque(operands.at<C>(task.j, task.i, first + g))
+            T *corner = c.UNUSED ? opaque(operands.at<C>(task.i, task.j, first + g)) : nullptr,
+              *opposite = c.UNUSED && MIRRORED ? opaque(operands.at<C>(task.j, task.i, first + g))
                                                : nullptr;
             task.each([&](Parted i, Parted j, T sum, T mirror) {
                 const bool on_diagonal = int(i) == int(j);
@@ -52,11 +54,11 @@ TGBLAS_SOURCE(tgblas_small_gemm_source, {
                 };
                 if (on_diagonal && by.keep_diagonal(STRUCTURE)) return;
                 if (MIRRORED && !is_wanted(i, j)) return; /* the task that has (j, i) writes it */
-                if (!c.ABSENT && i < M && j < N) {
+                if (!c.UNUSED && i < M && j < N) {
                     const T result = c(g, i, j) = outcome(c(g, i, j));
                     if (MIRRORED && !on_diagonal) c(g, j, i) = mirror_of(result);
                 }
-                if (!c.ABSENT || i >= sizes.m || j >= sizes.n || !is_wanted(i, j)) return;
+                if (!c.UNUSED || i >= sizes.m || j >= sizes.n || !is_wanted(i, j)) return;
                 const Index down = Index(operands.of[C].stride[0]),
                             across = Index(operands.of[C].stride[1]);
                 T &to = corner[i.coarse * down + j.coarse * across];
@@ -127,10 +129,10 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_run_small_gemm(tgblas_device *device,
         {"SMALL", TGBLAS_SMALL_SIZE},
         {"CUT", desc->is_tall_skinny},
         {"STRUCTURE", desc->structure},
-        {"GROUP", group},
+        {"MATRICES_PER_BLOCK", group},
         {"THREADS", threads},
         {"PADDED", padded},
-        {"BRICKS", squares || desc->is_tall_skinny},
+        {"COPY_TILES", squares || desc->is_tall_skinny},
         {"SQUARES", squares},
         {"DOWN", tasks.down},
         {"ACROSS", tasks.across},

@@ -31,7 +31,7 @@ TGBLAS_SOURCE(tgblas_product_source, {
     }
 
     template <int I> T read(const Operands &operands, int64_t i, int64_t j, int64_t k) {
-        return widen(operands.seen<I>(*operands.at<I, Index>(i, j, k)));
+        return widen(operands.maybe_conj<I>(*operands.at<I, Index>(i, j, k)));
     }
 
     struct Scalars {

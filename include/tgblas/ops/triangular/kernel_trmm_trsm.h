@@ -43,7 +43,7 @@ TGBLAS_SOURCE(tgblas_triangle_source, {
                 *a = has_row ? operands.at<A>(i, 0, run.k) : nullptr;
         const auto reaches = [&](int64_t p) { return !NARROW || i - p <= below; };
         const auto term = [&](T stored) {
-            return operands.seen<A>(stored) * Real<T>(SOLVES ? -1 : 1);
+            return operands.maybe_conj<A>(stored) * Real<T>(SOLVES ? -1 : 1);
         };
 
         /* Each thread's own row of the square on the diagonal. In registers, the loop over it would
@@ -51,7 +51,7 @@ TGBLAS_SOURCE(tgblas_triangle_source, {
         __shared__ T rows[LANES][THREADS];
         for (int p = 0; p < lane && has_row; p++)
             start_copy_if(reaches(top + p), rows[p], int(threadIdx.x), a + (top + p) * gap);
-        const T diagonal = has_row && !unit ? operands.seen<A>(a[i * gap]) : convert<T>(1.0F);
+        const T diagonal = has_row && !unit ? operands.maybe_conj<A>(a[i * gap]) : convert<T>(1.0F);
         finish_copies();
 
         for (int64_t j = run.first; j < run.first + run.steps; j++) {

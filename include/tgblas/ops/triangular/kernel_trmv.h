@@ -26,7 +26,7 @@ TGBLAS_SOURCE(tgblas_trmv_source, {
             if (j == i && unit)
                 sum = x[j * gap];
             else if (j < n && (lower ? j <= i : j >= i))
-                sum = operands.seen<A>(a[j * step]) * x[j * gap];
+                sum = operands.maybe_conj<A>(a[j * step]) * x[j * gap];
 
             const int64_t end = lower ? band * SIDE : n;
             for (j = lower ? col : j + SIDE; j + (DEPTH - 1) * SIDE < end; j += DEPTH * SIDE) {
@@ -36,10 +36,10 @@ TGBLAS_SOURCE(tgblas_trmv_source, {
                     from_a[u] = a[(j + u * SIDE) * step], from_x[u] = x[(j + u * SIDE) * gap];
                 UNROLL
                 for (int u = 0; u < DEPTH; u++)
-                    sum = add_product(sum, operands.seen<A>(from_a[u]), from_x[u]);
+                    sum = add_product(sum, operands.maybe_conj<A>(from_a[u]), from_x[u]);
             }
             for (; j < end; j += SIDE)
-                sum = add_product(sum, operands.seen<A>(a[j * step]), x[j * gap]);
+                sum = add_product(sum, operands.maybe_conj<A>(a[j * step]), x[j * gap]);
         }
 
         __shared__ T sums[SIDE][SIDE + 1];

@@ -1,16 +1,18 @@
-/* A kernel that has been compiled. A device lists them in order of last use. */
+/* An entry of a kernel cache. It has a header of its own, because the device holds the list and
+ * cache.h, which searches the list, comes later in the include order. */
 #ifndef TGBLAS_BACKEND_CUDA_JIT_COMPILED_H
 #define TGBLAS_BACKEND_CUDA_JIT_COMPILED_H
 
 #include <stdint.h>
 
-/* Its key and its name follow it in memory; see kernel.h. */
+/* One allocation holds this struct, then the int32_t values of the key, then the name. An entry
+ * with neither a function nor a log has not been compiled yet. */
 typedef struct tgblas_compiled {
-    struct tgblas_compiled *next;
+    struct tgblas_compiled *next; /* most recently used first */
     const char *name;
     int32_t key_length;
-    void *library, *function; /* no function: it could not be had, and is not tried again */
-    char *log;                /* then this says why */
+    void *library, *function; /* the driver's handles */
+    char *log; /* why compiling or loading failed; such a kernel is not tried again */
     uint64_t launches;
 } tgblas_compiled;
 

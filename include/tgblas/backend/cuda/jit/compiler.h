@@ -1,4 +1,4 @@
-/* Compiling a kernel with NVRTC. It needs no GPU. */
+/* JIT compilation of a kernel with NVRTC. It needs no GPU. */
 #ifndef TGBLAS_BACKEND_CUDA_JIT_COMPILER_H
 #define TGBLAS_BACKEND_CUDA_JIT_COMPILER_H
 
@@ -7,14 +7,15 @@
 
 #include "kernel.h"
 
-/* "what: log", for the caller to free; NULL without memory. The program may be NULL. */
+/* The message `what`, followed by the compile log of `program` if there is one. `program` may be
+ * NULL. The caller frees the result, which is NULL if out of memory. */
 TGBLAS_COLD char *tgblas_log_of(const char *what, nvrtcProgram program) {
     size_t bytes = 0;
     if (program) (void)nvrtcGetProgramLogSize(program, &bytes);
-    const size_t room = strlen(what) + sizeof ": " + bytes;
-    char *log = (char *)malloc(room);
+    const size_t capacity = strlen(what) + sizeof ": " + bytes;
+    char *log = (char *)malloc(capacity);
     if (!log) return NULL;
-    const int used = snprintf(log, room, bytes > 1 ? "%s: " : "%s", what);
+    const int used = snprintf(log, capacity, bytes > 1 ? "%s: " : "%s", what);
     if (bytes > 1) (void)nvrtcGetProgramLog(program, log + used);
     return log;
 }
@@ -25,7 +26,7 @@ TGBLAS_COLD int32_t tgblas_nearest_target(int32_t arch) {
     if (nvrtcGetNumSupportedArchs(&count) || count > TGBLAS_COUNT_OF(known) ||
         nvrtcGetSupportedArchs(known))
         return arch;
-    while (count > 0 && known[count - 1] > arch) count--; /* they ascend */
+    while (count > 0 && known[count - 1] > arch) count--; /* the list is in ascending order */
     return count > 0 ? known[count - 1] : arch;
 }
 
@@ -36,6 +37,7 @@ static inline const char *tgblas_compiler_reason(nvrtcResult result) {
                : nvrtcGetErrorString(result);
 }
 
+/* The arguments and the result of nvrtcCompileProgram, for the thread that calls it. */
 typedef struct {
     nvrtcProgram program;
     const char *const *options;
@@ -49,8 +51,8 @@ static inline void *tgblas_run_compilation(void *argument) {
     return NULL;
 }
 
-/* NVRTC recurses on its caller's stack, which on a small thread is too short for any kernel. So it
- * gets a thread with a main thread's usual stack, if one can be started. */
+/* NVRTC recurses deeply, and overflows a small thread stack on any kernel. So it runs on a new
+ * thread with a main thread's usual 8 MiB, or on the caller's if no thread can be started. */
 TGBLAS_COLD nvrtcResult tgblas_compile_program(nvrtcProgram program, const char *const *options,
                                                int option_count) {
     tgblas_compilation compilation = {program, options, option_count, NVRTC_SUCCESS};
@@ -69,9 +71,9 @@ TGBLAS_COLD nvrtcResult tgblas_compile_program(nvrtcProgram program, const char 
     return compilation.result;
 }
 
-/* Sets *code to machine code for the GPU, or to PTX, for the driver to finish, if
- * that is newer than NVRTC. On a failure other than a lack of memory it sets *log to the reason.
- * The caller frees both. */
+/* Sets *code to a cubin for the GPU. If NVRTC does not know the GPU, *code is PTX, which the driver
+ * compiles. On failure *code is NULL and *log has the reason, or is NULL too if memory ran out. The
+ * caller frees both. */
 TGBLAS_COLD void tgblas_compile(const tgblas_kernel *kernel, tgblas_target gpu, char **code,
                                 char **log) {
     const int32_t arch = tgblas_nearest_target(gpu.arch);
@@ -79,7 +81,8 @@ TGBLAS_COLD void tgblas_compile(const tgblas_kernel *kernel, tgblas_target gpu, 
     gpu.arch = arch;
     char target[32];
     (void)snprintf(target, sizeof target, "-arch=%s_%d", ptx ? "compute" : "sm", arch);
-    /* A formula's value may be computed in two kernels, which must agree on it to the bit. */
+    /* Generated kernels do not fuse multiplies and adds: two kernels of one formula may compute the
+     * same value, and must agree on it to the bit. */
     const char *const options[] = {target, "-std=c++17", "-default-device", "--disable-warnings",
                                    kernel->generator ? "--fmad=false" : "--fmad=true"};
     char *text = tgblas_text_of(kernel, gpu);

@@ -5,6 +5,7 @@
 
 #include "../pinning.h"
 #include "../pool.h"
+#include "cache.h"
 #include "compiler.h"
 
 static inline int32_t tgblas_arch_of(const tgblas_device *device) { return device->arch; }

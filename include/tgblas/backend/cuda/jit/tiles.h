@@ -1,112 +1,142 @@
-/* Small matrices in shared memory. A block moves a GROUP of them, so that memory is read and
- * written in long runs. The product and solver kernels share this. */
+/* Shared-memory tiles of small matrices, for the gemm and solver kernels. A thread block copies
+ * several consecutive matrices of a batch at once, so that its accesses to global memory are
+ * coalesced even when each matrix is smaller than a warp.
+ *
+ * A kernel that lists this fragment defines the element type T before it. Its launcher calls
+ * tgblas_choose_tile_layout for each tiled operand, and sets these constants:
+ *
+ *   THREADS             threads in a block; all of them take part in each copy
+ *   MATRICES_PER_BLOCK  matrices that a block holds
+ *   PADDED              whether a tile's leading dimension is made odd, against bank conflicts
+ *   COPY_TILES          how elements are assigned to threads in a copy; see COPY_SIZE below
+ *   INDEX               the integer type of offsets from a block's first matrix; see indices.h
+ *
+ * A "line" is a column of a column-major matrix, or a row of a row-major one. */
 #ifndef TGBLAS_BACKEND_CUDA_JIT_TILES_H
 #define TGBLAS_BACKEND_CUDA_JIT_TILES_H
 
 #include "indices.h"
 
-/* A matrix's form: it is stored by rows; the batch is one run of memory; it is seen conjugated; the
- * whole batch shares it; it needs no room of its own. That is a b which is a transposed, or a c
- * which is written straight to memory. */
+/* The layout flags of a tiled operand:
+ *   ROW_MAJOR   the matrices are row-major, and so are their tiles
+ *   CONTIGUOUS  the batch has no gaps, so its strides are compile-time constants
+ *   CONJUGATED  the kernel must conjugate what it reads from the tile; a copy does not
+ *   BROADCAST   one matrix serves the whole block, so there is one tile
+ *   UNUSED      the operand has no tile, and copies do nothing. Examples are a b that is read from
+ *               the tile of a, and a c that is written straight to global memory. */
 TGBLAS_SHARED(enum, tgblas_tile_layout,
               {TGBLAS_TILE_ROW_MAJOR = 1, TGBLAS_TILE_CONTIGUOUS = 2, TGBLAS_TILE_CONJUGATED = 4,
                TGBLAS_TILE_BROADCAST = 8, TGBLAS_TILE_UNUSED = 16})
 
-/* A group's share of operand I. Its matrices start SKEW banks apart. */
+/* Tiles holds a block's matrices of operand I, each up to ROWS x COLS. Consecutive tiles start an
+ * odd multiple of SKEW elements apart; the default spreads them evenly over the 128 bytes of the
+ * banks. UNROLLED is the unroll factor of the copy loop. */
 TGBLAS_SOURCE(tgblas_tiles_source, {
-    template <int I, int ROWS, int COLS, int SKEW = 128 / sizeof(T) / GROUP, int UNROLLED = 1024>
+    template <int I, int ROWS, int COLS, int SKEW = 128 / sizeof(T) / MATRICES_PER_BLOCK,
+              int UNROLLED = 1024>
     struct Tiles {
-        static constexpr bool BY_ROWS = LAYOUTS[I] & TGBLAS_TILE_ROW_MAJOR,
-                              ONE_RUN = LAYOUTS[I] & TGBLAS_TILE_CONTIGUOUS,
+        static constexpr bool ROW_MAJOR = LAYOUTS[I] & TGBLAS_TILE_ROW_MAJOR,
+                              CONTIGUOUS = LAYOUTS[I] & TGBLAS_TILE_CONTIGUOUS,
                               CONJUGATED = LAYOUTS[I] & TGBLAS_TILE_CONJUGATED,
-                              ONE_FOR_ALL = LAYOUTS[I] & TGBLAS_TILE_BROADCAST,
-                              ABSENT = LAYOUTS[I] & TGBLAS_TILE_UNUSED;
-        /* Neighbouring threads work on neighbouring matrices, and then on neighbouring lines: the
-         * two pitches spread them over the banks. */
-        static constexpr int SIZE = ROWS * COLS, LINE = BY_ROWS ? COLS : ROWS,
-                             LINE_PITCH = PADDED ? LINE | 1 : LINE, ROOM = SIZE / LINE * LINE_PITCH;
-        static constexpr int COPIES = ONE_FOR_ALL ? 1 : GROUP;
-        static constexpr int PITCH = SKEW <= 1 ? ROOM | 1 : (ceil_div(ROOM, SKEW) | 1) * SKEW;
-        T at[ABSENT ? 1 : COPIES * PITCH];
+                              BROADCAST = LAYOUTS[I] & TGBLAS_TILE_BROADCAST,
+                              UNUSED = LAYOUTS[I] & TGBLAS_TILE_UNUSED;
+        /* Adjacent threads compute on adjacent matrices or on adjacent lines. PITCH, between
+         * tiles, and LINE_PITCH, between lines, keep both patterns free of bank conflicts. */
+        static constexpr int SIZE = ROWS * COLS, LINE = ROW_MAJOR ? COLS : ROWS,
+                             LINES = SIZE / LINE, LINE_PITCH = PADDED ? LINE | 1 : LINE,
+                             SPAN = LINES * LINE_PITCH,
+                             PITCH = SKEW <= 1 ? SPAN | 1 : (ceil_div(SPAN, SKEW) | 1) * SKEW,
+                             COUNT = BROADCAST ? 1 : MATRICES_PER_BLOCK;
+        T data[UNUSED ? 1 : COUNT * PITCH];
 
+        /* Element (i, j) of the block's matrix g. */
         T &operator()(int g, int i, int j) {
-            return at[(ONE_FOR_ALL ? 0 : g * PITCH) +
-                      (BY_ROWS ? i * LINE_PITCH + j : i + j * LINE_PITCH)];
+            return data[(BROADCAST ? 0 : g * PITCH) +
+                        (ROW_MAJOR ? i * LINE_PITCH + j : i + j * LINE_PITCH)];
         }
 
-        /* Where matrix `item` starts. A constant step saves up to a quarter of the instructions. */
-        T *start_of(const Operands &operands, int64_t item) {
-            return (T *)operands.of[I].data + item * (ONE_RUN ? SIZE : operands.of[I].stride[2]);
+        /* The global address of a matrix of the batch. A compile-time batch stride saves up to a
+         * quarter of the kernel's instructions. */
+        T *start_of(const Operands &operands, int64_t batch) {
+            return (T *)operands.of[I].data +
+                   batch * (CONTIGUOUS ? SIZE : operands.of[I].stride[2]);
         }
 
-        /* With BRICKS, each thread has one cell of a brick of places, lines and matrices, which
-         * moves over the group by constant steps. Without, the whole group is one brick, and a
-         * thread works out where each of its cells lies. That takes more instructions, but leaves
-         * no thread idle. */
-        static constexpr int COVER = BRICKS ? THREADS : COPIES * SIZE, LINES = SIZE / LINE,
-                             BRICK_PLACES = const_min(LINE, COVER),
-                             BRICK_LINES = const_min(LINES, COVER / BRICK_PLACES),
-                             BRICK_FACE = BRICK_PLACES * BRICK_LINES,
-                             BRICK_COPIES = const_min(COPIES, COVER / BRICK_FACE);
+        /* A copy sees the block's matrices as a 3-D array: x runs along a line, y over the lines
+         * and z over the matrices. The copy tile is a COPY_X x COPY_Y x COPY_Z box of that array.
+         *
+         * With COPY_TILES, the box has at most one element for each thread. A thread computes its
+         * address once, and the box then moves over the array by compile-time offsets.
+         *
+         * Without, the box is the whole array, and a thread computes the address of each of its
+         * elements. That takes more instructions, but leaves no thread idle. */
+        static constexpr int COPY_SIZE = COPY_TILES ? THREADS : COUNT * SIZE,
+                             COPY_X = const_min(LINE, COPY_SIZE),
+                             COPY_Y = const_min(LINES, COPY_SIZE / COPY_X),
+                             COPY_XY = COPY_X * COPY_Y,
+                             COPY_Z = const_min(COUNT, COPY_SIZE / COPY_XY);
 
-        template <bool LOADS, class Wanted>
-        void move_cell(unsigned cell, const int64_t *step, T *start, int rows, int cols, int count,
-                       Wanted wanted) {
-            const auto offset = [&](Index place, Index line, Index g) {
-                return ONE_RUN ? place + line * LINE + g * SIZE
-                               : place * Index(step[BY_ROWS]) + line * Index(step[!BY_ROWS]) +
-                                     g * Index(step[2]);
+        /* Copies element e of the copy tile, at each position of the copy tile. */
+        template <bool LOADS, class Mask>
+        void move_element(unsigned e, const int64_t *stride, T *start, int rows, int cols,
+                          int count, Mask mask) {
+            const auto offset = [&](Index x, Index y, Index z) {
+                return CONTIGUOUS ? x + y * LINE + z * SIZE
+                                  : x * Index(stride[ROW_MAJOR]) + y * Index(stride[!ROW_MAJOR]) +
+                                        z * Index(stride[2]);
             };
-            const int place = int(cell % BRICK_PLACES),
-                      line = int(cell % BRICK_FACE / BRICK_PLACES), g = int(cell / BRICK_FACE);
-            const int places = (BY_ROWS ? cols : rows) - place,
-                      lines = (BY_ROWS ? rows : cols) - line,
-                      copies = (ONE_FOR_ALL ? 1 : count) - g;
-            T *here = at + (cell + line * (LINE_PITCH - BRICK_PLACES) + g * (PITCH - BRICK_FACE)),
-              *home = BRICKS ? opaque(start + offset(place, line, g))
-                             : start + (ONE_RUN ? Index(cell) : offset(place, line, g));
-            constexpr int ALONG = ceil_div(LINE, BRICK_PLACES), OVER = ceil_div(LINES, BRICK_LINES);
+            /* The element's coordinates in the copy tile, and its distances to the array's ends. */
+            const int x = int(e % COPY_X), y = int(e % COPY_XY / COPY_X), z = int(e / COPY_XY);
+            const int end_x = (ROW_MAJOR ? cols : rows) - x, end_y = (ROW_MAJOR ? rows : cols) - y,
+                      end_z = (BROADCAST ? 1 : count) - z;
+            T *smem = data + (e + y * (LINE_PITCH - COPY_X) + z * (PITCH - COPY_XY)),
+              *gmem = COPY_TILES ? opaque(start + offset(x, y, z))
+                                 : start + (CONTIGUOUS ? Index(e) : offset(x, y, z));
+            constexpr int NX = ceil_div(LINE, COPY_X), NY = ceil_div(LINES, COPY_Y);
             _Pragma("unroll UNROLLED")
-            for (int u = 0; u < ALONG * OVER * ceil_div(COPIES, BRICK_COPIES); u++) {
-                const int x = u % ALONG * BRICK_PLACES, y = u / ALONG % OVER * BRICK_LINES,
-                          z = u / ALONG / OVER * BRICK_COPIES,
-                          shift = x + y * LINE_PITCH + z * PITCH;
-                const bool inside = x < places && y < lines && z < copies,
-                           is_wanted =
-                               BY_ROWS ? wanted(line + y, place + x) : wanted(place + x, line + y);
-                if (LOADS) start_copy_if(inside & is_wanted, here, shift, home + offset(x, y, z));
-                if (!LOADS && inside && is_wanted) home[offset(x, y, z)] = here[shift];
+            for (int u = 0; u < NX * NY * ceil_div(COUNT, COPY_Z); u++) {
+                /* The position of the copy tile. */
+                const int dx = u % NX * COPY_X, dy = u / NX % NY * COPY_Y,
+                          dz = u / NX / NY * COPY_Z, at = dx + dy * LINE_PITCH + dz * PITCH;
+                const bool inside = dx < end_x && dy < end_y && dz < end_z,
+                           wanted = ROW_MAJOR ? mask(y + dy, x + dx) : mask(x + dx, y + dy);
+                if (LOADS) start_copy_if(inside & wanted, smem, at, gmem + offset(dx, dy, dz));
+                if (!LOADS && inside && wanted) gmem[offset(dx, dy, dz)] = smem[at];
             }
         }
 
-        /* Starts to load, or stores, the wanted elements of `count` matrices from `start`. */
-        template <bool LOADS, class Wanted>
-        void move(const Operands &operands, T *start, int rows, int cols, int count,
-                  Wanted wanted) {
-            constexpr unsigned CELLS = ABSENT ? 0 : BRICK_FACE * BRICK_COPIES;
+        /* Copies `count` matrices of rows x cols between global memory at `start` and the tiles,
+         * but only the elements for which mask(i, j) holds. With LOADS the copy goes to the tiles
+         * and is asynchronous: follow it with finish_copies() and a barrier. */
+        template <bool LOADS, class Mask>
+        void move(const Operands &operands, T *start, int rows, int cols, int count, Mask mask) {
+            constexpr unsigned END = UNUSED ? 0 : COPY_XY * COPY_Z;
             UNROLL
-            for (unsigned first = 0; first < CELLS; first += THREADS)
-                if (const unsigned cell = first + threadIdx.x % THREADS; cell < CELLS)
-                    move_cell<LOADS>(cell, operands.of[I].stride, start, rows, cols, count, wanted);
+            for (unsigned first = 0; first < END; first += THREADS)
+                if (const unsigned e = first + threadIdx.x % THREADS; e < END)
+                    move_element<LOADS>(e, operands.of[I].stride, start, rows, cols, count, mask);
         }
     };
 })
 
-/* The next of 1, 2, 3, 4, 6, 8, 12, 16, 20, 24, 28, 32, 48 and 64. */
+/* Rounds a size up to 1, 2, 3, 4, 6, 8, 12, 16, 20, 24, 28, 32, 48 or 64, so that similar shapes
+ * share one compiled kernel. */
 static inline int64_t tgblas_size_class(int64_t size) {
-    const int64_t step = size <= 4 ? 1 : size <= 8 ? 2 : size <= TGBLAS_SMALL_SIZE ? 4 : 16;
-    return tgblas_ceil_div(size, step) * step;
+    const int64_t multiple = size <= 4 ? 1 : size <= 8 ? 2 : size <= TGBLAS_SMALL_SIZE ? 4 : 16;
+    return tgblas_ceil_div(size, multiple) * multiple;
 }
 
-static inline void tgblas_choose_tile_layout(tgblas_operand *l, int64_t rows, int64_t cols) {
-    const bool by_rows =
-        rows > 1 && cols > 1 && tgblas_abs(l->stride[1]) < tgblas_abs(l->stride[0]);
-    const bool tight = (rows == 1 || l->stride[0] == (by_rows ? cols : 1)) &&
-                       (cols == 1 || l->stride[1] == (by_rows ? 1 : rows));
-    if (by_rows) l->layout |= TGBLAS_TILE_ROW_MAJOR;
-    if (tight && l->stride[2] == rows * cols) l->layout |= TGBLAS_TILE_CONTIGUOUS;
-    if (l->conjugated) l->layout |= TGBLAS_TILE_CONJUGATED;
-    if (!l->stride[2]) l->layout |= TGBLAS_TILE_BROADCAST;
+/* Adds the layout flags that hold for an operand whose tiles are compiled as rows x cols. */
+static inline void tgblas_choose_tile_layout(tgblas_operand *operand, int64_t rows, int64_t cols) {
+    const int64_t *stride = operand->stride;
+    const bool row_major = rows > 1 && cols > 1 && tgblas_abs(stride[1]) < tgblas_abs(stride[0]);
+    const bool contiguous = (rows == 1 || stride[0] == (row_major ? cols : 1)) &&
+                            (cols == 1 || stride[1] == (row_major ? 1 : rows)) &&
+                            stride[2] == rows * cols;
+    if (row_major) operand->layout |= TGBLAS_TILE_ROW_MAJOR;
+    if (contiguous) operand->layout |= TGBLAS_TILE_CONTIGUOUS;
+    if (operand->conjugated) operand->layout |= TGBLAS_TILE_CONJUGATED;
+    if (!stride[2]) operand->layout |= TGBLAS_TILE_BROADCAST;
 }
 
 #endif

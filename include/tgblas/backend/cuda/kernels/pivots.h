@@ -40,8 +40,8 @@ TGBLAS_SOURCE(tgblas_pivots_source, {
 
 TGBLAS_COLD cublasStatus_t tgblas_device_pivots(tgblas_device *device,
                                                 const tgblas_pivots_work *desc) {
-    const char *const fragments[] = {tgblas_error_flag_source(), tgblas_raise_error_source(),
-                                     tgblas_pivots_source()};
+    const char *const fragments[] = {tgblas_intrinsics_source(), tgblas_error_flag_source(),
+                                     tgblas_raise_error_source(), tgblas_pivots_source()};
     const tgblas_operand operands[] = {desc->b, desc->pivots};
     const tgblas_kernel kernel = {"pivots", TGBLAS_LIST(fragments), NULL,
                                   0,        TGBLAS_LIST(operands),  NULL};

@@ -87,27 +87,28 @@ TGBLAS_SOURCE(tgblas_solver_in_place_source, {
     }
 })
 
-/* A block has a GROUP of matrices, and a chunk of SIDES columns of their b. Each chunk factors for
- * itself. A team past the last matrix works on whatever its tiles hold. */
+/* A block has a MATRICES_PER_BLOCK of matrices, and a chunk of SIDES columns of their b. Each chunk
+ * factors for itself. A team past the last matrix works on whatever its tiles hold. */
 TGBLAS_SOURCE(tgblas_solver_on_tiles_source, {
     constexpr int SKEW = LANES < 128 / sizeof(T) ? LANES : 1;
     constexpr int UNROLLED = EXACT ? 1024 : 4; /* a large solve compiles several kernels */
 
     template <class Group> Matrix matrix_of(Group & tiles, int g) {
-        return {&tiles(g, 0, 0), tiles.BY_ROWS ? tiles.LINE_PITCH : 1,
-                tiles.BY_ROWS ? 1 : tiles.LINE_PITCH};
+        return {&tiles(g, 0, 0), tiles.ROW_MAJOR ? tiles.LINE_PITCH : 1,
+                tiles.ROW_MAJOR ? 1 : tiles.LINE_PITCH};
     }
 
     extern "C" __global__ void __launch_bounds__(THREADS)
         kernel(const Operands operands, tgblas_solver_sizes s, tgblas_error_flag error_flag) {
         __shared__ Tiles<A, M, N, SKEW, UNROLLED> all_a;
         __shared__ Tiles<B, M, SIDES, SKEW, UNROLLED> all_b;
-        __shared__ int pivots[HAS_PIVOTS ? GROUP * N : 1];
+        __shared__ int pivots[HAS_PIVOTS ? MATRICES_PER_BLOCK * N : 1];
         if (EXACT) s.m = M, s.n = N;
         const unsigned chunks = ALL_SIDES ? 1 : s.chunks;
         const int left = int(blockIdx.x % chunks) * SIDES, g = int(threadIdx.x / LANES);
-        const int64_t first = int64_t(blockIdx.x / chunks) * GROUP;
-        const int count = GROUP == 1 ? 1 : int(min(s.count - first, int64_t(GROUP)));
+        const int64_t first = int64_t(blockIdx.x / chunks) * MATRICES_PER_BLOCK;
+        const int count =
+            MATRICES_PER_BLOCK == 1 ? 1 : int(min(s.count - first, int64_t(MATRICES_PER_BLOCK)));
         s.sides = !SOLVES ? 0 : ALL_SIDES ? SIDES : min(s.sides - left, SIDES);
 
         const auto in_a = [](int i, int j) { return !HAS_TRIANGLE || i >= j; };
@@ -117,7 +118,8 @@ TGBLAS_SOURCE(tgblas_solver_on_tiles_source, {
               SOLVES ? all_b.start_of(operands, first) + left * operands.of[B].stride[1] : nullptr;
         all_a.move<true>(operands, home_a, s.m, s.n, count, in_a);
         if (!INVERTS) all_b.move<true>(operands, home_b, s.m, s.sides, count, in_b);
-        for (int e = int(threadIdx.x); e < GROUP * N && IS_LU && !FACTORS; e += THREADS) {
+        for (int e = int(threadIdx.x); e < MATRICES_PER_BLOCK * N && IS_LU && !FACTORS;
+             e += THREADS) {
             const int pivot =
                 e / N < count && e % N < s.n ? *operands.at<PIVOTS>(e % N, 0, first + e / N) : 1;
             const bool names_a_row = pivot >= 1 && pivot <= s.n;
@@ -268,10 +270,10 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_run_solver(tgblas_device *device,
         {"ALL_SIDES", s.sides == desc->sides && (s.exact || s.sides <= 1)},
         {"LANES", lanes},
         {"PER_COLUMN", s.m ? 1 : 32}, /* the lanes that share a column of a QR */
-        {"GROUP", group},
+        {"MATRICES_PER_BLOCK", group},
         {"THREADS", group * lanes},
         {"PADDED", lanes > 1},
-        {"BRICKS", s.m > 8},
+        {"COPY_TILES", s.m > 8},
     };
     const tgblas_kernel kernel = {"solver", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
