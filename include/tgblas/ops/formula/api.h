@@ -1,25 +1,54 @@
-/* Formulas: mathematics that BLAS lacks, run as few fused kernels as it allows.
+/* blas_eval(ctx, formula, operands...) evaluates mathematics that BLAS lacks, in as few fused
+ * kernels as the formula allows. docs/formulas.md defines the language.
  *
  *     blas_eval(ctx, "let e = exp(s - row_max(s)); s = e / row_sum(e)", s);
  *
- * In ../formula/, arguments.h names the operands, expression.h and statement.h read the text into a
- * tree, plan.h and code.h make passes of that, cache.h keeps them, and run.h runs them.
- * ambiguity.h, argmax.h and ranges.h refuse what would give a plausible wrong answer. */
+ *   ctx       The context, on whose stream the work is queued.
+ *   formula   A string of statements. It is not used after the call returns.
+ *   operands  1 to 16, in any order. The formula must use each, by the name that it has in the call
+ *             or that blas_as gives it. Each is one of:
+ *               an array or view  Read, and written if the formula assigns to it. An output may be
+ *                                 the same view as an input, but may not otherwise overlap one.
+ *               a number          Read.
+ *               a host address    Receives one value.
+ *
+ * The call waits for its result only if an operand is a host address. It also waits for the stream
+ * when it evicts another formula's kernels from the cache. An error in the text, names or shapes is
+ * refused before anything is written. A bad index or divisor sets the device error flag, which a
+ * later wait reports.
+ *
+ * This folder is a small compiler and its runtime. A call goes through it in this order:
+ *
+ *   entry      impl.h collects the operands (arguments.h, bindings.h, shape.h). cache.h looks the
+ *              formula up, and on a miss runs the next three stages.
+ *   parsing    parse_statement.h and parse_expression.h, with lexer.h and operand_names.h.
+ *   lowering   As the parser goes, builtins.h and lower*.h build a DAG of scalar operations
+ *              (dag.h). check_*.h refuse what would give a plausible but wrong answer.
+ *   planning   fusion.h groups the nodes into passes. emit.h writes each as a list of
+ *              instructions (instructions.h, which also defines "pass" and "line").
+ *   execution  execute.h binds each pass to the operands, and hands it to one back end:
+ *     CUDA     cuda.h launches, as cuda_geometry.h decides. cuda_codegen.h writes the kernel,
+ *              which uses the fragments in kernel*.h.
+ *     host     host.h and host_arithmetic.h interpret the instructions. */
 #ifndef TGBLAS_OPS_FORMULA_API_H
 #define TGBLAS_OPS_FORMULA_API_H
 
 #include "../../view/arguments.h"
 #include "arguments.h"
 
-/* `count` of tgblas_argument follow. */
+/* `argument_text` is the operands as they are spelt in the call, from which their names come.
+ * `count` values of type tgblas_argument follow. */
 TGBLAS_API cublasStatus_t tgblas_eval(tgblas_caller caller, const char *text,
                                       const char *argument_text, int32_t count, ...)
     TGBLAS_EXPORT(tgblas_eval);
 
-/* Only blas_eval can take this apart: it looks for four things in parentheses. That way a nested
- * view is not copied into each of its questions twice over. */
+/* Names an operand of blas_eval. It expands to a parenthesised list of four, which only
+ * TGBLAS_ARGUMENT understands. A function call here would be expanded again in each test of the
+ * operand's type, and so would any view macro inside it. */
 #define blas_as(name, operand) (0, 0, name, operand)
 
+/* TGBLAS_ARGUMENT(v) checks the type of one operand and converts it to a tgblas_argument. The fifth
+ * macro argument is TGBLAS_WITH_NAME only if v unpacks to the four items of a blas_as. */
 #define TGBLAS_NAMED_ARGUMENT(unused_1, unused_2, name, v)                                         \
     (TGBLAS_REQUIRE(TGBLAS_COEFFICIENT_KIND(v) ||                                                  \
                         (TGBLAS_KIND(v) && TGBLAS_KIND(v) <= TGBLAS_TYPES),                        \
@@ -35,6 +64,7 @@ TGBLAS_API cublasStatus_t tgblas_eval(tgblas_caller caller, const char *text,
                     TGBLAS_WITHOUT_NAME, TGBLAS_WITHOUT_NAME, ~)                                   \
     (v)
 
+/* TGBLAS_EACH(n, ...) expands to n, followed by TGBLAS_ARGUMENT of each of the n operands. */
 #define TGBLAS_EACH_1(v) TGBLAS_ARGUMENT(v)
 #define TGBLAS_EACH_2(v, ...) TGBLAS_ARGUMENT(v), TGBLAS_EACH_1(__VA_ARGS__)
 #define TGBLAS_EACH_3(v, ...) TGBLAS_ARGUMENT(v), TGBLAS_EACH_2(__VA_ARGS__)

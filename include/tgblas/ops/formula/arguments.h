@@ -1,4 +1,5 @@
-/* A formula's operands: how the macro hands them over, and what they are called. */
+/* tgblas_argument, the one type in which the blas_eval macro passes any operand, and its
+ * constructors. */
 #ifndef TGBLAS_OPS_FORMULA_ARGUMENTS_H
 #define TGBLAS_OPS_FORMULA_ARGUMENTS_H
 
@@ -11,9 +12,9 @@ enum {
 
 typedef struct {
     const char *name;     /* from blas_as, or NULL */
-    int64_t kind;         /* a type, with the marks of kinds.h */
-    uint64_t bits;        /* an anchor, a host pointer or an integer */
-    tgblas_number number; /* of an unsigned integer too, which shows if `bits` has wrapped */
+    int64_t kind;         /* an element type, with the flags of kinds.h */
+    uint64_t bits;        /* a view's anchor, a host address or an integer */
+    tgblas_number number; /* also set for an unsigned integer, to detect one above INT64_MAX */
 } tgblas_argument;
 
 static inline tgblas_argument tgblas_argument_of(const char *name, int32_t kind, uint64_t bits,
@@ -23,7 +24,8 @@ static inline tgblas_argument tgblas_argument_of(const char *name, int32_t kind,
     return argument;
 }
 
-/* What C's TGBLAS_TO_ARGUMENT selects from. None converts its argument, so none draws a warning. */
+/* In C, TGBLAS_TO_ARGUMENT selects one of these by _Generic. There is one for each type, so that no
+ * implicit conversion draws a warning in the user's code. */
 static inline tgblas_argument tgblas_viewed_argument(const char *name, int32_t kind,
                                                      const void *anchor) {
     return tgblas_argument_of(name, kind, (uintptr_t)anchor, 0, 0);

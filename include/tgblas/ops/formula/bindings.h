@@ -1,29 +1,29 @@
-/* x */
+/* The operands of one call: their views, their size classes, and which of them alias. */
 #ifndef TGBLAS_OPS_FORMULA_BINDINGS_H
 #define TGBLAS_OPS_FORMULA_BINDINGS_H
 
 #include "../../view/overlap.h"
 #include "shape.h"
 
-/* All that a formula's plan depends on, of one operand. */
+/* What the compiler may know of an operand. This is part of the cache key. */
 typedef struct {
     int32_t kind, flags;
     tgblas_sym_shape shape;
 } tgblas_signature;
 
-/* The operands of one call. A number or a host pointer has a 1x1 view, marked TGBLAS_ON_HOST. */
+/* A number or a host address has a 1x1 view, flagged TGBLAS_ON_HOST. */
 typedef struct {
-    const char *text, *argument_text; /* the formula, and the operands as they stand in the call */
+    const char *text, *argument_text; /* as passed to tgblas_eval */
     int32_t count;
     tgblas_argument arguments[TGBLAS_MAX_FORMULA_OPERANDS];
     tgblas_view views[TGBLAS_MAX_FORMULA_OPERANDS];
     tgblas_signature signatures[TGBLAS_MAX_FORMULA_OPERANDS];
-    uint32_t
-        aliases[TGBLAS_MAX_FORMULA_OPERANDS]; /* the set of those that are the identical view */
+    uint32_t aliases[TGBLAS_MAX_FORMULA_OPERANDS]; /* bit j: operand j is the very same view */
     int64_t size_of_class[TGBLAS_MAX_SIZE_CLASSES];
     uint8_t class_count;
 } tgblas_bindings;
 
+/* Returns the size class of `size`, which it adds if it is new. */
 static inline uint8_t tgblas_intern_size(tgblas_bindings *b, int64_t size) {
     uint8_t size_class = 0;
     while (size_class < b->class_count && b->size_of_class[size_class] != size) size_class++;
@@ -31,6 +31,7 @@ static inline uint8_t tgblas_intern_size(tgblas_bindings *b, int64_t size) {
     return size_class;
 }
 
+/* Fills in the rest of *b from b->count and b->arguments. */
 TGBLAS_NOINLINE void tgblas_bind_operands(tgblas_bindings *b) {
     b->size_of_class[TGBLAS_SIZE_ONE] = 1;
     b->size_of_class[TGBLAS_SIZE_ZERO] = 0;
@@ -64,6 +65,7 @@ typedef struct {
     char text[64];
 } tgblas_shape_string;
 
+/* For messages: "3x4", or "5 of 3x4" for a batch. */
 TGBLAS_COLD tgblas_shape_string tgblas_format_shape(const tgblas_bindings *b, tgblas_sym_shape s) {
     tgblas_shape_string words;
     int64_t size[3];

@@ -1,18 +1,21 @@
-/* What the operators and functions of formulas mean. Each is a step, or is written in the language
- * itself; so complex arithmetic is here once, and no back end has any. */
+/* The operators and functions of the language. Each overload is one instruction, or is defined in
+ * the language itself and inlined. So complex arithmetic is written once, here, and the back ends
+ * have none apart from complex_power.h. To add a function, add a row to the table. */
 #ifndef TGBLAS_OPS_FORMULA_BUILTINS_H
 #define TGBLAS_OPS_FORMULA_BUILTINS_H
 
 #include "lower.h"
 
-/* Beside the steps, a rule may take a number apart, put one together, or test one. */
+/* Pseudo-opcodes, which tgblas_lower_primitive handles with no instruction of their own. */
 enum { TGBLAS_REAL_PART = -4, TGBLAS_IMAGINARY_PART, TGBLAS_FROM_PARTS, TGBLAS_FAIL_IF_NAN };
 
-/* The first that fits is used. `takes` has a letter for each argument: i for an integer, r for that
- * or a real, c for anything.
+/* One overload; the first that matches is used. `parameters` has a character for each: i for an
+ * integer, r for an integer or a real, and c for any number. The definition is `op`, or else
+ * `text`.
  *
- * In `text` the arguments are a = x + iy and b = u + iv. Each expression before a semicolon becomes
- * the next letter from c on. Only such texts can use a name that starts with an underscore. */
+ * In `text`, the arguments are a = x + iy and b = u + iv. Each expression before a semicolon
+ * defines the next variable of c, d, e and so on. Names that start with an underscore are hidden
+ * from users. */
 typedef struct {
     const char *name, *parameters;
     int32_t op;
@@ -44,7 +47,7 @@ static inline const tgblas_builtin *tgblas_builtins(void) {
                        "_smith((c ? complex(y, -x) : a) * d, (c ? complex(v, -u) : b) * e) * (e / d)"},
         /* Smith's division, for |u| >= |v|. */
         {"_smith", "cc", 0, "v / u; complex(x + y * c, y - x * c) / (u + v * c)"},
-        /* A power of two, with an exact root, that takes a number away from both ends of the range. */
+        /* A power of four that scales a number away from overflow and underflow. */
         {"_scale", "c", 0, "max(abs(x), abs(y)); c > 1e30 ? 0.25 : c < 1e-30 ? 1152921504606846976.0 : 1"},
         {"_divide", "rr", TGBLAS_IR_DIVIDE, NULL},
         {"div", "ii", TGBLAS_IR_DIVIDE, NULL},
@@ -80,7 +83,8 @@ static inline const tgblas_builtin *tgblas_builtins(void) {
         {"_real", "i", TGBLAS_IR_ROUND, NULL}, {"_real", "c", 0, "a"},
         {"_truncate", "r", TGBLAS_IR_TRUNCATE, NULL},
         {"_not_nan", "r", TGBLAS_FAIL_IF_NAN, NULL},
-        /* An integer that a double holds, and that rounds to fewer bits as `a` does. */
+        /* Round to odd: an integer that is exact in a double, and rounds to fewer bits as `a`
+         * does. */
         {"_odd", "i", 0, "div(a, 4096) * 4096; div(a, 9007199254740992) == 0 || c == a ? a : c + (a < 0 ? -2048 : 2048)"},
 
         {"sqrt", "r", TGBLAS_IR_sqrt, NULL},
@@ -100,8 +104,8 @@ static inline const tgblas_builtin *tgblas_builtins(void) {
         {"pow", "cc", 0, "complex(x, y); v == 0 && u - floor(u) == 0 ? _whole_pow(c, u) :"
                          "a == 0 && u > 0 ? 0 : exp(b * log(c))"},
         {"_whole_pow", "cr", TGBLAS_IR_COMPLEX_POWER, NULL},
-        /* pow of integers as an int64_t. From 2^53 on the double has lost digits, so a product takes
-         * its place, unless that has wrapped. */
+        /* pow of integers as an int64_t. From 2^53 on the double has lost digits, so an integer
+         * product replaces it, unless that product has overflowed. */
         {"_integer_pow", "ii", 0, "pow(a, b); _wrapping_pow(a, b);"
                                   "abs(c) > 1e15 && abs(c) < 1e19 && (c < 0) == (d < 0) ? d : _truncate(c)"},
         /* Whether an int64_t surely holds the integer that this double approximates. */
@@ -133,7 +137,7 @@ static inline const tgblas_builtin *tgblas_builtins(void) {
     return builtins;
 }
 
-/* NULL, with a mistake, if there is none for these arguments. */
+/* Overload resolution. Records a parse error and returns NULL if no overload matches. */
 TGBLAS_COLD const tgblas_builtin *tgblas_find_builtin(tgblas_dag *dag, tgblas_token name,
                                                       const tgblas_expr *arguments, int32_t count) {
     bool is_known = false, has_arity = false;
@@ -160,7 +164,8 @@ TGBLAS_COLD const tgblas_builtin *tgblas_find_builtin(tgblas_dag *dag, tgblas_to
     return NULL;
 }
 
-/* Sets the value and the fault of a rule that is no text. b.re may be 0. */
+/* Lowers a builtin that is defined by an opcode. Sets only the result's value and fault. b.re is 0
+ * if there is one argument. */
 TGBLAS_COLD tgblas_expr tgblas_lower_primitive(tgblas_dag *dag, int32_t op, tgblas_expr a,
                                                tgblas_expr b) {
     tgblas_expr result = tgblas_expr_of(a.re);

@@ -1,4 +1,6 @@
-/* The formulas that a context keeps, with their plans and kernels. */
+/* The context's cache of compiled formulas. The key is the text, the operands' names and
+ * signatures, and which operands alias an output. tgblas_formula_for is the lookup, and
+ * tgblas_compile_formula handles a miss. */
 #ifndef TGBLAS_OPS_FORMULA_CACHE_H
 #define TGBLAS_OPS_FORMULA_CACHE_H
 
@@ -10,12 +12,14 @@
 #define TGBLAS_MOST_FORMULAS 256
 #endif
 
-/* Its text, its spelling and its names follow it in memory. */
+/* A compiled formula and its key. The strings follow it in the same allocation. */
 typedef struct tgblas_formula {
     tgblas_formula_entry entry;
     const char *text, *argument_text, *names[TGBLAS_MAX_FORMULA_OPERANDS];
     int32_t count;
-    bool is_quoted; /* by its alarms. A context lists each message for good, so not all can be. */
+    /* Whether its device errors quote the text. A context never frees such a message, so it stops
+     * quoting once it has many. */
+    bool is_quoted;
     tgblas_signature signatures[TGBLAS_MAX_FORMULA_OPERANDS];
     uint32_t aliases[TGBLAS_MAX_FORMULA_OPERANDS];
     tgblas_formula_plan plan;
@@ -25,6 +29,7 @@ static inline tgblas_formula *tgblas_formula_of(tgblas_formula_entry *entry) {
     return (tgblas_formula *)entry;
 }
 
+/* Copies a string to *next, terminates it, and advances *next. */
 static inline const char *tgblas_copy_string(char **next, const char *start, size_t length) {
     char *copy = (char *)memcpy(*next, start, length);
     copy[length] = 0;
@@ -32,7 +37,7 @@ static inline const char *tgblas_copy_string(char **next, const char *start, siz
     return copy;
 }
 
-/* A formula that is not yet read, or NULL. */
+/* Returns a formula that has only its key filled in, or NULL. */
 TGBLAS_COLD tgblas_formula *tgblas_allocate_formula(tgblas_call *call, const tgblas_bindings *b) {
     const size_t length = strlen(b->text), argument_length = strlen(b->argument_text);
     if (length > TGBLAS_MAX_FORMULA_LENGTH)
@@ -59,8 +64,9 @@ TGBLAS_COLD tgblas_formula *tgblas_allocate_formula(tgblas_call *call, const tgb
     return formula;
 }
 
-/* So other names, sizes that happen to be equal, or the repeats of an iteration do not compile the
- * same kernel again. The new formula is already in the context's list. */
+/* Gives the pass the kernel list of a cached pass with identical instructions, or else a new list.
+ * Formulas that differ only in names or in coincident sizes then share kernels, as do the repeated
+ * passes of one formula, which is already in the context's list. */
 TGBLAS_COLD void tgblas_share_kernels(tgblas_call *call, tgblas_pass *pass) {
     tgblas_pass_code *code = &pass->code;
     tgblas_shared_kernels *kernels = NULL;
@@ -102,7 +108,8 @@ static inline void tgblas_add_formula(blas_ctx *ctx, tgblas_formula *formula) {
     ctx->most_formulas = TGBLAS_MOST_FORMULAS;
 }
 
-/* Puts it first in the context's list. */
+/* Parses and plans the formula, and puts it first in the context's list. Returns NULL if the call
+ * fails. Kernels are compiled later, at their first launch. */
 TGBLAS_COLD tgblas_formula *tgblas_compile_formula(tgblas_call *call, const tgblas_bindings *b) {
     blas_ctx *ctx = call->ctx;
     tgblas_formula *formula = tgblas_allocate_formula(call, b);
@@ -124,7 +131,7 @@ TGBLAS_COLD tgblas_formula *tgblas_compile_formula(tgblas_call *call, const tgbl
     return formula;
 }
 
-/* Which inputs are the same memory does not matter. */
+/* Compares the cache key. Aliasing between two inputs does not matter. */
 static inline bool tgblas_formula_matches(const tgblas_formula *formula, const tgblas_bindings *b) {
     if (formula->count != b->count || strcmp(formula->text, b->text) != 0 ||
         strcmp(formula->argument_text, b->argument_text) != 0 ||
@@ -137,7 +144,7 @@ static inline bool tgblas_formula_matches(const tgblas_formula *formula, const t
     return true;
 }
 
-/* Keeps it for as long as the graph that is being recorded. */
+/* Keeps the formula from eviction for the lifetime of the graph that is being recorded. */
 TGBLAS_COLD void tgblas_retain_formula(tgblas_call *call, tgblas_formula *formula) {
     tgblas_list *counters = call->ctx->recording ? &call->ctx->recording->holds : NULL;
     for (size_t i = 0; counters && i < counters->count; i++)
@@ -147,7 +154,8 @@ TGBLAS_COLD void tgblas_retain_formula(tgblas_call *call, tgblas_formula *formul
     formula->entry.graph_references += tgblas_ok(call);
 }
 
-/* The context's formula for this call, now first in its list; or NULL if the call has failed. */
+/* Returns the compiled formula for this call, and marks it most recently used. Returns NULL if the
+ * call has failed. */
 static inline tgblas_formula *tgblas_formula_for(tgblas_call *call, const tgblas_bindings *b) {
     if (!tgblas_ok(call)) return NULL;
     blas_ctx *ctx = call->ctx;

@@ -1,12 +1,13 @@
-/* Formulas whose shapes fit, but that could mean two things. Each term records which operands and
- * positions it uses; the checks here read that record, and refuse. */
+/* Refuses formulas whose shapes match but that could mean two things, such as a 1-D array added to
+ * a square matrix; docs/formulas.md lists them. Each expression carries a tgblas_usage, which
+ * summarises the operands and positions that it uses, and the checks here read that. */
 #ifndef TGBLAS_OPS_FORMULA_CHECK_AMBIGUITY_H
 #define TGBLAS_OPS_FORMULA_CHECK_AMBIGUITY_H
 
 #include "dag.h"
 #include "lexer.h"
 
-/* The first two pairs of flags are shifted by an axis: 0 for row(), and 1 for col(). */
+/* The first two flags take two bits each: shift them by 0 for row(), and by 1 for col(). */
 enum {
     TGBLAS_USES_POSITION = 1,
     TGBLAS_REDUCES_POSITION = 4, /* a row_ reduction uses row(), or a col_ one col() */
@@ -15,17 +16,18 @@ enum {
     TGBLAS_USES_TWO_AXES = 64    /* a matrix, row(), col(), or a row_ or col_ reduction */
 };
 
-/* Bit i of a set is operand i. */
+/* All but `flags` are sets of operands, with bit i for operand i. */
 typedef struct {
     uint16_t arrays;      /* those read element by element, outside any reduction */
-    uint16_t unoriented;  /* 1-D arrays that have met neither a row nor a matrix */
+    uint16_t unoriented;  /* 1-D arrays not yet combined with a row or a matrix */
     uint16_t col_reduced; /* matrices that its col_ reductions read */
-    uint16_t broadcast;   /* 1-D arrays whose first row came from such a reduction */
+    uint16_t broadcast;   /* 1-D arrays first combined with the result of such a reduction */
     uint16_t reduced;     /* the vectors that a TGBLAS_REDUCES_POSITION reduction runs along */
     uint16_t flags;
 } tgblas_usage;
 
-/* The members of `set` whose sizes differ from 1 in just those of the first two axes. */
+/* The operands in `set` that vary along exactly `axes`, ignoring the batch: 1 selects the columns,
+ * 2 the rows, and 3 the matrices. */
 TGBLAS_COLD uint32_t tgblas_operands_along(const tgblas_bindings *b, uint32_t set, uint8_t axes) {
     for (int32_t i = 0; i < b->count; i++)
         if ((tgblas_varying_axes(b->signatures[i].shape) & 3) != axes) set &= ~(1U << i);
@@ -38,16 +40,14 @@ TGBLAS_COLD tgblas_usage tgblas_usage_of(const tgblas_signature *signature, int3
                is_1d = signature->flags & TGBLAS_IS_1D,
                is_matrix = axes == 3 || signature->flags & TGBLAS_TRIANGLE;
     const int32_t shape = !is_array || is_1d ? 0 : axes ? TGBLAS_USES_SHAPED : TGBLAS_USES_1X1;
-    const tgblas_usage usage = {(uint16_t)(is_array << operand),
-                                (uint16_t)((is_1d && axes) << operand),
-                                0,
-                                0,
-                                0,
-                                (uint16_t)(shape | is_matrix * TGBLAS_USES_TWO_AXES)};
+    tgblas_usage usage = TGBLAS_ZEROED;
+    usage.arrays = (uint16_t)(is_array << operand);
+    usage.unoriented = (uint16_t)((is_1d && axes) << operand);
+    usage.flags = (uint16_t)(shape | is_matrix * TGBLAS_USES_TWO_AXES);
     return usage;
 }
 
-/* Of an elementwise operation whose result has those sizes. */
+/* Merges an argument's usage into that of an elementwise result with that shape. */
 static inline void tgblas_merge_usage(tgblas_usage *into, tgblas_usage from,
                                       tgblas_sym_shape shape) {
     const bool has_columns = shape.dim[1] != TGBLAS_SIZE_ONE && shape.dim[1] != TGBLAS_SIZE_FREE;
@@ -61,9 +61,9 @@ static inline void tgblas_merge_usage(tgblas_usage *into, tgblas_usage from,
     into->flags |= from.flags;
 }
 
-/* A 1-D array fits a square matrix both as a row and as a column. `other` and `other_arrays` are
- * the sizes and the arrays of the value that `usage` meets. In gain * col_mean(A) * A, the first
- * product is no outer product, but a step on the way to A. */
+/* Refuses a 1-D array that is combined with a square matrix, which it fits both as a row and as a
+ * column. `other` and `other_arrays` are the shape and the arrays of the other argument. This
+ * includes gain * col_mean(A) * A, whose first product only looks like an outer product. */
 TGBLAS_COLD void tgblas_check_orientation(tgblas_dag *dag, const tgblas_bindings *b,
                                           tgblas_usage usage, tgblas_sym_shape other,
                                           uint32_t other_arrays) {
@@ -91,8 +91,7 @@ TGBLAS_COLD tgblas_usage tgblas_reduced_usage(tgblas_dag *dag, const tgblas_bind
             "'%.*s' has the column '%s', %" PRId64 "x1, and the row '%s', 1x%" PRId64, name.length,
             name.start, dag->names[first], b->views[first].rows, dag->names[__builtin_ctz(rows)],
             b->views[__builtin_ctz(rows)].cols);
-    /* Beside a longer 1-D array, a 1x1 operand is a scalar, unless col() runs along that operand.
-     */
+    /* Beside a longer 1-D array, a 1x1 operand is a scalar, unless col() runs along it. */
     const bool has_short_row =
         usage.flags & TGBLAS_USES_1X1 && (!columns || usage.flags & TGBLAS_USES_POSITION << 1);
     if (axes == 2 && usage.arrays && !(usage.flags & TGBLAS_USES_SHAPED) && !has_short_row)
@@ -104,16 +103,17 @@ TGBLAS_COLD tgblas_usage tgblas_reduced_usage(tgblas_dag *dag, const tgblas_bind
     /* Reducing an axis clears the flags for that axis. */
     const int32_t kept = axes ^ 3, positions = usage.flags & kept * TGBLAS_USES_POSITION,
                   earlier = usage.flags & kept * TGBLAS_REDUCES_POSITION;
-    const tgblas_usage result = {
-        0,
-        0,
-        (uint16_t)(axes == 1 ? usage.col_reduced | tgblas_operands_along(b, usage.arrays, 3) : 0),
-        0,
-        (uint16_t)((positions ? (axes == 2 ? rows : columns) : 0) | (earlier ? usage.reduced : 0)),
-        (uint16_t)(positions | earlier | positions * TGBLAS_REDUCES_POSITION |
-                   (kept ? (usage.flags & (TGBLAS_USES_SHAPED | TGBLAS_USES_1X1)) |
-                               TGBLAS_USES_TWO_AXES
-                         : usage.flags & TGBLAS_USES_TWO_AXES))};
+    tgblas_usage result = TGBLAS_ZEROED;
+    if (axes == 1)
+        result.col_reduced =
+            (uint16_t)(usage.col_reduced | tgblas_operands_along(b, usage.arrays, 3));
+    result.reduced =
+        (uint16_t)((positions ? (axes == 2 ? rows : columns) : 0) | (earlier ? usage.reduced : 0));
+    const int32_t shape_flags =
+        kept ? (usage.flags & (TGBLAS_USES_SHAPED | TGBLAS_USES_1X1)) | TGBLAS_USES_TWO_AXES
+             : usage.flags & TGBLAS_USES_TWO_AXES;
+    result.flags =
+        (uint16_t)(positions | earlier | positions * TGBLAS_REDUCES_POSITION | shape_flags);
     return result;
 }
 

@@ -1,26 +1,26 @@
-/* Finding the argmax and argmin results that an assignment stores, either as they are or shifted,
- * as in argmax(x) + 1. Whether the output's type holds every position depends on the sizes
- * themselves, so each call checks the list that is made here. */
+/* Finds the argmax and argmin results that an assignment stores, either unchanged or with an
+ * offset, as in argmax(x) + 1. Whether the output's type can hold every index depends on the actual
+ * sizes, so the list made here is checked on each call, by check_limits.h. */
 #ifndef TGBLAS_OPS_FORMULA_CHECK_ARGMAX_H
 #define TGBLAS_OPS_FORMULA_CHECK_ARGMAX_H
 
 #include "lower.h"
 
-/* How a node's value reaches the output. */
+/* What happens to a node's value on its way to the output. */
 typedef struct {
-    double min_offset,
-        max_offset; /* of the literals added; `least` is infinite where it is not known */
+    /* The range of the sum of the literals added. min_offset is infinite if it is unknown. */
+    double min_offset, max_offset;
     bool is_reached, is_rounded_to_float;
 } tgblas_argmax_offsets;
 
 typedef struct {
     int32_t operand;
-    tgblas_type type;       /* the narrowest that the position is converted to */
-    tgblas_sym_shape shape; /* that are searched */
+    tgblas_type type;       /* the narrowest that the index is converted to */
+    tgblas_sym_shape shape; /* of the reduced axes */
     tgblas_argmax_offsets offsets;
 } tgblas_stored_argmax;
 
-/* A real or integer type holds every integer from 0 to this one. */
+/* The type represents every integer from 0 to the result exactly. */
 static inline int64_t tgblas_largest_exact_integer(tgblas_type type) {
     if (type & TGBLAS_INTEGER_TYPES) return tgblas_largest_integer(type);
     return INT64_C(2) << (type == TGBLAS_D   ? 52
@@ -43,8 +43,8 @@ TGBLAS_COLD bool tgblas_is_whole_literal(const tgblas_dag *dag, int32_t n, doubl
     return is_whole;
 }
 
-/* The offsets of a step's input i, from the step's own. The output holds integers up to `largest`.
- */
+/* Propagates the offsets from an instruction to its input i. `largest` is the largest integer that
+ * the output holds exactly. */
 TGBLAS_COLD tgblas_argmax_offsets tgblas_offsets_of_input(const tgblas_dag *dag,
                                                           const tgblas_instr *instr, int32_t i,
                                                           tgblas_argmax_offsets offsets,
@@ -70,7 +70,8 @@ TGBLAS_COLD tgblas_argmax_offsets tgblas_offsets_of_input(const tgblas_dag *dag,
     return offsets;
 }
 
-/* Adds to the list those that node `root` may be, for an operand of that real or integer type. */
+/* Appends a tgblas_stored_argmax for each argmax or argmin that reaches node `root`, which is
+ * stored to an operand of that real or integer type. */
 TGBLAS_COLD void tgblas_list_argmaxes(tgblas_call *call, tgblas_list *list, const tgblas_dag *dag,
                                       int32_t root, int32_t operand, tgblas_type type) {
     const size_t bytes = (size_t)(root + 1) * sizeof(tgblas_argmax_offsets);
@@ -95,7 +96,7 @@ TGBLAS_COLD void tgblas_list_argmaxes(tgblas_call *call, tgblas_list *list, cons
             input->is_rounded_to_float |= offsets.is_rounded_to_float;
         }
 
-        /* Only an argmax of no elements is the constant -1. The literal is a negated 1. */
+        /* Only an argmax of no elements is the constant -1: the literal -1 is a NEGATE of 1. */
         const bool is_empty =
             instr->op == TGBLAS_IR_CONSTANT && instr->type == TGBLAS_INT64 && instr->bits == -1;
         if (!is_empty && !tgblas_is_arg_reduction(instr->op)) continue;

@@ -1,10 +1,11 @@
-/* The checks of a formula that depend on numbers and on sizes themselves. The cache knows neither,
- * so every call makes them. */
+/* The checks that depend on the values of numbers and on actual sizes. Neither is in the cache key,
+ * so these run on every call. */
 #ifndef TGBLAS_OPS_FORMULA_CHECK_LIMITS_H
 #define TGBLAS_OPS_FORMULA_CHECK_LIMITS_H
 
 #include "cache.h"
 
+/* Refuses an unsigned integer above INT64_MAX. */
 static inline void tgblas_check_integer(tgblas_call *call, const char *name,
                                         const tgblas_argument *number) {
     if (number->bits > INT64_MAX && number->number.re > 0)
@@ -14,6 +15,7 @@ static inline void tgblas_check_integer(tgblas_call *call, const char *name,
                       name, number->bits, INT64_MAX);
 }
 
+/* Refuses an output whose type cannot hold every index that it may get; see check_argmax.h. */
 TGBLAS_NOINLINE void tgblas_check_argmaxes(tgblas_call *call, const tgblas_formula *formula,
                                            const tgblas_bindings *b) {
     const tgblas_list *list = &formula->plan.argmaxes;
@@ -44,8 +46,8 @@ static inline uint64_t tgblas_size_classes_of(tgblas_sym_shape s) {
     return UINT64_C(1) << s.dim[0] | UINT64_C(1) << s.dim[1] | UINT64_C(1) << s.dim[2];
 }
 
-/* An empty operand may be of any size along its other axes, since no memory backs them. A pass over
- * such sizes alone could take years. */
+/* An empty operand may be huge along its other axes, since no memory backs them. Refuses a pass
+ * that would iterate over too many positions of such axes, which could take years. */
 TGBLAS_COLD void tgblas_check_unbacked_sizes(tgblas_call *call, const tgblas_formula *formula,
                                              const tgblas_bindings *b) {
     uint64_t backed = UINT64_C(1) << TGBLAS_SIZE_ONE;

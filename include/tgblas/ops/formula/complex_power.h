@@ -43,7 +43,7 @@ TGBLAS_SHARED_TEMPLATE(tgblas_powers,
         return result;
     }
 
-    /* Keeps the parts so near 1 that no product overflows or loses its low word. */
+    /* Moves a power of two into `exponent`, so that no product overflows or loses its low word. */
     static inline tgblas_scaled_complex tgblas_normalised(tgblas_scaled_complex z) {
         const tgblas_part_type size = fabs(z.re.hi) + fabs(z.im.hi);
         if (size < 0x100000 && size * 0x100000 > 1) return z;

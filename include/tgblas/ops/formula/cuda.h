@@ -1,5 +1,5 @@
-/* The plan of a formula's kernel, which is the pieces of lines.h and tallies.h, and generated text.
- */
+/* The CUDA back end of formulas: chooses a pass's geometry, sets the kernel's compile-time
+ * constants, and launches it. kernel.h describes how the work is spread over threads. */
 #ifndef TGBLAS_OPS_FORMULA_CUDA_H
 #define TGBLAS_OPS_FORMULA_CUDA_H
 
@@ -9,62 +9,83 @@
 #include "kernel_math.h"
 #include "kernel_reductions.h"
 
+/* The kernel's second argument, for its first launch and still without workspace. */
+static inline tgblas_lines tgblas_lines_for(const tgblas_formula_desc *desc,
+                                            const tgblas_pass_geometry *g) {
+    tgblas_lines lines = TGBLAS_ZEROED;
+    lines.length = g->length;
+    lines.count = g->line_count;
+    lines.inner_size = desc->space.size[g->line_is_2d ? 0 : 1];
+    lines.reciprocal = UINT64_MAX / (uint64_t)lines.inner_size;
+    lines.line_blocks = (uint32_t)tgblas_ceil_div(g->line_count, g->lines_per_block);
+    lines.splits = (uint32_t)g->splits;
+    memcpy(lines.error_flags, desc->error_flags, sizeof lines.error_flags);
+    return lines;
+}
+
+/* instructions.h has the contract. */
 static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
                                                      const tgblas_formula_desc *desc) {
     const tgblas_iteration_space *s = &desc->space;
     const tgblas_pass_code *code = desc->code;
-    tgblas_division d;
-    tgblas_divide_pass(desc, tgblas_multiprocessor_count(device), &d);
-    const int64_t groups = tgblas_ceil_div(d.count, d.lines_in_block), fold = s->size[!d.folded];
-    tgblas_lines lines = {d.length,
-                          d.count,
-                          fold,
-                          UINT64_MAX / (uint64_t)fold,
-                          NULL,
-                          (uint32_t)groups,
-                          (uint32_t)d.parts,
-                          0,
-                          {desc->error_flags[0], desc->error_flags[1], desc->error_flags[2]}};
-    if (d.parts > 1 && code->reductions) {
-        lines.states =
-            desc->workspace(desc->call, (size_t)(code->reductions * (d.parts + 1) * d.count * 16));
-        if (!lines.states) return CUBLAS_STATUS_ALLOC_FAILED;
+    tgblas_pass_geometry g;
+    tgblas_choose_geometry(desc, tgblas_multiprocessor_count(device), &g);
+    tgblas_lines lines = tgblas_lines_for(desc, &g);
+    if (g.splits > 1 && code->reductions) {
+        /* For each reduction and line, an AnyAccumulator from each block and one for the result. */
+        const int64_t accumulators = code->reductions * (g.splits + 1) * g.line_count;
+        lines.partials = desc->workspace(desc->call, (size_t)accumulators * 2 * sizeof(int64_t));
+        if (!lines.partials) return CUBLAS_STATUS_ALLOC_FAILED;
     }
 
-    const int64_t threads = tgblas_max(tgblas_next_power_of_two(d.members * d.lines_in_block), 256);
+    const int64_t line_blocks = tgblas_ceil_div(g.line_count, g.lines_per_block);
+    const int64_t max_threads = tgblas_max(tgblas_next_power_of_two(g.lanes * g.lines_per_block),
+                                           TGBLAS_FORMULA_BLOCK_THREADS);
     const char *const fragments[] = {
-        tgblas_intrinsics_source(), tgblas_error_flag_source(), tgblas_raise_error_source(),
-        tgblas_lines_source(),      tgblas_line_form_source(),  tgblas_share_source(),
-        tgblas_round_source(),      tgblas_numbers_source(),    tgblas_tallies_source(),
-        tgblas_merge_source(),      tgblas_meeting_source()};
+        tgblas_intrinsics_source(), tgblas_error_flag_source(),   tgblas_raise_error_source(),
+        tgblas_lines_source(),      tgblas_line_layout_source(),  tgblas_line_indexer_source(),
+        tgblas_line_tile_source(),  tgblas_formula_math_source(), tgblas_accumulators_source(),
+        tgblas_merge_source(),      tgblas_end_loop_source()};
     const tgblas_constant constants[] = {
-        {"ACROSS", d.across},                    /* a group is a column of its block, not a row */
-        {"NESTED", !d.folded && s->size[1] > 1}, /* the lines are counted by two axes */
-        /* Neighbouring blocks have one part of different lines, and so share a broadcast input. */
-        {"ABREAST", d.across || (!desc->reduced_rank && !d.crosswise && groups <= 64)},
-        /* A block's warps keep together, and so write each sector at one time. */
-        {"IN_STEP", d.across && !d.held && code->loops > 1},
-        {"HELD", d.held},
-        {"PARTED", d.parts > 1},
-        {"EDGED", d.edged},
-        {"MAIN", code->main_slot}, /* the operand for which packs are aligned */
-        {"WIDTH", (int32_t)d.width},
-        {"DEPTH", (int32_t)d.depth},
-        {"SURE", (int32_t)d.sure}, /* packs that every member has */
+        /* Adjacent threads take adjacent lines: a thread group is a column of the block. */
+        {"INTERLEAVED", g.interleaved},
+        /* The line index runs over two axes, such as the columns of a batch of matrices. */
+        {"TWO_LINE_AXES", !g.line_is_2d && s->size[1] > 1},
+        /* Adjacent blocks take the same split of different lines, not the splits of one line. */
+        {"SPLIT_MAJOR", g.interleaved || (!desc->reduced_rank && !g.transposes &&
+                                          line_blocks <= TGBLAS_FORMULA_MAX_SPLIT_MAJOR_BLOCKS)},
+        /* A barrier in each iteration makes a block's warps write each sector at the same time. */
+        {"LOCKSTEP", g.interleaved && !g.one_iteration && g.rereads},
+        /* Each loop's body runs once, and later loops reuse the tiles that are in registers. */
+        {"ONE_ITERATION", g.one_iteration},
+        /* Several blocks share each line. */
+        {"SPLIT", g.splits > 1},
+        /* A thread may have one more element, from the line's unaligned head or tail. */
+        {"PEELED", g.peeled},
+        /* The operand for which packs are aligned. */
+        {"MAIN_SLOT", code->main_slot},
+        /* A thread has PACKS packs of WIDTH elements. The first FULL_PACKS need no bounds check. */
+        {"WIDTH", (int32_t)g.width},
+        {"PACKS", (int32_t)g.packs},
+        {"FULL_PACKS", (int32_t)g.full_packs},
+        /* The number of loops over each line. */
         {"LOOPS", code->loops},
-        {"THREADS", (int32_t)threads},
-        {"BLOCKS", (int32_t)(tgblas_resident_threads(code, &d) / threads)},
+        /* The arguments of __launch_bounds__. */
+        {"THREADS", (int32_t)max_threads},
+        {"MIN_BLOCKS", (int32_t)(tgblas_pass_occupancy(code, &g) / max_threads)},
+        /* The number of arrival counters in jit/block_reduce.h. */
         {"MOST_PARTS", TGBLAS_MAX_BLOCKS_PER_REDUCTION},
     };
     const tgblas_generator generator = {tgblas_write_pass, code, code->compiled};
     const tgblas_kernel kernel = {
         "formula", TGBLAS_LIST(fragments), TGBLAS_LIST(constants), s->of, s->operands, &generator};
-    const tgblas_grid grid = {desc->dry_run ? 0 : groups * d.parts,
-                              (uint32_t)(d.across ? d.lines_in_block : d.members),
-                              (uint32_t)(d.across ? d.members : d.lines_in_block)};
+    /* A launch with no blocks only compiles and loads the kernel. */
+    const tgblas_grid grid = {desc->dry_run ? 0 : line_blocks * g.splits,
+                              (uint32_t)(g.interleaved ? g.lines_per_block : g.lanes),
+                              (uint32_t)(g.interleaved ? g.lanes : g.lines_per_block)};
     const void *arguments[] = {s->of, &lines};
     cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
-    for (; !status && lines.loop < (d.parts > 1 ? code->loops : 1); lines.loop++)
+    for (; !status && lines.loop < (g.splits > 1 ? code->loops : 1); lines.loop++)
         status = tgblas_launch(device, &kernel, grid, arguments);
     return status;
 }

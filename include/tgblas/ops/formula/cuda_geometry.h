@@ -1,5 +1,6 @@
-/* Dividing a formula's pass among threads; lines.h has the words. The numbers are those that ran
- * fastest on an H100 in bench/formulas.c. */
+/* The launch geometry of a formula's pass: vector width, elements per thread, threads per line,
+ * lines per block and blocks per line. kernel.h explains these terms. Start at
+ * tgblas_choose_geometry, near the end. */
 #ifndef TGBLAS_OPS_FORMULA_CUDA_GEOMETRY_H
 #define TGBLAS_OPS_FORMULA_CUDA_GEOMETRY_H
 
@@ -7,216 +8,378 @@
 #include "instructions.h"
 #include "kernel.h"
 
+/* TUNING */
+/* Formulas. Values with no other reason given ran fastest on an H100 in the formula benchmark. A
+ * line is "reread" if its pass has several loops over it, as a softmax has. */
+
+/* The usual block, and the largest. The shared arrays of Tile::stage and of shared_buffer in the
+ * kernel's source are sized for these two. */
+#define TGBLAS_FORMULA_BLOCK_THREADS 256
+#define TGBLAS_FORMULA_MAX_BLOCK_THREADS 1024
+/* The floats in a 32-byte memory sector. */
+#define TGBLAS_FORMULA_SECTOR_ELEMENTS 8
+/* A pack is the widest load that the GPU has, or else this many elements. */
+#define TGBLAS_FORMULA_PACK_BYTES 16
+#define TGBLAS_FORMULA_MAX_WIDTH 8
+/* Registers for a thread's input tiles: half of the 64 that it may have in the largest block. */
+#define TGBLAS_FORMULA_TILE_REGISTERS 32
+/* Limits instructions times unrolled elements, so that a long formula compiles quickly. */
+#define TGBLAS_FORMULA_MAX_UNROLLED 2048
+/* A line that fits in registers is rounded up to one of this many numbers of packs per thread, so
+ * that few kernels serve all lengths. */
+#define TGBLAS_FORMULA_LENGTH_CLASSES 8
+
+/* Peeling does not pay on a line of fewer packs than this times the vector width, nor on a reread
+ * line that could stay in registers as single elements. */
+#define TGBLAS_FORMULA_MIN_PEELED_PACKS 3
+#define TGBLAS_FORMULA_MIN_PEELED_REREAD_LENGTH 8193
+
+/* Elementwise passes. A thread has this many packs in flight, or this many single elements. */
+#define TGBLAS_FORMULA_MAP_PACKS 2
+#define TGBLAS_FORMULA_MAP_ELEMENTS 8
+/* A first axis of this size is a line by itself. A shorter one is flattened with the second. */
+#define TGBLAS_FORMULA_LONG_AXIS 16384
+/* A transposing pass has short thread groups, so that a block covers a 2-D tile and uses all of
+ * each sector that it reads or writes. */
+#define TGBLAS_FORMULA_TRANSPOSE_LANES 8
+#define TGBLAS_FORMULA_TRANSPOSE_ELEMENTS 4
+/* With at most this many line blocks, adjacent blocks take the same columns of different lines, and
+ * so find a broadcast input in the cache. */
+#define TGBLAS_FORMULA_MAX_SPLIT_MAJOR_BLOCKS 64
+
+/* Reductions along memory, such as row sums of a row-major matrix. A thread has this many packs in
+ * flight, or this many single elements; a reread line that misses the registers has more. */
+#define TGBLAS_FORMULA_ALONG_PACKS 4
+#define TGBLAS_FORMULA_ALONG_ELEMENTS 16
+#define TGBLAS_FORMULA_ALONG_REREAD_FACTOR 2
+/* A line that is read once gains little from fitting in registers. If that takes more lanes than
+ * this, a usual block iterates over it. */
+#define TGBLAS_FORMULA_ALONG_MAX_LANES 128
+
+/* Reductions of interleaved lines, such as column sums of a row-major matrix: the usual block, and
+ * the elements per thread. A reread line from the given length on has more, to fit in registers. */
+#define TGBLAS_FORMULA_INTERLEAVED_THREADS 512
+#define TGBLAS_FORMULA_INTERLEAVED_ELEMENTS 16
+#define TGBLAS_FORMULA_INTERLEAVED_LONG_LINE 129
+#define TGBLAS_FORMULA_INTERLEAVED_LONG_ELEMENTS 32
+/* With more lanes than this, unaligned lines take the largest block, to have more lines in it: a
+ * sector that two blocks write is slow. */
+#define TGBLAS_FORMULA_INTERLEAVED_FEW_LANES 8
+/* The most lines in a block: of those that fit in registers, and of others that are read once. */
+#define TGBLAS_FORMULA_INTERLEAVED_MAX_LINES 256
+#define TGBLAS_FORMULA_INTERLEAVED_STREAMED_LINES 128
+/* Lines that fill fewer blocks than this are divided evenly among the blocks. */
+#define TGBLAS_FORMULA_INTERLEAVED_FEW_BLOCKS 4
+/* Lines this short and this many get one thread each, which needs no reduction between threads. */
+#define TGBLAS_FORMULA_SERIAL_MAX_LENGTH 256
+#define TGBLAS_FORMULA_SERIAL_MIN_LINES (1 << 17)
+#define TGBLAS_FORMULA_SERIAL_ELEMENTS 8
+
+/* Lines are split among blocks until each multiprocessor has this many threads, provided that each
+ * block keeps this many iterations. */
+#define TGBLAS_FORMULA_SPLIT_THREADS_PER_SM 1024
+#define TGBLAS_FORMULA_SPLIT_MIN_ITERATIONS 2
+/* Splitting a reread line costs a launch for each loop. That pays only with this many
+ * multiprocessors for each line block, and for more 4-byte words than stay in the cache. */
+#define TGBLAS_FORMULA_SPLIT_MIN_SMS 2
+#define TGBLAS_FORMULA_CACHED_WORDS 65536
+
+/* An output is staged in shared memory if a group's store covers less than this cache line. */
+#define TGBLAS_FORMULA_COALESCED_BYTES 128
+/* The budget for staging: 2 outputs of 64 bytes for each of 256 threads is 32 KB. */
+#define TGBLAS_FORMULA_MAX_STAGED_OUTPUTS 2
+#define TGBLAS_FORMULA_MAX_STAGED_BYTES 64
+
+/* Threads per multiprocessor to ask for in __launch_bounds__, which leave a thread 64, 40 or 32
+ * registers. The higher two need a short reduction with at most that many registers of input. */
+#define TGBLAS_FORMULA_LOW_OCCUPANCY 1024
+#define TGBLAS_FORMULA_MID_OCCUPANCY 1536
+#define TGBLAS_FORMULA_HIGH_OCCUPANCY 2048
+#define TGBLAS_FORMULA_SHORT_PASS_INSTRS 64
+#define TGBLAS_FORMULA_MID_OCCUPANCY_REGISTERS 13
+#define TGBLAS_FORMULA_HIGH_OCCUPANCY_REGISTERS 6
+/* END TUNING */
+
 typedef struct {
-    int64_t length, count; /* of the lines */
-    bool across;           /* neighbouring threads have neighbouring lines */
-    bool folded;           /* a line runs along two axes */
-    bool crosswise;        /* elementwise work reads an operand in the other layout */
-    bool edged, held;
-    int64_t words; /* the 4-byte registers that hold one element of each input that is not shared */
-    int64_t width, depth, sure, members, lines_in_block, parts;
-} tgblas_division;
+    int64_t length, line_count;
+    bool interleaved;        /* adjacent lines are closer in memory than a line's own elements */
+    bool line_is_2d;         /* a line runs over axes 0 and 1; otherwise axes 1 and 2 count lines */
+    bool transposes;         /* an elementwise pass reads an operand in the other layout */
+    bool rereads;            /* the pass has several loops over each line */
+    bool peeled;             /* lines have elements outside their aligned packs */
+    bool one_iteration;      /* each thread runs each loop's body once */
+    int64_t input_registers; /* for one element of each input that is not broadcast */
+    int64_t width;           /* elements in a pack; 1 if the pass is not vectorised */
+    int64_t packs;           /* per thread and iteration */
+    int64_t full_packs;      /* how many of those lie within the line for every lane */
+    int64_t lanes;           /* threads per line */
+    int64_t lines_per_block;
+    int64_t splits; /* blocks per line */
+} tgblas_pass_geometry;
 
-/* Sets what does not depend on packs. Returns how many of the widest elements fill one. */
-static inline int64_t tgblas_choose_forms(const tgblas_formula_desc *desc, tgblas_division *d) {
+/* Sets the operands' layout flags that do not depend on alignment, and g->input_registers. Returns
+ * the vector width for the widest element type. */
+static inline int64_t tgblas_classify_slots(const tgblas_formula_desc *desc,
+                                            tgblas_pass_geometry *g) {
     const tgblas_iteration_space *s = &desc->space;
-    int64_t widest = 2;
+    int64_t widest = TGBLAS_FORMULA_PACK_BYTES / TGBLAS_FORMULA_MAX_WIDTH;
     for (int32_t i = 0; i < s->operands; i++) {
-        tgblas_operand *l = &s->of[i];
-        const bool is_read = desc->code->read >> i & 1,
-                   even = !d->folded || l->stride[1] == s->size[0] * l->stride[0];
-        const bool shared = is_read && desc->reduced_rank && d->count > 1 && !l->stride[2] &&
-                            (d->folded || !l->stride[1]);
-        l->layout = even * TGBLAS_EVEN | (l->stride[0] == 1) * TGBLAS_TIGHT |
-                    shared * TGBLAS_SHARED_BY_LINES;
+        tgblas_operand *x = &s->of[i];
+        const bool is_read = desc->code->read >> i & 1;
+        const bool is_strided = !g->line_is_2d || x->stride[1] == s->size[0] * x->stride[0];
+        const bool is_broadcast = is_read && desc->reduced_rank && g->line_count > 1 &&
+                                  !x->stride[2] && (g->line_is_2d || !x->stride[1]);
+        x->layout = is_strided * TGBLAS_LINE_STRIDED |
+                    (x->stride[0] == 1) * TGBLAS_LINE_CONTIGUOUS |
+                    is_broadcast * TGBLAS_LINE_BROADCAST;
         if (is_read || desc->code->written >> i & 1)
-            widest = tgblas_max(widest, tgblas_size_of(l->type));
-        if (is_read && !shared) d->words += tgblas_ceil_div(tgblas_size_of(l->type), 4);
+            widest = tgblas_max(widest, tgblas_size_of(x->type));
+        if (is_read && !is_broadcast)
+            g->input_registers += tgblas_ceil_div(tgblas_size_of(x->type), 4);
     }
-    return 16 >> __builtin_ctzll((uint64_t)widest);
+    return TGBLAS_FORMULA_PACK_BYTES >> __builtin_ctzll((uint64_t)widest);
 }
 
-/* Its address, counted in elements. */
-static inline int64_t tgblas_place_in_memory(const tgblas_operand *l) {
-    return (int64_t)((uintptr_t)l->data >> __builtin_ctzll((uint64_t)tgblas_size_of(l->type)));
+static inline int64_t tgblas_address_in_elements(const tgblas_operand *x) {
+    return (int64_t)((uintptr_t)x->data >> __builtin_ctzll((uint64_t)tgblas_size_of(x->type)));
 }
 
-/* Packs are aligned for the main operand. They must suit every output. */
-static inline void tgblas_choose_packs(const tgblas_formula_desc *desc, tgblas_division *d) {
+/* Sets g->width and g->peeled, and flags the operands that are accessed by whole packs. Packs are
+ * aligned for the main operand. The pass is vectorised only if every output has the same alignment;
+ * an input that does not is loaded element by element. */
+static inline void tgblas_vectorise_pass(const tgblas_formula_desc *desc, tgblas_pass_geometry *g) {
     const tgblas_iteration_space *s = &desc->space;
     const tgblas_pass_code *code = desc->code;
     const tgblas_operand *lead = &s->of[code->main_slot];
-    const int64_t width = tgblas_choose_forms(desc, d), odd = width - 1,
-                  nested = d->folded ? 0 : -1;
-    const bool edged =
-        (tgblas_place_in_memory(lead) | d->length | lead->stride[2] | (lead->stride[1] & nested)) &
-        odd;
-    uint64_t packed = 0;
+    const int64_t width = tgblas_classify_slots(desc, g), low_bits = width - 1;
+    const int64_t axis_1_mask = g->line_is_2d ? 0 : -1; /* whether stride[1] moves a line's start */
+    const bool peeled = (tgblas_address_in_elements(lead) | g->length | lead->stride[2] |
+                         (lead->stride[1] & axis_1_mask)) &
+                        low_bits;
+    uint64_t vectorised = 0;
     for (int32_t i = 0; i < s->operands; i++) {
-        const tgblas_operand *l = &s->of[i];
-        const int64_t apart = (tgblas_place_in_memory(l) ^ tgblas_place_in_memory(lead)) |
-                              (l->stride[2] ^ lead->stride[2]) |
-                              ((l->stride[1] ^ lead->stride[1]) & nested);
-        const bool is_whole =
-            l->layout & TGBLAS_EVEN || (!edged && !((l->stride[1] | s->size[0]) & odd));
-        if (l->layout & TGBLAS_TIGHT && is_whole && !(apart & odd)) packed |= UINT64_C(1) << i;
+        const tgblas_operand *x = &s->of[i];
+        const int64_t misalignment =
+            (tgblas_address_in_elements(x) ^ tgblas_address_in_elements(lead)) |
+            (x->stride[2] ^ lead->stride[2]) | ((x->stride[1] ^ lead->stride[1]) & axis_1_mask);
+        /* In a 2-D line with padding, no pack may straddle two rows. */
+        const bool has_whole_packs = x->layout & TGBLAS_LINE_STRIDED ||
+                                     (!peeled && !((x->stride[1] | s->size[0]) & low_bits));
+        if (x->layout & TGBLAS_LINE_CONTIGUOUS && has_whole_packs && !(misalignment & low_bits))
+            vectorised |= UINT64_C(1) << i;
     }
-    packed &= code->read | code->written;
-    /* Edges do not pay on short lines, nor on those that single elements can hold. They also give
-     * each line its own order of summation. */
-    const int64_t shortest = code->loops > 1 ? 8193 : 3 * width * width;
-    if (!(packed >> code->main_slot & 1) || d->across || d->crosswise || code->written & ~packed ||
-        code->guarded || (edged && (d->length < shortest || code->has_repeated_reduction)) ||
-        width * code->instr_count > 2048)
+    vectorised &= code->read | code->written;
+    if (!(vectorised >> code->main_slot & 1) || g->interleaved || g->transposes ||
+        code->written & ~vectorised || code->masked ||
+        width * code->instr_count > TGBLAS_FORMULA_MAX_UNROLLED)
         return;
-    d->width = width;
-    d->edged = edged;
-    for (; packed; packed &= packed - 1) s->of[__builtin_ctzll(packed)].layout |= TGBLAS_PACKED;
+    /* Peeling gives each line its own order of summation, which a repeated reduction forbids. */
+    const int64_t shortest = g->rereads ? TGBLAS_FORMULA_MIN_PEELED_REREAD_LENGTH
+                                        : TGBLAS_FORMULA_MIN_PEELED_PACKS * width * width;
+    if (peeled && (g->length < shortest || code->has_repeated_reduction)) return;
+    g->width = width;
+    g->peeled = peeled;
+    for (; vectorised; vectorised &= vectorised - 1)
+        s->of[__builtin_ctzll(vectorised)].layout |= TGBLAS_LINE_VECTORISED;
 }
 
-/* Enough for the elements at both edges. */
-static inline int64_t tgblas_members_for(const tgblas_division *d, int64_t depth) {
-    return tgblas_max(tgblas_next_power_of_two(tgblas_ceil_div(d->length / d->width, depth)),
-                      d->edged ? 2 * d->width : 1);
+/* The lanes that cover a line in one iteration of that many packs each: a power of two, and enough
+ * to take one peeled element each. */
+static inline int64_t tgblas_lanes_to_cover(const tgblas_pass_geometry *g, int64_t packs) {
+    return tgblas_max(tgblas_next_power_of_two(tgblas_ceil_div(g->length / g->width, packs)),
+                      g->peeled ? 2 * g->width : 1);
 }
 
-/* The least depth that holds the line, in eighths of the `deepest`, so that there are few classes.
- */
-static inline void tgblas_hold_line(tgblas_division *d, int64_t deepest) {
-    const int64_t packs = d->length / d->width, unit = packs <= 8 ? 1 : tgblas_ceil_div(deepest, 8);
-    d->depth = tgblas_ceil_div(packs, d->members * unit) * unit;
-    d->sure = tgblas_min(d->depth - unit, (packs - d->edged) / d->members);
-    d->held = true;
+/* Keeps the whole line in the registers of g->lanes threads, with as few packs each as the length
+ * classes up to max_packs allow. */
+static inline void tgblas_fit_in_registers(tgblas_pass_geometry *g, int64_t max_packs) {
+    const int64_t line_packs = g->length / g->width;
+    const int64_t unit = line_packs <= TGBLAS_FORMULA_LENGTH_CLASSES
+                             ? 1
+                             : tgblas_ceil_div(max_packs, TGBLAS_FORMULA_LENGTH_CLASSES);
+    g->packs = tgblas_ceil_div(line_packs, g->lanes * unit) * unit;
+    g->full_packs = tgblas_min(g->packs - unit, (line_packs - g->peeled) / g->lanes);
+    g->one_iteration = true;
 }
 
-/* How many elements a thread can keep in its registers. A long formula is unrolled less, so that
- * it compiles soon. */
-static inline int64_t tgblas_most_held(const tgblas_pass_code *code, const tgblas_division *d) {
-    const int64_t words = tgblas_max(d->words, tgblas_size_of(code->precision) / 4);
-    const int64_t most = tgblas_min(32 / words, 2048 / code->instr_count);
-    return tgblas_max(tgblas_next_power_of_two(most + 1) / 2, d->width);
+/* The most elements that a thread may have in an iteration: a power of two, at least a pack. */
+static inline int64_t tgblas_max_tile_elements(const tgblas_pass_code *code,
+                                               const tgblas_pass_geometry *g) {
+    const int64_t registers = tgblas_max(g->input_registers, tgblas_size_of(code->precision) / 4);
+    const int64_t limit = tgblas_min(TGBLAS_FORMULA_TILE_REGISTERS / registers,
+                                     TGBLAS_FORMULA_MAX_UNROLLED / code->instr_count);
+    return tgblas_max(tgblas_next_power_of_two(limit + 1) / 2, g->width);
 }
 
-/* A transposition has short groups, so that a block uses up the sectors that it touches on both
- * sides. Where each thread starts with slow double arithmetic, as in x * pow(beta, t), a
- * grid-stride loop spreads that cost over many elements. */
-static inline void tgblas_divide_elementwise(tgblas_division *d, int64_t most,
-                                             bool has_double_prologue) {
-    d->depth = tgblas_min(d->width > 1 ? 2 : d->crosswise ? 4 : 8, most / d->width);
-    d->members = tgblas_min(tgblas_members_for(d, d->depth), d->crosswise ? 8 : 256);
-    d->lines_in_block = 256 / d->members;
-    d->parts = tgblas_ceil_div(d->length / d->width, d->members * d->depth);
-    d->held = !has_double_prologue || d->parts <= 1;
+/* A pass with no reduction has as many blocks as give each thread one iteration. But where each
+ * thread starts with slow double arithmetic, as in x * pow(beta, t), a grid-stride loop spreads
+ * that cost over many elements. */
+static inline void tgblas_elementwise_geometry(tgblas_pass_geometry *g, int64_t max_elements,
+                                               bool has_double_prologue) {
+    const int64_t packs = g->width > 1    ? TGBLAS_FORMULA_MAP_PACKS
+                          : g->transposes ? TGBLAS_FORMULA_TRANSPOSE_ELEMENTS
+                                          : TGBLAS_FORMULA_MAP_ELEMENTS;
+    g->packs = tgblas_min(packs, max_elements / g->width);
+    g->lanes =
+        tgblas_min(tgblas_lanes_to_cover(g, g->packs),
+                   g->transposes ? TGBLAS_FORMULA_TRANSPOSE_LANES : TGBLAS_FORMULA_BLOCK_THREADS);
+    g->lines_per_block = TGBLAS_FORMULA_BLOCK_THREADS / g->lanes;
+    g->splits = tgblas_ceil_div(g->length / g->width, g->lanes * g->packs);
+    g->one_iteration = !has_double_prologue || g->splits <= 1;
 }
 
-/* A line that is read again is held if a block can do that. Otherwise it has a processor to itself,
- * and so stays in the cache. */
-static inline void tgblas_divide_along(tgblas_division *d, int64_t most, bool rereads) {
-    const int64_t deepest = most / d->width, usual = tgblas_min(d->width > 1 ? 4 : 16, deepest);
-    const int64_t depth = d->length / d->width > 256 * usual ? deepest : usual;
-    d->members = tgblas_members_for(d, depth);
-    if (d->members <= (rereads ? 1024 : 128)) {
-        tgblas_hold_line(d, depth);
+/* Reductions along memory. A line that is reread stays in registers if one block can hold it.
+ * Otherwise it gets the largest block, and so a multiprocessor's cache to itself. */
+static inline void tgblas_along_geometry(tgblas_pass_geometry *g, int64_t max_elements) {
+    const int64_t max_packs = max_elements / g->width;
+    const int64_t usual = tgblas_min(
+        g->width > 1 ? TGBLAS_FORMULA_ALONG_PACKS : TGBLAS_FORMULA_ALONG_ELEMENTS, max_packs);
+    const int64_t packs =
+        g->length / g->width > TGBLAS_FORMULA_BLOCK_THREADS * usual ? max_packs : usual;
+    g->lanes = tgblas_lanes_to_cover(g, packs);
+    if (g->lanes <=
+        (g->rereads ? TGBLAS_FORMULA_MAX_BLOCK_THREADS : TGBLAS_FORMULA_ALONG_MAX_LANES)) {
+        tgblas_fit_in_registers(g, packs);
     } else {
-        d->members = rereads ? 1024 : 256;
-        d->depth = tgblas_min(usual * (rereads ? 2 : 1), deepest);
+        g->lanes = g->rereads ? TGBLAS_FORMULA_MAX_BLOCK_THREADS : TGBLAS_FORMULA_BLOCK_THREADS;
+        g->packs =
+            tgblas_min(usual * (g->rereads ? TGBLAS_FORMULA_ALONG_REREAD_FACTOR : 1), max_packs);
     }
-    d->lines_in_block = tgblas_max(256 / d->members, 1);
+    g->lines_per_block = tgblas_max(TGBLAS_FORMULA_BLOCK_THREADS / g->lanes, 1);
 }
 
-/* A block has at least eight lines, which fill a sector. Where those are not aligned it has as many
- * as it can, because a sector that two blocks write is slow. */
-static inline void tgblas_divide_across(tgblas_division *d, int64_t most, bool rereads,
-                                        bool is_aligned) {
-    const int64_t depth = tgblas_min(d->length <= 128 || !rereads ? 16 : 32, most);
-    d->members = tgblas_ceil_div(d->length, depth);
-    if (d->members <= (rereads ? 128 : 1)) {
-        tgblas_hold_line(d, depth);
-        const int64_t threads = is_aligned || d->members <= 8 ? 512 : 1024,
-                      warps = threads / d->members / 32;
-        d->lines_in_block = warps ? tgblas_min(32 * warps, 256) : d->members <= 64 ? 16 : 8;
+/* How many interleaved lines a block keeps in registers: whole warps of them if it can, and
+ * otherwise enough to fill two sectors or one. */
+static inline int64_t tgblas_interleaved_lines_per_block(int64_t lanes, bool is_aligned) {
+    const int64_t threads = is_aligned || lanes <= TGBLAS_FORMULA_INTERLEAVED_FEW_LANES
+                                ? TGBLAS_FORMULA_INTERLEAVED_THREADS
+                                : TGBLAS_FORMULA_MAX_BLOCK_THREADS;
+    const int64_t warps = threads / lanes / 32, sector = TGBLAS_FORMULA_SECTOR_ELEMENTS;
+    if (warps) return tgblas_min(32 * warps, TGBLAS_FORMULA_INTERLEAVED_MAX_LINES);
+    return 2 * sector * lanes <= TGBLAS_FORMULA_MAX_BLOCK_THREADS ? 2 * sector : sector;
+}
+
+/* Reductions of interleaved lines, which are never vectorised. They stay in registers if one thread
+ * can hold a line; or, when reread, if one block can hold a sector's worth of lines. */
+static inline void tgblas_interleaved_geometry(tgblas_pass_geometry *g, int64_t max_elements,
+                                               bool is_aligned) {
+    const bool is_long = g->rereads && g->length >= TGBLAS_FORMULA_INTERLEAVED_LONG_LINE;
+    const int64_t elements = tgblas_min(is_long ? TGBLAS_FORMULA_INTERLEAVED_LONG_ELEMENTS
+                                                : TGBLAS_FORMULA_INTERLEAVED_ELEMENTS,
+                                        max_elements);
+    g->lanes = tgblas_ceil_div(g->length, elements);
+    if (g->lanes <=
+        (g->rereads ? TGBLAS_FORMULA_MAX_BLOCK_THREADS / TGBLAS_FORMULA_SECTOR_ELEMENTS : 1)) {
+        tgblas_fit_in_registers(g, elements);
+        g->lines_per_block = tgblas_interleaved_lines_per_block(g->lanes, is_aligned);
         return;
     }
-    const bool alone = !rereads && d->length <= 256 && d->count >= 1 << 17; /* a thread to a line */
-    const int64_t threads = alone ? 256 : 512, widest = alone || rereads ? threads : 128;
-    d->depth = tgblas_min(alone ? 8 : 16, most);
-    d->lines_in_block = d->count < 4 * widest
-                            ? tgblas_ceil_div(d->count, tgblas_ceil_div(d->count, widest))
-                            : widest;
-    d->members = threads / d->lines_in_block;
+    const bool is_serial = !g->rereads && g->length <= TGBLAS_FORMULA_SERIAL_MAX_LENGTH &&
+                           g->line_count >= TGBLAS_FORMULA_SERIAL_MIN_LINES;
+    const int64_t threads =
+        is_serial ? TGBLAS_FORMULA_BLOCK_THREADS : TGBLAS_FORMULA_INTERLEAVED_THREADS;
+    const int64_t max_lines =
+        is_serial || g->rereads ? threads : TGBLAS_FORMULA_INTERLEAVED_STREAMED_LINES;
+    g->packs =
+        tgblas_min(is_serial ? TGBLAS_FORMULA_SERIAL_ELEMENTS : TGBLAS_FORMULA_INTERLEAVED_ELEMENTS,
+                   max_elements);
+    g->lines_per_block =
+        g->line_count < TGBLAS_FORMULA_INTERLEAVED_FEW_BLOCKS * max_lines
+            ? tgblas_ceil_div(g->line_count, tgblas_ceil_div(g->line_count, max_lines))
+            : max_lines;
+    g->lanes = threads / g->lines_per_block;
 }
 
-/* Lines that are too few to fill the GPU are parted among as many blocks as run at once, if each
- * then has two rounds. A later loop costs a launch, which a line that fits in the cache is spared.
- */
-static inline void tgblas_choose_parts(tgblas_division *d, int64_t processors, bool rereads) {
-    const int64_t groups = tgblas_ceil_div(d->count, d->lines_in_block),
-                  rounds = d->length / (d->members * d->depth * d->width);
-    if (rereads && !d->across &&
-        (2 * groups > processors || d->length * tgblas_max(d->words, 1) <= 65536))
+/* Lines that are too few to fill the GPU are split among as many blocks as can run at once. */
+static inline void tgblas_split_lines(tgblas_pass_geometry *g, int64_t multiprocessors) {
+    const int64_t line_blocks = tgblas_ceil_div(g->line_count, g->lines_per_block),
+                  iterations = g->length / (g->lanes * g->packs * g->width);
+    if (g->rereads && !g->interleaved &&
+        (TGBLAS_FORMULA_SPLIT_MIN_SMS * line_blocks > multiprocessors ||
+         g->length * tgblas_max(g->input_registers, 1) <= TGBLAS_FORMULA_CACHED_WORDS))
         return;
-    const int64_t blocks =
-        1024 * processors / tgblas_next_power_of_two(d->members * d->lines_in_block);
-    d->parts = tgblas_max(
-        tgblas_min(tgblas_min(blocks, TGBLAS_MAX_BLOCKS_PER_REDUCTION) / groups, rounds / 2), 1);
+    const int64_t resident = TGBLAS_FORMULA_SPLIT_THREADS_PER_SM * multiprocessors /
+                             tgblas_next_power_of_two(g->lanes * g->lines_per_block);
+    const int64_t blocks = tgblas_min(resident, TGBLAS_MAX_BLOCKS_PER_REDUCTION);
+    g->splits = tgblas_max(
+        tgblas_min(blocks / line_blocks, iterations / TGBLAS_FORMULA_SPLIT_MIN_ITERATIONS), 1);
 }
 
-/* Shared memory has room for two outputs. */
-static inline void tgblas_choose_staging(const tgblas_formula_desc *desc,
-                                         const tgblas_division *d) {
+/* Flags the outputs to store through shared memory: those with short, adjacent lines, of which a
+ * warp has several. */
+static inline void tgblas_choose_staged_slots(const tgblas_formula_desc *desc,
+                                              const tgblas_pass_geometry *g) {
     const tgblas_pass_code *code = desc->code;
-    if (!d->held || d->across || d->edged || d->parts > 1 || d->depth == 1 || d->count == 1 ||
-        (!d->folded && desc->space.size[1] > 1))
+    if (!g->one_iteration || g->interleaved || g->peeled || g->splits > 1 || g->packs == 1 ||
+        g->line_count == 1 || (!g->line_is_2d && desc->space.size[1] > 1))
         return;
-    for (int32_t i = 0, staged = 0; i < desc->space.operands && staged < 2; i++) {
-        tgblas_operand *l = &desc->space.of[i];
-        const int64_t pack = d->width * tgblas_size_of(l->type);
-        if ((code->written & ~code->guarded) >> i & 1 && l->layout & TGBLAS_EVEN &&
-            l->layout & TGBLAS_TIGHT && l->stride[2] == d->length && d->members < 32 &&
-            d->members * pack < 128 && d->depth * pack <= 64) {
-            l->layout |= TGBLAS_STAGED;
+    for (int32_t i = 0, staged = 0;
+         i < desc->space.operands && staged < TGBLAS_FORMULA_MAX_STAGED_OUTPUTS; i++) {
+        tgblas_operand *x = &desc->space.of[i];
+        const int64_t pack_bytes = g->width * tgblas_size_of(x->type);
+        if ((code->written & ~code->masked) >> i & 1 && x->layout & TGBLAS_LINE_STRIDED &&
+            x->layout & TGBLAS_LINE_CONTIGUOUS && x->stride[2] == g->length && g->lanes < 32 &&
+            g->lanes * pack_bytes < TGBLAS_FORMULA_COALESCED_BYTES &&
+            g->packs * pack_bytes <= TGBLAS_FORMULA_MAX_STAGED_BYTES) {
+            x->layout |= TGBLAS_LINE_STAGED;
             staged++;
         }
     }
 }
 
-/* Also sets the operands' forms. Elementwise work takes its first two axes as one line, unless the
- * first is long enough by itself. */
-static inline void tgblas_divide_pass(const tgblas_formula_desc *desc, int64_t processors,
-                                      tgblas_division *d) {
+/* Whether an elementwise pass, of at least a sector each way, reads an operand that is contiguous
+ * along axis 1 and not along axis 0. */
+static inline bool tgblas_pass_transposes(const tgblas_formula_desc *desc) {
     const tgblas_iteration_space *s = &desc->space;
-    const tgblas_pass_code *code = desc->code;
-    memset(d, 0, sizeof *d);
-    d->across = tgblas_lines_are_interleaved(desc);
-    for (int32_t i = 0;
-         i < s->operands && !desc->reduced_rank && s->size[0] >= 8 && s->size[1] >= 8; i++)
-        d->crosswise |= code->read >> i & 1 && tgblas_abs(s->of[i].stride[1]) == 1 &&
-                        tgblas_abs(s->of[i].stride[0]) > 1;
-    d->folded = s->size[1] > 1 && (desc->reduced_rank ? desc->reduced_rank == 2
-                                                      : !d->crosswise && s->size[0] < 16384);
-    d->length = s->size[0] * (d->folded ? s->size[1] : 1);
-    d->count = s->size[2] * (d->folded ? 1 : s->size[1]);
-    d->width = d->parts = 1;
-    tgblas_choose_packs(desc, d);
-
-    const int64_t most = tgblas_most_held(code, d);
-    const bool rereads = code->loops > 1;
-    if (!desc->reduced_rank)
-        tgblas_divide_elementwise(d, most, code->has_double_prologue);
-    else if (d->across)
-        tgblas_divide_across(d, most, rereads, s->of[code->main_slot].stride[0] % 8 == 0);
-    else
-        tgblas_divide_along(d, most, rereads);
-    if (!d->held) tgblas_choose_parts(d, processors, rereads);
-    tgblas_choose_staging(desc, d);
+    if (desc->reduced_rank || tgblas_min(s->size[0], s->size[1]) < TGBLAS_FORMULA_SECTOR_ELEMENTS)
+        return false;
+    for (int32_t i = 0; i < s->operands; i++)
+        if (desc->code->read >> i & 1 && tgblas_abs(s->of[i].stride[1]) == 1 &&
+            tgblas_abs(s->of[i].stride[0]) > 1)
+            return true;
+    return false;
 }
 
-/* How many threads a processor should hold. The more, the fewer registers each may have. */
-static inline int64_t tgblas_resident_threads(const tgblas_pass_code *code,
-                                              const tgblas_division *d) {
-    const int64_t values = tgblas_max(d->words, 1) * (d->depth * d->width + d->edged);
-    if (code->instr_count > 64 || !code->reductions || values > 13) return 1024;
-    return values > 6 || (code->loops > 1 && !d->held) ? 1536 : 2048;
+/* Fills *g, and sets the layout flags of the descriptor's operands. */
+static inline void tgblas_choose_geometry(const tgblas_formula_desc *desc, int64_t multiprocessors,
+                                          tgblas_pass_geometry *g) {
+    const tgblas_iteration_space *s = &desc->space;
+    const tgblas_pass_code *code = desc->code;
+    memset(g, 0, sizeof *g);
+    g->interleaved = tgblas_lines_are_interleaved(desc);
+    g->transposes = tgblas_pass_transposes(desc);
+    g->rereads = code->loops > 1;
+    g->line_is_2d = s->size[1] > 1 &&
+                    (desc->reduced_rank ? desc->reduced_rank == 2
+                                        : !g->transposes && s->size[0] < TGBLAS_FORMULA_LONG_AXIS);
+    g->length = s->size[0] * (g->line_is_2d ? s->size[1] : 1);
+    g->line_count = s->size[2] * (g->line_is_2d ? 1 : s->size[1]);
+    g->width = g->splits = 1;
+    tgblas_vectorise_pass(desc, g);
+
+    const int64_t max_elements = tgblas_max_tile_elements(code, g);
+    if (!desc->reduced_rank)
+        tgblas_elementwise_geometry(g, max_elements, code->has_double_prologue);
+    else if (g->interleaved)
+        tgblas_interleaved_geometry(
+            g, max_elements,
+            s->of[code->main_slot].stride[0] % TGBLAS_FORMULA_SECTOR_ELEMENTS == 0);
+    else
+        tgblas_along_geometry(g, max_elements);
+    if (!g->one_iteration) tgblas_split_lines(g, multiprocessors);
+    tgblas_choose_staged_slots(desc, g);
+}
+
+/* The occupancy to compile for, in threads per multiprocessor. */
+static inline int64_t tgblas_pass_occupancy(const tgblas_pass_code *code,
+                                            const tgblas_pass_geometry *g) {
+    const int64_t registers = tgblas_max(g->input_registers, 1) * (g->packs * g->width + g->peeled);
+    if (code->instr_count > TGBLAS_FORMULA_SHORT_PASS_INSTRS || !code->reductions ||
+        registers > TGBLAS_FORMULA_MID_OCCUPANCY_REGISTERS)
+        return TGBLAS_FORMULA_LOW_OCCUPANCY;
+    return registers > TGBLAS_FORMULA_HIGH_OCCUPANCY_REGISTERS || (g->rereads && !g->one_iteration)
+               ? TGBLAS_FORMULA_MID_OCCUPANCY
+               : TGBLAS_FORMULA_HIGH_OCCUPANCY;
 }
 
 #endif

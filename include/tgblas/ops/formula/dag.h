@@ -1,5 +1,10 @@
-/* A formula's tree, whose nodes are steps on real numbers and integers. Equal nodes are made once,
- * and a node comes after those that it uses. After a mistake, nothing more is made. */
+/* A formula's DAG (directed acyclic graph). Each node is one scalar instruction, with the symbolic
+ * shape over which it is evaluated.
+ *
+ * Nodes are interned, so equal subexpressions are one node. A node is known by its index, which is
+ * higher than those of its inputs, so a plain loop visits the nodes in topological order. Node 0
+ * means absent. After a parse error no more nodes are added, and the functions here may return
+ * 0. */
 #ifndef TGBLAS_OPS_FORMULA_DAG_H
 #define TGBLAS_OPS_FORMULA_DAG_H
 
@@ -8,20 +13,22 @@
 
 enum { TGBLAS_MAX_NODES = 8192 };
 
-/* A step's slot is the number of an operand here; a GIVEN with no operand is the node's size, and
- * a STORE with none writes a temporary. */
+/* In the DAG, an instruction's `slot` is the index of one of the call's operands, or this. With no
+ * operand, a PARAMETER is the number of elements in the node's shape, and a STORE writes a
+ * temporary. */
 enum { TGBLAS_NO_OPERAND = -1 };
 
+/* Nodes are hashed and compared as bytes, so this struct must have no padding. */
 typedef struct {
     tgblas_instr instr;
-    tgblas_sym_shape shape; /* in which it varies, or that it reduces or stores */
-    uint8_t reduced;        /* the set of axes in which its value does not vary after all */
-    uint8_t transposed;     /* it sees its operand transposed */
-    uint16_t has_free_size; /* a free size is in it, or below it */
+    tgblas_sym_shape shape; /* that it varies over; for a reduction or a store, that it runs over */
+    uint8_t reduced;        /* the axes of `shape` that its value does not have */
+    uint8_t transposed;     /* it accesses its operand's transpose */
+    uint16_t has_free_size; /* TGBLAS_SIZE_FREE occurs in it or in a node that it uses */
 } tgblas_node;
 
 typedef struct {
-    const char *location; /* NULL: there is none */
+    const char *location; /* in the user's text; NULL if there is no error */
     char message[128];
     const char *hint; /* or NULL */
 } tgblas_diagnostic;
@@ -30,20 +37,21 @@ typedef struct {
     tgblas_node nodes[TGBLAS_MAX_NODES];
     int32_t count;
     uint16_t hash_table[2 * TGBLAS_MAX_NODES];
-    uint16_t
-        node_map[TGBLAS_MAX_NODES]; /* workspace of a walk, which therefore needs no recursion */
-    const char *const *names;       /* of the operands */
-    tgblas_type precision;          /* of the floating arrays */
-    tgblas_type compute_type;       /* the real type of the operation that is being made */
-    bool has_wide_output;      /* the statement's value may go to an int, an int64_t or a double */
-    uint32_t faults;           /* bit k: some node can give fault k */
-    bool has_infinite_integer; /* the extreme of no integers, which has to be a real */
-    const char *location;      /* in the user's text, of what is being made */
+    uint16_t node_map[TGBLAS_MAX_NODES]; /* scratch for traversals: a mark, or a replacement */
+    const char *const *names;            /* of the operands */
+    tgblas_type precision;               /* of the floating arrays */
+    tgblas_type compute_type;            /* the real type of the operation being lowered */
+    bool has_wide_output;                /* the statement may assign to an int, int64_t or double */
+    uint32_t faults;                     /* bit k: some node can raise fault k */
+    bool has_infinite_integer;           /* it has a max or min of no integers, which is a real */
+    const char *location;                /* of the construct being lowered, for errors */
     tgblas_diagnostic error;
-    tgblas_diagnostic shape_error; /* of shapes, which is a mistake once no other reading is left */
+    /* Kept apart, because a statement may be parsed again with its vectors as columns. It becomes
+     * `error` only if that fails too; see parse_statement.h. */
+    tgblas_diagnostic shape_error;
 } tgblas_dag;
 
-/* Keeps the first. */
+/* Records an error, unless there is one already. */
 __attribute__((format(printf, 4, 5), cold)) static inline void
 tgblas_diagnose(tgblas_diagnostic *error, const char *location, const char *hint,
                 const char *format, ...) {
@@ -67,11 +75,17 @@ static inline tgblas_sym_shape tgblas_value_shape(const tgblas_node *node) {
 
 static inline tgblas_node tgblas_make_node(int32_t op, tgblas_type type, int32_t a, int32_t b,
                                            int32_t c) {
-    const tgblas_node node = {{op, type, {a, b, c, 0}, 0, 0, 0}, {{0, 0, 0, 0}}, 0, 0, 0};
+    tgblas_node node = TGBLAS_ZEROED;
+    node.instr.op = op;
+    node.instr.type = type;
+    node.instr.in[0] = a;
+    node.instr.in[1] = b;
+    node.instr.in[2] = c;
     return node;
 }
 
-/* Its number in the tree. It varies in what its inputs do, too. */
+/* Returns the index of an equal node, which it adds if there is none. The node's shape is first
+ * broadcast with those of its inputs. */
 TGBLAS_COLD int32_t tgblas_intern(tgblas_dag *dag, tgblas_node node) {
     node.has_free_size = tgblas_axes_with(node.shape, TGBLAS_SIZE_FREE) != 0;
     for (int32_t i = 0; i < 4; i++) {
@@ -116,14 +130,15 @@ static inline int32_t tgblas_real_node(tgblas_dag *dag, tgblas_type type, double
     return tgblas_constant_node(dag, type, bits);
 }
 
-/* Where we are along an axis of that size. */
+/* The current index along an axis of that size class. */
 TGBLAS_COLD int32_t tgblas_position_node(tgblas_dag *dag, int32_t axis, uint8_t size) {
     tgblas_node node = tgblas_make_node(TGBLAS_IR_POSITION, TGBLAS_INT64, 0, 0, 0);
     node.shape.dim[axis] = size;
     return size == TGBLAS_SIZE_ONE ? tgblas_integer_node(dag, 0) : tgblas_intern(dag, node);
 }
 
-/* How many elements lie along those of the first two axes, as an integer or a double. */
+/* The product of the shape's sizes on `axes`, which exclude the batch, as an integer or a
+ * double. */
 TGBLAS_COLD int32_t tgblas_count_node(tgblas_dag *dag, tgblas_type type, tgblas_sym_shape shape,
                                       uint8_t axes) {
     tgblas_node node = tgblas_make_node(TGBLAS_IR_PARAMETER, type, 0, 0, 0);
@@ -142,7 +157,8 @@ static inline bool tgblas_is_integer_node(const tgblas_dag *dag, int32_t n) {
     return tgblas_type_of_node(dag, n) == TGBLAS_INT64;
 }
 
-/* Whether the step's value is in[i], but for its sign and for being held as a double. */
+/* Whether the instruction's value can be in[i] itself, apart from its sign or a conversion to
+ * double. */
 static inline bool tgblas_forwards_input(const tgblas_instr *instr, int32_t i) {
     return instr->op == TGBLAS_IR_SELECT
                ? i == 1 || i == 2
@@ -150,9 +166,8 @@ static inline bool tgblas_forwards_input(const tgblas_instr *instr, int32_t i) {
                             (instr->op == TGBLAS_IR_ROUND && instr->detail == TGBLAS_D));
 }
 
-/* Sets tree->made to 1 for the root and for the nodes that it uses; with `passed_on`, only for
- * those whose values it can take, as a ?: takes its branches'. The other entries up to the root are
- * 0. */
+/* Sets node_map[0..root] to 1 for the root and the nodes that it uses, and to 0 for the rest. With
+ * `forwarded_only`, it follows only the inputs of tgblas_forwards_input. */
 TGBLAS_COLD void tgblas_mark_used(tgblas_dag *dag, int32_t root, bool forwarded_only) {
     memset(dag->node_map, 0, (size_t)root * sizeof *dag->node_map);
     dag->node_map[root] = 1;
@@ -163,7 +178,7 @@ TGBLAS_COLD void tgblas_mark_used(tgblas_dag *dag, int32_t root, bool forwarded_
     dag->node_map[0] = 0;
 }
 
-/* One step of tgblas_round_to. A double constant or number is simply read as a float. */
+/* Rounds node n itself. A double constant or parameter needs no ROUND: it is read as a float. */
 TGBLAS_COLD int32_t tgblas_round_one_node(tgblas_dag *dag, int32_t n, tgblas_type type) {
     tgblas_node node = dag->nodes[n];
     if (node.instr.type == type) return n;
@@ -176,9 +191,9 @@ TGBLAS_COLD int32_t tgblas_round_one_node(tgblas_dag *dag, int32_t n, tgblas_typ
     return tgblas_intern(dag, node);
 }
 
-/* The number nearest to node n in a real type: a double for TGBLAS_D, and otherwise of the
- * formula's precision. Where a float formula has chosen among doubles, as in x > 0 ? 1 : 0.01, the
- * branches are rounded instead, since a conversion from double for each element is slow on most
+/* Node n rounded to a real type. The result is held as a double for TGBLAS_D, and otherwise in the
+ * formula's precision. Where a float formula selects among doubles, as in x > 0 ? 1 : 0.01, the
+ * rounding moves into the branches, since a conversion from double for each element is slow on most
  * GPUs. */
 TGBLAS_COLD int32_t tgblas_round_to(tgblas_dag *dag, int32_t n, tgblas_type type) {
     if (dag->precision == TGBLAS_D || type == TGBLAS_D || tgblas_type_of_node(dag, n) != TGBLAS_D)
@@ -203,8 +218,8 @@ TGBLAS_COLD int32_t tgblas_round_to(tgblas_dag *dag, int32_t n, tgblas_type type
     return node_map[n];
 }
 
-/* Node n anew, where all that has a free size has one of `sizes` in its place; and then, with
- * `turn`, transposed. tree->made maps each earlier node to its new self. */
+/* Sets node_map[n] to a copy of node n whose free sizes are those of `shape`, and which is then
+ * transposed if asked. node_map already holds the copies of its inputs. */
 TGBLAS_COLD void tgblas_rebuild_node(tgblas_dag *dag, int32_t n, tgblas_sym_shape shape,
                                      bool transpose) {
     uint16_t *node_map = dag->node_map;
@@ -228,6 +243,7 @@ TGBLAS_COLD void tgblas_rebuild_node(tgblas_dag *dag, int32_t n, tgblas_sym_shap
                                  : tgblas_intern(dag, node));
 }
 
+/* Applies tgblas_rebuild_node to the root and all that it uses, and returns the new root. */
 TGBLAS_COLD int32_t tgblas_rebuild_subgraph(tgblas_dag *dag, int32_t root, tgblas_sym_shape shape,
                                             bool transpose) {
     if (dag->error.location || (!transpose && !dag->nodes[root].has_free_size)) return root;

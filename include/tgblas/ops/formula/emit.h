@@ -1,4 +1,6 @@
-/* Writing each pass's steps: before each loop, all that is known by then of a line. */
+/* Emits each pass's instruction list from the DAG, and binds its slots and temporaries. A reduction
+ * that depends on another of the same pass goes in a later loop, and what is constant along a line
+ * is hoisted out of the loops. Start at tgblas_plan_formula, at the end. */
 #ifndef TGBLAS_OPS_FORMULA_EMIT_H
 #define TGBLAS_OPS_FORMULA_EMIT_H
 
@@ -8,18 +10,19 @@ static inline tgblas_pass *tgblas_current_pass(const tgblas_planner *p) {
     return &tgblas_passes_of(p->plan)[p->current];
 }
 
-/* The pass that can leave a reduction, or a node that has a store, in a temporary. */
+/* The pass that can write node n, which is a reduction or has a STORE, to a temporary. */
 static inline int32_t tgblas_producer_pass(const tgblas_planner *p, int32_t n) {
     return p->info[p->info[n].store ? p->info[n].store : n].pass;
 }
 
-/* Whether an earlier pass has left it in a temporary. */
+/* Whether the current pass reads node n from a temporary, which an earlier pass writes. */
 static inline bool tgblas_is_in_temporary(const tgblas_planner *p, int32_t n) {
     return (tgblas_is_reduction(p->nodes[n].instr.op) || p->info[n].store) &&
            tgblas_producer_pass(p, n) < p->current;
 }
 
-/* A temporary is stored only if a later pass, which has been written already, reads it. */
+/* Whether node n is a reduction or root of the current pass. A STORE to a temporary counts only if
+ * a later pass reads it, which is known because later passes are emitted first. */
 static inline bool tgblas_is_computed_here(const tgblas_planner *p, int32_t n) {
     const tgblas_node_info *input = &p->info[p->nodes[n].instr.in[0]];
     return p->info[n].is_reached && p->info[n].pass == p->current &&
@@ -27,14 +30,14 @@ static inline bool tgblas_is_computed_here(const tgblas_planner *p, int32_t n) {
            (tgblas_is_root(&p->nodes[n]) || tgblas_is_reduction(p->nodes[n].instr.op));
 }
 
-/* Whether it has one value for a whole line. A reduction of this pass has, once its loop is over.
- */
+/* Whether node n has one value for a whole line. A reduction of this pass does, after its loop. */
 static inline bool tgblas_is_loop_invariant(const tgblas_planner *p, int32_t n) {
     const uint8_t reduced = tgblas_current_pass(p)->reduced;
     if (!reduced && tgblas_is_root(&p->nodes[n])) return false;
     return !(tgblas_varying_axes(tgblas_value_shape(&p->nodes[n])) & (reduced ? reduced : 7));
 }
 
+/* Finds or adds the current pass's slot for that source. */
 TGBLAS_COLD int32_t tgblas_slot_for(tgblas_planner *p, tgblas_slot_origin origin, int32_t index,
                                     bool transposed) {
     tgblas_pass *pass = tgblas_current_pass(p);
@@ -52,6 +55,7 @@ TGBLAS_COLD int32_t tgblas_slot_for(tgblas_planner *p, tgblas_slot_origin origin
     return slot;
 }
 
+/* Appends an instruction, and returns its index. */
 TGBLAS_COLD int32_t tgblas_emit(tgblas_planner *p, tgblas_instr instr) {
     if (++p->total_instrs > 4 * (int64_t)TGBLAS_MAX_NODES)
         TGBLAS_REFUSE(p->call, "the formula has too many operations; split it");
@@ -90,7 +94,8 @@ TGBLAS_COLD int32_t tgblas_temporary_slot(tgblas_planner *p, int32_t n) {
     return tgblas_slot_for(p, TGBLAS_FROM_TEMPORARY, p->info[n].temporary - 1, false);
 }
 
-/* The node's step, with its slot, and with the steps that stand for its inputs here. */
+/* Emits node n, inside or outside a loop, with its inputs mapped to instructions and its operand to
+ * a slot. Returns the instruction's index. */
 TGBLAS_COLD int32_t tgblas_emit_node(tgblas_planner *p, int32_t n, bool in_loop) {
     const tgblas_node *node = &p->nodes[n];
     tgblas_pass_code *code = &tgblas_current_pass(p)->code;
@@ -123,7 +128,7 @@ TGBLAS_COLD int32_t tgblas_emit_node(tgblas_planner *p, int32_t n, bool in_loop)
     const uint64_t slot = (uint64_t)in_loop << instr.slot;
     if (instr.op == TGBLAS_IR_LOAD) code->read |= slot;
     if (instr.op == TGBLAS_IR_STORE) code->written |= slot;
-    if (instr.op == TGBLAS_IR_STORE && instr.in[2]) code->guarded |= slot;
+    if (instr.op == TGBLAS_IR_STORE && instr.in[2]) code->masked |= slot;
     code->has_double_prologue |= !in_loop && instr.type == TGBLAS_D &&
                                  code->precision == TGBLAS_S &&
                                  (instr.op == TGBLAS_IR_COMPLEX_POWER ||
@@ -132,8 +137,8 @@ TGBLAS_COLD int32_t tgblas_emit_node(tgblas_planner *p, int32_t n, bool in_loop)
     return tgblas_emit(p, instr);
 }
 
-/* Loop number `loop` has the reductions that can be done by then. The last has the stores too, so
- * that every loop reads the old values. */
+/* Emits a loop, with the reductions whose inputs are known by then. All stores go in the last loop,
+ * so that every loop reads the operands' old values. */
 TGBLAS_COLD void tgblas_emit_loop(tgblas_planner *p, int32_t loop) {
     const bool is_last = loop + 1 == tgblas_current_pass(p)->code.loops;
     for (int32_t n = 1; n < p->count; n++) p->info[n].is_in_loop = false;
@@ -161,7 +166,8 @@ TGBLAS_COLD void tgblas_emit_loop(tgblas_planner *p, int32_t loop) {
     (void)tgblas_emit(p, tgblas_make_instr(TGBLAS_IR_END_LOOP, 0, 0));
 }
 
-/* What is known of a line after `level` loops; and after the last, its stores. */
+/* Emits the per-line values that become known after `level` loops; and after the last loop, the
+ * per-line stores. */
 TGBLAS_COLD void tgblas_emit_between_loops(tgblas_planner *p, int32_t level) {
     tgblas_pass_code *code = &tgblas_current_pass(p)->code;
     for (int32_t n = 1; n < p->count; n++) {
@@ -187,7 +193,7 @@ TGBLAS_COLD void tgblas_emit_between_loops(tgblas_planner *p, int32_t level) {
     code->has_epilogue = p->instrs.count > before;
 }
 
-/* Finds what the pass needs, and how many loops that takes. */
+/* Finds the nodes that the current pass needs, their levels, and the number of loops. */
 TGBLAS_COLD void tgblas_analyse_pass(tgblas_planner *p) {
     tgblas_pass_code *code = &tgblas_current_pass(p)->code;
     for (int32_t n = 1; n < p->count; n++) p->info[n].is_needed = tgblas_is_computed_here(p, n);
@@ -206,7 +212,8 @@ TGBLAS_COLD void tgblas_analyse_pass(tgblas_planner *p) {
     }
 }
 
-/* The layout to follow is that of the largest operand in the loops, and at best of an output. */
+/* Chooses the operand whose layout the loops follow: the one with the most axes, and among those an
+ * output before an input, and an input before a temporary. */
 TGBLAS_COLD void tgblas_choose_main_slot(tgblas_planner *p) {
     tgblas_pass *pass = tgblas_current_pass(p);
     int32_t best = 0;
@@ -227,7 +234,8 @@ TGBLAS_COLD void tgblas_choose_main_slot(tgblas_planner *p) {
     }
 }
 
-/* An output is deferred if a later pass reads it, or if this one does at other places. */
+/* An output needs a staging buffer if a later pass reads its old values, or if this pass reads them
+ * transposed. *read_later is the set of operands that later passes read, and is updated. */
 TGBLAS_COLD void tgblas_find_staged_outputs(tgblas_planner *p, uint32_t *read_later) {
     const tgblas_pass *pass = tgblas_current_pass(p);
     const tgblas_slot_source *const end = pass->sources + pass->source_count;
@@ -240,16 +248,20 @@ TGBLAS_COLD void tgblas_find_staged_outputs(tgblas_planner *p, uint32_t *read_la
     *read_later |= read[0] | read[1];
 }
 
-/* The last pass is written first, because that shows which reductions have to be kept. */
+/* Fills *plan from the parsed DAG. Passes are emitted last to first, so that each knows which of
+ * its values the later ones read. */
 TGBLAS_COLD void tgblas_plan_formula(tgblas_call *call, tgblas_parsed_formula *parsed,
                                      tgblas_formula_plan *plan) {
     tgblas_dag *dag = &parsed->parser.dag;
     const size_t bytes = 2 * (size_t)dag->count * sizeof(tgblas_node_info);
-    tgblas_planner p = {call,         parsed->parser.bindings,
-                        dag,          dag->nodes,
-                        dag->count,   (tgblas_node_info *)tgblas_host_buffer(call, bytes),
-                        plan,         0,
-                        {NULL, 0, 0}, 0};
+    tgblas_planner p = TGBLAS_ZEROED;
+    p.call = call;
+    p.bindings = parsed->parser.bindings;
+    p.dag = dag;
+    p.nodes = dag->nodes;
+    p.count = dag->count;
+    p.plan = plan;
+    p.info = (tgblas_node_info *)tgblas_host_buffer(call, bytes);
     if (!p.info) return;
     memset(p.info, 0, bytes);
     for (int32_t i = 0; i < parsed->root_count; i++) p.info[parsed->roots[i]].is_reached = true;

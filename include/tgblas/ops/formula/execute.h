@@ -1,4 +1,5 @@
-/* Running a formula's passes on the operands of one call. */
+/* Executes a compiled formula: checks the call's operands, allocates temporaries, and gives the
+ * back end a descriptor for each pass. Start at tgblas_run_formula, at the end. */
 #ifndef TGBLAS_OPS_FORMULA_EXECUTE_H
 #define TGBLAS_OPS_FORMULA_EXECUTE_H
 
@@ -13,18 +14,20 @@
 #include "host.h"
 #endif
 
+/* The state of one call. */
 typedef struct {
     tgblas_call call;
     tgblas_bindings bindings;
     tgblas_formula *formula;
-    tgblas_view
-        targets[TGBLAS_MAX_FORMULA_OPERANDS]; /* of an output that is not written where it is */
-    uint32_t host_results;
+    /* The device buffers that are written in place of staged outputs and of host addresses. */
+    tgblas_view targets[TGBLAS_MAX_FORMULA_OPERANDS];
+    uint32_t host_results; /* the set of operands that are host addresses */
     char *temporaries;
     tgblas_error_flag error_flags[TGBLAS_FAULT_KINDS];
 } tgblas_formula_run;
 
-/* The checks of any call, but a batch may broadcast, and the parser has seen to the marks. */
+/* The usual checks of a checked call, outputs first. Batch counts and triangles are left out,
+ * because the parser has checked them by the language's own rules. */
 static inline void tgblas_check_formula_operands(tgblas_formula_run *run) {
     const tgblas_formula *formula = run->formula;
     tgblas_call *call = &run->call;
@@ -49,7 +52,8 @@ static inline void tgblas_check_formula_operands(tgblas_formula_run *run) {
         }
 }
 
-/* Temporary n, and with n past the last, where they all end. Each is tight. */
+/* The contiguous view of temporary n. If n is the number of temporaries, its `data` is their
+ * end. */
 TGBLAS_COLD tgblas_view tgblas_formula_temporary(const tgblas_formula_run *run, size_t n) {
     const tgblas_list *list = &run->formula->plan.temporaries;
     tgblas_view v = tgblas_on_host(0, run->temporaries);
@@ -89,7 +93,7 @@ TGBLAS_COLD void tgblas_set_formula_error_flags(tgblas_formula_run *run) {
     }
 }
 
-/* Takes all the memory that the passes will write, apart from the outputs. */
+/* Allocates the staging buffers, the device copies of host results, and the temporaries. */
 TGBLAS_COLD void tgblas_allocate_formula_buffers(tgblas_formula_run *run) {
     const tgblas_formula_plan *plan = &run->formula->plan;
     for (int32_t i = 0; i < run->formula->count; i++) {
@@ -99,11 +103,12 @@ TGBLAS_COLD void tgblas_allocate_formula_buffers(tgblas_formula_run *run) {
         else if (run->host_results >> i & 1)
             run->targets[i] = tgblas_temporary(&run->call, v->type, 1, 1, 1);
     }
+    /* run->temporaries is still NULL, so the address of their end is their size. */
     run->temporaries = (char *)tgblas_workspace(
         &run->call, (uintptr_t)tgblas_formula_temporary(run, plan->temporaries.count).data);
 }
 
-/* An axis of size 1 stretches. */
+/* Binds a slot to a view. An axis of size 1 gets stride 0, and so is broadcast. */
 static inline void tgblas_set_slot_view(tgblas_operand *slot, const tgblas_view *v,
                                         int32_t transposed) {
     slot->data = v->data;
@@ -144,8 +149,8 @@ static inline void tgblas_fill_slot(const tgblas_formula_run *run, const tgblas_
     }
 }
 
-/* The axes of a line come first, then those nearest in the main operand, and last those of size 1.
- */
+/* Whether axis a should come before axis b: by increasing stride in the main operand, with stride 0
+ * after the others, and size 1 last. */
 static inline bool tgblas_axis_precedes(const tgblas_formula_desc *desc, int32_t a, int32_t b) {
     const int64_t *size = desc->space.size, *stride = desc->space.of[desc->code->main_slot].stride;
     return size[a] > 1 &&
@@ -153,7 +158,7 @@ static inline bool tgblas_axis_precedes(const tgblas_formula_desc *desc, int32_t
             (stride[a] && (!stride[b] || tgblas_abs(stride[a]) < tgblas_abs(stride[b]))));
 }
 
-/* Orders and merges axes [first, end). */
+/* Sorts axes [first, end), merges those that are contiguous, and sorts again. */
 TGBLAS_NOINLINE void tgblas_sort_and_merge_axes(tgblas_formula_desc *desc, int32_t first,
                                                 int32_t end) {
     for (int32_t attempt = 0; attempt < 3; attempt++) {
@@ -164,6 +169,7 @@ TGBLAS_NOINLINE void tgblas_sort_and_merge_axes(tgblas_formula_desc *desc, int32
     }
 }
 
+/* Moves the reduced axes to the front, and simplifies them and the other axes separately. */
 static inline void tgblas_arrange_axes(tgblas_formula_desc *desc, uint8_t reduced) {
     tgblas_iteration_space *s = &desc->space;
     if (reduced == 2) tgblas_swap_axes(s, 0, 1);
@@ -179,21 +185,23 @@ static inline void *tgblas_pass_workspace(void *call, size_t bytes) {
     return tgblas_workspace((tgblas_call *)call, bytes);
 }
 
-/* What is not laid over the pass's shape gets its steps after the axes have moved. */
+/* Runs one pass. The slots that follow the iteration space are bound first, and permuted with its
+ * axes. Gathered operands, numbers and sizes are bound afterwards, so that their strides stay
+ * put. */
 static inline void tgblas_run_pass(tgblas_formula_run *run, const tgblas_pass *pass, bool dry_run) {
     const int64_t *size_of_class = run->bindings.size_of_class;
     tgblas_operand slots[TGBLAS_MAX_SLOTS];
-    tgblas_formula_desc desc = {
-        &pass->code,
-        {{size_of_class[pass->shape.dim[0]], size_of_class[pass->shape.dim[1]],
-          size_of_class[pass->shape.dim[2]]},
-         slots,
-         pass->source_count},
-        (pass->reduced + 1) / 2,
-        dry_run,
-        {run->error_flags[0], run->error_flags[1], run->error_flags[2]},
-        tgblas_pass_workspace,
-        &run->call};
+    tgblas_formula_desc desc = TGBLAS_ZEROED;
+    desc.code = &pass->code;
+    for (int32_t axis = 0; axis < 3; axis++)
+        desc.space.size[axis] = size_of_class[pass->shape.dim[axis]];
+    desc.space.of = slots;
+    desc.space.operands = pass->source_count;
+    desc.reduced_rank = (pass->reduced + 1) / 2; /* the number of bits in 0, 1, 2 or 3 */
+    desc.dry_run = dry_run;
+    memcpy(desc.error_flags, run->error_flags, sizeof desc.error_flags);
+    desc.workspace = tgblas_pass_workspace;
+    desc.call = &run->call;
     memset(slots, 0, (size_t)pass->source_count * sizeof *slots);
     for (int32_t i = 0; i < pass->source_count; i++) {
         slots[i].type = TGBLAS_INT64;
@@ -221,6 +229,7 @@ static inline void tgblas_run_formula(tgblas_formula_run *run) {
     if (plan->faults) tgblas_set_formula_error_flags(run);
     if (run->host_results || plan->staged || plan->temporaries.count)
         tgblas_allocate_formula_buffers(run);
+    /* A dry run of all passes but the first, so that none can fail once another has written. */
     for (int32_t dry_run = plan->passes.count > 1; dry_run >= 0; dry_run--)
         for (size_t i = (size_t)dry_run; i < plan->passes.count && tgblas_ok(&run->call); i++)
             tgblas_run_pass(run, &tgblas_passes_of(plan)[i], dry_run);

@@ -1,23 +1,26 @@
-/* From a tree to passes. Reductions and stores share a pass if they have its shape and its lines. A
- * later pass computes anew all that it needs, except reductions, which it reads from temporaries.
+/* Kernel fusion: assigns each reduction and each root (a STORE or a RAISE) of the DAG to a pass.
+ * They share a pass if they have the same shape and the same lines. Elementwise nodes are not
+ * assigned: each pass recomputes those that it needs, and reads earlier passes' reductions from
+ * temporaries. Start at tgblas_fuse_into_passes, at the end.
  *
- * In a long chain of reductions, that would make the code quadratic in the formula's length. So the
- * chain is cut into segments, and a value that two segments need is checkpointed in a temporary. */
+ * For a long chain of dependent reductions, recomputing would make the code quadratic in the
+ * formula's length. So the chain is cut into segments, and a value that two segments need is
+ * checkpointed in a temporary. */
 #ifndef TGBLAS_OPS_FORMULA_FUSION_H
 #define TGBLAS_OPS_FORMULA_FUSION_H
 
 #include "../../context/formulas.h"
 #include "parse_statement.h"
 
-/* What fills a slot, and what `index` then is. */
+/* What a slot is bound to when its pass runs. Each comment says what `index` is then. */
 typedef enum {
     TGBLAS_FROM_INPUT,     /* an operand */
-    TGBLAS_FROM_OUTPUT,    /* an operand, or what stands in for it */
-    TGBLAS_FROM_TEMPORARY, /* its number */
-    TGBLAS_FROM_POSITION,  /* the axis */
+    TGBLAS_FROM_OUTPUT,    /* an operand, which may be replaced by a staging buffer */
+    TGBLAS_FROM_TEMPORARY, /* a temporary */
+    TGBLAS_FROM_POSITION,  /* an axis */
     TGBLAS_FROM_GATHERED,  /* an operand that is indexed */
     TGBLAS_FROM_NUMBER,    /* an operand */
-    TGBLAS_FROM_SIZE       /* a product of two sizes, with a byte for the class of each */
+    TGBLAS_FROM_SIZE       /* two size classes, a byte each, whose sizes are multiplied */
 } tgblas_slot_origin;
 
 typedef struct {
@@ -27,8 +30,8 @@ typedef struct {
 typedef struct {
     tgblas_pass_entry entry; /* first, so that the two pointers convert */
     tgblas_pass_code code;
-    tgblas_sym_shape shape;
-    uint8_t reduced; /* the set of axes along a line */
+    tgblas_sym_shape shape; /* of the iteration space */
+    uint8_t reduced;        /* the set of axes that a line runs over */
     bool has_roots, is_costly;
     int32_t source_count;
     tgblas_slot_source sources[TGBLAS_MAX_SLOTS];
@@ -37,15 +40,15 @@ typedef struct {
 typedef struct {
     tgblas_sym_shape shape;
     tgblas_type type;
-    int32_t layout;   /* the operand whose order it has, or TGBLAS_NO_OPERAND for column-major */
+    int32_t layout;   /* an operand whose layout to copy; TGBLAS_NO_OPERAND: column-major */
     int32_t producer; /* the first pass that writes it, of those planned so far */
 } tgblas_temporary_spec;
 
 typedef struct {
     tgblas_list passes, temporaries; /* of tgblas_pass and of tgblas_temporary_spec */
     uint32_t written, indexed;
-    uint32_t staged; /* outputs that get a stand-in, because their old values are still needed */
-    uint32_t faults; /* bit k: it can raise fault k */
+    uint32_t staged; /* outputs written to a staging buffer, as their old values are still needed */
+    uint32_t faults; /* bit k: the formula can raise fault k */
     bool has_empty_operand;
     tgblas_list argmaxes; /* of tgblas_stored_argmax */
 } tgblas_formula_plan;
@@ -56,17 +59,17 @@ static inline tgblas_pass *tgblas_passes_of(const tgblas_formula_plan *plan) {
 
 /* What the planner knows of a node. */
 typedef struct {
-    int32_t pass;      /* of a reduction or a root; for others, the last that they depend on */
-    int32_t temporary; /* its number from 1, or 0 */
+    int32_t pass;      /* a reduction's or root's own; otherwise the last that it depends on */
+    int32_t temporary; /* the temporary that holds it, counted from 1; or 0 */
     int32_t cost;      /* roughly, in additions */
-    int32_t depth;     /* the most reductions in a row that it depends on, itself included */
-    int32_t first_segment, last_segment; /* that need it; a reduction's or a root's own */
-    int32_t store;                       /* the root that can put it in a temporary, or 0 */
-    bool is_reached;
-    /* For the pass that is being written: */
+    int32_t depth;     /* the longest chain of reductions up to and including it */
+    int32_t first_segment, last_segment; /* that use it; for a reduction or root, its own */
+    int32_t store;                       /* the STORE that can put it in a temporary, or 0 */
+    bool is_reached;                     /* some root uses it */
+    /* For the pass that emit.h is working on: */
     bool is_needed, is_in_loop;
-    int32_t level; /* how many of its loops must be over */
-    int32_t invariant_instr, loop_instr;
+    int32_t level; /* how many of the pass's loops must finish before it is known */
+    int32_t invariant_instr, loop_instr; /* its instruction outside, and inside, a loop */
 } tgblas_node_info;
 
 typedef struct {
@@ -75,9 +78,9 @@ typedef struct {
     tgblas_dag *dag;
     const tgblas_node *nodes;
     int32_t count;
-    tgblas_node_info *info; /* with room for a store of each node */
+    tgblas_node_info *info; /* for each node, and for a STORE that may be added for each */
     tgblas_formula_plan *plan;
-    int32_t current; /* the pass that is being written */
+    int32_t current; /* the pass being emitted */
     tgblas_list instrs;
     int64_t total_instrs;
 } tgblas_planner;
@@ -86,16 +89,22 @@ static inline bool tgblas_is_root(const tgblas_node *node) {
     return node->instr.op == TGBLAS_IR_STORE || node->instr.op == TGBLAS_IR_RAISE;
 }
 
-/* A segment is so many reductions deep, and leaves at most so many checkpoints. */
+/* COSTLY is the cost of a math function, at which costs saturate. A segment is SEGMENT_DEPTH
+ * dependent reductions deep, and leaves at most MAX_CHECKPOINTS temporaries. */
 enum { TGBLAS_COSTLY = 8, TGBLAS_SEGMENT_DEPTH = 8, TGBLAS_MAX_CHECKPOINTS = 16 };
+enum { TGBLAS_MAX_PASS_REDUCTIONS = 32 };
 
-/* A reduction with fewer lines than its pass is repeated by each of them, so it must be cheap. A
- * pass can grow to more lines until a root depends on its shape. */
+/* Returns whether a reduction or root can join the pass, and if so updates the pass.
+ *
+ * A reduction with fewer lines than the pass, such as sum(w) beside row_sum(x), is repeated by each
+ * line, so it must be cheap. Likewise a pass of cheap reductions can grow to more lines, as long as
+ * it has no root. */
 TGBLAS_COLD bool tgblas_try_fuse(tgblas_pass *pass, const tgblas_node *node, bool is_costly) {
     const bool has_same_lines =
         pass->reduced && tgblas_shapes_equal(tgblas_without_axes(node->shape, pass->reduced ^ 7),
                                              tgblas_without_axes(pass->shape, pass->reduced ^ 7));
-    if (!tgblas_is_root(node) && (node->reduced != pass->reduced || pass->code.reductions == 32))
+    if (!tgblas_is_root(node) &&
+        (node->reduced != pass->reduced || pass->code.reductions == TGBLAS_MAX_PASS_REDUCTIONS))
         return false;
     if (tgblas_shapes_equal(node->shape, pass->shape)) return true;
     const bool grows = has_same_lines && !pass->has_roots && !pass->is_costly &&
@@ -109,8 +118,9 @@ TGBLAS_COLD bool tgblas_try_fuse(tgblas_pass *pass, const tgblas_node *node, boo
            tgblas_shapes_equal(node->shape, tgblas_without_axes(pass->shape, pass->reduced));
 }
 
-/* A reduction goes in the first pass that can take it, and a root in the last: by then the old
- * values of its operand are most likely done with. */
+/* Assigns node n to a pass from `earliest` on, or to a new one. A reduction takes the first that
+ * fits. A root takes the last, where its operand's old values are least likely to be still
+ * needed. */
 TGBLAS_COLD void tgblas_assign_pass(tgblas_planner *p, int32_t n, int32_t earliest) {
     const tgblas_node *node = &p->nodes[n];
     const int32_t first = (int32_t)tgblas_max(p->info[n].pass, earliest),
@@ -135,7 +145,7 @@ TGBLAS_COLD void tgblas_assign_pass(tgblas_planner *p, int32_t n, int32_t earlie
     p->info[n].pass = chosen;
 }
 
-/* Adds a root that stores node n in a temporary, unless the tree is full. */
+/* Adds a STORE of node n to a temporary, and returns it; or 0 if the DAG is full. */
 TGBLAS_COLD int32_t tgblas_add_store(tgblas_planner *p, int32_t n) {
     tgblas_node node = tgblas_make_node(TGBLAS_IR_STORE, 0, n, 0, 0);
     node.instr.slot = TGBLAS_NO_OPERAND;
@@ -146,7 +156,8 @@ TGBLAS_COLD int32_t tgblas_add_store(tgblas_planner *p, int32_t n) {
     return p->info[n].store = store;
 }
 
-/* Finds the nodes that the roots need, and in which segments. Returns the last segment. */
+/* Computes each node's cost and depth, finds the nodes that the roots use and in which segments,
+ * and adds the checkpoints. Returns the last segment. */
 TGBLAS_COLD int32_t tgblas_find_segments(tgblas_planner *p) {
     for (int32_t n = 1; n < p->count; n++) {
         const tgblas_instr *instr = &p->nodes[n].instr;
@@ -185,7 +196,7 @@ TGBLAS_COLD int32_t tgblas_find_segments(tgblas_planner *p) {
     return (int32_t)last;
 }
 
-/* A segment's reductions and checkpoints come after all the passes of earlier segments. */
+/* Assigns a segment's reductions and checkpoints, to passes after those of all earlier segments. */
 TGBLAS_COLD void tgblas_fuse_segment(tgblas_planner *p, int32_t segment) {
     const int32_t earliest = (int32_t)p->plan->passes.count;
     for (int32_t n = 1; n < p->count; n++) {
@@ -198,8 +209,8 @@ TGBLAS_COLD void tgblas_fuse_segment(tgblas_planner *p, int32_t segment) {
     }
 }
 
-/* A float that is rounded from a line's double, as a mean is, goes in a temporary itself. Otherwise
- * a later pass would repeat the double arithmetic for each of its elements. */
+/* Gives a temporary to each float that is rounded from a per-line double, as a mean is. Otherwise a
+ * later pass would repeat the double arithmetic for each element. */
 TGBLAS_COLD void tgblas_store_rounded_results(tgblas_planner *p) {
     for (int32_t n = 1; n < p->count && tgblas_ok(p->call); n++) {
         const tgblas_node *node = &p->nodes[n];
@@ -213,7 +224,8 @@ TGBLAS_COLD void tgblas_store_rounded_results(tgblas_planner *p) {
     }
 }
 
-/* Larger outputs go first, since they tend to need the old values of smaller ones. */
+/* Assigns all reductions, and then the roots. Outputs with more axes go first, since they tend to
+ * need the old values of smaller ones. */
 TGBLAS_COLD void tgblas_fuse_into_passes(tgblas_planner *p) {
     const int32_t parsed_count = p->count, last = tgblas_find_segments(p);
     for (int32_t segment = 0; segment <= last; segment++) tgblas_fuse_segment(p, segment);

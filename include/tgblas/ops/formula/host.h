@@ -1,5 +1,7 @@
-/* A formula's pass on the host. It goes tile by tile, and each step keeps its values for one tile.
- * Steps outside the loops have one value for each of the tile's lines. */
+/* The host back end of formulas: a vectorised interpreter, in the manner of NumExpr. It cuts the
+ * iteration space into tiles that fit in the cache, and runs each instruction on a whole tile
+ * before the next. An instruction inside a loop has a value for each element of the tile, and one
+ * outside has a value for each of the tile's lines. */
 #ifndef TGBLAS_OPS_FORMULA_HOST_H
 #define TGBLAS_OPS_FORMULA_HOST_H
 
@@ -12,9 +14,8 @@ typedef struct {
 
 typedef struct {
     const tgblas_formula_desc *desc;
-    int64_t tile_size[3],
-        capacity;      /* a whole tile's sizes, and the values that a step has room for */
-    int32_t line_rank; /* the axes of a line */
+    int64_t tile_size[3], capacity; /* a full tile's sizes; values per instruction */
+    int32_t line_rank;              /* how many leading axes a line runs over */
     int64_t *values;
     tgblas_accumulator *accumulators;
 } tgblas_interpreter;
@@ -23,7 +24,7 @@ static inline int64_t tgblas_tile_elements(const tgblas_host_tile *t) {
     return t->size[0] * t->size[1] * t->size[2];
 }
 
-/* Moves on along axes [from, to). After the last tile it is back at the first, and says no. */
+/* Advances to the next tile along axes [from, to). After the last it wraps, and returns false. */
 static inline bool tgblas_next_tile(const tgblas_interpreter *vm, tgblas_host_tile *t, int32_t from,
                                     int32_t to) {
     for (int32_t axis = from; axis < to; axis++) {
@@ -35,7 +36,7 @@ static inline bool tgblas_next_tile(const tgblas_interpreter *vm, tgblas_host_ti
     return false;
 }
 
-/* Elements of 4 or 8 bytes, with steps in elements. */
+/* Strided copies of elements of 4 or 8 bytes. Strides are in elements. */
 #define TGBLAS_DEFINE_STRIDED_COPY(name, bytes)                                                    \
     static inline void name(char *to, int64_t to_stride, const char *from, int64_t from_stride,    \
                             int64_t n) {                                                           \
@@ -68,7 +69,8 @@ static inline void tgblas_load_value(const tgblas_instr *instr, tgblas_type stor
                         tgblas_load_real(real, tgblas_at(real, element, instr->detail)));
 }
 
-/* An integer is in range already. */
+/* Stores values[i], of type `type`, in an element of type `stored`. An integer is already
+ * clamped. */
 static inline void tgblas_store_value(tgblas_type stored, void *element, tgblas_type type,
                                       const void *values, int64_t i) {
     if (!(stored & TGBLAS_INTEGER_TYPES)) {
@@ -82,54 +84,56 @@ static inline void tgblas_store_value(tgblas_type stored, void *element, tgblas_
     if (size == 8) *(int64_t *)element = integer;
 }
 
-/* The POSITION, LOAD or STORE of a run: n values from `at` on, `spacing` apart, whose elements lie
- * `step` apart from `offset` on. */
+/* n elements. In an instruction's values they start at `at`, `spacing` apart. In the operand they
+ * start at `offset`, `stride` apart. */
 typedef struct {
     int64_t n, at, spacing, offset, stride;
 } tgblas_strided_range;
 
-static inline void tgblas_access_range(const tgblas_interpreter *vm, const tgblas_instr *s,
+/* Runs a POSITION, LOAD or STORE on one range. */
+static inline void tgblas_access_range(const tgblas_interpreter *vm, const tgblas_instr *instr,
                                        tgblas_strided_range r) {
     const tgblas_instr *instrs = vm->desc->code->instrs;
-    const tgblas_operand *operand = &vm->desc->space.of[s->slot];
+    const tgblas_operand *operand = &vm->desc->space.of[instr->slot];
     const tgblas_type real = tgblas_real_of(operand->type);
     const int64_t parts = real == operand->type ? 1 : 2;
-    int64_t *own = vm->values + (s - instrs) * vm->capacity;
+    int64_t *own = vm->values + (instr - instrs) * vm->capacity;
     const void *first = tgblas_at(operand->type, operand->data, r.offset);
-    if (s->op == TGBLAS_IR_POSITION) {
+    if (instr->op == TGBLAS_IR_POSITION) {
         for (int64_t i = 0; i < r.n; i++) own[r.at + i * r.spacing] = r.offset + i * r.stride;
-    } else if (s->op == TGBLAS_IR_LOAD && real == s->type) {
+    } else if (instr->op == TGBLAS_IR_LOAD && real == instr->type) {
         tgblas_copy_values(real, tgblas_at(real, own, r.at), r.spacing,
-                           tgblas_at(real, first, s->detail), parts * r.stride, r.n);
-    } else if (s->op == TGBLAS_IR_LOAD) {
+                           tgblas_at(real, first, instr->detail), parts * r.stride, r.n);
+    } else if (instr->op == TGBLAS_IR_LOAD) {
         for (int64_t i = 0; i < r.n; i++)
-            tgblas_load_value(s, operand->type, tgblas_at(operand->type, first, i * r.stride), own,
-                              r.at + i * r.spacing);
+            tgblas_load_value(instr, operand->type, tgblas_at(operand->type, first, i * r.stride),
+                              own, r.at + i * r.spacing);
     }
-    for (int64_t part = 0; part < parts && s->op == TGBLAS_IR_STORE; part++) {
-        const int64_t *values = vm->values + s->in[part] * vm->capacity,
-                      *guard = vm->values + s->in[2] * vm->capacity;
-        const tgblas_type type = instrs[s->in[part]].type;
-        if (type == real && !s->in[2]) {
+    for (int64_t part = 0; part < parts && instr->op == TGBLAS_IR_STORE; part++) {
+        const int64_t *values = vm->values + instr->in[part] * vm->capacity,
+                      *mask = vm->values + instr->in[2] * vm->capacity;
+        const tgblas_type type = instrs[instr->in[part]].type;
+        if (type == real && !instr->in[2]) {
             tgblas_copy_values(real, tgblas_at(real, first, part), parts * r.stride,
                                tgblas_at(real, values, r.at), r.spacing, r.n);
             continue;
         }
         for (int64_t i = 0, at = r.at; i < r.n; i++, at += r.spacing)
-            if (!s->in[2] || guard[at])
+            if (!instr->in[2] || mask[at])
                 tgblas_store_value(real, tgblas_at(real, first, parts * i * r.stride + part), type,
                                    values, at);
     }
 }
 
-static inline void tgblas_access_tile(const tgblas_interpreter *vm, const tgblas_instr *s,
+/* Runs a POSITION, LOAD or STORE on a tile, as 1-D ranges that are long where possible. */
+static inline void tgblas_access_tile(const tgblas_interpreter *vm, const tgblas_instr *instr,
                                       const tgblas_host_tile *t) {
-    const int64_t *strides = vm->desc->space.of[s->slot].stride;
+    const int64_t *strides = vm->desc->space.of[instr->slot].stride;
     int64_t size[] = {t->size[0], t->size[1], t->size[2]},
             stride[] = {strides[0], strides[1], strides[2]}, start = 0;
     const int64_t spacing[] = {1, size[0], size[0] * size[1]};
     for (int32_t axis = 0; axis < 3; axis++) start += t->first[axis] * stride[axis];
-    for (int32_t axis = 1; axis < 3; axis++) { /* as few runs as can be */
+    for (int32_t axis = 1; axis < 3; axis++) { /* merge contiguous axes */
         if (size[0] == 1) stride[0] = stride[axis];
         if (size[axis] > 1 && stride[axis] != size[0] * stride[0]) break;
         size[0] *= size[axis];
@@ -141,43 +145,47 @@ static inline void tgblas_access_tile(const tgblas_interpreter *vm, const tgblas
                   a = (inner + 1) % 3, b = (inner + 2) % 3;
     for (int64_t k = 0; k < size[b]; k++)
         for (int64_t j = 0; j < size[a]; j++) {
-            const tgblas_strided_range range = {
-                size[inner], j * spacing[a] + k * spacing[b], spacing[inner],
-                start + j * stride[a] + k * stride[b], stride[inner]};
-            tgblas_access_range(vm, s, range);
+            tgblas_strided_range range = TGBLAS_ZEROED;
+            range.n = size[inner];
+            range.at = j * spacing[a] + k * spacing[b];
+            range.spacing = spacing[inner];
+            range.offset = start + j * stride[a] + k * stride[b];
+            range.stride = stride[inner];
+            tgblas_access_range(vm, instr, range);
         }
 }
 
-/* A step that fills or reads its n values one by one, or `run` at a time for each line. */
-static inline void tgblas_interpret_instr(const tgblas_interpreter *vm, const tgblas_instr *s,
+/* Runs one instruction on a tile that has that many lines. */
+static inline void tgblas_interpret_instr(const tgblas_interpreter *vm, const tgblas_instr *instr,
                                           const tgblas_host_tile *tile, int64_t lines) {
     const tgblas_instr *instrs = vm->desc->code->instrs;
-    const tgblas_operand *operand = &vm->desc->space.of[s->slot];
+    const tgblas_operand *operand = &vm->desc->space.of[instr->slot];
     const int64_t n = tgblas_tile_elements(tile), per_line = n / lines;
-    int64_t *to = vm->values + (s - instrs) * vm->capacity;
-    void *const in[] = {vm->values + s->in[0] * vm->capacity, vm->values + s->in[1] * vm->capacity,
-                        vm->values + s->in[2] * vm->capacity, vm->values + s->in[3] * vm->capacity};
+    int64_t *to = vm->values + (instr - instrs) * vm->capacity;
+    void *const in[] = {
+        vm->values + instr->in[0] * vm->capacity, vm->values + instr->in[1] * vm->capacity,
+        vm->values + instr->in[2] * vm->capacity, vm->values + instr->in[3] * vm->capacity};
     const int64_t *i0 = (const int64_t *)in[0];
-    const tgblas_instr *first = &instrs[s->in[0]];
-    double real = s->detail ? operand->value.im : operand->value.re;
-    switch (s->op) {
+    const tgblas_instr *first = &instrs[instr->in[0]];
+    double real = instr->detail ? operand->value.im : operand->value.re;
+    switch (instr->op) {
     case TGBLAS_IR_CONSTANT:
     case TGBLAS_IR_PARAMETER:
-        if (s->op == TGBLAS_IR_CONSTANT) memcpy(&real, &s->bits, sizeof real);
+        if (instr->op == TGBLAS_IR_CONSTANT) memcpy(&real, &instr->bits, sizeof real);
         for (int64_t i = 0; i < n; i++)
-            if (s->type == TGBLAS_INT64)
-                to[i] = s->op == TGBLAS_IR_CONSTANT ? s->bits : operand->stride[0];
+            if (instr->type == TGBLAS_INT64)
+                to[i] = instr->op == TGBLAS_IR_CONSTANT ? instr->bits : operand->stride[0];
             else
-                tgblas_set_real(s->type, to, i, real);
+                tgblas_set_real(instr->type, to, i, real);
         return;
     case TGBLAS_IR_POSITION:
     case TGBLAS_IR_LOAD:
-    case TGBLAS_IR_STORE: tgblas_access_tile(vm, s, tile); return;
+    case TGBLAS_IR_STORE: tgblas_access_tile(vm, instr, tile); return;
     case TGBLAS_IR_GATHER:
-        memset(to, 0, (size_t)(n * tgblas_size_of(s->type)));
+        memset(to, 0, (size_t)(n * tgblas_size_of(instr->type)));
         for (int64_t i = 0; i < n; i++)
             if (((const int64_t *)in[3])[i])
-                tgblas_load_value(s, operand->type,
+                tgblas_load_value(instr, operand->type,
                                   tgblas_element(operand, i0[i], ((const int64_t *)in[1])[i],
                                                  ((const int64_t *)in[2])[i]),
                                   to, i);
@@ -186,71 +194,77 @@ static inline void tgblas_interpret_instr(const tgblas_interpreter *vm, const tg
         for (int64_t i = 0; i < n; i++)
             if (i0[i] > 0) (void)tgblas_raise_error(vm->desc->error_flags[i0[i] - 1]);
         return;
-    case TGBLAS_IR_COMPLEX_POWER: tgblas_raise_to_powers(s, n, to, to + vm->capacity, in); return;
+    case TGBLAS_IR_COMPLEX_POWER:
+        tgblas_raise_to_powers(instr, n, to, to + vm->capacity, in);
+        return;
     case TGBLAS_IR_BROADCAST:
         for (int64_t i = 0; i < per_line && per_line < 16; i++)
-            tgblas_copy_values(s->type, tgblas_at(s->type, to, i), per_line, in[0], 1, lines);
+            tgblas_copy_values(instr->type, tgblas_at(instr->type, to, i), per_line, in[0], 1,
+                               lines);
         for (int64_t line = 0; line < lines && per_line >= 16; line++)
-            tgblas_copy_values(s->type, tgblas_at(s->type, to, line * per_line), 1,
-                               tgblas_at(s->type, in[0], line), 0, per_line);
+            tgblas_copy_values(instr->type, tgblas_at(instr->type, to, line * per_line), 1,
+                               tgblas_at(instr->type, in[0], line), 0, per_line);
         return;
     case TGBLAS_IR_RESULT:
         for (int64_t i = 0; i < n; i++) {
             tgblas_accumulator *accumulator = &vm->accumulators[first->detail * vm->capacity + i];
-            if (s->type == TGBLAS_INT64)
+            if (instr->type == TGBLAS_INT64)
                 to[i] =
                     tgblas_is_arg_reduction(first->op) ? accumulator->index : accumulator->integer;
             else
-                tgblas_set_real(s->type, to, i, accumulator->real);
+                tgblas_set_real(instr->type, to, i, accumulator->real);
         }
         return;
     default: break;
     }
-    if (tgblas_is_reduction(s->op))
-        tgblas_accumulate_lines(&vm->accumulators[s->detail * vm->capacity], s, first->type, in,
-                                lines, per_line);
+    if (tgblas_is_reduction(instr->op))
+        tgblas_accumulate_lines(&vm->accumulators[instr->detail * vm->capacity], instr, first->type,
+                                in, lines, per_line);
     else
-        tgblas_compute_elementwise(s, first->type, n, to, in);
+        tgblas_compute_elementwise(instr, first->type, n, to, in);
 }
 
-/* All steps, for the lines of one tile. */
+/* Runs the whole pass on the tile's lines. Each loop moves the tile along them to their end. */
 static inline void tgblas_interpret_lines(const tgblas_interpreter *vm, tgblas_host_tile *tile) {
     const tgblas_pass_code *code = vm->desc->code;
     const tgblas_instr *const end = code->instrs + code->instr_count;
     tgblas_host_tile line_starts = *tile;
     for (int32_t axis = 0; axis < vm->line_rank; axis++) line_starts.size[axis] = 1;
     const int64_t lines = tgblas_tile_elements(&line_starts);
-    for (const tgblas_instr *s = code->instrs; s < end; s++) {
-        const tgblas_accumulator empty = tgblas_identity_accumulator(s->op);
-        for (int64_t line = 0; line < lines && tgblas_is_reduction(s->op); line++)
-            vm->accumulators[s->detail * vm->capacity + line] = empty;
+    for (const tgblas_instr *instr = code->instrs; instr < end; instr++) {
+        const tgblas_accumulator empty = tgblas_identity_accumulator(instr->op);
+        for (int64_t line = 0; line < lines && tgblas_is_reduction(instr->op); line++)
+            vm->accumulators[instr->detail * vm->capacity + line] = empty;
     }
-    for (const tgblas_instr *s = code->instrs + 1; s < end; s++) {
-        if (s->op != TGBLAS_IR_LOOP) {
-            tgblas_interpret_instr(vm, s, &line_starts, lines);
+    for (const tgblas_instr *instr = code->instrs + 1; instr < end; instr++) {
+        if (instr->op != TGBLAS_IR_LOOP) {
+            tgblas_interpret_instr(vm, instr, &line_starts, lines);
             continue;
         }
-        const tgblas_instr *const loop = s;
+        const tgblas_instr *const loop = instr;
         do
-            for (s = loop + 1; s->op != TGBLAS_IR_END_LOOP; s++)
-                tgblas_interpret_instr(vm, s, tile, lines);
+            for (instr = loop + 1; instr->op != TGBLAS_IR_END_LOOP; instr++)
+                tgblas_interpret_instr(vm, instr, tile, lines);
         while (tgblas_next_tile(vm, tile, 0, vm->line_rank));
     }
 }
 
+/* instructions.h has the contract. */
 static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
                                                      const tgblas_formula_desc *desc) {
     if (device->handle->recording) return CUBLAS_STATUS_SUCCESS;
     const tgblas_pass_code *code = desc->code;
-    tgblas_interpreter vm = {desc, {0, 0, 0}, 0, desc->reduced_rank ? desc->reduced_rank : 3,
-                             NULL, NULL};
-    tgblas_host_tile tile = {{0, 0, 0}, {0, 0, 0}};
-    /* All the steps' values should stay in the cache, and so should the memory that a tile uses. */
+    tgblas_interpreter vm = TGBLAS_ZEROED;
+    vm.desc = desc;
+    vm.line_rank = desc->reduced_rank ? desc->reduced_rank : 3;
+    tgblas_host_tile tile = TGBLAS_ZEROED;
+    /* Choose the tile, so that all instructions' values and the operands' elements stay in the
+     * cache. */
     int64_t left = tgblas_max(tgblas_min(32768 / code->instr_count, 1024), TGBLAS_SIMD_WIDTH);
     for (int32_t axis = 0; axis < 3; axis++) {
-        const int64_t most =
+        const int64_t limit =
             axis == 0 && tgblas_lines_are_interleaved(desc) ? tgblas_min(left, 64) : left;
-        tile.size[axis] = vm.tile_size[axis] = tgblas_min(desc->space.size[axis], most);
+        tile.size[axis] = vm.tile_size[axis] = tgblas_min(desc->space.size[axis], limit);
         left /= vm.tile_size[axis];
     }
     vm.capacity =

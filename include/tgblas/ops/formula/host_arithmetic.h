@@ -1,4 +1,5 @@
-/* A formula's arithmetic on the host: each step is one short loop over many values. */
+/* The arithmetic of the host interpreter: each instruction is one short loop over an array of
+ * values. */
 #ifndef TGBLAS_OPS_FORMULA_HOST_ARITHMETIC_H
 #define TGBLAS_OPS_FORMULA_HOST_ARITHMETIC_H
 
@@ -7,7 +8,8 @@
 #include "complex_power.h"
 #include "instructions.h"
 
-/* Loops go on to a multiple of this, since at -O2 gcc vectorises only those with no remainder. */
+/* Loops are padded to a multiple of this, since at -O2 gcc vectorises only those with no
+ * remainder. */
 enum { TGBLAS_SIMD_WIDTH = 8 };
 
 #define TGBLAS_SIMD_LOOP(T, Result, value)                                                         \
@@ -67,7 +69,7 @@ static inline void tgblas_call_on_each(const tgblas_instr *instr, int64_t n, voi
             ((double *)to)[i] = f.of_double ? f.of_double(u[i]) : f.of_doubles(u[i], v[i]);
 }
 
-/* Value i of a step that is real. */
+/* Value i of a float or double instruction. */
 static inline double tgblas_real_at(tgblas_type type, const void *values, int64_t i) {
     return type == TGBLAS_S ? (double)((const float *)values)[i] : ((const double *)values)[i];
 }
@@ -79,7 +81,7 @@ static inline void tgblas_set_real(tgblas_type type, void *values, int64_t i, do
         ((double *)values)[i] = value;
 }
 
-/* Value i of any step, as a double that gives the right result when it is rounded to `target`. */
+/* Value i of any instruction, as a double that rounds correctly to the type `target`. */
 static inline double tgblas_real_for(tgblas_type target, tgblas_type type, const void *values,
                                      int64_t i) {
     if (type != TGBLAS_INT64) return tgblas_real_at(type, values, i);
@@ -91,13 +93,14 @@ static inline int64_t tgblas_truncated(double a) {
     return a != a ? 0 : a >= 0x1p63 ? INT64_MAX : a <= -0x1p63 ? INT64_MIN : (int64_t)a;
 }
 
-/* Whether the step after this one is the imaginary part of the same power. */
+/* Whether this is the real part of a complex power, and the next instruction its imaginary part. */
 static inline bool tgblas_starts_power(const tgblas_instr *instr) {
     return instr->op == TGBLAS_IR_COMPLEX_POWER && instr[1].op == TGBLAS_IR_COMPLEX_POWER &&
            !instr->detail && instr[1].detail && !memcmp(instr->in, instr[1].in, sizeof instr->in);
 }
 
-/* A POWER step. If its two parts are neighbours, the first fills both; `next` is the second's. */
+/* Runs a COMPLEX_POWER. If its two parts are adjacent instructions, the first computes both; `next`
+ * is the second one's values. */
 static inline void tgblas_raise_to_powers(const tgblas_instr *instr, int64_t n, void *to,
                                           void *next, void *const in[4]) {
     const tgblas_type type = instr->type;
@@ -112,7 +115,7 @@ static inline void tgblas_raise_to_powers(const tgblas_instr *instr, int64_t n, 
     }
 }
 
-/* A step that neither touches an operand nor reduces. `from` is the type of in[0]. */
+/* Runs an instruction that neither accesses an operand nor reduces. `from` is the type of in[0]. */
 static inline void tgblas_compute_elementwise(const tgblas_instr *instr, tgblas_type from,
                                               int64_t n, void *to, void *const in[4]) {
     if (instr->op == TGBLAS_IR_SELECT) {
@@ -148,7 +151,8 @@ static inline void tgblas_compute_elementwise(const tgblas_instr *instr, tgblas_
     }
 }
 
-/* What a reduction knows of a line so far. It uses `real` or `integer`, as its operand is. */
+/* The running result of a reduction on one line, in `real` or `integer` as the input's type
+ * requires. */
 typedef struct {
     double real;
     int64_t integer, index;
@@ -162,19 +166,19 @@ static inline tgblas_accumulator tgblas_identity_accumulator(int32_t op) {
                                                                          : highest;
 }
 
-/* Adds values [begin, end) to one line's tally. */
+/* Accumulates values [begin, end) of one line, for any reduction, type and mask. */
 static inline void tgblas_accumulate_general(tgblas_accumulator *accumulator,
                                              const tgblas_instr *instr, tgblas_type from,
                                              void *const in[4], int64_t begin, int64_t end) {
     const int64_t *integers = (const int64_t *)in[0], *indices = (const int64_t *)in[1],
-                  *guard = instr->in[2] ? (const int64_t *)in[2] : NULL;
+                  *mask = instr->in[2] ? (const int64_t *)in[2] : NULL;
     const bool sums = instr->op == TGBLAS_IR_REDUCE_SUM,
                wants_index = tgblas_is_arg_reduction(instr->op), is_integer = from == TGBLAS_INT64,
                is_max = instr->op == TGBLAS_IR_REDUCE_MAX || instr->op == TGBLAS_IR_REDUCE_ARGMAX;
     tgblas_accumulator t = *accumulator;
     double sum = 0;
     for (int64_t i = begin; i < end; i++) {
-        if (guard && !guard[i]) continue;
+        if (mask && !mask[i]) continue;
         const double real = is_integer ? 0 : tgblas_real_at(from, in[0], i);
         const int64_t integer = is_integer ? integers[i] : 0;
         if (sums) {
@@ -196,8 +200,8 @@ static inline void tgblas_accumulate_general(tgblas_accumulator *accumulator,
     *accumulator = t;
 }
 
-/* Adds `run` values to each of the lines' tallies. The usual kinds have short loops with no branch.
- */
+/* Accumulates `per_line` values for each line. An unmasked sum, max or min of reals has a short
+ * loop with no branches. */
 static inline void tgblas_accumulate_lines(tgblas_accumulator *accumulators,
                                            const tgblas_instr *instr, tgblas_type from,
                                            void *const in[4], int64_t lines, int64_t per_line) {

@@ -1,10 +1,11 @@
-/* x */
+/* The definition of tgblas_eval: binds the operands, finds or compiles the formula, and runs it. */
 #ifndef TGBLAS_OPS_FORMULA_IMPL_H
 #define TGBLAS_OPS_FORMULA_IMPL_H
 
 #include "execute.h"
 
-/* A graph fixes the text, the names and the numbers. The checks tell it of arrays and views. */
+/* Records the text, the operands' names and the numbers, which a graph fixes, so that a replay can
+ * detect a change. The operand checks record the arrays and views. */
 TGBLAS_COLD void tgblas_record_formula(tgblas_call *call, const tgblas_formula *formula,
                                        const tgblas_bindings *b) {
     tgblas_record_argument(call, "the formula", formula->text, strlen(formula->text));
@@ -31,6 +32,7 @@ TGBLAS_API cublasStatus_t tgblas_eval(tgblas_caller caller, const char *text,
     tgblas_bind_operands(b);
     tgblas_start(&run.call, caller, "blas_eval", 0);
     if (!text) TGBLAS_REFUSE(&run.call, "the formula is NULL");
+    /* Constants, and on the host all values, are computed with rounding to nearest and no traps. */
     tgblas_fp_environment callers;
     tgblas_use_default_fp_environment(&callers);
     run.formula = tgblas_formula_for(&run.call, b);

@@ -1,21 +1,26 @@
-/* One pass of a formula, as work for a back end, which offers
+/* The instruction set of formulas, and the interface to the back ends.
  *
- *     tgblas_run_formula_pass(device, &work), tgblas_device_unload(device, &code.kernels->list)
+ * A formula runs as one or more passes. A pass is a fused loop nest over a 3-D iteration space,
+ * which it takes line by line. A line is the set of elements that one result of the pass's
+ * reductions covers: a row for row_sum, or a whole matrix for sum. A pass with no reductions may be
+ * divided into lines in any way.
  *
- * A pass goes over a shape line by line. A line is what one of its reductions adds up, or with
- * none, the whole shape. Its code is a list of steps on real numbers and integers, each of which
- * may use earlier ones. Those between LOOP and END are done for each element, and the rest once a
- * line:
+ * A pass's code is a list of scalar instructions in SSA form: an instruction's value is known by
+ * its index. There are no branches and no complex values. The instructions between LOOP and
+ * END_LOOP run for each element of a line, and the others once for each line. For example:
  *
- *     LOOP, LOAD x, MAX, END, RESULT, LOOP, LOAD x, SPREAD, SUBTRACT, STORE y, END
- */
+ *     y = x - row_max(x)    LOOP, LOAD x, REDUCE_MAX, END_LOOP, RESULT,
+ *                           LOOP, LOAD x, BROADCAST, SUBTRACT, STORE y, END_LOOP
+ *
+ * Instructions refer to the pass's operands by slot, which is an index into its iteration space. */
 #ifndef TGBLAS_OPS_FORMULA_INSTRUCTIONS_H
 #define TGBLAS_OPS_FORMULA_INSTRUCTIONS_H
 
 #include "../../backend/work.h"
 
-/* An operator on reals, and on integers, which wrap. Kernels get these as text, with an operand for
- * each letter a and b. */
+/* X(opcode, expression for reals, expression for integers, which wrap). The host compiles the
+ * expressions. The code generator copies their text, replacing each letter a and b by a
+ * variable. */
 #define TGBLAS_OPERATORS(X)                                                                        \
     X(TGBLAS_IR_NEGATE, -a, 0 - (uint64_t)a)                                                       \
     X(TGBLAS_IR_ADD, a + b, (uint64_t)a + (uint64_t)b)                                             \
@@ -30,8 +35,8 @@
     X(TGBLAS_IR_LESS, a < b, a < b)                                                                \
     X(TGBLAS_IR_LESS_EQUAL, a <= b, a <= b) X(TGBLAS_IR_EQUAL, a == b, a == b)
 
-/* The functions of <math.h> that a step may call: the name, how many arguments, and whether its
- * code is short (0), long in double (1) or always long (2). */
+/* X(name in <math.h>, number of arguments, code size), where the GPU code is short (0), long for
+ * double only (1), or always long (2). */
 /* clang-format off */
 #define TGBLAS_FUNCTIONS(X)                                                                        \
     X(fabs, 1, 0) X(floor, 1, 0) X(ceil, 1, 0) X(round, 1, 0) X(sqrt, 1, 0) X(exp, 1, 1)           \
@@ -43,27 +48,30 @@
 #define TGBLAS_NAME_OPERATOR(op, ...) op,
 #define TGBLAS_NAME_FUNCTION(name, ...) TGBLAS_IR_##name,
 enum {
+    /* The order matters: opcodes are classified by range. Where an instruction reads "a part" of a
+     * complex value, `detail` selects it. */
     TGBLAS_IR_NOP,
-    TGBLAS_IR_CONSTANT,      /* `bits`: an integer, or those of a double */
-    TGBLAS_IR_PARAMETER,     /* a part of the slot's value; an integer is its first step instead */
-    TGBLAS_IR_POSITION,      /* how many elements from the slot's start we are */
-    TGBLAS_IR_LOAD,          /* a part of the slot's element here */
-    TGBLAS_IR_GATHER,        /* a part of its element (in[0], in[1], in[2]) if in[3], or else 0 */
-    TGBLAS_IR_STORE,         /* in[0], with in[1] if it is complex, where in[2] is absent or true */
-    TGBLAS_IR_RAISE,         /* alarm in[0], counted from 1, if that is positive */
+    TGBLAS_IR_CONSTANT,      /* `bits`, as an integer or as a double */
+    TGBLAS_IR_PARAMETER,     /* a part of the slot's `value`; an integer is in stride[0] */
+    TGBLAS_IR_POSITION,      /* the current element's offset in the slot */
+    TGBLAS_IR_LOAD,          /* a part of the slot's current element */
+    TGBLAS_IR_GATHER,        /* a part of element (in[0], in[1], in[2]) if in[3], else 0 */
+    TGBLAS_IR_STORE,         /* in[0] + i in[1], where the mask in[2] is absent or true */
+    TGBLAS_IR_RAISE,         /* sets the error flag of fault in[0], if that is positive */
     TGBLAS_IR_SELECT,        /* in[0] ? in[1] : in[2] */
     TGBLAS_IR_ROUND,         /* in[0], rounded once to the real type `detail` */
     TGBLAS_IR_TRUNCATE,      /* in[0] as an integer: saturated, and 0 for NaN */
     TGBLAS_IR_COMPLEX_POWER, /* a part of (in[0] + i in[1]) to the whole power in[2] */
     TGBLAS_IR_LOOP,
     TGBLAS_IR_END_LOOP,
-    TGBLAS_IR_BROADCAST, /* a line's in[0], for each of its elements */
-    TGBLAS_IR_RESULT,    /* of the reduction in[0] */
+    TGBLAS_IR_BROADCAST, /* a per-line value in[0], for use inside a loop */
+    TGBLAS_IR_RESULT,    /* the final value of the reduction in[0] */
     TGBLAS_OPERATORS(TGBLAS_NAME_OPERATOR) TGBLAS_COMPARISONS(TGBLAS_NAME_OPERATOR)
         TGBLAS_FUNCTIONS(TGBLAS_NAME_FUNCTION)
 
-    /* Reductions of in[0], where in[2] is absent or true. A search gives the least in[1] of the
-     * best, and NaN is best. Sums of reals are kept in double, and rounded to the step's type. */
+    /* Reductions of in[0], where the mask in[2] is absent or true. ARGMAX and ARGMIN give the least
+     * index in[1] among the best values, and a NaN is best. A sum of reals accumulates in double,
+     * and is rounded to the instruction's type. */
     TGBLAS_IR_REDUCE_SUM,
     TGBLAS_IR_REDUCE_MAX,
     TGBLAS_IR_REDUCE_MIN,
@@ -80,45 +88,54 @@ static inline bool tgblas_is_math_function(int32_t op) {
 typedef struct {
     int32_t op;
     tgblas_type type; /* of its value: TGBLAS_S, TGBLAS_D or TGBLAS_INT64 */
-    int32_t in[4];    /* earlier steps; step 0 does nothing, and stands for none */
-    int32_t slot;     /* which of the work's operands */
-    /* By op: 1 for the imaginary part, 1 for the DIVIDE of a mean of floats, a ROUND's type, or a
-     * reduction's number in the pass. */
+    int32_t in[4];    /* indices of earlier instructions; 0, which is a NOP, means absent */
+    int32_t slot;     /* of the operand that it accesses */
+    /* Depends on the opcode: 1 for the imaginary part; 1 for the DIVIDE of a mean of floats; the
+     * target type of a ROUND; or a reduction's number within the pass. */
     int32_t detail;
     int64_t bits;
 } tgblas_instr;
 
-/* So many operands fit in a kernel's arguments. */
+/* As many operands as fit in a kernel's 4 KB of arguments. */
 enum { TGBLAS_MAX_SLOTS = 60 };
+/* Faults: the errors that only the data can show. 0 is none. */
 enum { TGBLAS_BAD_INDEX = 1, TGBLAS_BAD_DIVISOR, TGBLAS_BAD_QUOTIENT, TGBLAS_FAULT_KINDS = 3 };
 
 typedef struct {
     tgblas_instr *instrs;
     int32_t instr_count, loops, reductions;
     tgblas_type precision;
-    uint64_t read, written, guarded; /* sets of slots, of the loops' LOADs and STOREs */
-    int32_t main_slot;               /* the one whose layout matters most */
-    bool has_epilogue;               /* something is stored or raised after the last loop */
-    bool has_double_prologue;    /* a float pass calls exp, pow, etc. in double outside its loops */
-    bool has_repeated_reduction; /* several lines do the same reduction, and must get the same bits
-                                  */
+    /* The sets of slots that the loops load, store, and store under a mask. */
+    uint64_t read, written, masked;
+    int32_t main_slot; /* the operand whose layout the loop order follows */
+    bool has_epilogue; /* a STORE or RAISE follows the last loop */
+    /* A float pass calls exp, pow or the like in double, outside its loops. */
+    bool has_double_prologue;
+    /* Several lines compute the same reduction, and must agree on it to the bit. */
+    bool has_repeated_reduction;
     struct tgblas_compiled **compiled; /* the list of kernels compiled from these instructions */
 } tgblas_pass_code;
 
-/* The first `reduced` axes run along a line. `scratch` gives device memory for the length of the
- * call, or NULL when it has failed the call. */
+/* The descriptor of one pass. Each back end, cuda.h and host.h, defines
+ *
+ *     cublasStatus_t tgblas_run_formula_pass(tgblas_device *, const tgblas_formula_desc *);
+ *
+ * which queues the pass, and may overwrite the `layout` of the operands in desc->space. */
 typedef struct {
     const tgblas_pass_code *code;
     tgblas_iteration_space space;
+    /* How many leading axes the reductions run over: 0, 1 or 2. */
     int32_t reduced_rank;
-    bool dry_run; /* only get all that the pass needs, so that it cannot fail halfway through a
-                       formula */
+    /* Only compile and allocate, so that the pass cannot fail after earlier ones have written. */
+    bool dry_run;
     tgblas_error_flag error_flags[TGBLAS_FAULT_KINDS];
+    /* Returns device memory that lasts for the pass, or fails the call and returns NULL. */
     void *(*workspace)(void *call, size_t bytes);
     void *call;
 } tgblas_formula_desc;
 
-/* Whether neighbouring lines are nearer in memory than neighbours on a line. */
+/* Whether adjacent lines are closer in memory than adjacent elements of a line, as are the columns
+ * of a row-major matrix. */
 static inline bool tgblas_lines_are_interleaved(const tgblas_formula_desc *desc) {
     const int64_t *stride = desc->space.of[desc->code->main_slot].stride;
     const int32_t next = desc->reduced_rank == 1 && desc->space.size[1] > 1 ? 1 : 2;

@@ -1,53 +1,57 @@
-/* x */
+/* The scalar functions that a formula's kernel calls: division, conversions and pow. */
 #ifndef TGBLAS_OPS_FORMULA_KERNEL_MATH_H
 #define TGBLAS_OPS_FORMULA_KERNEL_MATH_H
 
 #include "../../types/source.h"
 
-TGBLAS_SOURCE(tgblas_numbers_source, {
-    constexpr int64_t MOST_INT64 = 0x7fffffffffffffff;
+TGBLAS_SOURCE(tgblas_formula_math_source, {
+    constexpr int64_t MAX_INT64 = 0x7fffffffffffffff;
 
-    /* a / b for a b that a whole line shares, and so its reciprocal. One correction gives IEEE's
-     * quotient, or at the very ends of the range its neighbour. Zeros and infinities need none. */
-    __forceinline__ float divided(float a, float b) {
+    /* a / b where b is the same for a whole line, so that the compiler hoists its reciprocal. One
+     * correction by fma gives the IEEE quotient, or at the very ends of the range its neighbour. A
+     * zero or infinite quotient needs no correction. */
+    __forceinline__ float fast_divide(float a, float b) {
         const float scale = fabs(b) > 0x1p100f ? 0x1p-30f : fabs(b) < 0x1p-100f ? 0x1p60f : 1;
         const float divisor = b * scale, dividend = a * scale, inverse = 1 / divisor,
-                    rough = dividend * inverse;
-        const float exact = fmaf(fmaf(-divisor, rough, dividend), inverse, rough);
-        return fabs(exact) > 0 ? exact : rough;
+                    estimate = dividend * inverse;
+        const float exact = fmaf(fmaf(-divisor, estimate, dividend), inverse, estimate);
+        return fabs(exact) > 0 ? exact : estimate;
     }
 
-    /* sum / count for a sum of floats, which is far from the ends of a double's range. One
-     * correction gives IEEE's quotient, without the subroutine call of a division, which spills
-     * registers. */
-    __forceinline__ double averaged(double sum, double count, double inverse) {
-        const double rough = sum * inverse, exact = fma(fma(-count, rough, sum), inverse, rough);
-        return exact == exact ? exact : rough;
+    /* sum / count, given inverse = 1 / count. A sum of floats is far from the ends of a double's
+     * range, so one correction gives the IEEE quotient. A double division would be a subroutine
+     * call, which spills registers. */
+    __forceinline__ double fast_mean(double sum, double count, double inverse) {
+        const double estimate = sum * inverse,
+                     exact = fma(fma(-count, estimate, sum), inverse, estimate);
+        return exact == exact ? exact : estimate;
     }
 
-    /* So that an integer on its way to 16 bits is rounded once. */
-    template <class T, class V> __forceinline__ T rounded(V a) {
+    /* Converts to T. An integer goes to a 16-bit type through double, since going through float
+     * would round twice. */
+    template <class T, class V> __forceinline__ T round_to(V a) {
         if constexpr (is_16<T> && is_same<V, int64_t>)
             return convert<T>(double(a));
         else
             return convert<T>(a);
     }
 
-    template <class T, class V, class W> __forceinline__ T rounded(V a, W b) {
+    template <class T, class V, class W> __forceinline__ T round_to(V a, W b) {
         return {Real<T>(a), Real<T>(b)};
     }
 
-    template <class R> __forceinline__ int64_t truncated(R a) {
+    /* Rounds towards 0 and saturates. NaN gives 0. */
+    template <class R> __forceinline__ int64_t to_int64(R a) {
         return a != a            ? 0
-               : a >= R(0x1p63)  ? MOST_INT64
-               : a <= R(-0x1p63) ? -MOST_INT64 - 1
+               : a >= R(0x1p63)  ? MAX_INT64
+               : a <= R(-0x1p63) ? -MAX_INT64 - 1
                                  : int64_t(a);
     }
 
-    /* CUDA's pow is a few ulps off even where the result is representable. Square roots, a
-     * reciprocal and products then give that result with no rounding at any step, which fma
-     * detects. For most bases the first step is inexact. A cube by two products is within pow's own
-     * error. */
+    /* pow, but exact where the result is representable, which CUDA's misses by a few ulps. This
+     * tries square roots, a reciprocal and products, and checks by fma that none of them rounds.
+     * For most bases the first one does, and pow is used. A cube by two products is within pow's
+     * own error. */
     template <class R> __forceinline__ R exact_pow(R x, R y) {
         if (y == 2 || y == 3) return y == 2 ? x * x : x * x * x;
         R base = x, n = fabs(y), result = 1;

@@ -1,146 +1,160 @@
-/* The pieces of a formula's kernel that reduce: what a thread knows of its line, and how a group
- * and the blocks of a PARTED line merge that. They follow those of lines.h and merge.h. */
+/* The reductions of a formula's kernel. Each thread accumulates its own elements. At the end of a
+ * loop, end_loop() all-reduces the accumulators over the line's thread group, and with SPLIT over
+ * the line's blocks too. These fragments follow those of kernel.h and jit/block_reduce.h. */
 #ifndef TGBLAS_OPS_FORMULA_KERNEL_REDUCTIONS_H
 #define TGBLAS_OPS_FORMULA_KERNEL_REDUCTIONS_H
 
 #include "../../types/source.h"
 
-TGBLAS_SOURCE(tgblas_tallies_source, {
-    /* The states of reductions. What does not count is computed all the same: a branch would keep
-     * the compiler from using the value again in a later loop. A sum is a double or a uint64_t. */
+TGBLAS_SOURCE(tgblas_accumulators_source, {
+    /* An accumulator has identity(), of(is_valid, element) and merged(a, b). An element beyond the
+     * line's end is computed like any other and then masked, because a branch would keep the
+     * compiler from reusing values in a later loop. A Sum is of double or uint64_t. */
     template <class V> struct Sum {
         V value;
-        static Sum none() { return {0}; }
-        template <class T> static Sum of(bool counts, T a) { return {V(counts ? a : 0)}; }
+        static Sum identity() { return {0}; }
+        template <class T> static Sum of(bool is_valid, T a) { return {V(is_valid ? a : 0)}; }
     };
     template <class V> Sum<V> merged(Sum<V> a, Sum<V> b) { return {a.value + b.value}; }
 
-    template <class V, bool RISES> struct Extreme {
+    /* A NaN propagates. */
+    template <class V, bool IS_MAX> struct MinMax {
         V value;
-        static Extreme none() {
+        static MinMax identity() {
             if constexpr (is_same<V, int64_t>)
-                return {RISES ? -0x7fffffffffffffff - 1 : 0x7fffffffffffffff};
+                return {IS_MAX ? -0x7fffffffffffffff - 1 : 0x7fffffffffffffff};
             else
-                return {__uint_as_float(RISES ? 0xff800000 : 0x7f800000)};
+                return {__uint_as_float(IS_MAX ? 0xff800000 : 0x7f800000)};
         }
-        static Extreme of(bool counts, V a) { return {counts ? a : none().value}; }
+        static MinMax of(bool is_valid, V a) { return {is_valid ? a : identity().value}; }
     };
-    template <class V, bool RISES>
-    Extreme<V, RISES> merged(Extreme<V, RISES> a, Extreme<V, RISES> b) {
-        if constexpr (is_same<V, float>) return {extreme<RISES>(a.value, b.value)};
-        return (RISES ? a.value > b.value : a.value < b.value) || a.value != a.value ? a : b;
+    template <class V, bool IS_MAX>
+    MinMax<V, IS_MAX> merged(MinMax<V, IS_MAX> a, MinMax<V, IS_MAX> b) {
+        if constexpr (is_same<V, float>) return {extreme<IS_MAX>(a.value, b.value)};
+        return (IS_MAX ? a.value > b.value : a.value < b.value) || a.value != a.value ? a : b;
     }
 
-    template <class V, bool RISES> struct Search {
+    /* `value` is the index of the best `key`. A NaN is best, and ties go to the lower index. */
+    template <class V, bool IS_MAX> struct ArgMinMax {
         V key;
         int64_t value;
-        static Search none() { return {Extreme<V, RISES>::none().value, -1}; }
-        static Search of(bool counts, V a, int64_t place) {
-            return counts ? Search{a, place} : none();
+        static ArgMinMax identity() { return {MinMax<V, IS_MAX>::identity().value, -1}; }
+        static ArgMinMax of(bool is_valid, V a, int64_t index) {
+            return is_valid ? ArgMinMax{a, index} : identity();
         }
     };
-    template <class V, bool RISES> Search<V, RISES> merged(Search<V, RISES> a, Search<V, RISES> b) {
-        const bool sooner = uint64_t(b.value) < uint64_t(a.value), a_is_nan = a.key != a.key;
-        const bool by_key = (RISES ? b.key > a.key : b.key < a.key) | ((b.key == a.key) & sooner);
-        const bool as_nan = (b.key != b.key) & (!a_is_nan | sooner);
+    template <class V, bool IS_MAX>
+    ArgMinMax<V, IS_MAX> merged(ArgMinMax<V, IS_MAX> a, ArgMinMax<V, IS_MAX> b) {
+        const bool is_earlier = uint64_t(b.value) < uint64_t(a.value), a_is_nan = a.key != a.key;
+        const bool by_key =
+            (IS_MAX ? b.key > a.key : b.key < a.key) | ((b.key == a.key) & is_earlier);
+        const bool as_nan = (b.key != b.key) & (!a_is_nan | is_earlier);
         return (by_key | as_nan) ? b : a;
     }
 
-    /* A search whose index is position I. A member meets the elements of its packs in order, so
-     * within a round it need not compare their places. */
-    template <int I, class S> struct Leader;
-    template <int I, class V, bool RISES> struct Leader<I, Search<V, RISES>> {
+    /* A faster ArgMinMax update, for an index that is the position in slot I. A thread visits its
+     * packs in increasing order, so within one iteration it need not compare indices. It keeps a
+     * 32-bit offset instead, and merges once, after the last pack. */
+    template <int I, class S> struct TileBest;
+    template <int I, class V, bool IS_MAX> struct TileBest<I, ArgMinMax<V, IS_MAX>> {
         V key;
         int at;
 
-        __forceinline__ Search<V, RISES> after(const Share &share, int n, V a, Search<V, RISES> s) {
-            if (n == IN_PACKS) return merged(s, s.of(share.has(n), a, share.offset<I>(n)));
-            if (n == 0 || (share.has(n) & !(RISES ? a <= key : a >= key) & (key == key)))
-                key = a, at = n / WIDTH * share.gap + n % WIDTH;
-            return n + 1 < IN_PACKS ? s
-                                    : merged(s, s.of(share.has(0), key, share.offset<I>(0) + at));
+        __forceinline__ ArgMinMax<V, IS_MAX> update(const Indexer &ix, int n, V a,
+                                                    ArgMinMax<V, IS_MAX> s) {
+            if (n == BODY) return merged(s, s.of(ix.valid(n), a, ix.offset<I>(n)));
+            if (n == 0 || (ix.valid(n) & !(IS_MAX ? a <= key : a >= key) & (key == key)))
+                key = a, at = n / WIDTH * ix.pitch + n % WIDTH;
+            return n + 1 < BODY ? s : merged(s, s.of(ix.valid(0), key, ix.offset<I>(0) + at));
         }
     };
 
     template <class S> __forceinline__ S shuffle_xor(S s, int by) {
         return {__shfl_xor_sync(~0U, s.value, by)};
     }
-    template <class V, bool RISES>
-    __forceinline__ Search<V, RISES> shuffle_xor(Search<V, RISES> s, int by) {
+    template <class V, bool IS_MAX>
+    __forceinline__ ArgMinMax<V, IS_MAX> shuffle_xor(ArgMinMax<V, IS_MAX> s, int by) {
         return {__shfl_xor_sync(~0U, s.key, by), __shfl_xor_sync(~0U, s.value, by)};
     }
 })
 
-TGBLAS_SOURCE(tgblas_meeting_source, {
-    using Room = Pack<int64_t, 2>; /* for any state */
+TGBLAS_SOURCE(tgblas_end_loop_source, {
+    using AnyAccumulator = Pack<int64_t, 2>; /* as large as the largest accumulator */
 
-    __forceinline__ Room *shared_room() {
-        __shared__ Room room[ACROSS ? 1024 : 1];
-        return room;
+    /* One accumulator for each thread of the largest block. */
+    __forceinline__ AnyAccumulator *shared_buffer() {
+        __shared__ AnyAccumulator buffer[INTERLEAVED ? 1024 : 1];
+        return buffer;
     }
 
-    /* Each member gets its group's state. */
-    template <class S> __forceinline__ S over_group(const Share &share, S s) {
-        if constexpr (ACROSS) {
-            if (share.members == 1) return s;
-            S *column = (S *)shared_room() + threadIdx.x;
-            const int step = int(blockDim.x);
+    /* All-reduce over the line's thread group. An INTERLEAVED group spans warps, so it uses a tree
+     * of radix 8 in shared memory. Any other starts with warp shuffles. */
+    template <class S> __forceinline__ S group_all_reduce(const Indexer &ix, S s) {
+        if constexpr (INTERLEAVED) {
+            if (ix.lanes == 1) return s;
+            S *column = (S *)shared_buffer() + threadIdx.x;
+            const int stride = int(blockDim.x);
             __syncthreads();
-            for (int states = share.members;;) {
-                if (share.member < states) column[share.member * int64_t(step)] = s;
+            for (int live = ix.lanes;;) {
+                if (ix.lane < live) column[ix.lane * int64_t(stride)] = s;
                 __syncthreads();
-                if (states == 1) return *column;
-                const int fewer = (states + 7) / 8;
+                if (live == 1) return *column;
+                const int next_live = (live + 7) / 8;
                 UNROLL
                 for (int u = 1; u < 8; u++)
-                    if (const int other = (share.member + u * fewer) * step;
-                        share.member < fewer && other < states * step)
+                    if (const int other = (ix.lane + u * next_live) * stride;
+                        ix.lane < next_live && other < live * stride)
                         s = merged(s, column[other]);
-                states = fewer;
+                live = next_live;
             }
         } else {
             __syncwarp();
-            return over_row(s, share.members);
+            return over_row(s, ix.lanes);
         }
     }
 
-    /* Where a part of the line leaves reduction r. After all the parts comes their outcome. */
-    template <class S> __forceinline__ S &left_by(const Share &share, int r, int64_t part) {
-        const tgblas_lines &lines = share.lines;
-        return *(S *)((Room *)lines.states + (r * int64_t(lines.parts + 1) + part) * lines.count +
-                      share.line);
+    /* Where block `split` of this line leaves its accumulator of reduction r. The entry after the
+     * last block's is for the final result. */
+    template <class S> __forceinline__ S &partial(const Indexer &ix, int r, int64_t split) {
+        const tgblas_lines &lines = ix.lines;
+        return *(S *)((AnyAccumulator *)lines.partials +
+                      (r * int64_t(lines.splits + 1) + split) * lines.count + ix.line);
     }
 
-    template <class S> __forceinline__ void gather_parts(const Share &share, int r, S &s) {
-        s = S::none();
-        for (int first = share.member; first < int(share.lines.parts); first += 8 * share.members) {
+    /* Merges the blocks' accumulators of reduction r in a fixed order, with 8 loads in flight, and
+     * saves the result for later launches. */
+    template <class S> __forceinline__ void reduce_splits(const Indexer &ix, int r, S &s) {
+        s = S::identity();
+        for (int first = ix.lane; first < int(ix.lines.splits); first += 8 * ix.lanes) {
             S others[8];
             UNROLL
-            for (int u = 0, part = first; u < 8; u++, part += share.members)
-                others[u] = part < int(share.lines.parts) ? left_by<S>(share, r, part) : S::none();
+            for (int u = 0, split = first; u < 8; u++, split += ix.lanes)
+                others[u] = split < int(ix.lines.splits) ? partial<S>(ix, r, split) : S::identity();
             UNROLL
             for (const S &other : others) s = merged(s, other);
         }
-        s = over_group(share, s);
-        if (share.leads()) left_by<S>(share, r, share.lines.parts) = s;
+        s = group_all_reduce(ix, s);
+        if (ix.is_leader()) partial<S>(ix, r, ix.lines.splits) = s;
     }
 
-    /* Ends a loop, whose reductions are numbered from `first`. Says whether this block goes on, and
-     * then it has their outcomes. */
+    /* Ends a loop, whose reductions are numbered from `first`. Returns whether this block
+     * continues, in which case `accs` hold the line's results. With SPLIT, only the last block to
+     * arrive continues, and only after the last loop; the results of an earlier launch's loop are
+     * read from the workspace. */
     template <class... S>
-    __forceinline__ bool meets(const Share &share, int loop, [[maybe_unused]] int first,
-                               S &...states) {
+    __forceinline__ bool end_loop(const Indexer &ix, int loop, [[maybe_unused]] int first,
+                                  S &...accs) {
         [[maybe_unused]] int r = first;
-        if (PARTED && loop < share.lines.loop) {
-            ((states = left_by<S>(share, r++, share.lines.parts)), ...);
+        if (SPLIT && loop < ix.lines.loop) {
+            ((accs = partial<S>(ix, r++, ix.lines.splits)), ...);
             return true;
         }
-        ((states = over_group(share, states)), ...);
-        if (!PARTED) return true;
-        if (share.leads()) ((left_by<S>(share, r++, share.part) = states), ...);
-        if (!arrives_last(share.group, share.lines.parts)) return false;
+        ((accs = group_all_reduce(ix, accs)), ...);
+        if (!SPLIT) return true;
+        if (ix.is_leader()) ((partial<S>(ix, r++, ix.split) = accs), ...);
+        if (!arrives_last(ix.line_block, ix.lines.splits)) return false;
         r = first;
-        (gather_parts(share, r++, states), ...);
+        (reduce_splits(ix, r++, accs), ...);
         return loop == LOOPS - 1;
     }
 })

@@ -1,4 +1,4 @@
-/* x */
+/* The lexer's helpers. There is no token stream: the parser scans the text in place. */
 #ifndef TGBLAS_OPS_FORMULA_LEXER_H
 #define TGBLAS_OPS_FORMULA_LEXER_H
 
@@ -7,7 +7,7 @@
 #include "../../types/element.h"
 #include "../../types/linkage.h"
 
-/* Some letters of a text. */
+/* A substring, which is not NUL-terminated. */
 typedef struct {
     const char *start;
     int32_t length;
@@ -19,7 +19,7 @@ static inline const char *tgblas_skip_whitespace(const char *at) {
     return at + strspn(at, " \t\n\v\f\r");
 }
 
-/* The identifier that starts here; it may be empty. <ctype.h> would depend on the locale. */
+/* The identifier that starts at `at`, or an empty token. <ctype.h> would depend on the locale. */
 static inline tgblas_token tgblas_identifier_at(const char *at) {
     tgblas_token token = {at, 0};
     for (char c = *at; (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' ||
@@ -32,7 +32,7 @@ static inline bool tgblas_token_is(tgblas_token token, const char *text) {
     return !strncmp(token.start, text, (size_t)token.length) && !text[token.length];
 }
 
-/* The place of a word in a list, or -1. */
+/* The token's index in the list, or -1. */
 TGBLAS_COLD int32_t tgblas_find_token(tgblas_token token, const char *const *list, int32_t count) {
     while (count > 0 && !tgblas_token_is(token, list[count - 1])) count--;
     return count - 1;

@@ -1,7 +1,9 @@
-/* Terms: the values of a formula's expressions, as nodes of its tree.
+/* Lowering to the DAG: tgblas_expr, which is the value of an expression, and its type promotion,
+ * broadcasting, conditionals and operand reads.
  *
- * Everything is computed, even what ?: passes over, and a step that cannot be done gives 0. Beside
- * each value goes its fault, which a statement raises only if the value counted. */
+ * There are no branches. Both arms of a ?: are computed, and an operation that cannot be done gives
+ * 0. So each expression carries a fault code beside its value. A ?: selects the fault as it does
+ * the value, and only an assignment raises it. */
 #ifndef TGBLAS_OPS_FORMULA_LOWER_H
 #define TGBLAS_OPS_FORMULA_LOWER_H
 
@@ -17,35 +19,36 @@ enum {
     TGBLAS_PROMOTION_FLOAT   /* floating arrays: float */
 };
 
-/* All but `re` may be 0, for none. */
+/* The first four fields are nodes, and all but `re` may be 0, for absent. */
 typedef struct {
     int32_t re, im;
-    int32_t fault;       /* an integer: TGBLAS_BAD_INDEX or the like, or at most 0 */
-    int32_t in_triangle; /* whether we are in the triangle of the marked operands that it reads */
+    int32_t fault;       /* an integer: a fault code if positive */
+    int32_t in_triangle; /* a mask: inside the triangle of each triangular operand read */
     tgblas_sym_shape shape;
-    bool has_array; /* an operand has had a say in its sizes */
+    bool has_array; /* its shape comes in part from an operand */
     uint8_t promotion;
     tgblas_usage usage;
 } tgblas_expr;
 
 static inline tgblas_expr tgblas_expr_of(int32_t node) {
-    const tgblas_expr expr = {node, 0, 0, 0, {{0, 0, 0, 0}}, false, 0, {0, 0, 0, 0, 0, 0}};
+    tgblas_expr expr = TGBLAS_ZEROED;
+    expr.re = node;
     return expr;
 }
 
-/* Of two integers, either of which may be absent. */
+/* op(a, b) on integer nodes. If one is absent or they are the same, it is the other. */
 static inline int32_t tgblas_combine_optional(tgblas_dag *dag, int32_t op, int32_t a, int32_t b) {
     return !a || a == b ? b : !b ? a : tgblas_intern_op(dag, op, TGBLAS_INT64, a, b, 0);
 }
 
-/* The fault, except where `is_fine` holds. */
+/* A node that is 0 where `is_fine` holds, and the fault code elsewhere. */
 TGBLAS_COLD int32_t tgblas_fault_unless(tgblas_dag *dag, int32_t is_fine, int32_t fault) {
     dag->faults |= 1U << fault;
     return tgblas_intern_op(dag, TGBLAS_IR_SELECT, TGBLAS_INT64, is_fine,
                             tgblas_integer_node(dag, 0), tgblas_integer_node(dag, fault));
 }
 
-/* Of an operation on those terms. */
+/* The promotion class of an operation with those arguments. */
 TGBLAS_COLD uint8_t tgblas_promotion_of(const tgblas_dag *dag, const tgblas_expr *exprs,
                                         int32_t count) {
     uint8_t promotion = TGBLAS_PROMOTION_SCALAR;
@@ -64,13 +67,13 @@ static inline tgblas_type tgblas_promoted_type(const tgblas_dag *dag, uint8_t pr
     return is_narrow || promotion == TGBLAS_PROMOTION_FLOAT ? dag->precision : +TGBLAS_D;
 }
 
-/* Converts a real or complex term to a precision. An integer stays an integer. */
+/* Converts a real or complex expression to a precision. An integer stays an integer. */
 TGBLAS_COLD void tgblas_convert_floating(tgblas_dag *dag, tgblas_expr *expr, tgblas_type type) {
     if (!tgblas_is_integer_node(dag, expr->re)) expr->re = tgblas_round_to(dag, expr->re, type);
     if (expr->im) expr->im = tgblas_round_to(dag, expr->im, type);
 }
 
-/* Of one elementwise operation. */
+/* Applies tgblas_check_orientation to each pair of an elementwise operation's arguments. */
 TGBLAS_COLD void tgblas_check_orientations(tgblas_dag *dag, const tgblas_bindings *b,
                                            const tgblas_expr *exprs, int32_t count) {
     for (int32_t i = 0; i < count; i++)
@@ -78,7 +81,7 @@ TGBLAS_COLD void tgblas_check_orientations(tgblas_dag *dag, const tgblas_binding
             tgblas_check_orientation(dag, b, exprs[i].usage, exprs[j].shape, exprs[j].usage.arrays);
 }
 
-/* For shapes that do not match. */
+/* A hint for mismatched shapes, if one is a column that would fit as a row; otherwise NULL. */
 static inline const char *tgblas_shape_hint(tgblas_sym_shape a, tgblas_sym_shape b) {
     const bool would_fit = (b.dim[1] == TGBLAS_SIZE_ONE && b.dim[0] == a.dim[1]) ||
                            (a.dim[1] == TGBLAS_SIZE_ONE && a.dim[0] == b.dim[1]);
@@ -87,7 +90,7 @@ static inline const char *tgblas_shape_hint(tgblas_sym_shape a, tgblas_sym_shape
                : NULL;
 }
 
-/* Gives a result what it has from an argument, apart from its value. */
+/* Merges an argument's shape, usage, fault and mask into the result of an elementwise operation. */
 TGBLAS_COLD void tgblas_inherit_attributes(tgblas_dag *dag, const tgblas_bindings *b,
                                            tgblas_expr *result, const tgblas_expr *from) {
     const tgblas_sym_shape both = tgblas_broadcast_shapes(result->shape, from->shape);
@@ -103,13 +106,13 @@ TGBLAS_COLD void tgblas_inherit_attributes(tgblas_dag *dag, const tgblas_binding
     result->has_array |= from->has_array;
 }
 
-/* The type in which two nodes meet: float before double, and double before an integer. */
+/* The common type of two nodes: float wins over double, and double over an integer. */
 static inline tgblas_type tgblas_common_type(const tgblas_dag *dag, int32_t a, int32_t b) {
     const tgblas_type types = tgblas_type_of_node(dag, a) | tgblas_type_of_node(dag, b);
     return types & TGBLAS_S ? TGBLAS_S : types & TGBLAS_D ? TGBLAS_D : TGBLAS_INT64;
 }
 
-/* test ? a : b. An absent one is 0, and the result is absent if both are. */
+/* test ? a : b. An absent branch counts as 0, and the result is absent if both are. */
 TGBLAS_COLD int32_t tgblas_select_node(tgblas_dag *dag, int32_t test, int32_t a, int32_t b) {
     if (a == b) return a;
     const tgblas_type type = tgblas_common_type(dag, a, b);
@@ -121,7 +124,7 @@ TGBLAS_COLD int32_t tgblas_select_node(tgblas_dag *dag, int32_t test, int32_t a,
     return tgblas_intern_op(dag, TGBLAS_IR_SELECT, type, test, either[0], either[1]);
 }
 
-/* If it is complex, its parts get one real type. */
+/* Sets the expression's value. If it is complex, both parts are converted to one real type. */
 static inline void tgblas_set_complex_parts(tgblas_dag *dag, tgblas_expr *expr, int32_t re,
                                             int32_t im) {
     const tgblas_type common = tgblas_common_type(dag, re, im),
@@ -130,7 +133,7 @@ static inline void tgblas_set_complex_parts(tgblas_dag *dag, tgblas_expr *expr, 
     expr->im = im ? tgblas_round_to(dag, im, type) : 0;
 }
 
-/* `test` is an integer. */
+/* Lowers test ? a : b, where `test` is an integer. */
 TGBLAS_COLD tgblas_expr tgblas_lower_conditional(tgblas_dag *dag, const tgblas_bindings *bindings,
                                                  tgblas_expr test, tgblas_expr a, tgblas_expr b) {
     const tgblas_expr all[] = {a, b, test};
@@ -150,6 +153,7 @@ TGBLAS_COLD tgblas_expr tgblas_lower_conditional(tgblas_dag *dag, const tgblas_b
     return result;
 }
 
+/* tgblas_rebuild_subgraph, for all the nodes of an expression. */
 TGBLAS_COLD tgblas_expr tgblas_rebuild_expr(tgblas_dag *dag, tgblas_expr t, tgblas_sym_shape shape,
                                             bool transpose) {
     int32_t *const nodes[] = {&t.re, &t.im, &t.fault, &t.in_triangle};
@@ -166,7 +170,8 @@ static inline tgblas_expr tgblas_transpose_expr(tgblas_dag *dag, tgblas_expr t) 
         dag, t, tgblas_make_shape(TGBLAS_SIZE_FREE, TGBLAS_SIZE_FREE, TGBLAS_SIZE_FREE), true);
 }
 
-/* Reads an operand's parts with a LOAD, a GATHER or a GIVEN. */
+/* Lowers a read of an operand to one copy of `node` for each part. `node` is a LOAD, a GATHER or a
+ * PARAMETER. */
 TGBLAS_COLD tgblas_expr tgblas_lower_read(tgblas_dag *dag, const tgblas_signature *signature,
                                           tgblas_node node) {
     const bool is_number = signature->kind & (+TGBLAS_POINTER | TGBLAS_NUMBER);
@@ -185,7 +190,7 @@ TGBLAS_COLD tgblas_expr tgblas_lower_read(tgblas_dag *dag, const tgblas_signatur
     return expr;
 }
 
-/* An operand as it is before the formula. Outside its triangle it is 0. */
+/* An operand's value before the formula runs. A triangular operand is 0 outside its triangle. */
 TGBLAS_COLD tgblas_expr tgblas_lower_operand(tgblas_dag *dag, const tgblas_signature *signature,
                                              int32_t operand) {
     const bool is_number = signature->kind & TGBLAS_NUMBER;
@@ -208,7 +213,8 @@ TGBLAS_COLD tgblas_expr tgblas_lower_operand(tgblas_dag *dag, const tgblas_signa
     return expr;
 }
 
-/* Element (i, j) of an operand, or of its transpose. */
+/* Lowers a bounds-checked read of element (index[0], index[1]) of an operand or of its
+ * transpose. */
 TGBLAS_COLD tgblas_expr tgblas_lower_gather(tgblas_dag *dag, const tgblas_bindings *b,
                                             int32_t operand, bool transposed,
                                             const tgblas_expr index[2]) {
@@ -243,7 +249,7 @@ static inline int64_t tgblas_largest_integer(tgblas_type type) {
                      (64 - 8 * tgblas_size_of(type) + !(type & TGBLAS_UNSIGNED_TYPES)));
 }
 
-/* A node as the integer that an element of that type would hold. */
+/* Converts a node to an integer, clamped to the range of that element type. */
 TGBLAS_COLD int32_t tgblas_saturate_node(tgblas_dag *dag, int32_t n, tgblas_type type) {
     if (!tgblas_is_integer_node(dag, n))
         n = tgblas_intern_op(dag, TGBLAS_IR_TRUNCATE, TGBLAS_INT64, n, 0, 0);

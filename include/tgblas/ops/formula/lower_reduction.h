@@ -1,10 +1,10 @@
-/* x */
+/* Lowering of sum, mean, max, min, argmax and argmin. Empty and constant inputs need no loop. */
 #ifndef TGBLAS_OPS_FORMULA_LOWER_REDUCTION_H
 #define TGBLAS_OPS_FORMULA_LOWER_REDUCTION_H
 
 #include "lower.h"
 
-/* What a reduction of values of that type gives when there are none. */
+/* The result of reducing no values of that type. */
 TGBLAS_COLD int32_t tgblas_identity_node(tgblas_dag *dag, int32_t op, tgblas_type type) {
     if (tgblas_is_arg_reduction(op)) return tgblas_integer_node(dag, -1);
     if (op == TGBLAS_IR_REDUCE_SUM) return tgblas_constant_node(dag, type, 0);
@@ -14,8 +14,9 @@ TGBLAS_COLD int32_t tgblas_identity_node(tgblas_dag *dag, int32_t op, tgblas_typ
                             op == TGBLAS_IR_REDUCE_MAX ? -__builtin_inf() : __builtin_inf());
 }
 
-/* Whether a reduction of node n would meet one value throughout. Such an axis may be of any length,
- * since an empty operand needs no memory: sum(row_sum(A)) for an A of 2^62 x 0. */
+/* Whether node n of `input` has one value all along `axes`. A loop is then not just wasteful: an
+ * empty operand needs no memory, so such an axis can be huge, as in sum(row_sum(A)) for an A of
+ * 2^62 x 0. */
 static inline bool tgblas_is_constant_along(const tgblas_dag *dag, int32_t n,
                                             const tgblas_expr *input, uint8_t axes) {
     return !input->in_triangle &&
@@ -23,7 +24,8 @@ static inline bool tgblas_is_constant_along(const tgblas_dag *dag, int32_t n,
                      tgblas_axes_with(input->shape, TGBLAS_SIZE_FREE)));
 }
 
-/* The reduction of one node of `over`, along axes that are not empty. A sum has the type `type`. */
+/* Reduces node n of `input` along axes that are not empty. `type` is that of the result, unless the
+ * result is an index, which counts in row-major order. */
 TGBLAS_COLD int32_t tgblas_reduce_node(tgblas_dag *dag, int32_t op, tgblas_type type, int32_t n,
                                        const tgblas_expr *input, uint8_t axes) {
     if (!n) return 0;
@@ -45,7 +47,7 @@ TGBLAS_COLD int32_t tgblas_reduce_node(tgblas_dag *dag, int32_t op, tgblas_type 
         return tgblas_intern(dag, node);
     }
 
-    /* Of one value, which may be repeated, or lie outside the triangle. */
+    /* The input is a single value, perhaps repeated, or masked out. */
     if (is_search) n = tgblas_integer_node(dag, 0);
     if (op == TGBLAS_IR_REDUCE_SUM && axes) {
         const tgblas_type wide = type == TGBLAS_INT64 ? type : +TGBLAS_D;
@@ -59,7 +61,7 @@ TGBLAS_COLD int32_t tgblas_reduce_node(tgblas_dag *dag, int32_t op, tgblas_type 
                : n;
 }
 
-/* The mean of one real node of `over`. The sum is divided while it is still a double. */
+/* The mean of the real node n of `input`. The sum is divided while it is still a double. */
 TGBLAS_COLD int32_t tgblas_mean_node(tgblas_dag *dag, int32_t n, const tgblas_expr *input,
                                      uint8_t axes) {
     if (!n || tgblas_is_constant_along(dag, n, input, axes)) return n;
@@ -78,13 +80,13 @@ TGBLAS_COLD int32_t tgblas_mean_node(tgblas_dag *dag, int32_t n, const tgblas_ex
     return tgblas_round_to(dag, tgblas_intern(dag, quotient), type);
 }
 
-/* In place of a reduction's step. */
+/* A pseudo-opcode, which tgblas_lower_reduction expands. */
 enum { TGBLAS_IR_REDUCE_MEAN = TGBLAS_IR_REDUCE_ARGMIN + 1 };
 
 TGBLAS_COLD tgblas_expr tgblas_lower_reduction(tgblas_dag *dag, int32_t op, uint8_t axes,
                                                tgblas_expr input) {
-    /* Positions take their sizes from the operands here. What those leave open, the output gives.
-     */
+    /* Resolve the free sizes of row() and col() from the input's operands. Any that remain free are
+     * resolved by the output. */
     tgblas_sym_shape known = input.shape;
     for (int32_t axis = 0; axis < 3; axis++)
         if (known.dim[axis] == TGBLAS_SIZE_ONE || known.dim[axis] == TGBLAS_SIZE_FREE)
@@ -95,7 +97,7 @@ TGBLAS_COLD tgblas_expr tgblas_lower_reduction(tgblas_dag *dag, int32_t op, uint
     input = tgblas_rebuild_expr(dag, input, known, false);
     axes &= tgblas_varying_axes(input.shape);
 
-    /* Doubles that were chosen by a test of floats are reduced as floats. */
+    /* Doubles that a comparison of floats selected are reduced as floats. */
     const bool is_mean = op == TGBLAS_IR_REDUCE_MEAN;
     if (input.promotion == TGBLAS_PROMOTION_NARROW)
         tgblas_convert_floating(dag, &input, tgblas_promoted_type(dag, input.promotion));

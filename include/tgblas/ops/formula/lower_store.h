@@ -1,10 +1,11 @@
-/* x */
+/* Lowering of the conversion from an expression's value to an output's element type. It includes
+ * exact integer powers: pow is computed in double, but k = pow(7, 22) % 10 must not lose digits. */
 #ifndef TGBLAS_OPS_FORMULA_LOWER_STORE_H
 #define TGBLAS_OPS_FORMULA_LOWER_STORE_H
 
 #include "parse_expression.h"
 
-/* The rule that does a step of doubles on integers instead, or NULL. */
+/* The builtin that does the same as a double instruction on integers, or NULL. */
 static inline const char *tgblas_integer_builtin_for(const tgblas_instr *instr) {
     switch (instr->type == TGBLAS_D ? instr->op : 0) {
     case TGBLAS_IR_ADD: return "+";
@@ -17,8 +18,8 @@ static inline const char *tgblas_integer_builtin_for(const tgblas_instr *instr) 
     }
 }
 
-/* Whether the double `root` is made of integers by pow + - * and % alone, and its digits beyond
- * 2^53 can matter to an integer of that type. Marks the nodes of doubles in tree->made. */
+/* Whether the double `root` is computed from integers by pow, +, -, * and % alone, and its digits
+ * beyond 2^53 can matter to an integer of that type. Marks its nodes in dag->node_map. */
 TGBLAS_COLD bool tgblas_needs_integer_powers(tgblas_dag *dag, int32_t root, tgblas_type type) {
     bool has_power = false, needs_all_digits = type == TGBLAS_INT64;
     memset(dag->node_map, 0, (size_t)root * sizeof *dag->node_map);
@@ -37,8 +38,8 @@ TGBLAS_COLD bool tgblas_needs_integer_powers(tgblas_dag *dag, int32_t root, tgbl
     return has_power && needs_all_digits;
 }
 
-/* Redoes those nodes in int64_t. The double stands if a step overflows or has a negative exponent.
- */
+/* Recomputes the marked nodes in int64_t. Where an operation overflows or has a negative exponent,
+ * the result falls back to the double. */
 TGBLAS_COLD int32_t tgblas_with_integer_powers(tgblas_parser *p, int32_t root) {
     tgblas_dag *dag = &p->dag;
     uint16_t *node_map = dag->node_map;
@@ -54,7 +55,7 @@ TGBLAS_COLD int32_t tgblas_with_integer_powers(tgblas_parser *p, int32_t root) {
         const tgblas_expr a = tgblas_expr_of(node_map[instr.in[0]]),
                           b = tgblas_expr_of(node_map[instr.in[1]]);
         node_map[n] = (uint16_t)tgblas_call_builtin(p, tgblas_integer_builtin_for(&instr), a, b).re;
-        if (n == root && instr.op == TGBLAS_IR_pow) break; /* its rule saturates and truncates */
+        if (n == root && instr.op == TGBLAS_IR_pow) break; /* that builtin saturates */
         const tgblas_expr estimate = tgblas_expr_of(
             tgblas_intern_op(dag, instr.op, TGBLAS_D, tgblas_round_to(dag, a.re, TGBLAS_D),
                              b.re ? tgblas_round_to(dag, b.re, TGBLAS_D) : 0, 0));
@@ -70,8 +71,8 @@ TGBLAS_COLD int32_t tgblas_with_integer_powers(tgblas_parser *p, int32_t root) {
                     : node_map[root];
 }
 
-/* The value as a STORE into that type takes it: an integer in range, or any number that the store
- * rounds only once. */
+/* Prepares a value for a STORE to that type. An integer is clamped to the type's range, and any
+ * other value is left so that it is rounded only once. */
 TGBLAS_COLD tgblas_expr tgblas_convert_for_store(tgblas_parser *p, tgblas_expr value,
                                                  tgblas_type type) {
     tgblas_dag *dag = &p->dag;
@@ -79,7 +80,8 @@ TGBLAS_COLD tgblas_expr tgblas_convert_for_store(tgblas_parser *p, tgblas_expr v
     const tgblas_type real = tgblas_real_of(type);
     if (type & TGBLAS_INTEGER_TYPES && tgblas_needs_integer_powers(dag, value.re, type))
         value.re = tgblas_with_integer_powers(p, value.re);
-    /* Each call checks that a position fits. A search of a triangle may also give -1. */
+    /* An argmax needs no clamp, since check_limits.h checks its range; but a masked one can also be
+     * -1. */
     if (!tgblas_is_arg_reduction(instr.op) || instr.in[2]) {
         if (type == TGBLAS_B && instr.type == TGBLAS_INT64)
             value.re = tgblas_call_builtin(p, "_odd", value, tgblas_expr_of(0)).re;

@@ -1,11 +1,11 @@
-/* x */
+/* Finds the operands' names, in the C code of blas_eval's arguments or in blas_as. */
 #ifndef TGBLAS_OPS_FORMULA_OPERAND_NAMES_H
 #define TGBLAS_OPS_FORMULA_OPERAND_NAMES_H
 
 #include "bindings.h"
 #include "lexer.h"
 
-/* The first `stop` or end of some C code that is outside all brackets and quotes. */
+/* The first `stop` character in C code that is outside all brackets and quotes, or else the end. */
 TGBLAS_COLD const char *tgblas_find_in_c_code(const char *at, char stop) {
     for (int32_t depth = 0; *at && (depth || *at != stop); at++) {
         depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
@@ -16,7 +16,8 @@ TGBLAS_COLD const char *tgblas_find_in_c_code(const char *at, char stop) {
     return at;
 }
 
-/* The name that an argument gives itself: `bias` for layer[i]->bias, and `rho` for &rho. */
+/* The name implied by an argument's code: `bias` for layer[i]->bias, and `rho` for &rho. It is
+ * empty for any other kind of expression. */
 TGBLAS_COLD tgblas_token tgblas_name_from_c_code(tgblas_token code, bool is_pointer) {
     const tgblas_token none = {code.start, 0};
     const char *at = code.start, *const end = at + code.length;
@@ -34,7 +35,7 @@ TGBLAS_COLD tgblas_token tgblas_name_from_c_code(tgblas_token code, bool is_poin
     }
 }
 
-/* Sets names[i] to operand i's name, or refuses. */
+/* Sets names[i] to operand i's name. Fails the call if a name is missing, invalid or repeated. */
 TGBLAS_COLD void tgblas_name_operands(tgblas_call *call, const tgblas_bindings *b,
                                       tgblas_token *names) {
     const char *at = b->argument_text;

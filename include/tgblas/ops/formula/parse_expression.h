@@ -1,6 +1,7 @@
-/* Parsing an expression straight into terms, by operator precedence. What is still open is kept on
- * a stack in the parser, so nesting in the user's text costs none of the thread's stack. Only a
- * rule's text is parsed by recursion, and rules nest no more than ten deep. */
+/* The expression parser: an operator-precedence (shunting-yard) parser that lowers to the DAG as it
+ * goes, with no syntax tree. Its operator stack is on the heap, so deep nesting in the user's text
+ * cannot overflow the thread's stack. It recurses only to inline a builtin's definition, and those
+ * nest at most ten deep. Start at tgblas_parse_expression, at the end. */
 #ifndef TGBLAS_OPS_FORMULA_PARSE_EXPRESSION_H
 #define TGBLAS_OPS_FORMULA_PARSE_EXPRESSION_H
 
@@ -9,7 +10,7 @@
 
 enum { TGBLAS_MAX_FORMULA_LENGTH = 4096, TGBLAS_MAX_FORMULA_NESTING = 64 };
 
-/* What a statement has met, which decides whether its vectors match by length alone. */
+/* What the current statement has used. If that is only vectors, rows and columns may be mixed. */
 enum {
     TGBLAS_SEEN_ROW = 1,
     TGBLAS_SEEN_COLUMN = 2,
@@ -17,16 +18,19 @@ enum {
     TGBLAS_SEEN_AXIS_REDUCTION = 8
 };
 
-/* A let has two readings: as it stands, and with every vector as a column. */
+/* A let binding. Index 0 is its value as written, and index 1 with every vector as a column; each
+ * statement that uses it picks one. */
 typedef struct {
     tgblas_token name;
     int32_t seen;
     tgblas_expr exprs[2];
     tgblas_diagnostic shape_errors[2];
-    uint64_t ambiguous_lets; /* this let and those that it uses, if their two readings differ */
+    uint64_t
+        ambiguous_lets; /* a bit for it and each let that it uses, if their two values differ */
 } tgblas_let;
 
-/* Precedences, from the loosest. Only its closing token ends a bracket, or the ? of a ?:. */
+/* Precedences, lowest first. An open bracket, or the ? of a ?:, is popped only by its closing
+ * token. */
 enum {
     TGBLAS_BRACKET = -1,
     TGBLAS_CONDITIONAL,
@@ -39,12 +43,12 @@ enum {
     TGBLAS_UNARY
 };
 
-/* An operator or a bracket that waits for its last argument. */
+/* An entry of the operator stack: an operator or a bracket that still lacks its last argument. */
 typedef struct {
     tgblas_token token; /* before a bracket, the name of the function or the operand */
     int32_t precedence;
     char closing;
-    int32_t count; /* of the arguments so far, of which it keeps two */
+    int32_t count; /* of the arguments so far; at most two are kept */
     tgblas_expr arguments[2];
 } tgblas_pending_operator;
 
@@ -54,18 +58,16 @@ typedef struct {
     const char *at;
     int32_t depth, seen;
     uint64_t ambiguous_lets;   /* those that this statement uses */
-    bool as_columns;           /* the second reading */
-    tgblas_expr *builtin_vars; /* in a rule's text, what a to z stand for; otherwise NULL */
+    bool as_columns;           /* rows are being transposed to columns */
+    tgblas_expr *builtin_vars; /* a, b, c, ... while inlining a builtin; otherwise NULL */
 
-    tgblas_expr
-        current[TGBLAS_MAX_FORMULA_OPERANDS]; /* each operand's value, as of this statement */
-    uint32_t read, indexed, written,
-        transposed; /* sets of operands; turned: written the other way */
+    tgblas_expr current[TGBLAS_MAX_FORMULA_OPERANDS]; /* after the statements so far */
+    uint32_t read, indexed, written, transposed; /* sets of operands; transposed: stored that way */
     tgblas_let lets[TGBLAS_MAX_FORMULA_LENGTH / 8 + 1];
     int32_t let_count, ambiguous_let_count;
 
-    /* Each level of nesting holds at most one of each precedence. Twice that leaves room for rules.
-     */
+    /* The operator stack. Each level of nesting holds at most one entry for each precedence, and
+     * the factor of 2 leaves space for builtins. */
     tgblas_pending_operator pending[2 * TGBLAS_UNARY * TGBLAS_MAX_FORMULA_NESTING];
     int32_t pending_count;
 } tgblas_parser;
@@ -74,11 +76,12 @@ TGBLAS_COLD tgblas_expr tgblas_parse_expression(tgblas_parser *p);
 
 static inline bool tgblas_has_parse_error(const tgblas_parser *p) { return p->dag.error.location; }
 
-/* What is made next is blamed on this place, unless it is in a rule's text. */
+/* Sets where later errors point. Inside a builtin they keep pointing at the user's call. */
 static inline void tgblas_set_error_location(tgblas_parser *p, const char *location) {
     if (!p->builtin_vars) p->dag.location = location;
 }
 
+/* Consumes the token if it comes next. */
 TGBLAS_COLD bool tgblas_accept(tgblas_parser *p, const char *token) {
     p->at = tgblas_skip_whitespace(p->at);
     const size_t length = strlen(token);
@@ -98,14 +101,14 @@ TGBLAS_COLD void tgblas_expect(tgblas_parser *p, const char *token) {
                                  "expected '%s'", token);
 }
 
-/* The class of a comparison, whose 0 or 1 a float holds as well as a double does. */
+/* The promotion class of a comparison's result, which is 0 or 1 and so never needs a double. */
 static inline uint8_t tgblas_promotion_of_test(uint8_t promotion) {
     if (promotion == TGBLAS_PROMOTION_WIDE) return TGBLAS_PROMOTION_SCALAR;
     return promotion == TGBLAS_PROMOTION_FLOAT ? (uint8_t)TGBLAS_PROMOTION_NARROW : promotion;
 }
 
-/* An operator or a function, on one or two terms. The user's own sets the type in which all of its
- * rule is done. */
+/* Lowers an operator or a function of one or two arguments, by parsing its definition if it has
+ * one. The outermost call, which is the user's, sets the compute type for all that is inlined. */
 TGBLAS_COLD tgblas_expr tgblas_apply_builtin(tgblas_parser *p, tgblas_token name,
                                              const tgblas_expr *arguments, int32_t count) {
     tgblas_dag *dag = &p->dag;
@@ -143,7 +146,7 @@ TGBLAS_COLD tgblas_expr tgblas_apply_builtin(tgblas_parser *p, tgblas_token name
     return result;
 }
 
-/* b.re is 0 for a rule of one argument. */
+/* The same, for a call that the compiler inserts. b.re is 0 if there is one argument. */
 TGBLAS_COLD tgblas_expr tgblas_call_builtin(tgblas_parser *p, const char *name, tgblas_expr a,
                                             tgblas_expr b) {
     const tgblas_token token = {name, (int32_t)strlen(name)};
@@ -151,7 +154,7 @@ TGBLAS_COLD tgblas_expr tgblas_call_builtin(tgblas_parser *p, const char *name, 
     return tgblas_apply_builtin(p, token, both, b.re ? 2 : 1);
 }
 
-/* 0 or 1. */
+/* t != 0, as the integer 0 or 1. */
 static inline tgblas_expr tgblas_truth_of(tgblas_parser *p, tgblas_expr t) {
     const int32_t op = p->dag.nodes[t.re].instr.op;
     if (op < TGBLAS_IR_LESS || op > TGBLAS_IR_EQUAL)
@@ -164,7 +167,8 @@ static inline tgblas_type tgblas_type_of_literals(const tgblas_parser *p) {
     return p->builtin_vars ? p->dag.compute_type : +TGBLAS_D;
 }
 
-/* strtod gets digits and an exponent only, because its decimal point depends on the locale. */
+/* Parses a number and returns its node. strtod is given only digits and an exponent, because its
+ * decimal point depends on the locale. */
 TGBLAS_COLD int32_t tgblas_parse_literal(tgblas_parser *p) {
     char digits[TGBLAS_MAX_FORMULA_LENGTH + 32];
     int64_t count = 0, exponent = 0, integer = 0, power = 0;
@@ -196,12 +200,13 @@ TGBLAS_COLD int32_t tgblas_parse_literal(tgblas_parser *p) {
     const float nearest = is_float ? strtof(digits, NULL) : 0;
     int64_t bits = 0;
     memcpy(&bits, &value, sizeof bits);
-    /* A double that lands on the tie between two floats moves off it, so the float is rounded once.
-     */
+    /* Avoid double rounding: if the double falls on a tie between two floats, move it one ulp
+     * towards the float that is nearest to the decimal. */
     if (is_float && (float)value != nearest) bits += (double)nearest > value ? 1 : -1;
     return tgblas_constant_node(&p->dag, tgblas_type_of_literals(p), bits);
 }
 
+/* Lowers name(...), which is a position, a reduction or a builtin. */
 TGBLAS_COLD tgblas_expr tgblas_lower_call(tgblas_parser *p, tgblas_token name,
                                           const tgblas_expr *exprs, int32_t count) {
     tgblas_dag *dag = &p->dag;
@@ -251,7 +256,8 @@ static inline const tgblas_let *tgblas_let_named(const tgblas_parser *p, tgblas_
     return NULL;
 }
 
-/* Notes how an operand lies. An array that was never sized is a vector that lies both ways. */
+/* Adds the operand's TGBLAS_SEEN_ flags to p->seen, and returns them. An array that has no size yet
+ * counts as both a row and a column. */
 static inline int32_t tgblas_note_orientation(tgblas_parser *p, int32_t operand) {
     const tgblas_signature *signature = &p->bindings->signatures[operand];
     const uint8_t axes = tgblas_varying_axes(signature->shape) & 3,
@@ -276,6 +282,7 @@ TGBLAS_COLD tgblas_expr tgblas_value_of_operand(tgblas_parser *p, int32_t operan
     return expr;
 }
 
+/* Lowers name[i] or name[i, j]. */
 TGBLAS_COLD tgblas_expr tgblas_lower_subscript(tgblas_parser *p, tgblas_token name,
                                                tgblas_expr index[2], int32_t count) {
     tgblas_dag *dag = &p->dag;
@@ -302,6 +309,7 @@ TGBLAS_COLD tgblas_expr tgblas_lower_subscript(tgblas_parser *p, tgblas_token na
     return tgblas_lower_gather(dag, p->bindings, operand, count == 1 && v->cols != 1, index);
 }
 
+/* Lowers an identifier: a builtin's variable, an operand, a let, INFINITY or NAN. */
 TGBLAS_COLD tgblas_expr tgblas_lower_name(tgblas_parser *p, tgblas_token name) {
     tgblas_dag *dag = &p->dag;
     if (p->builtin_vars && name.length == 1) {
@@ -351,7 +359,7 @@ static inline void tgblas_add_argument(tgblas_pending_operator *pending, const t
     pending->arguments[pending->count++ > 0] = *expr;
 }
 
-/* The value of the top of the stack, which is then popped. `last` is NULL for empty brackets. */
+/* Pops the top operator and applies it. `last` is its last argument, or NULL for empty brackets. */
 TGBLAS_COLD tgblas_expr tgblas_pop_pending(tgblas_parser *p, const tgblas_expr *last) {
     tgblas_pending_operator *top = &p->pending[p->pending_count - 1];
     tgblas_expr *arguments = top->arguments, value;
@@ -410,8 +418,8 @@ TGBLAS_COLD tgblas_expr tgblas_parse_primary(tgblas_parser *p) {
     return tgblas_expr_of(0);
 }
 
-/* Sets *token to the binary operator or the ? that starts there, and returns its precedence. With
- * none, the token is empty, and binds as loosely as a ?. */
+/* Sets *token to the binary operator or ? at `at`, and returns its precedence. If there is none,
+ * the token is empty and has the precedence of ?. */
 TGBLAS_COLD int32_t tgblas_operator_at(const char *at, tgblas_token *token) {
     static const struct {
         char text[4];
@@ -431,7 +439,8 @@ TGBLAS_COLD int32_t tgblas_operator_at(const char *at, tgblas_token *token) {
     return operators[i].precedence;
 }
 
-/* After a value within a bracket or after a ?. Returns whether another value must follow. */
+/* Parses the comma, colon or closing bracket after *value. Returns whether another value
+ * follows. */
 TGBLAS_COLD bool tgblas_continue_bracket(tgblas_parser *p, tgblas_expr *value) {
     tgblas_pending_operator *top = &p->pending[p->pending_count - 1];
     const char closing[] = {top->closing, 0};

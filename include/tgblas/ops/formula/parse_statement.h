@@ -1,22 +1,28 @@
-/* Parsing a formula's statements. An assignment only changes what the operand's name stands for, so
- * the tree reads each operand as it was at the start, and stores its last value. */
+/* The statement parser. Start at tgblas_parse_formula, at the end.
+ *
+ * An assignment only rebinds the operand's name to a new expression. So the DAG reads each operand
+ * as it was before the call, and stores only its last value.
+ *
+ * A statement that uses only vectors may mix rows and columns. That is known only at its end, so
+ * such a statement is parsed a second time, with every row transposed to a column. */
 #ifndef TGBLAS_OPS_FORMULA_PARSE_STATEMENT_H
 #define TGBLAS_OPS_FORMULA_PARSE_STATEMENT_H
 
 #include "check_argmax.h"
 #include "lower_store.h"
 
-/* The parser, and the tree's roots: a STORE for each output, and a RAISE for each statement that
- * can fail. 0 is none. */
+/* The parser and its result. The DAG's roots are a STORE for each operand (0 if it is not written),
+ * and then a RAISE for each statement that can fault. */
 typedef struct {
     tgblas_parser parser;
     int32_t roots[TGBLAS_MAX_FORMULA_OPERANDS + TGBLAS_MAX_FORMULA_LENGTH / 4 + 1], root_count;
-    uint64_t lets_used_as[2]; /* the ambiguous lets that assignments have used in each reading */
+    uint64_t lets_used_as[2]; /* the ambiguous lets used as written [0], and as columns [1] */
     tgblas_call *call;
     tgblas_list *argmaxes; /* of tgblas_stored_argmax */
 } tgblas_parsed_formula;
 
-/* From the parser's place: the expression, after the operand if there is an operator. */
+/* Parses an assignment's right side. For a compound assignment, `sign` points at the + of += or the
+ * like, which is applied to the operand; otherwise it is NULL. */
 TGBLAS_COLD tgblas_expr tgblas_parse_right_side(tgblas_parser *p, bool as_columns, int32_t operand,
                                                 const char *sign) {
     p->as_columns = as_columns;
@@ -55,7 +61,8 @@ TGBLAS_COLD void tgblas_parse_let(tgblas_parser *p, tgblas_token name) {
     let->name = name;
     let->seen = p->seen;
     let->ambiguous_lets = p->ambiguous_lets;
-    /* Past 64 of them, the rest count as one. */
+    /* A let that combines a row and a column gets a bit of its own. Those after the 63rd share
+     * one. */
     const uint16_t arrays = let->exprs[0].usage.arrays;
     if (tgblas_has_only_vectors(p) && !p->ambiguous_lets &&
         tgblas_operands_along(p->bindings, arrays, 1) &&
@@ -65,7 +72,8 @@ TGBLAS_COLD void tgblas_parse_let(tgblas_parser *p, tgblas_token name) {
     p->let_count++;
 }
 
-/* A let of a row and a column is a table in one reading and a vector in the other. */
+/* A let that combines a row and a column is a matrix as written, and a vector with its rows as
+ * columns. Refuses a formula that uses it both ways. */
 TGBLAS_COLD void tgblas_check_let_orientations(tgblas_parsed_formula *parsed) {
     tgblas_parser *p = &parsed->parser;
     parsed->lets_used_as[p->as_columns] |= p->ambiguous_lets;
@@ -79,7 +87,7 @@ TGBLAS_COLD void tgblas_check_let_orientations(tgblas_parsed_formula *parsed) {
                 tgblas_format_shape(p->bindings, let->exprs[0].shape).text);
 }
 
-/* The operand's twins are the same memory, and change with it. */
+/* Adds the STORE and RAISE roots, and rebinds the operand and its aliases to the stored value. */
 TGBLAS_COLD void tgblas_lower_assignment(tgblas_parsed_formula *parsed, int32_t operand,
                                          tgblas_expr value, tgblas_sym_shape shape,
                                          bool transposed) {
@@ -109,7 +117,8 @@ TGBLAS_COLD void tgblas_lower_assignment(tgblas_parsed_formula *parsed, int32_t 
     if (value.fault && !is_empty) parsed->roots[parsed->root_count++] = tgblas_intern(dag, raise);
     p->written |= 1U << operand;
 
-    /* A host variable is read back like a number, unless it came from floats. */
+    /* Later statements see the value as it was rounded for the store. A host variable is read back
+     * as a double, like a number, unless its value was a float. */
     tgblas_expr value_after_store = tgblas_expr_of(value.re);
     if (!(type & TGBLAS_INTEGER_TYPES)) {
         const tgblas_type computed = stays_double ? +TGBLAS_D : dag->precision;
@@ -192,7 +201,7 @@ TGBLAS_COLD void tgblas_parse_assignment(tgblas_parsed_formula *parsed, tgblas_t
     tgblas_lower_assignment(parsed, operand, value, shape, transposed);
 }
 
-/* What is only known at the end of the text. */
+/* The checks of how each operand is used, which need the whole text. */
 TGBLAS_COLD void tgblas_check_operand_roles(tgblas_call *call, const tgblas_parser *p) {
     const tgblas_bindings *b = p->bindings;
     if (!p->written) TGBLAS_REFUSE(call, "the formula assigns nothing");
@@ -212,7 +221,8 @@ TGBLAS_COLD void tgblas_check_operand_roles(tgblas_call *call, const tgblas_pars
     }
 }
 
-/* A long formula is quoted around the place, and only so far that the advice still fits. */
+/* Fails the call with the diagnostic. A long formula is quoted only around the error, so that the
+ * hint still fits in the message. */
 TGBLAS_COLD void tgblas_report_diagnostic(tgblas_call *call, const tgblas_diagnostic *error,
                                           const char *text) {
     const int64_t location = error->location - text, length = (int64_t)strlen(text);
@@ -226,8 +236,8 @@ TGBLAS_COLD void tgblas_report_diagnostic(tgblas_call *call, const tgblas_diagno
                   error->hint ? error->hint : "");
 }
 
-/* Whether the statement at the parser's place assigns to a type with more digits than a float. A
- * let has no output, so the assignments after it decide. */
+/* Whether the next statement assigns to a type with more digits than a float. A let has no output,
+ * so it looks at all the assignments after it. */
 TGBLAS_COLD bool tgblas_has_wide_output(const tgblas_parser *p, bool is_let) {
     for (const char *at = p->at; at; at = is_let ? strchr(at, ';') : NULL) {
         at = tgblas_skip_whitespace(at + (*at == ';'));
@@ -238,7 +248,8 @@ TGBLAS_COLD bool tgblas_has_wide_output(const tgblas_parser *p, bool is_let) {
     return false;
 }
 
-/* `r` is all zeros. The caller frees `argmaxes`. */
+/* Builds the DAG in *parsed, which must be zeroed, or fails the call. The caller frees
+ * `argmaxes`. */
 TGBLAS_COLD void tgblas_parse_formula(tgblas_call *call, tgblas_parsed_formula *parsed,
                                       const tgblas_bindings *b, const char *const *names,
                                       tgblas_list *argmaxes) {
