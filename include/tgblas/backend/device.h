@@ -33,7 +33,7 @@
 #include "cuda/entry.h" /* first: it says if the toolkit is too old */
 
 #include "cuda/capture.h"
-#include "cuda/opening.h"
+#include "cuda/lifetime.h"
 #endif
 
 #endif

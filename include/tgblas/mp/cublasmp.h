@@ -5,7 +5,7 @@
 
 #include <cublasmp.h>
 
-#include "work.h"
+#include "backend.h"
 
 /* One for all of a context's grids, as older cuBLASMp manuals allow one handle for each process
  * and GPU. */

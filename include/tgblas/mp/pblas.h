@@ -4,7 +4,7 @@
 
 #include "../backend/host/blas/fortran.h"
 #include "../view/checks.h"
-#include "work.h"
+#include "backend.h"
 
 extern int tgblas_blacs_handle(MPI_Comm) TGBLAS_SYMBOL("Csys2blacs_handle");
 extern void tgblas_blacs_free_handle(int) TGBLAS_SYMBOL("Cfree_blacs_system_handle");

@@ -10,7 +10,7 @@
 #include "number.h"
 
 #ifdef TGBLAS_HOST
-#include "../backend/host/cucomplex.h"
+#include "host_complex.h"
 #else
 #include <cuComplex.h>
 #endif

@@ -32,7 +32,7 @@
 #ifndef TGBLAS_TYPES_INSPECT_H
 #define TGBLAS_TYPES_INSPECT_H
 
-#include "kinds.h"
+#include "traits.h"
 
 #define TGBLAS_TYPE(p) (TGBLAS_KIND(p) & TGBLAS_TYPES)
 

@@ -3,7 +3,7 @@
 #ifndef TGBLAS_TYPES_INSPECT_C_H
 #define TGBLAS_TYPES_INSPECT_C_H
 
-#include "kinds.h"
+#include "traits.h"
 
 typedef const void *tgblas_in;
 typedef void *tgblas_out;

@@ -8,7 +8,7 @@
 #include <complex>
 #include <type_traits>
 
-#include "kinds.h"
+#include "traits.h"
 
 struct __half;
 struct __nv_bfloat16;

@@ -2,7 +2,7 @@
 #ifndef TGBLAS_BACKEND_HOST_TYPES_H
 #define TGBLAS_BACKEND_HOST_TYPES_H
 
-#include "cucomplex.h"
+#include "../../types/host_complex.h"
 
 typedef enum {
     CUBLAS_STATUS_SUCCESS = 0,

@@ -3,7 +3,7 @@
 #ifndef TGBLAS_BACKEND_HOST_BLAS_LEVEL1_H
 #define TGBLAS_BACKEND_HOST_BLAS_LEVEL1_H
 
-#include "../arithmetic.h"
+#include "../../../types/arithmetic.h"
 #include "arguments.h"
 #include "fortran.h"
 

@@ -1,10 +1,10 @@
 /* Arithmetic for the loops that OpenBLAS lacks, done in double and rounded when stored. */
-#ifndef TGBLAS_BACKEND_HOST_ARITHMETIC_H
-#define TGBLAS_BACKEND_HOST_ARITHMETIC_H
+#ifndef TGBLAS_TYPES_ARITHMETIC_H
+#define TGBLAS_TYPES_ARITHMETIC_H
 
 #include <math.h>
 
-#include "../../types/number.h"
+#include "number.h"
 
 static inline tgblas_number tgblas_plus(tgblas_number a, tgblas_number b) {
     return tgblas_number_of(a.re + b.re, a.im + b.im);

@@ -1,6 +1,6 @@
 /* The answers that type inspection gives, and the rules for which types go together. */
-#ifndef TGBLAS_TYPES_KINDS_H
-#define TGBLAS_TYPES_KINDS_H
+#ifndef TGBLAS_TYPES_TRAITS_H
+#define TGBLAS_TYPES_TRAITS_H
 
 #include "../backend/device.h"
 

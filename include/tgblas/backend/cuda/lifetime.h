@@ -1,6 +1,6 @@
 /* Choosing, opening and closing a device. */
-#ifndef TGBLAS_BACKEND_CUDA_OPENING_H
-#define TGBLAS_BACKEND_CUDA_OPENING_H
+#ifndef TGBLAS_BACKEND_CUDA_LIFETIME_H
+#define TGBLAS_BACKEND_CUDA_LIFETIME_H
 
 #include "pool.h"
 #include "staging.h"

@@ -1,6 +1,6 @@
 /* CUDA's complex types, with its alignments, and the functions of its cuComplex.h. */
-#ifndef TGBLAS_BACKEND_HOST_CUCOMPLEX_H
-#define TGBLAS_BACKEND_HOST_CUCOMPLEX_H
+#ifndef TGBLAS_TYPES_HOST_COMPLEX_H
+#define TGBLAS_TYPES_HOST_COMPLEX_H
 
 #include "arithmetic.h"
 

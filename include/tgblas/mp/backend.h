@@ -7,8 +7,8 @@
  *   tgblas_engine_close
  *
  * All processes have succeeded so far whenever one of the middle three starts. */
-#ifndef TGBLAS_MP_WORK_H
-#define TGBLAS_MP_WORK_H
+#ifndef TGBLAS_MP_BACKEND_H
+#define TGBLAS_MP_BACKEND_H
 
 #include <mpi.h>
 
