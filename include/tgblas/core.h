@@ -27,6 +27,7 @@
 #include "types/ieee_begin.h"
 
 #include "context/array.h"
+#include "context/check.h"
 #include "context/graph.h"
 #include "context/lifetime.h"
 #include "context/pinned.h"

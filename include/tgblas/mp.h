@@ -1,4 +1,4 @@
-/* Matrices spread over MPI processes, on cuBLASMp or, with TGBLAS_HOST, on ScaLAPACK's PBLAS.
+/* Matrices distributed over MPI processes, on cuBLASMp or, with TGBLAS_HOST, on ScaLAPACK's PBLAS.
  * SPDX-License-Identifier: MIT
  *
  *     blas_grid *grid = blas_grid_create(gpu, MPI_COMM_WORLD, 0, 0);
@@ -9,7 +9,8 @@
  *     blas_mp_gemm(grid, CUBLAS_OP_N, CUBLAS_OP_T, 1, A, A, 0, C);
  *     blas_grid_destroy(grid);
  *
- * Every process makes each call but blas_mp_row and blas_mp_col, and all get the same status. */
+ * The calls and their contracts are in mp/grid.h and mp/api.h. All but blas_mp_row and blas_mp_col
+ * are collective: every process makes the call, and all get the same status. */
 #ifndef TGBLAS_MP_H
 #define TGBLAS_MP_H
 
@@ -31,8 +32,7 @@
 
 #include "types/ieee_begin.h"
 
-#include "mp/routines.h"
-#include "mp/transfer.h"
+#include "mp/api.h"
 
 #include "types/ieee_end.h"
 

@@ -1,4 +1,4 @@
-/* The arguments of the products that cuBLAS does through its Ex and Lt entry points. */
+/* The arguments of a gemm that goes through cuBLAS's Ex or Lt entry points. */
 #ifndef TGBLAS_BACKEND_GEMM_ARGS_H
 #define TGBLAS_BACKEND_GEMM_ARGS_H
 
@@ -10,19 +10,20 @@
 #include <cublas_v2.h>
 #endif
 
+/* Column-major matrices with leading dimension ld, `stride` elements apart. */
 typedef struct {
     const void *data;
     int64_t ld, stride;
 } tgblas_matrices;
 
-/* A batch of products. C has the operands' type, or is float. */
+/* A batch of C = alpha op(A) op(B) + beta C. c_type is the type of A and B, or float. */
 typedef struct {
     cublasOperation_t transa, transb;
     int64_t m, n, k;
     tgblas_matrices a, b, c;
     int64_t count;
     tgblas_type c_type;
-    bool listed; /* each .data is an array of pointers */
+    bool listed; /* each .data is a device array of pointers */
 } tgblas_gemm_args;
 
 #endif

@@ -1,4 +1,5 @@
-/* Finding a block by an address in it, in logarithmic time. The index is a POSIX search tree. */
+/* The address index, which finds the allocation that contains an address in logarithmic time. It is
+ * a POSIX search tree with a small cache of recent lookups in front. */
 #ifndef TGBLAS_CONTEXT_ADDRESSES_H
 #define TGBLAS_CONTEXT_ADDRESSES_H
 
@@ -6,7 +7,8 @@
 
 #include "context.h"
 
-/* <search.h> is left out because it takes names that programs use, such as leaf and FIND. */
+/* POSIX's tree functions, under prefixed names: <search.h> would define names that programs use,
+ * such as leaf and FIND. */
 typedef int tgblas_comparison(const void *, const void *);
 TGBLAS_C_LINKAGE void *tgblas_tsearch(const void *key, void **root, tgblas_comparison *)
     TGBLAS_SYMBOL("tsearch");
@@ -15,7 +17,7 @@ TGBLAS_C_LINKAGE void *tgblas_tfind(const void *key, void *const *root, tgblas_c
 TGBLAS_C_LINKAGE void *tgblas_tdelete(const void *key, void **root, tgblas_comparison *)
     TGBLAS_SYMBOL("tdelete");
 
-/* Ranges that overlap compare equal. No two in the tree do. */
+/* Ranges that overlap compare equal. No two ranges in the tree overlap. */
 static inline int tgblas_compare_ranges(const void *a, const void *b) {
     const tgblas_address_range *x = (const tgblas_address_range *)a,
                                *y = (const tgblas_address_range *)b;
@@ -24,35 +26,38 @@ static inline int tgblas_compare_ranges(const void *a, const void *b) {
 
 #define TGBLAS_NO_SLOT UINT32_MAX
 
-TGBLAS_NOINLINE void tgblas_search_index(const blas_ctx *ctx, tgblas_cached_lookup *search,
+/* Looks [begin, end) up in the tree, and stores the answer in the cache entry `lookup`. */
+TGBLAS_NOINLINE void tgblas_search_index(const blas_ctx *ctx, tgblas_cached_lookup *lookup,
                                          uintptr_t begin, uintptr_t end) {
-    search->range.begin = begin;
-    search->range.end = end;
-    const void *node = tgblas_tfind(&search->range, &ctx->address_index, tgblas_compare_ranges);
-    search->range.slot = node ? (*(const tgblas_address_range *const *)node)->slot : TGBLAS_NO_SLOT;
-    search->index_version = ctx->index_version;
+    lookup->range.begin = begin;
+    lookup->range.end = end;
+    const void *node = tgblas_tfind(&lookup->range, &ctx->address_index, tgblas_compare_ranges);
+    lookup->range.slot = node ? (*(const tgblas_address_range *const *)node)->slot : TGBLAS_NO_SLOT;
+    lookup->index_version = ctx->index_version;
 }
 
-/* Any block that has a byte in [begin, end), or NULL. Programs pass the same few pointers again and
- * again, so a small hash table keeps the answers until the index changes. */
+/* Any allocation that has a byte in [begin, end), or NULL. Programs pass the same few pointers
+ * again and again, so answers are cached until the index changes. */
 static inline tgblas_allocation *tgblas_allocation_in_range(blas_ctx *ctx, uintptr_t begin,
                                                             uintptr_t end) {
-    tgblas_cached_lookup *search = &ctx->searches[begin * UINT64_C(0x9e3779b97f4a7c15) >> 60];
-    if (search->range.begin != begin || search->range.end != end ||
-        search->index_version != ctx->index_version)
-        tgblas_search_index(ctx, search, begin, end);
-    return search->range.slot == TGBLAS_NO_SLOT ? NULL : &ctx->allocations[search->range.slot];
+    tgblas_cached_lookup *lookup = &ctx->lookup_cache[begin * UINT64_C(0x9e3779b97f4a7c15) >> 60];
+    if (lookup->range.begin != begin || lookup->range.end != end ||
+        lookup->index_version != ctx->index_version)
+        tgblas_search_index(ctx, lookup, begin, end);
+    return lookup->range.slot == TGBLAS_NO_SLOT ? NULL : &ctx->allocations[lookup->range.slot];
 }
 
 static inline tgblas_allocation *tgblas_allocation_at(blas_ctx *ctx, uintptr_t address) {
     return tgblas_allocation_in_range(ctx, address, address + 1);
 }
 
-static inline bool tgblas_is_user_allocation(const tgblas_allocation *block) {
-    return block->purpose == TGBLAS_FOR_ARRAY || block->purpose == TGBLAS_FOR_PINNED;
+/* Whether the user may hold a pointer into this allocation. */
+static inline bool tgblas_is_user_allocation(const tgblas_allocation *allocation) {
+    return allocation->purpose == TGBLAS_FOR_ARRAY || allocation->purpose == TGBLAS_FOR_PINNED;
 }
 
-/* The new entry, or NULL if the host is out of memory. */
+/* Adds an allocation's range to the index. Returns the entry, or NULL if the host is out of
+ * memory. */
 static inline tgblas_address_range *tgblas_index_range(blas_ctx *ctx, const void *data,
                                                        size_t bytes, uint32_t slot) {
     tgblas_address_range *range = (tgblas_address_range *)malloc(sizeof *range);

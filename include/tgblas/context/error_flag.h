@@ -1,11 +1,14 @@
-/* Failures that only the device can see.
+/* The device error flag, by which a kernel reports an error that only the device can see, such as a
+ * singular matrix or an index out of range.
  *
- * A call that gives a kernel something to check first lists the message that would be due. The
- * kernel writes that message's number to a word of pinned memory, which is read after a wait. */
+ * The flag is two int64_t in pinned memory. A call registers its error message before the launch. A
+ * kernel that finds the error writes the message's number to the first word, and the failing matrix
+ * and column to the second. The host reads both after its next wait. */
 #ifndef TGBLAS_CONTEXT_ERROR_FLAG_H
 #define TGBLAS_CONTEXT_ERROR_FLAG_H
 
 #include "../backend/work.h"
+#include "list.h"
 #include "stream.h"
 
 static inline void tgblas_clear_error_flag(int64_t *word) {
@@ -13,33 +16,35 @@ static inline void tgblas_clear_error_flag(int64_t *word) {
     word[1] = INT64_MAX;
 }
 
-static inline bool tgblas_equals_truncated(const char *kept, size_t room, const char *text) {
-    return !strncmp(kept, text, room - 1);
+/* Whether `kept` is `text` as snprintf would store it in `size` bytes. */
+static inline bool tgblas_equals_truncated(const char *kept, size_t size, const char *text) {
+    return !strncmp(kept, text, size - 1);
 }
 
-/* The message's index in the context's list, to which it is added at first use. */
-TGBLAS_COLD size_t tgblas_list_warning(tgblas_call *call, const char *sentence) {
-    tgblas_list *list = &call->ctx->warnings;
+/* The index of the message in ctx->device_messages, to which it is added on first use. */
+TGBLAS_COLD size_t tgblas_intern_device_message(tgblas_call *call, const char *text) {
+    tgblas_list *list = &call->ctx->device_messages;
     const char *site = call->site ? call->site : "";
     for (size_t i = 0; i < list->count; i++) {
-        const tgblas_warning *w = (const tgblas_warning *)list->items + i;
-        if (tgblas_equals_truncated(w->site, sizeof w->site, site) &&
-            tgblas_equals_truncated(w->name, sizeof w->name, call->name) &&
-            tgblas_equals_truncated(w->sentence, sizeof w->sentence, sentence))
+        const tgblas_device_message *message = (const tgblas_device_message *)list->items + i;
+        if (tgblas_equals_truncated(message->site, sizeof message->site, site) &&
+            tgblas_equals_truncated(message->name, sizeof message->name, call->name) &&
+            tgblas_equals_truncated(message->text, sizeof message->text, text))
             return i;
     }
-    tgblas_warning *w = (tgblas_warning *)tgblas_push(call, list, sizeof *w);
-    if (!w) return 0;
-    (void)snprintf(w->site, sizeof w->site, "%s", site);
-    (void)snprintf(w->name, sizeof w->name, "%s", call->name);
-    (void)snprintf(w->sentence, sizeof w->sentence, "%s", sentence);
+    tgblas_device_message *message =
+        (tgblas_device_message *)tgblas_push(call, list, sizeof *message);
+    if (!message) return 0;
+    (void)snprintf(message->site, sizeof message->site, "%s", site);
+    (void)snprintf(message->name, sizeof message->name, "%s", call->name);
+    (void)snprintf(message->text, sizeof message->text, "%s", text);
     return list->count - 1;
 }
 
-/* What a kernel needs to fail this call with that sentence. The low 32 bits of .source hold the
- * message's number, from 1. The high ones count the calls, so that two calls from one line do not
- * mix up their failed matrices. */
-TGBLAS_NOINLINE tgblas_error_flag tgblas_error_flag_for(tgblas_call *call, const char *sentence) {
+/* The kernel argument with which a kernel can fail this call with the message `text`. The low 32
+ * bits of .source are the message's number, from 1. The high bits are a serial number, so that two
+ * calls from one source line do not mix up their failing matrices. */
+TGBLAS_NOINLINE tgblas_error_flag tgblas_error_flag_for(tgblas_call *call, const char *text) {
     tgblas_error_flag error_flag = {NULL, 0};
     if (!tgblas_ok(call)) return error_flag;
     blas_ctx *ctx = call->ctx;
@@ -49,33 +54,35 @@ TGBLAS_NOINLINE tgblas_error_flag tgblas_error_flag_for(tgblas_call *call, const
     if (!ctx->device.error_flag) tgblas_clear_error_flag((int64_t *)word);
     error_flag.word = ctx->device.error_flag = (int64_t *)word;
     error_flag.source = (int64_t)(ctx->error_flag_count++ & INT32_MAX) << 32 |
-                        (int64_t)(tgblas_list_warning(call, sentence) + 1);
+                        (int64_t)(tgblas_intern_device_message(call, text) + 1);
     return error_flag;
 }
 
-/* After a wait: records the failure that a kernel has reported, and returns whether there was one.
- */
+/* Call after a wait. If a kernel has set the flag, records its error in the context, clears the
+ * flag and returns true. */
 TGBLAS_COLD bool tgblas_record_device_error(blas_ctx *ctx) {
     int64_t *word = ctx->device.error_flag;
     if (!word || !word[0]) return false;
-    const tgblas_warning *due =
-        (const tgblas_warning *)ctx->warnings.items + ((uint32_t)word[0] - 1);
-    const tgblas_caller caller = tgblas_from(ctx, *due->site ? due->site : NULL);
+    const tgblas_device_message *message =
+        (const tgblas_device_message *)ctx->device_messages.items + ((uint32_t)word[0] - 1);
+    const tgblas_caller caller = tgblas_from(ctx, *message->site ? message->site : NULL);
     if (word[1] == INT64_MAX)
-        tgblas_record_failure(caller, CUBLAS_STATUS_INVALID_VALUE, due->name, "%s", due->sentence);
+        tgblas_record_failure(caller, CUBLAS_STATUS_INVALID_VALUE, message->name, "%s",
+                              message->text);
     else
-        tgblas_record_failure(caller, CUBLAS_STATUS_INVALID_VALUE, due->name,
+        tgblas_record_failure(caller, CUBLAS_STATUS_INVALID_VALUE, message->name,
                               "matrix %" PRId64 " fails at column %" PRId64 ": %s",
                               word[1] >> TGBLAS_COLUMN_BITS,
-                              word[1] & ((1 << TGBLAS_COLUMN_BITS) - 1), due->sentence);
+                              word[1] & ((1 << TGBLAS_COLUMN_BITS) - 1), message->text);
     tgblas_clear_error_flag(word);
     if (!ctx->on_device.status) ctx->on_device = ctx->last;
     return true;
 }
 
-/* The last step of a call that returns a result to the host, and of every call under .debug. A
- * call that returns a result fails if any kernel has reported a failure since the last check. */
-TGBLAS_NOINLINE void tgblas_settle(tgblas_call *call) {
+/* Runs at the end of a call that returns a result to the host, and of every call under .debug. A
+ * call that returns a result fails if any kernel has reported an error since the last
+ * blas_check. */
+TGBLAS_NOINLINE void tgblas_check_device_errors(tgblas_call *call) {
     blas_ctx *ctx = call->ctx;
     const bool raised = ctx->device.error_flag && *(volatile int64_t *)ctx->device.error_flag;
     if (!tgblas_ok(call) || !(raised || ctx->debug || ctx->on_device.status) ||
@@ -89,7 +96,7 @@ TGBLAS_NOINLINE void tgblas_settle(tgblas_call *call) {
     else if (!is_new)
         return;
     call->status = CUBLAS_STATUS_INVALID_VALUE;
-    call->recorded = true;
+    call->failure_reported = true;
 }
 
 #endif

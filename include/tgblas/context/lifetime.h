@@ -5,28 +5,65 @@
 #include <time.h>
 
 #include "../types/inspect.h"
+#include "check.h"
 #include "graph.h"
 #include "pinned.h"
 
-/* All zeros gives the defaults. What is borrowed must outlive the context. */
+/* Options for blas_create. All zeros gives the defaults. Whatever the context borrows must outlive
+ * it. */
 typedef struct blas_options {
     /* Borrowed. By default the context makes a blocking stream. */
     cudaStream_t stream TGBLAS_ZERO_BY_DEFAULT;
     /* Borrowed, with whatever stream it has. */
     cublasHandle_t handle TGBLAS_ZERO_BY_DEFAULT;
-    /* Bytes for arrays and scratch; 0 is no limit. */
+    /* The most bytes that arrays and workspace may take together; 0 is no limit. */
     size_t memory_limit TGBLAS_ZERO_BY_DEFAULT;
     blas_precision precision TGBLAS_ZERO_BY_DEFAULT;
     /* Borrowed. Each failure is written there when it is found, with its file and line. */
     FILE *log TGBLAS_ZERO_BY_DEFAULT;
-    /* Every call waits, so that a device fault is blamed on the right one. */
+    /* Makes every call wait, so that a device fault is reported by the call that caused it. */
     bool debug TGBLAS_ZERO_BY_DEFAULT;
 } blas_options;
 
+TGBLAS_API blas_ctx *tgblas_create_on_current(const char *site, const blas_options *options)
+    TGBLAS_EXPORT(tgblas_create_on_current);
+
+TGBLAS_API blas_ctx *tgblas_create_on(const char *site, int device, const blas_options *options)
+    TGBLAS_EXPORT(tgblas_create_on);
+
+TGBLAS_API cublasStatus_t tgblas_destroy(const char *site, blas_ctx *ctx)
+    TGBLAS_EXPORT(tgblas_destroy);
+
+/* Creates a context on the current device. `options` may be NULL. The result is NULL only if the
+ * host is out of memory. After any other failure, every call on the context fails with the
+ * reason. */
+static inline blas_ctx *blas_create(const blas_options *options) {
+    return tgblas_create_on_current(NULL, options);
+}
+#define blas_create(...) tgblas_create_on_current(TGBLAS_SITE, __VA_ARGS__)
+
+/* Like blas_create, on the given device. The calling thread's current device does not change. */
+static inline blas_ctx *blas_create_on(int device, const blas_options *options) {
+    return tgblas_create_on(NULL, device, options);
+}
+#define blas_create_on(...) tgblas_create_on(TGBLAS_SITE, __VA_ARGS__)
+
+/* Waits, frees everything that the context owns, including its arrays, graphs and pinned memory,
+ * and returns what a last blas_check would. */
+static inline cublasStatus_t blas_destroy(blas_ctx *ctx) { return tgblas_destroy(NULL, ctx); }
+#define blas_destroy(...) tgblas_destroy(TGBLAS_SITE, __VA_ARGS__)
+
+/* Frees the struct of a destroyed context, once no grid points to it. */
+static inline void tgblas_free_context(blas_ctx *ctx) {
+    tgblas_destroy_mutex(&ctx->mutex);
+    free(ctx);
+}
+
+/* Checks the options, and opens device *id, or the current device if `id` is NULL. */
 static inline cublasStatus_t tgblas_open(blas_ctx *ctx, const int *id,
                                          const blas_options *options) {
     tgblas_device *device = &ctx->device;
-    cublasStatus_t status = tgblas_device_choose(device, id);
+    cublasStatus_t status = tgblas_device_select(device, id);
     if (status) return status;
     if (options->precision != BLAS_PRECISION_DEFAULT && options->precision != BLAS_PRECISION_TF32 &&
         options->precision != BLAS_PRECISION_SPLIT)
@@ -48,15 +85,15 @@ static inline blas_ctx *tgblas_create(const char *site, const int *id, const bla
     if (!ctx) return NULL;
     tgblas_stamp(&ctx->header);
     tgblas_init_mutex(&ctx->mutex);
-    blas_options options = {NULL, NULL, 0, BLAS_PRECISION_DEFAULT, NULL, false};
+    blas_options options = TGBLAS_ZEROED;
     if (given) options = *given;
     ctx->memory_limit = options.memory_limit;
     ctx->precision = options.precision;
     ctx->log = options.log;
     ctx->debug = options.debug;
 
-    /* A context may get the address of a destroyed one; that one's tickets must not fit it.
-     * The multiplier spreads the generations of contexts that are made moments apart. */
+    /* A new context may get the address of a destroyed one, whose allocation handles must not be
+     * valid here. So generations start from a hash of the time. */
     struct timespec now = {0, 0};
     (void)timespec_get(&now, TIME_UTC);
     ctx->first_generation = (uint32_t)((uint64_t)now.tv_nsec * UINT64_C(2654435761));
@@ -71,59 +108,32 @@ static inline blas_ctx *tgblas_create(const char *site, const int *id, const bla
     return ctx;
 }
 
-TGBLAS_API blas_ctx *tgblas_create_here(const char *site, const blas_options *options)
-    TGBLAS_EXPORT(tgblas_create_here);
-#if TGBLAS_DEFINES_API
-TGBLAS_API blas_ctx *tgblas_create_here(const char *site, const blas_options *options) {
-    return tgblas_create(site, NULL, options);
-}
-#endif
-
-TGBLAS_API blas_ctx *tgblas_create_on(const char *site, int device, const blas_options *options)
-    TGBLAS_EXPORT(tgblas_create_on);
-#if TGBLAS_DEFINES_API
-TGBLAS_API blas_ctx *tgblas_create_on(const char *site, int device, const blas_options *options) {
-    return tgblas_create(site, &device, options);
-}
-#endif
-
-/* A context on the current device. If that fails, every call on it fails with the reason. */
-static inline blas_ctx *blas_create(const blas_options *options) {
-    return tgblas_create_here(NULL, options);
-}
-#define blas_create(...) tgblas_create_here(TGBLAS_SITE, __VA_ARGS__)
-
-/* The same on the given device. The current device stays as it is. */
-static inline blas_ctx *blas_create_on(int device, const blas_options *options) {
-    return tgblas_create_on(NULL, device, options);
-}
-#define blas_create_on(...) tgblas_create_on(TGBLAS_SITE, __VA_ARGS__)
-
-/* Frees the struct of a destroyed context, once no grid points to it. */
-static inline void tgblas_free_context(blas_ctx *ctx) {
-    tgblas_destroy_mutex(&ctx->mutex);
-    free(ctx);
-}
-
 static inline void tgblas_release_everything(blas_ctx *ctx) {
-    for (uint32_t slot = 0; slot < ctx->block_count; slot++)
+    for (uint32_t slot = 0; slot < ctx->slot_count; slot++)
         if (ctx->allocations[slot].purpose == TGBLAS_FOR_GRAPH)
             tgblas_release_graph(ctx, &ctx->allocations[slot]);
     while (ctx->formulas) tgblas_drop_formula(ctx, &ctx->formulas);
-    for (uint32_t slot = 0; slot < ctx->block_count; slot++)
-        if (ctx->allocations[slot].purpose != TGBLAS_UNUSED) (void)tgblas_free_block(ctx, slot);
+    for (uint32_t slot = 0; slot < ctx->slot_count; slot++)
+        if (ctx->allocations[slot].purpose != TGBLAS_UNUSED)
+            (void)tgblas_free_allocation(ctx, slot);
     tgblas_device_close(&ctx->device);
-    tgblas_drop_lists(ctx);
-    tgblas_drop_list(&ctx->lent);
-    tgblas_drop_list(&ctx->warnings);
+    tgblas_free_call_lists(ctx);
+    tgblas_free_list(&ctx->capture_workspace);
+    tgblas_free_list(&ctx->device_messages);
     free(ctx->allocations);
     ctx->allocations = NULL;
-    ctx->block_count = 0;
+    ctx->slot_count = 0;
 }
 
-TGBLAS_API cublasStatus_t tgblas_destroy(const char *site, blas_ctx *ctx)
-    TGBLAS_EXPORT(tgblas_destroy);
 #if TGBLAS_DEFINES_API
+TGBLAS_API blas_ctx *tgblas_create_on_current(const char *site, const blas_options *options) {
+    return tgblas_create(site, NULL, options);
+}
+
+TGBLAS_API blas_ctx *tgblas_create_on(const char *site, int device, const blas_options *options) {
+    return tgblas_create(site, &device, options);
+}
+
 TGBLAS_API cublasStatus_t tgblas_destroy(const char *site, blas_ctx *ctx) {
     tgblas_call call;
     tgblas_start(&call, tgblas_from(ctx, site), "blas_destroy", 0);
@@ -146,9 +156,5 @@ TGBLAS_API cublasStatus_t tgblas_destroy(const char *site, blas_ctx *ctx) {
     return status;
 }
 #endif
-
-/* Waits, frees all that the context owns, and returns what a last blas_check would. */
-static inline cublasStatus_t blas_destroy(blas_ctx *ctx) { return tgblas_destroy(NULL, ctx); }
-#define blas_destroy(...) tgblas_destroy(TGBLAS_SITE, __VA_ARGS__)
 
 #endif

@@ -1,6 +1,6 @@
-/* A recursive mutex. POSIX has one, but strict ISO C modes hide its declaration. Taking this one
- * while it is free is one atomic instruction, with no library call to show in a small call's time.
- */
+/* The context's lock: a recursive mutex. POSIX has one, but strict ISO C modes hide its
+ * declaration. This one also takes an uncontended lock with one atomic instruction and no library
+ * call, which matters for small calls. */
 #ifndef TGBLAS_CONTEXT_LOCK_H
 #define TGBLAS_CONTEXT_LOCK_H
 
@@ -18,7 +18,7 @@ typedef struct {
     pthread_cond_t released;
 } tgblas_mutex;
 
-/* For one that is all zeros. */
+/* *m must be zeroed first. */
 static inline void tgblas_init_mutex(tgblas_mutex *m) {
     (void)pthread_mutex_init(&m->for_waiting, NULL);
     (void)pthread_cond_init(&m->released, NULL);
@@ -29,7 +29,7 @@ static inline void tgblas_destroy_mutex(tgblas_mutex *m) {
     (void)pthread_mutex_destroy(&m->for_waiting);
 }
 
-/* Whether `self` now holds the lock, or did already. */
+/* Takes the lock if it is free. Returns whether the thread `self` holds it now. */
 static inline bool tgblas_try_lock(tgblas_mutex *m, uintptr_t self) {
     uintptr_t owner = 0;
     return __atomic_compare_exchange_n(&m->owner, &owner, self, false, __ATOMIC_SEQ_CST,

@@ -1,5 +1,6 @@
-/* Distributed matrices. Square blocks are dealt out in turn, down and across the grid from its
- * first process, and each process keeps its own together as one column-major matrix. */
+/* Distributed matrices, in ScaLAPACK's 2-D block-cyclic layout. Square blocks are assigned to the
+ * processes cyclically, starting at process (0, 0). Each process stores its blocks as one
+ * column-major local matrix. */
 #ifndef TGBLAS_MP_ARRAY_H
 #define TGBLAS_MP_ARRAY_H
 
@@ -7,56 +8,59 @@
 #include "../view/checks.h"
 #include "grid.h"
 
-enum { TGBLAS_USUAL_BLOCK = 1024 };
+enum { TGBLAS_DEFAULT_BLOCK_SIZE = 1024 };
 
-/* How a matrix was last sized. All zeros: it has not been. */
+/* The layout that blas_mp_resize last gave a matrix, or all zeros. */
 typedef struct {
     int64_t rows, cols, block;
-    int64_t serial; /* which of the grid's resizes that was */
-    tgblas_seat seat;
+    int64_t serial; /* numbers the grid's resizes, and so identifies the matrix across processes */
+    tgblas_grid_coords coords;
     tgblas_allocation_handle memory;
-} tgblas_layout;
+} tgblas_mp_layout;
 
-/* All are laid out alike, so the functions below work on a copy as a tgblas_mp_array. */
+/* Matrices of all types have this layout, so the implementation works on a copy as a
+ * tgblas_mp_array. */
 #define TGBLAS_MP_STRUCT(name, view, DEFAULT)                                                      \
     typedef struct name {                                                                          \
         int64_t rows DEFAULT, cols DEFAULT, block DEFAULT;                                         \
         view local DEFAULT;                                                                        \
-        tgblas_layout tgblas_sized DEFAULT;                                                        \
+        tgblas_mp_layout tgblas_sized DEFAULT;                                                     \
     } name;
 #define TGBLAS_DEFINE_MP_ARRAY(_, type, T, suffix, ...)                                            \
     TGBLAS_MP_STRUCT(tgblas_mp_array_##suffix, blas_view_##suffix, TGBLAS_ZERO_BY_DEFAULT)
 TGBLAS_ELEMENTS(TGBLAS_DEFINE_MP_ARRAY, )
 TGBLAS_MP_STRUCT(tgblas_mp_array, tgblas_anchored_view, )
 
-/* How many of the first n rows fall to the grid's row `at` of `of`. Likewise for columns. */
-static inline int64_t tgblas_dealt(int64_t n, int64_t block, int32_t at, int32_t of) {
+/* How many of the first n rows belong to process row `coord` of `nprocs`: ScaLAPACK's numroc. The
+ * same holds for columns. */
+static inline int64_t tgblas_local_count(int64_t n, int64_t block, int32_t coord, int32_t nprocs) {
     if (!n) return 0;
-    const int64_t round = block * of;
-    return n / round * block + tgblas_min(tgblas_max(n % round - at * block, 0), block);
+    const int64_t cycle = block * nprocs;
+    return n / cycle * block + tgblas_min(tgblas_max(n % cycle - coord * block, 0), block);
 }
 
-/* Which row of the whole its row i is. */
-static inline int64_t tgblas_global(int64_t i, int64_t block, int32_t at, int32_t of) {
-    return (i / block * of + at) * block + i % block;
+/* The global index of local row i: ScaLAPACK's indxl2g, from 0. */
+static inline int64_t tgblas_global_index(int64_t i, int64_t block, int32_t coord, int32_t nprocs) {
+    return (i / block * nprocs + coord) * block + i % block;
 }
 
-/* The part that falls to a seat. */
-static inline tgblas_view tgblas_part_at(tgblas_type type, const tgblas_layout *m, tgblas_seat p,
-                                         const void *data) {
-    tgblas_view part = tgblas_matrix(type, (uintptr_t)data, BLAS_COL_MAJOR,
-                                     tgblas_dealt(m->rows, m->block, p.row, p.rows),
-                                     tgblas_dealt(m->cols, m->block, p.col, p.cols), 0);
-    part.memory = m->memory;
-    return part;
+/* The local matrix of the process at p, as a view of `data`. */
+static inline tgblas_view tgblas_local_matrix_at(tgblas_type type, const tgblas_mp_layout *m,
+                                                 tgblas_grid_coords p, const void *data) {
+    tgblas_view local_matrix = tgblas_matrix(
+        type, (uintptr_t)data, BLAS_COL_MAJOR, tgblas_local_count(m->rows, m->block, p.row, p.rows),
+        tgblas_local_count(m->cols, m->block, p.col, p.cols), 0);
+    local_matrix.memory = m->memory;
+    return local_matrix;
 }
 
-static inline tgblas_view tgblas_own_part(tgblas_type type, const tgblas_layout *m) {
-    return tgblas_part_at(type, m, m->seat, tgblas_allocation_of(m->memory).data);
+static inline tgblas_view tgblas_local_matrix(tgblas_type type, const tgblas_mp_layout *m) {
+    return tgblas_local_matrix_at(type, m, m->coords, tgblas_allocation_of(m->memory).data);
 }
 
-static inline bool tgblas_has_same_distribution(const tgblas_layout *a, const tgblas_layout *b) {
-    return a->block == b->block && !memcmp(&a->seat, &b->seat, sizeof a->seat);
+static inline bool tgblas_has_same_distribution(const tgblas_mp_layout *a,
+                                                const tgblas_mp_layout *b) {
+    return a->block == b->block && !memcmp(&a->coords, &b->coords, sizeof a->coords);
 }
 
 static inline tgblas_mp_array tgblas_read_array(tgblas_call *call, const char *name,
@@ -69,55 +73,59 @@ static inline tgblas_mp_array tgblas_read_array(tgblas_call *call, const char *n
     return x;
 }
 
-/* The layout of a matrix that is fit to use on the grid. */
-TGBLAS_NOINLINE tgblas_layout tgblas_layout_on(tgblas_call *call, const blas_grid *grid,
-                                               const char *name, const void *array) {
+/* Checks that a matrix can be used on this grid, and returns its layout. */
+TGBLAS_NOINLINE tgblas_mp_layout tgblas_checked_layout(tgblas_call *call, const blas_grid *grid,
+                                                       const char *name, const void *array) {
     const tgblas_mp_array x = tgblas_read_array(call, name, array);
-    const tgblas_layout m = x.tgblas_sized;
+    const tgblas_mp_layout m = x.tgblas_sized;
     if (x.rows != m.rows || x.cols != m.cols || (m.block && x.block != m.block))
         TGBLAS_REFUSE(call,
                       "%s's .rows, .cols or .block was assigned; blas_mp_resize must follow that",
                       name);
     if (call->status || !m.block) return m;
-    if (memcmp(&m.seat, &grid->seat, sizeof m.seat) != 0)
+    if (memcmp(&m.coords, &grid->coords, sizeof m.coords) != 0)
         TGBLAS_REFUSE(call, "%s was sized on another grid", name);
-    const tgblas_view part = tgblas_own_part(call->type, &m);
+    const tgblas_view local_matrix = tgblas_local_matrix(call->type, &m);
     tgblas_view local;
     memcpy(&local, &x.local, sizeof local);
-    if (local.flags || !tgblas_is_identical(&local, &part))
+    if (local.flags || !tgblas_is_identical(&local, &local_matrix))
         TGBLAS_REFUSE(call, "%s's .local was assigned; copy into it with blas_mat_copy", name);
     return m;
 }
 
-/* The same, where all processes must name the same matrix. */
-static inline tgblas_layout tgblas_mp_operand(tgblas_collective *all, const char *name,
-                                              const void *array) {
-    const tgblas_layout m = tgblas_layout_on(&all->call, all->grid, name, array);
-    tgblas_share(all, name, &m, offsetof(tgblas_layout, seat));
+/* tgblas_checked_layout, for an operand that must be the same matrix on all processes. */
+static inline tgblas_mp_layout tgblas_mp_operand(tgblas_collective *collective, const char *name,
+                                                 const void *array) {
+    const tgblas_mp_layout m =
+        tgblas_checked_layout(&collective->call, collective->grid, name, array);
+    tgblas_require_same(collective, name, &m, offsetof(tgblas_mp_layout, coords));
     return m;
 }
 
-/* New memory for this process's part of m, with the elements that `old` has too, and zeros. With
- * the same block and grid, an element keeps its row and column within its part.
+/* Allocates this process's local matrix for the layout m. Elements that `old` has too are copied,
+ * and the rest are 0. With the same block size and grid, an element keeps its local row and column.
  *
- * A process that owns nothing still gets one element: cuBLASMp takes NULL for C only if beta is 0.
- */
-static inline tgblas_allocation_handle
-tgblas_resized_part(tgblas_call *call, const tgblas_layout *m, const tgblas_layout *old) {
-    if (!m->rows || !m->cols) return tgblas_no_ticket();
-    const tgblas_view size = tgblas_part_at(call->type, m, m->seat, m); /* for its size alone */
+ * A process that owns nothing still gets one element: cuBLASMp accepts NULL for C only if beta is
+ * 0. */
+static inline tgblas_allocation_handle tgblas_resized_local_matrix(tgblas_call *call,
+                                                                   const tgblas_mp_layout *m,
+                                                                   const tgblas_mp_layout *old) {
+    if (!m->rows || !m->cols) return tgblas_null_handle();
+    const tgblas_view size =
+        tgblas_local_matrix_at(call->type, m, m->coords, m); /* only its size is used */
     if (size.fault)
         TGBLAS_FAIL(call, CUBLAS_STATUS_ALLOC_FAILED,
                     "its part of " TGBLAS_SHAPE_FORMAT " is past any memory", m->rows, m->cols);
-    const tgblas_memory_request request = {
+    tgblas_memory_request request = tgblas_request_for(
         TGBLAS_FOR_ARRAY,
-        tgblas_is_empty(&size) ? (size_t)tgblas_size_of(call->type) : tgblas_bytes_of(&size), 0,
-        tgblas_allocation_of(old->memory).capacity, true};
+        tgblas_is_empty(&size) ? (size_t)tgblas_size_of(call->type) : tgblas_bytes_of(&size));
+    request.replaced = tgblas_allocation_of(old->memory).capacity;
+    request.zeroed = true;
     const tgblas_allocation_handle memory = tgblas_allocate(call, request);
     if (call->status || !tgblas_has_same_distribution(m, old)) return memory;
-    const tgblas_view from = tgblas_own_part(call->type, old),
-                      to =
-                          tgblas_part_at(call->type, m, m->seat, tgblas_allocation_of(memory).data);
+    const tgblas_view from = tgblas_local_matrix(call->type, old),
+                      to = tgblas_local_matrix_at(call->type, m, m->coords,
+                                                  tgblas_allocation_of(memory).data);
     const int64_t rows = tgblas_min(from.rows, to.rows), cols = tgblas_min(from.cols, to.cols);
     const tgblas_view source = tgblas_submatrix(from, 0, 0, rows, cols),
                       target = tgblas_submatrix(to, 0, 0, rows, cols);
@@ -125,15 +133,16 @@ tgblas_resized_part(tgblas_call *call, const tgblas_layout *m, const tgblas_layo
     return memory;
 }
 
-/* The old memory is held until all processes have the new, so a failure leaves A as it was. */
+/* The old memory is kept until all processes have allocated the new, so a failure leaves A
+ * unchanged. */
 TGBLAS_NOINLINE cublasStatus_t tgblas_mp_resize(blas_grid *grid, const char *site, tgblas_type type,
                                                 void *array, const char *name, int64_t rows,
                                                 int64_t cols) {
-    tgblas_collective all;
-    tgblas_call *call = &all.call;
-    tgblas_start_collective(&all, grid, site, name, type);
+    tgblas_collective collective;
+    tgblas_call *call = &collective.call;
+    tgblas_start_collective(&collective, grid, site, name, type);
     tgblas_mp_array x = tgblas_read_array(call, "A", array);
-    const int64_t block = x.block ? x.block : (int64_t)TGBLAS_USUAL_BLOCK;
+    const int64_t block = x.block ? x.block : (int64_t)TGBLAS_DEFAULT_BLOCK_SIZE;
     if (rows < 0 || cols < 0 || rows > INT32_MAX || cols > INT32_MAX)
         TGBLAS_REFUSE(call, "the shape is " TGBLAS_SHAPE_FORMAT ", but sizes go from 0 to %d", rows,
                       cols, INT32_MAX);
@@ -141,25 +150,28 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_mp_resize(blas_grid *grid, const char *sit
         TGBLAS_REFUSE(call,
                       ".block is %" PRId64 ", but it goes from 1 to %d, or is 0 for the default",
                       block, INT32_MAX);
-    TGBLAS_SHARE(&all, rows);
-    TGBLAS_SHARE(&all, cols);
-    tgblas_share(&all, ".block", &block, sizeof block);
-    if (!tgblas_agree(&all)) return tgblas_end_collective(&all);
+    TGBLAS_REQUIRE_SAME(&collective, rows);
+    TGBLAS_REQUIRE_SAME(&collective, cols);
+    tgblas_require_same(&collective, ".block", &block, sizeof block);
+    if (!tgblas_all_succeeded(&collective)) return tgblas_end_collective(&collective);
 
-    tgblas_layout old = x.tgblas_sized;
-    tgblas_layout m = {rows, cols, block, ++grid->resizes, grid->seat, old.memory};
+    tgblas_mp_layout old = x.tgblas_sized;
+    tgblas_mp_layout m = old;
+    m.rows = rows, m.cols = cols, m.block = block;
+    m.serial = ++grid->resizes;
+    m.coords = grid->coords;
     const bool changes =
         rows != old.rows || cols != old.cols || !tgblas_has_same_distribution(&m, &old);
-    if (changes) m.memory = tgblas_resized_part(call, &m, &old);
-    const bool agreed = tgblas_agree(&all);
-    if (changes) (void)tgblas_release(call->ctx, agreed ? &old.memory : &m.memory);
-    if (agreed) {
-        const tgblas_view local = tgblas_own_part(type, &m);
+    if (changes) m.memory = tgblas_resized_local_matrix(call, &m, &old);
+    const bool succeeded = tgblas_all_succeeded(&collective);
+    if (changes) (void)tgblas_release(call->ctx, succeeded ? &old.memory : &m.memory);
+    if (succeeded) {
+        const tgblas_view local = tgblas_local_matrix(type, &m);
         memcpy(&x.local, &local, sizeof local);
         x.rows = rows, x.cols = cols, x.block = block, x.tgblas_sized = m;
         memcpy(array, &x, sizeof x);
     }
-    return tgblas_end_collective(&all);
+    return tgblas_end_collective(&collective);
 }
 
 TGBLAS_NOINLINE int64_t tgblas_mp_index(blas_grid *grid, const char *site, tgblas_type type,
@@ -169,13 +181,15 @@ TGBLAS_NOINLINE int64_t tgblas_mp_index(blas_grid *grid, const char *site, tgbla
                  of_row ? "blas_mp_row" : "blas_mp_col", type);
     if (grid && grid->creation.status)
         TGBLAS_FAIL(&call, grid->creation.status, "%s", grid->creation.message);
-    const tgblas_layout m = tgblas_layout_on(&call, grid, "A", array);
-    const int32_t at = of_row ? m.seat.row : m.seat.col, of = of_row ? m.seat.rows : m.seat.cols;
-    const int64_t held = tgblas_dealt(of_row ? m.rows : m.cols, m.block, at, of);
-    if (i < 0 || i >= held)
+    const tgblas_mp_layout m = tgblas_checked_layout(&call, grid, "A", array);
+    const int32_t coord = of_row ? m.coords.row : m.coords.col,
+                  nprocs = of_row ? m.coords.rows : m.coords.cols;
+    const int64_t local_count =
+        tgblas_local_count(of_row ? m.rows : m.cols, m.block, coord, nprocs);
+    if (i < 0 || i >= local_count)
         TGBLAS_REFUSE(&call, "the index is %" PRId64 ", but A.local.%s is %" PRId64, i,
-                      of_row ? "rows" : "cols", held);
-    return tgblas_end(&call) ? -1 : tgblas_global(i, m.block, at, of);
+                      of_row ? "rows" : "cols", local_count);
+    return tgblas_end(&call) ? -1 : tgblas_global_index(i, m.block, coord, nprocs);
 }
 
 #endif

@@ -1,8 +1,10 @@
-/* A call that all processes of a grid make together.
+/* Collective calls, which all processes of a grid make together and which return the same status on
+ * all of them.
  *
- * Each process checks for itself, and then all agree: on whether anyone has failed, and on the
- * arguments that must be the same everywhere. No other message goes before a call's first
- * agreement, and none after one that fails, so nobody is left waiting. */
+ * Each process checks its own arguments. Then tgblas_all_succeeded finds, in one MPI_Allreduce,
+ * whether any process has failed and whether the arguments that must match do. It is repeated after
+ * every step that can fail on one process alone. Nothing is sent before the first such all-reduce,
+ * or after one that reports a failure, so no process is left waiting. */
 #ifndef TGBLAS_MP_COLLECTIVE_H
 #define TGBLAS_MP_COLLECTIVE_H
 
@@ -15,40 +17,44 @@
 
 typedef struct blas_grid {
     blas_ctx *ctx;
-    tgblas_failure creation; /* the same on all processes, which then send nothing */
+    tgblas_failure creation; /* the same on all processes; a failed grid sends nothing */
     MPI_Comm comm;
     int rank, size;
-    tgblas_seat seat;
+    tgblas_grid_coords coords;
     int64_t resizes;
-    tgblas_engine engine;
+    tgblas_mp_backend backend;
 } blas_grid;
 
-enum { TGBLAS_MOST_SHARED = 12 };
+enum { TGBLAS_MAX_MATCHED_ARGUMENTS = 12 };
 
 typedef struct {
     tgblas_call call;
     blas_grid *grid;
-    bool is_over; /* it has failed, and all know */
+    bool has_failed; /* the call has failed, and every process knows */
 
-    /* The context's, held back so that it records what was agreed and not its own failure. */
+    /* Saved from the context, so that it stores and logs the common failure, not this process's
+     * own. */
     tgblas_failure first;
     FILE *log;
 
-    int32_t shared;
-    const char *names[TGBLAS_MOST_SHARED];
-    uint64_t digests[TGBLAS_MOST_SHARED];
+    /* The arguments that must be the same on all processes. */
+    int32_t match_count;
+    const char *names[TGBLAS_MAX_MATCHED_ARGUMENTS];
+    uint64_t hashes[TGBLAS_MAX_MATCHED_ARGUMENTS];
 } tgblas_collective;
 
-/* Names something that must be the same on all processes. */
-static inline void tgblas_share(tgblas_collective *all, const char *name, const void *value,
-                                size_t bytes) {
-    uint64_t digest = 0;
+/* Registers an argument that must be the same on all processes; tgblas_all_succeeded compares
+ * it. */
+static inline void tgblas_require_same(tgblas_collective *collective, const char *name,
+                                       const void *value, size_t bytes) {
+    uint64_t hash = 0;
     for (size_t i = 0; i < bytes; i++)
-        digest = (digest + ((const uint8_t *)value)[i] + 1) * 0x9e3779b97f4a7c15U;
-    all->names[all->shared] = name;
-    all->digests[all->shared++] = digest;
+        hash = (hash + ((const uint8_t *)value)[i] + 1) * 0x9e3779b97f4a7c15U;
+    collective->names[collective->match_count] = name;
+    collective->hashes[collective->match_count++] = hash;
 }
-#define TGBLAS_SHARE(all, variable) tgblas_share(all, #variable, &(variable), sizeof(variable))
+#define TGBLAS_REQUIRE_SAME(collective, variable)                                                  \
+    tgblas_require_same(collective, #variable, &(variable), sizeof(variable))
 
 static inline bool tgblas_mpi_is_running(void) {
     int started = 0, ended = 0;
@@ -57,90 +63,93 @@ static inline bool tgblas_mpi_is_running(void) {
     return started && !ended;
 }
 
-/* Ends the call with a failure that needs no more agreeing. */
-TGBLAS_COLD void tgblas_fail_all(tgblas_collective *all, cublasStatus_t status,
-                                 const char *sentence) {
-    blas_ctx *ctx = all->call.ctx;
-    if (ctx) ctx->first = all->first, ctx->log = all->log;
-    all->call.status = CUBLAS_STATUS_SUCCESS;
-    TGBLAS_FAIL(&all->call, status, "%s", sentence);
-    all->is_over = true;
+/* Fails the call with a status and a message that every process already has. */
+TGBLAS_COLD void tgblas_fail_all(tgblas_collective *collective, cublasStatus_t status,
+                                 const char *message) {
+    blas_ctx *ctx = collective->call.ctx;
+    if (ctx) ctx->first = collective->first, ctx->log = collective->log;
+    collective->call.status = CUBLAS_STATUS_SUCCESS;
+    TGBLAS_FAIL(&collective->call, status, "%s", message);
+    collective->has_failed = true;
 }
 
-TGBLAS_NOINLINE void tgblas_start_collective(tgblas_collective *all, blas_grid *grid,
+TGBLAS_NOINLINE void tgblas_start_collective(tgblas_collective *collective, blas_grid *grid,
                                              const char *site, const char *name, tgblas_type type) {
-    memset(all, 0, sizeof *all);
-    all->grid = grid;
+    memset(collective, 0, sizeof *collective);
+    collective->grid = grid;
     blas_ctx *ctx = grid ? grid->ctx : NULL;
     if (tgblas_is_usable(ctx)) {
-        tgblas_lock(
-            &ctx->mutex); /* until tgblas_end_collective has put the context's fields back */
-        all->first = ctx->first, all->log = ctx->log, ctx->log = NULL;
+        /* Locked until tgblas_end_collective has restored the context's fields. */
+        tgblas_lock(&ctx->mutex);
+        collective->first = ctx->first, collective->log = ctx->log, ctx->log = NULL;
     }
-    tgblas_start(&all->call, tgblas_from(ctx, site), name, type);
-    tgblas_will_wait(&all->call);
-    tgblas_share(all, "the call", name, strlen(name));
-    tgblas_share(all, "the element type", &type, sizeof type);
-    if (ctx && !tgblas_is_usable(ctx) && grid->size) /* the grid is another build's too */
-        all->is_over = true;
+    tgblas_start(&collective->call, tgblas_from(ctx, site), name, type);
+    tgblas_will_wait(&collective->call);
+    tgblas_require_same(collective, "the call", name, strlen(name));
+    tgblas_require_same(collective, "the element type", &type, sizeof type);
+    if (ctx && !tgblas_is_usable(ctx) && grid->size) /* another build made the grid too */
+        collective->has_failed = true;
     else if (grid && grid->creation.status)
-        tgblas_fail_all(all, grid->creation.status, grid->creation.message);
+        tgblas_fail_all(collective, grid->creation.status, grid->creation.message);
     else if (!grid || !tgblas_mpi_is_running())
-        tgblas_fail_all(all, CUBLAS_STATUS_NOT_INITIALIZED,
+        tgblas_fail_all(collective, CUBLAS_STATUS_NOT_INITIALIZED,
                         "MPI is not running: this must come between MPI_Init and MPI_Finalize");
 }
 
-/* What the call's last failure says after the call's name. */
-static inline const char *tgblas_sentence_of(const tgblas_call *call) {
+/* The message of the call's last failure, without the call's name in front. */
+static inline const char *tgblas_failure_text(const tgblas_call *call) {
     return blas_message(call->ctx) + (call->ctx ? strlen(call->name) + 2 : 0);
 }
 
-/* Whether all may go on. If not, all have the failure of the lowest rank that has one. */
-TGBLAS_NOINLINE bool tgblas_agree(tgblas_collective *all) {
-    if (all->is_over) return false;
-    const blas_grid *grid = all->grid;
-    tgblas_failure failure = {all->call.status, ""};
+/* Collective. Returns true if no process has failed and the registered arguments match. Otherwise
+ * every process gets the same failure: that of the lowest rank that has one, or the mismatch. */
+TGBLAS_NOINLINE bool tgblas_all_succeeded(tgblas_collective *collective) {
+    if (collective->has_failed) return false;
+    const blas_grid *grid = collective->grid;
+    tgblas_failure failure = {collective->call.status, ""};
 
-    /* The largest of each word and of its complement give its range. */
-    enum { tgblas_words = TGBLAS_MOST_SHARED + 1 };
-    int64_t most[2][tgblas_words];
-    memcpy(most[0], all->digests, sizeof all->digests);
-    most[0][TGBLAS_MOST_SHARED] = failure.status ? grid->rank : grid->size;
-    for (int32_t i = 0; i < tgblas_words; i++) most[1][i] = ~most[0][i];
-    (void)MPI_Allreduce(MPI_IN_PLACE, most, 2 * tgblas_words, MPI_INT64_T, MPI_MAX, grid->comm);
+    /* One MPI_MAX over each word and its complement gives the word's maximum and minimum. */
+    enum { tgblas_words = TGBLAS_MAX_MATCHED_ARGUMENTS + 1 };
+    int64_t maxima[2][tgblas_words];
+    memcpy(maxima[0], collective->hashes, sizeof collective->hashes);
+    maxima[0][TGBLAS_MAX_MATCHED_ARGUMENTS] = failure.status ? grid->rank : grid->size;
+    for (int32_t i = 0; i < tgblas_words; i++) maxima[1][i] = ~maxima[0][i];
+    (void)MPI_Allreduce(MPI_IN_PLACE, maxima, 2 * tgblas_words, MPI_INT64_T, MPI_MAX, grid->comm);
 
-    const int culprit = (int)~most[1][TGBLAS_MOST_SHARED];
-    int32_t odd = 0;
-    while (odd < TGBLAS_MOST_SHARED && most[0][odd] == ~most[1][odd]) odd++;
-    if (culprit == grid->size && odd == TGBLAS_MOST_SHARED) return true;
+    const int failed_rank = (int)~maxima[1][TGBLAS_MAX_MATCHED_ARGUMENTS];
+    int32_t mismatch = 0;
+    while (mismatch < TGBLAS_MAX_MATCHED_ARGUMENTS && maxima[0][mismatch] == ~maxima[1][mismatch])
+        mismatch++;
+    if (failed_rank == grid->size && mismatch == TGBLAS_MAX_MATCHED_ARGUMENTS) return true;
 
-    if (culprit == grid->size || odd == 0) {
+    if (failed_rank == grid->size || mismatch == 0) {
         failure.status = CUBLAS_STATUS_INVALID_VALUE;
         (void)snprintf(failure.message, sizeof failure.message,
-                       "%s must be the same on all processes, but it is not", all->names[odd]);
+                       "%s must be the same on all processes, but it is not",
+                       collective->names[mismatch]);
     } else {
         char who[32] = "";
-        if (most[0][TGBLAS_MOST_SHARED] == grid->size)
-            (void)snprintf(who, sizeof who, "on process %d, ", culprit);
-        if (grid->rank == culprit)
+        if (maxima[0][TGBLAS_MAX_MATCHED_ARGUMENTS] == grid->size)
+            (void)snprintf(who, sizeof who, "on process %d, ", failed_rank);
+        if (grid->rank == failed_rank)
             (void)snprintf(failure.message, sizeof failure.message, "%s%.280s", who,
-                           tgblas_sentence_of(&all->call));
-        (void)MPI_Bcast(&failure, sizeof failure, MPI_BYTE, culprit, grid->comm);
+                           tgblas_failure_text(&collective->call));
+        (void)MPI_Bcast(&failure, sizeof failure, MPI_BYTE, failed_rank, grid->comm);
     }
-    tgblas_fail_all(all, failure.status, failure.message);
+    tgblas_fail_all(collective, failure.status, failure.message);
     return false;
 }
 
-/* Comes after the last agreement. */
-static inline cublasStatus_t tgblas_end_collective(tgblas_collective *all) {
-    blas_ctx *ctx = all->call.ctx;
-    if (!ctx) return all->call.status;
-    ctx->log = all->log;
+/* Ends the call. Nothing may fail between the last tgblas_all_succeeded and this. */
+static inline cublasStatus_t tgblas_end_collective(tgblas_collective *collective) {
+    blas_ctx *ctx = collective->call.ctx;
+    if (!ctx) return collective->call.status;
+    ctx->log = collective->log;
 
-    /* Under .debug the end would wait again, and could fail on this process alone. */
+    /* Under .debug, tgblas_end would wait again, and could fail on this process alone. */
     const bool debug = ctx->debug;
     ctx->debug = false;
-    const cublasStatus_t status = tgblas_end(&all->call);
+    const cublasStatus_t status = tgblas_end(&collective->call);
     ctx->debug = debug;
     tgblas_unlock(&ctx->mutex);
     return status;

@@ -1,4 +1,5 @@
-/* Batched BLAS: the matrices are listed in device arrays of pointers, or lie a stride apart. */
+/* Batched BLAS. The matrices are given by device arrays of pointers, or lie a fixed stride
+ * apart. */
 #ifndef TGBLAS_POINTER_BATCHED_H
 #define TGBLAS_POINTER_BATCHED_H
 
@@ -17,10 +18,10 @@ static inline tgblas_call *tgblas_gemv_batched(tgblas_call *call, cublasOperatio
     return TGBLAS_REPORTED(call, m, n, lda, incx, incy, count);
 }
 #define TGBLAS_GEMV_BATCHED(name, h, trans, m, n, alpha, A, lda, x, incx, beta, y, incy, count)    \
-    tgblas_end(tgblas_gemv_batched(TGBLAS_ON(name, y, h, SDCZ), trans, m, n,                       \
-                                   TGBLAS_SCALAR(name, y, alpha), TGBLAS_INS(name, y, A), lda,     \
-                                   TGBLAS_INS(name, y, x), incx, TGBLAS_SCALAR(name, y, beta),     \
-                                   TGBLAS_OUTS(name, y, y), incy, count))
+    tgblas_end(tgblas_gemv_batched(                                                                \
+        TGBLAS_ON(name, y, h, SDCZ), trans, m, n, TGBLAS_SCALAR(name, y, alpha),                   \
+        TGBLAS_IN_POINTERS(name, y, A), lda, TGBLAS_IN_POINTERS(name, y, x), incx,                 \
+        TGBLAS_SCALAR(name, y, beta), TGBLAS_OUT_POINTERS(name, y, y), incy, count))
 #define blas_gemv_batched(h, trans, m, n, alpha, A, lda, x, incx, beta, y, incy, count)            \
     TGBLAS_GEMV_BATCHED("blas_gemv_batched", h, trans, m, n, alpha, A, lda, x, incx, beta, y,      \
                         incy, count)
@@ -65,12 +66,13 @@ static inline tgblas_call *tgblas_gemm_batched(tgblas_call *call, bool three,
                                     lda, B, ldb, beta.at, C, ldc, count);
     return TGBLAS_REPORTED(call, m, n, k, lda, ldb, ldc, count);
 }
-#define TGBLAS_GEMM_BATCHED(name, letters, three, h, transa, transb, m, n, k, alpha, A, lda, B,    \
-                            ldb, beta, C, ldc, count)                                              \
+#define TGBLAS_GEMM_BATCHED(name, set, three, h, transa, transb, m, n, k, alpha, A, lda, B, ldb,   \
+                            beta, C, ldc, count)                                                   \
     tgblas_end(TGBLAS_OR_16(C, gemm_batched, tgblas_gemm_batched)(                                 \
-        TGBLAS_ON_TYPES(name, C, h, TGBLAS_##letters), three, transa, transb, m, n, k,             \
-        TGBLAS_SCALAR(name, C, alpha), TGBLAS_INS(name, C, A), lda, TGBLAS_INS(name, C, B), ldb,   \
-        TGBLAS_SCALAR(name, C, beta), TGBLAS_OUTS(name, C, C), ldc, count))
+        TGBLAS_ON_TYPES(name, C, h, TGBLAS_##set), three, transa, transb, m, n, k,                 \
+        TGBLAS_SCALAR(name, C, alpha), TGBLAS_IN_POINTERS(name, C, A), lda,                        \
+        TGBLAS_IN_POINTERS(name, C, B), ldb, TGBLAS_SCALAR(name, C, beta),                         \
+        TGBLAS_OUT_POINTERS(name, C, C), ldc, count))
 #define blas_gemm_batched(h, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc, count)  \
     TGBLAS_GEMM_BATCHED("blas_gemm_batched", SDCZ_16, false, h, transa, transb, m, n, k, alpha, A, \
                         lda, B, ldb, beta, C, ldc, count)
@@ -94,10 +96,10 @@ static inline tgblas_call *tgblas_gemm_strided(tgblas_call *call, bool three,
                          stride_a, B, ldb, stride_b, beta.at, C, ldc, stride_c, count);
     return TGBLAS_REPORTED(call, m, n, k, lda, ldb, ldc, count);
 }
-#define TGBLAS_GEMM_STRIDED(name, letters, three, h, transa, transb, m, n, k, alpha, A, lda,       \
-                            stride_a, B, ldb, stride_b, beta, C, ldc, stride_c, count)             \
+#define TGBLAS_GEMM_STRIDED(name, set, three, h, transa, transb, m, n, k, alpha, A, lda, stride_a, \
+                            B, ldb, stride_b, beta, C, ldc, stride_c, count)                       \
     tgblas_end(TGBLAS_OR_16(C, gemm_strided, tgblas_gemm_strided)(                                 \
-        TGBLAS_ON_TYPES(name, C, h, TGBLAS_##letters), three, transa, transb, m, n, k,             \
+        TGBLAS_ON_TYPES(name, C, h, TGBLAS_##set), three, transa, transb, m, n, k,                 \
         TGBLAS_SCALED(name, C, alpha, A), lda, stride_a, TGBLAS_IN(name, C, B), ldb, stride_b,     \
         TGBLAS_SCALAR(name, C, beta), TGBLAS_OUT(name, C, C), ldc, stride_c, count))
 #define blas_gemm_strided_batched(h, transa, transb, m, n, k, alpha, A, lda, stride_a, B, ldb,     \
@@ -129,7 +131,8 @@ tgblas_gemm_grouped(tgblas_call *call, tgblas_type integers, const cublasOperati
         }
     }
     (void)TGBLAS_USING(call, A, B, C);
-    if (tgblas_begin(integers == TGBLAS_INT ? TGBLAS_NARROWED(call, groups) : call, NULL, NULL)) {
+    if (tgblas_begin(integers == TGBLAS_INT ? TGBLAS_WITH_INT32_SIZES(call, groups) : call, NULL,
+                     NULL)) {
 #if TGBLAS_HAS_GROUPED_GEMM
         call->status = integers == TGBLAS_INT
                            ? TGBLAS_REAL(call, gemmGroupedBatched, transa, transb, m, n, k, alpha,
@@ -139,13 +142,13 @@ tgblas_gemm_grouped(tgblas_call *call, tgblas_type integers, const cublasOperati
 #else
         (void)transa, (void)transb, (void)m, (void)n, (void)k, (void)alpha, (void)A, (void)lda;
         (void)B, (void)ldb, (void)beta, (void)C, (void)ldc, (void)sizes;
-        tgblas_decline(call, CUBLAS_STATUS_NOT_SUPPORTED, "grouped gemm needs CUDA 12.4");
+        tgblas_fail_with_reason(call, CUBLAS_STATUS_NOT_SUPPORTED, "grouped gemm needs CUDA 12.4");
 #endif
     }
     return TGBLAS_REPORTED(call, groups);
 }
-#define TGBLAS_SIZES(name, key, p)                                                                 \
-    (TGBLAS_REQUIRE((TGBLAS_KIND(p) & TGBLAS_INDICES) != 0 && TGBLAS_READS(key, p, 0),             \
+#define TGBLAS_SIZES(name, primary, p)                                                             \
+    (TGBLAS_REQUIRE((TGBLAS_KIND(p) & TGBLAS_INDICES) != 0 && TGBLAS_READS(primary, p, 0),         \
                     name ": the size arrays must be all int or all int64_t"),                      \
      p)
 #define TGBLAS_GEMM_GROUPED(name, h, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc, \
@@ -153,9 +156,10 @@ tgblas_gemm_grouped(tgblas_call *call, tgblas_type integers, const cublasOperati
     tgblas_end(tgblas_gemm_grouped(                                                                \
         TGBLAS_ON(name, C, h, SD), TGBLAS_TYPE(m), transa, transb, TGBLAS_SIZES(name, m, m),       \
         TGBLAS_SIZES(name, m, n), TGBLAS_SIZES(name, m, k), TGBLAS_IN(name, C, alpha),             \
-        TGBLAS_INS(name, C, A), TGBLAS_SIZES(name, m, lda), TGBLAS_INS(name, C, B),                \
-        TGBLAS_SIZES(name, m, ldb), TGBLAS_IN(name, C, beta), TGBLAS_OUTS(name, C, C),             \
-        TGBLAS_SIZES(name, m, ldc), groups, TGBLAS_SIZES(name, m, sizes)))
+        TGBLAS_IN_POINTERS(name, C, A), TGBLAS_SIZES(name, m, lda),                                \
+        TGBLAS_IN_POINTERS(name, C, B), TGBLAS_SIZES(name, m, ldb), TGBLAS_IN(name, C, beta),      \
+        TGBLAS_OUT_POINTERS(name, C, C), TGBLAS_SIZES(name, m, ldc), groups,                       \
+        TGBLAS_SIZES(name, m, sizes)))
 #define blas_gemm_grouped_batched(h, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc, \
                                   groups, sizes)                                                   \
     TGBLAS_GEMM_GROUPED("blas_gemm_grouped_batched", h, transa, transb, m, n, k, alpha, A, lda, B, \
@@ -175,7 +179,7 @@ static inline tgblas_call *tgblas_trsm_batched(tgblas_call *call, cublasSideMode
 #define blas_trsm_batched(h, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, count)          \
     tgblas_end(tgblas_trsm_batched(TGBLAS_ON("blas_trsm_batched", B, h, SDCZ), side, uplo, trans,  \
                                    diag, m, n, TGBLAS_SCALAR("blas_trsm_batched", B, alpha),       \
-                                   TGBLAS_INS("blas_trsm_batched", B, A), lda,                     \
-                                   TGBLAS_OUTS("blas_trsm_batched", B, B), ldb, count))
+                                   TGBLAS_IN_POINTERS("blas_trsm_batched", B, A), lda,             \
+                                   TGBLAS_OUT_POINTERS("blas_trsm_batched", B, B), ldb, count))
 
 #endif

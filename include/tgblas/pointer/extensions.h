@@ -41,7 +41,7 @@ static inline tgblas_call *tgblas_tpttr(tgblas_call *call, cublasFillMode_t uplo
                                         tgblas_in AP, tgblas_out A, int64_t lda) {
     TGBLAS_RECORD_SIZES(call, uplo, n, lda);
     (void)TGBLAS_USING(call, AP, A);
-    if (tgblas_begin(TGBLAS_NARROWED(call, n, lda), NULL, NULL))
+    if (tgblas_begin(TGBLAS_WITH_INT32_SIZES(call, n, lda), NULL, NULL))
         call->status = TGBLAS_ALL(call, tpttr, uplo, (int)n, AP, A, (int)lda);
     return TGBLAS_REPORTED(call, n, lda);
 }
@@ -53,7 +53,7 @@ static inline tgblas_call *tgblas_trttp(tgblas_call *call, cublasFillMode_t uplo
                                         tgblas_in A, int64_t lda, tgblas_out AP) {
     TGBLAS_RECORD_SIZES(call, uplo, n, lda);
     (void)TGBLAS_USING(call, A, AP);
-    if (tgblas_begin(TGBLAS_NARROWED(call, n, lda), NULL, NULL))
+    if (tgblas_begin(TGBLAS_WITH_INT32_SIZES(call, n, lda), NULL, NULL))
         call->status = TGBLAS_ALL(call, trttp, uplo, (int)n, A, (int)lda, AP);
     return TGBLAS_REPORTED(call, n, lda);
 }

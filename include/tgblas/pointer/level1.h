@@ -19,7 +19,7 @@ static inline tgblas_call *tgblas_iamax(tgblas_call *call, bool smallest, int64_
     TGBLAS_RECORD_SIZES(call, n, incx);
     (void)TGBLAS_USING(call, x);
     if (result.type == TGBLAS_INT) {
-        if (tgblas_begin(TGBLAS_NARROWED(call, n, incx), &result, NULL))
+        if (tgblas_begin(TGBLAS_WITH_INT32_SIZES(call, n, incx), &result, NULL))
             call->status = smallest ? TGBLAS_INDEX(call, amin, (int)n, x, (int)incx, result.at)
                                     : TGBLAS_INDEX(call, amax, (int)n, x, (int)incx, result.at);
     } else if (tgblas_begin(call, &result, NULL)) {
@@ -46,8 +46,8 @@ TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean,
                       : TGBLAS_NORM(call, asum_64, n, x, incx, result.at);
     return TGBLAS_REPORTED(call, n, incx);
 }
-#define TGBLAS_NORM_OF(name, letters, euclidean, h, n, x, incx, result)                            \
-    tgblas_end(tgblas_norm(TGBLAS_ON_TYPES(name, x, h, TGBLAS_##letters), euclidean, n,            \
+#define TGBLAS_NORM_OF(name, set, euclidean, h, n, x, incx, result)                                \
+    tgblas_end(tgblas_norm(TGBLAS_ON_TYPES(name, x, h, TGBLAS_##set), euclidean, n,                \
                            TGBLAS_IN(name, x, x), incx, TGBLAS_REAL_RESULT(name, x, result)))
 #define blas_asum(h, n, x, incx, result)                                                           \
     TGBLAS_NORM_OF("blas_asum", SDCZ, false, h, n, x, incx, result)
@@ -65,7 +65,7 @@ TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_dot(tgblas_call *call, bool conjugate, 
             conjugate ? TGBLAS_SD_OR_CZ(call, dot_64, dotc_64, n, x, incx, y, incy, result.at)
                       : TGBLAS_SD_OR_CZ(call, dot_64, dotu_64, n, x, incx, y, incy, result.at),
             n, x, incx, y, incy, result.at);
-    tgblas_deliver(&result);
+    tgblas_copy_out_result(&result);
     return TGBLAS_REPORTED(call, n, incx, incy);
 }
 #define TGBLAS_DOT_OF(name, conjugate, h, n, x, incx, y, incy, result)                             \
@@ -162,9 +162,9 @@ static inline tgblas_call *tgblas_rotg(tgblas_call *call, tgblas_scalar a, tgbla
                                        tgblas_scalar c, tgblas_scalar s) {
     if (tgblas_begin(call, &a, &b) && tgblas_begin(call, &c, &s))
         call->status = TGBLAS_ALL(call, rotg, a.at, b.at, c.at, s.at);
-    tgblas_deliver(&a);
-    tgblas_deliver(&b);
-    tgblas_deliver(&s);
+    tgblas_copy_out_result(&a);
+    tgblas_copy_out_result(&b);
+    tgblas_copy_out_result(&s);
     return TGBLAS_REPORTED_AS(call, "");
 }
 #define blas_rotg(h, a, b, c, s)                                                                   \
@@ -181,8 +181,8 @@ static inline tgblas_call *tgblas_rotm(tgblas_call *call, int64_t n, tgblas_out 
     if (tgblas_is_recorded_user_call(call) && TGBLAS_ADDRESS(param) &&
         !cublasGetPointerMode(call->handle, &mode))
         for (int32_t i = 0; i < 5; i++)
-            tgblas_list_scalar(call, tgblas_at(call->type, param, i), call->type,
-                               mode == CUBLAS_POINTER_MODE_HOST);
+            tgblas_record_scalar(call, tgblas_at(call->type, param, i), call->type,
+                                 mode == CUBLAS_POINTER_MODE_HOST);
     if (tgblas_begin(TGBLAS_USING(call, x, y), NULL, NULL))
         call->status = TGBLAS_REAL(call, rotm_64, n, x, incx, y, incy, param);
     return TGBLAS_REPORTED(call, n, incx, incy);
@@ -194,7 +194,8 @@ static inline tgblas_call *tgblas_rotm(tgblas_call *call, int64_t n, tgblas_out 
 
 static inline tgblas_call *tgblas_rotmg(tgblas_call *call, tgblas_out d1, tgblas_out d2,
                                         tgblas_out x, tgblas_scalar y, tgblas_out param) {
-    tgblas_scalar results = tgblas_result(call->type, param); /* they follow the pointer mode */
+    tgblas_scalar results =
+        tgblas_result(call->type, param); /* these follow the handle's pointer mode */
     if (tgblas_begin(TGBLAS_USING(call, d1, d2, x, param), &y, &results))
         call->status = TGBLAS_REAL(call, rotmg, d1, d2, x, y.at, param);
     return TGBLAS_REPORTED_AS(call, "");

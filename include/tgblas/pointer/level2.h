@@ -73,8 +73,8 @@ static inline tgblas_call *tgblas_hbmv(tgblas_call *call, cublasFillMode_t uplo,
                                        incx, beta.at, y, incy);
     return TGBLAS_REPORTED(call, n, k, lda, incx, incy);
 }
-#define TGBLAS_HBMV(name, letters, h, uplo, n, k, alpha, A, lda, x, incx, beta, y, incy)           \
-    tgblas_end(tgblas_hbmv(TGBLAS_ON_TYPES(name, y, h, TGBLAS_##letters), uplo, n, k,              \
+#define TGBLAS_HBMV(name, set, h, uplo, n, k, alpha, A, lda, x, incx, beta, y, incy)               \
+    tgblas_end(tgblas_hbmv(TGBLAS_ON_TYPES(name, y, h, TGBLAS_##set), uplo, n, k,                  \
                            TGBLAS_SCALED(name, y, alpha, A), lda,                                  \
                            TGBLAS_X_BETA_Y(name, x, incx, beta, y, incy)))
 #define blas_sbmv(h, uplo, n, k, alpha, A, lda, x, incx, beta, y, incy)                            \
@@ -91,8 +91,8 @@ static inline tgblas_call *tgblas_hpmv(tgblas_call *call, cublasFillMode_t uplo,
                                        beta.at, y, incy);
     return TGBLAS_REPORTED(call, n, incx, incy);
 }
-#define TGBLAS_HPMV(name, letters, h, uplo, n, alpha, AP, x, incx, beta, y, incy)                  \
-    tgblas_end(tgblas_hpmv(TGBLAS_ON_TYPES(name, y, h, TGBLAS_##letters), uplo, n,                 \
+#define TGBLAS_HPMV(name, set, h, uplo, n, alpha, AP, x, incx, beta, y, incy)                      \
+    tgblas_end(tgblas_hpmv(TGBLAS_ON_TYPES(name, y, h, TGBLAS_##set), uplo, n,                     \
                            TGBLAS_SCALED(name, y, alpha, AP),                                      \
                            TGBLAS_X_BETA_Y(name, x, incx, beta, y, incy)))
 #define blas_spmv(h, uplo, n, alpha, AP, x, incx, beta, y, incy)                                   \
@@ -206,8 +206,8 @@ static inline tgblas_call *tgblas_hpr(tgblas_call *call, cublasFillMode_t uplo, 
         call->status = TGBLAS_SD_OR_CZ(call, spr_64, hpr_64, uplo, n, alpha.at, x, incx, AP);
     return TGBLAS_REPORTED(call, n, incx);
 }
-#define TGBLAS_HPR(name, letters, h, uplo, n, alpha, x, incx, AP)                                  \
-    tgblas_end(tgblas_hpr(TGBLAS_ON_TYPES(name, AP, h, TGBLAS_##letters), uplo, n,                 \
+#define TGBLAS_HPR(name, set, h, uplo, n, alpha, x, incx, AP)                                      \
+    tgblas_end(tgblas_hpr(TGBLAS_ON_TYPES(name, AP, h, TGBLAS_##set), uplo, n,                     \
                           TGBLAS_REAL_SCALAR(name, AP, alpha), TGBLAS_IN(name, AP, x), incx,       \
                           TGBLAS_OUT(name, AP, AP)))
 #define blas_spr(h, uplo, n, alpha, x, incx, AP)                                                   \
@@ -242,8 +242,8 @@ static inline tgblas_call *tgblas_hpr2(tgblas_call *call, cublasFillMode_t uplo,
             TGBLAS_SD_OR_CZ(call, spr2_64, hpr2_64, uplo, n, alpha.at, x, incx, y, incy, AP);
     return TGBLAS_REPORTED(call, n, incx, incy);
 }
-#define TGBLAS_HPR2(name, letters, h, uplo, n, alpha, x, incx, y, incy, AP)                        \
-    tgblas_end(tgblas_hpr2(TGBLAS_ON_TYPES(name, AP, h, TGBLAS_##letters), uplo, n,                \
+#define TGBLAS_HPR2(name, set, h, uplo, n, alpha, x, incx, y, incy, AP)                            \
+    tgblas_end(tgblas_hpr2(TGBLAS_ON_TYPES(name, AP, h, TGBLAS_##set), uplo, n,                    \
                            TGBLAS_ALPHA_X_Y_A(name, alpha, x, incx, y, incy, AP)))
 #define blas_spr2(h, uplo, n, alpha, x, incx, y, incy, AP)                                         \
     TGBLAS_HPR2("blas_spr2", SD, h, uplo, n, alpha, x, incx, y, incy, AP)

@@ -6,8 +6,8 @@
 #include "sixteen.h"
 #include "xt.h"
 
-/* The arguments from alpha on, where C = alpha (a product of A and B) + beta C. BETA
- * is its role. */
+/* The arguments from alpha on, where C = alpha (a product of A and B) + beta C. BETA is the macro
+ * that checks beta: TGBLAS_SCALAR or TGBLAS_REAL_SCALAR. */
 #define TGBLAS_ALPHA_A_B_BETA_C(name, BETA, alpha, A, lda, B, ldb, beta, C, ldc)                   \
     TGBLAS_SCALED(name, C, alpha, A), lda, TGBLAS_IN(name, C, B), ldb, BETA(name, C, beta),        \
         TGBLAS_OUT(name, C, C), ldc

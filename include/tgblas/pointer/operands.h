@@ -1,11 +1,13 @@
-/* The compile-time checks of the pointer layer. A routine's macro wraps each argument in its role.
- * `name` is the routine, for the sentence, and `key` is the operand whose type the
- * rest must have. */
+/* The compile-time type checks of the pointer layer. A routine's macro wraps each argument in one
+ * of these, which asserts its type and converts it for the plain function. `name` is the routine's
+ * name, for the error message. `primary` is the operand whose element type the others must match;
+ * it is never evaluated. */
 #ifndef TGBLAS_POINTER_OPERANDS_H
 #define TGBLAS_POINTER_OPERANDS_H
 
 #include "routine.h"
 
+/* How an error message describes each set of types. */
 #define TGBLAS_SDCZ_IN_WORDS "float, double or complex: there is no 16-bit or integer form"
 #define TGBLAS_SDCZ_16_IN_WORDS "float, double, complex, blas_half or blas_bf16"
 #define TGBLAS_S_16_IN_WORDS "float, blas_half or blas_bf16"
@@ -14,39 +16,42 @@
 enum { TGBLAS_ONLY_C = TGBLAS_C };
 #define TGBLAS_ONLY_C_IN_WORDS "float complex: cuBLAS has no other form"
 
-/* The handle or context, for a family that has the type letters `letters`. A macro that passes
- * letters on must first make `types` of them, TGBLAS_##letters, as the user may have a macro SD. */
-#define TGBLAS_ON(name, key, h, letters) TGBLAS_ON_TYPES(name, key, h, TGBLAS_##letters)
-#define TGBLAS_ON_TYPES(name, key, h, types)                                                       \
+/* Starts a call on the handle or context h. `set` names the routine's types: SDCZ stands for
+ * TGBLAS_SDCZ. A macro that forwards `set` must paste TGBLAS_##set itself and use TGBLAS_ON_TYPES,
+ * because the user may have a macro named SD. */
+#define TGBLAS_ON(name, primary, h, set) TGBLAS_ON_TYPES(name, primary, h, TGBLAS_##set)
+#define TGBLAS_ON_TYPES(name, primary, h, types)                                                   \
     (TGBLAS_REQUIRE(TGBLAS_IS_TARGET(h),                                                           \
                     name ": the first argument must be a cublasHandle_t or a blas_ctx *"),         \
-     TGBLAS_FOR(name, key, h, types))
-#define TGBLAS_FOR(name, key, h, types)                                                            \
-    (TGBLAS_REQUIRE(TGBLAS_KIND(key) & types, name ": operands must point to " types##_IN_WORDS),  \
-     tgblas_made_at(TGBLAS_SITE, TGBLAS_TO_CALL(name, TGBLAS_TYPE(key), h)))
+     TGBLAS_FOR(name, primary, h, types))
+#define TGBLAS_FOR(name, primary, h, types)                                                        \
+    (TGBLAS_REQUIRE(TGBLAS_KIND(primary) & types,                                                  \
+                    name ": operands must point to " types##_IN_WORDS),                            \
+     tgblas_with_site(TGBLAS_SITE, TGBLAS_TO_CALL(name, TGBLAS_TYPE(primary), h)))
 
-/* Whether p points to the key's type with exactly these marks, or with TGBLAS_CONST too. */
-#define TGBLAS_WRITES(key, p, flags) (TGBLAS_KIND(p) == (TGBLAS_TYPE(key) | (flags)))
-#define TGBLAS_READS(key, p, flags)                                                                \
-    ((TGBLAS_KIND(p) & ~TGBLAS_CONST) == (TGBLAS_TYPE(key) | (flags)))
+/* Whether p points to the primary operand's type, with exactly these flags. TGBLAS_READS also
+ * allows const. */
+#define TGBLAS_WRITES(primary, p, flags) (TGBLAS_KIND(p) == (TGBLAS_TYPE(primary) | (flags)))
+#define TGBLAS_READS(primary, p, flags)                                                            \
+    ((TGBLAS_KIND(p) & ~TGBLAS_CONST) == (TGBLAS_TYPE(primary) | (flags)))
 
-/* cuBLAS code passes NULL for an input that is not read, as when its scalar is 0. */
-#define TGBLAS_IN(name, key, p)                                                                    \
-    (TGBLAS_REQUIRE(TGBLAS_READS(key, p, 0) | TGBLAS_IS_NULL(p),                                   \
+/* An input, which may be NULL: cuBLAS allows that for one that is not read, as when alpha is 0. */
+#define TGBLAS_IN(name, primary, p)                                                                \
+    (TGBLAS_REQUIRE(TGBLAS_READS(primary, p, 0) | TGBLAS_IS_NULL(p),                               \
                     name ": all operands must point to the same type"),                            \
      (const void *)(p))
-#define TGBLAS_OUT(name, key, p)                                                                   \
-    (TGBLAS_REQUIRE(TGBLAS_WRITES(key, p, 0),                                                      \
+#define TGBLAS_OUT(name, primary, p)                                                               \
+    (TGBLAS_REQUIRE(TGBLAS_WRITES(primary, p, 0),                                                  \
                     name ": an output must point to the operands' type, not const"),               \
      p)
 
 /* Device arrays of pointers, one for each matrix of a batch. */
-#define TGBLAS_INS(name, key, p)                                                                   \
-    (TGBLAS_REQUIRE(TGBLAS_READS(key, p, TGBLAS_TABLE),                                            \
+#define TGBLAS_IN_POINTERS(name, primary, p)                                                       \
+    (TGBLAS_REQUIRE(TGBLAS_READS(primary, p, TGBLAS_POINTER_ARRAY),                                \
                     name ": all operands must be arrays of pointers to the same type"),            \
      (const void *)(p))
-#define TGBLAS_OUTS(name, key, p)                                                                  \
-    (TGBLAS_REQUIRE(TGBLAS_WRITES(key, p, TGBLAS_TABLE), name                                      \
+#define TGBLAS_OUT_POINTERS(name, primary, p)                                                      \
+    (TGBLAS_REQUIRE(TGBLAS_WRITES(primary, p, TGBLAS_POINTER_ARRAY), name                          \
                     ": an output must be an array of pointers to the operands' type, not const"),  \
      (const void *)(p))
 
@@ -55,24 +60,25 @@ enum { TGBLAS_ONLY_C = TGBLAS_C };
 #define TGBLAS_NEEDS_EITHER                                                                        \
     "a number or a pointer to one of the operands' precision, and real if they are"
 
-#define TGBLAS_SCALAR_AS(name, key, v, rule, needs)                                                \
-    (TGBLAS_REQUIRE(TGBLAS_SCALAR_KIND(v) & TGBLAS_RULE(rule, TGBLAS_TYPE(key)),                   \
+#define TGBLAS_SCALAR_AS(name, primary, v, rule, needs)                                            \
+    (TGBLAS_REQUIRE(TGBLAS_SCALAR_TRAITS(v) & TGBLAS_RULE(rule, TGBLAS_TYPE(primary)),             \
                     name ": this scalar must be " needs),                                          \
      TGBLAS_TO_SCALAR(v))
-#define TGBLAS_SCALAR(name, key, v)                                                                \
-    TGBLAS_SCALAR_AS(name, key, v, TGBLAS_SCALARS_FOR, TGBLAS_NEEDS_ELEMENT)
-#define TGBLAS_REAL_SCALAR(name, key, v)                                                           \
-    TGBLAS_SCALAR_AS(name, key, v, TGBLAS_REAL_SCALARS_FOR, TGBLAS_NEEDS_REAL)
-#define TGBLAS_ANY_SCALAR(name, key, v)                                                            \
-    TGBLAS_SCALAR_AS(name, key, v, TGBLAS_ANY_SCALARS_FOR, TGBLAS_NEEDS_EITHER)
+#define TGBLAS_SCALAR(name, primary, v)                                                            \
+    TGBLAS_SCALAR_AS(name, primary, v, TGBLAS_SCALARS_FOR, TGBLAS_NEEDS_ELEMENT)
+#define TGBLAS_REAL_SCALAR(name, primary, v)                                                       \
+    TGBLAS_SCALAR_AS(name, primary, v, TGBLAS_REAL_SCALARS_FOR, TGBLAS_NEEDS_REAL)
+#define TGBLAS_ANY_SCALAR(name, primary, v)                                                        \
+    TGBLAS_SCALAR_AS(name, primary, v, TGBLAS_ANY_SCALARS_FOR, TGBLAS_NEEDS_EITHER)
 
 /* A scalar and the operand that it multiplies. */
-#define TGBLAS_SCALED(name, key, alpha, A) TGBLAS_SCALAR(name, key, alpha), TGBLAS_IN(name, key, A)
+#define TGBLAS_SCALED(name, primary, alpha, A)                                                     \
+    TGBLAS_SCALAR(name, primary, alpha), TGBLAS_IN(name, primary, A)
 
 /* Results follow the handle's pointer mode. */
-#define TGBLAS_RESULT(name, key, p) tgblas_result(TGBLAS_TYPE(p), TGBLAS_OUT(name, key, p))
-#define TGBLAS_REAL_RESULT(name, key, p)                                                           \
-    (TGBLAS_REQUIRE(TGBLAS_KIND(p) == TGBLAS_RULE(TGBLAS_REAL_FOR, TGBLAS_TYPE(key)),              \
+#define TGBLAS_RESULT(name, primary, p) tgblas_result(TGBLAS_TYPE(p), TGBLAS_OUT(name, primary, p))
+#define TGBLAS_REAL_RESULT(name, primary, p)                                                       \
+    (TGBLAS_REQUIRE(TGBLAS_KIND(p) == TGBLAS_RULE(TGBLAS_REAL_FOR, TGBLAS_TYPE(primary)),          \
                     name ": this result must point to a real number of the operands' precision"),  \
      tgblas_result(TGBLAS_TYPE(p), p))
 #define TGBLAS_INDEX_RESULT(name, p)                                                               \

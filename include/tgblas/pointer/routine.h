@@ -1,33 +1,35 @@
-/* What every routine of the pointer layer is made of. Its plain function has four steps:
+/* What all routines of the pointer layer share. Each routine is a plain function of this shape:
  *
- *     TGBLAS_RECORD_SIZES(call, trans, m, n, lda, incx, incy);   for a graph that is being recorded
- *     if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta))
- *                                                              the device and the pointer mode
- *         call->status = TGBLAS_ALL(call, gemv_64, ...);       the entry point for the type
- *     return TGBLAS_REPORTED(call, m, n, lda);                 a failure, with these sizes
+ *     TGBLAS_RECORD_SIZES(call, trans, m, n, lda, incx, incy);     tell a graph the sizes
+ *     if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta)) set device and pointer mode
+ *         call->status = TGBLAS_ALL(call, gemv_64, ...);           call cublas[SDCZ]gemv_64
+ *     return TGBLAS_REPORTED(call, m, n, lda);                     report a failure
  *
- * Its macro passes it a new call, and ends that. A checked call passes its own.
- * A call on a raw handle names nothing of the CUDA runtime, and so links with cuBLAS alone. */
+ * Its blas_ macro starts a tgblas_call, passes it in and ends it; a checked call passes its own. A
+ * call on a raw handle refers to nothing in the CUDA runtime, and so links with cuBLAS alone. */
 #ifndef TGBLAS_POINTER_ROUTINE_H
 #define TGBLAS_POINTER_ROUTINE_H
 
 #include "../context/entry.h"
 #include "scalar.h"
 
-/* Fails the call, and leaves the sentence to TGBLAS_REPORTED. */
-static inline void tgblas_decline(tgblas_call *call, cublasStatus_t status, const char *reason) {
+/* Fails the call. TGBLAS_REPORTED later writes the message, from `reason` and the sizes. */
+static inline void tgblas_fail_with_reason(tgblas_call *call, cublasStatus_t status,
+                                           const char *reason) {
     tgblas_enter(call);
     if (call->status) return;
     call->status = status;
     call->reason = reason;
 }
 
-/* From the mode `from` to the other one, until the call ends. */
+/* Switches the handle from the pointer mode `from` to the other one, until the call ends. `passing`
+ * is the union of the scalars' tgblas_passing. */
 TGBLAS_COLD void tgblas_switch_pointer_mode(tgblas_call *call, cublasPointerMode_t from,
-                                            int32_t ways) {
-    if (ways & TGBLAS_BY_POINTER)
-        tgblas_decline(call, CUBLAS_STATUS_INVALID_VALUE,
-                       "in device pointer mode, a scalar by value cannot go with one by pointer");
+                                            int32_t passing) {
+    if (passing & TGBLAS_BY_POINTER)
+        tgblas_fail_with_reason(
+            call, CUBLAS_STATUS_INVALID_VALUE,
+            "in device pointer mode, a scalar by value cannot go with one by pointer");
     if (call->status) return;
     if (!call->set_pointer_mode) call->pointer_mode_before = from;
     call->set_pointer_mode = true;
@@ -36,41 +38,41 @@ TGBLAS_COLD void tgblas_switch_pointer_mode(tgblas_call *call, cublasPointerMode
                                                           : CUBLAS_POINTER_MODE_HOST);
 }
 
-/* Whether this is the user's own call, inside a graph's steps. A checked call has told the graph of
- * its operands already. */
+/* Whether the user made this call directly, inside a graph's callback. If a checked call made it,
+ * that has recorded the operands already. */
 static inline bool tgblas_is_recorded_user_call(tgblas_call *call) {
     tgblas_enter(call);
-    return tgblas_is_in_steps(call) && call->lists_sizes;
+    return tgblas_is_in_steps(call) && call->is_user_call;
 }
 
-TGBLAS_COLD void tgblas_list_pointers(tgblas_call *call, uintptr_t a, uintptr_t b, uintptr_t c,
-                                      uintptr_t d) {
+TGBLAS_COLD void tgblas_record_pointers(tgblas_call *call, uintptr_t a, uintptr_t b, uintptr_t c,
+                                        uintptr_t d) {
     const uintptr_t all[] = {a, b, c, d};
     tgblas_record_argument(call, "a pointer", all, sizeof all);
     for (int32_t i = 0; i < TGBLAS_COUNT_OF(all); i++)
         if (all[i]) tgblas_using_allocation(call, tgblas_allocation_at(call->ctx, all[i]));
 }
 
-/* The call, once a graph knows of its operands: up to four pointers. */
+/* TGBLAS_USING records up to four pointer operands for a graph, and evaluates to `call`. */
 #define TGBLAS_ADDRESS(p) ((uintptr_t)(const void *)(p))
 #define TGBLAS_USING(call, ...) TGBLAS_USING_FOUR(call, __VA_ARGS__, NULL, NULL, NULL, ~)
 #define TGBLAS_USING_FOUR(call, a, b, c, d, ...)                                                   \
     (tgblas_is_recorded_user_call(call)                                                            \
-         ? (tgblas_list_pointers(call, TGBLAS_ADDRESS(a), TGBLAS_ADDRESS(b), TGBLAS_ADDRESS(c),    \
-                                 TGBLAS_ADDRESS(d)),                                               \
+         ? (tgblas_record_pointers(call, TGBLAS_ADDRESS(a), TGBLAS_ADDRESS(b), TGBLAS_ADDRESS(c),  \
+                                   TGBLAS_ADDRESS(d)),                                             \
             (call))                                                                                \
          : (call))
 
-/* Tells a graph of the call's sizes, strides and flags. */
+/* Records the call's sizes, strides and flags for a graph. */
 #define TGBLAS_RECORD_SIZES(call, ...)                                                             \
     TGBLAS_RECORD_INTEGERS_IF(tgblas_is_recorded_user_call(call), call, "a size or a flag",        \
                               __VA_ARGS__)
 
-/* A graph keeps the value of a scalar on the host, and the address of one on the device. */
-TGBLAS_COLD void tgblas_list_scalar(tgblas_call *call, const void *at, tgblas_type type,
-                                    bool is_on_host) {
+/* Records a scalar for a graph: its value if it is on the host, or else its address. */
+TGBLAS_COLD void tgblas_record_scalar(tgblas_call *call, const void *at, tgblas_type type,
+                                      bool is_on_host) {
     if (!is_on_host)
-        tgblas_list_pointers(call, (uintptr_t)at, 0, 0, 0);
+        tgblas_record_pointers(call, (uintptr_t)at, 0, 0, 0);
     else if (at)
         tgblas_record_argument(call, "a scalar", at, (size_t)tgblas_size_of(type));
 }
@@ -81,47 +83,48 @@ static inline tgblas_type tgblas_type_at(const tgblas_scalar *scalar, tgblas_typ
     return tgblas_is_double(operands) ? TGBLAS_Z : TGBLAS_C;
 }
 
-/* Whether to go on and call cuBLAS. It puts the handle in the pointer mode that the scalars need,
- * and sets their .at. A routine with fewer scalars passes NULL. */
+/* Enters the call, puts the handle in the pointer mode that the scalars need, and sets their .at.
+ * Returns whether to call cuBLAS. Pass NULL for scalars that the routine does not have. */
 TGBLAS_ALWAYS_INLINE bool tgblas_begin(tgblas_call *call, tgblas_scalar *a, tgblas_scalar *b) {
     tgblas_enter(call);
     if (call->status || !a) return !call->status;
     cublasPointerMode_t mode = CUBLAS_POINTER_MODE_HOST;
     call->status = cublasGetPointerMode(call->handle, &mode);
-    const int32_t ways = (int32_t)a->passing | (b ? (int32_t)b->passing : 0);
+    const int32_t passing = (int32_t)a->passing | (b ? (int32_t)b->passing : 0);
     const bool is_on_host = mode == CUBLAS_POINTER_MODE_HOST,
                needs_host =
-                   ways == TGBLAS_BY_POINTER ? is_on_host : ways != TGBLAS_IN_DEVICE_MEMORY;
-    if (needs_host != is_on_host) tgblas_switch_pointer_mode(call, mode, ways);
+                   passing == TGBLAS_BY_POINTER ? is_on_host : passing != TGBLAS_IN_DEVICE_MEMORY;
+    if (needs_host != is_on_host) tgblas_switch_pointer_mode(call, mode, passing);
     if (needs_host && (a->is_result || (b && b->is_result)) && call->will_wait)
         call->will_wait(call);
     if (call->status) return false;
-    if (needs_host) tgblas_ready_on_host(a, call->type);
-    if (needs_host && b) tgblas_ready_on_host(b, call->type);
+    if (needs_host) tgblas_prepare_host_scalar(a, call->type);
+    if (needs_host && b) tgblas_prepare_host_scalar(b, call->type);
     if (tgblas_is_recorded_user_call(call)) {
-        tgblas_list_scalar(call, a->at, tgblas_type_at(a, call->type), needs_host);
-        if (b) tgblas_list_scalar(call, b->at, tgblas_type_at(b, call->type), needs_host);
+        tgblas_record_scalar(call, a->at, tgblas_type_at(a, call->type), needs_host);
+        if (b) tgblas_record_scalar(call, b->at, tgblas_type_at(b, call->type), needs_host);
     }
     return !call->status;
 }
 
-/* Refuses sizes that an entry point with no 64-bit form would cut. `names` is "m, n, ..." and one
- * int64_t follows for each. */
-static inline tgblas_call *tgblas_narrowed(tgblas_call *call, const char *names, ...) {
+/* Fails the call if a size does not fit in an int, for an entry point that has no _64 version.
+ * `names` is "m, n, ...", and one int64_t follows for each name. */
+static inline tgblas_call *tgblas_check_int32_sizes(tgblas_call *call, const char *names, ...) {
     va_list sizes;
     va_start(sizes, names);
     for (; names; names = strchr(names + 1, ',')) {
         const int64_t size = va_arg(sizes, int64_t);
         if (size > INT32_MAX || size < INT32_MIN)
-            tgblas_decline(call, CUBLAS_STATUS_INVALID_VALUE,
-                           "cuBLAS takes an int here, and a size is past INT_MAX");
+            tgblas_fail_with_reason(call, CUBLAS_STATUS_INVALID_VALUE,
+                                    "cuBLAS takes an int here, and a size is past INT_MAX");
     }
     va_end(sizes);
     return call;
 }
-#define TGBLAS_NARROWED(call, ...) tgblas_narrowed(call, #__VA_ARGS__, __VA_ARGS__)
+#define TGBLAS_WITH_INT32_SIZES(call, ...) tgblas_check_int32_sizes(call, #__VA_ARGS__, __VA_ARGS__)
 
-/* cuBLAS does not say which argument it dislikes, so the message lists the sizes. */
+/* Records a failure with the named sizes appended, as cuBLAS does not say which argument was
+ * wrong. */
 __attribute__((cold)) static inline void tgblas_report(tgblas_caller caller, cublasStatus_t status,
                                                        const char *name, const char *reason,
                                                        const char *names, ...) {
@@ -140,44 +143,45 @@ __attribute__((cold)) static inline void tgblas_report(tgblas_caller caller, cub
                           sizes);
 }
 
-/* The call, with its failure recorded if it has a new one. */
+/* TGBLAS_REPORTED(call, sizes...) reports the call's failure, if it has a new one, and evaluates to
+ * `call`. The sizes must be int64_t. */
 #define TGBLAS_REPORTED_AS(call, ...)                                                              \
-    ((call)->status && !(call)->recorded && (call)->ctx                                            \
+    ((call)->status && !(call)->failure_reported && (call)->ctx                                    \
          ? (tgblas_report(TGBLAS_CALLER_OF(call), (call)->status, (call)->name, (call)->reason,    \
                           __VA_ARGS__),                                                            \
-            (call)->recorded = true, (call))                                                       \
+            (call)->failure_reported = true, (call))                                               \
          : (call))
 #define TGBLAS_REPORTED(call, ...)                                                                 \
-    TGBLAS_REPORTED_AS(call, (call)->lists_sizes ? #__VA_ARGS__ : "", __VA_ARGS__)
+    TGBLAS_REPORTED_AS(call, (call)->is_user_call ? #__VA_ARGS__ : "", __VA_ARGS__)
 
-/* The entry point for the call's type. Once inlined, the type is a constant and one call is left.
- */
-#define TGBLAS_BY_PRECISION(call, single, single_name, twice, twice_name, ...)                       \
-    (tgblas_is_double((call)->type) ? TGBLAS_ENTRY(twice, twice_name, (call)->handle, __VA_ARGS__)   \
-     : (call)->type & TGBLAS_SDCZ   ? TGBLAS_ENTRY(single, single_name, (call)->handle, __VA_ARGS__) \
+/* These call the cuBLAS entry point for the call's type. After inlining the type is a constant, and
+ * only one call is left. */
+#define TGBLAS_BY_PRECISION(call, s_prefix, s_name, d_prefix, d_name, ...)                         \
+    (tgblas_is_double((call)->type) ? TGBLAS_ENTRY(d_prefix, d_name, (call)->handle, __VA_ARGS__)  \
+     : (call)->type & TGBLAS_SDCZ   ? TGBLAS_ENTRY(s_prefix, s_name, (call)->handle, __VA_ARGS__)  \
                                     : CUBLAS_STATUS_NOT_SUPPORTED)
 #define TGBLAS_REAL(call, name, ...)                                                               \
     TGBLAS_BY_PRECISION(call, cublasS, name, cublasD, name, __VA_ARGS__)
 #define TGBLAS_COMPLEX(call, name, ...)                                                            \
     TGBLAS_BY_PRECISION(call, cublasC, name, cublasZ, name, __VA_ARGS__)
 
-/* A family that has one name on real numbers and another on complex ones. */
+/* For a routine with different real and complex names, such as dot and dotu. */
 #define TGBLAS_SD_OR_CZ(call, real_name, complex_name, ...)                                        \
     (tgblas_is_complex((call)->type) ? TGBLAS_COMPLEX(call, complex_name, __VA_ARGS__)             \
                                      : TGBLAS_REAL(call, real_name, __VA_ARGS__))
 #define TGBLAS_ALL(call, name, ...) TGBLAS_SD_OR_CZ(call, name, name, __VA_ARGS__)
 
-/* A family that has a 16-bit form, or else `otherwise`. */
+/* The routine's 16-bit version for 16-bit operands, or else `otherwise`. */
 #define TGBLAS_16_OR(call, name, otherwise, ...)                                                   \
     (tgblas_is_16((call)->type)                                                                    \
          ? tgblas_entry_##name##_16((call)->type, (call)->handle, __VA_ARGS__)                     \
          : (otherwise))
 
-/* One of two families with the same arguments: `other` if `pick` is true. */
+/* One of two routines with the same arguments: `other` if `pick` is true, or else `name`. */
 #define TGBLAS_EITHER(call, pick, name, other, ...)                                                \
     ((pick) ? TGBLAS_ALL(call, other, __VA_ARGS__) : TGBLAS_ALL(call, name, __VA_ARGS__))
 
-/* The same, where `other` exists for complex numbers only. */
+/* Like TGBLAS_EITHER, where `other` exists for complex types only. */
 #define TGBLAS_OR_COMPLEX(call, pick, name, other, ...)                                            \
     ((pick) && tgblas_is_complex((call)->type) ? TGBLAS_COMPLEX(call, other, __VA_ARGS__)          \
                                                : TGBLAS_ALL(call, name, __VA_ARGS__))

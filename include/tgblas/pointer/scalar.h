@@ -1,4 +1,5 @@
-/* Scalar arguments and results, in whatever form the user gave them. */
+/* The pointer layer's scalar arguments and results, which the user may pass by value or by
+ * pointer. */
 #ifndef TGBLAS_POINTER_SCALAR_H
 #define TGBLAS_POINTER_SCALAR_H
 
@@ -7,7 +8,7 @@
 typedef enum {
     TGBLAS_BY_VALUE = 1,       /* needs the handle in host mode */
     TGBLAS_BY_POINTER = 2,     /* follows the handle's pointer mode */
-    TGBLAS_IN_HOST_MEMORY = 4, /* these two are pointers that set the mode */
+    TGBLAS_IN_HOST_MEMORY = 4, /* this and the next: a pointer that sets the mode */
     TGBLAS_IN_DEVICE_MEMORY = 8
 } tgblas_passing;
 
@@ -17,13 +18,14 @@ typedef struct {
         cuDoubleComplex z;
         cuComplex c;
     } value;
-    tgblas_out at; /* what cuBLAS gets */
+    tgblas_out at; /* the pointer that is passed to cuBLAS */
     void *given;   /* the user's pointer */
     tgblas_type type;
     tgblas_passing passing;
-    int64_t is_result; /* so wide that no padding follows, which would stall a copy */
+    int64_t is_result; /* 64 bits, as padding here would slow down a copy */
 } tgblas_scalar;
 
+/* The initialisers in this file are positional so that each scalar is built in place, for speed. */
 static inline tgblas_scalar tgblas_value(tgblas_type type, double re, double im) {
     const tgblas_scalar scalar = {{{re, im}}, NULL, NULL, type, TGBLAS_BY_VALUE, false};
     return scalar;
@@ -38,15 +40,16 @@ static inline tgblas_scalar tgblas_pointer(tgblas_type type, const void *pointer
     return tgblas_placed(type, tgblas_at(type, pointer, 0), TGBLAS_BY_POINTER);
 }
 
-/* The user's result may start out unset, and a failed call leaves it so. Compilers warn of that
- * if the pointer is const, or if they can follow it. */
+/* A pointer to a result. The user's variable may be uninitialised, and a failed call leaves it so.
+ * The empty asm hides that from the compiler, which would otherwise warn in the user's code. */
 static inline tgblas_scalar tgblas_result(tgblas_type type, void *pointer) {
     __asm__ volatile("" : : "r"(pointer) : "memory");
     const tgblas_scalar result = {{{0, 0}}, pointer, pointer, type, TGBLAS_BY_POINTER, true};
     return result;
 }
 
-/* What TGBLAS_TO_SCALAR selects from. None converts its argument, so none draws a warning. */
+/* TGBLAS_TO_SCALAR selects one of these. Each takes its exact type, so that -Wconversion is
+ * silent. */
 static inline tgblas_scalar tgblas_float_value(float v) {
     return tgblas_value(TGBLAS_D, (double)v, 0);
 }
@@ -88,9 +91,10 @@ static inline bool tgblas_is_misaligned(const tgblas_scalar *scalar) {
            !tgblas_is_aligned(scalar->given, tgblas_size_of(scalar->type));
 }
 
-/* Readies a scalar that cuBLAS will find on the host. A value takes the operands' precision. A C
- * complex number may be less aligned than cuBLAS's, which would crash on it, so it is copied. */
-static inline void tgblas_ready_on_host(tgblas_scalar *scalar, tgblas_type operands) {
+/* Points .at to host memory that cuBLAS can read. A value is converted to the operands' precision.
+ * A C99 complex number may be less aligned than cuComplex, which would crash cuBLAS, so it is
+ * copied. */
+static inline void tgblas_prepare_host_scalar(tgblas_scalar *scalar, tgblas_type operands) {
     if (scalar->passing == TGBLAS_BY_VALUE) {
         const cuDoubleComplex z = scalar->value.z;
         if (!tgblas_is_double(operands)) scalar->value.c = make_cuComplex((float)z.x, (float)z.y);
@@ -101,8 +105,8 @@ static inline void tgblas_ready_on_host(tgblas_scalar *scalar, tgblas_type opera
     }
 }
 
-/* Hands a result over, if cuBLAS wrote it to the aligned copy. */
-static inline void tgblas_deliver(const tgblas_scalar *result) {
+/* Copies a result to the user's variable, if cuBLAS wrote it to the aligned copy. */
+static inline void tgblas_copy_out_result(const tgblas_scalar *result) {
     if ((void *)result->at != result->given)
         memcpy(result->given, &result->value, (size_t)tgblas_size_of(result->type));
 }

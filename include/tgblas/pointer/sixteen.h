@@ -1,8 +1,26 @@
-/* Products of 16-bit operands. All of them are one kind of gemm to cuBLAS. */
+/* gemm, batched gemm and gemv on 16-bit operands. cuBLAS does all of them through cublasGemmEx and
+ * its batched versions. */
 #ifndef TGBLAS_POINTER_SIXTEEN_H
 #define TGBLAS_POINTER_SIXTEEN_H
 
 #include "routine.h"
+
+/* One gemm with all operands of the call's type. The caller may then set the batch fields. */
+static inline tgblas_gemm_args tgblas_single_gemm(const tgblas_call *call, cublasOperation_t transa,
+                                                  cublasOperation_t transb, int64_t m, int64_t n,
+                                                  int64_t k, const void *A, int64_t lda,
+                                                  const void *B, int64_t ldb, const void *C,
+                                                  int64_t ldc) {
+    tgblas_gemm_args g = TGBLAS_ZEROED;
+    g.transa = transa, g.transb = transb;
+    g.m = m, g.n = n, g.k = k;
+    g.a.data = A, g.a.ld = lda;
+    g.b.data = B, g.b.ld = ldb;
+    g.c.data = C, g.c.ld = ldc;
+    g.count = 1;
+    g.c_type = call->type;
+    return g;
+}
 
 static inline tgblas_call *tgblas_products_16(tgblas_call *call, const tgblas_gemm_args *g,
                                               tgblas_scalar alpha, tgblas_scalar beta) {
@@ -14,29 +32,31 @@ static inline tgblas_call *tgblas_products_16(tgblas_call *call, const tgblas_ge
     return TGBLAS_REPORTED(call, m, n, k, lda, ldb, ldc);
 }
 
-/* The function for a routine that has a 16-bit form. */
-#define TGBLAS_OR_16(key, routine, otherwise)                                                      \
-    (TGBLAS_KIND(key) & TGBLAS_16 ? tgblas_##routine##_16 : (otherwise))
+/* Selects tgblas_ROUTINE_16 for 16-bit operands, or else the function `otherwise`. */
+#define TGBLAS_OR_16(primary, routine, otherwise)                                                  \
+    (TGBLAS_KIND(primary) & TGBLAS_16 ? tgblas_##routine##_16 : (otherwise))
 
 static inline tgblas_call *tgblas_gemm_16(tgblas_call *call, cublasOperation_t transa,
                                           cublasOperation_t transb, int64_t m, int64_t n, int64_t k,
                                           tgblas_scalar alpha, tgblas_in A, int64_t lda,
                                           tgblas_in B, int64_t ldb, tgblas_scalar beta,
                                           tgblas_out C, int64_t ldc) {
-    const tgblas_gemm_args g = {transa,      transb,      m, n,          k,    {A, lda, 0},
-                                {B, ldb, 0}, {C, ldc, 0}, 1, call->type, false};
+    const tgblas_gemm_args g =
+        tgblas_single_gemm(call, transa, transb, m, n, k, A, lda, B, ldb, C, ldc);
     return tgblas_products_16(call, &g, alpha, beta);
 }
 
-/* These two have the arguments of batched.h's, though there is no gemm3m in 16 bits. */
+/* These two have the signatures of their counterparts in batched.h, though gemm3m has no 16-bit
+ * version. */
 static inline tgblas_call *
 tgblas_gemm_batched_16(tgblas_call *call, bool three, cublasOperation_t transa,
                        cublasOperation_t transb, int64_t m, int64_t n, int64_t k,
                        tgblas_scalar alpha, tgblas_in A, int64_t lda, tgblas_in B, int64_t ldb,
                        tgblas_scalar beta, tgblas_in C, int64_t ldc, int64_t count) {
     (void)three;
-    const tgblas_gemm_args g = {transa,      transb,      m,     n,          k,   {A, lda, 0},
-                                {B, ldb, 0}, {C, ldc, 0}, count, call->type, true};
+    tgblas_gemm_args g = tgblas_single_gemm(call, transa, transb, m, n, k, A, lda, B, ldb, C, ldc);
+    g.count = count;
+    g.listed = true;
     return tgblas_products_16(call, &g, alpha, beta);
 }
 
@@ -47,13 +67,14 @@ tgblas_gemm_strided_16(tgblas_call *call, bool three, cublasOperation_t transa,
                        int64_t ldb, int64_t stride_b, tgblas_scalar beta, tgblas_out C, int64_t ldc,
                        int64_t stride_c, int64_t count) {
     (void)three;
-    const tgblas_gemm_args g = {
-        transa, transb,     m,    n, k, {A, lda, stride_a}, {B, ldb, stride_b}, {C, ldc, stride_c},
-        count,  call->type, false};
+    tgblas_gemm_args g = tgblas_single_gemm(call, transa, transb, m, n, k, A, lda, B, ldb, C, ldc);
+    g.count = count;
+    g.a.stride = stride_a, g.b.stride = stride_b, g.c.stride = stride_c;
     return tgblas_products_16(call, &g, alpha, beta);
 }
 
-/* x is a row with its increment as leading dimension. So is y, unless it is contiguous. */
+/* gemv as a gemm. x is a 1 x n matrix whose leading dimension is incx. A contiguous y is a column;
+ * any other y is a row as well, and the equation is transposed. */
 static inline tgblas_call *tgblas_gemv_16(tgblas_call *call, cublasOperation_t trans, int64_t m,
                                           int64_t n, tgblas_scalar alpha, tgblas_in A, int64_t lda,
                                           tgblas_in x, int64_t incx, tgblas_scalar beta,
@@ -61,28 +82,22 @@ static inline tgblas_call *tgblas_gemv_16(tgblas_call *call, cublasOperation_t t
     TGBLAS_RECORD_SIZES(call, trans, m, n, lda, incx, incy);
     if (m < 0 || n < 0 || lda < tgblas_max(m, 1) ||
         (trans != CUBLAS_OP_N && trans != CUBLAS_OP_T && trans != CUBLAS_OP_C))
-        tgblas_decline(call, CUBLAS_STATUS_INVALID_VALUE,
-                       "trans, a size or the leading dimension is out of range");
+        tgblas_fail_with_reason(call, CUBLAS_STATUS_INVALID_VALUE,
+                                "trans, a size or the leading dimension is out of range");
     if (incx <= 0 || incy <= 0)
-        tgblas_decline(call, CUBLAS_STATUS_NOT_SUPPORTED,
-                       "16-bit operands need positive increments");
+        tgblas_fail_with_reason(call, CUBLAS_STATUS_NOT_SUPPORTED,
+                                "16-bit operands need positive increments");
     const bool plain = trans == CUBLAS_OP_N;
-    const int64_t inner = plain ? n : m, length = inner == 0 ? 0
-                                                  : plain    ? m
-                                                             : n; /* gemv leaves y alone then */
-    const tgblas_gemm_args column = {
-        trans, CUBLAS_OP_T, length,       1,
-        inner, {A, lda, 0}, {x, incx, 0}, {y, tgblas_max(length, 1), 0},
-        1,     call->type,  false};
-    const tgblas_gemm_args row = {CUBLAS_OP_N, plain ? CUBLAS_OP_T : CUBLAS_OP_N,
-                                  1,           length,
-                                  inner,       {x, incx, 0},
-                                  {A, lda, 0}, {y, incy, 0},
-                                  1,           call->type,
-                                  false};
+    const int64_t inner = plain ? n : m;
+    /* As in BLAS, y is not even scaled if the inner dimension is 0. */
+    const int64_t length = inner == 0 ? 0 : plain ? m : n;
+    const tgblas_gemm_args g =
+        incy == 1 ? tgblas_single_gemm(call, trans, CUBLAS_OP_T, length, 1, inner, A, lda, x, incx,
+                                       y, tgblas_max(length, 1))
+                  : tgblas_single_gemm(call, CUBLAS_OP_N, plain ? CUBLAS_OP_T : CUBLAS_OP_N, 1,
+                                       length, inner, x, incx, A, lda, y, incy);
     if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta))
-        call->status = tgblas_entry_gemm_16(call->type, call->handle, incy == 1 ? &column : &row,
-                                            alpha.at, beta.at);
+        call->status = tgblas_entry_gemm_16(call->type, call->handle, &g, alpha.at, beta.at);
     return TGBLAS_REPORTED(call, m, n, lda, incx, incy);
 }
 

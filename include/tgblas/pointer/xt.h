@@ -6,20 +6,21 @@
 
 #include "operands.h"
 
-/* A handle on `count` devices, or on all of them if count is 0. cublasXtDestroy frees it. */
+/* Creates a cuBLASXt handle on the `count` listed devices, or on all devices if count is 0. Free it
+ * with cublasXtDestroy. On failure *handle is NULL. */
 TGBLAS_API cublasStatus_t blas_xt_create(cublasXtHandle_t *handle, int count, const int *devices)
     TGBLAS_EXPORT(blas_xt_create);
 #if TGBLAS_DEFINES_API
 TGBLAS_API cublasStatus_t blas_xt_create(cublasXtHandle_t *handle, int count, const int *devices) {
-    /* A tile's product then takes about as long as its transfer. Xt's own is 1024. */
-    enum { TGBLAS_XT_TILE = 4096, TGBLAS_XT_MOST = 64 };
+    /* At this size a tile's gemm takes about as long as its transfer. Xt's default is 1024. */
+    enum { TGBLAS_XT_TILE = 4096, TGBLAS_XT_MAX_DEVICES = 64 };
     if (handle) *handle = NULL;
     const int present = tgblas_device_count();
     if (!present) return CUBLAS_STATUS_NOT_INITIALIZED;
-    if (!handle || count < 0 || count > TGBLAS_XT_MOST || (count && !devices))
+    if (!handle || count < 0 || count > TGBLAS_XT_MAX_DEVICES || (count && !devices))
         return CUBLAS_STATUS_INVALID_VALUE;
-    int chosen[TGBLAS_XT_MOST] = {0};
-    const int total = count ? count : (int)tgblas_min(present, TGBLAS_XT_MOST);
+    int chosen[TGBLAS_XT_MAX_DEVICES] = {0};
+    const int total = count ? count : (int)tgblas_min(present, TGBLAS_XT_MAX_DEVICES);
     for (int i = 0; i < total; i++) {
         chosen[i] = count ? devices[i] : i;
         if (chosen[i] < 0 || chosen[i] >= present) return CUBLAS_STATUS_INVALID_VALUE;
@@ -37,13 +38,13 @@ TGBLAS_API cublasStatus_t blas_xt_create(cublasXtHandle_t *handle, int count, co
 }
 #endif
 
-/* Xt's sizes are size_t, so a negative one would turn into a huge one. `sizes` joins
- * them with |. */
+/* tgblas_begin for Xt. `sizes` is the bitwise OR of all sizes, to reject a negative one, which Xt's
+ * size_t would turn into a huge one. */
 static inline bool tgblas_begin_xt(tgblas_call *call, int64_t sizes, tgblas_scalar *alpha,
                                    tgblas_scalar *beta) {
     if (sizes < 0) call->status = CUBLAS_STATUS_INVALID_VALUE;
-    tgblas_ready_on_host(alpha, call->type);
-    if (beta) tgblas_ready_on_host(beta, call->type);
+    tgblas_prepare_host_scalar(alpha, call->type);
+    if (beta) tgblas_prepare_host_scalar(beta, call->type);
     return !call->status;
 }
 
@@ -144,15 +145,15 @@ static inline tgblas_call *tgblas_xt_trsm(tgblas_call *call, cublasSideMode_t si
     return call;
 }
 
-/* The function for a routine that Xt has too, and TGBLAS_ON for it. */
+/* For a routine that also takes an Xt handle: these select its function, and replace TGBLAS_ON. */
 #define TGBLAS_OR_XT(h, routine) (TGBLAS_IS_XT(h) ? tgblas_xt_##routine : tgblas_##routine)
-#define TGBLAS_ON_OR_XT(name, key, h, letters)                                                     \
+#define TGBLAS_ON_OR_XT(name, primary, h, set)                                                     \
     (TGBLAS_REQUIRE(                                                                               \
          TGBLAS_IS_TARGET(h) | TGBLAS_IS_XT(h), name                                               \
          ": the first argument must be a cublasHandle_t, a cublasXtHandle_t or a blas_ctx *"),     \
-     TGBLAS_REQUIRE(!TGBLAS_IS_XT(h) || !(TGBLAS_KIND(key) & TGBLAS_16),                           \
+     TGBLAS_REQUIRE(!TGBLAS_IS_XT(h) || !(TGBLAS_KIND(primary) & TGBLAS_16),                       \
                     name ": cuBLASXt has no 16-bit form"),                                         \
-     TGBLAS_FOR(name, key, h, TGBLAS_##letters))
+     TGBLAS_FOR(name, primary, h, TGBLAS_##set))
 
 /* C = alpha A B + beta C or alpha B A + beta C, for a symmetric A in packed storage */
 static inline tgblas_call *tgblas_spmm(tgblas_call *call, cublasSideMode_t side,

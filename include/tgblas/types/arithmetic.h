@@ -1,4 +1,5 @@
-/* Arithmetic for the loops that OpenBLAS lacks, done in double and rounded when stored. */
+/* Complex arithmetic on tgblas_number, for the host back end's loops. It is done in double, and
+ * rounded when the result is stored. */
 #ifndef TGBLAS_TYPES_ARITHMETIC_H
 #define TGBLAS_TYPES_ARITHMETIC_H
 
@@ -10,13 +11,13 @@ static inline tgblas_number tgblas_plus(tgblas_number a, tgblas_number b) {
     return tgblas_number_of(a.re + b.re, a.im + b.im);
 }
 
-/* Real numbers stay real, infinite ones too. */
+/* The product of two real numbers is computed as real, so that an infinity gives no NaN. */
 static inline tgblas_number tgblas_times(tgblas_number a, tgblas_number b) {
     if (a.im == 0 && b.im == 0) return tgblas_number_of(a.re * b.re, 0);
     return tgblas_number_of(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
 }
 
-/* A power of two that takes a number away from both ends of the range. */
+/* A power of two that scales a number away from overflow and underflow. */
 static inline double tgblas_scale_for(tgblas_number a) {
     const double size = fabs(a.re) < fabs(a.im) ? fabs(a.im) : fabs(a.re);
     return size > 0x1p960 ? 0.25 : size < 0x1p-960 ? 0x1p60 : 1;
@@ -44,8 +45,8 @@ static inline tgblas_number tgblas_divide(tgblas_number a, tgblas_number b) {
         tgblas_number_of((a.re + a.im * ratio) / size, (a.im - a.re * ratio) / size), of_b / of_a);
 }
 
-/* Where BLAS keeps element i of a vector: with a negative increment, the last comes first. */
-static inline int64_t tgblas_place_of(int64_t i, int64_t n, int64_t inc) {
+/* The offset of element i in a BLAS vector. With a negative increment, the last element is at 0. */
+static inline int64_t tgblas_vector_offset(int64_t i, int64_t n, int64_t inc) {
     return (inc < 0 ? i - (n - 1) : i) * inc;
 }
 

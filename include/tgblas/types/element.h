@@ -1,5 +1,5 @@
-/* The element types, as values, so that one plain function serves all of them. Everything that
- * depends on the type follows from the table below. */
+/* The element types. A type is a run-time value, tgblas_type, so that one plain function serves all
+ * types. Everything that depends on the type is generated from the table TGBLAS_ELEMENTS. */
 #ifndef TGBLAS_TYPES_ELEMENT_H
 #define TGBLAS_TYPES_ELEMENT_H
 
@@ -15,8 +15,9 @@
 #include <cuComplex.h>
 #endif
 
-/* A row gives a type's code, its C type and the suffix of its names; its family; the type of its
- * real part and the type in which it is computed; and CUDA's code. `_` is passed on to X. */
+/* An X-macro table. The columns are the type's code, its C type, the suffix of its generated names
+ * (blas_array_float), its family, the type of its real part, the type in which it is computed, and
+ * its cudaDataType. `_` is passed on to X. */
 /* clang-format off */
 #define TGBLAS_ELEMENTS(X, _)                                                                      \
     X(_, TGBLAS_S,     float,           float,   REAL,    TGBLAS_S,     TGBLAS_S,     CUDA_R_32F)  \
@@ -33,7 +34,7 @@
     X(_, TGBLAS_U16,   uint16_t,        uint16,  INTEGER, TGBLAS_U16,   TGBLAS_U16,   CUDA_R_16U)
 /* clang-format on */
 
-/* A code is one bit, so a set of types is their union. 0 is no type. */
+/* Each code is one bit, so a set of types is a bit mask. 0 means no type. */
 typedef int32_t tgblas_type;
 
 #define TGBLAS_NUMBER_ROW(_, type, ...) type##_ROW,
@@ -58,29 +59,32 @@ enum {
     TGBLAS_S_16 = TGBLAS_S | TGBLAS_16,
     TGBLAS_SDCZ_16 = TGBLAS_SDCZ | TGBLAS_16,
     TGBLAS_INDICES = TGBLAS_INT | TGBLAS_INT64,
-    TGBLAS_COPIED_BY_BLAS = TGBLAS_SDCZ | TGBLAS_INDICES /* its copy moves bits */
+    TGBLAS_COPIED_BY_BLAS = TGBLAS_SDCZ | TGBLAS_INDICES /* cublas?copy moves bits */
 };
 
 typedef struct {
     int32_t size;
     tgblas_type real_type, compute_type;
-} tgblas_element_facts;
+} tgblas_element_info;
 
-/* What is no type has no size, and no real or compute type. */
-#define TGBLAS_FACTS_OF(_, type, T, suffix, family, real, compute, cuda) {sizeof(T), real, compute},
-static inline const tgblas_element_facts *tgblas_facts_of(tgblas_type type) {
-    static const tgblas_element_facts rows[] = {TGBLAS_ELEMENTS(TGBLAS_FACTS_OF, ){0, 0, 0}};
+/* Indexed by the code's bit. The last row, of zeros, is for a value that is not a type. */
+#define TGBLAS_ELEMENT_INFO(_, type, T, suffix, family, real, compute, cuda)                       \
+    {sizeof(T), real, compute},
+static inline const tgblas_element_info *tgblas_element_info_of(tgblas_type type) {
+    static const tgblas_element_info rows[] = {TGBLAS_ELEMENTS(TGBLAS_ELEMENT_INFO, ){0, 0, 0}};
     return &rows[__builtin_ctz((uint32_t)type | 1U << TGBLAS_ROWS)];
 }
 
-static inline int64_t tgblas_size_of(tgblas_type type) { return tgblas_facts_of(type)->size; }
+static inline int64_t tgblas_size_of(tgblas_type type) {
+    return tgblas_element_info_of(type)->size;
+}
 static inline tgblas_type tgblas_real_of(tgblas_type type) {
-    return tgblas_facts_of(type)->real_type;
+    return tgblas_element_info_of(type)->real_type;
 }
 
 /* The type in which arithmetic is done, and scalars are given. */
 static inline tgblas_type tgblas_compute_type(tgblas_type type) {
-    return tgblas_facts_of(type)->compute_type;
+    return tgblas_element_info_of(type)->compute_type;
 }
 
 static inline bool tgblas_is_complex(tgblas_type type) { return type & TGBLAS_COMPLEX_TYPES; }
@@ -92,7 +96,7 @@ static inline void *tgblas_at(tgblas_type type, const void *base, int64_t index)
     return (void *)((uintptr_t)base + (uintptr_t)(index * tgblas_size_of(type)));
 }
 
-/* A real number in host memory of any alignment; NaN for a type that is not floating. */
+/* Reads a real number from host memory of any alignment. An integer type gives NaN. */
 static inline double tgblas_load_real(tgblas_type real_type, const void *from) {
     double wide = __builtin_nan("");
     float narrow = 0;
@@ -107,7 +111,7 @@ static inline double tgblas_load_real(tgblas_type real_type, const void *from) {
     }
 }
 
-/* Rounds once. A type that is not floating is not written. */
+/* Writes a real number, with a single rounding. For an integer type nothing is written. */
 static inline void tgblas_store_real(tgblas_type real_type, void *to, double value) {
     if (real_type == TGBLAS_D) {
         memcpy(to, &value, sizeof value);

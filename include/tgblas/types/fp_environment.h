@@ -43,8 +43,8 @@ static inline void tgblas_restore_fp_environment(const tgblas_fp_environment *sa
 #ifdef TGBLAS_HOST
     uint16_t status = 0;
     __asm__ volatile("fnstsw %0" : "=a"(status));
-    /* The x87 flags can only be cleared together. The caller's own move to MXCSR, where
-     * fetestexcept looks too. */
+    /* The x87 flags can only be cleared all together. The flags that the caller had set are moved
+     * to MXCSR, which fetestexcept reads too. */
     if ((status ^ saved->x87_status) & TGBLAS_FP_FLAGS) {
         __asm__ volatile("fnclex");
         mxcsr |= saved->x87_status & TGBLAS_FP_FLAGS;
@@ -72,7 +72,7 @@ static inline void tgblas_restore_fp_environment(const tgblas_fp_environment *sa
 
 #else
 
-/* A CUDA program need not link libm, and its host only reads the literals. */
+/* A CUDA program need not link libm, and its host code only parses a formula's literals. */
 typedef int32_t tgblas_fp_environment;
 
 static inline void tgblas_use_default_fp_environment(tgblas_fp_environment *saved) { *saved = 0; }

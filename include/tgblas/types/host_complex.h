@@ -1,38 +1,79 @@
-/* CUDA's complex types, with its alignments, and the functions of its cuComplex.h. */
+/* What the host back end has in place of <cuComplex.h>: CUDA's complex types, with the same
+ * alignments, and its functions on them. */
 #ifndef TGBLAS_TYPES_HOST_COMPLEX_H
 #define TGBLAS_TYPES_HOST_COMPLEX_H
 
 #include "arithmetic.h"
 
-#define TGBLAS_HOST_OPERATOR(Z, name, result)                                                      \
-    static inline Z name(Z a, Z b) {                                                               \
-        return tgblas_to_##Z(result(tgblas_from_##Z(a), tgblas_from_##Z(b)));                      \
-    }
+typedef struct __attribute__((aligned(2 * sizeof(float)))) {
+    float x, y;
+} cuFloatComplex;
 
-/* f is what the names end in. */
-#define TGBLAS_HOST_COMPLEX(Z, R, f)                                                               \
-    typedef struct __attribute__((aligned(2 * sizeof(R)))) {                                       \
-        R x, y;                                                                                    \
-    } Z;                                                                                           \
-    static inline Z make_##Z(R x, R y) {                                                           \
-        const Z z = {x, y};                                                                        \
-        return z;                                                                                  \
-    }                                                                                              \
-    static inline Z tgblas_to_##Z(tgblas_number z) { return make_##Z((R)z.re, (R)z.im); }          \
-    static inline tgblas_number tgblas_from_##Z(Z z) {                                             \
-        return tgblas_number_of((double)z.x, (double)z.y);                                         \
-    }                                                                                              \
-    static inline R cuCreal##f(Z z) { return z.x; }                                                \
-    static inline R cuCimag##f(Z z) { return z.y; }                                                \
-    static inline R cuCabs##f(Z z) { return hypot##f(z.x, z.y); }                                  \
-    static inline Z cuConj##f(Z z) { return make_##Z(z.x, -z.y); }                                 \
-    static inline Z cuCsub##f(Z a, Z b) { return make_##Z(a.x - b.x, a.y - b.y); }                 \
-    TGBLAS_HOST_OPERATOR(Z, cuCadd##f, tgblas_plus)                                                \
-    TGBLAS_HOST_OPERATOR(Z, cuCmul##f, tgblas_times)                                               \
-    TGBLAS_HOST_OPERATOR(Z, cuCdiv##f, tgblas_divide)
+static inline cuFloatComplex make_cuFloatComplex(float x, float y) {
+    const cuFloatComplex z = {x, y};
+    return z;
+}
+static inline cuFloatComplex tgblas_to_cuFloatComplex(tgblas_number z) {
+    return make_cuFloatComplex((float)z.re, (float)z.im);
+}
+static inline tgblas_number tgblas_from_cuFloatComplex(cuFloatComplex z) {
+    return tgblas_number_of((double)z.x, (double)z.y);
+}
 
-TGBLAS_HOST_COMPLEX(cuFloatComplex, float, f)
-TGBLAS_HOST_COMPLEX(cuDoubleComplex, double, )
+static inline float cuCrealf(cuFloatComplex z) { return z.x; }
+static inline float cuCimagf(cuFloatComplex z) { return z.y; }
+static inline float cuCabsf(cuFloatComplex z) { return hypotf(z.x, z.y); }
+static inline cuFloatComplex cuConjf(cuFloatComplex z) { return make_cuFloatComplex(z.x, -z.y); }
+static inline cuFloatComplex cuCsubf(cuFloatComplex a, cuFloatComplex b) {
+    return make_cuFloatComplex(a.x - b.x, a.y - b.y);
+}
+static inline cuFloatComplex cuCaddf(cuFloatComplex a, cuFloatComplex b) {
+    return tgblas_to_cuFloatComplex(
+        tgblas_plus(tgblas_from_cuFloatComplex(a), tgblas_from_cuFloatComplex(b)));
+}
+static inline cuFloatComplex cuCmulf(cuFloatComplex a, cuFloatComplex b) {
+    return tgblas_to_cuFloatComplex(
+        tgblas_times(tgblas_from_cuFloatComplex(a), tgblas_from_cuFloatComplex(b)));
+}
+static inline cuFloatComplex cuCdivf(cuFloatComplex a, cuFloatComplex b) {
+    return tgblas_to_cuFloatComplex(
+        tgblas_divide(tgblas_from_cuFloatComplex(a), tgblas_from_cuFloatComplex(b)));
+}
+
+typedef struct __attribute__((aligned(2 * sizeof(double)))) {
+    double x, y;
+} cuDoubleComplex;
+
+static inline cuDoubleComplex make_cuDoubleComplex(double x, double y) {
+    const cuDoubleComplex z = {x, y};
+    return z;
+}
+static inline cuDoubleComplex tgblas_to_cuDoubleComplex(tgblas_number z) {
+    return make_cuDoubleComplex(z.re, z.im);
+}
+static inline tgblas_number tgblas_from_cuDoubleComplex(cuDoubleComplex z) {
+    return tgblas_number_of(z.x, z.y);
+}
+
+static inline double cuCreal(cuDoubleComplex z) { return z.x; }
+static inline double cuCimag(cuDoubleComplex z) { return z.y; }
+static inline double cuCabs(cuDoubleComplex z) { return hypot(z.x, z.y); }
+static inline cuDoubleComplex cuConj(cuDoubleComplex z) { return make_cuDoubleComplex(z.x, -z.y); }
+static inline cuDoubleComplex cuCsub(cuDoubleComplex a, cuDoubleComplex b) {
+    return make_cuDoubleComplex(a.x - b.x, a.y - b.y);
+}
+static inline cuDoubleComplex cuCadd(cuDoubleComplex a, cuDoubleComplex b) {
+    return tgblas_to_cuDoubleComplex(
+        tgblas_plus(tgblas_from_cuDoubleComplex(a), tgblas_from_cuDoubleComplex(b)));
+}
+static inline cuDoubleComplex cuCmul(cuDoubleComplex a, cuDoubleComplex b) {
+    return tgblas_to_cuDoubleComplex(
+        tgblas_times(tgblas_from_cuDoubleComplex(a), tgblas_from_cuDoubleComplex(b)));
+}
+static inline cuDoubleComplex cuCdiv(cuDoubleComplex a, cuDoubleComplex b) {
+    return tgblas_to_cuDoubleComplex(
+        tgblas_divide(tgblas_from_cuDoubleComplex(a), tgblas_from_cuDoubleComplex(b)));
+}
 
 typedef cuFloatComplex cuComplex;
 static inline cuComplex make_cuComplex(float x, float y) { return make_cuFloatComplex(x, y); }

@@ -1,5 +1,5 @@
-/* Type inspection in C11; inspect.h says what each name means. A selection picks a constant or a
- * function, and the argument is passed after it, so that it is evaluated once. */
+/* Type inspection in C11; inspect.h says what each name means. Each _Generic selects a constant or
+ * a function. The argument is passed to the function afterwards, so it is evaluated only once. */
 #ifndef TGBLAS_TYPES_INSPECT_C_H
 #define TGBLAS_TYPES_INSPECT_C_H
 
@@ -10,7 +10,7 @@ typedef void *tgblas_out;
 
 /* clang-format off */
 
-#define TGBLAS_REQUIRE(ok, sentence) ((void)sizeof(struct { _Static_assert(ok, sentence); int i; }))
+#define TGBLAS_REQUIRE(ok, message) ((void)sizeof(struct { _Static_assert(ok, message); int i; }))
 #define TGBLAS_REQUIRE_NESTED TGBLAS_REQUIRE
 #define TGBLAS_ZERO_BY_DEFAULT
 
@@ -25,24 +25,24 @@ typedef struct { uint16_t bits; } tgblas_float16;
     TGBLAS_ELEMENTS(X, ) X(, TGBLAS_C, float _Complex, cfloat, )                                   \
     X(, TGBLAS_Z, double _Complex, cdouble, ) X(, TGBLAS_H, tgblas_float16, half, )
 
-#define TGBLAS_KIND_OF(_, type, T, ...)                                                            \
+#define TGBLAS_POINTEE_CASE(_, type, T, ...)                                                            \
     T *: type, const T *: type | TGBLAS_CONST,                                                     \
-    T **: type##_TABLE, const T **: type##_CONST_TABLE,                                            \
-    T *const *: type##_TABLE, const T *const *: type##_CONST_TABLE,
-#define TGBLAS_KIND(p) _Generic((p), TGBLAS_SPELLINGS(TGBLAS_KIND_OF) default: 0)
+    T **: type##_POINTER_ARRAY, const T **: type##_CONST_POINTER_ARRAY,                                            \
+    T *const *: type##_POINTER_ARRAY, const T *const *: type##_CONST_POINTER_ARRAY,
+#define TGBLAS_KIND(p) _Generic((p), TGBLAS_SPELLINGS(TGBLAS_POINTEE_CASE) default: 0)
 
-#define TGBLAS_HELD_BY(_, type, T, suffix, ...)                                                    \
+#define TGBLAS_ARRAY_POINTEE_CASE(_, type, T, suffix, ...)                                                    \
     blas_array_##suffix *: type, const blas_array_##suffix *: type | TGBLAS_CONST,
-#define TGBLAS_HELD(p) _Generic((p), TGBLAS_ELEMENTS(TGBLAS_HELD_BY, ) default: 0)
+#define TGBLAS_ARRAY_POINTEE(p) _Generic((p), TGBLAS_ELEMENTS(TGBLAS_ARRAY_POINTEE_CASE, ) default: 0)
 
-/* What a selection picks for a wrong type. Naming a member stops the compiler with a sentence, which
- * unlike an assertion may stand in a parameter list, and does not mention the argument again.
- * Before gcc 12 the member is missing instead. */
+/* What a _Generic selects for a wrong type. Naming one of these members is a compile error with a
+ * message. Unlike an assertion, that works in a parameter list, and does not expand the argument
+ * again. Before gcc 12 the member is missing instead, which is still an error. */
 struct tgblas_wrong_type {
 #if __has_attribute(__unavailable__)
     struct blas_array_float *array __attribute__((__unavailable__(TGBLAS_NO_ELEMENT)));
     struct blas_view_float *view __attribute__((__unavailable__(TGBLAS_NO_ELEMENT)));
-    char form[1] __attribute__((__unavailable__(TGBLAS_NOT_VOLATILE)));
+    char flags[1] __attribute__((__unavailable__(TGBLAS_NOT_VOLATILE)));
     struct blas_view_float (*derive)(int32_t, ...) __attribute__((__unavailable__(TGBLAS_NO_VIEW)));
 #else
     char nothing;
@@ -62,7 +62,7 @@ TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT, )
 #define TGBLAS_RULE(rule, type)                                                                    \
     (+_Generic((char (*)[1 + (type)])0, TGBLAS_ELEMENTS(TGBLAS_RULE_FOR, rule) default: TGBLAS_ANYTHING))
 
-/* Only a null pointer constant takes on the other branch's type. */
+/* In a conditional expression, only a null pointer constant takes on the other branch's type. */
 #define TGBLAS_IS_NULL(p)                                                                          \
     _Generic(1 ? (int *)0                                                                          \
                : _Generic((p), void *: (p),                                                        \
@@ -81,7 +81,7 @@ TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT, )
     unsigned short: answer, int: answer, unsigned: answer, long: answer, unsigned long: answer,    \
     long long: answer, unsigned long long: answer, float: answer, double: answer,                  \
     long double: answer,
-#define TGBLAS_NUMBER_KINDS                                                                        \
+#define TGBLAS_NUMBER_TRAITS                                                                        \
     TGBLAS_REALS(TGBLAS_REAL_NUMBER) cuComplex: TGBLAS_COMPLEX_NUMBER,                             \
     float _Complex: TGBLAS_COMPLEX_NUMBER, cuDoubleComplex: TGBLAS_COMPLEX_NUMBER,                 \
     double _Complex: TGBLAS_COMPLEX_NUMBER,
@@ -92,7 +92,7 @@ TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT, )
     X(TGBLAS_C, cuComplex, cfloat)      X(TGBLAS_Z, cuDoubleComplex, cdouble)                      \
     X(TGBLAS_C, float _Complex, cfloat) X(TGBLAS_Z, double _Complex, cdouble)
 #define TGBLAS_POINTS_TO(type, T, suffix) T *: type, const T *: type,
-#define TGBLAS_SCALAR_KIND(v) _Generic((v), TGBLAS_NUMBER_KINDS TGBLAS_SCALAR_TYPES(TGBLAS_POINTS_TO) default: 0)
+#define TGBLAS_SCALAR_TRAITS(v) _Generic((v), TGBLAS_NUMBER_TRAITS TGBLAS_SCALAR_TYPES(TGBLAS_POINTS_TO) default: 0)
 
 #define TGBLAS_NUMBER_SCALARS                                                                      \
     float: tgblas_float_value, double: tgblas_double_value,                                        \
@@ -103,62 +103,65 @@ TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT, )
     T *: tgblas_##suffix##_pointer, const T *: tgblas_##suffix##_pointer,
 #define TGBLAS_TO_SCALAR(v) _Generic((v), TGBLAS_SCALAR_TYPES(TGBLAS_POINTER_SCALAR) TGBLAS_NUMBER_SCALARS)(v)
 
-/* Views nest, and each level repeats its argument, so these selections are kept few and short. */
-#define TGBLAS_VIEWED_AS(_, type, T, suffix, ...) blas_array_##suffix: type, blas_view_##suffix: type,
-#define TGBLAS_VIEWED(A) _Generic((A), TGBLAS_ELEMENTS(TGBLAS_VIEWED_AS, ) default: 0)
+/* Each level of a nested view expands its argument several times, so these are kept few and
+ * short. */
+#define TGBLAS_ELEMENT_TYPE_CASE(_, type, T, suffix, ...) blas_array_##suffix: type, blas_view_##suffix: type,
+#define TGBLAS_VIEWED(A) _Generic((A), TGBLAS_ELEMENTS(TGBLAS_ELEMENT_TYPE_CASE, ) default: 0)
 
-/* A selection on a value drops const, and a view may have no address: hence __typeof__. */
-#define TGBLAS_WRITABLE_AS(_, type, T, suffix, ...)                                                \
+/* _Generic drops const from a value, and a view may not be an lvalue, so this uses __typeof__. */
+#define TGBLAS_WRITABLE_TYPE_CASE(_, type, T, suffix, ...)                                                \
     blas_array_##suffix *: type, blas_view_##suffix *: type, const blas_view_##suffix *: type,
-#define TGBLAS_WRITABLE(A) _Generic((__typeof__(A) *)0, TGBLAS_ELEMENTS(TGBLAS_WRITABLE_AS, ) default: 0)
+#define TGBLAS_WRITABLE(A) _Generic((__typeof__(A) *)0, TGBLAS_ELEMENTS(TGBLAS_WRITABLE_TYPE_CASE, ) default: 0)
 
-/* The form is the size of the member `form`, less one. A volatile operand selects
+/* The flags are encoded as the size of the member `flags`, less one. A volatile operand selects
  * tgblas_wrong_type, whose member is unavailable, and that gives the compile error. */
-struct tgblas_view_form { char form[1]; };
-struct tgblas_array_form { char form[1 + TGBLAS_ARRAY]; };
-struct tgblas_const_array_form { char form[1 + TGBLAS_ARRAY + TGBLAS_CONST]; };
-#define TGBLAS_FORM(A) \
-    ((int32_t)sizeof(_Generic((A).tgblas_anchor, char *: (struct tgblas_array_form *)0, \
-                              const char *: (struct tgblas_const_array_form *)0, \
-                              int32_t *: (struct tgblas_view_form *)0, \
-                              const int32_t *: (struct tgblas_view_form *)0, \
-                              default: (struct tgblas_wrong_type *)0)->form) - 1)
+struct tgblas_view_flags { char flags[1]; };
+struct tgblas_array_flags { char flags[1 + TGBLAS_ARRAY]; };
+struct tgblas_const_array_flags { char flags[1 + TGBLAS_ARRAY + TGBLAS_CONST]; };
+#define TGBLAS_OPERAND_FLAGS(A) \
+    ((int32_t)sizeof(_Generic((A).tgblas_anchor, char *: (struct tgblas_array_flags *)0, \
+                              const char *: (struct tgblas_const_array_flags *)0, \
+                              int32_t *: (struct tgblas_view_flags *)0, \
+                              const int32_t *: (struct tgblas_view_flags *)0, \
+                              default: (struct tgblas_wrong_type *)0)->flags) - 1)
 
-#define TGBLAS_TO_REF(A) tgblas_ref_to(TGBLAS_VIEWED(A) | TGBLAS_FORM(A), (A).tgblas_anchor)
+#define TGBLAS_TO_REF(A) tgblas_ref_to(TGBLAS_VIEWED(A) | TGBLAS_OPERAND_FLAGS(A), (A).tgblas_anchor)
 
-/* A function gives the struct, as gcc -O0 would compile a constant one into every file. */
-#define TGBLAS_OFFER_DERIVE(suffix)                                                                \
+/* The function pointer is wrapped in a struct, so that a wrong type can select the unavailable
+ * member `derive`. A function returns the struct, as gcc -O0 would emit a constant in every
+ * file. */
+#define TGBLAS_DEFINE_DERIVER(suffix)                                                                \
     static inline struct tgblas_deriver_##suffix { __typeof__(tgblas_derive_##suffix) *derive; }   \
     tgblas_deriver_##suffix(void) { return (struct tgblas_deriver_##suffix){tgblas_derive_##suffix}; }
 #define TGBLAS_DERIVE_AS(_, type, T, suffix, ...)                                                  \
     blas_array_##suffix: tgblas_deriver_##suffix, blas_view_##suffix: tgblas_deriver_##suffix,
 #define TGBLAS_DERIVE_FROM(A) _Generic(A, TGBLAS_ELEMENTS(TGBLAS_DERIVE_AS, ) default: tgblas_wrong_type)().derive
 
-/* An assertion has refused what takes the default. */
+/* The default is reached only after an assertion has failed. */
 #define TGBLAS_TYPED_AS(_, type, T, suffix, ...) T: tgblas_typed_##suffix,
 #define TGBLAS_VIEW_AT(p) _Generic(*(p), TGBLAS_SPELLINGS(TGBLAS_TYPED_AS) default: tgblas_typed_float)
 
-#define TGBLAS_COEFFICIENT_KIND(v) _Generic((v), TGBLAS_NUMBER_KINDS TGBLAS_ELEMENTS(TGBLAS_VIEWED_AS, ) default: 0)
+#define TGBLAS_COEFFICIENT_KIND(v) _Generic((v), TGBLAS_NUMBER_TRAITS TGBLAS_ELEMENTS(TGBLAS_ELEMENT_TYPE_CASE, ) default: 0)
 
-/* One branch or the other, by whether v is an array or a view. Both must compile for either, so
- * they reach v through TGBLAS_IF_VIEWED and TGBLAS_UNLESS_VIEWED. */
+/* `yes` if v is an array or a view, or else `no`. Both branches must compile for any v, so they
+ * refer to v through TGBLAS_IF_VIEWED and TGBLAS_UNLESS_VIEWED, which substitute a dummy. */
 #define TGBLAS_BY_VIEWED(v, yes, no) _Generic((char (*)[1 + !TGBLAS_VIEWED(v)])0, char (*)[1]: yes, default: no)
 #define TGBLAS_IF_VIEWED(v) TGBLAS_BY_VIEWED(v, (v), *(blas_view_float *)0)
 #define TGBLAS_UNLESS_VIEWED(v) TGBLAS_BY_VIEWED(v, 0, (v))
 
 #define TGBLAS_REF_IF_VIEWED(v) \
-    tgblas_ref_to(TGBLAS_VIEWED(v) | TGBLAS_FORM(TGBLAS_IF_VIEWED(v)), TGBLAS_IF_VIEWED(v).tgblas_anchor)
+    tgblas_ref_to(TGBLAS_VIEWED(v) | TGBLAS_OPERAND_FLAGS(TGBLAS_IF_VIEWED(v)), TGBLAS_IF_VIEWED(v).tgblas_anchor)
 
 #define TGBLAS_TO_COEFFICIENT(v)                                                                   \
-    TGBLAS_BY_VIEWED(v, tgblas_given_on_device(TGBLAS_REF_IF_VIEWED(v)),                           \
-                     tgblas_given_by_value(_Generic((v), TGBLAS_NUMBER_SCALARS)(TGBLAS_UNLESS_VIEWED(v))))
+    TGBLAS_BY_VIEWED(v, tgblas_coefficient_on_device(TGBLAS_REF_IF_VIEWED(v)),                           \
+                     tgblas_coefficient_by_value(_Generic((v), TGBLAS_NUMBER_SCALARS)(TGBLAS_UNLESS_VIEWED(v))))
 #define TGBLAS_TO_RESULT(r)                                                                        \
     TGBLAS_BY_VIEWED(r, TGBLAS_REF_IF_VIEWED(r), tgblas_ref_to_host(TGBLAS_TYPE(r), TGBLAS_UNLESS_VIEWED(r)))
 
 #define TGBLAS_ADDRESS_ARGUMENT(_, type, T, suffix, ...) T *: tgblas_##suffix##_address,
 #define TGBLAS_TO_ARGUMENT(name, v)                                                                \
     TGBLAS_BY_VIEWED(v,                                                                            \
-        tgblas_viewed_argument(name, TGBLAS_VIEWED(v) | TGBLAS_FORM(TGBLAS_IF_VIEWED(v)),          \
+        tgblas_viewed_argument(name, TGBLAS_VIEWED(v) | TGBLAS_OPERAND_FLAGS(TGBLAS_IF_VIEWED(v)),          \
                                TGBLAS_IF_VIEWED(v).tgblas_anchor),                                 \
         _Generic((v), TGBLAS_SPELLINGS(TGBLAS_ADDRESS_ARGUMENT)                                    \
                  unsigned long: tgblas_unsigned_argument, unsigned long long: tgblas_unsigned_argument, \

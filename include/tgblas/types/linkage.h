@@ -24,25 +24,26 @@
     TGBLAS_SYMBOL(#name "_" TGBLAS_BACKEND "_" TGBLAS_EXPANDED_AND_QUOTED(                         \
         TGBLAS_VERSION_MAJOR) "_" TGBLAS_EXPANDED_AND_QUOTED(TGBLAS_VERSION_MINOR))
 
-/* For large functions. Inlined at each of a file's calls they would gain a few nanoseconds and
- * multiply its compile time. Unoptimised, only `inline` keeps unused ones out. */
+/* For large functions. Inlining them at every call would gain a few nanoseconds and multiply the
+ * compile time. Without optimisation, `inline` is what keeps unused functions out of the object
+ * file. */
 #ifdef __OPTIMIZE__
 #define TGBLAS_NOINLINE static __attribute__((noinline, unused))
 #else
 #define TGBLAS_NOINLINE static inline
 #endif
 
-/* For the shortest calls. Out of line they copy their scalars, just written, which stalls a
- * processor until the last launch has left its store buffer. */
+/* For the shortest calls. Out of line they would copy scalars that were just written, which stalls
+ * the CPU until the previous launch has left its store buffer. */
 #ifdef __OPTIMIZE__
 #define TGBLAS_ALWAYS_INLINE static inline __attribute__((always_inline))
 #else
 #define TGBLAS_ALWAYS_INLINE static inline
 #endif
 
-/* TGBLAS_NOINLINE, where a few nanoseconds do not matter: optimising for size compiles sooner
- * still. No public call may always reach one, or gcc takes the user's code after it to be cold too.
- */
+/* Like TGBLAS_NOINLINE, where a few nanoseconds do not matter. Cold code is optimised for size,
+ * which compiles faster. No public call may reach a cold function unconditionally, or gcc treats
+ * the user's code after the call as cold too. */
 #define TGBLAS_COLD __attribute__((cold)) TGBLAS_NOINLINE
 
 #ifdef __cplusplus
@@ -54,9 +55,13 @@
 /* A function that users' code calls, by name or through a macro, is declared and defined as
  *
  *     TGBLAS_API cublasStatus_t tgblas_trim(...) TGBLAS_EXPORT(tgblas_trim);
+ *     ...
  *     #if TGBLAS_DEFINES_API
  *     TGBLAS_API cublasStatus_t tgblas_trim(...) { ... }
- *     #endif */
+ *     #endif
+ *
+ * A header has its declarations first, and all its definitions in one such block. Where the public
+ * call is a function, such as blas_trim, a macro of the same name adds the caller's source line. */
 #if defined(TGBLAS_IMPLEMENTATION) || defined(TGBLAS_EXTERN)
 #define TGBLAS_API TGBLAS_C_LINKAGE
 #define TGBLAS_EXPORT(name) TGBLAS_EXPORTED_AS(name)

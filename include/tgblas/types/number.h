@@ -1,4 +1,5 @@
-/* Numbers that the library computes with on the host: sizes, and scalars of any floating type. */
+/* Small helpers for sizes and arrays, and tgblas_number, in which the host holds a scalar of any
+ * floating type. */
 #ifndef TGBLAS_TYPES_NUMBER_H
 #define TGBLAS_TYPES_NUMBER_H
 

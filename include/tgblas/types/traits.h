@@ -1,30 +1,32 @@
-/* The answers that type inspection gives, and the rules for which types go together. */
+/* Traits, which is what type inspection returns, and the rules for which types go together. */
 #ifndef TGBLAS_TYPES_TRAITS_H
 #define TGBLAS_TYPES_TRAITS_H
 
-#include "../backend/device.h"
+#include "element.h"
 
-/* A kind is a type with some of these marks, which take the bits above the types'. */
+/* Traits are an int32_t: an element type's bit, with any of these flags in the bits above. */
 enum {
     TGBLAS_CONST = 1 << TGBLAS_ROWS,           /* the elements are const */
-    TGBLAS_TABLE = 2 << TGBLAS_ROWS,           /* a pointer to pointers to the elements */
+    TGBLAS_POINTER_ARRAY = 2 << TGBLAS_ROWS,   /* a pointer to pointers to the elements */
     TGBLAS_ARRAY = 4 << TGBLAS_ROWS,           /* an array, not a view */
     TGBLAS_POINTER = 8 << TGBLAS_ROWS,         /* a pointer, where a view might be */
     TGBLAS_REAL_NUMBER = 16 << TGBLAS_ROWS,    /* in place of a type: a scalar by value */
     TGBLAS_COMPLEX_NUMBER = 32 << TGBLAS_ROWS, /* likewise */
 };
 
-/* What goes with operands of each type, as TGBLAS_RULE(TGBLAS_CONVERTIBLE_FOR, type) gives it.
+/* For each operand type, the mask of the types that may go with it. A rule is looked up as
+ * TGBLAS_RULE(TGBLAS_CONVERTIBLE_FOR, type).
  *
- *   REAL          their real part
- *   RESULTS       a product or a sum: the type, or the one that it is computed in
- *   NORMS         the same for a real result
- *   KIN           what a copy may convert from: the family, but an integer only its own type
- *   SCALARS       a scalar that multiplies them
- *   REAL_SCALARS  one that has to be real
- *   ANY_SCALARS   one that may be either
+ *   REAL_FOR          the type of its real part
+ *   RESULTS_FOR       a product or a sum: the type itself, or the one that it is computed in
+ *   NORMS_FOR         the same for a real result
+ *   CONVERTIBLE_FOR   the source of a copy: any type of the family, but an integer only itself
+ *   SCALARS_FOR       a scalar that multiplies it
+ *   REAL_SCALARS_FOR  a scalar that must be real
+ *   ANY_SCALARS_FOR   a scalar that may be real or complex
  *
- * The last two are the kinds of an array of pointers to them, which integers cannot have. */
+ * The last two constants, such as TGBLAS_S_POINTER_ARRAY, are the traits of an array of pointers to
+ * the type. They are 0 for integers, which have no batched routines. */
 #define TGBLAS_DEFINE_RULES(_, type, T, suffix, family, real, compute, cuda)                       \
     TGBLAS_REAL_FOR_##type = real, TGBLAS_RESULTS_FOR_##type = type | compute,                     \
     TGBLAS_NORMS_FOR_##type = TGBLAS_RESULTS_FOR_##real,                                           \
@@ -33,13 +35,15 @@ enum {
         +compute | TGBLAS_REAL_NUMBER | (type != real) * TGBLAS_COMPLEX_NUMBER,                    \
     TGBLAS_REAL_SCALARS_FOR_##type = TGBLAS_SCALARS_FOR_##real,                                    \
     TGBLAS_ANY_SCALARS_FOR_##type = TGBLAS_SCALARS_FOR_##type | TGBLAS_SCALARS_FOR_##real,         \
-    type##_TABLE = !(type & TGBLAS_INTEGER_TYPES) * (+type | TGBLAS_TABLE),                        \
-    type##_CONST_TABLE = !(type & TGBLAS_INTEGER_TYPES) * (+type##_TABLE | TGBLAS_CONST),
+    type##_POINTER_ARRAY = !(type & TGBLAS_INTEGER_TYPES) * (+type | TGBLAS_POINTER_ARRAY),        \
+    type##_CONST_POINTER_ARRAY =                                                                   \
+        !(type & TGBLAS_INTEGER_TYPES) * (+type##_POINTER_ARRAY | TGBLAS_CONST),
 
-/* For an operand that has no element type, so that the others do not get the blame. */
+/* TGBLAS_ANYTHING is every rule's answer for an operand without an element type, so that only that
+ * operand gets an error message. */
 enum { TGBLAS_ELEMENTS(TGBLAS_DEFINE_RULES, ) TGBLAS_ANYTHING = -1 };
 
-/* What is said of something that is of no kind. */
+/* Compile errors that C and C++ share. */
 #define TGBLAS_NO_ELEMENT                                                                          \
     "blas_array and blas_view need an element type, not const: float, double, complex, "           \
     "blas_half, blas_bf16, int, int64_t, int8_t, uint8_t, int16_t or uint16_t"

@@ -1,4 +1,4 @@
-/* Whether a view's elements lie in memory that the call may use. */
+/* Run-time bounds checks: whether a view's elements lie in memory that the call may use. */
 #ifndef TGBLAS_VIEW_BOUNDS_H
 #define TGBLAS_VIEW_BOUNDS_H
 
@@ -7,7 +7,7 @@
 
 #define TGBLAS_SHAPE_FORMAT "%" PRId64 "x%" PRId64
 
-/* `what` holds `bytes`, and the view goes beyond them. */
+/* Fails the call because the view runs past the `bytes` of its `what`, such as its "array". */
 TGBLAS_COLD void tgblas_refuse_overrun(tgblas_call *call, const char *name, const tgblas_view *v,
                                        const char *what, uint64_t bytes) {
     char batch[80] = "";
@@ -22,9 +22,9 @@ TGBLAS_COLD void tgblas_refuse_overrun(tgblas_call *call, const char *name, cons
                   bytes / (uint64_t)tgblas_size_of(v->type), what);
 }
 
-static inline bool tgblas_lies_within(tgblas_extent extent, const tgblas_allocation *block) {
-    return extent.begin >= (uintptr_t)block->data &&
-           extent.end <= (uintptr_t)block->data + block->bytes;
+static inline bool tgblas_lies_within(tgblas_extent extent, const tgblas_allocation *allocation) {
+    return extent.begin >= (uintptr_t)allocation->data &&
+           extent.end <= (uintptr_t)allocation->data + allocation->bytes;
 }
 
 TGBLAS_COLD void tgblas_refuse_unreachable(tgblas_call *call, const char *name,
@@ -36,54 +36,59 @@ TGBLAS_COLD void tgblas_refuse_unreachable(tgblas_call *call, const char *name,
                   name, (void *)extent.begin, (void *)extent.end);
 }
 
-/* For a view that meets a block without lying in it. The block may fall in a gap between the view's
- * elements, so only the first element and the two ends count. */
+/* For a view whose extent overlaps an allocation without lying inside it. The allocation may fall
+ * in a gap between the view's elements, so only element 0 and the two ends of the extent are
+ * tested. */
 TGBLAS_COLD void tgblas_check_ends(tgblas_call *call, const char *name, const tgblas_view *v) {
     const tgblas_extent extent = tgblas_extent_of(v);
-    const uintptr_t places[] = {(uintptr_t)v->data, extent.begin, extent.end - 1};
-    for (int32_t i = 0; i < TGBLAS_COUNT_OF(places); i++) {
-        const tgblas_allocation *block = tgblas_allocation_at(call->ctx, places[i]);
-        if (block && tgblas_is_user_allocation(block))
-            tgblas_refuse_overrun(call, name, v,
-                                  block->purpose == TGBLAS_FOR_ARRAY ? "array" : "pinned block",
-                                  block->bytes);
-        else if (block) /* a freed array's memory, in the cache or reused as scratch */
+    const uintptr_t probes[] = {(uintptr_t)v->data, extent.begin, extent.end - 1};
+    for (int32_t i = 0; i < TGBLAS_COUNT_OF(probes); i++) {
+        const tgblas_allocation *allocation = tgblas_allocation_at(call->ctx, probes[i]);
+        if (allocation && tgblas_is_user_allocation(allocation))
+            tgblas_refuse_overrun(
+                call, name, v, allocation->purpose == TGBLAS_FOR_ARRAY ? "array" : "pinned buffer",
+                allocation->bytes);
+        else if (allocation) /* a freed array's memory, now cached or used as workspace */
             tgblas_refuse_unreachable(call, name, v);
     }
 }
 
+/* Checks a view of a raw device pointer: its alignment, then its bounds if it points into one of
+ * the context's allocations, or else that the device can access it. */
 static inline void tgblas_check_plain_pointer(tgblas_call *call, const char *name,
                                               const tgblas_view *v, tgblas_extent extent) {
     if (!tgblas_is_aligned(v->data, tgblas_size_of(v->type)))
         TGBLAS_REFUSE(call,
                       "%s is at %p, but the device needs its elements aligned to %" PRId64 " bytes",
                       name, v->data, tgblas_size_of(v->type));
-    tgblas_allocation *block = tgblas_allocation_in_range(call->ctx, extent.begin, extent.end);
-    if (block && tgblas_is_user_allocation(block) && tgblas_lies_within(extent, block)) {
-        tgblas_using_allocation(call, block);
+    tgblas_allocation *allocation = tgblas_allocation_in_range(call->ctx, extent.begin, extent.end);
+    if (allocation && tgblas_is_user_allocation(allocation) &&
+        tgblas_lies_within(extent, allocation)) {
+        tgblas_using_allocation(call, allocation);
         return;
     }
-    if (block) tgblas_check_ends(call, name, v);
+    if (allocation) tgblas_check_ends(call, name, v);
     if (!tgblas_device_reaches(&call->ctx->device, extent.begin, extent.end))
         tgblas_refuse_unreachable(call, name, v);
 }
 
-/* A result's host pointer, or the host view of a transfer. */
+/* Checks the host pointer of a result, or the host view of a transfer. */
 TGBLAS_NOINLINE void tgblas_check_host_memory(tgblas_call *call, const char *name,
                                               const tgblas_view *v, tgblas_extent extent) {
     if (v->memory.owner) TGBLAS_REFUSE(call, "%s must be host memory, but it is an array", name);
-    const tgblas_allocation *block = tgblas_allocation_at(call->ctx, (uintptr_t)v->data);
-    if (!block) return;
-    if (block->purpose == TGBLAS_FOR_ARRAY && tgblas_is_on_host(v))
+    const tgblas_allocation *allocation = tgblas_allocation_at(call->ctx, (uintptr_t)v->data);
+    if (!allocation) return;
+    if (allocation->purpose == TGBLAS_FOR_ARRAY && tgblas_is_on_host(v))
         TGBLAS_REFUSE(call,
                       "%s points into an array, but a pointer must be to host memory; pass the "
                       "array itself, or a view such as blas_vector(p, 1, 1)",
                       name);
-    if (!tgblas_is_user_allocation(block))
+    if (!tgblas_is_user_allocation(allocation))
         TGBLAS_REFUSE(call, "%s points into an array that has been freed; pass host memory", name);
-    if (!tgblas_lies_within(extent, block)) tgblas_check_ends(call, name, v);
+    if (!tgblas_lies_within(extent, allocation)) tgblas_check_ends(call, name, v);
 }
 
+/* Fails the call if the view is stale, out of bounds or in the wrong memory space. */
 static inline void tgblas_check_memory(tgblas_call *call, const char *name, const tgblas_view *v,
                                        tgblas_extent extent, bool is_on_host) {
     if (!v->data && v->memory.owner != call->ctx) return; /* an empty array suits any context */
@@ -98,9 +103,9 @@ static inline void tgblas_check_memory(tgblas_call *call, const char *name, cons
     } else if (!v->memory.owner) {
         tgblas_check_plain_pointer(call, name, v, extent);
     } else {
-        const tgblas_allocation *block = &call->ctx->allocations[v->memory.slot];
-        if (!tgblas_lies_within(extent, block))
-            tgblas_refuse_overrun(call, name, v, "array", block->bytes);
+        const tgblas_allocation *allocation = &call->ctx->allocations[v->memory.slot];
+        if (!tgblas_lies_within(extent, allocation))
+            tgblas_refuse_overrun(call, name, v, "array", allocation->bytes);
     }
 }
 

@@ -1,25 +1,30 @@
-/* The run-time checks of the checked calls, written once for all types. Declare outputs first: each
- * later operand is held against them for its batch size and for overlap. */
+/* The run-time checks of a checked call's operands, written once for all types.
+ *
+ * A call passes its outputs to tgblas_output, and then its inputs to tgblas_input and its scalars
+ * to tgblas_scalar_input. The order matters: the first output fixes the batch count, and each later
+ * operand is tested for overlap with the outputs. shapes.h then compares the operands' shapes. */
 #ifndef TGBLAS_VIEW_CHECKS_H
 #define TGBLAS_VIEW_CHECKS_H
 
 #include "bounds.h"
 #include "coefficient.h"
 #include "overlap.h"
+#include "shapes.h"
 
-/* What a routine says of an operand. */
+/* The `role` of an operand: what the call requires of it and allows it. Combine these with |. */
 enum {
     TGBLAS_MATRIX = 0,
     TGBLAS_VECTOR = 1, /* one row or one column; becomes n x 1 */
     TGBLAS_SQUARE = 2,
-    TGBLAS_SYMMETRIC =
-        4, /* or Hermitian: square; if unmarked, lower, or the side that a band has */
-    TGBLAS_TRIANGULAR = 8, /* square and marked */
-    TGBLAS_IN_PLACE = 16,  /* may be the output itself */
-    TGBLAS_UNBATCHED = 32, /* its count is not the batch's */
+    /* Or Hermitian: square. Without a triangle flag the lower triangle is used, or the upper one if
+     * the operand is a band with superdiagonals only. */
+    TGBLAS_SYMMETRIC = 4,
+    TGBLAS_TRIANGULAR = 8, /* square, with blas_lower or blas_upper */
+    TGBLAS_IN_PLACE = 16,  /* may be identical to an output */
+    TGBLAS_UNBATCHED = 32, /* need not have the call's batch count */
     TGBLAS_HOST_MEMORY = 64,
-    TGBLAS_OPTIONAL = 1 << 12, /* an array with no size stands for none */
-    TGBLAS_ANY_TRIANGLE = 128, /* of any shape, and marked or not */
+    TGBLAS_OPTIONAL = 1 << 12, /* an array with no size means "absent" */
+    TGBLAS_ANY_TRIANGLE = 128, /* may have a triangle flag, and need not be square */
     TGBLAS_MAY_BE_BANDED = 256
 };
 
@@ -28,16 +33,17 @@ typedef struct {
     const char *name;
     const tgblas_view *view;
     tgblas_extent extent;
-} tgblas_listed_output;
+} tgblas_output_entry;
 
-static inline const tgblas_listed_output *tgblas_outputs_of(const tgblas_call *call) {
-    return (const tgblas_listed_output *)call->ctx->outputs.items;
+static inline const tgblas_output_entry *tgblas_outputs_of(const tgblas_call *call) {
+    return (const tgblas_output_entry *)call->ctx->outputs.items;
 }
 
 static inline size_t tgblas_output_count(const tgblas_call *call) {
     return tgblas_ok(call) ? call->ctx->outputs.count : 0;
 }
 
+/* Fails the call with the reason that an invalid view carries; see tgblas_bad_view. */
 TGBLAS_COLD void tgblas_refuse_bad_view(tgblas_call *call, const char *name, const tgblas_view *v) {
     const int64_t numbers[] = {v->row_stride, v->col_stride, v->batch_stride};
     char reason[200] = "";
@@ -52,7 +58,9 @@ TGBLAS_COLD void tgblas_refuse_bad_view(tgblas_call *call, const char *name, con
     TGBLAS_REFUSE(call, "%s is a bad view: %s", name, reason);
 }
 
-static inline void tgblas_check_form(tgblas_call *call, const char *name, tgblas_view *v,
+/* Checks a view's flags and shape against its role. A vector becomes a column, and a symmetric
+ * matrix gets a triangle flag. */
+static inline void tgblas_check_role(tgblas_call *call, const char *name, tgblas_view *v,
                                      int32_t role) {
     const int32_t allowed = role & TGBLAS_TRIANGULAR  ? TGBLAS_TRIANGLE | TGBLAS_UNIT
                             : role & TGBLAS_SYMMETRIC ? TGBLAS_TRIANGLE
@@ -80,7 +88,8 @@ static inline void tgblas_check_form(tgblas_call *call, const char *name, tgblas
     if (v->cols != 1) *v = tgblas_as_column(*v);
 }
 
-/* Element i of two flattened matrices is the same position only if both had the same order. */
+/* Rejects a mix of matrices flattened by rows and by columns, whose elements would not
+ * correspond. */
 TGBLAS_COLD void tgblas_check_flattening(tgblas_call *call, const char *name,
                                          const tgblas_view *v) {
     call->flattened |= v->flags & TGBLAS_FLATTENED;
@@ -94,6 +103,7 @@ TGBLAS_COLD void tgblas_check_flattening(tgblas_call *call, const char *name,
             name, by_rows ? "rows" : "columns", by_rows ? "columns" : "rows");
 }
 
+/* Records an operand for the graph whose callback is running; see context/recording.h. */
 TGBLAS_NOINLINE void tgblas_record_view(tgblas_call *call, const char *name, const tgblas_view *v,
                                         int32_t role) {
     if (v->flags & TGBLAS_NO_SIZE && !(role & TGBLAS_OPTIONAL)) tgblas_using_unsized_array(call);
@@ -103,38 +113,43 @@ TGBLAS_NOINLINE void tgblas_record_view(tgblas_call *call, const char *name, con
                            v->tgblas_below, v->tgblas_above);
 }
 
-/* Returns the extent, which an output keeps. */
+/* Checks an input's memory, role and batch count, and that it overlaps no output. `name` is for
+ * messages. *v is normalised as tgblas_check_role says, and a single matrix gets batch stride 0.
+ * Returns the view's extent. */
 TGBLAS_NOINLINE tgblas_extent tgblas_input(tgblas_call *call, const char *name, tgblas_view *v,
                                            int32_t role) {
     if (v->fault) tgblas_refuse_bad_view(call, name, v);
     tgblas_view storage;
-    const tgblas_view *held =
+    const tgblas_view *stored =
         v->flags & TGBLAS_BANDED ? (storage = tgblas_storage_of(*v), &storage) : v;
-    const tgblas_extent extent = tgblas_extent_of(held);
-    tgblas_check_memory(call, name, held, extent, role & TGBLAS_HOST_MEMORY);
+    const tgblas_extent extent = tgblas_extent_of(stored);
+    tgblas_check_memory(call, name, stored, extent, role & TGBLAS_HOST_MEMORY);
     if (v->flags & TGBLAS_FLATTENED) tgblas_check_flattening(call, name, v);
     if (tgblas_is_in_steps(call)) tgblas_record_view(call, name, v, role);
-    tgblas_check_form(call, name, v, role);
+    tgblas_check_role(call, name, v, role);
     if (tgblas_output_count(call) && !(role & TGBLAS_UNBATCHED) && v->count != 1 &&
         v->count != call->count)
-        TGBLAS_REFUSE(call, "%s is a batch of %" PRId64 ", but %s has room for %" PRId64, name,
-                      v->count, tgblas_outputs_of(call)->name, call->count);
+        TGBLAS_REFUSE(call,
+                      "%s is a batch of %" PRId64 ", but the output %s is a batch of %" PRId64,
+                      name, v->count, tgblas_outputs_of(call)->name, call->count);
     for (size_t i = 0; i < tgblas_output_count(call); i++) {
-        const tgblas_listed_output *listed = &tgblas_outputs_of(call)[i];
-        const tgblas_view *output = listed->view;
-        if (tgblas_extents_meet(listed->extent, extent) &&
+        const tgblas_output_entry *entry = &tgblas_outputs_of(call)[i];
+        const tgblas_view *output = entry->view;
+        if (tgblas_extents_intersect(entry->extent, extent) &&
             !(role & TGBLAS_IN_PLACE && tgblas_is_identical(output, v)) &&
-            tgblas_may_overlap(output, held))
+            tgblas_may_overlap(output, stored))
             TGBLAS_REFUSE(call,
                           "the output %s (" TGBLAS_SHAPE_FORMAT
                           ") overlaps %s (" TGBLAS_SHAPE_FORMAT ")%s",
-                          listed->name, output->rows, output->cols, name, v->rows, v->cols,
+                          entry->name, output->rows, output->cols, name, v->rows, v->cols,
                           role & TGBLAS_IN_PLACE ? " without being the identical view" : "");
     }
-    if (v->count == 1) v->batch_stride = 0; /* shared by the whole batch */
+    if (v->count == 1) v->batch_stride = 0; /* broadcast over the batch */
     return extent;
 }
 
+/* Checks an output as tgblas_input does, and also that it is writable and does not overlap itself.
+ * The context keeps the pointer `v` until the call ends. */
 static inline void tgblas_output(tgblas_call *call, const char *name, tgblas_view *v,
                                  int32_t role) {
     if (!tgblas_output_count(call)) call->count = v->count;
@@ -149,20 +164,20 @@ static inline void tgblas_output(tgblas_call *call, const char *name, tgblas_vie
         TGBLAS_REFUSE(
             call,
             "the output %s overlaps itself: %" PRId64 " of " TGBLAS_SHAPE_FORMAT
-            " with steps %" PRId64 " down, %" PRId64 " across and %" PRId64 " to the next",
+            " with strides %" PRId64 " down, %" PRId64 " across and %" PRId64 " to the next",
             name, v->count, v->rows, v->cols, v->row_stride, v->col_stride, v->batch_stride);
     if (!tgblas_ok(call)) return;
     if (v->data) tgblas_forget_factor(call->ctx, v->memory);
-    tgblas_listed_output *listed =
-        (tgblas_listed_output *)tgblas_push(call, &call->ctx->outputs, sizeof *listed);
-    if (!listed) return;
-    listed->name = name;
-    listed->view = v;
-    listed->extent.begin = extent.begin;
-    listed->extent.end = extent.end;
+    tgblas_output_entry *entry =
+        (tgblas_output_entry *)tgblas_push(call, &call->ctx->outputs, sizeof *entry);
+    if (!entry) return;
+    entry->name = name;
+    entry->view = v;
+    entry->extent.begin = extent.begin;
+    entry->extent.end = extent.end;
 }
 
-/* A vector becomes a batch of 1x1 matrices. */
+/* Turns a vector of n elements into a batch of n 1x1 matrices. Any other view is left as it is. */
 static inline void tgblas_take_one_by_one(tgblas_view *v) {
     if (v->fault || v->flags & TGBLAS_BANDED || v->count != 1 || !tgblas_is_vector(v)) return;
     *v = tgblas_as_column(*v);
@@ -171,7 +186,8 @@ static inline void tgblas_take_one_by_one(tgblas_view *v) {
     v->rows = 1;
 }
 
-TGBLAS_COLD void tgblas_need_one_each(tgblas_call *call, const char *name, tgblas_view *v) {
+/* Requires one element for each matrix of the batch, and makes *v a batch of 1x1 matrices. */
+TGBLAS_COLD void tgblas_need_one_per_matrix(tgblas_call *call, const char *name, tgblas_view *v) {
     const int64_t elements = v->rows * v->cols * v->count;
     tgblas_take_one_by_one(v);
     if (elements != call->count && call->count == 1)
@@ -189,9 +205,10 @@ TGBLAS_COLD void tgblas_need_one_each(tgblas_call *call, const char *name, tgbla
 TGBLAS_NOINLINE void tgblas_device_scalar_input(tgblas_call *call, const char *name,
                                                 tgblas_view *v) {
     tgblas_input(call, name, v, TGBLAS_UNBATCHED);
-    if (v->rows * v->cols * v->count != 1) tgblas_need_one_each(call, name, v);
+    if (v->rows * v->cols * v->count != 1) tgblas_need_one_per_matrix(call, name, v);
 }
 
+/* Checks a scalar such as alpha: a value, one device element, or one element for each matrix. */
 static inline void tgblas_scalar_input(tgblas_call *call, const char *name, tgblas_coefficient *c) {
     if (tgblas_is_on_host(&c->view))
         tgblas_record_argument(call, name, &c->value, sizeof c->value);
@@ -205,69 +222,7 @@ static inline void tgblas_scalar_inputs(tgblas_call *call, tgblas_coefficient *a
     tgblas_scalar_input(call, "beta", beta);
 }
 
-/* Ends the message for two shapes that do not fit. */
-static inline const char *tgblas_sizing_advice(const tgblas_view *a, const tgblas_view *b) {
-    return (a->flags | b->flags) & TGBLAS_NO_SIZE ? "; give the empty array a size with blas_resize"
-                                                  : "";
-}
-
-/* "A is 2x3, so B needs 3 rows, but it is 2x2" */
-static inline void tgblas_need(tgblas_call *call, const char *name, const tgblas_view *v,
-                               int64_t has, int64_t needs, const char *what, const char *cause,
-                               const tgblas_view *c) {
-    if (has != needs)
-        TGBLAS_REFUSE(call,
-                      "%s is " TGBLAS_SHAPE_FORMAT ", so %s needs %" PRId64
-                      " %s%s, but it is " TGBLAS_SHAPE_FORMAT "%s",
-                      cause, c->rows, c->cols, name, needs, what, needs == 1 ? "" : "s", v->rows,
-                      v->cols, tgblas_sizing_advice(v, c));
-}
-
-static inline void tgblas_need_length(tgblas_call *call, const char *name, const tgblas_view *x,
-                                      int64_t needs, const char *cause, const tgblas_view *c) {
-    if (x->rows != needs)
-        TGBLAS_REFUSE(call,
-                      "%s is " TGBLAS_SHAPE_FORMAT ", so %s needs %" PRId64
-                      " element%s, but it has %" PRId64 "%s",
-                      cause, c->rows, c->cols, name, needs, needs == 1 ? "" : "s", x->rows,
-                      tgblas_sizing_advice(x, c));
-}
-
-static inline void tgblas_need_same_length(tgblas_call *call, const char *name,
-                                           const tgblas_view *x, const char *other,
-                                           const tgblas_view *y) {
-    if (x->rows != y->rows)
-        TGBLAS_REFUSE(call, "%s has length %" PRId64 ", but %s has length %" PRId64 "%s", name,
-                      x->rows, other, y->rows, tgblas_sizing_advice(x, y));
-}
-
-/* These name the operands after the routine's variables. `axis` is rows or cols. */
-#define TGBLAS_NEED_ROWS(call, v, cause, axis)                                                     \
-    tgblas_need(call, #v, &(v), (v).rows, (cause).axis, "row", #cause, &(cause))
-#define TGBLAS_NEED_COLS(call, v, cause, axis)                                                     \
-    tgblas_need(call, #v, &(v), (v).cols, (cause).axis, "column", #cause, &(cause))
-#define TGBLAS_NEED_SHAPE(call, v, cause)                                                          \
-    (TGBLAS_NEED_ROWS(call, v, cause, rows), TGBLAS_NEED_COLS(call, v, cause, cols))
-#define TGBLAS_NEED_LENGTH(call, x, cause, axis)                                                   \
-    tgblas_need_length(call, #x, &(x), (cause).axis, #cause, &(cause))
-#define TGBLAS_NEED_SAME_LENGTH(call, x, y) tgblas_need_same_length(call, #x, &(x), #y, &(y))
-
-static inline void tgblas_check_side_flag(tgblas_call *call, cublasSideMode_t side) {
-    TGBLAS_RECORD_INTEGERS(call, "side", side);
-    if (side != CUBLAS_SIDE_LEFT && side != CUBLAS_SIDE_RIGHT)
-        TGBLAS_REFUSE(call, "side is %d, but it must be CUBLAS_SIDE_LEFT or CUBLAS_SIDE_RIGHT",
-                      (int)side);
-}
-
-/* The square A multiplies B from that side. */
-TGBLAS_NOINLINE void tgblas_need_on_side(tgblas_call *call, cublasSideMode_t side,
-                                         const tgblas_view *A, const tgblas_view *B) {
-    tgblas_check_side_flag(call, side);
-    const bool left = side == CUBLAS_SIDE_LEFT;
-    tgblas_need(call, "B", B, left ? B->rows : B->cols, A->rows, left ? "row" : "column", "A", A);
-}
-
-/* Whether the checks passed and there is an element to compute. */
+/* Whether the checks have passed and the first output has an element to compute. */
 static inline bool tgblas_has_elements(const tgblas_call *call) {
     return tgblas_ok(call) && !tgblas_is_empty(tgblas_outputs_of(call)->view);
 }

@@ -1,23 +1,26 @@
-/* Elementwise work. The order of the elements does not matter to it, so the axes of its operands
- * can be reversed, reordered and merged until as few as possible are left. */
+/* Simplifying the iteration space of an elementwise operation. The order of the elements does not
+ * matter, so the three axes (rows, columns, batch) can be reversed, sorted by stride and merged
+ * until as few as possible are left. */
 #ifndef TGBLAS_VIEW_ITERATION_H
 #define TGBLAS_VIEW_ITERATION_H
 
 #include "../backend/work.h"
 #include "slice.h"
 
+/* A view as a kernel's operand. The initialiser is positional so that the struct is built in place;
+ * see tgblas_view_of_array. */
 static inline tgblas_operand tgblas_operand_of(const tgblas_view *v) {
-    const tgblas_operand lattice = {
+    const tgblas_operand operand = {
         v->data,
         {v->row_stride, v->col_stride, v->count == 1 ? 0 : v->batch_stride},
         {0, 0},
         v->type,
         (v->flags & TGBLAS_CONJUGATED) != 0,
         0};
-    return lattice;
+    return operand;
 }
 
-/* Complex vectors as real matrices, with a column for each part. */
+/* Turns each complex n x 1 vector into a real n x 2 matrix: real parts, then imaginary parts. */
 TGBLAS_NOINLINE void tgblas_view_as_real_pairs(tgblas_view *x) {
     x->type = tgblas_real_of(x->type);
     x->cols = 2;
@@ -40,19 +43,19 @@ TGBLAS_NOINLINE void tgblas_swap_axes(tgblas_iteration_space *s, int32_t a, int3
 
 TGBLAS_NOINLINE void tgblas_reverse_axis(tgblas_iteration_space *s, int32_t axis) {
     for (int32_t i = 0; i < s->operands; i++) {
-        tgblas_operand *l = &s->of[i];
-        l->data = tgblas_at(l->type, l->data, (s->size[axis] - 1) * l->stride[axis]);
-        l->stride[axis] = -l->stride[axis];
+        tgblas_operand *x = &s->of[i];
+        x->data = tgblas_at(x->type, x->data, (s->size[axis] - 1) * x->stride[axis]);
+        x->stride[axis] = -x->stride[axis];
     }
 }
 
-/* Puts the axis with the output's smaller step first, and one of size 1 last. */
+/* Sorts two axes: the smaller output stride goes first, and an axis of size 1 goes last. */
 static inline void tgblas_order_axes(tgblas_iteration_space *s, int32_t a, int32_t b) {
-    const int64_t *step = s->of[TGBLAS_DST].stride;
-    if (s->size[b] > 1 && (s->size[a] == 1 || step[b] < step[a])) tgblas_swap_axes(s, a, b);
+    const int64_t *stride = s->of[TGBLAS_DST].stride;
+    if (s->size[b] > 1 && (s->size[a] == 1 || stride[b] < stride[a])) tgblas_swap_axes(s, a, b);
 }
 
-/* Folds the next axis into this one, if it continues it in every operand. */
+/* Merges axis + 1 into `axis`, if the two form one evenly spaced sequence in every operand. */
 TGBLAS_NOINLINE void tgblas_merge_axes(tgblas_iteration_space *s, int32_t axis) {
     for (int32_t i = 0; i < s->operands; i++)
         if (s->of[i].stride[axis + 1] != s->size[axis] * s->of[i].stride[axis]) return;
@@ -72,15 +75,15 @@ TGBLAS_NOINLINE void tgblas_rearrange(tgblas_iteration_space *s) {
     for (int32_t i = 0; i < s->operands && s->size[0] == 1; i++) s->of[i].stride[0] = 1;
 }
 
-/* Afterwards the output's steps are positive and ascend. */
+/* Afterwards the output's strides are positive and ascending. A plain vector skips the work. */
 static inline void tgblas_simplify(tgblas_iteration_space *s) {
     const bool is_simple =
         s->size[0] > 1 && s->size[1] == 1 && s->size[2] == 1 && s->of[TGBLAS_DST].stride[0] > 0;
     if (!is_simple) tgblas_rearrange(s);
 }
 
-/* Makes a simplified sweep, whose operands go in `pair`. x has the shape of `to`, or is one matrix
- * for its whole batch. */
+/* Sets *s to the simplified iteration space of to = f(x), with its two operands stored in `pair`. x
+ * has the shape of `to`, or is one matrix that is broadcast over the batch. */
 static inline void tgblas_iterate_over(tgblas_iteration_space *s, tgblas_operand pair[2],
                                        const tgblas_view *to, const tgblas_view *x) {
     pair[TGBLAS_DST] = tgblas_operand_of(to);
@@ -93,37 +96,39 @@ static inline void tgblas_iterate_over(tgblas_iteration_space *s, tgblas_operand
     tgblas_simplify(s);
 }
 
-/* Whether every operand is one run of neighbours, in the same order. */
+/* Whether the space has one axis, along which every operand has stride 1. */
 static inline bool tgblas_is_contiguous_space(const tgblas_iteration_space *s) {
     for (int32_t i = 0; i < s->operands; i++)
         if (s->of[i].stride[0] != 1) return false;
     return s->size[1] == 1 && s->size[2] == 1;
 }
 
-/* cuBLAS sweeps one line at a time. This makes the longest axis the line, and counts the lines. */
+/* Prepares for a level 1 routine, which takes one strided vector at a time. Makes the longest axis
+ * the first, and returns the number of vectors along that axis. */
 static inline int64_t tgblas_lines_in(tgblas_iteration_space *s) {
     if (s->size[1] > s->size[0]) tgblas_swap_axes(s, 0, 1);
     if (s->size[2] > s->size[0]) tgblas_swap_axes(s, 0, 2);
     return s->size[1] * s->size[2];
 }
 
-/* Element 0 of a line. */
+/* The address of element 0 in one of those vectors. */
 static inline void *tgblas_line_start(const tgblas_iteration_space *s, int32_t operand,
-                                      int64_t line) {
-    const tgblas_operand *l = &s->of[operand];
-    return line ? tgblas_at(l->type, l->data,
-                            line % s->size[1] * l->stride[1] + line / s->size[1] * l->stride[2])
-                : l->data;
+                                      int64_t vector) {
+    const tgblas_operand *x = &s->of[operand];
+    return vector
+               ? tgblas_at(x->type, x->data,
+                           vector % s->size[1] * x->stride[1] + vector / s->size[1] * x->stride[2])
+               : x->data;
 }
 
-/* BLAS names a vector by its lowest address, whichever way it runs. */
-static inline void *tgblas_lowest(tgblas_type type, const void *first, int64_t n, int64_t step) {
-    return tgblas_at(type, first, tgblas_min((n - 1) * step, 0));
+/* The lowest address in a vector, which is what BLAS takes even when the stride is negative. */
+static inline void *tgblas_lowest(tgblas_type type, const void *first, int64_t n, int64_t stride) {
+    return tgblas_at(type, first, tgblas_min((n - 1) * stride, 0));
 }
 
-/* A line as two BLAS arguments: pointer and increment. */
-#define TGBLAS_LINE(s, operand, line)                                                              \
-    tgblas_lowest((s).of[operand].type, tgblas_line_start(&(s), operand, line), (s).size[0],       \
+/* Expands to two BLAS arguments for one of those vectors: its pointer and its increment. */
+#define TGBLAS_LINE(s, operand, vector)                                                            \
+    tgblas_lowest((s).of[operand].type, tgblas_line_start(&(s), operand, vector), (s).size[0],     \
                   (s).of[operand].stride[0]),                                                      \
         (s).of[operand].stride[0]
 

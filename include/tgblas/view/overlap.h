@@ -1,7 +1,10 @@
-/* Whether views share memory. Two do when sum(stride * index) over the axes of both can equal the
- * distance between them, which is a small equation in bounded integers. The search for a solution
- * takes a few strides where the axes nest, as for parts of one matrix. Elsewhere it has a budget,
- * and answers yes when that runs out: it may refuse too much, but it never misses. */
+/* Whether two views share memory, or one view addresses an element twice.
+ *
+ * Two views overlap when sum(stride * index), over the axes of both, can equal the distance between
+ * them. That is a bounded linear Diophantine equation, solved by depth-first search. The search
+ * takes a few iterations when the axes nest, as in submatrices of one matrix. Otherwise it has a
+ * budget, and answers "yes" when that runs out: it may report a false overlap, but never misses a
+ * real one. */
 #ifndef TGBLAS_VIEW_OVERLAP_H
 #define TGBLAS_VIEW_OVERLAP_H
 
@@ -24,13 +27,14 @@ static inline tgblas_extent tgblas_extent_of(const tgblas_view *v) {
     return extent;
 }
 
-/* Can sum(stride[t] * x[t]) be `target`, with each x[t] in 0..last[t]? Steps descend. */
+/* The equation sum(stride[t] * x[t]) == target, with each x[t] in 0..last[t]. The strides are
+ * positive and descending, and `budget` is the number of search iterations left. */
 typedef struct {
     int64_t stride[7], last[7], target, budget;
     int32_t terms;
 } tgblas_equation;
 
-/* Adds the term stride * x, for x in from..to. Terms of one stride size become one. */
+/* Adds the term stride * x, for x in from..to. Terms with the same |stride| are merged. */
 TGBLAS_COLD void tgblas_add_term(tgblas_equation *e, int64_t stride, int64_t from, int64_t to) {
     e->target -= stride * (stride < 0 ? to : from);
     stride = tgblas_abs(stride);
@@ -57,6 +61,7 @@ static inline int64_t tgblas_gcd(int64_t a, int64_t b) {
     return a;
 }
 
+/* Whether the terms from t on can sum to `target`; also true when the budget runs out. */
 /* NOLINTNEXTLINE(misc-no-recursion): one level for each term */
 TGBLAS_COLD bool tgblas_may_solve(tgblas_equation *e, int32_t t, int64_t target) {
     if (t == e->terms || target < 0) return target == 0;
@@ -83,12 +88,12 @@ TGBLAS_COLD void tgblas_add_axes(tgblas_equation *e, const tgblas_view *v, int64
     tgblas_add_term(e, scale * v->batch_stride, 0, v->count - 1);
 }
 
-static inline bool tgblas_extents_meet(tgblas_extent a, tgblas_extent b) {
+static inline bool tgblas_extents_intersect(tgblas_extent a, tgblas_extent b) {
     return a.begin < b.end && b.begin < a.end;
 }
 
-/* For views whose extents meet. The types may differ, as when a real view lies over
- * complex ones. */
+/* Whether two views whose extents intersect may share a byte. Their types may differ, as for a
+ * complex matrix and its blas_real. */
 TGBLAS_COLD bool tgblas_may_overlap(const tgblas_view *a, const tgblas_view *b) {
     const int64_t distance = (int64_t)((uintptr_t)b->data - (uintptr_t)a->data);
     const int64_t size_a = tgblas_size_of(a->type), size_b = tgblas_size_of(b->type);
@@ -96,11 +101,12 @@ TGBLAS_COLD bool tgblas_may_overlap(const tgblas_view *a, const tgblas_view *b) 
     tgblas_equation e = tgblas_equation_for(distance);
     tgblas_add_axes(&e, a, size_a);
     tgblas_add_axes(&e, b, -size_b);
-    tgblas_add_term(&e, unit, 1 - size_b / unit, size_a / unit - 1); /* within the elements */
+    tgblas_add_term(&e, unit, 1 - size_b / unit, size_a / unit - 1); /* offset inside an element */
     return tgblas_may_solve(&e, 0, e.target);
 }
 
-/* Two places that are one element differ first on some axis. */
+/* The general case of tgblas_may_repeat. Two index tuples with the same address first differ on
+ * some axis, so each axis is tried as that one. */
 TGBLAS_COLD bool tgblas_may_solve_for_repeat(const tgblas_view *v) {
     const int64_t size[] = {v->rows, v->cols, v->count},
                   stride[] = {v->row_stride, v->col_stride, v->batch_stride};
@@ -115,7 +121,7 @@ TGBLAS_COLD bool tgblas_may_solve_for_repeat(const tgblas_view *v) {
     return false;
 }
 
-/* Whether two places in the view are one element. Where the axes nest, none are. */
+/* Whether two index tuples of the view may address one element. Nested axes need no search. */
 static inline bool tgblas_may_repeat(const tgblas_view *v) {
     if (tgblas_is_empty(v)) return false;
     const int64_t down = tgblas_abs(v->row_stride), across = tgblas_abs(v->col_stride);
@@ -126,7 +132,7 @@ static inline bool tgblas_may_repeat(const tgblas_view *v) {
     return !(nested && items_apart) && tgblas_may_solve_for_repeat(v);
 }
 
-/* The same elements in the same places, which is what "in place" means. */
+/* Whether both views have the same element at every index, as an in-place operation requires. */
 static inline bool tgblas_is_identical(const tgblas_view *a, const tgblas_view *b) {
     return a->data == b->data && a->type == b->type && a->rows == b->rows && a->cols == b->cols &&
            a->count == b->count && (a->rows <= 1 || a->row_stride == b->row_stride) &&

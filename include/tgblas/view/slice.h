@@ -1,24 +1,83 @@
-/* Views of views: parts, transposes and marks. Each takes an array too, applies to every matrix of
- * a batch, and passes a bad view on as it is. Indices start at 0. */
+/* Views derived from an array or from another view: submatrices, slices, transposes, batches and
+ * triangles. None copies elements or changes its argument. Each applies to every matrix of a batch,
+ * and indices start at 0.
+ *
+ * Arguments out of range give an invalid view, which fails the call that receives it; deriving from
+ * an invalid view keeps the first reason. Take a submatrix before blas_lower, blas_upper, blas_unit
+ * or blas_banded, not after. */
 #ifndef TGBLAS_VIEW_SLICE_H
 #define TGBLAS_VIEW_SLICE_H
 
-#include "view.h"
+#include "ref.h"
 
-static inline tgblas_view tgblas_spoiled(const tgblas_view *v, const char *fault, int64_t a,
-                                         int64_t b, int64_t c) {
+/* All of an array as a blas_view(T), for example to pass to a function of your own. */
+#define blas_view_of(x) TGBLAS_DERIVE(x, TGBLAS_ADD_FLAGS, 0, 0, 0, 0)
+/* A, as a view that every call rejects as an output. */
+#define blas_readonly(A) TGBLAS_DERIVE(A, TGBLAS_ADD_FLAGS, TGBLAS_READ_ONLY, 0, 0, 0)
+
+/* A batch of `count` matrices shaped like the single matrix A, `stride` elements apart. A stride of
+ * 0 repeats A. */
+#define blas_batch(A, count, stride) TGBLAS_DERIVE(A, TGBLAS_BATCH_OF, count, stride, 0, 0)
+/* Matrix k of a batch. */
+#define blas_item(A, k) TGBLAS_DERIVE(A, TGBLAS_ITEM_OF, k, 0, 0, 0)
+
+/* The rows x cols submatrix whose first element is A(row, col). */
+#define blas_block(A, row, col, rows, cols) TGBLAS_DERIVE(A, TGBLAS_BLOCK, row, col, rows, cols)
+/* Row i, as a 1 x cols matrix; column j, as rows x 1; the main diagonal, as a column. */
+#define blas_row(A, i) TGBLAS_DERIVE(A, TGBLAS_ROW, i, 0, 0, 0)
+#define blas_col(A, j) TGBLAS_DERIVE(A, TGBLAS_COL, j, 0, 0, 0)
+#define blas_diag(A) TGBLAS_DERIVE(A, TGBLAS_DIAG, 0, 0, 0, 0)
+
+/* The rows, or the columns, as a batch of vectors. If A is a batch, they must be evenly spaced
+ * across its matrices. */
+#define blas_rows(A) TGBLAS_DERIVE(A, TGBLAS_EACH_ROW, 0, 0, 0, 0)
+#define blas_cols(A) TGBLAS_DERIVE(A, TGBLAS_EACH_COL, 0, 0, 0, 0)
+/* Every row_stride-th row and every col_stride-th column, from A(0, 0). Both must be positive. */
+#define blas_every(A, row_stride, col_stride)                                                      \
+    TGBLAS_DERIVE(A, TGBLAS_EVERY, row_stride, col_stride, 0, 0)
+
+/* The rows x S.cols band matrix with kl subdiagonals and ku superdiagonals, in LAPACK's band
+ * storage: element (i, j) is S(ku + i - j, j). S must have kl + ku + 1 rows. */
+#define blas_banded(S, rows, kl, ku) TGBLAS_DERIVE(S, TGBLAS_BAND, rows, kl, ku, 0)
+
+#define blas_real(A) TGBLAS_COMPONENT("blas_real", A, 0)
+#define blas_imag(A) TGBLAS_COMPONENT("blas_imag", A, 1)
+
+/* The n elements x[first], x[first + step], ... of a vector. `step` may be 0 or negative. */
+#define blas_slice(x, first, n, step) TGBLAS_DERIVE(x, TGBLAS_SLICE, first, n, step, 0)
+/* A vector, last element first. */
+#define blas_reversed(x) TGBLAS_DERIVE(x, TGBLAS_REVERSE, 0, 0, 0, 0)
+/* A contiguous matrix as one column vector, in memory order. */
+#define blas_flat(A) TGBLAS_DERIVE(A, TGBLAS_FLATTEN, 0, 0, 0, 0)
+
+/* The transpose, and the conjugate transpose. A conjugated view cannot be an output. */
+#define blas_transposed(A) TGBLAS_DERIVE(A, TGBLAS_TRANSPOSE, 0, 0, 0, 0)
+#define blas_adjoint(A) TGBLAS_DERIVE(A, TGBLAS_ADJOINT_OF, 0, 0, 0, 0)
+
+/* Only the lower, or upper, triangle of A is read or written. Transposing the result moves the
+ * triangle too. */
+#define blas_lower(A) TGBLAS_DERIVE(A, TGBLAS_ADD_FLAGS, TGBLAS_LOWER, 0, 0, 0)
+#define blas_upper(A) TGBLAS_DERIVE(A, TGBLAS_ADD_FLAGS, TGBLAS_UPPER, 0, 0, 0)
+/* The diagonal of a triangular A is taken to be all ones, and is not read. */
+#define blas_unit(A) TGBLAS_DERIVE(A, TGBLAS_ADD_FLAGS, TGBLAS_UNIT, 0, 0, 0)
+
+/* An invalid view with this reason, unless v is invalid already. */
+static inline tgblas_view tgblas_invalidated(const tgblas_view *v, const char *fault, int64_t a,
+                                             int64_t b, int64_t c) {
     return v->fault ? *v : tgblas_bad_view(v->type, fault, a, b, c);
 }
 
-/* A part of a triangle is no triangle, and dropping the mark would change its meaning. */
-static inline tgblas_view tgblas_whole(tgblas_view v) {
+/* v, if a part of it can be taken. A submatrix of a triangular or band matrix does not have that
+ * structure, and dropping the flag would change which elements count. */
+static inline tgblas_view tgblas_sliceable(tgblas_view v) {
     if (v.flags & TGBLAS_BANDED)
-        return tgblas_spoiled(&v, "it is a part of a #x# band matrix; take the part of its storage",
-                              v.rows, v.cols, 0);
+        return tgblas_invalidated(&v,
+                                  "it is a part of a #x# band matrix; take the part of its storage",
+                                  v.rows, v.cols, 0);
     if (!(v.flags & (TGBLAS_TRIANGLE | TGBLAS_UNIT))) return v;
-    return tgblas_spoiled(&v,
-                          "it is a part of a #x# matrix marked as a triangle; take the part first",
-                          v.rows, v.cols, 0);
+    return tgblas_invalidated(
+        &v, "it is a part of a #x# matrix marked as a triangle; take the part first", v.rows,
+        v.cols, 0);
 }
 
 static inline tgblas_view tgblas_transposed(tgblas_view v) {
@@ -44,10 +103,10 @@ static inline tgblas_view tgblas_adjoint(tgblas_view v) {
     return tgblas_conjugated(tgblas_transposed(v));
 }
 
-static inline tgblas_view tgblas_with_flags(tgblas_view v, int32_t mark) {
-    v.flags |= mark;
+static inline tgblas_view tgblas_with_flags(tgblas_view v, int32_t flag) {
+    v.flags |= flag;
     if ((v.flags & TGBLAS_TRIANGLE) != TGBLAS_TRIANGLE) return v;
-    return tgblas_spoiled(&v, "it is marked as both the lower and the upper triangle", 0, 0, 0);
+    return tgblas_invalidated(&v, "it is marked as both the lower and the upper triangle", 0, 0, 0);
 }
 
 static inline bool tgblas_is_within(int64_t first, int64_t n, int64_t size) {
@@ -56,13 +115,13 @@ static inline bool tgblas_is_within(int64_t first, int64_t n, int64_t size) {
 
 TGBLAS_NOINLINE tgblas_view tgblas_submatrix(tgblas_view v, int64_t row, int64_t col, int64_t rows,
                                              int64_t cols) {
-    v = tgblas_whole(v);
+    v = tgblas_sliceable(v);
     if (v.fault || !tgblas_is_within(row, rows, v.rows))
-        return tgblas_spoiled(&v, "it asks for # row(s) from row # of a matrix with #", rows, row,
-                              v.rows);
+        return tgblas_invalidated(&v, "it asks for # row(s) from row # of a matrix with #", rows,
+                                  row, v.rows);
     if (!tgblas_is_within(col, cols, v.cols))
-        return tgblas_spoiled(&v, "it asks for # column(s) from column # of a matrix with #", cols,
-                              col, v.cols);
+        return tgblas_invalidated(&v, "it asks for # column(s) from column # of a matrix with #",
+                                  cols, col, v.cols);
     v.rows = rows;
     v.cols = cols;
     if (!tgblas_is_empty(&v))
@@ -71,7 +130,7 @@ TGBLAS_NOINLINE tgblas_view tgblas_submatrix(tgblas_view v, int64_t row, int64_t
 }
 
 static inline tgblas_view tgblas_diag(tgblas_view v) {
-    v = tgblas_whole(v);
+    v = tgblas_sliceable(v);
     if (v.fault) return v;
     v.rows = tgblas_min(v.rows, v.cols);
     v.cols = 1;
@@ -79,28 +138,28 @@ static inline tgblas_view tgblas_diag(tgblas_view v) {
     return v;
 }
 
-/* A vector as n x 1. */
+/* A row or column vector as n x 1. */
 static inline tgblas_view tgblas_as_column(tgblas_view v) {
     if (v.rows == 1 && v.cols != 1) v = tgblas_transposed(v);
     v.cols = 1;
     return v;
 }
 
-/* A row stays a row. */
+/* blas_slice. A row vector gives a row vector. */
 TGBLAS_NOINLINE tgblas_view tgblas_slice(tgblas_view v, int64_t first, int64_t n, int64_t step) {
-    v = tgblas_whole(v);
+    v = tgblas_sliceable(v);
     if (v.fault || !tgblas_is_vector(&v))
-        return tgblas_spoiled(&v, "it slices or reverses a #x# matrix, which is no vector", v.rows,
-                              v.cols, 0);
+        return tgblas_invalidated(&v, "it slices or reverses a #x# matrix, which is no vector",
+                                  v.rows, v.cols, 0);
     tgblas_view x = tgblas_as_column(v);
     const bool starts = tgblas_is_within(first, n > 0, x.rows) || (n == 0 && first == -1);
     if (n < 0 || !starts)
-        return tgblas_spoiled(&v, "it asks for # element(s) from element # of a vector of #", n,
-                              first, x.rows);
+        return tgblas_invalidated(&v, "it asks for # element(s) from element # of a vector of #", n,
+                                  first, x.rows);
     if (n > 1 && (!tgblas_is_addressable(n, 1) || !tgblas_is_addressable(n - 1, step) ||
                   !tgblas_is_within(first + (n - 1) * step, 1, x.rows)))
-        return tgblas_spoiled(&v, "its # elements in steps of # run out of a vector of #", n, step,
-                              x.rows);
+        return tgblas_invalidated(&v, "its # elements in steps of # run out of a vector of #", n,
+                                  step, x.rows);
     x.rows = n;
     if (!tgblas_is_empty(&x)) x.data = tgblas_at(x.type, x.data, first * x.row_stride);
     if (n > 1) x.row_stride *= step;
@@ -111,22 +170,23 @@ static inline tgblas_view tgblas_reversed(tgblas_view v) {
     return tgblas_slice(v, v.rows * v.cols - 1, v.rows * v.cols, -1);
 }
 
-static inline bool tgblas_is_tight_by_columns(const tgblas_view *v) {
+static inline bool tgblas_is_contiguous_col_major(const tgblas_view *v) {
     return (v->rows <= 1 || v->row_stride == 1) && (v->cols <= 1 || v->col_stride == v->rows);
 }
 
+/* Whether each matrix has no gaps, in column-major or in row-major order. */
 static inline bool tgblas_is_contiguous(const tgblas_view *v) {
     const tgblas_view flipped = tgblas_transposed(*v);
-    return !v->rows || !v->cols || tgblas_is_tight_by_columns(v) ||
-           tgblas_is_tight_by_columns(&flipped);
+    return !v->rows || !v->cols || tgblas_is_contiguous_col_major(v) ||
+           tgblas_is_contiguous_col_major(&flipped);
 }
 
 static inline tgblas_view tgblas_flat(tgblas_view v) {
-    v = tgblas_whole(v);
+    v = tgblas_sliceable(v);
     if (v.fault || !tgblas_is_contiguous(&v))
-        return tgblas_spoiled(&v,
-                              "blas_flat needs a tight matrix, but this #x# one has other strides",
-                              v.rows, v.cols, 0);
+        return tgblas_invalidated(
+            &v, "blas_flat needs a contiguous matrix, but this #x# one has other strides", v.rows,
+            v.cols, 0);
     if (v.rows > 1 && v.cols > 1)
         v.flags |= v.row_stride == 1 ? TGBLAS_FLATTENED_BY_COLUMNS : TGBLAS_FLATTENED_BY_ROWS;
     v.rows *= v.cols;
@@ -136,11 +196,12 @@ static inline tgblas_view tgblas_flat(tgblas_view v) {
 
 static inline tgblas_view tgblas_batch(tgblas_view v, int64_t count, int64_t stride) {
     if (v.fault || v.count != 1)
-        return tgblas_spoiled(&v, "blas_batch needs one matrix, but got #", v.count, 0, 0);
-    if (count < 0) return tgblas_spoiled(&v, "its count # is negative", count, 0, 0);
+        return tgblas_invalidated(&v, "blas_batch needs one matrix, but got #", v.count, 0, 0);
+    if (count < 0) return tgblas_invalidated(&v, "its count # is negative", count, 0, 0);
     if (!tgblas_is_addressable(count, stride) ||
         !tgblas_is_addressable(count, tgblas_max(v.rows * v.cols, 1)))
-        return tgblas_spoiled(&v, "no memory holds a batch of # with stride #", count, stride, 0);
+        return tgblas_invalidated(&v, "no memory holds a batch of # with stride #", count, stride,
+                                  0);
     v.count = count;
     v.batch_stride = stride;
     return v;
@@ -148,54 +209,58 @@ static inline tgblas_view tgblas_batch(tgblas_view v, int64_t count, int64_t str
 
 static inline tgblas_view tgblas_item(tgblas_view v, int64_t k) {
     if (v.fault || !tgblas_is_within(k, 1, v.count))
-        return tgblas_spoiled(&v, "it asks for item # of a batch of #", k, v.count, 0);
+        return tgblas_invalidated(&v, "it asks for item # of a batch of #", k, v.count, 0);
     if (!tgblas_is_empty(&v)) v.data = tgblas_at(v.type, v.data, k * v.batch_stride);
     v.count = 1;
     return v;
 }
 
-/* Each row as a matrix of its own. */
+/* blas_rows: a batch with each row as a 1 x cols matrix. */
 static inline tgblas_view tgblas_each_row(tgblas_view v) {
-    v = tgblas_whole(v);
+    v = tgblas_sliceable(v);
     if (v.fault) return v;
     if (v.count > 1 && v.rows > 1 && v.batch_stride != v.rows * v.row_stride)
-        return tgblas_spoiled(
-            &v, "its lines are not evenly spaced: # of them, # apart, in matrices # apart", v.rows,
-            v.row_stride, v.batch_stride);
+        return tgblas_invalidated(
+            &v,
+            "its rows or columns are not evenly spaced: # of them, # apart, in matrices # apart",
+            v.rows, v.row_stride, v.batch_stride);
     if (!tgblas_is_addressable(v.count, v.rows))
-        return tgblas_spoiled(&v, "no memory holds # matrices of # lines", v.count, v.rows, 0);
+        return tgblas_invalidated(&v, "no memory holds # matrices of # rows or columns", v.count,
+                                  v.rows, 0);
     if (v.rows != 1) v.batch_stride = v.row_stride;
     v.count *= v.rows;
     v.rows = 1;
     return v;
 }
 
-static inline tgblas_view tgblas_every(tgblas_view v, int64_t down, int64_t across) {
-    v = tgblas_whole(v);
-    if (v.fault || down < 1 || across < 1)
-        return tgblas_spoiled(&v, "blas_every needs positive steps, but got # and #", down, across,
-                              0);
-    if (v.rows) v.rows = (v.rows - 1) / down + 1;
-    if (v.cols) v.cols = (v.cols - 1) / across + 1;
-    if (v.rows > 1) v.row_stride *= down;
-    if (v.cols > 1) v.col_stride *= across;
+static inline tgblas_view tgblas_every(tgblas_view v, int64_t row_step, int64_t col_step) {
+    v = tgblas_sliceable(v);
+    if (v.fault || row_step < 1 || col_step < 1)
+        return tgblas_invalidated(&v, "blas_every needs positive steps, but got # and #", row_step,
+                                  col_step, 0);
+    if (v.rows) v.rows = (v.rows - 1) / row_step + 1;
+    if (v.cols) v.cols = (v.cols - 1) / col_step + 1;
+    if (v.rows > 1) v.row_stride *= row_step;
+    if (v.cols > 1) v.col_stride *= col_step;
     return v;
 }
 
-/* Element (i, j) is element (above + i - j, j) of the storage, which is affine too. */
+/* blas_banded. Element (i, j) is element (above + i - j, j) of the storage. That address is linear
+ * in i and j, so the band is an ordinary strided view. */
 TGBLAS_COLD tgblas_view tgblas_banded(tgblas_view v, int64_t rows, int64_t below, int64_t above) {
-    v = tgblas_whole(v);
+    v = tgblas_sliceable(v);
     if (v.fault || below < 0 || above < 0 || below >= v.rows || above != v.rows - 1 - below)
-        return tgblas_spoiled(&v,
-                              "blas_banded got kl # and ku #, but needs them to be 0 or more and "
-                              "add up to one less than its # rows of storage",
-                              below, above, v.rows);
-    if (rows < 0) return tgblas_spoiled(&v, "its shape #x# is negative", rows, v.cols, 0);
+        return tgblas_invalidated(
+            &v,
+            "blas_banded got kl # and ku #, but needs them to be 0 or more and "
+            "add up to one less than its # rows of storage",
+            below, above, v.rows);
+    if (rows < 0) return tgblas_invalidated(&v, "its shape #x# is negative", rows, v.cols, 0);
     int64_t span = 0;
     if (!tgblas_is_addressable(rows, 1) || v.rows > 1 << 30 ||
         __builtin_mul_overflow(2 * (v.cols + v.rows), v.row_stride, &span))
-        return tgblas_spoiled(&v, "no memory holds a #x# band matrix of # diagonals", rows, v.cols,
-                              v.rows);
+        return tgblas_invalidated(&v, "no memory holds a #x# band matrix of # diagonals", rows,
+                                  v.cols, v.rows);
     if (!tgblas_is_empty(&v)) v.data = tgblas_at(v.type, v.data, above * v.row_stride);
     v.rows = rows;
     v.col_stride -= v.row_stride;
@@ -205,7 +270,8 @@ TGBLAS_COLD tgblas_view tgblas_banded(tgblas_view v, int64_t rows, int64_t below
     return v;
 }
 
-/* What a band was made from. */
+/* The inverse of tgblas_banded: the band's storage, which is what bounds and overlap checks
+ * need. */
 TGBLAS_COLD tgblas_view tgblas_storage_of(tgblas_view v) {
     if (v.flags & TGBLAS_BAND_TRANSPOSED) v = tgblas_transposed(v);
     v.rows = (int64_t)v.tgblas_below + v.tgblas_above + 1;
@@ -215,10 +281,11 @@ TGBLAS_COLD tgblas_view tgblas_storage_of(tgblas_view v) {
     return v;
 }
 
-/* Part 0 or 1 of each complex element. No mark says "negated", or "zero on the diagonal". */
+/* The real (0) or imaginary (1) part of each element. The imaginary part of a conjugated or unit
+ * matrix is invalid, as no flag means "negated" or "zero diagonal". */
 static inline tgblas_view tgblas_component(tgblas_view v, int64_t part) {
     if (part && v.flags & (TGBLAS_CONJUGATED | TGBLAS_UNIT))
-        v = tgblas_spoiled(
+        v = tgblas_invalidated(
             &v, "it is the imaginary part of a conjugated or unit matrix; take the part first", 0,
             0, 0);
     v.type = tgblas_real_of(v.type);
@@ -231,8 +298,9 @@ static inline tgblas_view tgblas_component(tgblas_view v, int64_t part) {
     return v;
 }
 
+/* The operation that tgblas_derive applies. The macros above show each one's arguments. */
 typedef enum {
-    TGBLAS_MARK,
+    TGBLAS_ADD_FLAGS,
     TGBLAS_BATCH_OF,
     TGBLAS_ITEM_OF,
     TGBLAS_BLOCK,
@@ -247,24 +315,27 @@ typedef enum {
     TGBLAS_REVERSE,
     TGBLAS_FLATTEN,
     TGBLAS_TRANSPOSE,
-    TGBLAS_ADJOIN
+    TGBLAS_ADJOINT_OF
 } tgblas_derivation;
 
-/* Whether a derived view of a 1-D array is still all of that array, and is not transposed. */
-static inline bool tgblas_keeps_every_element(const tgblas_view *v, tgblas_derivation how,
+/* Whether a view derived from a 1-D array still has all of its elements, untransposed, and so keeps
+ * TGBLAS_IS_1D. */
+static inline bool tgblas_keeps_every_element(const tgblas_view *v, tgblas_derivation derivation,
                                               int64_t a, int64_t b, int64_t c) {
-    return how == TGBLAS_MARK || how == TGBLAS_BATCH_OF || how == TGBLAS_ITEM_OF ||
-           how == TGBLAS_REVERSE || how == TGBLAS_FLATTEN || how == TGBLAS_COL ||
-           how == TGBLAS_EACH_COL || (how == TGBLAS_EVERY && a == 1) ||
-           (how == TGBLAS_SLICE && b == v->rows) || (how == TGBLAS_BLOCK && c == v->rows);
+    return derivation == TGBLAS_ADD_FLAGS || derivation == TGBLAS_BATCH_OF ||
+           derivation == TGBLAS_ITEM_OF || derivation == TGBLAS_REVERSE ||
+           derivation == TGBLAS_FLATTEN || derivation == TGBLAS_COL ||
+           derivation == TGBLAS_EACH_COL || (derivation == TGBLAS_EVERY && a == 1) ||
+           (derivation == TGBLAS_SLICE && b == v->rows) ||
+           (derivation == TGBLAS_BLOCK && c == v->rows);
 }
 
-TGBLAS_NOINLINE tgblas_view tgblas_derive(tgblas_ref from, tgblas_derivation how, int64_t a,
+TGBLAS_NOINLINE tgblas_view tgblas_derive(tgblas_ref from, tgblas_derivation derivation, int64_t a,
                                           int64_t b, int64_t c, int64_t d) {
     tgblas_view v = tgblas_view_of(from);
-    if (!tgblas_keeps_every_element(&v, how, a, b, c)) v.flags &= ~TGBLAS_IS_1D;
-    switch (how) {
-    case TGBLAS_MARK: return tgblas_with_flags(v, (int32_t)a);
+    if (!tgblas_keeps_every_element(&v, derivation, a, b, c)) v.flags &= ~TGBLAS_IS_1D;
+    switch (derivation) {
+    case TGBLAS_ADD_FLAGS: return tgblas_with_flags(v, (int32_t)a);
     case TGBLAS_BATCH_OF: return tgblas_batch(v, a, b);
     case TGBLAS_ITEM_OF: return tgblas_item(v, a);
     case TGBLAS_BLOCK: return tgblas_submatrix(v, a, b, c, d);
@@ -283,69 +354,35 @@ TGBLAS_NOINLINE tgblas_view tgblas_derive(tgblas_ref from, tgblas_derivation how
     }
 }
 
-/* Each macro below is one call of one of these, so that nested views stay cheap to compile. */
+/* Defines tgblas_derive_float and so on: tgblas_derive with a typed result. Each public macro is
+ * one call of one of these, so that nested views stay cheap to compile. */
 #define TGBLAS_DERIVE_SIGNATURE(suffix)                                                            \
-    TGBLAS_API blas_view_##suffix tgblas_derive_##suffix(int32_t form, const void *anchor,         \
-                                                         tgblas_derivation how, int64_t a,         \
-                                                         int64_t b, int64_t c, int64_t d)
+    TGBLAS_API blas_view_##suffix tgblas_derive_##suffix(                                          \
+        int32_t operand_flags, const void *anchor, tgblas_derivation derivation, int64_t a,        \
+        int64_t b, int64_t c, int64_t d)
 #define TGBLAS_DECLARE_DERIVE(_, code, T, suffix, ...)                                             \
     TGBLAS_DERIVE_SIGNATURE(suffix) TGBLAS_EXPORT(tgblas_derive_##suffix);                         \
-    TGBLAS_OFFER_DERIVE(suffix)
+    TGBLAS_DEFINE_DERIVER(suffix)
 #define TGBLAS_DEFINE_DERIVE(_, code, T, suffix, ...)                                              \
     TGBLAS_DERIVE_SIGNATURE(suffix) {                                                              \
         return tgblas_typed_##suffix(                                                              \
-            tgblas_derive(tgblas_ref_to(form | (code), anchor), how, a, b, c, d), SIZE_MAX);       \
+            tgblas_derive(tgblas_ref_to(operand_flags | (code), anchor), derivation, a, b, c, d),  \
+            SIZE_MAX);                                                                             \
     }
 TGBLAS_ELEMENTS(TGBLAS_DECLARE_DERIVE, )
 #if TGBLAS_DEFINES_API
 TGBLAS_ELEMENTS(TGBLAS_DEFINE_DERIVE, )
 #endif
 
-/* Each mention of A multiplies the compiler's work at every level of nesting, so there is no
- * assertion here: TGBLAS_DERIVE_FROM refuses anything but an array or a view. */
-#define TGBLAS_DERIVE(A, ...) TGBLAS_DERIVE_FROM(A)(TGBLAS_FORM(A), (A).tgblas_anchor, __VA_ARGS__)
+/* Each expansion of A multiplies the compiler's work at every level of nesting. So there is no
+ * separate assertion: TGBLAS_DERIVE_FROM rejects anything but an array or a view. */
+#define TGBLAS_DERIVE(A, ...)                                                                      \
+    TGBLAS_DERIVE_FROM(A)(TGBLAS_OPERAND_FLAGS(A), (A).tgblas_anchor, __VA_ARGS__)
 
-/* An array as a view, for the user's own functions; a view that is refused as an output. */
-#define blas_view_of(x) TGBLAS_DERIVE(x, TGBLAS_MARK, 0, 0, 0, 0)
-#define blas_readonly(A) TGBLAS_DERIVE(A, TGBLAS_MARK, TGBLAS_READ_ONLY, 0, 0, 0)
-
-/* `count` matrices like A, `stride` elements apart (0 repeats it); one of them. */
-#define blas_batch(A, count, stride) TGBLAS_DERIVE(A, TGBLAS_BATCH_OF, count, stride, 0, 0)
-#define blas_item(A, k) TGBLAS_DERIVE(A, TGBLAS_ITEM_OF, k, 0, 0, 0)
-
-#define blas_block(A, row, col, rows, cols) TGBLAS_DERIVE(A, TGBLAS_BLOCK, row, col, rows, cols)
-#define blas_row(A, i) TGBLAS_DERIVE(A, TGBLAS_ROW, i, 0, 0, 0)
-#define blas_col(A, j) TGBLAS_DERIVE(A, TGBLAS_COL, j, 0, 0, 0)
-#define blas_diag(A) TGBLAS_DERIVE(A, TGBLAS_DIAG, 0, 0, 0, 0)
-
-/* The rows, or the columns, as a batch of vectors; every so many of each, from the first. */
-#define blas_rows(A) TGBLAS_DERIVE(A, TGBLAS_EACH_ROW, 0, 0, 0, 0)
-#define blas_cols(A) TGBLAS_DERIVE(A, TGBLAS_EACH_COL, 0, 0, 0, 0)
-#define blas_every(A, row_stride, col_stride)                                                      \
-    TGBLAS_DERIVE(A, TGBLAS_EVERY, row_stride, col_stride, 0, 0)
-
-/* The rows x S.cols band matrix whose element (i, j) is S(ku + i - j, j). */
-#define blas_banded(S, rows, kl, ku) TGBLAS_DERIVE(S, TGBLAS_BAND, rows, kl, ku, 0)
-
-/* One part of a complex operand, as a real view. */
 #define TGBLAS_COMPONENT(name, A, part)                                                            \
     (TGBLAS_REQUIRE_NESTED(TGBLAS_VIEWED(A) & TGBLAS_CZ, name ": needs a complex array or view"),  \
      TGBLAS_VIEW_AT(&(A).data->x)(tgblas_component(tgblas_view_of(TGBLAS_TO_REF(A)), part),        \
                                   SIZE_MAX))
-#define blas_real(A) TGBLAS_COMPONENT("blas_real", A, 0)
-#define blas_imag(A) TGBLAS_COMPONENT("blas_imag", A, 1)
-
-/* x[first], x[first + step], ...; x backwards; a tight matrix as one vector, in memory order. */
-#define blas_slice(x, first, n, step) TGBLAS_DERIVE(x, TGBLAS_SLICE, first, n, step, 0)
-#define blas_reversed(x) TGBLAS_DERIVE(x, TGBLAS_REVERSE, 0, 0, 0, 0)
-#define blas_flat(A) TGBLAS_DERIVE(A, TGBLAS_FLATTEN, 0, 0, 0, 0)
-
-#define blas_transposed(A) TGBLAS_DERIVE(A, TGBLAS_TRANSPOSE, 0, 0, 0, 0)
-#define blas_adjoint(A) TGBLAS_DERIVE(A, TGBLAS_ADJOIN, 0, 0, 0, 0)
-
-/* The triangle that counts, of the matrix as seen at this point; ones on the diagonal. */
-#define blas_lower(A) TGBLAS_DERIVE(A, TGBLAS_MARK, TGBLAS_LOWER, 0, 0, 0)
-#define blas_upper(A) TGBLAS_DERIVE(A, TGBLAS_MARK, TGBLAS_UPPER, 0, 0, 0)
-#define blas_unit(A) TGBLAS_DERIVE(A, TGBLAS_MARK, TGBLAS_UNIT, 0, 0, 0)
+/* The real or the imaginary parts of a complex operand, as a real view. */
 
 #endif

@@ -1,14 +1,12 @@
-/* Recording work as a CUDA graph.
+/* Recording calls as a CUDA graph, by stream capture.
  *
- * While recording, calls go to a second handle that has a workspace of its own. Without one cuBLAS
- * would put allocations into the graph, and a borrowed handle's workspace is not ours to set. */
+ * During the capture, calls go to a second cuBLAS handle that has a workspace of its own. Without a
+ * workspace cuBLAS would put allocations into the graph, and tgblas must not change the workspace
+ * of a handle that it has borrowed. */
 #ifndef TGBLAS_BACKEND_CUDA_CAPTURE_H
 #define TGBLAS_BACKEND_CUDA_CAPTURE_H
 
 #include "pool.h"
-
-typedef cudaGraphExec_t tgblas_recording;
-#define TGBLAS_REPLAY_CALLS_STEPS 0
 
 #define TGBLAS_COPY_SETTING(status, name, type, from, to)                                          \
     do {                                                                                           \
@@ -38,9 +36,10 @@ static inline cublasStatus_t tgblas_copy_settings(cublasHandle_t from, cublasHan
     return status;
 }
 
-/* The default stream cannot be captured; any other is, so that the user's own
- * launches on it are. */
-static inline cublasStatus_t tgblas_ready_recorder(tgblas_device *device, cudaStream_t *stream) {
+/* Prepares the second handle, and sets *stream to the stream to capture. That is the handle's own
+ * stream, so that the user's launches on it are captured too. The legacy default stream cannot be
+ * captured, so a private stream replaces it. */
+static inline cublasStatus_t tgblas_prepare_recorder(tgblas_device *device, cudaStream_t *stream) {
     tgblas_recorder *r = &device->recorder;
     cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
     if (*stream == cudaStreamLegacy) {
@@ -64,13 +63,13 @@ static inline cublasStatus_t tgblas_ready_recorder(tgblas_device *device, cudaSt
 /* The relaxed mode lets a routine's first use load its kernel and allocate. */
 static inline cublasStatus_t tgblas_device_begin_recording(tgblas_device *device) {
     cudaStream_t stream = tgblas_device_stream(device);
-    cublasStatus_t status = tgblas_ready_recorder(device, &stream);
+    cublasStatus_t status = tgblas_prepare_recorder(device, &stream);
     if (!status)
         status =
             tgblas_from_cuda(device, cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
     if (status) return status;
-    device->hands_over = false; /* nothing was queued, and an event would now be captured */
-    device->recorder.resting = device->handle;
+    device->must_record_fence = false; /* nothing was queued, and an event would now be captured */
+    device->recorder.saved_handle = device->handle;
     device->handle = device->recorder.handle;
     device->stream = NULL;
     return status;
@@ -81,26 +80,25 @@ static inline cublasStatus_t tgblas_device_end_recording(tgblas_device *device,
     cudaGraph_t graph = NULL;
     device->stream = NULL; /* the steps may have moved the handle since their last call */
     cudaError_t error = cudaStreamEndCapture(tgblas_device_stream(device), &graph);
-    device->handle = device->recorder.resting;
+    device->handle = device->recorder.saved_handle;
     device->stream = NULL;
-    device->recorder.resting = NULL;
+    device->recorder.saved_handle = NULL;
     if (!error) error = cudaGraphInstantiateWithFlags(recording, graph, 0);
     if (graph) (void)cudaGraphDestroy(graph);
     return tgblas_from_cuda(device, error);
 }
 
-/* `again` makes the recorded calls anew, for a back end that keeps no recording. */
 static inline cublasStatus_t tgblas_device_replay(tgblas_device *device, tgblas_recording recording,
-                                                  void (*again)(void *), void *argument) {
-    (void)again, (void)argument;
+                                                  void (*run_callback)(void *), void *argument) {
+    (void)run_callback, (void)argument;
     const cublasStatus_t status = tgblas_device_fence(device);
     return status
                ? status
                : tgblas_from_cuda(device, cudaGraphLaunch(recording, tgblas_device_stream(device)));
 }
 
-/* A replay that is under way still finishes. */
-static inline void tgblas_device_forget(tgblas_device *device, tgblas_recording recording) {
+static inline void tgblas_device_destroy_recording(tgblas_device *device,
+                                                   tgblas_recording recording) {
     if (recording) (void)tgblas_from_cuda(device, cudaGraphExecDestroy(recording));
 }
 

@@ -1,4 +1,5 @@
-/* A GPU with its CUDA context, handle and stream. */
+/* The CUDA back end's tgblas_device: a GPU with its CUDA context, cuBLAS handle and stream. This
+ * file also translates CUDA's errors, and finds the current stream. */
 #ifndef TGBLAS_BACKEND_CUDA_DEVICE_H
 #define TGBLAS_BACKEND_CUDA_DEVICE_H
 
@@ -8,14 +9,15 @@
 #include "../../types/element.h"
 #include "driver.h"
 #include "entry.h"
+#include "types.h"
 
 /* What recording a graph needs; see capture.h. */
 typedef struct {
-    cublasHandle_t handle, resting; /* resting: the device's own handle, while this one stands in */
+    cublasHandle_t handle, saved_handle; /* the device's handle is saved during a capture */
     cudaStream_t stream;
 } tgblas_recorder;
 
-/* Pinned memory that small uploads pass through; see staging.h. */
+/* A ring buffer of pinned memory that small uploads pass through; see staging.h. */
 typedef struct {
     char *memory;
     size_t used;
@@ -23,38 +25,42 @@ typedef struct {
 } tgblas_ring;
 
 typedef struct tgblas_device {
-    int id, arch, processors, resident_threads, has_pools;
-    int reads_pageable; /* kernels can use ordinary host memory */
+    int id, arch;                     /* arch is 90 for compute capability 9.0 */
+    int processors, resident_threads; /* multiprocessors, and the most threads on each */
+    int has_pools;
+    int reads_pageable; /* kernels can access pageable host memory */
     void *context;      /* a CUcontext */
-    bool is_implicit;   /* it is the one that the runtime gives a thread that has none */
+    bool is_implicit;   /* the runtime gives this context to a thread that has none */
     cublasHandle_t handle;
-    cudaStream_t stream;            /* the handle's, once this call has asked; or NULL */
+    cudaStream_t stream;            /* the handle's stream, cached for one call; or NULL */
     cudaMemPool_t pool;             /* NULL if there is none */
-    uintptr_t pool_begin, pool_end; /* around all that it has handed out; 0 until it has */
+    uintptr_t pool_begin, pool_end; /* bounds of the pool's allocations so far, or 0 */
     bool owns_handle, owns_stream;
-    const char *reason;
+    const char *reason; /* why the last operation failed */
     char numbered_reason[24];
     tgblas_driver driver;
 
     /* See streams.h. */
-    cudaStream_t home;
-    cudaEvent_t handover;
-    bool is_away, hands_over;
+    cudaStream_t main_stream;      /* lives as long as the context */
+    cudaEvent_t fence_event;       /* follows the last fenced work, if fenced_off_main */
+    bool fenced_off_main;          /* the last fence was not on the main stream */
+    bool must_record_fence;        /* the current call must record fence_event when it ends */
     bool has_work, has_new_memory; /* queued since the last check, and since the last wait */
-    uint64_t last_stream;          /* where the last call was queued */
-    bool pending_on_home_stream, pending_on_other_stream; /* work that the handle has left behind */
+    uint64_t last_stream;          /* the ID of the last call's stream */
+    bool pending_on_main_stream,
+        pending_on_other_stream; /* unfinished work on a stream that the handle has left */
 
-    /* Each of these is made at first use. */
+    /* Each of these is created on first use. */
     tgblas_recorder recorder;
-    struct tgblas_plan *plans; /* see linear.h */
+    struct tgblas_plan *plans; /* cached cuBLASLt plans; see ops/linear/cuda.h */
     uint64_t plan_uses;
     void *cublas_workspace; /* for cuBLASLt, and for the recorder */
     void *result_buffer;    /* device memory for a result on its way to the host */
     void *staging;          /* pinned chunks; see staging.h */
     tgblas_ring ring;
-    int64_t *error_flag; /* pinned; see tgblas_error_flag in work.h */
+    int64_t *error_flag; /* pinned; see context/error_flag.h */
     void *cusolver;
-    int (*close_cusolver)(void *); /* cusolverDnDestroy, which only its users link */
+    int (*close_cusolver)(void *); /* cusolverDnDestroy, so that the core need not link it */
 } tgblas_device;
 
 static inline cublasStatus_t tgblas_device_error(tgblas_device *device, cublasStatus_t status,
@@ -69,7 +75,7 @@ static inline cublasStatus_t tgblas_from_cublas(tgblas_device *device, cublasSta
 
 TGBLAS_NOINLINE cublasStatus_t tgblas_from_cuda(tgblas_device *device, cudaError_t error) {
     if (error == cudaSuccess) return CUBLAS_STATUS_SUCCESS;
-    (void)cudaGetLastError(); /* or the user's next error check would report our failure */
+    (void)cudaGetLastError(); /* clear it, or the user's next error check would report it */
     device->reason = cudaGetErrorString(error);
     if (!device->reason) { /* as on Windows without a driver */
         (void)snprintf(device->numbered_reason, sizeof device->numbered_reason, "CUDA error %d",
@@ -89,8 +95,7 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_from_cuda(tgblas_device *device, cudaError
     }
 }
 
-/* The handle's stream, as the user's code names it. */
-static inline cudaStream_t tgblas_users_stream(cublasHandle_t handle) {
+static inline cudaStream_t tgblas_user_stream(cublasHandle_t handle) {
     cudaStream_t stream = NULL;
     if (handle) (void)cublasGetStream(handle, &stream);
 #if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) || defined(__CUDA_API_PER_THREAD_DEFAULT_STREAM)
@@ -99,11 +104,11 @@ static inline cudaStream_t tgblas_users_stream(cublasHandle_t handle) {
     return stream;
 }
 
-/* The user may move the handle between calls, so each call asks. To cuBLAS stream 0 is always the
- * legacy stream; to the runtime, a macro can make it the thread's own. So it goes by its other
- * name. */
+/* The stream to queue work on. The user may change the handle's stream between calls, so each call
+ * reads it anew. cuBLAS always takes stream 0 to be the legacy stream, whereas a macro can make the
+ * runtime take it to be the per-thread stream. So 0 is replaced with cudaStreamLegacy. */
 TGBLAS_NOINLINE cudaStream_t tgblas_device_stream(tgblas_device *device) {
-    if (!device->stream) device->stream = tgblas_users_stream(device->handle);
+    if (!device->stream) device->stream = tgblas_user_stream(device->handle);
     if (!device->stream) device->stream = cudaStreamLegacy;
     return device->stream;
 }
@@ -114,12 +119,12 @@ TGBLAS_NOINLINE bool tgblas_is_captured(const tgblas_device *device, cudaStream_
     return state != cudaStreamCaptureStatusNone;
 }
 
-/* By blas_record, or by the user's own cudaStreamBeginCapture. */
 static inline bool tgblas_device_is_captured(tgblas_device *device) {
     return tgblas_is_captured(device, tgblas_device_stream(device));
 }
 
-/* During the user's capture, a thread may allocate or load code only in the relaxed mode. */
+/* Sets the thread's capture mode, and returns the old one. During the user's capture, a thread may
+ * allocate memory or load code only in the relaxed mode. */
 static inline enum cudaStreamCaptureMode tgblas_swap_capture_mode(enum cudaStreamCaptureMode mode) {
     (void)cudaThreadExchangeStreamCaptureMode(&mode);
     return mode;

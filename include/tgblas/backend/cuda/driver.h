@@ -1,5 +1,6 @@
-/* The driver functions that the runtime has no match for, and the kernels that they have loaded.
- * The runtime hands them out, with no need to link libcuda. */
+/* The CUDA driver functions that tgblas needs and the runtime lacks, and the list of the kernels
+ * loaded with them. The functions are looked up through the runtime, so programs need not link
+ * libcuda. */
 #ifndef TGBLAS_BACKEND_CUDA_DRIVER_H
 #define TGBLAS_BACKEND_CUDA_DRIVER_H
 
@@ -9,14 +10,16 @@
 #include "../../types/element.h"
 #include "jit/compiled.h"
 
-/* Declared without cuda.h. Their CUresult codes have the values of the runtime's. */
+/* tgblas_open_driver gives each function's name. They are declared here because <cuda.h> would add
+ * about 5% to the compile time of every file that uses the core, and put the whole driver API in
+ * the user's namespace. The CUresult codes have the same values as cudaError_t. */
 typedef struct {
     cudaError_t (*get_context)(void **);
     cudaError_t (*set_context)(void *);
-    cudaError_t (*is_capturing)(
-        cudaStream_t, enum cudaStreamCaptureStatus *); /* in a third of the runtime's time */
+    cudaError_t (*is_capturing)(cudaStream_t,
+                                enum cudaStreamCaptureStatus *); /* a third of the runtime's time */
     cudaError_t (*stream_id)(cudaStream_t, unsigned long long *);
-    cudaError_t (*ask_address)(unsigned, const int *, void **, uintptr_t);
+    cudaError_t (*pointer_attributes)(unsigned, const int *, void **, uintptr_t);
     cudaError_t (*load)(void **, const void *, void *, void **, unsigned, void *, void **,
                         unsigned);
     cudaError_t (*find)(void **, void *, const char *);
@@ -26,6 +29,7 @@ typedef struct {
     tgblas_compiled *kernels;
 } tgblas_driver;
 
+/* Stores the address of the driver function `name` in the function pointer at `function`. */
 TGBLAS_NOINLINE cudaError_t tgblas_look_up(const char *name, void *function) {
     void *address = NULL;
 #if CUDART_VERSION >= 12050
@@ -43,13 +47,14 @@ static inline cudaError_t tgblas_open_driver(tgblas_driver *driver) {
     if (!error) error = tgblas_look_up("cuCtxSetCurrent", &driver->set_context);
     if (!error) error = tgblas_look_up("cuStreamIsCapturing", &driver->is_capturing);
     if (!error) error = tgblas_look_up("cuStreamGetId", &driver->stream_id);
-    if (!error) error = tgblas_look_up("cuPointerGetAttributes", &driver->ask_address);
+    if (!error) error = tgblas_look_up("cuPointerGetAttributes", &driver->pointer_attributes);
     if (!error) error = tgblas_look_up("cuLibraryLoadData", &driver->load);
     if (!error) error = tgblas_look_up("cuLibraryGetKernel", &driver->find);
     if (!error) error = tgblas_look_up("cuLibraryUnload", &driver->unload);
     return error ? error : tgblas_look_up("cuLaunchKernel", &driver->launch);
 }
 
+/* Frees a list of compiled kernels. `unload` is false if the CUDA runtime has already shut down. */
 static inline void tgblas_drop_kernels(const tgblas_driver *driver, tgblas_compiled **list,
                                        bool unload) {
     while (*list) {

@@ -1,4 +1,5 @@
-/* cuBLAS's entry points. Nothing here needs the CUDA runtime library. */
+/* The entry points of the back-end interface (backend/device.h), on cuBLAS itself. Nothing here
+ * needs the CUDA runtime library. */
 #ifndef TGBLAS_BACKEND_CUDA_ENTRY_H
 #define TGBLAS_BACKEND_CUDA_ENTRY_H
 

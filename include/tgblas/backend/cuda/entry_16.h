@@ -7,7 +7,7 @@
 
 #include "../gemm_args.h"
 
-/* cuBLAS refuses the code that stands for no type. */
+/* The cudaDataType of an element type. Any other value gives a code that cuBLAS rejects. */
 #define TGBLAS_CUDA_CODE(_, type, T, suffix, family, real, compute, cuda)                          \
     case type: return cuda;
 static inline cudaDataType tgblas_data_type(tgblas_type type) {

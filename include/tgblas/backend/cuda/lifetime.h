@@ -1,4 +1,4 @@
-/* Choosing, opening and closing a device. */
+/* Selecting, opening and closing a GPU. */
 #ifndef TGBLAS_BACKEND_CUDA_LIFETIME_H
 #define TGBLAS_BACKEND_CUDA_LIFETIME_H
 
@@ -12,8 +12,9 @@ static inline int tgblas_device_count(void) {
     return 0;
 }
 
-/* The thread's own CUDA context if that is on the device, which it may have made with the driver
- * API; or else the runtime's. cudaSetDevice would replace the former, so only this calls it. */
+/* Sets device->context. That is the thread's current CUDA context if it is on this device, since
+ * the user may have created it with the driver API, and otherwise the primary context.
+ * cudaSetDevice would replace the user's context, so no other function calls it. */
 static inline cudaError_t tgblas_find_context(tgblas_device *device, int current) {
     const tgblas_driver *driver = &device->driver;
     void *was = NULL;
@@ -27,8 +28,7 @@ static inline cudaError_t tgblas_find_context(tgblas_device *device, int current
     return error;
 }
 
-/* Picks device *id, or the current one for NULL. */
-TGBLAS_COLD cublasStatus_t tgblas_device_choose(tgblas_device *device, const int *id) {
+TGBLAS_COLD cublasStatus_t tgblas_device_select(tgblas_device *device, const int *id) {
     int count = 0, current = 0, major = 0, minor = 0;
     cudaError_t error = cudaGetDeviceCount(&count);
     if (!error) error = cudaGetDevice(&current);
@@ -38,32 +38,34 @@ TGBLAS_COLD cublasStatus_t tgblas_device_choose(tgblas_device *device, const int
     const struct {
         int *to;
         enum cudaDeviceAttr attribute;
-    } facts[] = {{&major, cudaDevAttrComputeCapabilityMajor},
-                 {&minor, cudaDevAttrComputeCapabilityMinor},
-                 {&device->processors, cudaDevAttrMultiProcessorCount},
-                 {&device->resident_threads, cudaDevAttrMaxThreadsPerMultiProcessor},
-                 {&device->has_pools, cudaDevAttrMemoryPoolsSupported},
-                 {&device->reads_pageable, cudaDevAttrPageableMemoryAccess}};
-    for (int32_t i = 0; i < TGBLAS_COUNT_OF(facts) && !error; i++)
-        error = cudaDeviceGetAttribute(facts[i].to, facts[i].attribute, device->id);
+    } queries[] = {{&major, cudaDevAttrComputeCapabilityMajor},
+                   {&minor, cudaDevAttrComputeCapabilityMinor},
+                   {&device->processors, cudaDevAttrMultiProcessorCount},
+                   {&device->resident_threads, cudaDevAttrMaxThreadsPerMultiProcessor},
+                   {&device->has_pools, cudaDevAttrMemoryPoolsSupported},
+                   {&device->reads_pageable, cudaDevAttrPageableMemoryAccess}};
+    for (int32_t i = 0; i < TGBLAS_COUNT_OF(queries) && !error; i++)
+        error = cudaDeviceGetAttribute(queries[i].to, queries[i].attribute, device->id);
     device->arch = 10 * major + minor;
     return tgblas_from_cuda(device, error ? error : tgblas_find_context(device, current));
 }
 
-/* Borrows the stream or the handle where it is not NULL. Close the device even if this fails. */
 TGBLAS_COLD cublasStatus_t tgblas_device_open(tgblas_device *device, cudaStream_t stream,
                                               cublasHandle_t handle, size_t memory_limit) {
     device->handle = handle;
-    /* A borrowed handle's stream need not last, nor is a thread's own stream the next one's. */
-    device->home = stream && !handle && stream != cudaStreamPerThread ? stream : cudaStreamLegacy;
-    cudaError_t error = cudaEventCreateWithFlags(&device->handover, cudaEventDisableTiming);
+    /* The main stream must outlive the context, and be the same in every thread. That rules out a
+     * borrowed handle's stream and cudaStreamPerThread. */
+    device->main_stream =
+        stream && !handle && stream != cudaStreamPerThread ? stream : cudaStreamLegacy;
+    cudaError_t error = cudaEventCreateWithFlags(&device->fence_event, cudaEventDisableTiming);
     if (!error && device->has_pools) tgblas_open_pool(device, memory_limit);
     if (!error && !handle && !stream) {
         error = cudaStreamCreate(&stream);
         device->owns_stream = !error;
-        if (!error) device->home = stream;
+        if (!error) device->main_stream = stream;
     }
-    device->is_away = device->home == cudaStreamLegacy; /* nothing of ours is queued there */
+    device->fenced_off_main =
+        device->main_stream == cudaStreamLegacy; /* no work of the context's is there */
     if (error || handle) return tgblas_from_cuda(device, error);
     const cublasStatus_t status = tgblas_from_cublas(device, cublasCreate(&handle));
     if (status) return status;
@@ -72,14 +74,12 @@ TGBLAS_COLD cublasStatus_t tgblas_device_open(tgblas_device *device, cudaStream_
     return tgblas_from_cublas(device, cublasSetStream(handle, stream));
 }
 
-/* Waits, and gives back all that is only kept for later. */
 static inline cublasStatus_t tgblas_device_trim(tgblas_device *device) {
     const cublasStatus_t status = tgblas_empty_pool(device);
     if (!status) tgblas_drop_staging(device);
     return status;
 }
 
-/* Frees a generator's kernels, once they have run. */
 static inline void tgblas_device_unload(tgblas_device *device, tgblas_compiled **list) {
     if (*list)
         tgblas_drop_kernels(&device->driver, list,
@@ -87,12 +87,12 @@ static inline void tgblas_device_unload(tgblas_device *device, tgblas_compiled *
 }
 
 TGBLAS_COLD void tgblas_device_close(tgblas_device *device) {
-    /* In an atexit handler the runtime may be gone already, and all of this with it. */
+    /* In an atexit handler the runtime may have shut down already, and freed all of this. */
     const bool alive =
-        device->handover && tgblas_device_wait(device) != CUBLAS_STATUS_NOT_INITIALIZED;
+        device->fence_event && tgblas_device_wait(device) != CUBLAS_STATUS_NOT_INITIALIZED;
     cublasHandle_t handle = device->handle;
     device->handle = NULL;
-    device->hands_over = false;
+    device->must_record_fence = false;
     tgblas_drop_kernels(&device->driver, &device->driver.kernels, alive);
     free(device->plans);
     if (!alive) return;
@@ -106,9 +106,9 @@ TGBLAS_COLD void tgblas_device_close(tgblas_device *device) {
     if (device->error_flag) (void)tgblas_device_unpin(device, device->error_flag);
     tgblas_drop_staging(device);
     if (device->owns_handle) (void)cublasDestroy(handle);
-    if (device->owns_stream) (void)tgblas_from_cuda(device, cudaStreamDestroy(device->home));
+    if (device->owns_stream) (void)tgblas_from_cuda(device, cudaStreamDestroy(device->main_stream));
     tgblas_close_pool(device);
-    (void)tgblas_from_cuda(device, cudaEventDestroy(device->handover));
+    (void)tgblas_from_cuda(device, cudaEventDestroy(device->fence_event));
 }
 
 #endif

@@ -1,16 +1,18 @@
-/* Device memory. It comes from a pool, in stream order, unless it is *lasting*: memory that a graph
- * works on, which the pool would make a part of the graph. Without pools all memory is lasting. */
+/* Device memory. It comes from a stream-ordered pool, unless the caller asks for unpooled memory,
+ * which comes from cudaMalloc. A graph's workspace must be unpooled, because a pool allocation
+ * during a capture would become a node of the graph. On a GPU without pools, all memory is
+ * unpooled. */
 #ifndef TGBLAS_BACKEND_CUDA_POOL_H
 #define TGBLAS_BACKEND_CUDA_POOL_H
 
 #include "streams.h"
 
-enum { TGBLAS_POOL_UNIT = 32 << 20 }; /* in which the pool takes memory from the driver */
+enum { TGBLAS_POOL_UNIT = 32 << 20 }; /* the granularity in which a pool grows */
 
 #if CUDART_VERSION >= 12020
-/* Unless it has a maxSize, a pool reserves addresses for twice the device's memory. They run out on
- * a Jetson, and on Windows with many contexts. A resize holds up to twice the limit, and the rest
- * allows for fragmentation. */
+/* The pool's maxSize, or 0 for the default. By default a pool reserves virtual addresses for twice
+ * the device's memory, which exhausts them on a Jetson, and on Windows with many contexts. A resize
+ * briefly needs up to twice the limit; the rest allows for fragmentation. */
 static inline size_t tgblas_pool_size_for(tgblas_device *device, size_t memory_limit) {
     size_t unused = 0, total = 0;
     if (!memory_limit || tgblas_from_cuda(device, cudaMemGetInfo(&unused, &total)) ||
@@ -25,8 +27,8 @@ static inline void tgblas_close_pool(tgblas_device *device) {
     device->pool = NULL;
 }
 
-/* A pool of our own, because the default one returns its memory at every synchronisation. If it
- * cannot be made, the device does without. */
+/* Creates a private pool, because the default pool releases its memory at every synchronisation. On
+ * failure the device has no pool, which is not an error. */
 static inline void tgblas_open_pool(tgblas_device *device, size_t memory_limit) {
     struct cudaMemPoolProps properties;
     memset(&properties, 0, sizeof properties);
@@ -46,7 +48,8 @@ static inline void tgblas_open_pool(tgblas_device *device, size_t memory_limit) 
         tgblas_close_pool(device);
 }
 
-/* Waits, because the pool cannot part with memory whose release is still in the stream. */
+/* Returns the pool's unused memory to the driver. It waits first, because the pool cannot release
+ * memory whose cudaFreeAsync is still queued. */
 TGBLAS_COLD cublasStatus_t tgblas_empty_pool(tgblas_device *device) {
     const cublasStatus_t status =
         tgblas_device_is_captured(device) ? CUBLAS_STATUS_SUCCESS : tgblas_device_wait(device);
@@ -54,14 +57,14 @@ TGBLAS_COLD cublasStatus_t tgblas_empty_pool(tgblas_device *device) {
                                    : tgblas_from_cuda(device, cudaMemPoolTrimTo(device->pool, 0));
 }
 
-/* Empties the pool if what it keeps for later takes it past `limit` bytes. */
-static inline cublasStatus_t tgblas_device_keep_within(tgblas_device *device, size_t limit) {
-    uint64_t held = 0, used = 0;
+static inline cublasStatus_t tgblas_device_trim_to_limit(tgblas_device *device, size_t limit) {
+    uint64_t reserved = 0, used = 0;
     if (!device->pool) return CUBLAS_STATUS_SUCCESS;
     cudaError_t error =
-        cudaMemPoolGetAttribute(device->pool, cudaMemPoolAttrReservedMemCurrent, &held);
+        cudaMemPoolGetAttribute(device->pool, cudaMemPoolAttrReservedMemCurrent, &reserved);
     if (!error) error = cudaMemPoolGetAttribute(device->pool, cudaMemPoolAttrUsedMemCurrent, &used);
-    if (!error && held > limit && held > used + TGBLAS_POOL_UNIT) return tgblas_empty_pool(device);
+    if (!error && reserved > limit && reserved > used + TGBLAS_POOL_UNIT)
+        return tgblas_empty_pool(device);
     return tgblas_from_cuda(device, error);
 }
 
@@ -69,9 +72,10 @@ static inline cublasStatus_t tgblas_device_zero(tgblas_device *device, void *dat
     return tgblas_from_cuda(device, cudaMemsetAsync(data, 0, bytes, tgblas_device_stream(device)));
 }
 
-/* cudaFreeAsync would take lasting memory too, but holds on to it. */
-TGBLAS_NOINLINE cublasStatus_t tgblas_device_free(tgblas_device *device, void *data, bool lasting) {
-    const bool pooled = device->pool && !lasting;
+/* cudaFreeAsync accepts memory from cudaMalloc too, but does not return it to the driver. */
+TGBLAS_NOINLINE cublasStatus_t tgblas_device_free(tgblas_device *device, void *data,
+                                                  bool unpooled) {
+    const bool pooled = device->pool && !unpooled;
     const cublasStatus_t ordered =
         pooled ? tgblas_device_fence(device) : tgblas_device_wait(device);
     const cudaError_t error =
@@ -79,10 +83,10 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_device_free(tgblas_device *device, void *d
     return error ? tgblas_from_cuda(device, error) : ordered;
 }
 
-/* A pool has one range of addresses to itself. Should it ever have a second one far away, what lies
- * between them is not the pool's. */
-static inline void tgblas_note_pool_addresses(tgblas_device *device, uintptr_t begin,
-                                              uintptr_t end) {
+/* Extends the known address range of the pool, which tgblas_can_access_unmapped uses to detect
+ * freed pointers. An allocation 2^40 bytes away would be in a second reservation, with foreign
+ * memory in between, so it is ignored. */
+static inline void tgblas_extend_pool_range(tgblas_device *device, uintptr_t begin, uintptr_t end) {
     if (device->pool_end && device->pool_begin < begin) begin = device->pool_begin;
     if (device->pool_end > end) end = device->pool_end;
     if (device->pool_end && (end - begin) >> 40) return;
@@ -90,36 +94,37 @@ static inline void tgblas_note_pool_addresses(tgblas_device *device, uintptr_t b
     device->pool_end = end;
 }
 
-/* A pool may reserve its addresses only at its first allocation. If that fails where cudaMalloc
- * works, the device does without the pool. */
-TGBLAS_NOINLINE cublasStatus_t tgblas_take_memory(tgblas_device *device, void **data, size_t bytes,
-                                                  bool lasting) {
+/* One attempt to allocate. A pool may reserve its addresses only at its first allocation; if that
+ * fails and cudaMalloc succeeds, the pool is given up. */
+TGBLAS_NOINLINE cublasStatus_t tgblas_try_alloc(tgblas_device *device, void **data, size_t bytes,
+                                                bool unpooled) {
     cublasStatus_t status =
-        lasting ? tgblas_device_fence(device) : tgblas_device_order_new_memory(device);
+        unpooled ? tgblas_device_fence(device) : tgblas_device_order_new_memory(device);
     if (status) return status;
-    if (device->pool && !lasting) {
+    if (device->pool && !unpooled) {
         status = tgblas_from_cuda(device, cudaMallocFromPoolAsync(data, bytes, device->pool,
                                                                   tgblas_device_stream(device)));
-        if (!status) tgblas_note_pool_addresses(device, (uintptr_t)*data, (uintptr_t)*data + bytes);
+        if (!status) tgblas_extend_pool_range(device, (uintptr_t)*data, (uintptr_t)*data + bytes);
         if (device->pool_end) return status;
     }
     status = tgblas_from_cuda(device, cudaMalloc(data, bytes));
-    if (!status && !lasting) tgblas_close_pool(device);
+    if (!status && !unpooled) tgblas_close_pool(device);
     return status;
 }
 
-/* The pool may have enough, but in pieces. Then it gives them back first. */
+/* The pool may have enough free memory, but fragmented. So on failure it is emptied, and the
+ * allocation is tried once more. */
 static inline cublasStatus_t tgblas_device_alloc(tgblas_device *device, void **data, size_t bytes,
-                                                 bool lasting, bool zeroed) {
+                                                 bool unpooled, bool zeroed) {
     enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-    if (lasting) mode = tgblas_swap_capture_mode(mode);
-    cublasStatus_t status = tgblas_take_memory(device, data, bytes, lasting);
+    if (unpooled) mode = tgblas_swap_capture_mode(mode);
+    cublasStatus_t status = tgblas_try_alloc(device, data, bytes, unpooled);
     if (status == CUBLAS_STATUS_ALLOC_FAILED && !tgblas_empty_pool(device))
-        status = tgblas_take_memory(device, data, bytes, lasting);
-    if (lasting) (void)tgblas_swap_capture_mode(mode);
+        status = tgblas_try_alloc(device, data, bytes, unpooled);
+    if (unpooled) (void)tgblas_swap_capture_mode(mode);
     if (status || !zeroed) return status;
     status = tgblas_device_zero(device, *data, bytes);
-    if (status) (void)tgblas_device_free(device, *data, lasting);
+    if (status) (void)tgblas_device_free(device, *data, unpooled);
     return status;
 }
 

@@ -1,8 +1,9 @@
-/* Transfers of host memory that is not pinned.
+/* Transfers to and from pageable host memory.
  *
- * CUDA moves ordinary memory through a pinned buffer of its own, with one thread, at a fraction of
- * what the bus can carry. Here several threads each fill one pinned chunk while the bus empties
- * another. They last for one transfer; the chunks are pinned by the first one, and kept. */
+ * CUDA stages pageable memory through its own pinned buffer with one thread, at a fraction of the
+ * bus's bandwidth. For a large transfer, several threads here each double-buffer through two pinned
+ * chunks. The threads live for one transfer. The chunks are pinned on first use, and kept. Small
+ * uploads go through a ring buffer instead, so that they need not wait. */
 #ifndef TGBLAS_BACKEND_CUDA_STAGING_H
 #define TGBLAS_BACKEND_CUDA_STAGING_H
 
@@ -10,35 +11,35 @@
 
 #include "pinning.h"
 
-/* Beside an H100, 12 threads with 2 MiB chunks come close to the bus's rate, and smaller chunks do
- * not. Starting threads costs more than it gains below 16 MiB up and 32 MiB down, and
- * CUDA is as fast alone on one processor, or on two for a download. */
+/* With an H100, 12 threads and 2 MiB chunks come close to the bus's bandwidth; smaller chunks do
+ * not. Below 16 MiB for an upload, or 32 MiB for a download, starting threads costs more than it
+ * gains. Plain cudaMemcpy is as fast if there is only one CPU, or two for a download. */
 enum {
-    TGBLAS_STAGERS = 12,
+    TGBLAS_MAX_STAGERS = 12,
     TGBLAS_CHUNK = 2 << 20,
-    TGBLAS_STAGE_UP = 16 << 20,
-    TGBLAS_STAGE_DOWN = 32 << 20,
+    TGBLAS_MIN_STAGED_UPLOAD = 16 << 20,
+    TGBLAS_MIN_STAGED_DOWNLOAD = 32 << 20,
     TGBLAS_HALF_RING = 512 << 10
 };
 
-/* CUDA does not promise to have read ordinary memory when cudaMemcpyAsync returns. So that a small
- * upload need not wait, it is copied into a ring first. That has two halves, and the host waits
- * only if it comes round to one that the device has not emptied yet. */
+/* CUDA does not promise to have read pageable memory when cudaMemcpyAsync returns. So that a small
+ * upload need not wait, it is first copied into a pinned ring buffer. The ring has two halves, and
+ * the host waits only when it wraps round to a half that the device has not finished reading. */
 static inline cublasStatus_t tgblas_upload_by_ring(tgblas_device *device, void *to,
                                                    const void *from, size_t bytes) {
     tgblas_ring *ring = &device->ring;
-    const size_t second = ring->used > TGBLAS_HALF_RING, room = (bytes + 255) / 256 * 256;
+    const size_t second = ring->used > TGBLAS_HALF_RING, padded = (bytes + 255) / 256 * 256;
     cublasStatus_t status = tgblas_device_fence(device);
-    if (!status && ring->used + room > (second + 1) * TGBLAS_HALF_RING) {
+    if (!status && ring->used + padded > (second + 1) * TGBLAS_HALF_RING) {
         cudaError_t error = cudaEventRecord(ring->emptied[second], tgblas_device_stream(device));
         if (!error) error = cudaEventSynchronize(ring->emptied[!second]);
         if (!error) ring->used = second ? 0 : (size_t)TGBLAS_HALF_RING;
         status = tgblas_from_cuda(device, error);
     }
     if (status) return status;
-    const void *held = memcpy(ring->memory + ring->used, from, bytes);
-    ring->used += room;
-    return tgblas_device_copy(device, to, held, bytes);
+    const void *copy = memcpy(ring->memory + ring->used, from, bytes);
+    ring->used += padded;
+    return tgblas_device_copy(device, to, copy, bytes);
 }
 
 TGBLAS_COLD bool tgblas_make_ring(tgblas_device *device) {
@@ -65,8 +66,8 @@ static inline void tgblas_drop_staging(tgblas_device *device) {
     memset(&device->ring, 0, sizeof device->ring);
 }
 
-/* One of a transfer's threads. Each claims the next chunk when it is ready for one, so a thread
- * that loses its processor holds up no more than two. */
+/* The state of one staging thread. Each thread claims the next chunk from the shared counter
+ * *claimed when it is ready, so a descheduled thread delays at most two chunks. */
 typedef struct {
     const tgblas_device *device;
     char *to, *pinned;
@@ -76,34 +77,36 @@ typedef struct {
     cudaError_t error;
 } tgblas_stager;
 
-static inline size_t tgblas_chunk_at(const tgblas_stager *s, size_t at) {
+static inline size_t tgblas_chunk_bytes_at(const tgblas_stager *s, size_t at) {
     return s->bytes - at < TGBLAS_CHUNK ? s->bytes - at : (size_t)TGBLAS_CHUNK;
 }
 
-/* Each turn starts a chunk on its way through one buffer, then finishes the one in the other. */
+/* Each iteration starts the copy of a chunk through one buffer, and then completes the previous
+ * chunk in the other buffer. moved[i] marks the end of buffer i's copy. */
 static inline cudaError_t tgblas_stage_chunks(const tgblas_stager *s, const cudaEvent_t *moved) {
-    cudaStream_t stream = s->device->stream; /* the transfer has asked */
+    cudaStream_t stream = s->device->stream; /* already cached by the calling thread */
     cudaError_t error = cudaSuccess;
-    for (size_t turn = 0, before = 0; !error && before < s->bytes; turn++) {
+    for (size_t iteration = 0, previous = 0; !error && previous < s->bytes; iteration++) {
         const size_t at = __atomic_fetch_add(s->claimed, TGBLAS_CHUNK, __ATOMIC_RELAXED);
-        char *buffer = s->pinned + turn % 2 * TGBLAS_CHUNK,
-             *other = s->pinned + (turn + 1) % 2 * TGBLAS_CHUNK;
+        char *buffer = s->pinned + iteration % 2 * TGBLAS_CHUNK,
+             *other = s->pinned + (iteration + 1) % 2 * TGBLAS_CHUNK;
         if (at < s->bytes) {
-            if (s->upload) memcpy(buffer, s->from + at, tgblas_chunk_at(s, at));
+            if (s->upload) memcpy(buffer, s->from + at, tgblas_chunk_bytes_at(s, at));
             error =
                 cudaMemcpyAsync(s->upload ? s->to + at : buffer, s->upload ? buffer : s->from + at,
-                                tgblas_chunk_at(s, at), cudaMemcpyDefault, stream);
-            if (!error) error = cudaEventRecord(moved[turn % 2], stream);
+                                tgblas_chunk_bytes_at(s, at), cudaMemcpyDefault, stream);
+            if (!error) error = cudaEventRecord(moved[iteration % 2], stream);
         }
-        if (!error && turn > 0) error = cudaEventSynchronize(moved[(turn + 1) % 2]);
-        if (!error && turn > 0 && !s->upload)
-            memcpy(s->to + before, other, tgblas_chunk_at(s, before));
-        before = at;
+        if (!error && iteration > 0) error = cudaEventSynchronize(moved[(iteration + 1) % 2]);
+        if (!error && iteration > 0 && !s->upload)
+            memcpy(s->to + previous, other, tgblas_chunk_bytes_at(s, previous));
+        previous = at;
     }
-    if (error) (void)cudaStreamSynchronize(stream); /* the buffers must be idle when we leave */
+    if (error) (void)cudaStreamSynchronize(stream); /* no copy may use the buffers after this */
     return error;
 }
 
+/* The body of a staging thread. */
 static inline void *tgblas_stage(void *stager) {
     tgblas_stager *s = (tgblas_stager *)stager;
     cudaEvent_t moved[2] = {NULL, NULL};
@@ -120,8 +123,8 @@ static inline void *tgblas_stage(void *stager) {
 TGBLAS_C_LINKAGE int tgblas_get_affinity(int thread, size_t bytes, void *mask)
     TGBLAS_SYMBOL("sched_getaffinity");
 
-/* How many processors the calling thread may run on; mpirun and taskset allow fewer than all. */
-TGBLAS_COLD int64_t tgblas_allowed_processors(void) {
+/* How many CPUs the calling thread may run on; mpirun and taskset allow fewer than all. */
+TGBLAS_COLD int64_t tgblas_allowed_cpus(void) {
     uint64_t mask[128] = {0};
     int64_t count = 0;
     if (tgblas_get_affinity(0, sizeof mask, mask)) return 1;
@@ -129,25 +132,26 @@ TGBLAS_COLD int64_t tgblas_allowed_processors(void) {
     return count;
 }
 
-/* The stream must be idle. */
+/* The calling thread is stager 0, and also does the work of any thread that fails to start. The
+ * stream must be idle. */
 TGBLAS_COLD cublasStatus_t tgblas_stage_on_threads(tgblas_device *device, bool upload, void *to,
                                                    const void *from, size_t bytes) {
     cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
-    const size_t count = (size_t)tgblas_min(tgblas_min(TGBLAS_STAGERS, tgblas_allowed_processors()),
-                                            4 + (int64_t)(bytes / TGBLAS_STAGE_UP));
+    const size_t count = (size_t)tgblas_min(tgblas_min(TGBLAS_MAX_STAGERS, tgblas_allowed_cpus()),
+                                            4 + (int64_t)(bytes / TGBLAS_MIN_STAGED_UPLOAD));
     size_t claimed = 0;
-    tgblas_stager stagers[TGBLAS_STAGERS];
-    pthread_t threads[TGBLAS_STAGERS];
-    bool started[TGBLAS_STAGERS];
+    tgblas_stager stagers[TGBLAS_MAX_STAGERS];
+    pthread_t threads[TGBLAS_MAX_STAGERS];
+    bool started[TGBLAS_MAX_STAGERS];
     for (size_t i = 0; i < count; i++) {
-        const tgblas_stager stager = {device,
-                                      (char *)to,
-                                      (char *)device->staging + 2 * i * TGBLAS_CHUNK,
-                                      (const char *)from,
-                                      bytes,
-                                      &claimed,
-                                      upload,
-                                      cudaSuccess};
+        tgblas_stager stager = TGBLAS_ZEROED;
+        stager.device = device;
+        stager.to = (char *)to;
+        stager.pinned = (char *)device->staging + 2 * i * TGBLAS_CHUNK;
+        stager.from = (const char *)from;
+        stager.bytes = bytes;
+        stager.claimed = &claimed;
+        stager.upload = upload;
         stagers[i] = stager;
         started[i] = i > 0 && pthread_create(&threads[i], NULL, tgblas_stage, &stagers[i]) == 0;
     }
@@ -161,19 +165,19 @@ TGBLAS_COLD cublasStatus_t tgblas_stage_on_threads(tgblas_device *device, bool u
     return status;
 }
 
-/* Copies between the host and the device. On return the host memory is done with. */
 static inline cublasStatus_t tgblas_device_transfer(tgblas_device *device, bool upload, void *to,
                                                     const void *from, size_t bytes) {
-    const bool large = bytes >= (size_t)(upload ? TGBLAS_STAGE_UP : TGBLAS_STAGE_DOWN);
-    const bool ordinary = (upload || large) && tgblas_memory_at(device, upload ? from : to).type ==
+    const bool large =
+        bytes >= (size_t)(upload ? TGBLAS_MIN_STAGED_UPLOAD : TGBLAS_MIN_STAGED_DOWNLOAD);
+    const bool pageable = (upload || large) && tgblas_memory_at(device, upload ? from : to).type ==
                                                    cudaMemoryTypeUnregistered;
-    if (ordinary && bytes <= TGBLAS_HALF_RING / 2 &&
+    if (pageable && bytes <= TGBLAS_HALF_RING / 2 &&
         (device->ring.memory || tgblas_make_ring(device)))
         return tgblas_upload_by_ring(device, to, from, bytes);
     const bool staged =
-        ordinary && large && tgblas_allowed_processors() >= (upload ? 2 : 3) &&
-        (device->staging ||
-         !tgblas_device_pin(device, &device->staging, (size_t)2 * TGBLAS_STAGERS * TGBLAS_CHUNK));
+        pageable && large && tgblas_allowed_cpus() >= (upload ? 2 : 3) &&
+        (device->staging || !tgblas_device_pin(device, &device->staging,
+                                               (size_t)2 * TGBLAS_MAX_STAGERS * TGBLAS_CHUNK));
     cublasStatus_t status =
         staged ? CUBLAS_STATUS_SUCCESS : tgblas_device_copy(device, to, from, bytes);
 

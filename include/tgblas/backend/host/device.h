@@ -1,4 +1,5 @@
-/* The CPU as a device: memory is the heap's, and work is done by the time a call returns. */
+/* The host back end's tgblas_device: the CPU. Memory comes from malloc, and all work is finished
+ * when a call returns. backend/device.h has the contracts. */
 #ifndef TGBLAS_BACKEND_HOST_DEVICE_H
 #define TGBLAS_BACKEND_HOST_DEVICE_H
 
@@ -6,13 +7,13 @@
 #include "../work.h"
 #include "handle.h"
 
-typedef struct {
+typedef struct tgblas_device {
     int id;
     cublasHandle_t handle;
     bool owns_handle;
     const char *reason;
     int64_t *error_flag;
-    void *workspace; /* for the steps of a formula */
+    void *workspace; /* for a formula's intermediate values */
     size_t workspace_bytes;
 } tgblas_device;
 
@@ -33,7 +34,7 @@ static inline cublasStatus_t tgblas_host_decline(tgblas_device *device) {
     return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED, "BLAS does this on the host");
 }
 
-/* The host's forms of raise_alarm and raise_alarm_at, which kernels call. */
+/* The host's versions of the functions with which a kernel sets the device error flag. */
 static inline bool tgblas_raise_error(tgblas_error_flag error_flag) {
     if (error_flag.word && !error_flag.word[0]) error_flag.word[0] = error_flag.source;
     return error_flag.word && error_flag.word[0] == error_flag.source;
@@ -45,25 +46,25 @@ static inline void tgblas_raise_error_at(tgblas_error_flag error_flag, int64_t m
         error_flag.word[1] = tgblas_min(error_flag.word[1], matrix << TGBLAS_COLUMN_BITS | column);
 }
 
-static inline void *tgblas_device_enter(const tgblas_device *device) {
+static inline void *tgblas_device_enter(tgblas_device *device) {
     (void)device;
     return NULL;
 }
-static inline void tgblas_device_leave(tgblas_device *device, void *was) {
-    (void)device, (void)was;
+static inline void tgblas_device_leave(tgblas_device *device, void *previous) {
+    (void)device, (void)previous;
 }
 
-static inline cudaStream_t tgblas_users_stream(cublasHandle_t handle) {
+static inline cudaStream_t tgblas_user_stream(cublasHandle_t handle) {
     return handle ? handle->stream : NULL;
 }
 
-static inline bool tgblas_device_is_captured(const tgblas_device *device) {
+static inline bool tgblas_device_is_captured(tgblas_device *device) {
     return device->handle && device->handle->recording;
 }
 
 static inline int tgblas_device_count(void) { return 1; }
 
-static inline cublasStatus_t tgblas_device_choose(tgblas_device *device, const int *id) {
+static inline cublasStatus_t tgblas_device_select(tgblas_device *device, const int *id) {
     if (!id || *id == 0) return CUBLAS_STATUS_SUCCESS;
     return tgblas_device_error(device, CUBLAS_STATUS_INVALID_VALUE,
                                "the host back end has device 0 only");
@@ -72,8 +73,8 @@ static inline cublasStatus_t tgblas_device_choose(tgblas_device *device, const i
 static inline cublasStatus_t tgblas_device_open(tgblas_device *device, cudaStream_t stream,
                                                 cublasHandle_t handle, size_t memory_limit) {
     (void)memory_limit;
-    if (tgblas_f_is_wide())
-        return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED, TGBLAS_F_TOO_WIDE);
+    if (tgblas_f_is_ilp64())
+        return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED, TGBLAS_F_ILP64_MESSAGE);
     device->handle = handle;
     if (handle) return CUBLAS_STATUS_SUCCESS;
     if (cublasCreate(&device->handle))
@@ -99,22 +100,22 @@ static inline cublasStatus_t tgblas_device_order_new_memory(tgblas_device *devic
 }
 static inline void tgblas_device_mark_idle(tgblas_device *device) { (void)device; }
 
-static inline cublasStatus_t tgblas_device_keep_within(tgblas_device *device, size_t limit) {
+static inline cublasStatus_t tgblas_device_trim_to_limit(tgblas_device *device, size_t limit) {
     (void)limit;
     return tgblas_device_wait(device);
 }
 
-/* calloc leaves the pages of a large block untouched. */
+/* calloc leaves the pages of a large allocation untouched. */
 static inline cublasStatus_t tgblas_device_alloc(tgblas_device *device, void **data, size_t bytes,
-                                                 bool lasting, bool zeroed) {
-    (void)lasting;
+                                                 bool unpooled, bool zeroed) {
+    (void)unpooled;
     *data = zeroed ? calloc(1, bytes) : malloc(bytes);
     return *data ? CUBLAS_STATUS_SUCCESS
                  : tgblas_device_error(device, CUBLAS_STATUS_ALLOC_FAILED, "out of memory");
 }
 
-static inline cublasStatus_t tgblas_device_free(tgblas_device *device, void *data, bool lasting) {
-    (void)device, (void)lasting;
+static inline cublasStatus_t tgblas_device_free(tgblas_device *device, void *data, bool unpooled) {
+    (void)device, (void)unpooled;
     free(data);
     return CUBLAS_STATUS_SUCCESS;
 }
@@ -157,8 +158,8 @@ static inline cublasStatus_t tgblas_device_unpin(tgblas_device *device, void *da
     return tgblas_device_free(device, data, true);
 }
 
-/* Only what the context pinned counts, so that a program which works here works on a GPU. */
-static inline bool tgblas_device_maps(tgblas_device *device, uintptr_t begin, uintptr_t end) {
+/* Only memory that the context pinned counts, so that a program which works here works on a GPU. */
+static inline bool tgblas_device_is_mapped(tgblas_device *device, uintptr_t begin, uintptr_t end) {
     (void)device, (void)begin, (void)end;
     return false;
 }
@@ -168,7 +169,7 @@ static inline bool tgblas_device_reaches(tgblas_device *device, uintptr_t begin,
     return true;
 }
 
-/* The host compiles no kernels, except in the tests that run CUDA's on the CPU. */
+/* The list is empty unless the tests' emulator has compiled kernels. */
 static inline void tgblas_device_unload(tgblas_device *device, tgblas_compiled **list) {
     (void)device;
     while (*list) {
@@ -178,10 +179,7 @@ static inline void tgblas_device_unload(tgblas_device *device, tgblas_compiled *
     }
 }
 
-/* A recording is a dry run that keeps nothing, and a replay makes the calls again. */
-typedef bool tgblas_recording;
-#define TGBLAS_REPLAY_CALLS_STEPS 1
-
+/* A recording is a dry run that stores nothing, and a replay runs the callback again. */
 static inline cublasStatus_t tgblas_device_begin_recording(tgblas_device *device) {
     device->handle->recording = true;
     return CUBLAS_STATUS_SUCCESS;
@@ -195,13 +193,14 @@ static inline cublasStatus_t tgblas_device_end_recording(tgblas_device *device,
 }
 
 static inline cublasStatus_t tgblas_device_replay(tgblas_device *device, tgblas_recording recording,
-                                                  void (*again)(void *), void *argument) {
+                                                  void (*run_callback)(void *), void *argument) {
     (void)device, (void)recording;
-    again(argument);
+    run_callback(argument);
     return CUBLAS_STATUS_SUCCESS;
 }
 
-static inline void tgblas_device_forget(tgblas_device *device, tgblas_recording recording) {
+static inline void tgblas_device_destroy_recording(tgblas_device *device,
+                                                   tgblas_recording recording) {
     (void)device, (void)recording;
 }
 

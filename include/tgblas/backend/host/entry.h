@@ -1,5 +1,6 @@
-/* cuBLAS's entry points on OpenBLAS. One function serves a family, and takes the prefix as a type:
- * cublasSgemv_64(...) is tgblas_host_gemv_64(TGBLAS_S, ...). */
+/* The entry points of the back-end interface (backend/device.h), on OpenBLAS. One function serves
+ * all types of a routine, and takes the prefix as an argument: cublasSgemv_64(...) becomes
+ * tgblas_host_gemv_64(TGBLAS_S, ...). */
 #ifndef TGBLAS_BACKEND_HOST_ENTRY_H
 #define TGBLAS_BACKEND_HOST_ENTRY_H
 

@@ -1,4 +1,5 @@
-/* The cuBLAS handle. Its modes are remembered and change nothing: all memory is the host's. */
+/* The host's cublasHandle_t, and cuBLAS's functions on it. The handle stores its modes and stream,
+ * but they have no effect: all memory is the host's. */
 #ifndef TGBLAS_BACKEND_HOST_HANDLE_H
 #define TGBLAS_BACKEND_HOST_HANDLE_H
 
@@ -13,49 +14,68 @@ typedef struct tgblas_host_handle {
     cublasPointerMode_t pointer_mode;
     cublasMath_t math_mode;
     cudaStream_t stream;
-    bool recording;     /* calls are checked, but do not run */
+    bool recording;     /* dry run: calls are checked, but do not run */
     const char *reason; /* why an entry point last failed */
 } * cublasHandle_t;
 
 /* Weak, so that another BLAS links too. */
 extern char *tgblas_f_config(void) TGBLAS_SYMBOL("openblas_get_config") __attribute__((weak));
 
-/* A build of OpenBLAS with 64-bit integers has the same names, and would misread every size. */
-static inline bool tgblas_f_is_wide(void) {
+/* An ILP64 build of OpenBLAS has the same symbols, and would misread every size. */
+static inline bool tgblas_f_is_ilp64(void) {
     return tgblas_f_config && strstr(tgblas_f_config(), "USE64BITINT");
 }
-#define TGBLAS_F_TOO_WIDE "this OpenBLAS has 64-bit integers; link -lopenblas, not -lopenblas64"
+#define TGBLAS_F_ILP64_MESSAGE                                                                     \
+    "this OpenBLAS has 64-bit integers; link -lopenblas, not -lopenblas64"
 
 static inline cublasStatus_t cublasCreate(cublasHandle_t *handle) {
     *handle = NULL;
-    if (tgblas_f_is_wide()) return CUBLAS_STATUS_NOT_SUPPORTED;
+    if (tgblas_f_is_ilp64()) return CUBLAS_STATUS_NOT_SUPPORTED;
     *handle = (cublasHandle_t)calloc(1, sizeof **handle);
     return *handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_ALLOC_FAILED;
 }
 
-static inline cublasStatus_t tgblas_host_given(cublasHandle_t handle) {
+static inline cublasStatus_t tgblas_host_check_handle(cublasHandle_t handle) {
     return handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
 }
 
 static inline cublasStatus_t cublasDestroy(cublasHandle_t handle) {
-    const cublasStatus_t status = tgblas_host_given(handle);
+    const cublasStatus_t status = tgblas_host_check_handle(handle);
     free(handle);
     return status;
 }
 
-#define TGBLAS_HOST_PROPERTY(name, type, field)                                                    \
-    static inline cublasStatus_t cublasSet##name(cublasHandle_t handle, type value) {              \
-        if (handle) handle->field = value;                                                         \
-        return tgblas_host_given(handle);                                                          \
-    }                                                                                              \
-    static inline cublasStatus_t cublasGet##name(cublasHandle_t handle, type value[]) {            \
-        if (handle) *value = handle->field;                                                        \
-        return tgblas_host_given(handle);                                                          \
-    }
+static inline cublasStatus_t cublasSetPointerMode(cublasHandle_t handle,
+                                                  cublasPointerMode_t value) {
+    if (handle) handle->pointer_mode = value;
+    return tgblas_host_check_handle(handle);
+}
 
-TGBLAS_HOST_PROPERTY(PointerMode, cublasPointerMode_t, pointer_mode)
-TGBLAS_HOST_PROPERTY(MathMode, cublasMath_t, math_mode)
-TGBLAS_HOST_PROPERTY(Stream, cudaStream_t, stream)
+static inline cublasStatus_t cublasGetPointerMode(cublasHandle_t handle,
+                                                  cublasPointerMode_t *value) {
+    if (handle) *value = handle->pointer_mode;
+    return tgblas_host_check_handle(handle);
+}
+
+static inline cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t value) {
+    if (handle) handle->math_mode = value;
+    return tgblas_host_check_handle(handle);
+}
+
+static inline cublasStatus_t cublasGetMathMode(cublasHandle_t handle, cublasMath_t *value) {
+    if (handle) *value = handle->math_mode;
+    return tgblas_host_check_handle(handle);
+}
+
+static inline cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t value) {
+    if (handle) handle->stream = value;
+    return tgblas_host_check_handle(handle);
+}
+
+static inline cublasStatus_t cublasGetStream(cublasHandle_t handle, cudaStream_t *value) {
+    if (handle) *value = handle->stream;
+    return tgblas_host_check_handle(handle);
+}
 
 static inline const char *cublasGetStatusName(cublasStatus_t status) {
     switch (status) {

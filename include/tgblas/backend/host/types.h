@@ -1,6 +1,9 @@
-/* The CUDA and cuBLAS types that programs name, with cuBLAS's values. */
+/* The CUDA and cuBLAS types that programs name, with cuBLAS's values, and the host's type for a
+ * recorded graph. */
 #ifndef TGBLAS_BACKEND_HOST_TYPES_H
 #define TGBLAS_BACKEND_HOST_TYPES_H
+
+#include <stdbool.h>
 
 #include "../../types/host_complex.h"
 
@@ -45,5 +48,9 @@ typedef enum {
 
 /* Every call finishes before it returns, so a stream is only a name. */
 typedef struct tgblas_host_stream *cudaStream_t;
+
+/* The host stores nothing of a graph: a replay runs the user's callback again. */
+typedef bool tgblas_recording;
+#define TGBLAS_REPLAY_CALLS_STEPS 1
 
 #endif

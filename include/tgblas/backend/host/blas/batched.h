@@ -6,14 +6,14 @@
 #include "level3.h"
 
 /* table[i], for a table of pointers to any element type. */
-static inline void *tgblas_listed(const void *table, int64_t i) {
+static inline void *tgblas_pointer_at(const void *table, int64_t i) {
     void *item = NULL;
     memcpy(&item, (const char *)table + (size_t)i * sizeof item, sizeof item);
     return item;
 }
 
 static inline cublasStatus_t tgblas_host_batch(cublasHandle_t h, int64_t count) {
-    return tgblas_verdict(h, tgblas_fault_if(count < 0, TGBLAS_BAD_SIZE));
+    return tgblas_status_from_errors(h, tgblas_error_if(count < 0, TGBLAS_BAD_SIZE));
 }
 
 /* How many of a batch to run. If the matrices are empty, one is enough to check the arguments. */
@@ -29,8 +29,9 @@ static inline cublasStatus_t tgblas_host_gemvBatched_64(tgblas_type t, cublasHan
                                                         int64_t incy, int64_t count) {
     cublasStatus_t status = tgblas_host_batch(h, count);
     for (int64_t i = 0; !status && i < tgblas_items_to_run(count, m, n); i++)
-        status = tgblas_host_gemv_64(t, h, trans, m, n, alpha, tgblas_listed(A, i), lda,
-                                     tgblas_listed(x, i), incx, beta, tgblas_listed(y, i), incy);
+        status =
+            tgblas_host_gemv_64(t, h, trans, m, n, alpha, tgblas_pointer_at(A, i), lda,
+                                tgblas_pointer_at(x, i), incx, beta, tgblas_pointer_at(y, i), incy);
     return status;
 }
 
@@ -52,8 +53,9 @@ static inline cublasStatus_t tgblas_host_gemmBatched_64(
     const void *beta, const void *C, int64_t ldc, int64_t count) {
     cublasStatus_t status = tgblas_host_batch(h, count);
     for (int64_t i = 0; !status && i < tgblas_items_to_run(count, m, n); i++)
-        status = tgblas_host_gemm_64(t, h, transa, transb, m, n, k, alpha, tgblas_listed(A, i), lda,
-                                     tgblas_listed(B, i), ldb, beta, tgblas_listed(C, i), ldc);
+        status =
+            tgblas_host_gemm_64(t, h, transa, transb, m, n, k, alpha, tgblas_pointer_at(A, i), lda,
+                                tgblas_pointer_at(B, i), ldb, beta, tgblas_pointer_at(C, i), ldc);
     return status;
 }
 #define tgblas_host_gemm3mBatched_64 tgblas_host_gemmBatched_64
@@ -83,18 +85,18 @@ static inline cublasStatus_t tgblas_host_gemm_grouped(
     const cublasOperation_t *transb, const void *m, const void *n, const void *k, const void *alpha,
     const void *A, const void *lda, const void *B, const void *ldb, const void *beta, const void *C,
     const void *ldc, int64_t groups, const void *sizes) {
-    tgblas_faults faults =
+    tgblas_arg_errors errors =
         tgblas_check_size(groups) |
-        tgblas_fault_if(h && h->pointer_mode != CUBLAS_POINTER_MODE_HOST, TGBLAS_NO_SUCH_CASE);
-    for (int64_t g = 0; !faults && g < groups; g++) {
+        tgblas_error_if(h && h->pointer_mode != CUBLAS_POINTER_MODE_HOST, TGBLAS_NO_SUCH_CASE);
+    for (int64_t g = 0; !errors && g < groups; g++) {
         const int64_t rows = tgblas_integer_at(it, m, g), cols = tgblas_integer_at(it, n, g),
                       inner = tgblas_integer_at(it, k, g);
-        faults = tgblas_check_operand(transa[g], rows, inner, tgblas_integer_at(it, lda, g)) |
+        errors = tgblas_check_operand(transa[g], rows, inner, tgblas_integer_at(it, lda, g)) |
                  tgblas_check_operand(transb[g], inner, cols, tgblas_integer_at(it, ldb, g)) |
                  tgblas_check_onto(rows, cols, alpha, beta, tgblas_integer_at(it, ldc, g)) |
                  tgblas_check_size(tgblas_integer_at(it, sizes, g));
     }
-    cublasStatus_t status = tgblas_verdict(h, faults);
+    cublasStatus_t status = tgblas_status_from_errors(h, errors);
     for (int64_t g = 0, first = 0; !status && tgblas_may_run(h, 0) && g < groups;
          first += tgblas_integer_at(it, sizes, g++))
         status = tgblas_host_gemmBatched_64(
@@ -116,7 +118,7 @@ tgblas_host_trsmBatched_64(tgblas_type t, cublasHandle_t h, cublasSideMode_t sid
     cublasStatus_t status = tgblas_host_batch(h, count);
     for (int64_t i = 0; !status && i < tgblas_items_to_run(count, m, n); i++)
         status = tgblas_host_trsm_64(t, h, side, uplo, trans, diag, m, n, alpha,
-                                     tgblas_listed(A, i), lda, tgblas_listed(B, i), ldb);
+                                     tgblas_pointer_at(A, i), lda, tgblas_pointer_at(B, i), ldb);
     return status;
 }
 

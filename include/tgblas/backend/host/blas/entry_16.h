@@ -1,4 +1,4 @@
-/* The routines for 16-bit operands: loops, and gemm through float. */
+/* The routines for 16-bit operands, on the host. Level 1 is plain loops; gemm converts to float. */
 #ifndef TGBLAS_BACKEND_HOST_BLAS_ENTRY_16_H
 #define TGBLAS_BACKEND_HOST_BLAS_ENTRY_16_H
 
@@ -7,42 +7,42 @@
 
 static inline double tgblas_vector_at(tgblas_type t, const void *x, int64_t i, int64_t n,
                                       int64_t inc) {
-    return tgblas_load(t, x, tgblas_place_of(i, n, inc)).re;
+    return tgblas_load(t, x, tgblas_vector_offset(i, n, inc)).re;
 }
 
 static inline cublasStatus_t tgblas_entry_axpy_16(tgblas_type t, cublasHandle_t h, int64_t n,
                                                   const void *alpha, const void *x, int64_t incx,
                                                   void *y, int64_t incy) {
-    const tgblas_faults faults = tgblas_check_given(alpha);
-    const double factor = tgblas_may_run(h, faults) ? tgblas_load(TGBLAS_S, alpha, 0).re : 0;
+    const tgblas_arg_errors errors = tgblas_check_not_null(alpha);
+    const double factor = tgblas_may_run(h, errors) ? tgblas_load(TGBLAS_S, alpha, 0).re : 0;
     for (int64_t i = 0; factor != 0 && i < n; i++)
-        tgblas_store(t, y, tgblas_place_of(i, n, incy),
+        tgblas_store(t, y, tgblas_vector_offset(i, n, incy),
                      tgblas_number_of(factor * tgblas_vector_at(t, x, i, n, incx) +
                                           tgblas_vector_at(t, y, i, n, incy),
                                       0));
-    return tgblas_verdict(h, faults);
+    return tgblas_status_from_errors(h, errors);
 }
 
 static inline cublasStatus_t tgblas_entry_scal_16(tgblas_type t, cublasHandle_t h, int64_t n,
                                                   const void *alpha, void *x, int64_t incx) {
-    const tgblas_faults faults = tgblas_check_given(alpha);
-    for (int64_t i = 0; tgblas_may_run(h, faults) && incx > 0 && i < n; i++)
+    const tgblas_arg_errors errors = tgblas_check_not_null(alpha);
+    for (int64_t i = 0; tgblas_may_run(h, errors) && incx > 0 && i < n; i++)
         tgblas_store(t, x, i * incx,
                      tgblas_times(tgblas_load(TGBLAS_S, alpha, 0), tgblas_load(t, x, i * incx)));
-    return tgblas_verdict(h, faults);
+    return tgblas_status_from_errors(h, errors);
 }
 
 static inline cublasStatus_t tgblas_host_dot_16(bool root, tgblas_type t, cublasHandle_t h,
                                                 int64_t n, const void *x, int64_t incx,
                                                 const void *y, int64_t incy, void *result) {
-    const tgblas_faults faults = tgblas_check_given(result);
-    if (tgblas_may_run(h, faults)) {
+    const tgblas_arg_errors errors = tgblas_check_not_null(result);
+    if (tgblas_may_run(h, errors)) {
         double sum = 0;
         for (int64_t i = 0; i < n; i++)
             sum += tgblas_vector_at(t, x, i, n, incx) * tgblas_vector_at(t, y, i, n, incy);
         tgblas_store(t, result, 0, tgblas_number_of(root ? sqrt(sum) : sum, 0));
     }
-    return tgblas_verdict(h, faults);
+    return tgblas_status_from_errors(h, errors);
 }
 #define tgblas_entry_dot_16(...) tgblas_host_dot_16(false, __VA_ARGS__)
 
@@ -53,10 +53,10 @@ static inline cublasStatus_t tgblas_entry_nrm2_16(tgblas_type t, cublasHandle_t 
 
 static inline void *tgblas_host_matrix(tgblas_type t, const tgblas_gemm_args *g,
                                        const tgblas_matrices *all, int64_t i) {
-    return g->listed ? tgblas_listed(all->data, i) : tgblas_at(t, all->data, i * all->stride);
+    return g->listed ? tgblas_pointer_at(all->data, i) : tgblas_at(t, all->data, i * all->stride);
 }
 
-/* op(A), as a tight rows x cols matrix of floats. */
+/* Converts op(A) to a contiguous rows x cols matrix of floats. */
 static inline void tgblas_host_widen(tgblas_type t, cublasOperation_t op, int64_t rows,
                                      int64_t cols, const void *A, int64_t lda, float *to) {
     for (int64_t j = 0; j < cols; j++)
@@ -69,14 +69,15 @@ static inline cublasStatus_t tgblas_entry_gemm_16(tgblas_type t, cublasHandle_t 
                                                   const tgblas_gemm_args *g, const void *alpha,
                                                   const void *beta) {
     const int64_t m = g->m, n = g->n;
-    const tgblas_faults faults = tgblas_check_operand(g->transa, m, g->k, g->a.ld) |
-                                 tgblas_check_operand(g->transb, g->k, n, g->b.ld) |
-                                 tgblas_check_onto(m, n, alpha, beta, g->c.ld) |
-                                 tgblas_fault_if(g->count < 0, TGBLAS_BAD_SIZE);
-    if (!tgblas_may_run(h, faults) || !m || !n || !g->count) return tgblas_verdict(h, faults);
+    const tgblas_arg_errors errors = tgblas_check_operand(g->transa, m, g->k, g->a.ld) |
+                                     tgblas_check_operand(g->transb, g->k, n, g->b.ld) |
+                                     tgblas_check_onto(m, n, alpha, beta, g->c.ld) |
+                                     tgblas_error_if(g->count < 0, TGBLAS_BAD_SIZE);
+    if (!tgblas_may_run(h, errors) || !m || !n || !g->count)
+        return tgblas_status_from_errors(h, errors);
     const int64_t k = tgblas_is_zero(tgblas_load(TGBLAS_S, alpha, 0)) ? 0 : g->k;
     float *a = (float *)calloc((size_t)(m * k) + (size_t)(k * n) + (size_t)(m * n), sizeof(float));
-    if (!a) return tgblas_verdict(h, TGBLAS_NO_MEMORY);
+    if (!a) return tgblas_status_from_errors(h, TGBLAS_NO_MEMORY);
     float *b = a + m * k, *c = b + k * n;
     cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
     for (int64_t item = 0; !status && item < g->count; item++) {

@@ -1,6 +1,7 @@
-/* Calling OpenBLAS. Its headers would bring <complex.h>'s I into the user's code, so each routine
- * is declared where it is used, under a name of ours. The Fortran interface takes everything by
- * address, which gives a family's four routines one type. Integers are 32 bits wide. */
+/* Declaring and calling OpenBLAS's Fortran interface. OpenBLAS's headers would bring <complex.h>'s
+ * macro I into the user's code, so each routine is declared where it is used, under a prefixed
+ * name. Fortran takes every argument by address, which gives a routine's four versions one function
+ * type. Integers have 32 bits. */
 #ifndef TGBLAS_BACKEND_HOST_BLAS_FORTRAN_H
 #define TGBLAS_BACKEND_HOST_BLAS_FORTRAN_H
 
@@ -8,7 +9,7 @@
 #include "../types.h"
 
 typedef const int32_t *tgblas_f_int;
-typedef const char *tgblas_f_flag; /* each adds its length, a size_t, after the last argument */
+typedef const char *tgblas_f_flag; /* each adds a size_t length after the last argument */
 typedef const void *tgblas_f_in;
 typedef void *tgblas_f_out;
 
@@ -33,7 +34,8 @@ typedef void *tgblas_f_out;
 #define TGBLAS_FORTRAN_HERMITIAN(family, real, ...)                                                \
     TGBLAS_FORTRAN(family, s##real, d##real, c##family, z##family, __VA_ARGS__)
 
-/* The address of a checked integer, valid until the end of the statement. */
+/* TGBLAS_F(n) is the address of an int32_t with the value n, which has been checked to fit. It is
+ * valid until the end of the statement. */
 typedef struct {
     int32_t at[1];
 } tgblas_f_box;
@@ -44,7 +46,7 @@ static inline tgblas_f_box tgblas_f_boxed(int64_t n) {
 }
 #define TGBLAS_F(n) (tgblas_f_boxed(n).at)
 
-/* R, conjugated but not transposed, is OpenBLAS's own. */
+/* R, for conjugated but not transposed, is an OpenBLAS extension. */
 static inline tgblas_f_flag tgblas_f_op(cublasOperation_t op) { return &"NTCR"[op]; }
 static inline tgblas_f_flag tgblas_f_uplo(cublasFillMode_t uplo) { return &"LU"[uplo]; }
 static inline tgblas_f_flag tgblas_f_diag(cublasDiagType_t diag) { return &"NU"[diag]; }

@@ -4,7 +4,7 @@
 
 #include "batched.h"
 
-/* The 1-based place of the first zero on a diagonal, or 0: LAPACK's info. */
+/* The 1-based index of the first zero on a diagonal, or 0: LAPACK's info. */
 static inline int32_t tgblas_first_zero(tgblas_type t, int64_t n, const void *A, int64_t lda) {
     for (int32_t j = 0; j < n; j++)
         if (tgblas_is_zero(tgblas_load(t, A, j + j * lda))) return j + 1;
@@ -12,8 +12,8 @@ static inline int32_t tgblas_first_zero(tgblas_type t, int64_t n, const void *A,
 }
 
 /* For a host-side info: 0, or minus the position of the first argument that is wrong. */
-static inline tgblas_faults tgblas_blame_argument(int *info, const tgblas_faults *by_position,
-                                                  int32_t count) {
+static inline tgblas_arg_errors
+tgblas_blame_argument(int *info, const tgblas_arg_errors *by_position, int32_t count) {
     if (!info) return TGBLAS_BAD_POINTER;
     *info = 0;
     for (int32_t i = 0; i < count; i++) {
@@ -24,7 +24,7 @@ static inline tgblas_faults tgblas_blame_argument(int *info, const tgblas_faults
     return 0;
 }
 
-static inline tgblas_faults tgblas_check_pivots(const int *pivots, int64_t n, int64_t count) {
+static inline tgblas_arg_errors tgblas_check_pivots(const int *pivots, int64_t n, int64_t count) {
     for (int64_t i = 0; pivots && i < n * count; i++)
         if (pivots[i] < 1 || pivots[i] > n) return TGBLAS_BAD_PIVOT;
     return 0;
@@ -115,14 +115,14 @@ static inline int32_t tgblas_host_lu_invert(tgblas_type t, cublasHandle_t h, int
 static inline cublasStatus_t tgblas_host_getrfBatched(tgblas_type t, cublasHandle_t h, int64_t n,
                                                       const void *A, int64_t lda, int *pivots,
                                                       int *info, int64_t count) {
-    const tgblas_faults faults = tgblas_check_matrix(n, n, lda) | tgblas_check_size(count) |
-                                 tgblas_fault_if(pivots && !info, TGBLAS_BAD_POINTER);
-    for (int64_t i = 0; tgblas_may_run(h, faults) && i < count; i++) {
+    const tgblas_arg_errors errors = tgblas_check_matrix(n, n, lda) | tgblas_check_size(count) |
+                                     tgblas_error_if(pivots && !info, TGBLAS_BAD_POINTER);
+    for (int64_t i = 0; tgblas_may_run(h, errors) && i < count; i++) {
         const int32_t found =
-            tgblas_host_lu(t, h, n, tgblas_listed(A, i), lda, pivots ? pivots + i * n : NULL);
+            tgblas_host_lu(t, h, n, tgblas_pointer_at(A, i), lda, pivots ? pivots + i * n : NULL);
         if (info) info[i] = found;
     }
-    return tgblas_verdict(h, faults);
+    return tgblas_status_from_errors(h, errors);
 }
 
 static inline cublasStatus_t tgblas_host_getrsBatched(tgblas_type t, cublasHandle_t h,
@@ -130,57 +130,58 @@ static inline cublasStatus_t tgblas_host_getrsBatched(tgblas_type t, cublasHandl
                                                       int64_t nrhs, const void *A, int64_t lda,
                                                       const int *pivots, const void *B, int64_t ldb,
                                                       int *info, int64_t count) {
-    const tgblas_faults by_position[] = {tgblas_check_op(trans),
-                                         tgblas_check_size(n),
-                                         tgblas_check_size(nrhs),
-                                         0,
-                                         tgblas_check_matrix(n, n, lda),
-                                         0,
-                                         0,
-                                         tgblas_check_matrix(n, nrhs, ldb),
-                                         0,
-                                         tgblas_check_size(count)};
-    tgblas_faults faults = tgblas_blame_argument(info, by_position, 10);
-    if (tgblas_may_run(h, faults)) faults = tgblas_check_pivots(pivots, n, count);
-    for (int64_t i = 0; tgblas_may_run(h, faults) && i < count; i++)
-        tgblas_host_lu_solve(t, h, trans, n, nrhs, tgblas_listed(A, i), lda,
-                             pivots ? pivots + i * n : NULL, tgblas_listed(B, i), ldb);
-    return tgblas_verdict(h, faults);
+    const tgblas_arg_errors by_position[] = {tgblas_check_op(trans),
+                                             tgblas_check_size(n),
+                                             tgblas_check_size(nrhs),
+                                             0,
+                                             tgblas_check_matrix(n, n, lda),
+                                             0,
+                                             0,
+                                             tgblas_check_matrix(n, nrhs, ldb),
+                                             0,
+                                             tgblas_check_size(count)};
+    tgblas_arg_errors errors = tgblas_blame_argument(info, by_position, 10);
+    if (tgblas_may_run(h, errors)) errors = tgblas_check_pivots(pivots, n, count);
+    for (int64_t i = 0; tgblas_may_run(h, errors) && i < count; i++)
+        tgblas_host_lu_solve(t, h, trans, n, nrhs, tgblas_pointer_at(A, i), lda,
+                             pivots ? pivots + i * n : NULL, tgblas_pointer_at(B, i), ldb);
+    return tgblas_status_from_errors(h, errors);
 }
 
 static inline cublasStatus_t tgblas_host_getriBatched(tgblas_type t, cublasHandle_t h, int64_t n,
                                                       const void *A, int64_t lda, const int *pivots,
                                                       const void *C, int64_t ldc, int *info,
                                                       int64_t count) {
-    tgblas_faults faults = tgblas_check_matrix(n, n, lda) | tgblas_check_matrix(n, n, ldc) |
-                           tgblas_check_size(count) |
-                           tgblas_fault_if(count && !info, TGBLAS_BAD_POINTER);
-    if (tgblas_may_run(h, faults)) faults = tgblas_check_pivots(pivots, n, count);
-    for (int64_t i = 0; tgblas_may_run(h, faults) && i < count; i++)
-        info[i] = tgblas_host_lu_invert(t, h, n, tgblas_listed(A, i), lda,
-                                        pivots ? pivots + i * n : NULL, tgblas_listed(C, i), ldc);
-    return tgblas_verdict(h, faults);
+    tgblas_arg_errors errors = tgblas_check_matrix(n, n, lda) | tgblas_check_matrix(n, n, ldc) |
+                               tgblas_check_size(count) |
+                               tgblas_error_if(count && !info, TGBLAS_BAD_POINTER);
+    if (tgblas_may_run(h, errors)) errors = tgblas_check_pivots(pivots, n, count);
+    for (int64_t i = 0; tgblas_may_run(h, errors) && i < count; i++)
+        info[i] =
+            tgblas_host_lu_invert(t, h, n, tgblas_pointer_at(A, i), lda,
+                                  pivots ? pivots + i * n : NULL, tgblas_pointer_at(C, i), ldc);
+    return tgblas_status_from_errors(h, errors);
 }
 
 static inline cublasStatus_t tgblas_host_matinvBatched(tgblas_type t, cublasHandle_t h, int64_t n,
                                                        const void *A, int64_t lda, const void *C,
                                                        int64_t ldc, int *info, int64_t count) {
     enum { TGBLAS_LARGEST = 32 }; /* cuBLAS's limit */
-    const tgblas_faults faults = tgblas_check_matrix(n, n, lda) | tgblas_check_matrix(n, n, ldc) |
-                                 tgblas_check_size(count) |
-                                 tgblas_fault_if(n > TGBLAS_LARGEST, TGBLAS_BAD_MATINV) |
-                                 tgblas_fault_if(count && !info, TGBLAS_BAD_POINTER);
-    for (int64_t i = 0; tgblas_may_run(h, faults) && i < count; i++) {
+    const tgblas_arg_errors errors = tgblas_check_matrix(n, n, lda) |
+                                     tgblas_check_matrix(n, n, ldc) | tgblas_check_size(count) |
+                                     tgblas_error_if(n > TGBLAS_LARGEST, TGBLAS_BAD_MATINV) |
+                                     tgblas_error_if(count && !info, TGBLAS_BAD_POINTER);
+    for (int64_t i = 0; tgblas_may_run(h, errors) && i < count; i++) {
         tgblas_number factors[TGBLAS_LARGEST * TGBLAS_LARGEST];
         int32_t pivots[TGBLAS_LARGEST];
         for (int64_t j = 0; j < n; j++)
-            (void)tgblas_host_copy_64(t, h, n, tgblas_at(t, tgblas_listed(A, i), j * lda), 1,
+            (void)tgblas_host_copy_64(t, h, n, tgblas_at(t, tgblas_pointer_at(A, i), j * lda), 1,
                                       tgblas_at(t, factors, j * TGBLAS_LARGEST), 1);
         (void)tgblas_host_lu(t, h, n, factors, TGBLAS_LARGEST, pivots);
         info[i] = tgblas_host_lu_invert(t, h, n, factors, TGBLAS_LARGEST, pivots,
-                                        tgblas_listed(C, i), ldc);
+                                        tgblas_pointer_at(C, i), ldc);
     }
-    return tgblas_verdict(h, faults);
+    return tgblas_status_from_errors(h, errors);
 }
 
 TGBLAS_FORTRAN_SDCZ(geqrf, tgblas_f_int, tgblas_f_int, tgblas_f_out, tgblas_f_int, tgblas_f_out,
@@ -198,52 +199,52 @@ static inline int64_t tgblas_qr_workspace(int64_t cols) {
 static inline cublasStatus_t tgblas_host_geqrfBatched(tgblas_type t, cublasHandle_t h, int64_t m,
                                                       int64_t n, const void *A, int64_t lda,
                                                       const void *tau, int *info, int64_t count) {
-    const tgblas_faults by_position[] = {
+    const tgblas_arg_errors by_position[] = {
         tgblas_check_size(m),    tgblas_check_size(n), 0, tgblas_check_matrix(m, n, lda), 0, 0,
         tgblas_check_size(count)};
-    const tgblas_faults faults = tgblas_blame_argument(info, by_position, 7);
-    if (!tgblas_may_run(h, faults)) return tgblas_verdict(h, faults);
-    const int64_t room = tgblas_qr_workspace(n);
-    void *work = malloc((size_t)(room * tgblas_size_of(t)));
-    if (!work) return tgblas_verdict(h, TGBLAS_NO_MEMORY);
+    const tgblas_arg_errors errors = tgblas_blame_argument(info, by_position, 7);
+    if (!tgblas_may_run(h, errors)) return tgblas_status_from_errors(h, errors);
+    const int64_t workspace = tgblas_qr_workspace(n);
+    void *work = malloc((size_t)(workspace * tgblas_size_of(t)));
+    if (!work) return tgblas_status_from_errors(h, TGBLAS_NO_MEMORY);
     for (int64_t i = 0; i < count; i++)
-        tgblas_f_geqrf(t)(TGBLAS_F(m), TGBLAS_F(n), tgblas_listed(A, i), TGBLAS_F(lda),
-                          tgblas_listed(tau, i), work, TGBLAS_F(room), info);
+        tgblas_f_geqrf(t)(TGBLAS_F(m), TGBLAS_F(n), tgblas_pointer_at(A, i), TGBLAS_F(lda),
+                          tgblas_pointer_at(tau, i), work, TGBLAS_F(workspace), info);
     free(work);
     return CUBLAS_STATUS_SUCCESS;
 }
 
-/* By its steps, because LAPACK's gels reports a matrix of zeros as solved. */
+/* Built from QR and a triangular solve, because LAPACK's gels reports a zero matrix as solved. */
 static inline cublasStatus_t tgblas_host_gelsBatched(tgblas_type t, cublasHandle_t h,
                                                      cublasOperation_t trans, int64_t m, int64_t n,
                                                      int64_t nrhs, const void *A, int64_t lda,
                                                      const void *C, int64_t ldc, int *info,
                                                      int *each_info, int64_t count) {
-    const tgblas_faults by_position[] = {tgblas_check_op(trans),
-                                         tgblas_check_size(m),
-                                         tgblas_check_size(n),
-                                         tgblas_check_size(nrhs),
-                                         0,
-                                         tgblas_check_matrix(m, n, lda),
-                                         0,
-                                         tgblas_check_matrix(m, nrhs, ldc),
-                                         0,
-                                         0,
-                                         tgblas_check_size(count)};
-    const tgblas_faults faults =
+    const tgblas_arg_errors by_position[] = {tgblas_check_op(trans),
+                                             tgblas_check_size(m),
+                                             tgblas_check_size(n),
+                                             tgblas_check_size(nrhs),
+                                             0,
+                                             tgblas_check_matrix(m, n, lda),
+                                             0,
+                                             tgblas_check_matrix(m, nrhs, ldc),
+                                             0,
+                                             0,
+                                             tgblas_check_size(count)};
+    const tgblas_arg_errors errors =
         tgblas_blame_argument(info, by_position, 11) |
-        tgblas_fault_if(m < n || trans != CUBLAS_OP_N, TGBLAS_NO_SUCH_CASE);
-    if (!tgblas_may_run(h, faults)) return tgblas_verdict(h, faults);
-    const int64_t room = tgblas_qr_workspace(tgblas_max(n, nrhs));
-    void *tau = malloc((size_t)((n + room) * tgblas_size_of(t))), *work = tgblas_at(t, tau, n);
-    if (!tau) return tgblas_verdict(h, TGBLAS_NO_MEMORY);
+        tgblas_error_if(m < n || trans != CUBLAS_OP_N, TGBLAS_NO_SUCH_CASE);
+    if (!tgblas_may_run(h, errors)) return tgblas_status_from_errors(h, errors);
+    const int64_t workspace = tgblas_qr_workspace(tgblas_max(n, nrhs));
+    void *tau = malloc((size_t)((n + workspace) * tgblas_size_of(t))), *work = tgblas_at(t, tau, n);
+    if (!tau) return tgblas_status_from_errors(h, TGBLAS_NO_MEMORY);
     for (int64_t i = 0; i < count; i++) {
-        void *a = tgblas_listed(A, i), *c = tgblas_listed(C, i);
-        tgblas_f_geqrf(t)(TGBLAS_F(m), TGBLAS_F(n), a, TGBLAS_F(lda), tau, work, TGBLAS_F(room),
-                          info);
+        void *a = tgblas_pointer_at(A, i), *c = tgblas_pointer_at(C, i);
+        tgblas_f_geqrf(t)(TGBLAS_F(m), TGBLAS_F(n), a, TGBLAS_F(lda), tau, work,
+                          TGBLAS_F(workspace), info);
         tgblas_f_unmqr(t)("L", tgblas_is_complex(t) ? "C" : "T", TGBLAS_F(m), TGBLAS_F(nrhs),
                           TGBLAS_F(n), a, TGBLAS_F(lda), tau, c, TGBLAS_F(ldc), work,
-                          TGBLAS_F(room), info, 1, 1);
+                          TGBLAS_F(workspace), info, 1, 1);
         (void)tgblas_host_trsm_64(t, h, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N,
                                   CUBLAS_DIAG_NON_UNIT, n, nrhs, TGBLAS_F_REAL(t, 1), a, lda, c,
                                   ldc);

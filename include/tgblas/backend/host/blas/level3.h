@@ -4,19 +4,22 @@
 
 #include "level2.h"
 
-/* A matrix with its leading dimension, and the end of every C = ... + beta C with two flags. */
+/* Parts of Fortran signatures: a matrix with its leading dimension; beta, C and two flags'
+ * lengths. */
 #define TGBLAS_F_MATRIX tgblas_f_in, tgblas_f_int
 #define TGBLAS_F_ONTO_C tgblas_f_in, tgblas_f_out, tgblas_f_int, size_t, size_t
 /* Two flags, two sizes, alpha and A. */
 #define TGBLAS_F_FROM_A                                                                            \
     tgblas_f_flag, tgblas_f_flag, tgblas_f_int, tgblas_f_int, tgblas_f_in, TGBLAS_F_MATRIX
 
-static inline tgblas_faults tgblas_check_onto(int64_t m, int64_t n, const void *alpha,
-                                              const void *beta, int64_t ldc) {
-    return tgblas_check_given(alpha) | tgblas_check_given(beta) | tgblas_check_matrix(m, n, ldc);
+static inline tgblas_arg_errors tgblas_check_onto(int64_t m, int64_t n, const void *alpha,
+                                                  const void *beta, int64_t ldc) {
+    return tgblas_check_not_null(alpha) | tgblas_check_not_null(beta) |
+           tgblas_check_matrix(m, n, ldc);
 }
 
-/* Where the terms from `first` on start in a factor, whose columns or rows they are. */
+/* The address of inner index `first` in a factor of a product. The inner index runs along the
+ * factor's columns if by_columns, or else along its rows. */
 static inline const void *tgblas_terms_from(tgblas_type t, bool by_columns, const void *A,
                                             int64_t lda, int64_t first) {
     return tgblas_at(t, A, by_columns ? first * lda : first);
@@ -31,11 +34,12 @@ static inline cublasStatus_t tgblas_host_gemm_64(tgblas_type t, cublasHandle_t h
                                                  const void *A, int64_t lda, const void *B,
                                                  int64_t ldb, const void *beta, void *C,
                                                  int64_t ldc) {
-    const tgblas_faults faults = tgblas_check_operand(transa, m, k, lda) |
-                                 tgblas_check_operand(transb, k, n, ldb) |
-                                 tgblas_check_onto(m, n, alpha, beta, ldc);
-    if (!tgblas_may_run(h, faults) || m == 0) return tgblas_verdict(h, faults);
-    /* Without a product A and B are not read; OpenBLAS's small-matrix kernels would read them. */
+    const tgblas_arg_errors errors = tgblas_check_operand(transa, m, k, lda) |
+                                     tgblas_check_operand(transb, k, n, ldb) |
+                                     tgblas_check_onto(m, n, alpha, beta, ldc);
+    if (!tgblas_may_run(h, errors) || m == 0) return tgblas_status_from_errors(h, errors);
+    /* With alpha or k 0, A and B must not be read, but OpenBLAS's small-matrix kernels read
+     * them. */
     if (k == 0 || tgblas_is_zero(tgblas_load(t, alpha, 0))) {
         const tgblas_number factor = tgblas_load(t, beta, 0);
         for (int64_t j = 0; j < n && (factor.re != 1 || factor.im != 0); j++)
@@ -53,7 +57,7 @@ static inline cublasStatus_t tgblas_host_gemm_64(tgblas_type t, cublasHandle_t h
             alpha, tgblas_terms_from(t, transa == CUBLAS_OP_N, A, lda, s.first), TGBLAS_F(lda),
             tgblas_terms_from(t, transb != CUBLAS_OP_N, B, ldb, s.first), TGBLAS_F(ldb), s.beta, C,
             TGBLAS_F(ldc), 1, 1);
-    return tgblas_verdict(h, s.faults);
+    return tgblas_status_from_errors(h, s.errors);
 }
 /* OpenBLAS has the three-multiplication form on some processors only. */
 #define tgblas_host_gemm3m_64 tgblas_host_gemm_64
@@ -62,8 +66,8 @@ TGBLAS_FORTRAN_SDCZ(symm, TGBLAS_F_FROM_A, TGBLAS_F_MATRIX, TGBLAS_F_ONTO_C)
 TGBLAS_FORTRAN_HERMITIAN(hemm, symm, TGBLAS_F_FROM_A, TGBLAS_F_MATRIX, TGBLAS_F_ONTO_C)
 
 /* A square A that multiplies the m x n matrix B from one side. */
-static inline tgblas_faults tgblas_check_sided(cublasSideMode_t side, int64_t m, int64_t n,
-                                               int64_t lda, int64_t ldb) {
+static inline tgblas_arg_errors tgblas_check_sided(cublasSideMode_t side, int64_t m, int64_t n,
+                                                   int64_t lda, int64_t ldb) {
     const int64_t order = side == CUBLAS_SIDE_LEFT ? m : n;
     return tgblas_check_side(side) | tgblas_check_matrix(order, order, lda) |
            tgblas_check_matrix(m, n, ldb);
@@ -74,25 +78,26 @@ static inline cublasStatus_t tgblas_host_symm(bool hermitian, tgblas_type t, cub
                                               int64_t m, int64_t n, const void *alpha,
                                               const void *A, int64_t lda, const void *B,
                                               int64_t ldb, const void *beta, void *C, int64_t ldc) {
-    const tgblas_faults faults = tgblas_check_uplo(uplo) |
-                                 tgblas_check_sided(side, m, n, lda, ldb) |
-                                 tgblas_check_onto(m, n, alpha, beta, ldc);
-    if (tgblas_may_run(h, faults))
+    const tgblas_arg_errors errors = tgblas_check_uplo(uplo) |
+                                     tgblas_check_sided(side, m, n, lda, ldb) |
+                                     tgblas_check_onto(m, n, alpha, beta, ldc);
+    if (tgblas_may_run(h, errors))
         (hermitian ? tgblas_f_hemm(t) : tgblas_f_symm(t))(
             tgblas_f_side(side), tgblas_f_uplo(uplo), TGBLAS_F(m), TGBLAS_F(n), alpha, A,
             TGBLAS_F(lda), B, TGBLAS_F(ldb), beta, C, TGBLAS_F(ldc), 1, 1);
-    return tgblas_verdict(h, faults);
+    return tgblas_status_from_errors(h, errors);
 }
 #define tgblas_host_symm_64(...) tgblas_host_symm(false, __VA_ARGS__)
 #define tgblas_host_hemm_64(...) tgblas_host_symm(true, __VA_ARGS__)
 
-/* A rank-k update takes one kind of transpose on complex numbers: the one it applies itself. */
-static inline tgblas_faults tgblas_check_rank_k(bool hermitian, tgblas_type t,
-                                                cublasFillMode_t uplo, cublasOperation_t trans,
-                                                int64_t n, int64_t k, int64_t lda, int64_t ldb) {
+/* On complex numbers, syrk accepts only CUBLAS_OP_T as its transpose, and herk only CUBLAS_OP_C. */
+static inline tgblas_arg_errors tgblas_check_rank_k(bool hermitian, tgblas_type t,
+                                                    cublasFillMode_t uplo, cublasOperation_t trans,
+                                                    int64_t n, int64_t k, int64_t lda,
+                                                    int64_t ldb) {
     const bool other_kind =
         tgblas_is_complex(t) && trans == (hermitian ? CUBLAS_OP_T : CUBLAS_OP_C);
-    return tgblas_check_uplo(uplo) | tgblas_fault_if(other_kind, TGBLAS_BAD_FLAG) |
+    return tgblas_check_uplo(uplo) | tgblas_error_if(other_kind, TGBLAS_BAD_FLAG) |
            tgblas_check_operand(trans, n, k, lda) | tgblas_check_operand(trans, n, k, ldb);
 }
 
@@ -113,16 +118,17 @@ static inline cublasStatus_t tgblas_host_syrk(bool hermitian, tgblas_type t, cub
                                               int64_t n, int64_t k, const void *alpha,
                                               const void *A, int64_t lda, const void *beta, void *C,
                                               int64_t ldc) {
-    const tgblas_faults faults = tgblas_check_rank_k(hermitian, t, uplo, trans, n, k, lda, lda) |
-                                 tgblas_check_onto(n, n, alpha, beta, ldc);
-    if (!tgblas_may_run(h, faults)) return tgblas_verdict(h, faults);
+    const tgblas_arg_errors errors =
+        tgblas_check_rank_k(hermitian, t, uplo, trans, n, k, lda, lda) |
+        tgblas_check_onto(n, n, alpha, beta, ldc);
+    if (!tgblas_may_run(h, errors)) return tgblas_status_from_errors(h, errors);
     tgblas_split_k s = tgblas_split_rank_k(t, uplo, n, k, beta, C, ldc);
     while (tgblas_next_block(&s))
         (hermitian ? tgblas_f_herk(t) : tgblas_f_syrk(t))(
             tgblas_f_uplo(uplo), tgblas_f_op(trans), TGBLAS_F(n), TGBLAS_F(s.terms), alpha,
             tgblas_terms_from(t, trans == CUBLAS_OP_N, A, lda, s.first), TGBLAS_F(lda), s.beta, C,
             TGBLAS_F(ldc), 1, 1);
-    return tgblas_verdict(h, s.faults);
+    return tgblas_status_from_errors(h, s.errors);
 }
 #define tgblas_host_syrk_64(...) tgblas_host_syrk(false, __VA_ARGS__)
 #define tgblas_host_herk_64(...) tgblas_host_syrk(true, __VA_ARGS__)
@@ -134,9 +140,10 @@ static inline cublasStatus_t
 tgblas_host_syr2k(bool hermitian, tgblas_type t, cublasHandle_t h, cublasFillMode_t uplo,
                   cublasOperation_t trans, int64_t n, int64_t k, const void *alpha, const void *A,
                   int64_t lda, const void *B, int64_t ldb, const void *beta, void *C, int64_t ldc) {
-    const tgblas_faults faults = tgblas_check_rank_k(hermitian, t, uplo, trans, n, k, lda, ldb) |
-                                 tgblas_check_onto(n, n, alpha, beta, ldc);
-    if (!tgblas_may_run(h, faults)) return tgblas_verdict(h, faults);
+    const tgblas_arg_errors errors =
+        tgblas_check_rank_k(hermitian, t, uplo, trans, n, k, lda, ldb) |
+        tgblas_check_onto(n, n, alpha, beta, ldc);
+    if (!tgblas_may_run(h, errors)) return tgblas_status_from_errors(h, errors);
     tgblas_split_k s = tgblas_split_rank_k(t, uplo, n, k, beta, C, ldc);
     while (tgblas_next_block(&s))
         (hermitian ? tgblas_f_her2k(t) : tgblas_f_syr2k(t))(
@@ -144,7 +151,7 @@ tgblas_host_syr2k(bool hermitian, tgblas_type t, cublasHandle_t h, cublasFillMod
             tgblas_terms_from(t, trans == CUBLAS_OP_N, A, lda, s.first), TGBLAS_F(lda),
             tgblas_terms_from(t, trans == CUBLAS_OP_N, B, ldb, s.first), TGBLAS_F(ldb), s.beta, C,
             TGBLAS_F(ldc), 1, 1);
-    return tgblas_verdict(h, s.faults);
+    return tgblas_status_from_errors(h, s.errors);
 }
 #define tgblas_host_syr2k_64(...) tgblas_host_syr2k(false, __VA_ARGS__)
 #define tgblas_host_her2k_64(...) tgblas_host_syr2k(true, __VA_ARGS__)
@@ -154,9 +161,10 @@ static inline cublasStatus_t
 tgblas_host_syrkx(bool hermitian, tgblas_type t, cublasHandle_t h, cublasFillMode_t uplo,
                   cublasOperation_t trans, int64_t n, int64_t k, const void *alpha, const void *A,
                   int64_t lda, const void *B, int64_t ldb, const void *beta, void *C, int64_t ldc) {
-    const tgblas_faults faults = tgblas_check_rank_k(hermitian, t, uplo, trans, n, k, lda, ldb) |
-                                 tgblas_check_onto(n, n, alpha, beta, ldc);
-    if (!tgblas_may_run(h, faults)) return tgblas_verdict(h, faults);
+    const tgblas_arg_errors errors =
+        tgblas_check_rank_k(hermitian, t, uplo, trans, n, k, lda, ldb) |
+        tgblas_check_onto(n, n, alpha, beta, ldc);
+    if (!tgblas_may_run(h, errors)) return tgblas_status_from_errors(h, errors);
     const bool plain = trans == CUBLAS_OP_N;
     const cublasOperation_t transb = !plain ? CUBLAS_OP_N : hermitian ? CUBLAS_OP_C : CUBLAS_OP_T;
     const tgblas_number by = tgblas_load(hermitian ? tgblas_real_of(t) : t, beta, 0);
@@ -191,11 +199,11 @@ static inline cublasStatus_t tgblas_host_trmm(bool solve, tgblas_type t, cublasH
                                               int64_t m, int64_t n, const void *alpha,
                                               const void *A, int64_t lda, const void *B,
                                               int64_t ldb, void *C, int64_t ldc) {
-    const tgblas_faults faults = tgblas_check_triangle(uplo, trans, diag) |
-                                 tgblas_check_sided(side, m, n, lda, ldb) |
-                                 tgblas_check_onto(m, n, alpha, alpha, ldc) |
-                                 tgblas_fault_if(C == B && ldc != ldb, TGBLAS_BAD_IN_PLACE);
-    if (!tgblas_may_run(h, faults) || m == 0) return tgblas_verdict(h, faults);
+    const tgblas_arg_errors errors = tgblas_check_triangle(uplo, trans, diag) |
+                                     tgblas_check_sided(side, m, n, lda, ldb) |
+                                     tgblas_check_onto(m, n, alpha, alpha, ldc) |
+                                     tgblas_error_if(C == B && ldc != ldb, TGBLAS_BAD_IN_PLACE);
+    if (!tgblas_may_run(h, errors) || m == 0) return tgblas_status_from_errors(h, errors);
     for (int64_t j = 0; C != B && j < n; j++)
         (void)tgblas_host_copy_64(t, h, m, tgblas_at(t, B, j * ldb), 1, tgblas_at(t, C, j * ldc),
                                   1);

@@ -1,11 +1,11 @@
-/* Long sums in single precision. OpenBLAS adds the terms of a product to one float, in turn, and
- * that sum stops growing near 2^24 terms. So a long inner dimension is split into blocks: BLAS does
- * each block, and their results are added in double.
+/* Split-K for accuracy in single precision. OpenBLAS adds a product's terms to one float, and that
+ * sum stops growing near 2^24 terms. So a long inner dimension is split into blocks: BLAS computes
+ * each block, and the results are added in double.
  *
  *     tgblas_split_k s = tgblas_split_k_of(type, k, TGBLAS_SERIAL_BLOCK, beta, output);
  *     while (tgblas_next_block(&s))
  *         ... the BLAS routine on s.terms terms from s.first, with s.beta, into the output
- *     return tgblas_verdict(h, s.faults);
+ *     return tgblas_status_from_errors(h, s.errors);
  *
  * A short sum is one block, with the caller's beta. */
 #ifndef TGBLAS_BACKEND_HOST_BLAS_SPLIT_K_H
@@ -24,15 +24,16 @@ typedef struct {
 typedef struct {
     int64_t first, terms; /* of the current block */
     const void *beta;
-    tgblas_faults faults;
+    tgblas_arg_errors errors;
     tgblas_type type;
     int64_t k, block;
     tgblas_split_k_output c;
     double *totals;
 } tgblas_split_k;
 
-/* The terms in a block, where OpenBLAS may add them one by one, and where it keeps a sum in each
- * SIMD lane. Either way a block of equal terms has a relative error of some 1e-5. */
+/* The number of terms in a block: for routines in which OpenBLAS may use one accumulator, and for
+ * those with one in each SIMD lane. Either way, a block of equal terms has a relative error of
+ * about 1e-5. */
 enum { TGBLAS_SERIAL_BLOCK = 2048, TGBLAS_SIMD_BLOCK = 16384 };
 
 /* A large output gets longer blocks, so that the passes over it cost little. */
@@ -40,7 +41,13 @@ static inline tgblas_split_k tgblas_split_k_of(tgblas_type type, int64_t k, int6
                                                const void *beta, tgblas_split_k_output c) {
     block = tgblas_max(block, tgblas_min(c.rows * c.cols, 32768));
     const bool splits = !tgblas_is_double(type) && k > 2 * block && c.rows && c.cols;
-    const tgblas_split_k s = {0, -1, beta, 0, type, k, splits ? block : k, c, NULL};
+    tgblas_split_k s = TGBLAS_ZEROED;
+    s.terms = -1; /* before the first block */
+    s.beta = beta;
+    s.type = type;
+    s.k = k;
+    s.block = splits ? block : k;
+    s.c = c;
     return s;
 }
 
@@ -66,9 +73,9 @@ TGBLAS_NOINLINE bool tgblas_advance_split_k(tgblas_split_k *s) {
     if (s->terms < 0) {
         s->totals =
             (double *)calloc((size_t)(s->c.rows * s->c.cols), 2 * (size_t)tgblas_size_of(s->type));
-        s->faults = tgblas_fault_if(!s->totals, TGBLAS_NO_MEMORY);
+        s->errors = tgblas_error_if(!s->totals, TGBLAS_NO_MEMORY);
         s->terms = s->block;
-        return !s->faults;
+        return !s->errors;
     }
     const bool is_last = s->first + s->terms == s->k;
     tgblas_accumulate_block(s, is_last);

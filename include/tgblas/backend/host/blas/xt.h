@@ -52,9 +52,9 @@ static inline cublasStatus_t tgblas_host_spmm_64(tgblas_type t, cublasHandle_t h
                                                  const void *AP, const void *B, int64_t ldb,
                                                  const void *beta, void *C, int64_t ldc) {
     const int64_t order = side == CUBLAS_SIDE_LEFT ? m : n, ld = tgblas_max(order, 1);
-    if (tgblas_check_size(order)) return tgblas_verdict(h, tgblas_check_size(order));
+    if (tgblas_check_size(order)) return tgblas_status_from_errors(h, tgblas_check_size(order));
     void *A = calloc((size_t)(ld * ld), (size_t)tgblas_size_of(t));
-    if (!A) return tgblas_verdict(h, TGBLAS_NO_MEMORY);
+    if (!A) return tgblas_status_from_errors(h, TGBLAS_NO_MEMORY);
     cublasStatus_t status = tgblas_host_tpttr(t, h, uplo, order, AP, A, ld);
     if (!status)
         status = tgblas_host_symm_64(t, h, side, uplo, m, n, alpha, A, ld, B, ldb, beta, C, ldc);
