@@ -196,8 +196,8 @@ static void expect_flat_memory(const array *arrays) {
     expect_integer(held[DEVICE_BLOCKS], wanted);
 #endif
     assert_true(
-        ctx->block_count <=
-        2 * (ARRAYS + 1 + 4 + TGBLAS_CACHED_BLOCKS)); /* no call here has over 4 temporaries */
+        ctx->slot_count <=
+        2 * (ARRAYS + 1 + 4 + TGBLAS_CACHED_ALLOCATIONS)); /* no call here has over 4 temporaries */
 }
 
 TEST(random_array_and_view_operations_match_a_model_in_flat_memory) {

@@ -27,7 +27,7 @@ static void for_each_case(void (*action)(blas_grid *, const sizes *, int32_t), i
             if (!trial && (v + processes) % 9 != 2 * ELEMENT) continue;
             blas_grid *const grid = grids[(trial + v / 3 + ELEMENT) % grid_count];
             describe_case("type %d, %d rows of processes, trial %d, variant %d", ELEMENT,
-                          grid->seat.rows, trial, v);
+                          grid->coords.rows, trial, v);
             action(grid, &trials[trial], v);
         }
 }
@@ -90,7 +90,7 @@ static int64_t deal(int64_t *indices, int64_t n, int64_t block, int64_t at, int6
 
 static void expect_own_blocks(blas_grid *grid, spread A, matrix a) {
     int64_t rows[64], cols[64];
-    const int64_t across = grid->seat.cols;
+    const int64_t across = grid->coords.cols;
     expect_integer(A.local.rows, deal(rows, a.rows, A.block, rank / across, processes / across));
     expect_integer(A.local.cols, deal(cols, a.cols, A.block, rank % across, across));
     for (int64_t i = 0; i < A.local.rows; i++) expect_integer(blas_mp_row(grid, A, i), rows[i]);

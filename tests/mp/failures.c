@@ -144,7 +144,7 @@ TEST(one_process_out_of_memory_fails_all_and_loses_nothing) {
     expect_all_fail(ctx, CUBLAS_STATUS_ALLOC_FAILED, blas_mp_resize(grid, &A, 100, 100),
                     blaming(poor), "memory limit of 4096");
     expect_integer(A.rows, 6);
-    expect_integer((int64_t)ctx->bytes_held,
+    expect_integer((int64_t)ctx->bytes_in_use,
                    2 * A.local.rows * A.local.cols * (int64_t)sizeof(double));
     expect_counted(grid, A);
 

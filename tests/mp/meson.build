@@ -18,7 +18,7 @@ foreach backend, _ : backends
   # Small slices, so that small matrices are cut into columns and pieces of columns.
   foreach letter, slice : {'S': 200, 'D': 0, 'C': 2000, 'Z': 160}
     typed += static_library(f'mp-@backend@-@letter@', 'answers.c',
-      c_args: [f'-DELEMENT_@letter@'] + (slice == 0 ? [] : [f'-DTGBLAS_SLICE_BYTES=@slice@']),
+      c_args: [f'-DELEMENT_@letter@'] + (slice == 0 ? [] : [f'-DTGBLAS_MP_CHUNK_BYTES=@slice@']),
       dependencies: needs,
     )
   endforeach

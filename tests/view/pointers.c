@@ -50,7 +50,7 @@ TEST(a_view_of_a_freed_array_is_refused_until_a_new_array_covers_it) {
 TEST(a_view_of_pinned_memory_must_lie_in_its_block) {
     float *const pinned = blas_pinned_alloc(gpu, sizeof ones);
     expect_success(blas_vec_fill(gpu, 1, blas_vector(pinned, 9, 1)));
-    expect_refused(blas_vec_fill(gpu, 1, blas_vector(pinned, 10, 1)), "pinned block of 9");
+    expect_refused(blas_vec_fill(gpu, 1, blas_vector(pinned, 10, 1)), "pinned buffer of 9");
     expect_success(blas_pinned_free(gpu, pinned));
 }
 
@@ -59,8 +59,9 @@ TEST(a_transfer_must_fit_in_its_pinned_block) {
     float *const pinned = blas_pinned_alloc(gpu, sizeof ones);
     expect_refused(blas_download(gpu, &x, pinned + 1), "room for 8");
     expect_refused(blas_upload(gpu, &x, pinned + 1), "room for 8");
-    expect_refused(blas_get(gpu, blas_flat(x), blas_vector(pinned + 1, 9, 1)), "pinned block of 9");
-    expect_refused(blas_put(gpu, blas_flat(x), blas_vector(pinned, 9, -1)), "pinned block of 9");
+    expect_refused(blas_get(gpu, blas_flat(x), blas_vector(pinned + 1, 9, 1)),
+                   "pinned buffer of 9");
+    expect_refused(blas_put(gpu, blas_flat(x), blas_vector(pinned, 9, -1)), "pinned buffer of 9");
     expect_success(blas_download(gpu, &x, pinned) | blas_pinned_free(gpu, pinned));
     expect_nine_ones(&x);
 }

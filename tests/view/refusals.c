@@ -162,9 +162,9 @@ TEST(batches_of_different_counts_are_refused) {
     const blas_view_double two = batch(2, 2, 2), three = batch(2, 2, 3), one = mat(2, 2);
     double result = 7;
     expect_refused(blas_mat_gemm(gpu, 1, two, one, 0, three), "A is a batch of 2",
-                   "C has room for 3");
+                   "output C is a batch of 3");
     expect_refused(blas_mat_gemm(gpu, 1, two, three, 0, batch(2, 2, 2)), "B is a batch of 3");
-    expect_refused(blas_mat_copy(gpu, three, one), "A is a batch of 3", "B has room for 1");
+    expect_refused(blas_mat_copy(gpu, three, one), "A is a batch of 3", "output B is a batch of 1");
     expect_refused(blas_vec_swap(gpu, batch(2, 1, 3), vec(2)), "x is a batch of 3",
                    "y is a batch of 1");
     expect_refused(blas_vec_scal(gpu, batch(1, 1, 2), batch(2, 1, 3)), "alpha must",
@@ -202,7 +202,7 @@ TEST(a_bad_view_brings_its_reason_to_the_call) {
         {blas_slice(x, 1, 3, -1), "3 elements in steps of -1 run out of a vector of 5"},
         {blas_slice(x, 1, 3, INT64_MIN), "run out of a vector of 5"},
         {blas_reversed(A), "3x4 matrix, which is no vector"},
-        {blas_flat(A), "needs a tight matrix, but this 3x4"},
+        {blas_flat(A), "needs a contiguous matrix, but this 3x4"},
         {blas_batch(A, -2, 0), "count -2 is negative"},
         {blas_batch(three, 2, 0), "needs one matrix, but got 3"},
         {blas_item(three, 3), "item 3 of a batch of 3"},

@@ -105,7 +105,8 @@ typedef struct {
     tgblas_list operands; /* of tgblas_graph_operand */
     tgblas_list
         retired_workspace; /* handles of replaced workspace, still used by recorded launches */
-    tgblas_list holds;     /* of int64_t *: reference counts of the formulas that it uses */
+    tgblas_list
+        formula_references; /* of int64_t *: reference counts of the formulas that it uses */
     tgblas_workspace_set workspace;
 
     /* An array with no size has no allocation handle. Only a change in the context's arrays_sized

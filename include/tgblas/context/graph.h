@@ -79,9 +79,10 @@ TGBLAS_NOINLINE void tgblas_destroy_graph(blas_ctx *ctx, tgblas_graph *graph) {
     tgblas_device_destroy_recording(&ctx->device, graph->recording);
     tgblas_release_all(ctx, &graph->workspace.handles);
     tgblas_release_all(ctx, &graph->retired_workspace);
-    for (size_t i = 0; i < graph->holds.count; i++) --*((int64_t **)graph->holds.items)[i];
-    if (graph->holds.count) tgblas_drop_oldest_formulas(ctx);
-    tgblas_free_list(&graph->holds);
+    for (size_t i = 0; i < graph->formula_references.count; i++)
+        --*((int64_t **)graph->formula_references.items)[i];
+    if (graph->formula_references.count) tgblas_drop_oldest_formulas(ctx);
+    tgblas_free_list(&graph->formula_references);
     tgblas_free_list(&graph->operands);
     tgblas_free_list(&graph->hashes);
     free(graph);

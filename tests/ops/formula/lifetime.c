@@ -46,7 +46,7 @@ static int64_t formulas_of(const blas_ctx *ctx) {
 
 /* All that a context lists. */
 static int64_t holdings_of(const blas_ctx *ctx) {
-    int64_t count = formulas_of(ctx) + (int64_t)(ctx->warnings.count + ctx->bytes_held);
+    int64_t count = formulas_of(ctx) + (int64_t)(ctx->device_messages.count + ctx->bytes_in_use);
 #ifdef KERNELS_OF
     count += kernels_in(ctx);
 #endif

@@ -54,7 +54,7 @@ TGBLAS_COLD tgblas_formula *tgblas_allocate_formula(tgblas_call *call, const tgb
     formula->text = tgblas_copy_string(&next, b->text, length);
     formula->argument_text = tgblas_copy_string(&next, b->argument_text, argument_length);
     formula->count = b->count;
-    formula->is_quoted = call->ctx->warnings.count < (size_t)2 * TGBLAS_MOST_FORMULAS;
+    formula->is_quoted = call->ctx->device_messages.count < (size_t)2 * TGBLAS_MOST_FORMULAS;
     for (int32_t i = 0; i < b->count; i++) {
         formula->names[i] = tgblas_copy_string(&next, names[i].start, (size_t)names[i].length);
         formula->signatures[i] = b->signatures[i];
@@ -146,7 +146,7 @@ static inline bool tgblas_formula_matches(const tgblas_formula *formula, const t
 
 /* Keeps the formula from eviction for the lifetime of the graph that is being recorded. */
 TGBLAS_COLD void tgblas_retain_formula(tgblas_call *call, tgblas_formula *formula) {
-    tgblas_list *counters = call->ctx->recording ? &call->ctx->recording->holds : NULL;
+    tgblas_list *counters = call->ctx->recording ? &call->ctx->recording->formula_references : NULL;
     for (size_t i = 0; counters && i < counters->count; i++)
         if (((int64_t **)counters->items)[i] == &formula->entry.graph_references) return;
     int64_t **listed = counters ? (int64_t **)tgblas_push(call, counters, sizeof *listed) : NULL;

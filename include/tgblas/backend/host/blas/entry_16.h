@@ -32,6 +32,7 @@ static inline cublasStatus_t tgblas_entry_scal_16(tgblas_type t, cublasHandle_t 
     return tgblas_status_from_errors(h, errors);
 }
 
+/* The dot product, or with `root` its square root, which gives nrm2. */
 static inline cublasStatus_t tgblas_host_dot_16(bool root, tgblas_type t, cublasHandle_t h,
                                                 int64_t n, const void *x, int64_t incx,
                                                 const void *y, int64_t incy, void *result) {
@@ -44,7 +45,12 @@ static inline cublasStatus_t tgblas_host_dot_16(bool root, tgblas_type t, cublas
     }
     return tgblas_status_from_errors(h, errors);
 }
-#define tgblas_entry_dot_16(...) tgblas_host_dot_16(false, __VA_ARGS__)
+
+static inline cublasStatus_t tgblas_entry_dot_16(tgblas_type t, cublasHandle_t h, int64_t n,
+                                                 const void *x, int64_t incx, const void *y,
+                                                 int64_t incy, void *result) {
+    return tgblas_host_dot_16(false, t, h, n, x, incx, y, incy, result);
+}
 
 static inline cublasStatus_t tgblas_entry_nrm2_16(tgblas_type t, cublasHandle_t h, int64_t n,
                                                   const void *x, int64_t incx, void *result) {
