@@ -31,6 +31,7 @@ static nvrtcResult compile_with_warnings(nvrtcProgram program, int count,
 #define nvrtcCompileProgram compile_with_warnings
 
 #include <tgblas/backend/cuda/jit/launcher.h>
+#include <tgblas/backend/device.h>
 
 enum { LENGTH = 1 << 20 };
 
