@@ -1,200 +1,274 @@
-/* The elementwise kernel: copy, conjugate, fill, scal, mul, div, swap, rot and sums of terms, with
- * any strides. */
+/* The elementwise kernel: dst(i, j, k) = op(the inputs at (i, j, k)), over an iteration space of
+ * rows x cols x count with any strides. It serves copy, conversion, fill, scal, mul, div, swap,
+ * rot, activations and sums of scaled terms. cuBLAS lacks some of these, needs a launch for each
+ * matrix or column of others, and moves only one element per thread.
+ *
+ * Each thread handles ILP packs of WIDTH elements. Its packs lie blockDim.x packs apart, so that a
+ * warp's accesses are coalesced. There is no grid-stride loop. The launcher picks one of three
+ * mappings:
+ *
+ *   contiguous  Every operand is one unit-stride vector, or a scalar. Blocks are 1-D, and loads and
+ *               stores are vectorised if alignment allows. Block 0 also handles the scalar tail.
+ *   flattened   The columns are too short for coalesced access, so (i, j, k) is flattened into one
+ *               index. Blocks are 1-D, and a thread recovers (i, j, k) by two divisions.
+ *   strided     All else. threadIdx.x runs down a column, threadIdx.y over the columns of all
+ *               matrices, and blocks_x blocks cover a column's length. Only this mapping can
+ *               restrict the work to a triangle.
+ *
+ * Compile-time constants:
+ *
+ *   OP          the tgblas_map_op
+ *   CONTIGUOUS  the contiguous mapping
+ *   FLAT        the flattened mapping
+ *   WIDTH       elements in a pack; more than 1 only if CONTIGUOUS
+ *   ILP         packs of each input that a thread loads before it computes
+ *   INDEX       the type of indices; 32-bit only if FLAT
+ *   LAYOUTS[i]  whether input i is a scalar: the same value over the whole iteration space */
 #ifndef TGBLAS_OPS_ELEMENTWISE_KERNEL_H
 #define TGBLAS_OPS_ELEMENTWISE_KERNEL_H
 
 #include "../../backend/cuda/jit/indices.h"
 
+/* The operation, on one element of each input. Operand 0 is the output. */
 TGBLAS_SOURCE(tgblas_map_arithmetic_source, {
-    using To = Operand<0>;
+    using Dst = Operand<0>;
 
-    /* As in BLAS, what is multiplied by 0 does not count, even if it is NaN. */
-    template <class A, class X, class... Rest> auto sum_of_terms(A a, X x, Rest... rest) {
+    /* a x + b y + ... As in BLAS, a term whose scalar is 0 is dropped, even if it holds a NaN. */
+    template <class A, class X, class... Rest> auto sum_terms(A a, X x, Rest... rest) {
         const auto term = is_zero(a) ? widen(X()) : widen(x) * a;
         if constexpr (sizeof...(rest) > 0)
-            return term + sum_of_terms(rest...);
+            return term + sum_terms(rest...);
         else
             return term;
     }
 
-    /* The new x, or the new y. */
-    template <bool OF_Y> To paired(To x, To y) { return OF_Y ? x : y; }
-    template <bool OF_Y, class C, class S> To paired(To x, To y, C c, S s) {
-        return OF_Y ? y * c + x * (conj_if(true, s) * C(-1)) : x * c + y * s;
+    /* swap and rot also write their input y, which is operand 2. pair_op gives the new y if Y is
+     * set, and otherwise the new x. */
+    constexpr bool WRITES_Y = OP == TGBLAS_MAP_SWAP || OP == TGBLAS_MAP_ROT;
+    template <bool Y> Dst pair_op(Dst x, Dst y) { return Y ? x : y; }
+    template <bool Y, class C, class S> Dst pair_op(Dst x, Dst y, C c, S s) {
+        return Y ? y * c + x * (conj_if(true, s) * C(-1)) : x * c + y * s;
     }
-    constexpr bool PAIRED = OP == TGBLAS_MAP_SWAP || OP == TGBLAS_MAP_ROT;
 
-    template <class X, class... Rest> To combine(X x, Rest... rest) {
-        if constexpr (PAIRED)
-            return paired<false>(x, rest...);
+    template <class X, class... Rest> Dst compute(X x, Rest... rest) {
+        if constexpr (WRITES_Y)
+            return pair_op<false>(x, rest...);
         else if constexpr (OP == TGBLAS_MAP_COMBINE)
-            return convert<To>(sum_of_terms(x, rest...));
+            return convert<Dst>(sum_terms(x, rest...));
         else if constexpr (OP == TGBLAS_MAP_MUL)
-            return convert<To>((widen(x) * ... * widen(rest)));
+            return convert<Dst>((widen(x) * ... * widen(rest)));
         else if constexpr (OP == TGBLAS_MAP_DIV)
-            return convert<To>((widen(x) / ... / widen(rest)));
+            return convert<Dst>((widen(x) / ... / widen(rest)));
         else if constexpr (OP == TGBLAS_MAP_RELU)
-            return convert<To>(x < 0 ? 0 : x);
-        else if constexpr (OP == TGBLAS_MAP_GELU)
-            return convert<To>(x / (1 + expf(-1.5957691216f * (x + 0.044715f * x * x * x))));
+            return convert<Dst>(x < 0 ? 0 : x);
+        else if constexpr (OP == TGBLAS_MAP_GELU) /* the tanh approximation, as x sigmoid(...) */
+            return convert<Dst>(x / (1 + expf(-1.5957691216f * (x + 0.044715f * x * x * x))));
         else
-            return convert<To>(x);
+            return convert<Dst>(x);
     }
 })
 
-/* An input's form says whether it is uniform. */
 TGBLAS_SOURCE(tgblas_map_source, {
-    /* A thread's share of line (j, k): COUNT packs of N elements, `gap` apart, where they lie
-     * within [begin, end). */
-    template <int N, int COUNT> struct Share {
-        Index first, gap, begin, end;
+    /* The coordinates of a thread's COUNT packs of N elements. Pack u starts at index
+     * first + u * stride of column j of matrix k, and exists only if it lies within [begin, end).
+     */
+    template <int N, int COUNT> struct Coords {
+        Index first, stride, begin, end;
         int64_t j = 0, k = 0;
-        tgblas_divisor length = {}, lines = {}; /* if the whole sweep is folded into one line */
+        tgblas_divisor rows = {}, cols = {}; /* FLAT only, where the index covers j and k too */
 
-        bool has(int u) const { return first + u * gap >= begin && first + u * gap + N <= end; }
+        bool has(int u) const {
+            return first + u * stride >= begin && first + u * stride + N <= end;
+        }
 
-        template <int I> Operand<I> *element(const Operands &operands, int u) const {
-            const Index i = first + u * gap;
-            if (DENSE) return (Operand<I> *)operands.of[I].data + i;
-            if (!FOLDED) return operands.at<I>(i, j, k);
-            unsigned rest = unsigned(min(i, end - 1));
-            const unsigned place = divide(rest, length), line = divide(rest, lines);
-            return operands.at<I, Index>(place, line, rest);
+        template <int I> Operand<I> *address(const Operands &operands, int u) const {
+            const Index i = first + u * stride;
+            if (CONTIGUOUS) return (Operand<I> *)operands.of[I].data + i;
+            if (!FLAT) return operands.at<I>(i, j, k);
+            unsigned flat = unsigned(min(i, end - 1));
+            const unsigned row = divide(flat, rows), col = divide(flat, cols);
+            return operands.at<I, Index>(row, col, flat);
         }
         template <int I> Pack<Operand<I>, N> *pack(const Operands &operands, int u) const {
-            return (Pack<Operand<I>, N> *)element<I>(operands, u);
+            return (Pack<Operand<I>, N> *)address<I>(operands, u);
         }
     };
 
-    /* That share of an input, in registers. Past its end a folded one repeats its last element,
-     * because behind a test each operand would divide anew. */
+    /* A thread's elements of input I, in registers. With FLAT the loads are not guarded, and an
+     * index past the end is clamped instead: behind a branch, the compiler would repeat the
+     * divisions for each operand. */
     template <int I, int N, int COUNT> struct Input {
-        static constexpr bool UNIFORM = LAYOUTS[I], ADDRESS = OP == TGBLAS_MAP_ADDRESS;
-        Operand<I> every;
+        static constexpr bool SCALAR = LAYOUTS[I], ADDRESS = OP == TGBLAS_MAP_ADDRESS;
+        Operand<I> scalar;
         Pack<Operand<I>, N> packs[COUNT];
 
-        void load(const Operands &operands, const Share<N, COUNT> &share) {
-            if (UNIFORM && !ADDRESS) every = operands.value<I>();
+        void load(const Operands &operands, const Coords<N, COUNT> &pos) {
+            if (SCALAR && !ADDRESS) scalar = operands.value<I>();
             UNROLL
             for (int u = 0; u < COUNT; u++)
-                if (!UNIFORM && !ADDRESS && (FOLDED || share.has(u)))
-                    packs[u] = *share.template pack<I>(operands, u);
+                if (!SCALAR && !ADDRESS && (FLAT || pos.has(u)))
+                    packs[u] = *pos.template pack<I>(operands, u);
         }
 
-        auto at(const Operands &operands, const Share<N, COUNT> &share, int u, int e) const {
+        /* Element e of pack u. TGBLAS_MAP_ADDRESS takes the element's address, not its value. */
+        auto at(const Operands &operands, const Coords<N, COUNT> &pos, int u, int e) const {
             if constexpr (ADDRESS)
-                return (int64_t)operands.at<I>(share.first + u * share.gap + e, share.j, share.k);
+                return (int64_t)operands.at<I>(pos.first + u * pos.stride + e, pos.j, pos.k);
             else
-                return UNIFORM ? every : operands.maybe_conj<I>(packs[u].at[e]);
+                return SCALAR ? scalar : operands.maybe_conj<I>(packs[u].at[e]);
         }
     };
 
-    /* All loads come before all stores, so that they overlap in time. */
+    /* Each level of the recursion loads one more input, and the last computes and stores. So all
+     * loads are issued before the first store, and their latencies overlap. */
     template <int N, int COUNT, class... Loaded>
-    void apply(const Operands &operands, const Share<N, COUNT> &share, const Loaded &...inputs) {
+    void apply(const Operands &operands, const Coords<N, COUNT> &pos, const Loaded &...inputs) {
         if constexpr (constexpr int NEXT = 1 + sizeof...(inputs); NEXT < OPERANDS) {
             Input<NEXT, N, COUNT> next;
-            next.load(operands, share);
-            apply(operands, share, inputs..., next);
+            next.load(operands, pos);
+            apply(operands, pos, inputs..., next);
         } else {
             UNROLL
             for (int u = 0; u < COUNT; u++) {
-                if (!share.has(u)) continue;
-                Pack<To, N> result, other;
+                if (!pos.has(u)) continue;
+                Pack<Dst, N> dst, y;
                 UNROLL
                 for (int e = 0; e < N; e++) {
-                    result.at[e] = combine(inputs.at(operands, share, u, e)...);
-                    if constexpr (PAIRED)
-                        other.at[e] = paired<true>(inputs.at(operands, share, u, e)...);
+                    dst.at[e] = compute(inputs.at(operands, pos, u, e)...);
+                    if constexpr (WRITES_Y)
+                        y.at[e] = pair_op<true>(inputs.at(operands, pos, u, e)...);
                 }
-                *share.template pack<0>(operands, u) = result;
-                if constexpr (PAIRED) *share.template pack<2>(operands, u) = other;
+                *pos.template pack<0>(operands, u) = dst;
+                if constexpr (WRITES_Y) *pos.template pack<2>(operands, u) = y;
             }
         }
     }
 
-    /* A block covers a stretch of blockDim.y lines, and `stretches` blocks cover their length. */
-    extern "C" __global__ void kernel(const Operands operands, int64_t length, int64_t lines,
-                                      int64_t count, unsigned stretches, tgblas_region region,
-                                      tgblas_divisor by_length, tgblas_divisor by_lines) {
-        const Index stretch = Index(DENSE || FOLDED ? blockIdx.x : blockIdx.x % stretches),
-                    threads = Index(FOLDED ? 256 : blockDim.x);
-        const Index first = (stretch * DEPTH * threads + Index(threadIdx.x)) * WIDTH,
-                    gap = threads * WIDTH, whole = Index(length);
-        if (DENSE) {
-            apply(operands, Share<WIDTH, DEPTH>{first, gap, 0, whole});
-            if (WIDTH > 1 && stretch == 0)
-                apply(operands,
-                      Share<1, 1>{whole / WIDTH * WIDTH + Index(threadIdx.x), 0, 0, whole});
+    extern "C" __global__ void kernel(const Operands operands, int64_t rows, int64_t cols,
+                                      int64_t count, unsigned blocks_x, tgblas_region region,
+                                      tgblas_divisor div_rows, tgblas_divisor div_cols) {
+        const Index block_x = Index(CONTIGUOUS || FLAT ? blockIdx.x : blockIdx.x % blocks_x),
+                    threads = Index(FLAT ? 256 : blockDim.x); /* 256 is TGBLAS_MAP_THREADS */
+        const Index first = (block_x * ILP * threads + Index(threadIdx.x)) * WIDTH,
+                    stride = threads * WIDTH, n = Index(rows);
+        if (CONTIGUOUS) {
+            apply(operands, Coords<WIDTH, ILP>{first, stride, 0, n});
+            if (WIDTH > 1 && block_x == 0) /* the tail that does not fill a pack */
+                apply(operands, Coords<1, 1>{n / WIDTH * WIDTH + Index(threadIdx.x), 0, 0, n});
             return;
         }
-        if (FOLDED) {
-            apply(operands, Share<1, DEPTH>{first, gap, 0, Index(length * lines * count), 0, 0,
-                                            by_length, by_lines});
+        if (FLAT) {
+            apply(operands, Coords<1, ILP>{first, stride, 0, Index(rows * cols * count), 0, 0,
+                                           div_rows, div_cols});
             return;
         }
-        const int64_t line = int64_t(blockIdx.x / stretches) * blockDim.y + threadIdx.y;
-        const int64_t j = line % lines, k = line / lines;
+        const int64_t col = int64_t(blockIdx.x / blocks_x) * blockDim.y + threadIdx.y;
+        const int64_t j = col % cols, k = col / cols;
         const Index begin = region == TGBLAS_ON_AND_BELOW ? Index(j) : 0;
-        const Index end = region == TGBLAS_ON_AND_ABOVE ? Index(min(j + 1, length)) : whole;
-        if (k < count) apply(operands, Share<1, DEPTH>{first, gap, begin, end, j, k});
+        const Index end = region == TGBLAS_ON_AND_ABOVE ? Index(min(j + 1, rows)) : n;
+        if (k < count) apply(operands, Coords<1, ILP>{first, stride, begin, end, j, k});
     }
 })
 
-static inline cublasStatus_t tgblas_run_map(tgblas_device *device, const tgblas_map_desc *desc) {
-    const tgblas_iteration_space *s = &desc->space;
-    const int64_t lines = s->size[1] * s->size[2];
-    int64_t widest = 1;
-    for (int32_t i = 0; i < s->operands; i++) {
-        s->of[i].layout = i != TGBLAS_DST && tgblas_is_uniform(s, &s->of[i]);
-        if (!s->of[i].layout) widest = tgblas_max(widest, tgblas_size_of(s->of[i].type));
-    }
-    bool dense = lines == 1, crosswise = false;
-    int32_t width = 16 / (int32_t)widest;
-    for (const tgblas_operand *l = s->of; l < s->of + s->operands; l++) {
-        if (l->layout) continue;
-        dense &= l->stride[0] == 1;
-        crosswise |= tgblas_abs(l->stride[1]) == 1 && tgblas_abs(l->stride[0]) > 1;
-        if (!tgblas_is_aligned(l->data, width * tgblas_size_of(l->type))) width = 1;
-    }
-    if (!dense) width = 1;
-    /* Lines that are too short for a warp to move in runs are numbered through. */
-    const bool folded = lines > 1 && s->size[0] < (crosswise ? 32 : 64) &&
-                        desc->region == TGBLAS_EVERYWHERE && s->size[0] * lines <= INT32_MAX / 2;
-    bool fits_int32 = folded;
-    for (int32_t i = 0; i < s->operands && fits_int32; i++)
-        fits_int32 = tgblas_fits_int32(&s->of[i], s->size[0], s->size[1], s->size[2]);
-    const tgblas_divisor by_length = tgblas_divisor_of(folded ? s->size[0] : 1),
-                         by_lines = tgblas_divisor_of(folded ? s->size[1] : 1);
-    const int64_t length = folded ? s->size[0] * lines : s->size[0];
-    const int32_t depth = dense && width * widest == 16 ? 2 : folded && widest <= 4 ? 8 : 4;
+/* TUNING */
+/* Threads in a block. The kernel's source repeats this number for the flattened mapping. */
+#define TGBLAS_MAP_THREADS 256
+/* Columns with fewer rows are too short for a warp to access coalesced, so they are flattened. The
+ * second limit applies when an operand is transposed. */
+#define TGBLAS_MAP_FLATTEN_BELOW_ROWS 64
+#define TGBLAS_MAP_FLATTEN_TRANSPOSE_BELOW_ROWS 32
+/* Packs that a thread has in flight: of 16 bytes each; when flattened, of elements of at most 4
+ * bytes; and otherwise. */
+#define TGBLAS_MAP_ILP_VECTORISED 2
+#define TGBLAS_MAP_ILP_FLAT_NARROW 8
+#define TGBLAS_MAP_ILP 4
+/* In a transposition of at least this many columns, a block has at most this many threads down each
+ * column. It then covers several columns, and so uses whole memory sectors of both the column-major
+ * and the row-major operands. */
+#define TGBLAS_MAP_TRANSPOSE_TILE 8
+/* END TUNING */
 
-    /* Other short lines share a block. So do long ones in a transposition, so that a block uses up
-     * the memory sectors that it touches on both sides. */
-    const int64_t longest = crosswise && s->size[1] >= 8 ? 8 : 256;
-    int64_t across = dense || folded ? 256 : 1;
-    while (across < longest && across * depth < length) across *= 2;
-    const int64_t down = 256 / across,
-                  blocks_along = tgblas_ceil_div(length, across * depth * width);
-    const uint32_t stretches = (uint32_t)blocks_along;
+typedef struct {
+    bool contiguous, flat, fits_int32;
+    int32_t width, ilp;
+    int64_t threads_x, blocks_x; /* down a column, or along the flattened index */
+} tgblas_map_config;
+
+/* Chooses the mapping and the grid. It also sets the layout flag of each operand. */
+static inline tgblas_map_config tgblas_configure_map(const tgblas_map_desc *desc) {
+    const tgblas_iteration_space *space = &desc->space;
+    tgblas_operand *const operands = space->of;
+    const int64_t rows = space->size[0], all_cols = space->size[1] * space->size[2];
+    int64_t element_bytes = 1; /* of the widest operand that is not a scalar */
+    for (int32_t i = 0; i < space->operands; i++) {
+        operands[i].layout = i != TGBLAS_DST && tgblas_is_uniform(space, &operands[i]);
+        if (!operands[i].layout)
+            element_bytes = tgblas_max(element_bytes, tgblas_size_of(operands[i].type));
+    }
+
+    bool contiguous = all_cols == 1, transposes = false;
+    int32_t width = 16 / (int32_t)element_bytes;
+    for (const tgblas_operand *x = operands; x < operands + space->operands; x++) {
+        if (x->layout) continue;
+        contiguous &= x->stride[0] == 1;
+        transposes |= tgblas_abs(x->stride[1]) == 1 && tgblas_abs(x->stride[0]) > 1;
+        if (!tgblas_is_aligned(x->data, width * tgblas_size_of(x->type))) width = 1;
+    }
+    if (!contiguous) width = 1;
+
+    const int64_t flatten_below =
+        transposes ? TGBLAS_MAP_FLATTEN_TRANSPOSE_BELOW_ROWS : TGBLAS_MAP_FLATTEN_BELOW_ROWS;
+    const bool flat = all_cols > 1 && rows < flatten_below && desc->region == TGBLAS_EVERYWHERE &&
+                      rows * all_cols <= INT32_MAX / 2;
+    bool fits_int32 = flat;
+    for (int32_t i = 0; i < space->operands && fits_int32; i++)
+        fits_int32 = tgblas_fits_int32(&operands[i], rows, space->size[1], space->size[2]);
+    const int32_t ilp = contiguous && width * element_bytes == 16 ? TGBLAS_MAP_ILP_VECTORISED
+                        : flat && element_bytes <= 4              ? TGBLAS_MAP_ILP_FLAT_NARROW
+                                                                  : TGBLAS_MAP_ILP;
+
+    /* In the strided mapping a column gets only the threads that it needs, a power of two, and the
+     * rest of the block takes further columns. */
+    const int64_t length = flat ? rows * all_cols : rows,
+                  max_threads_x = transposes && space->size[1] >= TGBLAS_MAP_TRANSPOSE_TILE
+                                      ? TGBLAS_MAP_TRANSPOSE_TILE
+                                      : TGBLAS_MAP_THREADS;
+    int64_t threads_x = contiguous || flat ? TGBLAS_MAP_THREADS : 1;
+    while (threads_x < max_threads_x && threads_x * ilp < length) threads_x *= 2;
+    const int64_t blocks_x = tgblas_ceil_div(length, threads_x * ilp * width);
+    const tgblas_map_config config = {contiguous, flat,      fits_int32, width,
+                                      ilp,        threads_x, blocks_x};
+    return config;
+}
+
+static inline cublasStatus_t tgblas_run_map(tgblas_device *device, const tgblas_map_desc *desc) {
+    const tgblas_map_config config = tgblas_configure_map(desc);
+    const tgblas_iteration_space *space = &desc->space;
+    const int64_t *size = space->size;
 
     const char *const fragments[] = {TGBLAS_INDEX_FRAGMENTS, tgblas_region_source(),
                                      tgblas_map_op_source(), tgblas_map_arithmetic_source(),
                                      tgblas_map_source()};
     const tgblas_constant constants[] = {
-        tgblas_index_type(fits_int32),
+        tgblas_index_type(config.fits_int32),
         {"OP", (int32_t)desc->op},
-        {"DENSE", dense},   /* every operand is one run, or uniform */
-        {"FOLDED", folded}, /* a block has 256 threads in a row */
-        {"WIDTH", width},   /* elements in a pack */
-        {"DEPTH", depth},   /* packs that a thread has in flight */
+        {"CONTIGUOUS", config.contiguous},
+        {"FLAT", config.flat},
+        {"WIDTH", config.width},
+        {"ILP", config.ilp},
     };
-    const tgblas_kernel kernel = {
-        "map", TGBLAS_LIST(fragments), TGBLAS_LIST(constants), s->of, s->operands, NULL};
-    const tgblas_grid grid = {blocks_along * (folded ? 1 : tgblas_ceil_div(lines, down)),
-                              (uint32_t)across, (uint32_t)down};
-    const void *arguments[] = {s->of,      &s->size[0],   &s->size[1], &s->size[2],
-                               &stretches, &desc->region, &by_length,  &by_lines};
+    const tgblas_kernel kernel = {"map",     TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
+                                  space->of, space->operands,        NULL};
+
+    const int64_t threads_y = TGBLAS_MAP_THREADS / config.threads_x,
+                  blocks_y = config.flat ? 1 : tgblas_ceil_div(size[1] * size[2], threads_y);
+    const tgblas_grid grid = {config.blocks_x * blocks_y, (uint32_t)config.threads_x,
+                              (uint32_t)threads_y};
+    const uint32_t blocks_x = (uint32_t)config.blocks_x;
+    const tgblas_divisor div_rows = tgblas_divisor_of(config.flat ? size[0] : 1),
+                         div_cols = tgblas_divisor_of(config.flat ? size[1] : 1);
+    const void *arguments[] = {space->of, &size[0],      &size[1],  &size[2],
+                               &blocks_x, &desc->region, &div_rows, &div_cols};
     return tgblas_launch(device, &kernel, grid, arguments);
 }
 

@@ -1,30 +1,54 @@
-/* The reduction kernel: sum, asum, nrm2, iamax, iamin and dot, of one vector or a batch.
+/* The reduction kernel: sum, asum, nrm2, iamax, iamin or dot, of one vector or of each in a batch.
+ * cuBLAS has no sum and no batched reductions, takes two launches to this kernel's one, and its
+ * iamax stops at a NaN that comes first.
  *
- * Sums are kept in double. The order in which anything is combined depends only on the sizes, the
- * layout and the GPU, so two runs give the same bits. */
+ * A thread group of LANES threads (threadIdx.x) reduces a vector. Each lane accumulates a strided
+ * subset in registers, and the group combines those by warp shuffles and then through shared
+ * memory. The grid has one of two shapes:
+ *
+ *   many short vectors  A block holds GROUPS thread groups (threadIdx.y), one for each vector.
+ *   otherwise           A block is one thread group, and each vector has `blocks` of them, in a
+ *                       grid-stride loop. If that is several, each writes its partial result to
+ *                       global memory, and the last to arrive combines them.
+ *
+ * Sums are accumulated in double. The order of the additions depends only on the sizes, the layout
+ * and the GPU, so a repeated call gives the same bits.
+ *
+ * Compile-time constants:
+ *
+ *   OP             the tgblas_reduce_op
+ *   LANES          threads in a thread group, a power of two up to 1024
+ *   GROUPS         thread groups in a block
+ *   WIDTH          elements in a pack, which is one vectorised load
+ *   ILP            packs that a lane loads in each iteration, before it accumulates them
+ *   ONE_ITERATION  one iteration covers the vector, so the loop compiles away
+ *   INDEX          the type of indices; 32-bit only if ONE_ITERATION
+ *   MOST_PARTS     the length of the arrays of counters and partial results; see block_reduce.h */
 #ifndef TGBLAS_OPS_REDUCE_KERNEL_H
 #define TGBLAS_OPS_REDUCE_KERNEL_H
 
 #include "../../backend/cuda/jit/block_reduce.h"
 #include "../../backend/cuda/jit/indices.h"
 
-/* What a thread knows of the elements that it has met. */
-TGBLAS_SOURCE(tgblas_reduce_state_source, {
-    enum { TO, X, Y };
+/* The arithmetic: the accumulator, and how to add an element, combine two and finish. */
+TGBLAS_SOURCE(tgblas_reduce_accumulator_source, {
+    enum { DST, X, Y };
     using T = Operand<X>;
     constexpr bool SEARCH = OP == TGBLAS_IAMAX || OP == TGBLAS_IAMIN;
 
-    struct State {
-        double sum[3];
-        Real<T> key; /* NaN until an element is a number */
-        int64_t index;
+    /* One accumulator serves every OP, and the compiler drops the unused members. */
+    struct Acc {
+        double sum[3]; /* the real and imaginary parts, or the three sums of nrm2 */
+        Real<T> key;   /* the largest magnitude, negated for iamin; NaN until a number is found */
+        int64_t index; /* of the element that has `key` */
     };
 
-    State nothing() { return {{0, 0, 0}, Real<T>(__uint_as_float(0x7fc00000)), 0}; }
+    Acc identity() { return {{0, 0, 0}, Real<T>(__uint_as_float(0x7fc00000)), 0}; }
 
-    /* Squares of floats fit in a double. Those of doubles go, scaled, into one of three sums. */
-    void add_square(State & s, float a) { s.sum[0] += double(a) * double(a); }
-    void add_square(State & s, double a) {
+    /* The square of a float cannot overflow or underflow a double. Doubles follow Blue's algorithm:
+     * medium, large and small values have a sum each, and the last two are scaled. */
+    void add_square(Acc & s, float a) { s.sum[0] += double(a) * double(a); }
+    void add_square(Acc & s, double a) {
         if (fabs(a) > 0x1p486)
             s.sum[1] += (a * 0x1p-538) * (a * 0x1p-538);
         else if (fabs(a) < 0x1p-511)
@@ -33,19 +57,21 @@ TGBLAS_SOURCE(tgblas_reduce_state_source, {
             s.sum[0] += a * a;
     }
 
-    double root_of(const State &s) {
-        const double middle = sqrt(s.sum[0]), large = sqrt(s.sum[1]) * 0x1p538,
+    /* The 2-norm from those sums. If there are large values, the small ones are negligible. */
+    double norm_of(const Acc &s) {
+        const double medium = sqrt(s.sum[0]), large = sqrt(s.sum[1]) * 0x1p538,
                      small = sqrt(s.sum[2]) * 0x1p-537;
-        const double extreme = large > 0 ? large : small;
-        return !(middle > 0) || extreme == 0 ? middle + extreme : hypot(middle, extreme);
+        const double scaled = large > 0 ? large : small;
+        return !(medium > 0) || scaled == 0 ? medium + scaled : hypot(medium, scaled);
     }
 
-    /* A thread meets its elements in order, so the first of equals stays. */
-    void add(State & s, T a, T b, int64_t i) {
-        const Real<T> size = is_complex<T> ? fabs(re(a)) + fabs(im(a)) : fabs(re(a));
-        const Real<T> key = OP == TGBLAS_IAMIN ? -size : size;
+    /* Accumulates a = x[i], with b = y[i] for dot. A search skips NaNs. A lane visits its elements
+     * in increasing order, so the strict comparison keeps the first of equal keys. */
+    void add(Acc & s, T a, T b, int64_t i) {
+        const Real<T> abs1 = is_complex<T> ? fabs(re(a)) + fabs(im(a)) : fabs(re(a));
+        const Real<T> key = OP == TGBLAS_IAMIN ? -abs1 : abs1;
         if (SEARCH && key == key && !(key <= s.key)) s.key = key, s.index = i;
-        if (OP == TGBLAS_ASUM) s.sum[0] += size;
+        if (OP == TGBLAS_ASUM) s.sum[0] += abs1;
         if (OP == TGBLAS_DOT) s.sum[0] += re(widen(a) * widen(b));
         if (OP == TGBLAS_DOT && is_complex<T>) s.sum[1] += im(widen(a) * widen(b));
         if (OP == TGBLAS_SUM) s.sum[0] += re(a);
@@ -54,7 +80,8 @@ TGBLAS_SOURCE(tgblas_reduce_state_source, {
         if (OP == TGBLAS_NRM2 && is_complex<T>) add_square(s, im(a));
     }
 
-    State merged(State a, const State &b) {
+    /* The two functions that block_reduce.h needs. Of equal keys, the lower index wins. */
+    Acc merged(Acc a, const Acc &b) {
         if (SEARCH)
             return b.key == b.key && (!(b.key <= a.key) || (b.key == a.key && b.index < a.index))
                        ? b
@@ -64,25 +91,27 @@ TGBLAS_SOURCE(tgblas_reduce_state_source, {
         return a;
     }
 
-    State shuffle_xor(State s, int by) {
-        if (SEARCH) s.key = __shfl_xor_sync(~0U, s.key, by);
-        if (SEARCH) s.index = __shfl_xor_sync(~0U, s.index, by);
+    Acc shuffle_xor(Acc s, int mask) {
+        if (SEARCH) s.key = __shfl_xor_sync(~0U, s.key, mask);
+        if (SEARCH) s.index = __shfl_xor_sync(~0U, s.index, mask);
         UNROLL
-        for (int i = 0; i < 3 && !SEARCH; i++) s.sum[i] = __shfl_xor_sync(~0U, s.sum[i], by);
+        for (int i = 0; i < 3 && !SEARCH; i++) s.sum[i] = __shfl_xor_sync(~0U, s.sum[i], mask);
         return s;
     }
 
-    Operand<TO> outcome(const State &s, int64_t n, bool conjugated) {
-        if (SEARCH) return convert<Operand<TO>>(n ? s.index : -1);
-        if (OP == TGBLAS_NRM2) return convert<Operand<TO>>(root_of(s));
-        return convert<Operand<TO>>(conj_if(conjugated, cuDoubleComplex{s.sum[0], s.sum[1]}));
+    /* The result for a vector of n elements. A search of an empty vector gives -1. */
+    Operand<DST> finish(const Acc &s, int64_t n, bool conj) {
+        if (SEARCH) return convert<Operand<DST>>(n ? s.index : -1);
+        if (OP == TGBLAS_NRM2) return convert<Operand<DST>>(norm_of(s));
+        return convert<Operand<DST>>(conj_if(conj, cuDoubleComplex{s.sum[0], s.sum[1]}));
     }
 })
 
-/* Merging the states of the blocks that share a vector. */
-TGBLAS_SOURCE(tgblas_reduce_parts_source, {
-    __device__ volatile State partial[MOST_PARTS];
+/* The reduction across the blocks of one vector. */
+TGBLAS_SOURCE(tgblas_reduce_grid_source, {
+    __device__ volatile Acc partial[MOST_PARTS];
 
+    /* Copies member by member, because a volatile struct has no assignment operator. */
     template <class A, class B> void assign(A & to, const B &from) {
         UNROLL
         for (int i = 0; i < 3; i++) to.sum[i] = from.sum[i];
@@ -90,137 +119,197 @@ TGBLAS_SOURCE(tgblas_reduce_parts_source, {
         to.index = from.index;
     }
 
-    /* Whether this block is the last. Then its thread 0 gets the state of vector k. */
-    bool over_parts(State & s, unsigned k, unsigned parts) {
+    /* Publishes this block's s. Returns true only in the last block of vector k to arrive, where s
+     * becomes the total. The order of the additions does not depend on which block that is. */
+    bool grid_reduce(Acc & s, unsigned k, unsigned blocks) {
         if (threadIdx.x == 0) assign(partial[blockIdx.x], s);
-        if (!arrives_last(k, parts)) return false;
-        s = nothing();
-        for (unsigned p = threadIdx.x; p < parts; p += THREADS) {
-            State other;
-            assign(other, partial[k * parts + p]);
+        if (!arrives_last(k, blocks)) return false;
+        s = identity();
+        for (unsigned b = threadIdx.x; b < blocks; b += LANES) {
+            Acc other;
+            assign(other, partial[k * blocks + b]);
             s = merged(s, other);
         }
-        s = over_row(s, THREADS);
+        s = over_row(s, LANES);
         return true;
     }
 })
 
 TGBLAS_SOURCE(tgblas_reduce_source, {
-    constexpr int IN_BLOCK = THREADS * ROWS;
+    constexpr int THREADS = LANES * GROUPS;
 
-    /* A row of the block has a vector, or a part of one. Rows past the last vector keep step. */
-    extern "C" __global__ void __launch_bounds__(IN_BLOCK,
-                                                 1024 / IN_BLOCK / (IN_BLOCK < 64 ? 2 : 1))
-        kernel(const Operands operands, int64_t n, int64_t count, unsigned parts) {
-        const int64_t own =
-                          ROWS > 1 ? int64_t(blockIdx.x) * ROWS + threadIdx.y : blockIdx.x / parts,
-                      k = min(own, count - 1);
-        const unsigned part = ROWS > 1 ? 0 : blockIdx.x % parts;
-        const bool unlike = operands.of[X].conjugated != operands.of[Y].conjugated;
+    /* The launch bounds leave registers for 1024 threads on a multiprocessor, or for 512 if a block
+     * is one warp. */
+    extern "C" __global__ void __launch_bounds__(THREADS, 1024 / THREADS / (THREADS < 64 ? 2 : 1))
+        kernel(const Operands operands, int64_t n, int64_t count, unsigned blocks) {
+        /* A thread group past the end of the batch must still take part in its warp's shuffles. So
+         * it repeats the last vector, and does not store the result. */
+        const int64_t vector = GROUPS > 1 ? int64_t(blockIdx.x) * GROUPS + threadIdx.y
+                                          : blockIdx.x / blocks,
+                      k = min(vector, count - 1);
+        const unsigned block = GROUPS > 1 ? 0 : blockIdx.x % blocks;
+        /* x is conjugated once, in the result, since conj(x) y = conj(x conj(y)). */
+        const bool conj_y = operands.of[X].conjugated != operands.of[Y].conjugated;
         const T *x = operands.at<X, Index>(0, 0, k), *y = operands.at<Y, Index>(0, 0, k);
         const Index packs = Index(n) / WIDTH,
-                    step = WIDTH > 1 ? WIDTH : Index(operands.of[X].stride[0]),
-                    y_step = WIDTH > 1 ? WIDTH : Index(operands.of[Y].stride[0]);
-        State s = nothing();
-        for (Index first = Index(part) * DEPTH * THREADS + Index(threadIdx.x); first < packs;
-             first += Index(parts) * DEPTH * THREADS) {
-            Pack<T, WIDTH> a[DEPTH], b[DEPTH] = {};
+                    incx = WIDTH > 1 ? WIDTH : Index(operands.of[X].stride[0]),
+                    incy = WIDTH > 1 ? WIDTH : Index(operands.of[Y].stride[0]);
+
+        Acc s = identity();
+        for (Index first = Index(block) * ILP * LANES + Index(threadIdx.x); first < packs;
+             first += Index(blocks) * ILP * LANES) {
+            Pack<T, WIDTH> a[ILP], b[ILP] = {};
             UNROLL
-            for (int u = 0; u < DEPTH; u++) {
-                const Index at = first + Index(u) * THREADS;
-                if (at < packs) a[u] = *(const Pack<T, WIDTH> *)(x + at * step);
-                if (at < packs && OP == TGBLAS_DOT)
-                    b[u] = *(const Pack<T, WIDTH> *)(y + at * y_step);
+            for (int u = 0; u < ILP; u++) {
+                const Index p = first + Index(u) * LANES;
+                if (p < packs) a[u] = *(const Pack<T, WIDTH> *)(x + p * incx);
+                if (p < packs && OP == TGBLAS_DOT) b[u] = *(const Pack<T, WIDTH> *)(y + p * incy);
             }
             UNROLL
-            for (int u = 0; u < DEPTH; u++) {
-                const Index at = first + Index(u) * THREADS;
+            for (int u = 0; u < ILP; u++) {
+                const Index p = first + Index(u) * LANES;
                 UNROLL
                 for (int e = 0; e < WIDTH; e++)
-                    if (at < packs) add(s, a[u].at[e], conj_if(unlike, b[u].at[e]), at * WIDTH + e);
+                    if (p < packs) add(s, a[u].at[e], conj_if(conj_y, b[u].at[e]), p * WIDTH + e);
             }
-            if (ONE_ROUND) break;
+            if (ONE_ITERATION) break;
         }
+        /* The vector's first block adds the tail that does not fill a pack. */
         UNROLL
-        for (int u = 0; u < ceil_div(WIDTH - 1, THREADS); u++) {
-            const Index i = packs * WIDTH + Index(threadIdx.x) + Index(u) * THREADS;
-            if (part == 0 && i < n) add(s, x[i], OP == TGBLAS_DOT ? conj_if(unlike, y[i]) : T(), i);
+        for (int u = 0; u < ceil_div(WIDTH - 1, LANES); u++) {
+            const Index i = packs * WIDTH + Index(threadIdx.x) + Index(u) * LANES;
+            if (block == 0 && i < n)
+                add(s, x[i], OP == TGBLAS_DOT ? conj_if(conj_y, y[i]) : T(), i);
         }
-        s = over_row(s, THREADS);
-        if (ROWS == 1 && parts > 1 && !over_parts(s, unsigned(k), parts)) return;
-        if (threadIdx.x == 0 && own < count)
-            *operands.at<TO, Index>(0, 0, k) = outcome(s, n, operands.of[X].conjugated);
+
+        s = over_row(s, LANES);
+        if (GROUPS == 1 && blocks > 1 && !grid_reduce(s, unsigned(k), blocks)) return;
+        if (threadIdx.x == 0 && vector < count)
+            *operands.at<DST, Index>(0, 0, k) = finish(s, n, operands.of[X].conjugated);
     }
 })
 
-static inline bool tgblas_comes_in_packs(const tgblas_operand *l) {
-    return l->stride[0] == 1 && tgblas_is_aligned(l->data, 16) &&
-           l->stride[2] * tgblas_size_of(l->type) % 16 == 0;
+/* TUNING */
+/* Threads in a block, unless it is one warp or TGBLAS_REDUCE_WIDE_BLOCK_THREADS applies. */
+#define TGBLAS_REDUCE_THREADS 256
+/* A vector of up to this many bytes gets at most one warp. */
+#define TGBLAS_REDUCE_WARP_MAX_BYTES 2048
+/* In a large batch, such a vector gets one lane for every so many packs. */
+#define TGBLAS_REDUCE_PACKS_PER_LANE 4
+/* For a vector between these sizes, one wide block finishes sooner than several blocks that have to
+ * combine their results. */
+#define TGBLAS_REDUCE_WIDE_BLOCK_THREADS 1024
+#define TGBLAS_REDUCE_WIDE_BLOCK_ABOVE_BYTES 16384
+#define TGBLAS_REDUCE_WIDE_BLOCK_MAX_BYTES 65536
+/* From this count on, vectors that are interleaved with one another get one thread each. */
+#define TGBLAS_REDUCE_INTERLEAVED_MIN_COUNT 32768
+/* Long vectors get as many blocks as stay resident together, provided that each thread still has a
+ * full iteration's bytes to load. */
+#define TGBLAS_REDUCE_BLOCKS_PER_MULTIPROCESSOR 4
+#define TGBLAS_REDUCE_MIN_BYTES_PER_THREAD 64
+/* Packs that a lane has in flight: of 16 bytes each, and otherwise. */
+#define TGBLAS_REDUCE_ILP_VECTORISED 4
+#define TGBLAS_REDUCE_ILP 8
+/* END TUNING */
+
+typedef struct {
+    int32_t width, ilp, lanes, groups;
+    uint32_t blocks; /* for each vector */
+    bool one_iteration, fits_int32;
+} tgblas_reduce_config;
+
+/* Whether every vector of the batch can be read by aligned 16-byte loads. */
+static inline bool tgblas_allows_vectorised_loads(const tgblas_operand *x) {
+    return x->stride[0] == 1 && tgblas_is_aligned(x->data, 16) &&
+           x->stride[2] * tgblas_size_of(x->type) % 16 == 0;
 }
 
-/* How many threads share a vector. In a large batch, a short one has a thread for every four packs,
- * and one that is interleaved with the others has a single thread. Otherwise, up to 64 KiB, one
- * large block is done sooner than several that must meet. */
-static inline int32_t tgblas_threads_to_reduce(const tgblas_reduce_desc *desc, int64_t packs) {
-    const int64_t bytes = desc->n * tgblas_size_of(desc->x.type), *step = desc->x.stride;
-    if (desc->count >= 32768 && step[2] && tgblas_abs(step[2]) < tgblas_abs(step[0])) return 1;
-    if (bytes > 2048) return bytes > 16384 && bytes <= 65536 ? 1024 : 256;
-    return desc->count < TGBLAS_LARGE_BATCH
-               ? 32
-               : (int32_t)tgblas_min(tgblas_next_power_of_two(tgblas_ceil_div(packs, 4)), 32);
+/* The size of the thread group for a vector of `packs` packs. */
+static inline int32_t tgblas_reduce_lanes(const tgblas_reduce_desc *desc, int64_t packs) {
+    const int64_t bytes = desc->n * tgblas_size_of(desc->x.type), *stride = desc->x.stride;
+    const bool interleaved = stride[2] && tgblas_abs(stride[2]) < tgblas_abs(stride[0]);
+    if (desc->count >= TGBLAS_REDUCE_INTERLEAVED_MIN_COUNT && interleaved) return 1;
+    if (bytes > TGBLAS_REDUCE_WIDE_BLOCK_ABOVE_BYTES && bytes <= TGBLAS_REDUCE_WIDE_BLOCK_MAX_BYTES)
+        return TGBLAS_REDUCE_WIDE_BLOCK_THREADS;
+    if (bytes > TGBLAS_REDUCE_WARP_MAX_BYTES) return TGBLAS_REDUCE_THREADS;
+    if (desc->count < TGBLAS_LARGE_BATCH) return 32;
+    const int64_t lanes = tgblas_ceil_div(packs, TGBLAS_REDUCE_PACKS_PER_LANE);
+    return (int32_t)tgblas_min(tgblas_next_power_of_two(lanes), 32);
 }
 
-static inline cublasStatus_t tgblas_reduce_into(tgblas_device *device,
-                                                const tgblas_reduce_desc *desc, void *to) {
-    const int64_t size = tgblas_size_of(desc->x.type), bytes = desc->n * size;
-    const bool in_packs = tgblas_comes_in_packs(&desc->x) && tgblas_comes_in_packs(&desc->y);
-    const int32_t width = in_packs ? (int32_t)(16 / size) : 1;
-    const int64_t packs = desc->n / width;
-    const int32_t threads = tgblas_threads_to_reduce(desc, packs),
-                  rows = threads <= 32 && desc->count >= TGBLAS_LARGE_BATCH ? 256 / threads : 1;
-    /* As many blocks as stay resident together, if each has a round of loads to do. */
-    const int64_t room = tgblas_min(4 * (int64_t)tgblas_multiprocessor_count(device),
-                                    TGBLAS_MAX_BLOCKS_PER_REDUCTION) /
-                         desc->count;
-    const uint32_t parts =
-        rows > 1 ? 1 : (uint32_t)tgblas_max(tgblas_min(room, bytes / 64 / threads), 1);
+static inline tgblas_reduce_config tgblas_configure_reduce(const tgblas_device *device,
+                                                           const tgblas_reduce_desc *desc) {
+    const int64_t element_bytes = tgblas_size_of(desc->x.type);
+    const bool vectorised =
+        tgblas_allows_vectorised_loads(&desc->x) && tgblas_allows_vectorised_loads(&desc->y);
+    tgblas_reduce_config config;
+    config.width = vectorised ? (int32_t)(16 / element_bytes) : 1;
+    const int64_t packs = desc->n / config.width;
+    config.lanes = tgblas_reduce_lanes(desc, packs);
+    config.groups = config.lanes <= 32 && desc->count >= TGBLAS_LARGE_BATCH
+                        ? TGBLAS_REDUCE_THREADS / config.lanes
+                        : 1;
 
-    const bool one_round = rows > 1 && packs <= 4 * (int64_t)threads;
+    const int64_t resident = tgblas_min(TGBLAS_REDUCE_BLOCKS_PER_MULTIPROCESSOR *
+                                            (int64_t)tgblas_multiprocessor_count(device),
+                                        TGBLAS_MAX_BLOCKS_PER_REDUCTION),
+                  useful =
+                      desc->n * element_bytes / TGBLAS_REDUCE_MIN_BYTES_PER_THREAD / config.lanes;
+    config.blocks =
+        config.groups > 1 ? 1 : (uint32_t)tgblas_max(tgblas_min(resident / desc->count, useful), 1);
 
-    const char *const fragments[] = {TGBLAS_INDEX_FRAGMENTS,       tgblas_reduce_op_source(),
-                                     tgblas_reduce_state_source(), tgblas_merge_source(),
-                                     tgblas_reduce_parts_source(), tgblas_reduce_source()};
+    config.one_iteration =
+        config.groups > 1 && packs <= TGBLAS_REDUCE_PACKS_PER_LANE * (int64_t)config.lanes;
+    config.ilp =
+        config.width * element_bytes == 16 ? TGBLAS_REDUCE_ILP_VECTORISED : TGBLAS_REDUCE_ILP;
+    if (config.one_iteration) config.ilp = TGBLAS_REDUCE_PACKS_PER_LANE;
+    config.fits_int32 = config.one_iteration &&
+                        tgblas_fits_int32(&desc->x, desc->n, 1, desc->count) &&
+                        tgblas_fits_int32(&desc->y, desc->n, 1, desc->count) &&
+                        tgblas_fits_int32(&desc->to, 1, 1, desc->count);
+    return config;
+}
+
+/* Writes the results to device memory at `dst`, which takes the place of desc->to.data. */
+static inline cublasStatus_t tgblas_launch_reduce(tgblas_device *device,
+                                                  const tgblas_reduce_desc *desc, void *dst) {
+    const tgblas_reduce_config config = tgblas_configure_reduce(device, desc);
+    const char *const fragments[] = {
+        TGBLAS_INDEX_FRAGMENTS, tgblas_reduce_op_source(),   tgblas_reduce_accumulator_source(),
+        tgblas_merge_source(),  tgblas_reduce_grid_source(), tgblas_reduce_source()};
     const tgblas_constant constants[] = {
         {"OP", (int32_t)desc->op},
-        {"WIDTH", width},                                   /* elements in a pack */
-        {"DEPTH", width * size == 16 || one_round ? 4 : 8}, /* packs in flight */
-        {"ONE_ROUND", one_round},
-        tgblas_index_type(one_round && tgblas_fits_int32(&desc->x, desc->n, 1, desc->count) &&
-                          tgblas_fits_int32(&desc->y, desc->n, 1, desc->count) &&
-                          tgblas_fits_int32(&desc->to, 1, 1, desc->count)),
-        {"THREADS", threads},
-        {"ROWS", rows},
+        {"WIDTH", config.width},
+        {"ILP", config.ilp},
+        {"ONE_ITERATION", config.one_iteration},
+        tgblas_index_type(config.fits_int32),
+        {"LANES", config.lanes},
+        {"GROUPS", config.groups},
         {"MOST_PARTS", TGBLAS_MAX_BLOCKS_PER_REDUCTION},
     };
     tgblas_operand operands[] = {desc->to, desc->x, desc->y};
-    operands[0].data = to;
+    operands[0].data = dst;
     const tgblas_kernel kernel = {"reduce", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
-    const tgblas_grid grid = {parts * tgblas_ceil_div(desc->count, rows), (uint32_t)threads,
-                              (uint32_t)rows};
-    const void *arguments[] = {operands, &desc->n, &desc->count, &parts};
-    const cublasStatus_t status = parts > 1 ? tgblas_device_fence(device) : CUBLAS_STATUS_SUCCESS;
+    const tgblas_grid grid = {config.blocks * tgblas_ceil_div(desc->count, config.groups),
+                              (uint32_t)config.lanes, (uint32_t)config.groups};
+    const void *arguments[] = {operands, &desc->n, &desc->count, &config.blocks};
+    /* The counters and partial results are static, so a launch that uses them must wait for earlier
+     * ones on other streams. */
+    const cublasStatus_t status =
+        config.blocks > 1 ? tgblas_device_fence(device) : CUBLAS_STATUS_SUCCESS;
     return status ? status : tgblas_launch(device, &kernel, grid, arguments);
 }
 
+/* A result for the host goes through the device's result buffer, and the call waits for it. */
 static inline cublasStatus_t tgblas_run_reduce(tgblas_device *device,
                                                const tgblas_reduce_desc *desc) {
-    void *to = desc->to.data;
+    void *dst = desc->to.data;
     cublasStatus_t status =
-        desc->to_host ? tgblas_result_buffer(device, &to) : CUBLAS_STATUS_SUCCESS;
-    if (!status) status = tgblas_reduce_into(device, desc, to);
+        desc->to_host ? tgblas_result_buffer(device, &dst) : CUBLAS_STATUS_SUCCESS;
+    if (!status) status = tgblas_launch_reduce(device, desc, dst);
     if (status || !desc->to_host) return status;
-    status = tgblas_device_copy(device, desc->to.data, to, (size_t)tgblas_size_of(desc->to.type));
+    status = tgblas_device_copy(device, desc->to.data, dst, (size_t)tgblas_size_of(desc->to.type));
     return status ? status : tgblas_device_wait(device);
 }
 

@@ -1,147 +1,195 @@
-/* The kernel for trmm and trsm that touches the triangle alone. cuBLAS fills the other one with
- * zeros and multiplies by them, so one infinity turns its whole column to NaN. This is quick for a
- * small triangle; after cuBLAS has done a large one, it does again the columns that are not finite.
- */
+/* The trmm and trsm kernel: C = alpha A B or C = alpha A^-1 B, for a lower triangular A. C may be
+ * B. It reads only the triangle. cuBLAS fills the other triangle with zeros and multiplies by them,
+ * so one infinity in B turns its whole column to NaN. The kernel has two uses:
+ *
+ *   alone     for a small triangle, where it is fast enough
+ *   fix-up    after cuBLAS has done a large triangle, to recompute the columns that are not finite
+ *
+ * A thread group of LANES threads, a warp or a part of one, owns `width` adjacent columns of one
+ * matrix. It goes through the rows in row tiles of LANES rows, with a row for each lane. A lane
+ * first takes the dot product of its row with the elements above the tile. The group then does the
+ * LANES x LANES diagonal block one column at a time, broadcasting each element by a shuffle. Thread
+ * groups are independent, so there is no block barrier.
+ *
+ * Compile-time constants:
+ *
+ *   THREADS    threads in a block
+ *   LANES      threads in a thread group: 8, 16 or 32, and always 32 with FIX_UP
+ *   SOLVE      trsm, not trmm
+ *   FIX_UP     C already has cuBLAS's result; a group returns early if its columns are right
+ *   ROW_MAJOR  C is row-major and `width` is 8, so FIX_UP scans it 4 rows at a time, coalesced
+ *   BANDED     A has only `below` subdiagonals, and nothing beyond them may be read */
 #ifndef TGBLAS_OPS_TRIANGULAR_KERNEL_TRMM_TRSM_H
 #define TGBLAS_OPS_TRIANGULAR_KERNEL_TRMM_TRSM_H
 
 #include "../../backend/cuda/jit/launcher.h"
 
-/* A team of LANES threads takes a run of columns, and each of them one row of a band. */
-TGBLAS_SOURCE(tgblas_triangle_source, {
-    enum { TO, A, B, ALPHA };
-    using T = Operand<TO>;
-    constexpr int KNOWN = SOLVES ? TO : B;
+TGBLAS_SOURCE(tgblas_triangle_row_tile_source, {
+    enum { C, A, B, ALPHA };
+    using T = Operand<C>;
+    /* The operand that A multiplies: the solution so far, or B. */
+    constexpr int X = SOLVE ? C : B;
 
-    float from_lane(float a, int lane) { return __shfl_sync(~0U, a, lane, LANES); }
-    double from_lane(double a, int lane) { return __shfl_sync(~0U, a, lane, LANES); }
-    template <class R> Complex<R> from_lane(Complex<R> a, int lane) {
-        return {from_lane(a.re, lane), from_lane(a.im, lane)};
+    /* The value of `a` in the given lane of this thread group. */
+    float shuffle(float a, int lane) { return __shfl_sync(~0U, a, lane, LANES); }
+    double shuffle(double a, int lane) { return __shfl_sync(~0U, a, lane, LANES); }
+    template <class R> Complex<R> shuffle(Complex<R> a, int lane) {
+        return {shuffle(a.re, lane), shuffle(a.im, lane)};
     }
 
-    /* Whether its square is near the end of the range, so that a plain complex division fails. */
-    bool is_extreme(T a) {
-        constexpr double FAR = sizeof(Real<T>) == 4 ? 0x1p60 : 0x1p500;
-        const Real<T> size = fabs(re(a)) + fabs(im(a));
-        return size > Real<T>(FAR) || size < Real<T>(1 / FAR);
-    }
-
-    /* The columns [first, end) of matrix k. A team past the last one has none, but keeps step. */
-    struct Run {
+    /* A thread group's columns of matrix k: `width` from `first`, but none from `end` on. A group
+     * past the end of the batch has end == 0. Every group runs all `width` iterations, because the
+     * shuffles need the whole warp. */
+    struct Columns {
         int64_t first, end, k;
-        int steps;
+        int width;
     };
 
-    /* A solve takes the bands from the top, and needs those that are done. A product takes them
-     * from the bottom, and needs those that are not. Either way it can work in place. */
-    void do_band(const Operands &operands, int64_t n, int64_t below, int64_t top, const Run &run,
-                 bool unit) {
-        const int lane = int(threadIdx.x % LANES), width = int(min(n - top, int64_t(LANES)));
-        const int64_t i = top + lane, gap = operands.of[A].stride[1];
-        const bool has_row = i < n && run.first < run.end;
-        const T alpha = operands.value<ALPHA>(has_row ? run.k : 0),
-                *a = has_row ? operands.at<A>(i, 0, run.k) : nullptr;
-        const auto reaches = [&](int64_t p) { return !NARROW || i - p <= below; };
-        const auto term = [&](T stored) {
-            return operands.maybe_conj<A>(stored) * Real<T>(SOLVES ? -1 : 1);
+    /* Computes the rows from `top` to top + LANES - 1 of those columns. */
+    void row_tile(const Operands &operands, int64_t n, int64_t below, int64_t top,
+                  const Columns &cols, bool unit) {
+        const int lane = int(threadIdx.x % LANES), rows = int(min(n - top, int64_t(LANES)));
+        const int64_t i = top + lane, inca = operands.of[A].stride[1];
+        const bool has_row = i < n && cols.first < cols.end;
+        const T alpha = operands.value<ALPHA>(has_row ? cols.k : 0),
+                *a = has_row ? operands.at<A>(i, 0, cols.k) : nullptr;
+        const auto in_band = [&](int64_t p) { return !BANDED || i - p <= below; };
+        /* A solve subtracts the off-diagonal terms. */
+        const auto coef = [&](T a_ip) {
+            return operands.maybe_conj<A>(a_ip) * Real<T>(SOLVE ? -1 : 1);
         };
 
-        /* Each thread's own row of the square on the diagonal. In registers, the loop over it would
-         * have to be unrolled, and fetching that much code takes longer than running it. */
-        __shared__ T rows[LANES][THREADS];
+        /* Each thread keeps its own row of the diagonal block in shared memory. In registers, the
+         * loop over the row would have to be unrolled, and fetching that much code takes longer
+         * than running it. */
+        __shared__ T smem[LANES][THREADS];
         for (int p = 0; p < lane && has_row; p++)
-            start_copy_if(reaches(top + p), rows[p], int(threadIdx.x), a + (top + p) * gap);
-        const T diagonal = has_row && !unit ? operands.maybe_conj<A>(a[i * gap]) : convert<T>(1.0F);
+            start_copy_if(in_band(top + p), smem[p], int(threadIdx.x), a + (top + p) * inca);
+        const T diag = has_row && !unit ? operands.maybe_conj<A>(a[i * inca]) : convert<T>(1.0F);
         finish_copies();
 
-        for (int64_t j = run.first; j < run.first + run.steps; j++) {
-            const bool active = has_row && j < run.end;
-            T own = active ? *operands.at<B>(i, j, run.k) : T();
-            T sum = SOLVES ? own * alpha : unit ? own : own * diagonal;
-            for (int64_t p = NARROW && i > below ? (i - below) / 8 * 8 : 0; p < top && active;
+        for (int64_t j = cols.first; j < cols.first + cols.width; j++) {
+            const bool active = has_row && j < cols.end;
+            T x_i = active ? *operands.at<B>(i, j, cols.k) : T();
+            T sum = SOLVE ? x_i * alpha : unit ? x_i : x_i * diag;
+            /* The columns of A to the left of the diagonal block, 8 at a time. */
+            for (int64_t p = BANDED && i > below ? (i - below) / 8 * 8 : 0; p < top && active;
                  p += 8) {
-                T from_a[8] = {}, x[8] = {};
+                T a_reg[8] = {}, x_reg[8] = {};
                 UNROLL
                 for (int u = 0; u < 8; u++)
-                    if (reaches(p + u))
-                        from_a[u] = a[(p + u) * gap], x[u] = *operands.at<KNOWN>(p + u, j, run.k);
+                    if (in_band(p + u))
+                        a_reg[u] = a[(p + u) * inca], x_reg[u] = *operands.at<X>(p + u, j, cols.k);
                 UNROLL
-                for (int u = 0; u < 8; u++) sum = add_product(sum, term(from_a[u]), x[u]);
+                for (int u = 0; u < 8; u++) sum = add_product(sum, coef(a_reg[u]), x_reg[u]);
             }
-            for (int p = 0; p < width; p++) {
-                const T from_a = rows[p][threadIdx.x];
-                T x = from_lane(SOLVES ? sum : own, p);
-                if (SOLVES && !unit) x = x / from_lane(diagonal, p);
-                if (lane == p) own = x;
-                if (lane > p && reaches(top + p)) sum = add_product(sum, term(from_a), x);
+            /* The diagonal block: lane p broadcasts its element, and the lanes below use it. In a
+             * solve, the sum of lane p is complete by then. */
+            for (int p = 0; p < rows; p++) {
+                const T a_ip = smem[p][threadIdx.x];
+                T x = shuffle(SOLVE ? sum : x_i, p);
+                if (SOLVE && !unit) x = x / shuffle(diag, p);
+                if (lane == p) x_i = x;
+                if (lane > p && in_band(top + p)) sum = add_product(sum, coef(a_ip), x);
             }
             if (active)
-                *operands.at<TO>(i, j, run.k) = is_zero(alpha) ? T() : SOLVES ? own : sum * alpha;
+                *operands.at<C>(i, j, cols.k) = is_zero(alpha) ? T() : SOLVE ? x_i : sum * alpha;
         }
-        __syncwarp();
-    }
-
-    extern "C" __global__ void kernel(const Operands operands, int64_t n, int64_t columns,
-                                      int64_t count, int64_t below, int steps, bool unit) {
-        const int64_t team = (int64_t(blockIdx.x) * THREADS + threadIdx.x) / LANES,
-                      teams = (columns + steps - 1) / steps;
-        const Run run = {team % teams * steps, team / teams < count ? columns : 0, team / teams,
-                         steps};
-        if (MENDS) {          /* a team is a warp */
-            Real<T> zero = 0; /* unless something is wrong */
-            const auto look = [&](int64_t i, int64_t j) {
-                const T result = *operands.at<TO>(i, j, run.k);
-                zero += re(result) * 0 + im(result) * 0;
-            };
-            const int64_t lane = threadIdx.x % LANES, end = min(run.first + steps, run.end);
-            if (BY_ROWS && run.first + lane % 8 < end) {
-                _Pragma("unroll 8")
-                for (int64_t i = lane / 8; i < n; i += LANES / 8) look(i, run.first + lane % 8);
-            }
-            for (int64_t i = lane; i < n && run.end; i += LANES) {
-                _Pragma("unroll 8")
-                for (int64_t j = run.first; j < end && !BY_ROWS; j++) look(i, j);
-                if (SOLVES && is_complex<T> && !unit)
-                    zero += Real<T>(is_extreme(*operands.at<A>(i, i, run.k)));
-            }
-            if (!__any_sync(~0U, zero != 0)) return;
-            bool all_nan = SOLVES && !NARROW && !is_zero(operands.value<ALPHA>(run.k));
-            for (int64_t j = run.first; j < end && all_nan; j++) {
-                const T top = *operands.at<B>(0, j, run.k);
-                all_nan = re(top) != re(top) && (!is_complex<T> || im(top) != im(top));
-            }
-            if (all_nan) return; /* such a column is all NaN, by cuBLAS too */
-        }
-        const int64_t last = (n - 1) / LANES * LANES;
-        for (int64_t top = 0; top <= last; top += LANES)
-            do_band(operands, n, below, SOLVES ? top : last - top, run, unit);
+        __syncwarp(); /* the next row tile reads what other lanes have stored */
     }
 })
 
+TGBLAS_SOURCE(tgblas_triangle_source, {
+    constexpr double LIMIT = sizeof(Real<T>) == 4 ? 0x1p60 : 0x1p500;
+
+    /* Whether the square of `a` is near overflow or underflow. An unscaled complex division by such
+     * a number fails, so cuBLAS's result cannot be trusted even if it is finite. */
+    bool is_extreme(T a) {
+        const Real<T> abs1 = fabs(re(a)) + fabs(im(a));
+        return abs1 > Real<T>(LIMIT) || abs1 < Real<T>(1 / LIMIT);
+    }
+
+    extern "C" __global__ void kernel(const Operands operands, int64_t n, int64_t nrhs,
+                                      int64_t count, int64_t below, int width, bool unit) {
+        const int64_t group = (int64_t(blockIdx.x) * THREADS + threadIdx.x) / LANES,
+                      groups = (nrhs + width - 1) / width; /* for each matrix */
+        const Columns cols = {group % groups * width, group / groups < count ? nrhs : 0,
+                              group / groups, width};
+        if (FIX_UP) {
+            /* `bad` stays 0 while all is finite, since 0 times an infinity or a NaN is NaN. */
+            Real<T> bad = 0;
+            const auto scan = [&](int64_t i, int64_t j) {
+                const T c = *operands.at<C>(i, j, cols.k);
+                bad += re(c) * 0 + im(c) * 0;
+            };
+            const int64_t lane = threadIdx.x % LANES, end = min(cols.first + width, cols.end);
+            if (ROW_MAJOR && cols.first + lane % 8 < end) {
+                _Pragma("unroll 8")
+                for (int64_t i = lane / 8; i < n; i += LANES / 8) scan(i, cols.first + lane % 8);
+            }
+            for (int64_t i = lane; i < n && cols.end; i += LANES) {
+                _Pragma("unroll 8")
+                for (int64_t j = cols.first; j < end && !ROW_MAJOR; j++) scan(i, j);
+                if (SOLVE && is_complex<T> && !unit)
+                    bad += Real<T>(is_extreme(*operands.at<A>(i, i, cols.k)));
+            }
+            if (!__any_sync(~0U, bad != 0)) return;
+            /* A right-hand side that starts with NaN has a solution that is all NaN, which cuBLAS
+             * has already written. */
+            bool all_nan = SOLVE && !BANDED && !is_zero(operands.value<ALPHA>(cols.k));
+            for (int64_t j = cols.first; j < end && all_nan; j++) {
+                const T b = *operands.at<B>(0, j, cols.k);
+                all_nan = re(b) != re(b) && (!is_complex<T> || im(b) != im(b));
+            }
+            if (all_nan) return;
+        }
+        /* A row tile reads the rows above it. A solve needs their results, so it goes down. A
+         * product needs their old values, so it goes up. Either can therefore work in place. */
+        const int64_t last = (n - 1) / LANES * LANES;
+        for (int64_t top = 0; top <= last; top += LANES)
+            row_tile(operands, n, below, SOLVE ? top : last - top, cols, unit);
+    }
+})
+
+/* TUNING */
+/* Threads in a block. */
+#define TGBLAS_TRIANGLE_THREADS 64
+/* This many threads on each multiprocessor fill the GPU. Beyond that, a thread group takes several
+ * columns, and reuses its rows of the diagonal block for them. */
+#define TGBLAS_TRIANGLE_THREADS_PER_MULTIPROCESSOR 1024
+/* The most columns that a thread group takes: when the kernel works alone, and in a fix-up of a
+ * triangle of order n. */
+#define TGBLAS_TRIANGLE_MAX_WIDTH 16
+#define TGBLAS_TRIANGLE_FIX_UP_MAX_WIDTH(n) ((n) <= 256 ? 8 : 1)
+/* END TUNING */
+
 static inline cublasStatus_t tgblas_run_triangle(tgblas_device *device,
                                                  const tgblas_triangle_desc *desc) {
-    const int32_t threads = 64, lanes = desc->is_fix_up || desc->n > 16 ? 32 : desc->n > 8 ? 16 : 8;
-    /* Once there are enough teams to fill the GPU, each uses its rows for several columns. */
-    const int64_t enough = 1024 * (int64_t)tgblas_multiprocessor_count(device) / lanes;
-    const int64_t most = !desc->is_fix_up ? 16 : desc->n <= 256 ? 8 : 1;
-    const int32_t steps = (int32_t)tgblas_min(tgblas_min(desc->columns, most),
-                                              1 + desc->columns * desc->count / enough);
-    const char *const fragments[] = {tgblas_triangle_source()};
+    const int32_t lanes = desc->is_fix_up || desc->n > 16 ? 32 : desc->n > 8 ? 16 : 8;
+    const int64_t groups_to_fill_gpu = TGBLAS_TRIANGLE_THREADS_PER_MULTIPROCESSOR *
+                                       (int64_t)tgblas_multiprocessor_count(device) / lanes;
+    const int64_t max_width =
+        desc->is_fix_up ? TGBLAS_TRIANGLE_FIX_UP_MAX_WIDTH(desc->n) : TGBLAS_TRIANGLE_MAX_WIDTH;
+    const int32_t width = (int32_t)tgblas_min(tgblas_min(desc->columns, max_width),
+                                              1 + desc->columns * desc->count / groups_to_fill_gpu);
+    const int64_t groups = tgblas_ceil_div(desc->columns, width) * desc->count;
+
+    const char *const fragments[] = {tgblas_triangle_row_tile_source(), tgblas_triangle_source()};
     const tgblas_constant constants[] = {
-        {"THREADS", threads},
+        {"THREADS", TGBLAS_TRIANGLE_THREADS},
         {"LANES", lanes},
-        {"SOLVES", desc->solves},
-        {"MENDS", desc->is_fix_up},
-        {"BY_ROWS", desc->is_fix_up && steps == 8 && tgblas_abs(desc->to.stride[1]) == 1},
-        {"NARROW", desc->below < desc->n - 1}};
+        {"SOLVE", desc->solves},
+        {"FIX_UP", desc->is_fix_up},
+        {"ROW_MAJOR", desc->is_fix_up && width == 8 && tgblas_abs(desc->to.stride[1]) == 1},
+        {"BANDED", desc->below < desc->n - 1},
+    };
     const tgblas_operand operands[] = {desc->to, desc->a, desc->b, desc->alpha};
     const tgblas_kernel kernel = {"triangle", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
-    const tgblas_grid grid = {
-        tgblas_ceil_div(tgblas_ceil_div(desc->columns, steps) * desc->count * lanes, threads),
-        (uint32_t)threads, 1};
+    const tgblas_grid grid = {tgblas_ceil_div(groups * lanes, TGBLAS_TRIANGLE_THREADS),
+                              TGBLAS_TRIANGLE_THREADS, 1};
     const void *arguments[] = {operands,     &desc->n, &desc->columns, &desc->count,
-                               &desc->below, &steps,   &desc->unit};
+                               &desc->below, &width,   &desc->unit};
     return tgblas_launch(device, &kernel, grid, arguments);
 }
 
