@@ -65,8 +65,8 @@ TGBLAS_COLD tgblas_view tgblas_formula_temporary(const tgblas_formula_run *run, 
         v.rows = run->bindings.size_of_class[spec->shape.dim[0]];
         v.cols = run->bindings.size_of_class[spec->shape.dim[1]];
         v.count = run->bindings.size_of_class[spec->shape.dim[2]];
-        if ((double)v.rows * (double)v.cols * (double)v.count >
-            0x1p48) { /* too large to allocate */
+        /* Clamp a size that could overflow. The allocation then fails. */
+        if ((double)v.rows * (double)v.cols * (double)v.count > 0x1p48) {
             v.rows = INT64_C(1) << 48;
             v.cols = v.count = 1;
         }
@@ -122,11 +122,11 @@ static inline void tgblas_fill_slot(const tgblas_formula_run *run, const tgblas_
                                     tgblas_operand *slot) {
     const tgblas_bindings *b = &run->bindings;
     const int32_t i = source->index;
-    tgblas_view spec;
+    tgblas_view temporary;
     switch (source->origin) {
     case TGBLAS_FROM_TEMPORARY:
-        spec = tgblas_formula_temporary(run, (size_t)i);
-        tgblas_set_slot_view(slot, &spec, 0);
+        temporary = tgblas_formula_temporary(run, (size_t)i);
+        tgblas_set_slot_view(slot, &temporary, 0);
         break;
     case TGBLAS_FROM_POSITION: slot->stride[i] = 1; break;
     case TGBLAS_FROM_SIZE: /* as an integer, as a double, and its reciprocal for a mean */
@@ -161,11 +161,10 @@ static inline bool tgblas_axis_precedes(const tgblas_formula_desc *desc, int32_t
 /* Sorts axes [first, end), merges those that are contiguous, and sorts again. */
 TGBLAS_NOINLINE void tgblas_sort_and_merge_axes(tgblas_formula_desc *desc, int32_t first,
                                                 int32_t end) {
-    for (int32_t attempt = 0; attempt < 3; attempt++) {
+    for (int32_t sweep = 0; sweep < 3; sweep++) {
         for (int32_t a = first; a + 1 < end; a++)
             if (tgblas_axis_precedes(desc, a + 1, a)) tgblas_swap_axes(&desc->space, a, a + 1);
-        for (int32_t a = end - 2; a >= first && attempt == 1; a--)
-            tgblas_merge_axes(&desc->space, a);
+        for (int32_t a = end - 2; a >= first && sweep == 1; a--) tgblas_merge_axes(&desc->space, a);
     }
 }
 
@@ -233,6 +232,7 @@ static inline void tgblas_run_formula(tgblas_formula_run *run) {
     for (int32_t dry_run = plan->passes.count > 1; dry_run >= 0; dry_run--)
         for (size_t i = (size_t)dry_run; i < plan->passes.count && tgblas_ok(&run->call); i++)
             tgblas_run_pass(run, &tgblas_passes_of(plan)[i], dry_run);
+    /* Copy the host results back. Staged outputs are copied when the call ends. */
     for (uint32_t pointers = run->host_results; pointers && tgblas_ok(&run->call);
          pointers &= pointers - 1) {
         const int32_t i = __builtin_ctz(pointers);
