@@ -1,90 +1,130 @@
-/* The product kernel that serves every shape, with a thread for each element. It is for a few small
- * products, which take as long as their launch however they are done, and for products with one
- * term or none, which are elementwise work. */
+/* The generic gemm kernel: c = alpha a b + beta c, for any shape, strides and structure. It reads
+ * straight from global memory, with no tiling, so it is used only where tiling gains nothing:
+ *
+ *   - a few small products, whose time is the launch overhead. For most structures, cuBLAS would
+ *     need a launch for each matrix;
+ *   - products with k <= 1, which are elementwise work.
+ *
+ * A thread computes COLS adjacent elements of one row of c. The 1-D grid is a flattened index over
+ * the rows (fastest), the groups of COLS columns, and the batch.
+ *
+ * Compile-time constants:
+ *
+ *   COLS           elements for each thread; more than 1 only for large outputs with k <= 1
+ *   K              k, if COLS > 1; otherwise k is a run-time argument
+ *   RUNTIME_FLAGS  the mask of the structure flags that are read from the argument `flags`
+ *   FIXED_FLAGS    the values of all other structure flags
+ *   INDEX          the type of indices */
 #ifndef TGBLAS_OPS_GEMM_KERNEL_GENERIC_H
 #define TGBLAS_OPS_GEMM_KERNEL_GENERIC_H
 
 #include "kernel_structure.h"
 
 TGBLAS_SOURCE(tgblas_generic_gemm_source, {
-    constexpr bool KNOWS_TERMS = RUN > 1;
+    constexpr bool FIXED_K = COLS > 1;
 
-    T sum_at(const Operands &operands, int structure, Index i, Index j, Index item, int k) {
-        const auto stored = [&](Index row, Index col) { return read<A>(operands, row, col, item); };
-        if (structure & TGBLAS_NO_B)
-            return is_in_a(structure, i, j) ? element_of_a(structure, i, j, stored) : T();
+    /* (a b)(i, j) for one matrix of the batch. */
+    T dot(const Operands &operands, int flags, Index i, Index j, Index batch, int k) {
+        const auto load = [&](Index row, Index col) { return read<A>(operands, row, col, batch); };
+        if (flags & TGBLAS_NO_B)
+            return is_in_a(flags, i, j) ? element_of_a(flags, i, j, load) : T();
         T sum = {};
         _Pragma("unroll 8")
-        for (Index l = 0; l < (KNOWS_TERMS ? TERMS : k); l++)
-            if (is_in_a(structure, i, l))
-                sum = add_product(sum, element_of_a(structure, i, l, stored),
-                                  read<B>(operands, l, j, item));
+        for (Index l = 0; l < (FIXED_K ? K : k); l++)
+            if (is_in_a(flags, i, l))
+                sum = add_product(sum, element_of_a(flags, i, l, load),
+                                  read<B>(operands, l, j, batch));
         return sum;
     }
 
-    /* A thread takes RUN elements of a row. In place of one that c lacks it repeats the
-     * nearest, so that no branch parts the loads. */
-    extern "C" __global__ void kernel(const Operands operands, tgblas_divisor rows,
-                                      tgblas_divisor runs, int64_t cols, int k, int64_t count,
-                                      int structure) {
-        structure = (structure & POSSIBLE) | CERTAIN;
-        unsigned rest = blockIdx.x * blockDim.x + threadIdx.x;
-        const Index i = Index(divide(rest, rows)), first = Index(divide(rest, runs)) * RUN,
-                    item = Index(rest);
-        const Index lowest = structure & TGBLAS_C_UPPER ? i : 0,
-                    highest = structure & TGBLAS_C_LOWER ? i : Index(cols) - 1;
-        if (item >= count || first > highest || first + RUN <= lowest) return;
-        const Scalars by(operands, item);
-        T sum[RUN] = {}, mirror[RUN] = {}, c[RUN] = {};
+    extern "C" __global__ void kernel(const Operands operands, tgblas_divisor m,
+                                      tgblas_divisor col_groups, int64_t n, int k, int64_t count,
+                                      int flags) {
+        flags = (flags & RUNTIME_FLAGS) | FIXED_FLAGS;
+        unsigned flat = blockIdx.x * blockDim.x + threadIdx.x;
+        const Index i = Index(divide(flat, m)), first = Index(divide(flat, col_groups)) * COLS,
+                    batch = Index(flat);
+        /* The columns that c has in row i. */
+        const Index min_j = flags & TGBLAS_C_UPPER ? i : 0,
+                    max_j = flags & TGBLAS_C_LOWER ? i : Index(n) - 1;
+        if (batch >= count || first > max_j || first + COLS <= min_j) return;
+        const Epilogue epi(operands, batch);
+        T sum[COLS] = {}, sum_t[COLS] = {}, c[COLS] = {};
+        /* A column outside that range is clamped, not skipped, so that no branch comes between the
+         * loads. Its result is not stored. */
         UNROLL
-        for (int u = 0; u < RUN; u++) {
-            const Index j = first + u < lowest ? lowest : min(first + u, highest);
-            if (!is_zero(by.beta)) c[u] = widen(*operands.at<C, Index>(i, j, item));
-            sum[u] = sum_at(operands, structure, i, j, item, k);
-            if (structure & TGBLAS_RANK_2K) mirror[u] = sum_at(operands, structure, j, i, item, k);
+        for (int u = 0; u < COLS; u++) {
+            const Index j = first + u < min_j ? min_j : min(first + u, max_j);
+            if (!is_zero(epi.beta)) c[u] = widen(*operands.at<C, Index>(i, j, batch));
+            sum[u] = dot(operands, flags, i, j, batch, k);
+            if (flags & TGBLAS_RANK_2K) sum_t[u] = dot(operands, flags, j, i, batch, k);
         }
         UNROLL
-        for (int u = 0; u < RUN; u++) {
+        for (int u = 0; u < COLS; u++) {
             const Index j = first + u;
-            if (j < lowest || j > highest || (i == j && by.keep_diagonal(structure))) continue;
-            const Operand<C> result = by.outcome(structure, i == j, sum[u], mirror[u], c[u]);
-            *operands.at<C, Index>(i, j, item) = result;
-            if (structure & TGBLAS_C_BOTH_TRIANGLES && i != j)
-                *operands.at<C, Index>(j, i, item) = conj_if(structure & TGBLAS_HERMITIAN, result);
+            if (j < min_j || j > max_j || (i == j && epi.skips_diagonal(flags))) continue;
+            const Operand<C> result = epi.apply(flags, i == j, sum[u], sum_t[u], c[u]);
+            *operands.at<C, Index>(i, j, batch) = result;
+            if (flags & TGBLAS_C_BOTH_TRIANGLES && i != j)
+                *operands.at<C, Index>(j, i, batch) = conj_if(flags & TGBLAS_HERMITIAN, result);
         }
     }
 })
 
+/* TUNING */
+/* With k <= 1 and at least so many elements of c in the batch, a thread computes several columns.
+ */
+#define TGBLAS_GENERIC_GEMM_WIDE_MIN_ELEMENTS (1 << 16)
+#define TGBLAS_GENERIC_GEMM_WIDE_COLS 4
+/* Threads in a block: in that case, and otherwise. */
+#define TGBLAS_GENERIC_GEMM_WIDE_THREADS 256
+#define TGBLAS_GENERIC_GEMM_THREADS 128
+/* END TUNING */
+
+/* Whether 32-bit offsets reach all of c, a and b. */
+static inline bool tgblas_gemm_fits_int32(const tgblas_gemm_desc *desc) {
+    return tgblas_fits_int32(&desc->c, desc->m, desc->n, desc->count) &&
+           tgblas_fits_int32(&desc->a, desc->m, desc->k, desc->count) &&
+           (desc->structure & TGBLAS_NO_B ||
+            tgblas_fits_int32(&desc->b, desc->k, desc->n, desc->count));
+}
+
 TGBLAS_NOINLINE cublasStatus_t tgblas_run_generic_gemm(tgblas_device *device,
                                                        const tgblas_gemm_desc *desc) {
-    const int32_t structure = desc->structure, k = structure & TGBLAS_NO_B ? 0 : (int32_t)desc->k;
-    const int32_t run =
-        k <= 1 && desc->n >= 4 && desc->m * desc->n * desc->count >= 1 << 16 ? 4 : 1;
-    const int64_t threads = desc->m * tgblas_ceil_div(desc->n, run) * desc->count;
-    if (threads > INT32_MAX - 256)
+    const int32_t flags = desc->structure, k = flags & TGBLAS_NO_B ? 0 : (int32_t)desc->k;
+    const bool wide = k <= 1 && desc->n >= TGBLAS_GENERIC_GEMM_WIDE_COLS &&
+                      desc->m * desc->n * desc->count >= TGBLAS_GENERIC_GEMM_WIDE_MIN_ELEMENTS;
+    const int32_t cols = wide ? TGBLAS_GENERIC_GEMM_WIDE_COLS : 1;
+    const int64_t col_groups = tgblas_ceil_div(desc->n, cols),
+                  all_threads = desc->m * col_groups * desc->count;
+    /* The flattened index, rounded up to whole blocks, must stay below 2^31 for tgblas_divisor. */
+    if (all_threads > INT32_MAX - TGBLAS_GENERIC_GEMM_WIDE_THREADS)
         return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED,
                                    "it needs too many threads");
-    const tgblas_divisor rows = tgblas_divisor_of(desc->m),
-                         runs = tgblas_divisor_of(tgblas_ceil_div(desc->n, run));
-    /* For little work the compiler is told only what shortens the loops, so that there are few
-     * kernels. */
-    const int32_t possible = run > 1 ? 0
-                                     : (structure & TGBLAS_A_FLAGS ? (int32_t)TGBLAS_A_FLAGS : 0) |
-                                           TGBLAS_C_TRIANGLE | TGBLAS_C_BOTH_TRIANGLES |
-                                           TGBLAS_HERMITIAN;
+    /* A small problem is specialised only on the flags that shorten its loops, so that few kernels
+     * have to be compiled. */
+    const int32_t runtime_flags = wide ? 0
+                                       : (flags & TGBLAS_A_FLAGS ? (int32_t)TGBLAS_A_FLAGS : 0) |
+                                             TGBLAS_C_TRIANGLE | TGBLAS_C_BOTH_TRIANGLES |
+                                             TGBLAS_HERMITIAN;
 
     const char *const fragments[] = {TGBLAS_GEMM_FRAGMENTS, tgblas_generic_gemm_source()};
-    const tgblas_constant constants[] = {tgblas_index_for(desc),
-                                         {"RUN", run},
-                                         {"TERMS", run > 1 ? k : 0},
-                                         {"POSSIBLE", possible},
-                                         {"CERTAIN", structure & ~possible}};
+    const tgblas_constant constants[] = {
+        tgblas_index_type(tgblas_gemm_fits_int32(desc)),
+        {"COLS", cols},
+        {"K", wide ? k : 0},
+        {"RUNTIME_FLAGS", runtime_flags},
+        {"FIXED_FLAGS", flags & ~runtime_flags},
+    };
     const tgblas_operand operands[] = TGBLAS_GEMM_OPERANDS(desc);
     const tgblas_kernel kernel = {"generic gemm", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
-    const uint32_t block = run > 1 ? 256 : 128;
-    const tgblas_grid grid = {tgblas_ceil_div(threads, block), block, 1};
-    const void *arguments[] = {operands, &rows, &runs, &desc->n, &k, &desc->count, &structure};
+    const uint32_t threads = wide ? TGBLAS_GENERIC_GEMM_WIDE_THREADS : TGBLAS_GENERIC_GEMM_THREADS;
+    const tgblas_grid grid = {tgblas_ceil_div(all_threads, threads), threads, 1};
+    const tgblas_divisor div_m = tgblas_divisor_of(desc->m),
+                         div_col_groups = tgblas_divisor_of(col_groups);
+    const void *arguments[] = {operands, &div_m,       &div_col_groups, &desc->n,
+                               &k,       &desc->count, &flags};
     return tgblas_launch(device, &kernel, grid, arguments);
 }
 

@@ -1,134 +1,158 @@
-/* Small matrices in shared memory, and their products. A block moves a MATRICES_PER_BLOCK of them,
- * so that memory is read and written in long runs. The shape, M x K by K x N, and the STRUCTURE are
- * constants. Where many shapes share a kernel, the real sizes may be smaller. */
+/* The inner product of the small and split-K gemm kernels: a and b in shared-memory tiles, and each
+ * thread's part of c in a register tile.
+ *
+ * A thread group of LANES_M x LANES_N lanes computes one M x N product. The register tiles are
+ * interleaved: lane (i, j) has rows i, i + LANES_M, ... and columns j, j + LANES_N, ... of c. So if
+ * c is triangular, some positions of the register tile are outside the triangle for every lane, and
+ * the compiler drops them.
+ *
+ * Both launchers set the constants of backend/cuda/jit/tiles.h, and these:
+ *
+ *   M, N, K           a tile of a is M x K, and one of b is K x N. Where several shapes share a
+ *                     compiled kernel, the actual sizes may be smaller.
+ *   STRUCTURE         the tgblas_structure flags
+ *   LANES_M, LANES_N  the shape of a thread group
+ *   QUADS             number the lanes so that each four form a 2 x 2 quad, if both those sizes are
+ *                     even. Shared memory serves wide elements twice as fast to such a quad. */
 #ifndef TGBLAS_OPS_GEMM_KERNEL_REGISTER_TILE_H
 #define TGBLAS_OPS_GEMM_KERNEL_REGISTER_TILE_H
 
 #include "../../backend/cuda/jit/tiles.h"
 #include "kernel_structure.h"
 
-TGBLAS_SHARED(struct, tgblas_real_sizes, { int32_t m, n, k; })
+/* The actual sizes, which are at most M, N and K. */
+TGBLAS_SHARED(struct, tgblas_mnk, { int32_t m, n, k; })
 
-TGBLAS_SOURCE(tgblas_factors_source, {
-    struct Factors {
+TGBLAS_SOURCE(tgblas_gemm_tiles_source, {
+    /* A block's shared-memory tiles of a and b. g numbers the block's matrices. */
+    struct TilesAB {
         Tiles<A, M, K> a;
         Tiles<B, K, N> b;
 
-        /* Starts to copy `count` pairs from pair `first`, and of each the terms from `term` on. */
-        void load(const Operands &operands, int64_t first, int count, int64_t term,
-                  tgblas_real_sizes s) {
-            a.move<true>(operands, a.start_of(operands, first) + term * operands.of[A].stride[1],
-                         s.m, s.k, count,
-                         [](int i, int l) { return is_stored_in_a(STRUCTURE, i, l); });
-            b.move<true>(operands, b.start_of(operands, first) + term * operands.of[B].stride[0],
-                         s.k, s.n, count, [](int, int) { return true; });
+        /* Starts the asynchronous copy of `count` matrices from number `first` of the batch: the
+         * k-tile of length s.k that begins at k0. */
+        void load(const Operands &operands, int64_t first, int count, int64_t k0, tgblas_mnk s) {
+            a.move<true>(operands, a.start_of(operands, first) + k0 * operands.of[A].stride[1], s.m,
+                         s.k, count, [](int i, int l) { return is_stored_in_a(STRUCTURE, i, l); });
+            b.move<true>(operands, b.start_of(operands, first) + k0 * operands.of[B].stride[0], s.k,
+                         s.n, count, [](int, int) { return true; });
         }
 
-        template <class I> T left(int g, I i, I l) {
+        template <class I> T get_a(int g, I i, I l) {
             return element_of_a(STRUCTURE, i, l, [&](int row, int col) {
                 return conj_if(a.CONJUGATED, a(g, row, col));
             });
         }
-        T right(int g, int l, int j) {
+        /* A b that is the transpose of a has no tile of its own. */
+        T get_b(int g, int l, int j) {
             return conj_if(b.CONJUGATED, b.UNUSED ? a(g, j, l) : b(g, l, j));
         }
     };
 })
 
-/* A task is a few elements of one product: rows i, i + DOWN, ... and columns j, j + ACROSS, ... So
- * some of them are outside a triangle in every task, and are never computed. */
-TGBLAS_SOURCE(tgblas_task_source, {
-    constexpr int TALL = ceil_div(M, DOWN), WIDE = ceil_div(N, ACROSS);
+TGBLAS_SOURCE(tgblas_register_tile_source, {
+    /* A register tile is TM x TN. */
+    constexpr int TM = ceil_div(M, LANES_M), TN = ceil_div(N, LANES_N);
+    /* The side of a quad, and its number of lanes. Both are 1 without quads. */
+    constexpr unsigned SIDE = QUADS && LANES_M % 2 == 0 && LANES_N % 2 == 0 ? 2 : 1,
+                       QUAD = SIDE * SIDE;
 
-    /* Shared memory serves wide elements twice as fast to four neighbours that form a square. */
-    constexpr unsigned SIDE = SQUARES && DOWN % 2 == 0 && ACROSS % 2 == 0 ? 2 : 1,
-                       SQUARE = SIDE * SIDE;
+    /* A row or column index, as base + offset. The base is a compile-time constant once loops are
+     * unrolled, so most tests against the diagonal are decided by the compiler. The comparisons are
+     * valid only if both bases are multiples of LANES_M and both offsets are less than LANES_M. */
+    struct Coord {
+        int base, offset;
 
-    /* An index in two parts. The compiler knows the coarse one, and so mostly its side of the
-     * diagonal. Two compare if their coarse parts are multiples of DOWN, and the fine ones less. */
-    struct Parted {
-        int coarse, fine;
+        operator int() const { return base + offset; }
+        bool operator==(Coord p) const { return base == p.base && offset == p.offset; }
+        bool operator<(Coord p) const { return base == p.base ? offset < p.offset : base < p.base; }
+        bool operator>(Coord p) const { return p < *this; }
 
-        operator int() const { return coarse + fine; }
-        bool operator==(Parted p) const { return coarse == p.coarse && fine == p.fine; }
-        bool operator<(Parted p) const {
-            return coarse == p.coarse ? fine < p.fine : coarse < p.coarse;
-        }
-        bool operator>(Parted p) const { return p < *this; }
-
-        /* A task that hangs over the edge repeats the last line. */
-        Parted within(int spread, int size) const {
-            return {coarse, coarse + spread > size ? min(fine, size - 1 - coarse) : fine};
+        /* Clamps to size - 1, for a register tile that overhangs the matrix. Offsets are less than
+         * `lanes`, so only the last base needs code for it. */
+        Coord clamp(int lanes, int size) const {
+            return {base, base + lanes > size ? min(offset, size - 1 - base) : offset};
         }
     };
 
-    struct Task {
-        int i, j;
-        T sum[TALL][WIDE] = {}, mirror[TALL][WIDE] = {};
+    struct RegTile {
+        int i, j; /* the lane's first row and column */
+        /* The accumulators of a b, and for a rank-2k update those of its transpose. */
+        T sum[TM][TN] = {}, sum_t[TM][TN] = {};
 
-        explicit Task(unsigned number)
-            : i(int(number % SIDE + number / SQUARE % (DOWN / SIDE) * SIDE)),
-              j(int(number / SIDE % SIDE + number / (DOWN * SIDE) * SIDE)) {}
+        /* Lanes are numbered in column-major order within a quad, and so are the quads. */
+        explicit RegTile(unsigned lane)
+            : i(int(lane % SIDE + lane / QUAD % (LANES_M / SIDE) * SIDE)),
+              j(int(lane / SIDE % SIDE + lane / (LANES_M * SIDE) * SIDE)) {}
 
-        /* Calls visit(row, column, sum, mirror). */
-        template <class Visit> void each(Visit visit) {
+        /* Calls f(row, column, sum, sum_t) at each position that is inside c's triangle for at
+         * least one lane. It need not be inside for this lane. */
+        template <class F> void for_each(F f) {
             UNROLL
-            for (int u = 0; u < TALL; u++) {
+            for (int u = 0; u < TM; u++) {
                 UNROLL
-                for (int v = 0; v < WIDE; v++)
-                    if (is_in_c(STRUCTURE, (u + 1) * DOWN - 1, v * ACROSS) ||
-                        is_in_c(STRUCTURE, u * DOWN, (v + 1) * ACROSS - 1))
-                        visit(Parted{u * DOWN, i}, Parted{v * ACROSS, j}, sum[u][v], mirror[u][v]);
+                for (int v = 0; v < TN; v++)
+                    if (is_in_c(STRUCTURE, (u + 1) * LANES_M - 1, v * LANES_N) ||
+                        is_in_c(STRUCTURE, u * LANES_M, (v + 1) * LANES_N - 1))
+                        f(Coord{u * LANES_M, i}, Coord{v * LANES_N, j}, sum[u][v], sum_t[u][v]);
             }
         }
 
-        /* Adds term l of product g. If a has a structure, l must compare with the rows. */
-        void add(Factors &of, int g, Parted l) {
-            each([&](Parted row, Parted col, T &s, T &m) {
-                row = row.within(DOWN, M);
-                col = col.within(ACROSS, N);
-                const T more = add_product(s, of.left(g, row, l), of.right(g, l, col));
-                s = is_in_a(STRUCTURE, row, l) ? more : s;
+        /* Accumulates the outer product of column l of a and row l of b, for the block's matrix g.
+         * If a has structure flags, l is compared with the rows, so it must obey Coord's rule. */
+        void add_outer(TilesAB &ab, int g, Coord l) {
+            for_each([&](Coord row, Coord col, T &s, T &s_t) {
+                row = row.clamp(LANES_M, M);
+                col = col.clamp(LANES_N, N);
+                const T next = add_product(s, ab.get_a(g, row, l), ab.get_b(g, l, col));
+                s = is_in_a(STRUCTURE, row, l) ? next : s;
                 if (STRUCTURE & TGBLAS_RANK_2K)
-                    m = add_product(m, of.left(g, col, l), of.right(g, l, row));
+                    s_t = add_product(s_t, ab.get_a(g, col, l), ab.get_b(g, l, row));
             });
         }
     };
 })
 
+/* The source fragments that both kernels start with. */
 #define TGBLAS_GEMM_TILE_FRAGMENTS                                                                 \
-    TGBLAS_GEMM_FRAGMENTS, tgblas_tile_layout_source(), tgblas_real_sizes_source(),                \
-        tgblas_tiles_source(), tgblas_factors_source(), tgblas_task_source()
+    TGBLAS_GEMM_FRAGMENTS, tgblas_tile_layout_source(), tgblas_mnk_source(),                       \
+        tgblas_tiles_source(), tgblas_gemm_tiles_source(), tgblas_register_tile_source()
 
-/* How many tasks lie down and across a product. */
+/* Neither kernel has more threads in a block. */
+enum { TGBLAS_TILED_GEMM_MAX_THREADS = 128 };
+
+/* LANES_M and LANES_N. */
 typedef struct {
-    int32_t down, across;
-} tgblas_tasks;
+    int32_t m, n;
+} tgblas_gemm_lanes;
 
-/* Halves the longer side of the tasks until each has `most` elements, or there are `enough`. */
-static inline void tgblas_cut_tasks(tgblas_tasks *t, int64_t m, int64_t n, int64_t most,
-                                    int32_t enough) {
-    while (t->down * t->across < enough) {
-        const int64_t tall = tgblas_ceil_div(m, t->down), wide = tgblas_ceil_div(n, t->across);
-        if (tall * wide <= most) return;
-        *(tall > wide ? &t->down : &t->across) *= 2;
+/* Doubles the lanes along the longer side of the register tile of an m x n product, until that tile
+ * has at most max_elements, or the thread group has max_lanes. */
+static inline void tgblas_shrink_register_tile(tgblas_gemm_lanes *lanes, int64_t m, int64_t n,
+                                               int64_t max_elements, int32_t max_lanes) {
+    while (lanes->m * lanes->n < max_lanes) {
+        const int64_t rows = tgblas_ceil_div(m, lanes->m), cols = tgblas_ceil_div(n, lanes->n);
+        if (rows * cols <= max_elements) return;
+        *(rows > cols ? &lanes->m : &lanes->n) *= 2;
     }
 }
 
-/* Offsets count from the start of a group. Threads work some out for a round that is past its end.
- */
-static inline tgblas_constant tgblas_index_for_tiles(const tgblas_operand *operands, int64_t m,
-                                                     int64_t n, int64_t k, int64_t group) {
+/* Whether 32-bit offsets from a block's first matrices reach all of its c, a and b. In the last
+ * iteration of a copy, threads also compute offsets past the last matrix, which they do not use. */
+static inline bool tgblas_gemm_tiles_fit_int32(const tgblas_operand *operands, int64_t m, int64_t n,
+                                               int64_t k, int64_t matrices_per_block) {
     const int64_t rows[] = {m, m, k}, cols[] = {n, k, n};
     bool fits_int32 = true;
-    for (int32_t i = 0; i < 3; i++)
-        fits_int32 &= tgblas_fits_int32(&operands[i], rows[i], cols[i],
-                                        group + 128 / (rows[i] * cols[i]) + 1);
-    return tgblas_index_type(fits_int32);
+    for (int32_t i = 0; i < 3; i++) {
+        const int64_t overrun = TGBLAS_TILED_GEMM_MAX_THREADS / (rows[i] * cols[i]) + 1;
+        fits_int32 &=
+            tgblas_fits_int32(&operands[i], rows[i], cols[i], matrices_per_block + overrun);
+    }
+    return fits_int32;
 }
 
-/* Whether b is a, transposed or adjoint, as in syrk. */
-static inline bool tgblas_has_one_factor(const tgblas_gemm_desc *desc) {
+/* Whether b is the transpose or adjoint of a, as in syrk, so that one tile serves both. */
+static inline bool tgblas_b_is_a_transposed(const tgblas_gemm_desc *desc) {
     const tgblas_operand *a = &desc->a, *b = &desc->b;
     return a->data == b->data && desc->m == desc->n && !(desc->structure & TGBLAS_A_FLAGS) &&
            a->stride[0] == b->stride[1] && a->stride[1] == b->stride[0] &&

@@ -1,95 +1,133 @@
-/* The kernel for a small product of long factors, such as A^H B where both are tall. The factors
- * are cut into stretches of K terms, which their blocks take in turn. Each block leaves its part of
- * every sum. */
+/* The split-K gemm kernel, for small m and n and a long k, such as A^H B with both matrices tall.
+ * cuBLAS's tiles are mostly empty for so small a c, and its syrk does not split k among blocks.
+ *
+ * k is cut into k-tiles of length K. Each product has `splits` thread blocks, and block s takes
+ * k-tiles s, s + splits, ... It writes its partial sums, without alpha or beta, to c(i, j)[s]. The
+ * caller then adds those up with the reduction kernel.
+ *
+ * A block double-buffers its k-tiles in shared memory: the next loads while this one is multiplied.
+ * One product needs fewer lanes than a block has threads, so the block is SLICES thread groups,
+ * which divide each k-tile among them (sliced-K). Each has its own register tiles for all of c; see
+ * kernel_register_tile.h. threadIdx.x runs over the lanes of a quad, then over the slices, then
+ * over the quads, so the slices of a quad are in one warp and are added at the end by shuffles.
+ *
+ * The compile-time constants are those of backend/cuda/jit/tiles.h and kernel_register_tile.h, and:
+ *
+ *   SLICES  thread groups in a block, a power of two up to 32 */
 #ifndef TGBLAS_OPS_GEMM_KERNEL_SPLIT_K_H
 #define TGBLAS_OPS_GEMM_KERNEL_SPLIT_K_H
 
 #include "kernel_register_tile.h"
 
-/* SLICES neighbouring squares of threads have the same tasks. They take turns at runs of terms,
- * which keeps them in different banks. The next stretch loads while this one is multiplied. */
 TGBLAS_SOURCE(tgblas_split_k_gemm_source, {
-    /* Shared memory serves AT_ONCE squares in a cycle. */
+    /* A k-tile is dealt to the slices round-robin, CHUNK values of k at a time. The banks of shared
+     * memory are BANKS elements wide, and serve PER_CYCLE quads in a cycle. CHUNK puts the slices
+     * that are served together in different banks. */
     constexpr unsigned BANKS = 128 / sizeof(T),
-                       AT_ONCE = (BANKS == 32 ? 32 : BANKS * SIDE) / SQUARE,
-                       RUN = BANKS / const_min(SLICES, AT_ONCE), ROUND = RUN * SLICES;
+                       PER_CYCLE = (BANKS == 32 ? 32 : BANKS * SIDE) / QUAD,
+                       CHUNK = BANKS / const_min(SLICES, PER_CYCLE), PERIOD = CHUNK * SLICES;
 
     extern "C" __global__ void __launch_bounds__(THREADS, 4)
-        kernel(const Operands operands, tgblas_real_sizes sizes, int64_t k, unsigned parts) {
-        __shared__ Factors factors[2];
-        const unsigned number = threadIdx.x / (SQUARE * SLICES) * SQUARE + threadIdx.x % SQUARE,
-                       slice = threadIdx.x / SQUARE % SLICES, item = blockIdx.x / parts,
-                       part = blockIdx.x % parts;
-        const bool has_task = number < DOWN * ACROSS;
-        Task task(number);
-        int64_t next = int64_t(part) * K;
-        for (int side = 0, terms = 0; terms || next < k; side ^= 1, next += int64_t(parts) * K) {
-            sizes.k = next < k ? int(min(k - next, int64_t(K))) : 0;
-            if (sizes.k) factors[side].load(operands, item, 1, next, sizes);
-            const unsigned rest = terms % ROUND,
-                           turns = terms / ROUND * RUN + min(rest - min(rest, slice * RUN), RUN);
-            _Pragma("unroll (TALL * WIDE > 4 ? 2 : 8)")
-            for (unsigned turn = 0; turn < turns && has_task; turn++)
-                task.add(factors[side ^ 1], 0,
-                         {0, int(turn / RUN * ROUND + slice * RUN + turn % RUN)});
-            terms = sizes.k;
+        kernel(const Operands operands, tgblas_mnk size, int64_t k, unsigned splits) {
+        __shared__ TilesAB ab[2];
+        const unsigned lane = threadIdx.x / (QUAD * SLICES) * QUAD + threadIdx.x % QUAD,
+                       slice = threadIdx.x / QUAD % SLICES, batch = blockIdx.x / splits,
+                       split = blockIdx.x % splits;
+        const bool active = lane < LANES_M * LANES_N; /* the other threads only copy */
+        RegTile acc(lane);
+
+        /* Each iteration starts to load the k-tile at k0 into ab[buf], and multiplies the previous
+         * one, of length `ready`, from the other buffer. */
+        int64_t k0 = int64_t(split) * K;
+        for (int buf = 0, ready = 0; ready || k0 < k; buf ^= 1, k0 += int64_t(splits) * K) {
+            size.k = k0 < k ? int(min(k - k0, int64_t(K))) : 0;
+            if (size.k) ab[buf].load(operands, batch, 1, k0, size);
+            /* This slice has a chunk of each whole period, and perhaps a part of the tail. */
+            const unsigned tail = ready % PERIOD,
+                           iters =
+                               ready / PERIOD * CHUNK + min(tail - min(tail, slice * CHUNK), CHUNK);
+            _Pragma("unroll (TM * TN > 4 ? 2 : 8)")
+            for (unsigned t = 0; t < iters && active; t++)
+                acc.add_outer(ab[buf ^ 1], 0,
+                              {0, int(t / CHUNK * PERIOD + slice * CHUNK + t % CHUNK)});
+            ready = size.k;
             finish_copies();
             __syncthreads();
         }
-        task.each([&](int i, int j, T sum, T) {
+
+        /* Add up the slices. */
+        acc.for_each([&](int i, int j, T sum, T) {
             UNROLL
-            for (int by = SLICES / 2; by > 0; by /= 2)
-                sum = sum + shuffle_xor(sum, by * int(SQUARE));
-            if (has_task && slice == 0 && i < sizes.m && j < sizes.n)
-                operands.at<C>(i, j, item)[part] = sum;
+            for (int mask = SLICES / 2; mask > 0; mask /= 2)
+                sum = sum + shuffle_xor(sum, mask * int(QUAD));
+            if (active && slice == 0 && i < size.m && j < size.n)
+                operands.at<C>(i, j, batch)[split] = sum;
         });
     }
 })
 
+/* TUNING */
+/* Threads in a block; at most TGBLAS_TILED_GEMM_MAX_THREADS. */
+#define TGBLAS_SPLIT_K_THREADS 128
+/* A c of more than so many elements is first spread over up to so many lanes. */
+#define TGBLAS_SPLIT_K_MAX_ELEMENTS_FOR_ONE_LANE 16
+#define TGBLAS_SPLIT_K_FIRST_LANES 4
+/* The bandwidth of shared memory limits the kernel, so a register tile is large: up to 72
+ * registers. That of a triangular c may be twice as large, because about half of it is dropped. */
+#define TGBLAS_SPLIT_K_REGISTER_TILE_BYTES 288
+/* The longest k-tile, and the most shared memory for each of the two buffers. */
+#define TGBLAS_SPLIT_K_MAX_K_TILE 4096
+#define TGBLAS_SPLIT_K_BUFFER_BYTES (20 << 10)
+/* END TUNING */
+
 TGBLAS_COLD cublasStatus_t tgblas_run_split_k_gemm(tgblas_device *device,
                                                    const tgblas_gemm_desc *desc) {
-    const tgblas_real_sizes sizes = {(int32_t)desc->m, (int32_t)desc->n, 0};
-    const uint32_t parts = (uint32_t)desc->parts;
     const int64_t m = tgblas_size_class(desc->m), n = tgblas_size_class(desc->n),
-                  size = tgblas_size_of(desc->c.type);
-    const bool one_factor = tgblas_has_one_factor(desc);
-    /* The bandwidth of shared memory limits it, so a task's sums fill up to 72 registers. Of a
-     * triangle, about half are left out. */
-    const int32_t threads = 128;
-    tgblas_tasks tasks = {1, 1};
-    tgblas_cut_tasks(&tasks, m, n, 16, 4);
-    tgblas_cut_tasks(&tasks, m, n, (desc->structure ? 576 : 288) / size, threads);
-    const int32_t slices = (int32_t)tgblas_min(threads / (tasks.down * tasks.across), 32);
-    int32_t stretch = 4096;
-    while (stretch * ((m | 1) + (one_factor ? 0 : n | 1)) * size > 20 << 10) stretch /= 2;
+                  bytes = tgblas_size_of(desc->c.type);
+    const int64_t register_tile_bytes =
+        (desc->structure ? 2 : 1) * (int64_t)TGBLAS_SPLIT_K_REGISTER_TILE_BYTES;
+    tgblas_gemm_lanes lanes = {1, 1};
+    tgblas_shrink_register_tile(&lanes, m, n, TGBLAS_SPLIT_K_MAX_ELEMENTS_FOR_ONE_LANE,
+                                TGBLAS_SPLIT_K_FIRST_LANES);
+    tgblas_shrink_register_tile(&lanes, m, n, register_tile_bytes / bytes, TGBLAS_SPLIT_K_THREADS);
+    /* All slices of a lane, or of a quad, must be in one warp. */
+    const int32_t slices = (int32_t)tgblas_min(TGBLAS_SPLIT_K_THREADS / (lanes.m * lanes.n), 32);
+    const bool quads = 4 * slices <= 32;
 
+    const bool b_is_a = tgblas_b_is_a_transposed(desc);
+    int32_t k_tile = TGBLAS_SPLIT_K_MAX_K_TILE;
+    while (k_tile * ((m | 1) + (b_is_a ? 0 : n | 1)) * bytes > TGBLAS_SPLIT_K_BUFFER_BYTES)
+        k_tile /= 2;
     tgblas_operand operands[] = TGBLAS_GEMM_OPERANDS(desc);
-    if (one_factor) operands[2].layout = TGBLAS_TILE_UNUSED;
-    tgblas_choose_tile_layout(&operands[1], m, stretch);
-    tgblas_choose_tile_layout(&operands[2], stretch, n);
-    for (int32_t i = 1; i <= 2; i++)
-        operands[i].layout |= TGBLAS_TILE_BROADCAST; /* a block has one */
+    tgblas_operand *const a = &operands[1], *const b = &operands[2];
+    if (b_is_a) b->layout = TGBLAS_TILE_UNUSED;
+    tgblas_choose_tile_layout(a, m, k_tile);
+    tgblas_choose_tile_layout(b, k_tile, n);
+    a->layout |= TGBLAS_TILE_BROADCAST; /* a block works on one product */
+    b->layout |= TGBLAS_TILE_BROADCAST;
 
     const char *const fragments[] = {TGBLAS_GEMM_TILE_FRAGMENTS, tgblas_split_k_gemm_source()};
     const tgblas_constant constants[] = {
-        tgblas_index_for_tiles(operands, m, n, stretch, 1),
+        tgblas_index_type(tgblas_gemm_tiles_fit_int32(operands, m, n, k_tile, 1)),
         {"M", (int32_t)m},
         {"N", (int32_t)n},
-        {"K", stretch},
+        {"K", k_tile},
         {"STRUCTURE", desc->structure},
         {"MATRICES_PER_BLOCK", 1},
-        {"THREADS", threads},
+        {"THREADS", TGBLAS_SPLIT_K_THREADS},
         {"PADDED", true},
         {"COPY_TILES", true},
-        {"SQUARES", slices <= 8},
-        {"DOWN", tasks.down},
-        {"ACROSS", tasks.across},
+        {"QUADS", quads},
+        {"LANES_M", lanes.m},
+        {"LANES_N", lanes.n},
         {"SLICES", slices},
     };
     const tgblas_kernel kernel = {"split-K gemm", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
-    const tgblas_grid grid = {desc->count * parts, (uint32_t)threads, 1};
-    const void *arguments[] = {operands, &sizes, &desc->k, &parts};
+    const uint32_t splits = (uint32_t)desc->parts;
+    const tgblas_grid grid = {desc->count * splits, TGBLAS_SPLIT_K_THREADS, 1};
+    const tgblas_mnk size = {(int32_t)desc->m, (int32_t)desc->n, 0}; /* the kernel sets size.k */
+    const void *arguments[] = {operands, &size, &desc->k, &splits};
     return tgblas_launch(device, &kernel, grid, arguments);
 }
 

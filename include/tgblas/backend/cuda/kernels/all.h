@@ -5,6 +5,7 @@
 #include "../../../ops/elementwise/kernel.h"
 #include "../../../ops/formula/cuda.h"
 #include "../../../ops/gemm/kernel_band.h"
+#include "../../../ops/gemm/kernel_bf16_epilogue.h"
 #include "../../../ops/gemm/kernel_bf16_split.h"
 #include "../../../ops/gemm/kernel_generic.h"
 #include "../../../ops/gemm/kernel_small.h"
