@@ -23,12 +23,13 @@ TEST(split_takes_its_kernels_unless_there_is_no_room_for_scratch) {
     for (size_t limit = 0; limit <= 64; limit += 64) {
         blas_ctx *const ctx = blas_create(&(blas_options){
             .stream = blas_stream(gpu), .memory_limit = limit, .precision = BLAS_PRECISION_SPLIT});
-        const int64_t splits = launches_of(ctx, "split"), joins = launches_of(ctx, "join");
+        const int64_t splits = launches_of(ctx, "bf16 split"),
+                      epilogues = launches_of(ctx, "bf16 epilogue");
         const bool splits_here = !limit && tgblas_has_fast_bf16(&ctx->device);
         problem p = random_problem(floats, odd, 0);
         expect_solves(ctx, multiply, &p);
-        expect_integer(launches_of(ctx, "split") - splits, splits_here ? 2 : 0);
-        expect_integer(launches_of(ctx, "join") - joins, splits_here);
+        expect_integer(launches_of(ctx, "bf16 split") - splits, splits_here ? 2 : 0);
+        expect_integer(launches_of(ctx, "bf16 epilogue") - epilogues, splits_here);
         blas_destroy(ctx);
     }
 }

@@ -91,7 +91,7 @@ static inline cublasStatus_t tgblas_run_bf16_epilogue(tgblas_device *device,
     };
     const tgblas_operand operands[] = {gemm->c,    gemm->a,    gemm->b,         gemm->alpha,
                                        gemm->beta, desc->sums, desc->needs_fp32};
-    const tgblas_kernel kernel = {"join", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
+    const tgblas_kernel kernel = {"bf16 epilogue", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
     const tgblas_grid grid = {tiles_m * tgblas_ceil_div(gemm->n, tile), (uint32_t)dim,
                               (uint32_t)dim};
