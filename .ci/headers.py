@@ -7,12 +7,12 @@ from pathlib import Path
 
 from jobs import ROOT, STRICT, backend_flags, mp_flags, run_all
 
-ENGINES = {"cublasmp.h": "cuda", "pblas.h": "host"}
+MP_BACKENDS = {"cublasmp.h": "cuda", "pblas.h": "host"}
 
 
 def commands(header: Path, backends: dict[str, list[str]]) -> Iterator[list[str]]:
     only = [name for name in backends if f"/backend/{name}/" in header.as_posix()]
-    only += [ENGINES[header.name]] if header.name in ENGINES else []
+    only += [MP_BACKENDS[header.name]] if header.name in MP_BACKENDS else []
     is_mp = "mp" in (header.stem, header.parent.name)
     cxx = header.name.endswith("_cxx.h")
     compiler = ["g++", "-xc++", "-std=c++17"] if cxx else ["gcc", "-xc", "-std=c11"]

@@ -115,6 +115,8 @@ static inline tgblas_array_shape tgblas_shape_from(int8_t ndim, int64_t rows, in
 #define TGBLAS_RESIZE(name, preserve, ctx, x, shape)                                               \
     tgblas_resize(TGBLAS_MUTABLE(name, ctx, x), name, preserve, shape)
 
+/* The functions behind the macros. `array` is the address of a blas_array with elements of `type`.
+ */
 TGBLAS_API cublasStatus_t tgblas_resize(tgblas_caller caller, tgblas_type type, void *array,
                                         const char *name, bool preserve, tgblas_array_shape shape)
     TGBLAS_EXPORT(tgblas_resize);

@@ -157,18 +157,19 @@ typedef struct blas_ctx {
     tgblas_list capture_workspace; /* handles of the workspace for the user's own captures */
 
     tgblas_device device;
-    tgblas_failure creation, last;
-    tgblas_failure first,
-        on_device; /* since blas_check: the first of all; the first from a kernel */
+    tgblas_failure creation;  /* why blas_create failed; every call then fails with it */
+    tgblas_failure last;      /* what blas_message gives */
+    tgblas_failure first;     /* the first since the last blas_check */
+    tgblas_failure on_device; /* the first since then that a kernel reported */
     FILE *log;
     tgblas_list device_messages; /* of tgblas_device_message */
     uint32_t error_flag_count;   /* how many calls have used the device error flag */
 
-    struct tgblas_formula_entry *formulas;
+    struct tgblas_formula_entry *formulas; /* the cache of compiled formulas; see formulas.h */
     int64_t most_formulas;
 
-    int64_t grid_count; /* live grids of <tgblas/mp.h>, which keep this struct allocated */
-    void *shared_by_grids;
+    int64_t grid_count;    /* live grids of <tgblas/mp.h>, which keep this struct allocated */
+    void *shared_by_grids; /* see mp/cublasmp.h */
     bool is_destroyed;
 } blas_ctx;
 

@@ -113,7 +113,7 @@ static inline tgblas_allocation_handle tgblas_resized_local_matrix(tgblas_call *
     if (!m->rows || !m->cols) return tgblas_null_handle();
     const tgblas_view size =
         tgblas_local_matrix_at(call->type, m, m->coords, m); /* only its size is used */
-    if (size.fault)
+    if (size.error)
         TGBLAS_FAIL(call, CUBLAS_STATUS_ALLOC_FAILED,
                     "its part of " TGBLAS_SHAPE_FORMAT " is past any memory", m->rows, m->cols);
     tgblas_memory_request request = tgblas_request_for(

@@ -3,44 +3,7 @@
 #ifndef TGBLAS_MP_BACKEND_H
 #define TGBLAS_MP_BACKEND_H
 
-#include <mpi.h>
-
-#include "../context/call.h"
-
-/* A process grid's shape, and one process's coordinates in it. Ranks fill the grid row by row. */
-typedef struct {
-    int32_t rows, cols, row, col;
-} tgblas_grid_coords;
-
-/* A distributed matrix: its global shape, and this process's local matrix, which is
- * column-major. */
-typedef struct {
-    int64_t rows, cols;
-    void *data;
-    int64_t ld, local_cols;
-} tgblas_mp_matrix;
-
-typedef enum { TGBLAS_MP_GEMM, TGBLAS_MP_TRSM, TGBLAS_MP_SYRK, TGBLAS_MP_GEADD } tgblas_mp_routine;
-
-/* One distributed operation. `c` is the output, also for trsm. No size is 0, and alpha is not 0. */
-typedef struct {
-    tgblas_mp_routine routine;
-    cublasSideMode_t side;
-    cublasFillMode_t uplo;
-    cublasOperation_t transa, transb;
-    cublasDiagType_t diag;
-    cuDoubleComplex alpha, beta; /* each holds a value of the call's type in its first bytes */
-    tgblas_mp_matrix a, b, c;
-    int64_t k, block;
-} tgblas_mp_desc;
-
-typedef struct {
-    void *device, *host;
-    size_t device_bytes, host_bytes;
-} tgblas_mp_workspace;
-
-/* A back end's state for one grid, initially all zeros. */
-typedef struct tgblas_mp_backend tgblas_mp_backend;
+#include "desc.h"
 
 /* Does one phase of setting up a grid; each back end defines TGBLAS_MP_OPEN_PHASES. This function
  * and the next two report failures in `call`, and are entered only if no process has failed yet. */
@@ -57,5 +20,11 @@ static void tgblas_mp_backend_run(tgblas_call *call, tgblas_mp_backend *backend,
 
 /* Frees the state, even if it was only partly set up. */
 static void tgblas_mp_backend_close(blas_ctx *ctx, tgblas_mp_backend *backend);
+
+#ifdef TGBLAS_HOST
+#include "pblas.h"
+#else
+#include "cublasmp.h"
+#endif
 
 #endif

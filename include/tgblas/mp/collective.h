@@ -9,11 +9,7 @@
 #define TGBLAS_MP_COLLECTIVE_H
 
 #include "../context/entry.h"
-#ifdef TGBLAS_HOST
-#include "pblas.h"
-#else
-#include "cublasmp.h"
-#endif
+#include "backend.h"
 
 typedef struct blas_grid {
     blas_ctx *ctx;
@@ -43,8 +39,7 @@ typedef struct {
     uint64_t hashes[TGBLAS_MAX_MATCHED_ARGUMENTS];
 } tgblas_collective;
 
-/* Registers an argument that must be the same on all processes; tgblas_all_succeeded compares
- * it. */
+/* Registers an argument for tgblas_all_succeeded to compare across processes. */
 static inline void tgblas_require_same(tgblas_collective *collective, const char *name,
                                        const void *value, size_t bytes) {
     uint64_t hash = 0;

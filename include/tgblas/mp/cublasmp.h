@@ -6,7 +6,7 @@
 
 #include <cublasmp.h>
 
-#include "backend.h"
+#include "desc.h"
 
 /* Shared by all of a context's grids, as older cuBLASMp manuals allow only one handle for each
  * process and GPU. */

@@ -5,7 +5,7 @@
 
 #include "../backend/host/blas/fortran.h"
 #include "../view/checks.h"
-#include "backend.h"
+#include "desc.h"
 
 extern int tgblas_blacs_handle(MPI_Comm) TGBLAS_SYMBOL("Csys2blacs_handle");
 extern void tgblas_blacs_free_handle(int) TGBLAS_SYMBOL("Cfree_blacs_system_handle");

@@ -7,7 +7,7 @@
 #include "../pointer/operands.h"
 #include "coefficient.h"
 
-/* Passing &A is the likeliest mistake, because blas_upload and its kin take an address. The hint
+/* Passing &A is the likeliest mistake, because calls such as blas_upload take an address. The hint
  * ends every message, as an assertion of its own would expand each operand once more. */
 #define TGBLAS_NO_ADDRESS " (for an array A, pass A, not &A)"
 

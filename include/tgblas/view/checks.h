@@ -48,7 +48,7 @@ TGBLAS_COLD void tgblas_refuse_bad_view(tgblas_call *call, const char *name, con
     const int64_t numbers[] = {v->row_stride, v->col_stride, v->batch_stride};
     char reason[200] = "";
     size_t used = 0, filled = 0;
-    for (const char *c = v->fault; *c; c++) {
+    for (const char *c = v->error; *c; c++) {
         if (*c != '#')
             reason[used++] = *c;
         else if (filled < 3)
@@ -118,7 +118,7 @@ TGBLAS_NOINLINE void tgblas_record_view(tgblas_call *call, const char *name, con
  * Returns the view's extent. */
 TGBLAS_NOINLINE tgblas_extent tgblas_input(tgblas_call *call, const char *name, tgblas_view *v,
                                            int32_t role) {
-    if (v->fault) tgblas_refuse_bad_view(call, name, v);
+    if (v->error) tgblas_refuse_bad_view(call, name, v);
     tgblas_view storage;
     const tgblas_view *stored =
         v->flags & TGBLAS_BANDED ? (storage = tgblas_storage_of(*v), &storage) : v;
@@ -179,7 +179,7 @@ static inline void tgblas_output(tgblas_call *call, const char *name, tgblas_vie
 
 /* Turns a vector of n elements into a batch of n 1x1 matrices. Any other view is left as it is. */
 static inline void tgblas_take_one_by_one(tgblas_view *v) {
-    if (v->fault || v->flags & TGBLAS_BANDED || v->count != 1 || !tgblas_is_vector(v)) return;
+    if (v->error || v->flags & TGBLAS_BANDED || v->count != 1 || !tgblas_is_vector(v)) return;
     *v = tgblas_as_column(*v);
     v->count = v->rows;
     v->batch_stride = v->row_stride;

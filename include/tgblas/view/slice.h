@@ -40,6 +40,7 @@
  * storage: element (i, j) is S(ku + i - j, j). S must have kl + ku + 1 rows. */
 #define blas_banded(S, rows, kl, ku) TGBLAS_DERIVE(S, TGBLAS_BAND, rows, kl, ku, 0)
 
+/* The real or the imaginary parts of a complex operand, as a real view. */
 #define blas_real(A) TGBLAS_COMPONENT("blas_real", A, 0)
 #define blas_imag(A) TGBLAS_COMPONENT("blas_imag", A, 1)
 
@@ -62,9 +63,9 @@
 #define blas_unit(A) TGBLAS_DERIVE(A, TGBLAS_ADD_FLAGS, TGBLAS_UNIT, 0, 0, 0)
 
 /* An invalid view with this reason, unless v is invalid already. */
-static inline tgblas_view tgblas_invalidated(const tgblas_view *v, const char *fault, int64_t a,
+static inline tgblas_view tgblas_invalidated(const tgblas_view *v, const char *error, int64_t a,
                                              int64_t b, int64_t c) {
-    return v->fault ? *v : tgblas_bad_view(v->type, fault, a, b, c);
+    return v->error ? *v : tgblas_bad_view(v->type, error, a, b, c);
 }
 
 /* v, if a part of it can be taken. A submatrix of a triangular or band matrix does not have that
@@ -81,7 +82,7 @@ static inline tgblas_view tgblas_sliceable(tgblas_view v) {
 }
 
 static inline tgblas_view tgblas_transposed(tgblas_view v) {
-    if (v.fault) return v;
+    if (v.error) return v;
     tgblas_view flipped = v;
     flipped.rows = v.cols;
     flipped.cols = v.rows;
@@ -116,7 +117,7 @@ static inline bool tgblas_is_within(int64_t first, int64_t n, int64_t size) {
 TGBLAS_NOINLINE tgblas_view tgblas_submatrix(tgblas_view v, int64_t row, int64_t col, int64_t rows,
                                              int64_t cols) {
     v = tgblas_sliceable(v);
-    if (v.fault || !tgblas_is_within(row, rows, v.rows))
+    if (v.error || !tgblas_is_within(row, rows, v.rows))
         return tgblas_invalidated(&v, "it asks for # row(s) from row # of a matrix with #", rows,
                                   row, v.rows);
     if (!tgblas_is_within(col, cols, v.cols))
@@ -131,7 +132,7 @@ TGBLAS_NOINLINE tgblas_view tgblas_submatrix(tgblas_view v, int64_t row, int64_t
 
 static inline tgblas_view tgblas_diag(tgblas_view v) {
     v = tgblas_sliceable(v);
-    if (v.fault) return v;
+    if (v.error) return v;
     v.rows = tgblas_min(v.rows, v.cols);
     v.cols = 1;
     v.row_stride = v.rows > 1 ? v.row_stride + v.col_stride : 1;
@@ -148,7 +149,7 @@ static inline tgblas_view tgblas_as_column(tgblas_view v) {
 /* blas_slice. A row vector gives a row vector. */
 TGBLAS_NOINLINE tgblas_view tgblas_slice(tgblas_view v, int64_t first, int64_t n, int64_t step) {
     v = tgblas_sliceable(v);
-    if (v.fault || !tgblas_is_vector(&v))
+    if (v.error || !tgblas_is_vector(&v))
         return tgblas_invalidated(&v, "it slices or reverses a #x# matrix, which is no vector",
                                   v.rows, v.cols, 0);
     tgblas_view x = tgblas_as_column(v);
@@ -183,7 +184,7 @@ static inline bool tgblas_is_contiguous(const tgblas_view *v) {
 
 static inline tgblas_view tgblas_flat(tgblas_view v) {
     v = tgblas_sliceable(v);
-    if (v.fault || !tgblas_is_contiguous(&v))
+    if (v.error || !tgblas_is_contiguous(&v))
         return tgblas_invalidated(
             &v, "blas_flat needs a contiguous matrix, but this #x# one has other strides", v.rows,
             v.cols, 0);
@@ -195,7 +196,7 @@ static inline tgblas_view tgblas_flat(tgblas_view v) {
 }
 
 static inline tgblas_view tgblas_batch(tgblas_view v, int64_t count, int64_t stride) {
-    if (v.fault || v.count != 1)
+    if (v.error || v.count != 1)
         return tgblas_invalidated(&v, "blas_batch needs one matrix, but got #", v.count, 0, 0);
     if (count < 0) return tgblas_invalidated(&v, "its count # is negative", count, 0, 0);
     if (!tgblas_is_addressable(count, stride) ||
@@ -208,7 +209,7 @@ static inline tgblas_view tgblas_batch(tgblas_view v, int64_t count, int64_t str
 }
 
 static inline tgblas_view tgblas_item(tgblas_view v, int64_t k) {
-    if (v.fault || !tgblas_is_within(k, 1, v.count))
+    if (v.error || !tgblas_is_within(k, 1, v.count))
         return tgblas_invalidated(&v, "it asks for item # of a batch of #", k, v.count, 0);
     if (!tgblas_is_empty(&v)) v.data = tgblas_at(v.type, v.data, k * v.batch_stride);
     v.count = 1;
@@ -218,7 +219,7 @@ static inline tgblas_view tgblas_item(tgblas_view v, int64_t k) {
 /* blas_rows: a batch with each row as a 1 x cols matrix. */
 static inline tgblas_view tgblas_each_row(tgblas_view v) {
     v = tgblas_sliceable(v);
-    if (v.fault) return v;
+    if (v.error) return v;
     if (v.count > 1 && v.rows > 1 && v.batch_stride != v.rows * v.row_stride)
         return tgblas_invalidated(
             &v,
@@ -235,7 +236,7 @@ static inline tgblas_view tgblas_each_row(tgblas_view v) {
 
 static inline tgblas_view tgblas_every(tgblas_view v, int64_t row_step, int64_t col_step) {
     v = tgblas_sliceable(v);
-    if (v.fault || row_step < 1 || col_step < 1)
+    if (v.error || row_step < 1 || col_step < 1)
         return tgblas_invalidated(&v, "blas_every needs positive steps, but got # and #", row_step,
                                   col_step, 0);
     if (v.rows) v.rows = (v.rows - 1) / row_step + 1;
@@ -249,7 +250,7 @@ static inline tgblas_view tgblas_every(tgblas_view v, int64_t row_step, int64_t 
  * in i and j, so the band is an ordinary strided view. */
 TGBLAS_COLD tgblas_view tgblas_banded(tgblas_view v, int64_t rows, int64_t below, int64_t above) {
     v = tgblas_sliceable(v);
-    if (v.fault || below < 0 || above < 0 || below >= v.rows || above != v.rows - 1 - below)
+    if (v.error || below < 0 || above < 0 || below >= v.rows || above != v.rows - 1 - below)
         return tgblas_invalidated(
             &v,
             "blas_banded got kl # and ku #, but needs them to be 0 or more and "
@@ -289,7 +290,7 @@ static inline tgblas_view tgblas_component(tgblas_view v, int64_t part) {
             &v, "it is the imaginary part of a conjugated or unit matrix; take the part first", 0,
             0, 0);
     v.type = tgblas_real_of(v.type);
-    if (v.fault) return v;
+    if (v.error) return v;
     if (!tgblas_is_empty(&v)) v.data = tgblas_at(v.type, v.data, part);
     v.row_stride *= 2;
     v.col_stride *= 2;
@@ -383,6 +384,5 @@ TGBLAS_ELEMENTS(TGBLAS_DEFINE_DERIVE, )
     (TGBLAS_REQUIRE_NESTED(TGBLAS_VIEWED(A) & TGBLAS_CZ, name ": needs a complex array or view"),  \
      TGBLAS_VIEW_AT(&(A).data->x)(tgblas_component(tgblas_view_of(TGBLAS_TO_REF(A)), part),        \
                                   SIZE_MAX))
-/* The real or the imaginary parts of a complex operand, as a real view. */
 
 #endif

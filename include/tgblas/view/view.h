@@ -41,14 +41,14 @@ enum {
 
 /* Element (i, j) of matrix k is data[i * row_stride + j * col_stride + k * batch_stride].
  *
- * An invalid view is empty, and .fault is its error message. The message has up to three '#', which
+ * An invalid view is empty, and .error is its error message. The message has up to three '#', which
  * stand for the numbers that are stored in the three strides. */
 #define TGBLAS_VIEW_FIELDS(T)                                                                      \
     T *data;                                                                                       \
     int64_t rows, cols, count;                                                                     \
     int64_t row_stride, col_stride, batch_stride;                                                  \
     tgblas_allocation_handle memory; /* of the viewed array, if any */                             \
-    const char *fault;                                                                             \
+    const char *error;                                                                             \
     tgblas_type type;                                                                              \
     int32_t flags;                                                                                 \
     int32_t tgblas_below, tgblas_above; /* a band's kl and ku */
@@ -60,9 +60,9 @@ typedef struct {
 } tgblas_view;
 
 /* An invalid view, with a, b and c for the '#' in its message. */
-static inline tgblas_view tgblas_bad_view(tgblas_type type, const char *fault, int64_t a, int64_t b,
+static inline tgblas_view tgblas_bad_view(tgblas_type type, const char *error, int64_t a, int64_t b,
                                           int64_t c) {
-    const tgblas_view view = {NULL, 0, 0, 0, a, b, c, {NULL, 0, 0}, fault, type, 0, 0, 0};
+    const tgblas_view view = {NULL, 0, 0, 0, a, b, c, {NULL, 0, 0}, error, type, 0, 0, 0};
     return view;
 }
 
@@ -141,7 +141,7 @@ TGBLAS_VIEW_STRUCT(tgblas_anchored_view, void)
             view.batch_stride,                                                                     \
             known_bytes == SIZE_MAX ? view.memory                                                  \
                                     : tgblas_handle_from_end((uintptr_t)view.data + known_bytes),  \
-            view.fault,                                                                            \
+            view.error,                                                                            \
             code,                                                                                  \
             view.flags,                                                                            \
             view.tgblas_below,                                                                     \

@@ -78,7 +78,7 @@ static inline cublasStatus_t tgblas_device_begin_recording(tgblas_device *device
 static inline cublasStatus_t tgblas_device_end_recording(tgblas_device *device,
                                                          tgblas_recording *recording) {
     cudaGraph_t graph = NULL;
-    device->stream = NULL; /* the steps may have moved the handle since their last call */
+    device->stream = NULL; /* the callback may have changed the handle's stream */
     cudaError_t error = cudaStreamEndCapture(tgblas_device_stream(device), &graph);
     device->handle = device->recorder.saved_handle;
     device->stream = NULL;

@@ -47,8 +47,8 @@ typedef struct tgblas_device {
     bool must_record_fence;        /* the current call must record fence_event when it ends */
     bool has_work, has_new_memory; /* queued since the last check, and since the last wait */
     uint64_t last_stream;          /* the ID of the last call's stream */
-    bool pending_on_main_stream,
-        pending_on_other_stream; /* unfinished work on a stream that the handle has left */
+    /* Whether work may be unfinished on a stream that the handle has left. */
+    bool pending_on_main_stream, pending_on_other_stream;
 
     /* Each of these is created on first use. */
     tgblas_recorder recorder;

@@ -59,7 +59,7 @@ TGBLAS_COLD tgblas_formula *tgblas_allocate_formula(tgblas_call *call, const tgb
         formula->names[i] = tgblas_copy_string(&next, names[i].start, (size_t)names[i].length);
         formula->signatures[i] = b->signatures[i];
         formula->aliases[i] = b->aliases[i];
-        if (b->views[i].fault) tgblas_refuse_bad_view(call, formula->names[i], &b->views[i]);
+        if (b->views[i].error) tgblas_refuse_bad_view(call, formula->names[i], &b->views[i]);
     }
     return formula;
 }

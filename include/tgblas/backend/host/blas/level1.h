@@ -26,12 +26,12 @@ static inline void *tgblas_subvector(tgblas_type t, const void *x, int64_t n, in
 /* The index from 0, or -1 if there are no elements. A plain loop, because OpenBLAS's answer among
  * NaNs depends on the processor. */
 static inline int64_t tgblas_host_search(bool largest, tgblas_type t, int64_t n, const void *x,
-                                         int64_t step) {
+                                         int64_t stride) {
     int64_t found = n > 0 ? 0 : -1;
     const int64_t infinity = INT64_C(0x7ff) << 52;
     int64_t best = largest ? -1 : INT64_MAX;
     for (int64_t i = 0; i < n; i++) {
-        const tgblas_number value = tgblas_load(t, x, i * step);
+        const tgblas_number value = tgblas_load(t, x, i * stride);
         double size = fabs(value.re) + fabs(value.im);
         if (!tgblas_is_double(t)) size = (double)(float)size;
         /* The bit patterns have the same order, and comparing them cannot raise FE_INVALID. */
