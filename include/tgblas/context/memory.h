@@ -64,7 +64,9 @@ typedef struct {
 } tgblas_memory_request;
 
 static inline tgblas_memory_request tgblas_request_for(tgblas_purpose purpose, size_t bytes) {
-    const tgblas_memory_request request = {purpose, bytes, 0, 0, false};
+    tgblas_memory_request request = TGBLAS_ZEROED;
+    request.purpose = purpose;
+    request.bytes = bytes;
     return request;
 }
 

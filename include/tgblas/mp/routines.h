@@ -13,12 +13,19 @@ typedef struct {
     const char *output_name;
 } tgblas_mp_call;
 
+/* A matrix with a shape and no data. */
+static inline tgblas_mp_matrix tgblas_mp_shape(int64_t rows, int64_t cols) {
+    tgblas_mp_matrix matrix = TGBLAS_ZEROED;
+    matrix.rows = rows, matrix.cols = cols;
+    return matrix;
+}
+
 static inline tgblas_mp_matrix tgblas_mp_matrix_of(const tgblas_call *call,
                                                    const tgblas_mp_layout *m) {
-    const tgblas_mp_matrix matrix = {
-        m->rows, m->cols, call->status ? NULL : tgblas_allocation_of(m->memory).data,
-        tgblas_max(tgblas_local_count(m->rows, m->block, m->coords.row, m->coords.rows), 1),
-        tgblas_local_count(m->cols, m->block, m->coords.col, m->coords.cols)};
+    tgblas_mp_matrix matrix = tgblas_mp_shape(m->rows, m->cols);
+    matrix.data = call->status ? NULL : tgblas_allocation_of(m->memory).data;
+    matrix.ld = tgblas_max(tgblas_local_count(m->rows, m->block, m->coords.row, m->coords.rows), 1);
+    matrix.local_cols = tgblas_local_count(m->cols, m->block, m->coords.col, m->coords.cols);
     return matrix;
 }
 
@@ -87,8 +94,7 @@ TGBLAS_NOINLINE cuDoubleComplex tgblas_mp_scalar(tgblas_mp_call *mp, const char 
 }
 
 static inline tgblas_mp_matrix tgblas_after_op(tgblas_mp_matrix a, cublasOperation_t op) {
-    const tgblas_mp_matrix transposed = {a.cols, a.rows, NULL, 0, 0};
-    return op == CUBLAS_OP_N ? a : transposed;
+    return op == CUBLAS_OP_N ? a : tgblas_mp_shape(a.cols, a.rows);
 }
 
 /* Requires a shape, with a message such as "op(A) is 2x3, so C must be 2x2, but it is 3x3". */
@@ -179,7 +185,7 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_mp_gemm(blas_grid *grid, const char *site,
     const tgblas_mp_matrix a = tgblas_after_op(desc->a, transa),
                            b = tgblas_after_op(desc->b, transb);
     tgblas_mp_need(&mp, "op(B)", b, a.cols, b.cols, "op(A)", a);
-    const tgblas_mp_matrix product = {a.rows, b.cols, NULL, 0, 0};
+    const tgblas_mp_matrix product = tgblas_mp_shape(a.rows, b.cols);
     tgblas_mp_need(&mp, "C", desc->c, a.rows, b.cols, "op(A) op(B)", product);
     desc->k = a.cols;
     return tgblas_finish_mp_call(&mp);

@@ -50,11 +50,11 @@ static inline tgblas_call *tgblas_gemv_strided(tgblas_call *call, cublasOperatio
                         incx, stride_x, beta, y, incy, stride_y, count)
 
 /* The batched gemm3m exists for float complex alone. */
-#define TGBLAS_OR_3M(call, three, name, ...)                                                       \
-    ((three) ? TGBLAS_ENTRY(cublasC, gemm3m##name, (call)->handle, __VA_ARGS__)                    \
+#define TGBLAS_OR_3M(call, is_3m, name, ...)                                                       \
+    ((is_3m) ? TGBLAS_ENTRY(cublasC, gemm3m##name, (call)->handle, __VA_ARGS__)                    \
              : TGBLAS_ALL(call, gemm##name, __VA_ARGS__))
 
-static inline tgblas_call *tgblas_gemm_batched(tgblas_call *call, bool three,
+static inline tgblas_call *tgblas_gemm_batched(tgblas_call *call, bool is_3m,
                                                cublasOperation_t transa, cublasOperation_t transb,
                                                int64_t m, int64_t n, int64_t k, tgblas_scalar alpha,
                                                tgblas_in A, int64_t lda, tgblas_in B, int64_t ldb,
@@ -62,14 +62,14 @@ static inline tgblas_call *tgblas_gemm_batched(tgblas_call *call, bool three,
                                                int64_t count) {
     TGBLAS_RECORD_SIZES(call, transa, transb, m, n, k, lda, ldb, ldc, count);
     if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, &beta))
-        call->status = TGBLAS_OR_3M(call, three, Batched_64, transa, transb, m, n, k, alpha.at, A,
+        call->status = TGBLAS_OR_3M(call, is_3m, Batched_64, transa, transb, m, n, k, alpha.at, A,
                                     lda, B, ldb, beta.at, C, ldc, count);
     return TGBLAS_REPORTED(call, m, n, k, lda, ldb, ldc, count);
 }
-#define TGBLAS_GEMM_BATCHED(name, set, three, h, transa, transb, m, n, k, alpha, A, lda, B, ldb,   \
+#define TGBLAS_GEMM_BATCHED(name, set, is_3m, h, transa, transb, m, n, k, alpha, A, lda, B, ldb,   \
                             beta, C, ldc, count)                                                   \
     tgblas_end(TGBLAS_OR_16(C, gemm_batched, tgblas_gemm_batched)(                                 \
-        TGBLAS_ON_TYPES(name, C, h, TGBLAS_##set), three, transa, transb, m, n, k,                 \
+        TGBLAS_ON_TYPES(name, C, h, TGBLAS_##set), is_3m, transa, transb, m, n, k,                 \
         TGBLAS_SCALAR(name, C, alpha), TGBLAS_IN_POINTERS(name, C, A), lda,                        \
         TGBLAS_IN_POINTERS(name, C, B), ldb, TGBLAS_SCALAR(name, C, beta),                         \
         TGBLAS_OUT_POINTERS(name, C, C), ldc, count))
@@ -81,7 +81,7 @@ static inline tgblas_call *tgblas_gemm_batched(tgblas_call *call, bool three,
     TGBLAS_GEMM_BATCHED("blas_gemm3m_batched", ONLY_C, true, h, transa, transb, m, n, k, alpha, A, \
                         lda, B, ldb, beta, C, ldc, count)
 
-static inline tgblas_call *tgblas_gemm_strided(tgblas_call *call, bool three,
+static inline tgblas_call *tgblas_gemm_strided(tgblas_call *call, bool is_3m,
                                                cublasOperation_t transa, cublasOperation_t transb,
                                                int64_t m, int64_t n, int64_t k, tgblas_scalar alpha,
                                                tgblas_in A, int64_t lda, int64_t stride_a,
@@ -92,14 +92,14 @@ static inline tgblas_call *tgblas_gemm_strided(tgblas_call *call, bool three,
                         count);
     if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, &beta))
         call->status =
-            TGBLAS_OR_3M(call, three, StridedBatched_64, transa, transb, m, n, k, alpha.at, A, lda,
+            TGBLAS_OR_3M(call, is_3m, StridedBatched_64, transa, transb, m, n, k, alpha.at, A, lda,
                          stride_a, B, ldb, stride_b, beta.at, C, ldc, stride_c, count);
     return TGBLAS_REPORTED(call, m, n, k, lda, ldb, ldc, count);
 }
-#define TGBLAS_GEMM_STRIDED(name, set, three, h, transa, transb, m, n, k, alpha, A, lda, stride_a, \
+#define TGBLAS_GEMM_STRIDED(name, set, is_3m, h, transa, transb, m, n, k, alpha, A, lda, stride_a, \
                             B, ldb, stride_b, beta, C, ldc, stride_c, count)                       \
     tgblas_end(TGBLAS_OR_16(C, gemm_strided, tgblas_gemm_strided)(                                 \
-        TGBLAS_ON_TYPES(name, C, h, TGBLAS_##set), three, transa, transb, m, n, k,                 \
+        TGBLAS_ON_TYPES(name, C, h, TGBLAS_##set), is_3m, transa, transb, m, n, k,                 \
         TGBLAS_SCALED(name, C, alpha, A), lda, stride_a, TGBLAS_IN(name, C, B), ldb, stride_b,     \
         TGBLAS_SCALAR(name, C, beta), TGBLAS_OUT(name, C, C), ldc, stride_c, count))
 #define blas_gemm_strided_batched(h, transa, transb, m, n, k, alpha, A, lda, stride_a, B, ldb,     \

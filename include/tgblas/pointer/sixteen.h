@@ -49,11 +49,11 @@ static inline tgblas_call *tgblas_gemm_16(tgblas_call *call, cublasOperation_t t
 /* These two have the signatures of their counterparts in batched.h, though gemm3m has no 16-bit
  * version. */
 static inline tgblas_call *
-tgblas_gemm_batched_16(tgblas_call *call, bool three, cublasOperation_t transa,
+tgblas_gemm_batched_16(tgblas_call *call, bool is_3m, cublasOperation_t transa,
                        cublasOperation_t transb, int64_t m, int64_t n, int64_t k,
                        tgblas_scalar alpha, tgblas_in A, int64_t lda, tgblas_in B, int64_t ldb,
                        tgblas_scalar beta, tgblas_in C, int64_t ldc, int64_t count) {
-    (void)three;
+    (void)is_3m;
     tgblas_gemm_args g = tgblas_single_gemm(call, transa, transb, m, n, k, A, lda, B, ldb, C, ldc);
     g.count = count;
     g.listed = true;
@@ -61,12 +61,12 @@ tgblas_gemm_batched_16(tgblas_call *call, bool three, cublasOperation_t transa,
 }
 
 static inline tgblas_call *
-tgblas_gemm_strided_16(tgblas_call *call, bool three, cublasOperation_t transa,
+tgblas_gemm_strided_16(tgblas_call *call, bool is_3m, cublasOperation_t transa,
                        cublasOperation_t transb, int64_t m, int64_t n, int64_t k,
                        tgblas_scalar alpha, tgblas_in A, int64_t lda, int64_t stride_a, tgblas_in B,
                        int64_t ldb, int64_t stride_b, tgblas_scalar beta, tgblas_out C, int64_t ldc,
                        int64_t stride_c, int64_t count) {
-    (void)three;
+    (void)is_3m;
     tgblas_gemm_args g = tgblas_single_gemm(call, transa, transb, m, n, k, A, lda, B, ldb, C, ldc);
     g.count = count;
     g.a.stride = stride_a, g.b.stride = stride_b, g.c.stride = stride_c;

@@ -19,13 +19,13 @@ enum {
     /* Or Hermitian: square. Without a triangle flag the lower triangle is used, or the upper one if
      * the operand is a band with superdiagonals only. */
     TGBLAS_SYMMETRIC = 4,
-    TGBLAS_TRIANGULAR = 8, /* square, with blas_lower or blas_upper */
-    TGBLAS_IN_PLACE = 16,  /* may be identical to an output */
-    TGBLAS_UNBATCHED = 32, /* need not have the call's batch count */
-    TGBLAS_HOST_MEMORY = 64,
-    TGBLAS_OPTIONAL = 1 << 12, /* an array with no size means "absent" */
+    TGBLAS_TRIANGULAR = 8,     /* square, with blas_lower or blas_upper */
+    TGBLAS_IN_PLACE = 16,      /* may be identical to an output */
+    TGBLAS_UNBATCHED = 32,     /* need not have the call's batch count */
+    TGBLAS_HOST_MEMORY = 64,   /* the host side of a transfer */
     TGBLAS_ANY_TRIANGLE = 128, /* may have a triangle flag, and need not be square */
-    TGBLAS_MAY_BE_BANDED = 256
+    TGBLAS_MAY_BE_BANDED = 256,
+    TGBLAS_OPTIONAL = 1 << 12 /* an array with no size means "absent" */
 };
 
 /* An entry in the context's list of the call's outputs. */

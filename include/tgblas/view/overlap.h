@@ -78,7 +78,9 @@ TGBLAS_COLD bool tgblas_may_solve(tgblas_equation *e, int32_t t, int64_t target)
 }
 
 static inline tgblas_equation tgblas_equation_for(int64_t target) {
-    const tgblas_equation e = {{0}, {0}, target, 100000, 0};
+    tgblas_equation e = TGBLAS_ZEROED;
+    e.target = target;
+    e.budget = 100000;
     return e;
 }
 

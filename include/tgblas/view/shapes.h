@@ -10,8 +10,8 @@ static inline const char *tgblas_sizing_advice(const tgblas_view *a, const tgbla
                                                   : "";
 }
 
-/* Fails the call unless has == needs, with a message such as "A is 2x3, so B needs 3 rows, but it
- * is 2x2". There `name` and v are B, `what` is "row", and `cause` and c are A. */
+/* Fails the call unless has == needs. The message is "<cause> is <c's shape>, so <name> needs
+ * <needs> <what>s, but it is <v's shape>", as in "A is 2x3, so B needs 3 rows, but it is 2x2". */
 static inline void tgblas_need(tgblas_call *call, const char *name, const tgblas_view *v,
                                int64_t has, int64_t needs, const char *what, const char *cause,
                                const tgblas_view *c) {

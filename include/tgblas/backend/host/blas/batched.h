@@ -93,7 +93,7 @@ static inline cublasStatus_t tgblas_host_gemm_grouped(
                       inner = tgblas_integer_at(it, k, g);
         errors = tgblas_check_operand(transa[g], rows, inner, tgblas_integer_at(it, lda, g)) |
                  tgblas_check_operand(transb[g], inner, cols, tgblas_integer_at(it, ldb, g)) |
-                 tgblas_check_onto(rows, cols, alpha, beta, tgblas_integer_at(it, ldc, g)) |
+                 tgblas_check_output(rows, cols, alpha, beta, tgblas_integer_at(it, ldc, g)) |
                  tgblas_check_size(tgblas_integer_at(it, sizes, g));
     }
     cublasStatus_t status = tgblas_status_from_errors(h, errors);

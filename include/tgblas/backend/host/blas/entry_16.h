@@ -77,7 +77,7 @@ static inline cublasStatus_t tgblas_entry_gemm_16(tgblas_type t, cublasHandle_t 
     const int64_t m = g->m, n = g->n;
     const tgblas_arg_errors errors = tgblas_check_operand(g->transa, m, g->k, g->a.ld) |
                                      tgblas_check_operand(g->transb, g->k, n, g->b.ld) |
-                                     tgblas_check_onto(m, n, alpha, beta, g->c.ld) |
+                                     tgblas_check_output(m, n, alpha, beta, g->c.ld) |
                                      tgblas_error_if(g->count < 0, TGBLAS_BAD_SIZE);
     if (!tgblas_may_run(h, errors) || !m || !n || !g->count)
         return tgblas_status_from_errors(h, errors);

@@ -24,10 +24,11 @@ static inline cublasStatus_t tgblas_host_geam_64(tgblas_type t, cublasHandle_t h
                                                  int64_t m, int64_t n, const void *alpha,
                                                  const void *A, int64_t lda, const void *beta,
                                                  const void *B, int64_t ldb, void *C, int64_t ldc) {
-    const tgblas_arg_errors errors =
-        tgblas_check_operand(transa, m, n, lda) | tgblas_check_operand(transb, m, n, ldb) |
-        tgblas_check_onto(m, n, alpha, beta, ldc) | tgblas_check_in_place(transa, A, lda, C, ldc) |
-        tgblas_check_in_place(transb, B, ldb, C, ldc);
+    const tgblas_arg_errors errors = tgblas_check_operand(transa, m, n, lda) |
+                                     tgblas_check_operand(transb, m, n, ldb) |
+                                     tgblas_check_output(m, n, alpha, beta, ldc) |
+                                     tgblas_check_in_place(transa, A, lda, C, ldc) |
+                                     tgblas_check_in_place(transb, B, ldb, C, ldc);
     if (!tgblas_may_run(h, errors) || m == 0) return tgblas_status_from_errors(h, errors);
     const tgblas_number a = tgblas_load(t, alpha, 0), b = tgblas_load(t, beta, 0);
     for (int64_t j = 0; j < n; j++)

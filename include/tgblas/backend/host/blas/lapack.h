@@ -39,8 +39,8 @@ TGBLAS_FORTRAN_SDCZ(laswp, tgblas_f_int, tgblas_f_out, tgblas_f_int, tgblas_f_in
                     tgblas_f_int, tgblas_f_int)
 
 /* getrf for m >= n, without its info. From 10,000 elements OpenBLAS's own getrf uses threads, and
- * then takes up to 4 MiB of the caller's stack. So larger matrices are halved here, and trsm and
- * gemm supply the threads. */
+ * then takes up to 4 MiB of the caller's stack. So larger matrices are factored recursively here,
+ * and only trsm and gemm use threads. */
 static inline void tgblas_host_getrf(tgblas_type t, int64_t m, int64_t n, void *A, int64_t lda,
                                      int32_t *pivots) {
     const bool is_small = m * n < 10000;
@@ -190,8 +190,8 @@ TGBLAS_FORTRAN_HERMITIAN(unmqr, ormqr, tgblas_f_flag, tgblas_f_flag, tgblas_f_in
                          tgblas_f_int, tgblas_f_out, tgblas_f_int, tgblas_f_in, tgblas_f_out,
                          tgblas_f_int, tgblas_f_out, tgblas_f_int, int32_t *, size_t, size_t)
 
-/* Elements of workspace with which LAPACK's QR routines use blocks of 32 columns; ormqr keeps
- * a 65x64 matrix there too. */
+/* The lwork with which LAPACK's QR routines use a block size of 32. ormqr also keeps a 65x64 matrix
+ * in its workspace. */
 static inline int64_t tgblas_qr_workspace(int64_t cols) {
     return tgblas_min(32 * tgblas_max(cols, 1) + 4160, INT32_MAX);
 }
@@ -204,12 +204,12 @@ static inline cublasStatus_t tgblas_host_geqrfBatched(tgblas_type t, cublasHandl
         tgblas_check_size(count)};
     const tgblas_arg_errors errors = tgblas_blame_argument(info, by_position, 7);
     if (!tgblas_may_run(h, errors)) return tgblas_status_from_errors(h, errors);
-    const int64_t workspace = tgblas_qr_workspace(n);
-    void *work = malloc((size_t)(workspace * tgblas_size_of(t)));
+    const int64_t lwork = tgblas_qr_workspace(n);
+    void *work = malloc((size_t)(lwork * tgblas_size_of(t)));
     if (!work) return tgblas_status_from_errors(h, TGBLAS_NO_MEMORY);
     for (int64_t i = 0; i < count; i++)
         tgblas_f_geqrf(t)(TGBLAS_F(m), TGBLAS_F(n), tgblas_pointer_at(A, i), TGBLAS_F(lda),
-                          tgblas_pointer_at(tau, i), work, TGBLAS_F(workspace), info);
+                          tgblas_pointer_at(tau, i), work, TGBLAS_F(lwork), info);
     free(work);
     return CUBLAS_STATUS_SUCCESS;
 }
@@ -235,16 +235,16 @@ static inline cublasStatus_t tgblas_host_gelsBatched(tgblas_type t, cublasHandle
         tgblas_blame_argument(info, by_position, 11) |
         tgblas_error_if(m < n || trans != CUBLAS_OP_N, TGBLAS_NO_SUCH_CASE);
     if (!tgblas_may_run(h, errors)) return tgblas_status_from_errors(h, errors);
-    const int64_t workspace = tgblas_qr_workspace(tgblas_max(n, nrhs));
-    void *tau = malloc((size_t)((n + workspace) * tgblas_size_of(t))), *work = tgblas_at(t, tau, n);
+    const int64_t lwork = tgblas_qr_workspace(tgblas_max(n, nrhs));
+    void *tau = malloc((size_t)((n + lwork) * tgblas_size_of(t))), *work = tgblas_at(t, tau, n);
     if (!tau) return tgblas_status_from_errors(h, TGBLAS_NO_MEMORY);
     for (int64_t i = 0; i < count; i++) {
         void *a = tgblas_pointer_at(A, i), *c = tgblas_pointer_at(C, i);
-        tgblas_f_geqrf(t)(TGBLAS_F(m), TGBLAS_F(n), a, TGBLAS_F(lda), tau, work,
-                          TGBLAS_F(workspace), info);
+        tgblas_f_geqrf(t)(TGBLAS_F(m), TGBLAS_F(n), a, TGBLAS_F(lda), tau, work, TGBLAS_F(lwork),
+                          info);
         tgblas_f_unmqr(t)("L", tgblas_is_complex(t) ? "C" : "T", TGBLAS_F(m), TGBLAS_F(nrhs),
                           TGBLAS_F(n), a, TGBLAS_F(lda), tau, c, TGBLAS_F(ldc), work,
-                          TGBLAS_F(workspace), info, 1, 1);
+                          TGBLAS_F(lwork), info, 1, 1);
         (void)tgblas_host_trsm_64(t, h, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N,
                                   CUBLAS_DIAG_NON_UNIT, n, nrhs, TGBLAS_F_REAL(t, 1), a, lda, c,
                                   ldc);

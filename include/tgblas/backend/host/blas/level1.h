@@ -23,8 +23,8 @@ static inline void *tgblas_subvector(tgblas_type t, const void *x, int64_t n, in
     return tgblas_at(t, x, tgblas_vector_offset(inc < 0 ? first + count - 1 : first, n, inc));
 }
 
-/* The index from 0, or -1 if there are no elements. A plain loop, because OpenBLAS's answer among
- * NaNs depends on the processor. */
+/* iamax or iamin: the index from 0, or -1 if there are no elements. This is a plain loop, because
+ * OpenBLAS's answer for a vector with NaNs depends on the processor. */
 static inline int64_t tgblas_host_search(bool largest, tgblas_type t, int64_t n, const void *x,
                                          int64_t stride) {
     int64_t found = n > 0 ? 0 : -1;

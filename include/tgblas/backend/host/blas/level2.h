@@ -28,7 +28,7 @@ static inline tgblas_arg_errors tgblas_check_product(tgblas_type t, int64_t long
 TGBLAS_FORTRAN_SDCZ(gemv, tgblas_f_flag, tgblas_f_int, tgblas_f_int, tgblas_f_in, tgblas_f_in,
                     tgblas_f_int, TGBLAS_F_PRODUCT)
 
-/* cuBLAS's gemv takes two things that its manual does not promise: incx 0, and CUBLAS_OP_CONJG. */
+/* cuBLAS's gemv accepts incx 0 and CUBLAS_OP_CONJG, though its manual promises neither. */
 static inline cublasStatus_t tgblas_host_gemv_64(tgblas_type t, cublasHandle_t h,
                                                  cublasOperation_t trans, int64_t m, int64_t n,
                                                  const void *alpha, const void *A, int64_t lda,
@@ -49,8 +49,8 @@ static inline cublasStatus_t tgblas_host_gemv_64(tgblas_type t, cublasHandle_t h
         incx = 1;
     }
     const bool plain = trans == CUBLAS_OP_N || trans == CUBLAS_OP_CONJG;
-    const tgblas_split_k_output output = {y, plain ? m : n,    1, tgblas_abs(incy),
-                                          0, TGBLAS_EVERYWHERE};
+    tgblas_split_k_output output = tgblas_split_k_matrix(y, plain ? m : n, 1, 0);
+    output.inc = tgblas_abs(incy);
     tgblas_split_k s = tgblas_split_k_of(
         t, plain ? n : m, plain ? TGBLAS_SERIAL_BLOCK : TGBLAS_SIMD_BLOCK, beta, output);
     while (tgblas_next_block(&s))
@@ -134,7 +134,7 @@ static inline cublasStatus_t tgblas_host_hpmv_64(tgblas_type t, cublasHandle_t h
 }
 #define tgblas_host_spmv_64 tgblas_host_hpmv_64
 
-/* A triangular routine, around the arguments that say how its matrix is stored. */
+/* The Fortran signature of a triangular routine, given the arguments that describe A's storage. */
 #define TGBLAS_F_TRIANGULAR(...)                                                                   \
     tgblas_f_flag, tgblas_f_flag, tgblas_f_flag, tgblas_f_int, __VA_ARGS__, tgblas_f_out,          \
         tgblas_f_int, size_t, size_t, size_t

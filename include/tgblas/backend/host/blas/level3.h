@@ -4,16 +4,17 @@
 
 #include "level2.h"
 
-/* Parts of Fortran signatures: a matrix with its leading dimension; beta, C and two flags'
- * lengths. */
+/* Parts of Fortran signatures. The first is a matrix with its leading dimension; the second is
+ * beta, C, ldc and the hidden lengths of two flags. */
 #define TGBLAS_F_MATRIX tgblas_f_in, tgblas_f_int
-#define TGBLAS_F_ONTO_C tgblas_f_in, tgblas_f_out, tgblas_f_int, size_t, size_t
+#define TGBLAS_F_BETA_C tgblas_f_in, tgblas_f_out, tgblas_f_int, size_t, size_t
 /* Two flags, two sizes, alpha and A. */
-#define TGBLAS_F_FROM_A                                                                            \
+#define TGBLAS_F_ALPHA_A                                                                           \
     tgblas_f_flag, tgblas_f_flag, tgblas_f_int, tgblas_f_int, tgblas_f_in, TGBLAS_F_MATRIX
 
-static inline tgblas_arg_errors tgblas_check_onto(int64_t m, int64_t n, const void *alpha,
-                                                  const void *beta, int64_t ldc) {
+/* Checks the scalars and the m x n output of C = alpha (...) + beta C. */
+static inline tgblas_arg_errors tgblas_check_output(int64_t m, int64_t n, const void *alpha,
+                                                    const void *beta, int64_t ldc) {
     return tgblas_check_not_null(alpha) | tgblas_check_not_null(beta) |
            tgblas_check_matrix(m, n, ldc);
 }
@@ -26,7 +27,7 @@ static inline const void *tgblas_terms_from(tgblas_type t, bool by_columns, cons
 }
 
 TGBLAS_FORTRAN_SDCZ(gemm, tgblas_f_flag, tgblas_f_flag, tgblas_f_int, tgblas_f_int, tgblas_f_int,
-                    tgblas_f_in, TGBLAS_F_MATRIX, TGBLAS_F_MATRIX, TGBLAS_F_ONTO_C)
+                    tgblas_f_in, TGBLAS_F_MATRIX, TGBLAS_F_MATRIX, TGBLAS_F_BETA_C)
 
 static inline cublasStatus_t tgblas_host_gemm_64(tgblas_type t, cublasHandle_t h,
                                                  cublasOperation_t transa, cublasOperation_t transb,
@@ -36,7 +37,7 @@ static inline cublasStatus_t tgblas_host_gemm_64(tgblas_type t, cublasHandle_t h
                                                  int64_t ldc) {
     const tgblas_arg_errors errors = tgblas_check_operand(transa, m, k, lda) |
                                      tgblas_check_operand(transb, k, n, ldb) |
-                                     tgblas_check_onto(m, n, alpha, beta, ldc);
+                                     tgblas_check_output(m, n, alpha, beta, ldc);
     if (!tgblas_may_run(h, errors) || m == 0) return tgblas_status_from_errors(h, errors);
     /* With alpha or k 0, A and B must not be read, but OpenBLAS's small-matrix kernels read
      * them. */
@@ -49,7 +50,7 @@ static inline cublasStatus_t tgblas_host_gemm_64(tgblas_type t, cublasHandle_t h
                                                     : tgblas_times(factor, tgblas_load(t, C, at)));
         return CUBLAS_STATUS_SUCCESS;
     }
-    const tgblas_split_k_output output = {C, m, n, 1, ldc, TGBLAS_EVERYWHERE};
+    const tgblas_split_k_output output = tgblas_split_k_matrix(C, m, n, ldc);
     tgblas_split_k s = tgblas_split_k_of(t, k, TGBLAS_SERIAL_BLOCK, beta, output);
     while (tgblas_next_block(&s))
         tgblas_f_gemm(t)(
@@ -59,13 +60,13 @@ static inline cublasStatus_t tgblas_host_gemm_64(tgblas_type t, cublasHandle_t h
             TGBLAS_F(ldc), 1, 1);
     return tgblas_status_from_errors(h, s.errors);
 }
-/* OpenBLAS has the three-multiplication form on some processors only. */
+/* OpenBLAS has gemm3m on some processors only, so gemm stands in for it. */
 #define tgblas_host_gemm3m_64 tgblas_host_gemm_64
 
-TGBLAS_FORTRAN_SDCZ(symm, TGBLAS_F_FROM_A, TGBLAS_F_MATRIX, TGBLAS_F_ONTO_C)
-TGBLAS_FORTRAN_HERMITIAN(hemm, symm, TGBLAS_F_FROM_A, TGBLAS_F_MATRIX, TGBLAS_F_ONTO_C)
+TGBLAS_FORTRAN_SDCZ(symm, TGBLAS_F_ALPHA_A, TGBLAS_F_MATRIX, TGBLAS_F_BETA_C)
+TGBLAS_FORTRAN_HERMITIAN(hemm, symm, TGBLAS_F_ALPHA_A, TGBLAS_F_MATRIX, TGBLAS_F_BETA_C)
 
-/* A square A that multiplies the m x n matrix B from one side. */
+/* Checks a square A that multiplies the m x n matrix B from the given side. */
 static inline tgblas_arg_errors tgblas_check_sided(cublasSideMode_t side, int64_t m, int64_t n,
                                                    int64_t lda, int64_t ldb) {
     const int64_t order = side == CUBLAS_SIDE_LEFT ? m : n;
@@ -80,7 +81,7 @@ static inline cublasStatus_t tgblas_host_symm(bool hermitian, tgblas_type t, cub
                                               int64_t ldb, const void *beta, void *C, int64_t ldc) {
     const tgblas_arg_errors errors = tgblas_check_uplo(uplo) |
                                      tgblas_check_sided(side, m, n, lda, ldb) |
-                                     tgblas_check_onto(m, n, alpha, beta, ldc);
+                                     tgblas_check_output(m, n, alpha, beta, ldc);
     if (tgblas_may_run(h, errors))
         (hermitian ? tgblas_f_hemm(t) : tgblas_f_symm(t))(
             tgblas_f_side(side), tgblas_f_uplo(uplo), TGBLAS_F(m), TGBLAS_F(n), alpha, A,
@@ -104,14 +105,13 @@ static inline tgblas_arg_errors tgblas_check_rank_k(bool hermitian, tgblas_type 
 static inline tgblas_split_k tgblas_split_rank_k(tgblas_type t, cublasFillMode_t uplo, int64_t n,
                                                  int64_t k, const void *beta, void *C,
                                                  int64_t ldc) {
-    const tgblas_split_k_output output = {
-        C, n,   n,
-        1, ldc, uplo == CUBLAS_FILL_MODE_LOWER ? TGBLAS_ON_AND_BELOW : TGBLAS_ON_AND_ABOVE};
+    tgblas_split_k_output output = tgblas_split_k_matrix(C, n, n, ldc);
+    output.region = uplo == CUBLAS_FILL_MODE_LOWER ? TGBLAS_ON_AND_BELOW : TGBLAS_ON_AND_ABOVE;
     return tgblas_split_k_of(t, k, TGBLAS_SERIAL_BLOCK, beta, output);
 }
 
-TGBLAS_FORTRAN_SDCZ(syrk, TGBLAS_F_FROM_A, TGBLAS_F_ONTO_C)
-TGBLAS_FORTRAN_HERMITIAN(herk, syrk, TGBLAS_F_FROM_A, TGBLAS_F_ONTO_C)
+TGBLAS_FORTRAN_SDCZ(syrk, TGBLAS_F_ALPHA_A, TGBLAS_F_BETA_C)
+TGBLAS_FORTRAN_HERMITIAN(herk, syrk, TGBLAS_F_ALPHA_A, TGBLAS_F_BETA_C)
 
 static inline cublasStatus_t tgblas_host_syrk(bool hermitian, tgblas_type t, cublasHandle_t h,
                                               cublasFillMode_t uplo, cublasOperation_t trans,
@@ -120,7 +120,7 @@ static inline cublasStatus_t tgblas_host_syrk(bool hermitian, tgblas_type t, cub
                                               int64_t ldc) {
     const tgblas_arg_errors errors =
         tgblas_check_rank_k(hermitian, t, uplo, trans, n, k, lda, lda) |
-        tgblas_check_onto(n, n, alpha, beta, ldc);
+        tgblas_check_output(n, n, alpha, beta, ldc);
     if (!tgblas_may_run(h, errors)) return tgblas_status_from_errors(h, errors);
     tgblas_split_k s = tgblas_split_rank_k(t, uplo, n, k, beta, C, ldc);
     while (tgblas_next_block(&s))
@@ -133,8 +133,8 @@ static inline cublasStatus_t tgblas_host_syrk(bool hermitian, tgblas_type t, cub
 #define tgblas_host_syrk_64(...) tgblas_host_syrk(false, __VA_ARGS__)
 #define tgblas_host_herk_64(...) tgblas_host_syrk(true, __VA_ARGS__)
 
-TGBLAS_FORTRAN_SDCZ(syr2k, TGBLAS_F_FROM_A, TGBLAS_F_MATRIX, TGBLAS_F_ONTO_C)
-TGBLAS_FORTRAN_HERMITIAN(her2k, syr2k, TGBLAS_F_FROM_A, TGBLAS_F_MATRIX, TGBLAS_F_ONTO_C)
+TGBLAS_FORTRAN_SDCZ(syr2k, TGBLAS_F_ALPHA_A, TGBLAS_F_MATRIX, TGBLAS_F_BETA_C)
+TGBLAS_FORTRAN_HERMITIAN(her2k, syr2k, TGBLAS_F_ALPHA_A, TGBLAS_F_MATRIX, TGBLAS_F_BETA_C)
 
 static inline cublasStatus_t
 tgblas_host_syr2k(bool hermitian, tgblas_type t, cublasHandle_t h, cublasFillMode_t uplo,
@@ -142,7 +142,7 @@ tgblas_host_syr2k(bool hermitian, tgblas_type t, cublasHandle_t h, cublasFillMod
                   int64_t lda, const void *B, int64_t ldb, const void *beta, void *C, int64_t ldc) {
     const tgblas_arg_errors errors =
         tgblas_check_rank_k(hermitian, t, uplo, trans, n, k, lda, ldb) |
-        tgblas_check_onto(n, n, alpha, beta, ldc);
+        tgblas_check_output(n, n, alpha, beta, ldc);
     if (!tgblas_may_run(h, errors)) return tgblas_status_from_errors(h, errors);
     tgblas_split_k s = tgblas_split_rank_k(t, uplo, n, k, beta, C, ldc);
     while (tgblas_next_block(&s))
@@ -163,7 +163,7 @@ tgblas_host_syrkx(bool hermitian, tgblas_type t, cublasHandle_t h, cublasFillMod
                   int64_t lda, const void *B, int64_t ldb, const void *beta, void *C, int64_t ldc) {
     const tgblas_arg_errors errors =
         tgblas_check_rank_k(hermitian, t, uplo, trans, n, k, lda, ldb) |
-        tgblas_check_onto(n, n, alpha, beta, ldc);
+        tgblas_check_output(n, n, alpha, beta, ldc);
     if (!tgblas_may_run(h, errors)) return tgblas_status_from_errors(h, errors);
     const bool plain = trans == CUBLAS_OP_N;
     const cublasOperation_t transb = !plain ? CUBLAS_OP_N : hermitian ? CUBLAS_OP_C : CUBLAS_OP_T;
@@ -188,7 +188,7 @@ tgblas_host_syrkx(bool hermitian, tgblas_type t, cublasHandle_t h, cublasFillMod
 #define tgblas_host_herkx_64(...) tgblas_host_syrkx(true, __VA_ARGS__)
 
 #define TGBLAS_F_TRMM                                                                              \
-    tgblas_f_flag, tgblas_f_flag, TGBLAS_F_FROM_A, tgblas_f_out, tgblas_f_int, size_t, size_t,     \
+    tgblas_f_flag, tgblas_f_flag, TGBLAS_F_ALPHA_A, tgblas_f_out, tgblas_f_int, size_t, size_t,    \
         size_t, size_t
 TGBLAS_FORTRAN_SDCZ(trmm, TGBLAS_F_TRMM)
 TGBLAS_FORTRAN_SDCZ(trsm, TGBLAS_F_TRMM)
@@ -201,7 +201,7 @@ static inline cublasStatus_t tgblas_host_trmm(bool solve, tgblas_type t, cublasH
                                               int64_t ldb, void *C, int64_t ldc) {
     const tgblas_arg_errors errors = tgblas_check_triangle(uplo, trans, diag) |
                                      tgblas_check_sided(side, m, n, lda, ldb) |
-                                     tgblas_check_onto(m, n, alpha, alpha, ldc) |
+                                     tgblas_check_output(m, n, alpha, alpha, ldc) |
                                      tgblas_error_if(C == B && ldc != ldb, TGBLAS_BAD_IN_PLACE);
     if (!tgblas_may_run(h, errors) || m == 0) return tgblas_status_from_errors(h, errors);
     for (int64_t j = 0; C != B && j < n; j++)

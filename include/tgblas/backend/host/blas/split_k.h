@@ -21,6 +21,17 @@ typedef struct {
     tgblas_region region;
 } tgblas_split_k_output;
 
+/* All of a column-major matrix. */
+static inline tgblas_split_k_output tgblas_split_k_matrix(void *data, int64_t rows, int64_t cols,
+                                                          int64_t ld) {
+    tgblas_split_k_output c = TGBLAS_ZEROED;
+    c.data = data;
+    c.rows = rows, c.cols = cols;
+    c.inc = 1, c.ld = ld;
+    c.region = TGBLAS_EVERYWHERE;
+    return c;
+}
+
 typedef struct {
     int64_t first, terms; /* of the current block */
     const void *beta;
