@@ -32,9 +32,8 @@
  * across its matrices. */
 #define blas_rows(A) TGBLAS_DERIVE(A, TGBLAS_EACH_ROW, 0, 0, 0, 0)
 #define blas_cols(A) TGBLAS_DERIVE(A, TGBLAS_EACH_COL, 0, 0, 0, 0)
-/* Every row_stride-th row and every col_stride-th column, from A(0, 0). Both must be positive. */
-#define blas_every(A, row_stride, col_stride)                                                      \
-    TGBLAS_DERIVE(A, TGBLAS_EVERY, row_stride, col_stride, 0, 0)
+/* Rows 0, row_step, 2 row_step, ... and likewise the columns. Both steps must be positive. */
+#define blas_every(A, row_step, col_step) TGBLAS_DERIVE(A, TGBLAS_EVERY, row_step, col_step, 0, 0)
 
 /* The rows x S.cols band matrix with kl subdiagonals and ku superdiagonals, in LAPACK's band
  * storage: element (i, j) is S(ku + i - j, j). S must have kl + ku + 1 rows. */
