@@ -2,6 +2,8 @@
  * TGBLAS_OPERATIONS sets how many. */
 #include "faults.h"
 
+#include "support/random.h"
+
 enum { ARRAYS = 24, SIDE = 5, ITEMS = 3, MOST = SIDE * SIDE * ITEMS };
 
 typedef struct {
@@ -24,8 +26,7 @@ typedef struct {
 static blas_ctx *ctx;
 #define expect_done(call) expect_success_on(ctx, call)
 
-static int64_t below(int64_t n) { return (int64_t)(random_bits() % (uint64_t)n); }
-static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
+static int64_t below(int64_t n) { return between(0, n - 1); }
 static float small_number(void) { return (float)(below(199) - 99); }
 static int64_t elements_in(const array *a) { return a->rows * a->cols * a->count; }
 
@@ -52,7 +53,7 @@ static void reshape(array *a, bool upload) {
     a->rows = below(SIDE + 1);
     a->cols = 1 + below(SIDE);
     a->count = 1 + below(ITEMS);
-    const int64_t size = elements_in(a), kept = upload ? 0 : least(before, size);
+    const int64_t size = elements_in(a), kept = upload ? 0 : smaller(before, size);
     for (int64_t i = kept; i < size; i++) a->values[i] = upload ? small_number() : 0;
     expect_done(upload ? blas_upload(ctx, &a->real, a->values, a->rows, a->cols, a->count)
                        : blas_resize(ctx, &a->real, a->rows, a->cols, a->count));
@@ -94,7 +95,7 @@ static view transpose(view v) {
 }
 
 static view diagonal(view v) {
-    view part = {blas_diag(v.real), least(v.rows, v.cols), 1, v.count, {{{NULL}}}};
+    view part = {blas_diag(v.real), smaller(v.rows, v.cols), 1, v.count, {{{NULL}}}};
     FOR_EACH_ENTRY(part) { part.at[k][i][j] = v.at[k][i][i]; }
     return part;
 }
@@ -137,7 +138,7 @@ static void cross(view v, bool put) {
 }
 
 static void copy_between(view from, view to) {
-    const int64_t rows = least(from.rows, to.rows), cols = least(from.cols, to.cols);
+    const int64_t rows = smaller(from.rows, to.rows), cols = smaller(from.cols, to.cols);
     if (from.count != to.count) from = item(from, below(from.count));
     from = block(from, 0, 0, rows, cols);
     to = block(to, 0, 0, rows, cols);

@@ -50,12 +50,6 @@ static matrix matrix_in(blas_view(element) v) {
     return a;
 }
 
-static matrix nans(int64_t rows, int64_t cols) {
-    const matrix a = zero_matrix(ELEMENT, rows, cols);
-    for (int64_t e = 0; e < rows * cols; e++) set_at(a, e % rows, e / rows, NAN);
-    return a;
-}
-
 static spread scatter(blas_grid *grid, matrix a, int64_t block) {
     spread A = {.block = block};
     expect_success(blas_mp_resize(grid, &A, a.rows, a.cols));
@@ -120,8 +114,8 @@ TEST_CASES(any_root_deals_out_blocks_in_turn_and_gets_them_back, processes) {
     expect_own_blocks(grid, A, a);
 
     const int other = (root + 1) % processes;
-    const blas_view(element) room =
-        blas_transposed(on_host(transposed(beside(nans(t->m, t->n), transposed(guards)))));
+    const blas_view(element) room = blas_transposed(
+        on_host(transposed(beside(nan_matrix(ELEMENT, t->m, t->n), transposed(guards)))));
     expect_success(blas_mp_download(grid, &A, other,
                                     rank == other ? blas_block(room, 0, 0, t->m, t->n) : none));
     if (rank == other) expect_close(matrix_in(room), beside(a, transposed(guards)));
@@ -141,7 +135,7 @@ static scalars scalars_for(int32_t variant, int32_t usual) {
 }
 
 static matrix unread_if_zero(element scalar, matrix a) {
-    return scalar == 0 ? nans(a.rows, a.cols) : a;
+    return scalar == 0 ? nan_matrix(ELEMENT, a.rows, a.cols) : a;
 }
 
 TEST_CASES(gemm_multiplies, 12) {

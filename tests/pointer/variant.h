@@ -42,8 +42,4 @@ static inline matrix stored_for(cublasOperation_t op, matrix seen) { return appl
 /* The order of a square A that multiplies an m×n matrix from the variant's side. */
 static inline int64_t order_of(variant v) { return v.side == CUBLAS_SIDE_LEFT ? v.m : v.n; }
 
-static inline matrix product_on(cublasSideMode_t side, matrix a, matrix b) {
-    return side == CUBLAS_SIDE_LEFT ? product(a, b) : product(b, a);
-}
-
 #endif

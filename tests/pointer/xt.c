@@ -3,43 +3,28 @@
 
 #include "support/device.h"
 
-enum { TILE = 8, M = 19, N = 21, K = 17, LD = 24, ROOM = LD * LD, GUARD = 30000 };
+enum { TILE = 8, M = 19, N = 21, K = 17, LD = 24 };
 
-/* A matrix in host memory. Whatever its layout does not store is a guard. */
+/* A guarded matrix in host memory. The call works on `live`, a copy of the image. */
 typedef struct {
     matrix values;
-    layout where;
+    guarded before;
+    char *live;
     void *data;
 } operand;
 
 static operand on_host(matrix values, layout where) {
-    void *const data = test_memory(ROOM * size_of(values.type));
-    for (int64_t e = 0; e < ROOM; e++) store_number(values.type, data, e, GUARD);
-    for (int64_t j = 0; j < values.cols; j++)
-        for (int64_t i = 0; i < values.rows; i++) {
-            const int64_t position = position_in(where, values.rows, i, j);
-            if (position >= 0) store_number(values.type, data, position, at(values, i, j));
-        }
-    return (operand){values, where, data};
+    const guarded before = guarded_matrix(values, where);
+    char *const live = memcpy(test_memory(before.bytes), before.image, before.bytes);
+    return (operand){values, before, live, live + before.margin};
 }
 
 static operand general(matrix values) { return on_host(values, as_matrix(LD)); }
 
 /* Checks the guards. Entries that are not stored are 0. */
 static matrix contents_of(operand x) {
-    const matrix got = zero_matrix(x.values.type, x.values.rows, x.values.cols);
-    bool stored[ROOM] = {false};
-    for (int64_t j = 0; j < got.cols; j++)
-        for (int64_t i = 0; i < got.rows; i++) {
-            const int64_t position = position_in(x.where, got.rows, i, j);
-            if (position < 0) continue;
-            set_at(got, i, j, load_number(got.type, x.data, position));
-            stored[position] = true;
-        }
-    for (int32_t e = 0; e < ROOM; e++)
-        if (!stored[e] && load_number(got.type, x.data, e) != GUARD)
-            fail_at(HERE, "the guard at (%d, %d) changed", e % LD, e / LD);
-    return got;
+    expect_guards_at(HERE, &x.before, x.live);
+    return guarded_contents(&x.before, x.live);
 }
 
 typedef struct {
@@ -80,10 +65,6 @@ static void for_each_trial(void (*check)(const trial *)) {
      : t->type == TYPE_D ? CALL(double, double)                                                    \
      : t->type == TYPE_C ? CALL(float _Complex, float)                                             \
                          : CALL(double _Complex, double))
-
-static matrix product_on(cublasSideMode_t side, matrix A, matrix B) {
-    return side == CUBLAS_SIDE_LEFT ? product(A, B) : product(B, A);
-}
 
 static int64_t order_of(const trial *t) { return t->side == CUBLAS_SIDE_LEFT ? M : N; }
 

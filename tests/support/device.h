@@ -5,17 +5,18 @@
  *     expect_contents(y, scaled(3, Y));
  *     expect_rest_unchanged();
  *
- * Whatever a layout does not store holds guard values: before and after the operand, between its
- * rows and columns, in the other triangle. They are huge, so reading one spoils the result, and
- * are compared bit for bit, so writing one fails the test. */
+ * Each lies among guard values; see guarded.h. */
 #ifndef TESTS_SUPPORT_DEVICE_H
 #define TESTS_SUPPORT_DEVICE_H
 
-#include "layout.h"
-#include "reference.h"
+#include "guarded.h"
 
-/* At an odd offset into its allocation; a batch starts on a multiple of four elements. */
+/* These return the device pointer that BLAS is given. */
 void *place(matrix values, layout where);
+void *place_guarded(guarded g);
+
+/* Checks the guards, and gives a copy of the whole image as it is now. */
+const char *fetch_image_at(source_line where, const void *operand);
 
 /* Checks the guards, and gives what the operand holds now, with 0 where nothing is stored. */
 #define fetch(operand) fetch_at(HERE, operand)
@@ -25,7 +26,7 @@ matrix fetch_at(source_line where, const void *operand);
 #define expect_contents(operand, wanted) expect_contents_at(HERE, operand, wanted)
 void expect_contents_at(source_line where, const void *operand, matrix wanted);
 
-/* Every buffer that has not been looked at since it was placed still has its first bits. */
+/* Every buffer that has not been fetched since it was placed still has its first bits. */
 #define expect_rest_unchanged() expect_rest_unchanged_at(HERE)
 void expect_rest_unchanged_at(source_line where);
 

@@ -5,22 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arena.h"
 #include "device.h"
 #include "number.h"
 
 enum { MAX_TESTS = 512, EXIT_SKIPPED = 77 };
-
-typedef struct allocation {
-    struct allocation *next;
-    max_align_t bytes[];
-} allocation;
 
 blas_ctx *gpu;
 
 static struct CMUnitTest tests[MAX_TESTS];
 static void (*bodies[MAX_TESTS])(void);
 static size_t test_count;
-static allocation *allocations;
+static arena allocations;
 static char current_case[256];
 
 static void run_body(void **state) {
@@ -42,11 +38,7 @@ static bool kernels_compiled(void) {
 static int clean_up(void **state) {
     (void)state;
     free_device_buffers();
-    while (allocations) {
-        allocation *const next = allocations->next;
-        free(allocations);
-        allocations = next;
-    }
+    arena_free(&allocations);
     (void)blas_check(gpu); /* Tests provoke failures on purpose. */
     return cublasSetPointerMode(blas_cublas(gpu), CUBLAS_POINTER_MODE_HOST) || !kernels_compiled();
 }
@@ -61,13 +53,7 @@ void register_test(const char *name, void (*body)(void)) {
     test_count++;
 }
 
-void *test_memory(size_t bytes) {
-    allocation *const block = calloc(1, sizeof *block + bytes);
-    if (!block) fail_at(HERE, "no host memory for %zu bytes", bytes);
-    block->next = allocations;
-    allocations = block;
-    return block->bytes;
-}
+void *test_memory(size_t bytes) { return arena_allocate(&allocations, bytes); }
 
 void describe_case(const char *format, ...) {
     va_list arguments;

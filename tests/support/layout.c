@@ -10,6 +10,10 @@ layout as_matrix(int64_t ld) {
     return (layout){.inc = 1, .ld = ld, .below = all_diagonals, .above = all_diagonals};
 }
 
+layout as_row_major(int64_t ld) {
+    return (layout){.inc = ld, .ld = 1, .below = all_diagonals, .above = all_diagonals};
+}
+
 layout as_triangle(cublasFillMode_t uplo, int64_t ld) {
     layout out = as_matrix(ld);
     if (uplo == CUBLAS_FILL_MODE_LOWER)

@@ -1,4 +1,4 @@
-/* Where BLAS's storage schemes keep each entry of a matrix. All are column-major. */
+/* Where BLAS's storage schemes keep each entry of a matrix. All but one are column-major. */
 #ifndef TESTS_SUPPORT_LAYOUT_H
 #define TESTS_SUPPORT_LAYOUT_H
 
@@ -19,6 +19,7 @@ typedef struct {
 /* With a negative `inc` the first entry has the highest address. */
 layout as_vector(int64_t inc);
 layout as_matrix(int64_t ld);
+layout as_row_major(int64_t ld);
 layout as_triangle(cublasFillMode_t uplo, int64_t ld);
 layout as_band(int64_t below, int64_t above, int64_t ld);
 layout as_half_band(cublasFillMode_t uplo, int64_t k, int64_t ld);

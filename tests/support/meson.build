@@ -46,7 +46,7 @@ support = {}
 foreach backend, tgblas : backends
   support += {backend: declare_dependency(
     link_with: static_library('support-' + backend,
-      'device.c', 'harness.c', 'layout.c', 'number.c', 'pattern.c', 'reference.c', 'tensor.c',
+      'device.c', 'guarded.c', 'harness.c', 'layout.c', 'number.c', 'pattern.c', 'reference.c', 'tensor.c',
       '../ops/common/random_calls/outside.c',
       include_directories: tests_root,
       dependencies: [tgblas, cmocka],

@@ -1,46 +1,56 @@
 #include "number.h"
 
-#include <complex.h>
 #include <float.h>
-#include <math.h>
+
+#include <tgblas/types/half.h>
 
 static uint64_t random_state;
 
-static bool is_double(number_type type) { return type == TYPE_D || type == TYPE_Z; }
+static const struct {
+    size_t size;
+    long double epsilon, largest, smallest;
+} properties[] = {
+    [TYPE_S] = {sizeof(float), FLT_EPSILON, FLT_MAX, FLT_TRUE_MIN},
+    [TYPE_D] = {sizeof(double), DBL_EPSILON, DBL_MAX, DBL_TRUE_MIN},
+    [TYPE_C] = {2 * sizeof(float), FLT_EPSILON, FLT_MAX, FLT_TRUE_MIN},
+    [TYPE_Z] = {2 * sizeof(double), DBL_EPSILON, DBL_MAX, DBL_TRUE_MIN},
+    [TYPE_HALF] = {sizeof(uint16_t), 0x1p-10L, 65504, 0x1p-24L},
+    [TYPE_BF16] = {sizeof(uint16_t), 0x1p-7L, 0x1.fep127L, 0x1p-133L},
+};
 
 bool is_complex(number_type type) { return type == TYPE_C || type == TYPE_Z; }
+size_t size_of(number_type type) { return properties[type].size; }
+long double epsilon_of(number_type type) { return properties[type].epsilon; }
+long double largest_of(number_type type) { return properties[type].largest; }
+long double smallest_of(number_type type) { return properties[type].smallest; }
 
-size_t size_of(number_type type) {
-    const size_t part = is_double(type) ? sizeof(double) : sizeof(float);
-    return is_complex(type) ? 2 * part : part;
+double decode_16_bits(number_type type, uint16_t bits) {
+    const int32_t width = type == TYPE_HALF ? 10 : 7, top = 0x7fff >> width, bias = top / 2;
+    const int32_t exponent = (bits & 0x7fff) >> width, fraction = bits & ((1 << width) - 1);
+    const double sign = bits & 0x8000 ? -1 : 1;
+    if (exponent == top) return fraction ? NAN : sign * INFINITY;
+    if (exponent == 0) return sign * ldexp(fraction, 1 - bias - width);
+    return sign * ldexp(fraction + (1 << width), exponent - bias - width);
 }
 
-long double epsilon_of(number_type type) { return is_double(type) ? DBL_EPSILON : FLT_EPSILON; }
-
-long double largest_of(number_type type) { return is_double(type) ? DBL_MAX : FLT_MAX; }
-long double smallest_of(number_type type) { return is_double(type) ? DBL_TRUE_MIN : FLT_TRUE_MIN; }
-
-exact load_number(number_type type, const void *array, int64_t index) {
-    switch (type) {
-    case TYPE_S: return ((const float *)array)[index];
-    case TYPE_D: return ((const double *)array)[index];
-    case TYPE_C: return ((const float _Complex *)array)[index];
-    default: return ((const double _Complex *)array)[index];
-    }
-}
-
-void store_number(number_type type, void *array, int64_t index, exact value) {
-    switch (type) {
-    case TYPE_S: ((float *)array)[index] = (float)value; break;
-    case TYPE_D: ((double *)array)[index] = (double)value; break;
-    case TYPE_C: ((float _Complex *)array)[index] = (float _Complex)value; break;
-    default: ((double _Complex *)array)[index] = (double _Complex)value; break;
-    }
+uint16_t encode_16_bits(number_type type, float value) {
+    return type == TYPE_HALF ? blas_half_from_float(value).bits : blas_bf16_from_float(value).bits;
 }
 
 exact round_to(number_type type, exact value) {
-    const exact rounded = is_double(type) ? (double _Complex)value : (float _Complex)value;
-    return is_complex(type) ? rounded : creall(rounded);
+    switch (type) {
+    case TYPE_S: return (float)value;
+    case TYPE_D: return (double)value;
+    case TYPE_C: return (float _Complex)value;
+    case TYPE_Z: return (double _Complex)value;
+    default: return decode_16_bits(type, encode_16_bits(type, (float)value));
+    }
+}
+
+static bool is_same_part(long double a, long double b) { return a == b || (isnan(a) && isnan(b)); }
+
+bool is_same_number(exact a, exact b) {
+    return is_same_part(creall(a), creall(b)) && is_same_part(cimagl(a), cimagl(b));
 }
 
 long double abs1(exact value) { return fabsl(creall(value)) + fabsl(cimagl(value)); }

@@ -34,13 +34,9 @@ static inline blas_view(element) filled(int64_t rows, int64_t cols, element valu
 
 static inline const element *fetched(blas_view(element) v) { return fetch_bytes(v.data); }
 
-static inline bool is_same(long double got, long double wanted) {
-    return isnan(wanted) ? isnan(got) : got == wanted;
-}
-
 #define expect_number(got, wanted) expect_number_at(HERE, got, wanted)
 static inline void expect_number_at(source_line where, exact got, exact wanted) {
-    if (!is_same(creall(got), creall(wanted)) || !is_same(cimagl(got), cimagl(wanted)))
+    if (!is_same_number(got, wanted))
         fail_at(where, "got %Lg%+Lgi, wanted %Lg%+Lgi", creall(got), cimagl(got), creall(wanted),
                 cimagl(wanted));
 }

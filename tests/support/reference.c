@@ -4,12 +4,12 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "random.h"
+
 static entry *entry_at(matrix a, int64_t row, int64_t col) {
     assert_true(row >= 0 && row < a.rows && col >= 0 && col < a.cols);
     return &a.entries[row + col * a.rows];
 }
-
-static int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
 
 exact at(matrix a, int64_t row, int64_t col) { return entry_at(a, row, col)->value; }
 
@@ -165,6 +165,10 @@ matrix product(matrix a, matrix b) {
             for (int64_t k = 0; k < a.cols; k++)
                 add_multiple(entry_at(out, i, j), *entry_at(a, i, k), *entry_at(b, k, j));
     return out;
+}
+
+matrix product_on(cublasSideMode_t side, matrix a, matrix b) {
+    return side == CUBLAS_SIDE_LEFT ? product(a, b) : product(b, a);
 }
 
 matrix normwise(matrix a, int64_t roundings) {

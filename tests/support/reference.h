@@ -49,6 +49,7 @@ matrix triangle_of(matrix a, cublasFillMode_t uplo, cublasDiagType_t diag);
 matrix scaled(exact alpha, matrix a);
 matrix combination(exact alpha, matrix a, exact beta, matrix b);
 matrix product(matrix a, matrix b);
+matrix product_on(cublasSideMode_t side, matrix a, matrix b); /* a b, or from the right b a */
 
 /* For solvers and factorisations, whose error is bounded by the largest entry, not by each. */
 matrix normwise(matrix a, int64_t roundings);

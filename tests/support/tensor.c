@@ -3,54 +3,22 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { TAIL = 16, GUARD = 30000 };
+/* In elements. In every format that is a multiple of 64 bytes. */
+enum { MARGIN = 32 };
 
 static const struct {
     const char *name;
-    size_t size;
-    int32_t fraction_bits;
-} traits[FORMATS] = {{"half", 2, 10}, {"bf16", 2, 7}, {"float", 4, 23}, {"double", 8, 52}};
+    number_type type;
+} traits[FORMATS] = {
+    {"half", TYPE_HALF}, {"bf16", TYPE_BF16}, {"float", TYPE_S}, {"double", TYPE_D}};
 
 const pairing pairings[PAIRINGS] = {
     {HALF, HALF}, {BF16, BF16}, {HALF, FLOAT}, {BF16, FLOAT}, {FLOAT, FLOAT}};
 
 const char *name_of(format f) { return traits[f].name; }
-double format_epsilon(format f) { return ldexp(1, -traits[f].fraction_bits); }
-
-double decoded(format f, uint16_t bits) {
-    const int32_t width = traits[f].fraction_bits, top = 0x7fff >> width, bias = top / 2;
-    const int32_t exponent = (bits & 0x7fff) >> width, fraction = bits & ((1 << width) - 1);
-    const double sign = bits & 0x8000 ? -1 : 1;
-    if (exponent == top) return fraction ? NAN : sign * INFINITY;
-    if (exponent == 0) return sign * ldexp(fraction, 1 - bias - width);
-    return sign * ldexp(fraction + (1 << width), exponent - bias - width);
-}
-
-uint16_t encoded(format f, float value) {
-    return f == HALF ? blas_half_from_float(value).bits : blas_bf16_from_float(value).bits;
-}
-
-static double load(format f, const void *array, int64_t index) {
-    if (f == DOUBLE) return ((const double *)array)[index];
-    if (f == FLOAT) return ((const float *)array)[index];
-    return decoded(f, ((const uint16_t *)array)[index]);
-}
-
-static void store(format f, void *array, int64_t index, double value) {
-    if (f == DOUBLE)
-        ((double *)array)[index] = value;
-    else if (f == FLOAT)
-        ((float *)array)[index] = (float)value;
-    else
-        ((uint16_t *)array)[index] = encoded(f, (float)value);
-}
-
-static int64_t position_of(const tensor *t, int64_t index) {
-    const shape s = t->shape;
-    const int64_t i = index % s.rows, j = index / s.rows % s.cols, item = index / s.rows / s.cols;
-    return t->offset + item * t->stride +
-           (t->order == BLAS_ROW_MAJOR ? i * t->ld + j : i + j * t->ld);
-}
+double format_epsilon(format f) { return (double)epsilon_of(traits[f].type); }
+double decoded(format f, uint16_t bits) { return decode_16_bits(traits[f].type, bits); }
+uint16_t encoded(format f, float value) { return encode_16_bits(traits[f].type, value); }
 
 double value_at(const tensor *t, int64_t row, int64_t col, int64_t item) {
     const shape s = t->shape;
@@ -69,26 +37,25 @@ double *random_values(shape s) {
     return values;
 }
 
+/* The matrices of the batch stand side by side in t->host. */
+static double *values_in(const tensor *t, const char *image) {
+    double *const values = constant_values(t->shape, 0);
+    for (int64_t e = 0; e < entries_in(t->shape); e++)
+        values[e] = (double)guarded_entry(&t->host, image, e % t->shape.rows, e / t->shape.rows);
+    return values;
+}
+
 tensor place_tensor(format f, shape s, arrangement how, const double *values) {
     const bool by_rows = how.order == BLAS_ROW_MAJOR;
     tensor t = {.format = f, .shape = s, .order = how.order, .offset = how.offset};
     t.ld = (by_rows ? s.cols : s.rows) + how.padding;
     t.stride = t.ld * (by_rows ? s.rows : s.cols) + how.padding;
-    t.length = (t.offset + s.count * t.stride + TAIL) / 2 * 2;
-
-    const size_t bytes = (size_t)t.length * traits[f].size;
-    void *const image = test_memory(bytes);
-    double *const rounded = constant_values(s, 0);
-    for (int64_t e = 0; e < t.length; e++) store(f, image, e, GUARD);
-    for (int64_t e = 0; e < entries_in(s); e++) {
-        store(f, image, position_of(&t, e), values[e]);
-        rounded[e] = load(f, image, position_of(&t, e));
-    }
-    char *const start = place_bytes(image, bytes);
-    t.data = start + (size_t)t.offset * traits[f].size;
-    t.values = rounded;
-    t.image = image;
-    t.start = start;
+    const layout where = as_batch(by_rows ? as_row_major(t.ld) : as_matrix(t.ld), s.cols, t.stride);
+    t.host = new_guarded(traits[f].type, where, s.rows, s.cols * s.count, MARGIN + how.offset);
+    for (int64_t e = 0; e < entries_in(s); e++)
+        set_guarded(&t.host, e % s.rows, e / s.rows, values[e]);
+    t.values = values_in(&t, t.host.image);
+    t.data = place_guarded(t.host);
     return t;
 }
 
@@ -105,18 +72,7 @@ tensor random_vector(format f, int64_t n, int64_t inc) {
 }
 
 const double *fetch_tensor_at(source_line where, const tensor *t) {
-    const void *const image = fetch_bytes_at(where, t->start);
-    double *const values = constant_values(t->shape, 0);
-    bool *const is_entry = test_memory((size_t)t->length * sizeof *is_entry);
-    for (int64_t e = 0; e < entries_in(t->shape); e++) {
-        values[e] = load(t->format, image, position_of(t, e));
-        is_entry[position_of(t, e)] = true;
-    }
-    for (int64_t e = 0; e < t->length; e++)
-        if (!is_entry[e] && load(t->format, image, e) != load(t->format, t->image, e))
-            fail_at(where, "padding became %g, %" PRId64 " elements in (ld %" PRId64 ")",
-                    load(t->format, image, e), e - t->offset, t->ld);
-    return values;
+    return values_in(t, fetch_image_at(where, t->data));
 }
 
 void expect_values_at(source_line where, const tensor *t, const double *wanted,

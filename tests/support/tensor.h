@@ -10,7 +10,7 @@ typedef enum { HALF, BF16, FLOAT, DOUBLE, FORMATS } format;
 const char *name_of(format f);
 double format_epsilon(format f);
 
-/* The value of a 16-bit pattern by IEEE 754's formula, and the library's rounding to one. */
+/* decode_16_bits and encode_16_bits of number.h, for a format. */
 double decoded(format f, uint16_t bits);
 uint16_t encoded(format f, float value);
 
@@ -33,8 +33,8 @@ typedef struct {
     void *data;
     int64_t ld, stride;
     const double *values; /* as they were placed, after rounding */
-    int64_t offset, length;
-    const void *image, *start; /* the whole allocation: as placed, and on the device */
+    int64_t offset;
+    guarded host;
 } tensor;
 
 static inline int64_t entries_in(shape s) { return s.rows * s.cols * s.count; }

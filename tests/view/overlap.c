@@ -1,5 +1,6 @@
 /* The overlap check against brute force, on small random views of one pool of zeros. A case is a
  * real call: either it is refused, or it runs and nothing waits for it. */
+#include "support/random.h"
 #include "support/views.h"
 
 enum { CASES = 3000, POOL = 256 };
@@ -8,12 +9,6 @@ enum { CASES = 3000, POOL = 256 };
 typedef struct {
     int64_t first, rows, cols, count, down, across, along;
 } region;
-
-static int64_t between(int64_t low, int64_t high) {
-    return low + (int64_t)(random_bits() % (uint64_t)(high - low + 1));
-}
-
-static int64_t either_sign(int64_t size) { return between(0, 1) ? size : -size; }
 
 static double *new_pool(void) { return place(zero_matrix(TYPE_D, POOL, 1), as_vector(1)); }
 

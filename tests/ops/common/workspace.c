@@ -5,10 +5,6 @@ enum { M = 5, N = 4, K = 3 };
 
 static matrix reals(int64_t rows, int64_t cols) { return random_matrix(TYPE_D, rows, cols); }
 
-static matrix product_on(cublasSideMode_t side, matrix square, matrix b) {
-    return side == CUBLAS_SIDE_LEFT ? product(square, b) : product(b, square);
-}
-
 /* c with its lower triangle from `updated`. */
 static matrix lower_from(matrix updated, matrix c) {
     return combination(1, band_of(updated, c.rows, 0), 1,

@@ -4,8 +4,6 @@
 #include <float.h>
 #include <math.h>
 
-#include <tgblas/types/half.h>
-
 const format formats[TYPES] = {
     {"int8_t", INTEGER, 1, INT8_MIN, INT8_MAX, 0, 0},
     {"uint8_t", INTEGER, 1, 0, UINT8_MAX, 0, 0},
@@ -29,8 +27,8 @@ exact load_element(element_type type, const void *array, int64_t index) {
     case UINT16: return ((const uint16_t *)array)[index];
     case INT32: return ((const int32_t *)array)[index];
     case INT64: return (long double)((const int64_t *)array)[index];
-    case HALF: return blas_half_to_float(((const blas_half *)array)[index]);
-    case BF16: return blas_bf16_to_float(((const blas_bf16 *)array)[index]);
+    case HALF: return load_number(TYPE_HALF, array, index);
+    case BF16: return load_number(TYPE_BF16, array, index);
     default: return load_number((number_type)(type - FLOAT), array, index);
     }
 }
@@ -44,8 +42,8 @@ void store_element(element_type type, void *array, int64_t index, exact value) {
     case UINT16: ((uint16_t *)array)[index] = (uint16_t)re; break;
     case INT32: ((int32_t *)array)[index] = (int32_t)re; break;
     case INT64: ((int64_t *)array)[index] = (int64_t)re; break;
-    case HALF: ((blas_half *)array)[index] = blas_half_from_float((float)re); break;
-    case BF16: ((blas_bf16 *)array)[index] = blas_bf16_from_float((float)re); break;
+    case HALF: store_number(TYPE_HALF, array, index, value); break;
+    case BF16: store_number(TYPE_BF16, array, index, value); break;
     default: store_number((number_type)(type - FLOAT), array, index, value);
     }
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "formula.h"
-#include "ops/common/random_calls/chance.h"
+#include "support/random.h"
 
 static estimate value_at(formula *f, node *n, triple where);
 

@@ -6,32 +6,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ops/common/random_calls/chance.h"
+#include "support/arena.h"
+#include "support/random.h"
 
 /* In every type the guards are large numbers, so that reading one shows. */
 enum { MARGIN = 64, GUARD_BYTE = 0x7b };
 
-typedef struct allocation {
-    struct allocation *next;
-    max_align_t bytes[];
-} allocation;
-
-static allocation *allocations;
+static arena allocations;
 
 void *formula_memory(int64_t count, size_t size) {
-    allocation *const block = calloc(1, sizeof *block + (size_t)count * size);
-    if (!block) abort();
-    block->next = allocations;
-    allocations = block;
-    return block->bytes;
+    return arena_allocate(&allocations, (size_t)count * size);
 }
 
 formula *new_formula(int64_t count, int64_t rows, int64_t cols) {
-    while (allocations) {
-        allocation *const next = allocations->next;
-        free(allocations);
-        allocations = next;
-    }
+    arena_free(&allocations);
     formula *const f = formula_memory(1, sizeof *f);
     f->shape = (triple){{count, rows, cols}};
     return f;

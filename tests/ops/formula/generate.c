@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "formula.h"
-#include "ops/common/random_calls/chance.h"
+#include "support/random.h"
 
 #define ANY_OF(array) (array)[between(0, (int64_t)(sizeof(array) / sizeof *(array)) - 1)]
 

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "check.h"
-#include "ops/common/random_calls/chance.h"
 #include "support/launches.h"
+#include "support/random.h"
 
 /* Kernels on the CPU are slow to compile, so each test picks a few widths for them. */
 #ifdef TESTS_ON_CPU_H

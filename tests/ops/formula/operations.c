@@ -61,7 +61,6 @@ static const estimate unknown = {0, INFINITY, NEVER};
 bool is_unknown(estimate x) { return isinf(x.error); }
 estimate exactly(exact value) { return (estimate){value, 0, NEVER}; }
 
-static bool is_finite(exact x) { return isfinite(creall(x)) && isfinite(cimagl(x)); }
 static long double size(exact x) { return cimagl(x) == 0 ? fabsl(creall(x)) : cabsl(x); }
 static bool may_be_zero(estimate x) { return x.error > 0 && size(x.value) <= x.error; }
 

@@ -18,15 +18,12 @@ static void model_symm(trial *t) {
     expect_product(t, t->left, t->m, symmetric(t), 0);
 }
 
-static bool is_same(long double a, long double b) { return a == b || (isnan(a) && isnan(b)); }
-
 static void expect_both_triangles(const trial *t, const operand *C) {
     const table wanted = result(C);
     FOR_EACH_ENTRY(C, row, col, item) {
         const exact got = get_entry(C, C->after, row, col, item),
                     mirror = *cell(&wanted, row, col, item);
-        if (!t->refused &&
-            !(is_same(creall(got), creall(mirror)) && is_same(cimagl(got), cimagl(mirror))))
+        if (!t->refused && !is_same_number(got, mirror))
             fail_trial(t, "the upper triangle of C does not mirror the lower one");
     }
 }

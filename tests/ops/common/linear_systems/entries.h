@@ -1,5 +1,4 @@
-/* What matrices.c and ratios.c share. The accessors are inline, unlike those of number.h, because
- * they run some 10^8 times on a large problem. */
+/* What matrices.c and ratios.c share. */
 #ifndef TESTS_SOLVERS_ENTRIES_H
 #define TESTS_SOLVERS_ENTRIES_H
 
@@ -22,23 +21,11 @@ static inline grid grid_of(const problem *p, unsigned char *memory, const block 
 }
 
 static inline exact get(const grid *a, int64_t i, int64_t j) {
-    const int64_t at = i * a->down + j * a->across;
-    switch (a->type) {
-    case TYPE_S: return ((const float *)a->data)[at];
-    case TYPE_D: return ((const double *)a->data)[at];
-    case TYPE_C: return ((const float _Complex *)a->data)[at];
-    default: return ((const double _Complex *)a->data)[at];
-    }
+    return load_number(a->type, a->data, i * a->down + j * a->across);
 }
 
 static inline void put(const grid *a, int64_t i, int64_t j, exact value) {
-    const int64_t at = i * a->down + j * a->across;
-    switch (a->type) {
-    case TYPE_S: ((float *)a->data)[at] = (float)value; break;
-    case TYPE_D: ((double *)a->data)[at] = (double)value; break;
-    case TYPE_C: ((float _Complex *)a->data)[at] = (float _Complex)value; break;
-    default: ((double _Complex *)a->data)[at] = (double _Complex)value; break;
-    }
+    store_number(a->type, a->data, i * a->down + j * a->across, value);
 }
 
 /* In the order of memory. */

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "chance.h"
 #include "models.h"
+#include "support/random.h"
 
 const operand *add_input_for(trial *t, const char *name, const operand *out, bool in_place,
                              int32_t traits) {

@@ -6,7 +6,7 @@
 #ifndef TESTS_OPS_COMMON_RANDOM_CALLS_MODELS_H
 #define TESTS_OPS_COMMON_RANDOM_CALLS_MODELS_H
 
-#include "chance.h"
+#include "support/random.h"
 #include "table.h"
 
 /* An input with the output's shape: the output itself if `in_place`, and otherwise a new operand.

@@ -2,8 +2,8 @@
 #include <complex.h>
 #include <math.h>
 
-#include "chance.h"
 #include "operand.h"
+#include "support/random.h"
 
 /* Each part is in ±[1/4, 1], like random_number's, but is quicker to make in bulk. */
 static double random_part(bool whole) {

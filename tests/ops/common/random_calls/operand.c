@@ -3,7 +3,7 @@
 #include <complex.h>
 #include <string.h>
 
-#include "chance.h"
+#include "support/random.h"
 
 enum { GUARD = 16 }; /* elements on each side of an operand */
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "chance.h"
+#include "support/random.h"
 
 typedef struct {
     recipe made;

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "chance.h"
+#include "support/random.h"
 
 location locate(const recipe *r, int64_t row, int64_t col, int64_t item) {
     location at = {0};

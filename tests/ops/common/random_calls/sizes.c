@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "chance.h"
+#include "support/random.h"
 
 enum {
     MAX_LENGTH = 120000,

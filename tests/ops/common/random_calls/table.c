@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "chance.h"
+#include "support/random.h"
 
 table zeros(int64_t rows, int64_t cols, int64_t count) {
     exact *values = trial_memory(rows * cols * count, sizeof(exact));
@@ -102,10 +102,6 @@ table repeated(table column, int64_t cols) {
     return column;
 }
 
-static long double size_of_number(exact value) {
-    return fabsl(creall(value)) + fabsl(cimagl(value));
-}
-
 static exact unscaled(const table *a, int64_t row, int64_t col, int64_t item) {
     const exact value = *cell(a, row, col, item);
     return a->conjugated ? conjl(value) : value;
@@ -118,8 +114,6 @@ exact number_times(const trial *t, exact a, exact b) {
 exact number_over(const trial *t, exact a, exact b) {
     return is_complex(t->routine->type) ? a / b : creall(a) / creall(b);
 }
-
-static bool is_finite(exact value) { return isfinite(creall(value)) && isfinite(cimagl(value)); }
 
 bool is_outside(const table *a, int64_t row, int64_t col) {
     return (a->lower && row < col) || (a->upper && row > col) ||
@@ -144,11 +138,11 @@ static void add_term(const trial *t, total *sum, const term *p, int64_t row, int
         const exact a = unscaled(&p->a, row, inner ? i : col, item);
         const exact b = p->kind == TERM_ALONE ? 1 : unscaled(&p->b, inner ? i : row, col, item);
         part.value += number_times(t, a, b);
-        if (is_finite(a) && is_finite(b)) part.magnitude += size_of_number(a) * size_of_number(b);
+        if (is_finite(a) && is_finite(b)) part.magnitude += abs1(a) * abs1(b);
     }
     sum->value += number_times(t, scale, part.value);
-    sum->peak += fmaxl(size_of_number(scale), 1) * part.magnitude;
-    sum->magnitude += size_of_number(scale) * part.magnitude;
+    sum->peak += fmaxl(abs1(scale), 1) * part.magnitude;
+    sum->magnitude += abs1(scale) * part.magnitude;
 }
 
 table product_of(const trial *t, table a, table b) {

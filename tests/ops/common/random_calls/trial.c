@@ -8,35 +8,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "chance.h"
 #include "operand.h"
 #include "outside.h"
+#include "support/arena.h"
+#include "support/random.h"
 
 static const char *const class_names[] = {"tiny", "large", "many", "small", "medium",
                                           "long", "edge",  "far",  NULL};
 static const char *const number_names[] = {"ordinary", "special", "tiny", "huge", NULL};
 
-typedef struct allocation {
-    struct allocation *next;
-    max_align_t bytes[];
-} allocation;
-
-static allocation *allocations;
+static arena allocations;
 
 void *trial_memory(int64_t count, size_t size) {
-    allocation *const block = calloc(1, sizeof *block + (size_t)count * size);
-    if (!block) fail_test("out of host memory");
-    block->next = allocations;
-    allocations = block;
-    return block->bytes;
-}
-
-static void free_trial_memory(void) {
-    while (allocations) {
-        allocation *const next = allocations->next;
-        free(allocations);
-        allocations = next;
-    }
+    return arena_allocate(&allocations, (size_t)count * size);
 }
 
 static void print_operand(const char *name, const operand *x) {
@@ -73,16 +57,6 @@ void fail_trial(const trial *t, const char *format, ...) {
     (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     fail_test(line);
-}
-
-static uint64_t number_from(const char *variable, uint64_t least, uint64_t otherwise) {
-    const char *text = getenv(variable);
-    if (!text) return otherwise;
-    char *end = NULL;
-    const uint64_t number = strtoull(text, &end, 10);
-    if (*text < '0' || *text > '9' || *end || number < least)
-        fail_test("TGBLAS_SEED must be a whole number, and TGBLAS_CASES a positive one");
-    return number;
 }
 
 static int32_t choice_from(const char *variable, const char *const *names, int32_t otherwise) {
@@ -122,14 +96,14 @@ static uint64_t salt_of(const routine *r) {
 }
 
 void run_trials(const routine *r) {
-    const uint64_t first = number_from("TGBLAS_SEED", 0, 1), salt = salt_of(r);
-    uint64_t cases = number_from("TGBLAS_CASES", 1, 150);
+    const uint64_t first = setting("TGBLAS_SEED", 0, 1), salt = salt_of(r);
+    uint64_t cases = setting("TGBLAS_CASES", 1, 150);
     if (r->costly && cases > 5) cases = cases < 150 ? 5 : cases / 30;
     for (uint64_t i = 0; i < cases; i++) {
         trial t = {.routine = r, .seed = first + i, .singular = -1};
         seed_random(salt + t.seed);
         draw_classes(&t);
         r->model(&t);
-        free_trial_memory();
+        arena_free(&allocations);
     }
 }

@@ -1,6 +1,6 @@
 /* Drives the fuzzer's target without libFuzzer, so that a seed gives the same texts everywhere. */
 #include "../seeds.h"
-#include "ops/common/random_calls/chance.h"
+#include "support/random.h"
 #include "target.h"
 
 enum { MOST_LINES = 200, LINE = 200, ROOM = 5000 };

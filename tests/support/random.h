@@ -3,7 +3,11 @@
 #ifndef TESTS_PROPERTY_CHANCE_H
 #define TESTS_PROPERTY_CHANCE_H
 
-#include "support/number.h"
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "number.h"
 
 /* Both ends included. */
 static inline int64_t between(int64_t low, int64_t high) {
@@ -15,5 +19,17 @@ static inline int64_t either_sign(int64_t n) { return one_in(2) ? n : -n; }
 
 static inline int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
+
+/* The number in an environment variable such as TGBLAS_SEED. Ends the program if it is none, or is
+ * less than `least`. */
+static inline uint64_t setting(const char *variable, uint64_t least, uint64_t otherwise) {
+    const char *const text = getenv(variable);
+    if (!text) return otherwise;
+    char *end = NULL;
+    const uint64_t number = strtoull(text, &end, 10);
+    if (*text >= '0' && *text <= '9' && !*end && number >= least) return number;
+    (void)fprintf(stderr, "%s must be a whole number, %" PRIu64 " or more\n", variable, least);
+    exit(EXIT_FAILURE);
+}
 
 #endif
