@@ -1,1 +1,2 @@
+/* The same test, compiled as C++. */
 #include "fast_math.c" // NOLINT(bugprone-suspicious-include)

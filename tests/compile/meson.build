@@ -26,7 +26,12 @@ endforeach
 if 'cuda' in backends
   kernels = executable('kernels', 'kernels.c', dependencies: backends['cuda'])
   foreach arch, threads : {'75': '1024', '86': '1536', '90': '2048'}
-    test('every-kernel-compiles-sm_' + arch, kernels, args: [arch, threads], suite: 'cuda', timeout: 300)
+    test('every-kernel-compiles-sm_' + arch, kernels,
+      args: [arch, threads],
+      suite: 'cuda',
+      priority: priority['slow'],
+      timeout: 300,
+    )
   endforeach
 endif
 

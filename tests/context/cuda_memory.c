@@ -32,8 +32,8 @@ TEST(a_growing_array_holds_no_more_than_the_limit_and_the_block_being_copied) {
     blas_destroy(ctx);
 }
 
-/* A vector that runs backwards is no matrix for cuBLAS, so this needs 8 MiB of scratch. */
-static cublasStatus_t use_scratch(blas_ctx *ctx, void *user) {
+/* cuBLAS cannot take a reversed vector as a matrix, so this needs 8 MiB of workspace. */
+static cublasStatus_t use_workspace(blas_ctx *ctx, void *user) {
     blas_array_float *x = user;
     return blas_mat_geam(ctx, 1, blas_reversed(x[0]), 1, x[1], x[1]);
 }
@@ -45,7 +45,7 @@ TEST(graphs_that_are_recorded_and_freed_leave_nothing_behind) {
     for (int32_t i = 0; i < 400; i++) {
         blas_graph *graph = NULL;
         if (i == 2) before = free_memory();
-        expect_success_on(ctx, blas_record(ctx, &graph, use_scratch, x));
+        expect_success_on(ctx, blas_record(ctx, &graph, use_workspace, x));
         expect_success_on(ctx, blas_replay(ctx, graph));
         expect_success_on(ctx, blas_graph_free(ctx, graph));
     }

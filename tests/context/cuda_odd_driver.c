@@ -1,4 +1,5 @@
-/* Answers from CUDA that other systems give: no pool, no addresses for one, no error text. */
+/* Mocks what CUDA does on some other systems: a memory pool cannot be created, its address range
+ * cannot be reserved, or an error code has no text. */
 #include <cuda_runtime_api.h>
 #include <stdbool.h>
 

@@ -1,4 +1,5 @@
-/* With this macro, stream 0 is another stream to the CUDA runtime than to cuBLAS. */
+/* With per-thread default streams, the CUDA runtime and cuBLAS take stream 0 for different streams.
+ */
 #define CUDA_API_PER_THREAD_DEFAULT_STREAM
 #include "support/arrays.h"
 

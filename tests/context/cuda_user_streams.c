@@ -76,7 +76,7 @@ static cudaGraphExec_t end_capture(blas_ctx *ctx) {
     return launchable;
 }
 
-TEST(the_users_own_graph_and_the_context_outlive_each_others_scratch) {
+TEST(the_users_own_graph_and_the_context_outlive_each_others_workspace) {
     for (int32_t warm = 0; warm < 2; warm++) {
         describe_case(warm ? "warm" : "cold");
         blas_ctx *const ctx = blas_create(NULL);

@@ -16,7 +16,7 @@ static blas_graph *recorded_at(source_line where, blas_ctx *ctx, steps_function 
     return graph;
 }
 
-/* It has compiled no kernel and holds no scratch. */
+/* It has compiled no kernel and holds no workspace. */
 static blas_ctx *fresh_context(void) { return context_with_limit(0); }
 
 static cublasStatus_t double_it(blas_ctx *ctx, void *x) {
@@ -68,7 +68,7 @@ TEST(replay_matches_direct_calls_as_a_device_scalar_varies) {
     expect_success(blas_graph_free(gpu, graph));
 }
 
-/* Calls that need scratch, a kernel, or both. */
+/* Calls that need workspace, a kernel, or both. */
 typedef struct {
     matrix h, u, v;
     blas_view_cdouble H, x, y, beta, squares;
@@ -132,7 +132,7 @@ TEST(recording_runs_nothing) {
     expect_success(blas_graph_free(gpu, graph));
 }
 
-TEST(the_first_use_of_a_routine_and_of_scratch_may_be_recorded) {
+TEST(the_first_use_of_a_routine_and_of_workspace_may_be_recorded) {
     blas_ctx *const ctx = fresh_context();
     check_medley(ctx);
     blas_destroy(ctx);
@@ -149,7 +149,7 @@ TEST(a_borrowed_handle_on_the_default_stream_records_and_stays_there) {
     expect_success(cublasDestroy(handle));
 }
 
-TEST(a_graph_survives_trimming_and_calls_that_grow_scratch) {
+TEST(a_graph_survives_trimming_and_calls_that_grow_workspace) {
     blas_ctx *const ctx = fresh_context();
     medley warm = new_medley(), m = new_medley();
     expect_success_on(ctx, medley_steps(ctx, &warm));

@@ -1,8 +1,9 @@
-/* Random histories of calls, recordings, frees, trims and changes of stream, held to a model. Each
- * lane has a stream and arrays of its own, so the lanes share only what the context does. */
+/* Random histories of calls, recordings, frees, trims and changes of stream, checked against a
+ * model. Each client has a stream and arrays of its own, so the clients share only what the context
+ * does. */
 #include "support/views.h"
 
-enum { LANES = 3, LONGEST = 1 << 16, HISTORIES = 6, MOVES = 400 };
+enum { CLIENTS = 3, LONGEST = 1 << 16, HISTORIES = 6, MOVES = 400 };
 
 typedef struct {
     cudaStream_t stream;
@@ -10,7 +11,7 @@ typedef struct {
     double *wanted_x, *wanted_y, wanted_sum;
     blas_graph *graph;
     bool is_stale;
-} lane;
+} client;
 
 static uint64_t state;
 
@@ -19,20 +20,20 @@ static int64_t below(int64_t n) {
     return (int64_t)(state >> 33U) % n;
 }
 
-/* The backward vector needs scratch, and a long sum the memory that its blocks meet in. */
+/* The reversed vector needs workspace, and a long sum needs the buffer for its partial sums. */
 static cublasStatus_t work(blas_ctx *ctx, void *user) {
-    lane *l = user;
+    client *l = user;
     (void)blas_mat_geam(ctx, 1, blas_reversed(l->x), 1, l->y, l->y);
     return blas_vec_sum(ctx, l->y, l->sum);
 }
 
-static void model_work(lane *l) {
+static void model_work(client *l) {
     l->wanted_sum = 0;
     for (int64_t i = 0, n = l->x.size; i < n; i++)
         l->wanted_sum += l->wanted_y[i] += l->wanted_x[n - 1 - i];
 }
 
-static void renew(blas_ctx *ctx, lane *l) {
+static void renew(blas_ctx *ctx, client *l) {
     const int64_t n = 1 + below(LONGEST >> below(12));
     for (int64_t i = 0; i < n; i++) l->wanted_y[i] = 2 * (l->wanted_x[i] = (double)below(100));
     expect_success_on(ctx, blas_free(ctx, &l->x));
@@ -42,7 +43,7 @@ static void renew(blas_ctx *ctx, lane *l) {
     l->is_stale = true;
 }
 
-static void compare(blas_ctx *ctx, const lane *l) {
+static void compare(blas_ctx *ctx, const client *l) {
     static double got[LONGEST];
     double sum = -1;
     expect_success_on(ctx, blas_download(ctx, &l->y, got) | blas_download(ctx, &l->sum, &sum));
@@ -51,7 +52,7 @@ static void compare(blas_ctx *ctx, const lane *l) {
 }
 
 /* The old stream, if any, ends. On the host a stream is only a name. */
-static void replace_stream(lane *l, bool with_another) {
+static void replace_stream(client *l, bool with_another) {
 #ifdef TGBLAS_HOST
     l->stream = with_another ? (cudaStream_t)l : NULL;
 #else
@@ -62,10 +63,10 @@ static void replace_stream(lane *l, bool with_another) {
 #endif
 }
 
-static void make_a_move(blas_ctx *ctx, lane *lanes) {
-    lane *const l = &lanes[below(LANES)];
-    if (l != lanes && !below(20)) {
-        expect_success(cublasSetStream(blas_cublas(ctx), lanes->stream));
+static void make_a_move(blas_ctx *ctx, client *clients) {
+    client *const l = &clients[below(CLIENTS)];
+    if (l != clients && !below(20)) {
+        expect_success(cublasSetStream(blas_cublas(ctx), clients->stream));
         replace_stream(l, true);
     }
     expect_success(cublasSetStream(blas_cublas(ctx), l->stream));
@@ -93,18 +94,18 @@ TEST(random_histories_match_the_model) {
         describe_case("history %" PRIu64, seed);
         state = seed;
         blas_ctx *const ctx = blas_create(&(blas_options){.memory_limit = seed % 2 << 24U});
-        lane lanes[LANES] = {{.stream = blas_stream(ctx)}};
-        for (lane *l = lanes; l < lanes + LANES; l++) {
+        client clients[CLIENTS] = {{.stream = blas_stream(ctx)}};
+        for (client *l = clients; l < clients + CLIENTS; l++) {
             l->wanted_x = test_memory(LONGEST * sizeof(double));
             l->wanted_y = test_memory(LONGEST * sizeof(double));
-            if (l != lanes) replace_stream(l, true);
+            if (l != clients) replace_stream(l, true);
         }
-        for (int32_t i = 0; i < MOVES; i++) make_a_move(ctx, lanes);
-        for (const lane *l = lanes; l < lanes + LANES; l++) {
+        for (int32_t i = 0; i < MOVES; i++) make_a_move(ctx, clients);
+        for (const client *l = clients; l < clients + CLIENTS; l++) {
             expect_success(cublasSetStream(blas_cublas(ctx), l->stream));
             compare(ctx, l);
         }
         blas_destroy(ctx);
-        for (lane *l = lanes + 1; l < lanes + LANES; l++) replace_stream(l, false);
+        for (client *l = clients + 1; l < clients + CLIENTS; l++) replace_stream(l, false);
     }
 }

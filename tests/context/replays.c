@@ -65,7 +65,7 @@ TEST(a_replay_is_refused_once_an_empty_array_has_elements) {
 
 enum { LONGEST = 1000 };
 
-/* A backward vector is no matrix for cuBLAS, so each call needs a little more scratch. */
+/* cuBLAS cannot take a reversed vector as a matrix, so each call needs a little more workspace. */
 static cublasStatus_t ever_longer_sums(blas_ctx *ctx, void *user) {
     operands *o = user;
     for (int64_t n = 2; n <= LONGEST; n++) {
@@ -75,7 +75,7 @@ static cublasStatus_t ever_longer_sums(blas_ctx *ctx, void *user) {
     return CUBLAS_STATUS_SUCCESS;
 }
 
-TEST(a_graphs_scratch_stays_within_four_times_its_largest_request) {
+TEST(a_graphs_workspace_stays_within_four_times_its_largest_request) {
     blas_ctx *const ctx = context_with_limit((size_t)(2 + 4) * LONGEST * sizeof(float));
     operands o = {0};
     blas_graph *graph = NULL;

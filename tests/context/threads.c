@@ -51,7 +51,7 @@ typedef struct {
     char failure[320];
 } checked_job;
 
-/* B = 2 (A times A, entry by entry), transposed; and its sum. It takes kernels, scratch and
+/* B = 2 (A times A, entry by entry), transposed; and its sum. It takes kernels, workspace and
  * a host view with gaps. */
 static void *compute(void *argument) {
     checked_job *const mine = argument;
@@ -122,7 +122,8 @@ static cublasStatus_t halve(blas_ctx *ctx, void *x) {
     return blas_scal(ctx, SIDE, 0.5, ((blas_array_double *)x)->data, 1);
 }
 
-/* Solves scale x = 2 scale, which takes scratch on the host, and halves x in a graph of its own. */
+/* Solves scale x = 2 scale, which takes workspace on the host, and halves x in a graph of its own.
+ */
 static void *solve_on_shared_context(void *argument) {
     sharing_job *const mine = argument;
     blas_ctx *const ctx = mine->ctx;

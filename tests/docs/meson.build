@@ -21,6 +21,7 @@ foreach backend, tgblas : backends
     args: ['-B', files('programs.py'), backend, compile, '--', link],
     env: mpi_environment,
     suite: backend,
+    priority: priority['slow'],
     timeout: 300,
   )
   foreach check : ['names', 'links']

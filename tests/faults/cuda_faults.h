@@ -1,8 +1,9 @@
-/* The CUDA half of faults.h. Whatever makes something fails for lack of memory, which may pass, so
- * the library has to try it again. Waits and releases do their work before they report a failure.
+/* The CUDA half of faults.h. A call that creates something fails for lack of memory. That can be
+ * temporary, so the library must try again at the next use. Waits and releases do their work before
+ * they report a failure.
  */
-#ifndef TESTS_TRUST_CUDA_FAULTS_H
-#define TESTS_TRUST_CUDA_FAULTS_H
+#ifndef TESTS_FAULTS_CUDA_FAULTS_H
+#define TESTS_FAULTS_CUDA_FAULTS_H
 
 #include <cublasLt.h>
 #include <cublasXt.h>

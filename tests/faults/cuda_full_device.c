@@ -17,14 +17,15 @@ TEST(a_full_device_fails_calls_cleanly_and_they_work_once_there_is_room) {
     blas_ctx *const ctx = blas_create(NULL);
     blas_array(float) x = {0}, A = {0};
     float got[3] = {0}, *const host = test_memory((size_t)N * N * sizeof *host);
-    host[1] = 7; /* row 0, column 1: putting rows into columns needs scratch */
+    host[1] = 7; /* row 0, column 1: putting rows into columns needs workspace */
     const blas_view_float rows = blas_row_major(host, N, N, 0);
     expect_success_on(ctx, blas_upload(ctx, &x, ((const float[]){1, 2, 3}), 3));
     expect_success_on(ctx, blas_resize(ctx, &A, N, N));
     expect_success_on(ctx, blas_vec_fill(ctx, 5, blas_flat(A)));
     expect_success_on(ctx, blas_trim(ctx));
 
-    /* Nothing is judged while the device is full, or a failure would leave it so. */
+    /* Nothing is asserted while the device is full, since a failed assertion would leave it full.
+     */
     void **const blocks = test_memory(MOST_BLOCKS * sizeof *blocks);
     const int32_t count = fill_device(blocks);
     char messages[2][320];

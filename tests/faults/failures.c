@@ -1,6 +1,7 @@
 /* Each allocation and each back-end call fails in turn. Pass n runs a workload on a new context
  * and fails the nth call inside every step, until no step makes that many. A step that fails is
- * tried again. Its arithmetic is exact, so any route must match the pass in which nothing fails. */
+ * tried again. Its arithmetic is exact, so every path must match the pass in which nothing fails.
+ */
 #include "faults.h"
 
 enum { A, B, C, X, Y, SYSTEMS, SIDES, ARRAYS, HOST = ARRAYS, NOTHING, MOST = 32, MOST_STEPS = 48 };
@@ -65,7 +66,7 @@ static void expect_reported(blas_ctx *ctx, const char *name, cublasStatus_t stat
     expect_success_on(ctx, blas_check(ctx));
 }
 
-/* Judges a try at a step that writes `output`, and says whether to try again. */
+/* Checks one attempt at a step that writes `output`. Returns whether to try again. */
 static bool needs_another_try(workload *w, int32_t output, const char *call,
                               cublasStatus_t status) {
     const char *const fault = disarm();
@@ -89,18 +90,18 @@ static bool needs_another_try(workload *w, int32_t output, const char *call,
     if (output < ARRAYS && w->array[output].size && same_shape(&now, &w->before, output))
         expect_success_on(w->ctx,
                           blas_upload(w->ctx, &w->array[output], w->before.of[output].values));
-    arm(0);
+    fail_nth_call(0);
     return true;
 }
 
 #define STEP_NAMED(name, output, call)                                                             \
-    for (describe_case("pass %" PRId64 ", %s", w->pass, name), arm(w->pass);                       \
+    for (describe_case("pass %" PRId64 ", %s", w->pass, name), fail_nth_call(w->pass);             \
          needs_another_try(w, output, name, call);) {                                              \
     }
 #define STEP(output, call) STEP_NAMED(#call, output, call)
 
 static void create(workload *w) {
-    arm(w->pass);
+    fail_nth_call(w->pass);
     w->ctx = blas_create(NULL);
     const char *const fault = disarm();
     describe_case("pass %" PRId64 ", %s failed in blas_create", w->pass, fault ? fault : "nothing");
@@ -176,7 +177,7 @@ static void transfer(workload *w) {
     STEP_NAMED("blas_pinned_alloc", NOTHING, pin(w)) /* left to blas_destroy */
 }
 
-/* A row that runs backwards is no matrix for cuBLAS, so the graph needs scratch. */
+/* cuBLAS cannot take a reversed row as a matrix, so the graph needs workspace. */
 static cublasStatus_t outer_product(blas_ctx *ctx, void *user) {
     workload *const w = user;
     return blas_mat_gemm(ctx, 1, w->array[X], blas_reversed(blas_row(w->array[A], 1)), 1,
@@ -205,7 +206,7 @@ TEST(any_call_may_fail_and_leaves_a_sentence_intact_arrays_and_a_working_context
         compute(&w);
         transfer(&w);
         replay_and_release(&w);
-        arm(pass);
+        fail_nth_call(pass);
         blas_destroy(w.ctx);
         w.faults += disarm() != NULL;
         describe_case("pass %" PRId64, pass);
@@ -233,7 +234,7 @@ TEST(a_large_transfer_reports_any_failure_or_moves_every_byte) {
             memset(got, 0, N * sizeof(int));
             expect_success_on(ctx, up ? blas_zero(ctx, &x) : blas_upload(ctx, &x, sent));
             if (n < 4) expect_success_on(ctx, blas_trim(ctx)); /* the chunks are pinned anew */
-            arm(n);
+            fail_nth_call(n);
             const cublasStatus_t status =
                 up ? blas_upload(ctx, &x, sent) : blas_download(ctx, &x, got);
             fault = disarm();

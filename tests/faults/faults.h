@@ -1,8 +1,8 @@
 /* The library with a macro around each thing that it calls, to count what it holds and to make
  * one chosen call fail. Include this before anything else. It governs one source file, so that
  * file makes its own contexts and leaves the shared one alone. */
-#ifndef TESTS_TRUST_FAULTS_H
-#define TESTS_TRUST_FAULTS_H
+#ifndef TESTS_FAULTS_FAULTS_H
+#define TESTS_FAULTS_FAULTS_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -14,23 +14,23 @@ typedef enum { HOST_BLOCKS, DEVICE_BLOCKS, OBJECTS, RESOURCES } resource;
 
 /* Atomic, because large transfers call CUDA from several threads. */
 static _Atomic int64_t held[RESOURCES], calls_to_go;
-static const char *_Atomic struck;
+static const char *_Atomic failed_call;
 
 /* The nth call from now fails, counting from 1. */
-static inline void arm(int64_t n) {
-    struck = NULL;
+static inline void fail_nth_call(int64_t n) {
+    failed_call = NULL;
     calls_to_go = n;
 }
 
 /* The name of the call that was made to fail, or NULL if there were too few. */
 static inline const char *disarm(void) {
     calls_to_go = 0;
-    return struck;
+    return failed_call;
 }
 
 static inline bool strikes(const char *name) {
     if (atomic_fetch_sub(&calls_to_go, 1) != 1) return false;
-    struck = name;
+    failed_call = name;
     return true;
 }
 
@@ -93,9 +93,9 @@ static inline cublasStatus_t broken(tgblas_device *device) {
 
 #include "support/views.h"
 
-/* A test starts with this, so that it does not answer for what a failed one left. */
+/* Each test starts with this, so that it is not blamed for what an earlier, failed test leaked. */
 static inline void start_counting(void) {
-    arm(0);
+    fail_nth_call(0);
     for (int32_t i = 0; i < RESOURCES; i++) held[i] = 0;
 }
 

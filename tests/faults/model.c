@@ -182,7 +182,7 @@ static void operate(array *a, array *other) {
     expect_array(a);
 }
 
-/* Once scratch is trimmed, there is a block for each array that has elements, and no other. */
+/* Once workspace is trimmed, there is a block for each array that has elements, and no other. */
 static void expect_flat_memory(const array *arrays) {
     expect_done(blas_trim(ctx));
     int64_t wanted = 0;

@@ -15,20 +15,21 @@ typedef struct {
 } sizes;
 
 /* No block but 1 divides a size. With a block of 4, and of 0 for the default, processes hold
- * nothing. The first is past PBLAS's panel of 32, and has time for a few variants only. */
-static const sizes trials[] = {{37, 34, 35, 8}, {11, 8, 7, 3}, {3, 5, 2, 4},
+ * nothing. The first case is larger than PBLAS's panel of 32, and to save time runs only a few
+ * variants. */
+static const sizes shapes[] = {{37, 34, 35, 8}, {11, 8, 7, 3}, {3, 5, 2, 4},
                                {4, 3, 5, 1},    {3, 2, 4, 0},  {0, 3, 2, 2},
                                {3, 0, 2, 2},    {5, 7, 0, 2},  {0, 0, 0, 2}};
 
-/* The grids take turns, and over the four types each meets each small case. */
+/* Each case uses the next grid, so that over the four types each grid gets each small case. */
 static void for_each_case(void (*action)(blas_grid *, const sizes *, int32_t), int32_t variants) {
-    for (int32_t trial = 0; trial < COUNT_OF(trials); trial++)
+    for (int32_t which = 0; which < COUNT_OF(shapes); which++)
         for (int32_t v = 0; v < variants; v++) {
-            if (!trial && (v + processes) % 9 != 2 * ELEMENT) continue;
-            blas_grid *const grid = grids[(trial + v / 3 + ELEMENT) % grid_count];
-            describe_case("type %d, %d rows of processes, trial %d, variant %d", ELEMENT,
-                          grid->coords.rows, trial, v);
-            action(grid, &trials[trial], v);
+            if (!which && (v + processes) % 9 != 2 * ELEMENT) continue;
+            blas_grid *const grid = grids[(which + v / 3 + ELEMENT) % grid_count];
+            describe_case("type %d, %d rows of processes, shape %d, variant %d", ELEMENT,
+                          grid->coords.rows, which, v);
+            action(grid, &shapes[which], v);
         }
 }
 #define TEST_CASES(name, variants)                                                                 \
@@ -57,7 +58,7 @@ static spread scatter(blas_grid *grid, matrix a, int64_t block) {
     return A;
 }
 
-/* Frees A. Only process 0 gets the result, and judges it. */
+/* Frees A. Only process 0 gets the result, and checks it. */
 static matrix gather(blas_grid *grid, spread A) {
     const blas_view(element) host = on_host(zero_matrix(ELEMENT, A.rows, A.cols));
     expect_success(blas_mp_download(grid, &A, 0, host));
@@ -74,7 +75,7 @@ static matrix other_triangle(matrix a, cublasFillMode_t uplo) {
     return uplo == lower ? band_of(a, -1, a.cols) : band_of(a, a.rows, -1);
 }
 
-/* The indices below n whose blocks fall to `at`, of `of`; gives how many. */
+/* Lists the indices below n that process `at` of `of` holds. Returns how many there are. */
 static int64_t deal(int64_t *indices, int64_t n, int64_t block, int64_t at, int64_t of) {
     int64_t count = 0;
     for (int64_t i = 0; i < n; i++)

@@ -25,7 +25,7 @@ static void expect_counted(blas_grid *grid, spread A) {
     if (!rank) assert_memory_equal(got, counting, (size_t)(A.rows * A.cols) * sizeof *got);
 }
 
-/* How a message goes on from the call's name when only that process has failed. */
+/* What follows the call's name in a message when only that process has failed. */
 static const char *blaming(int process) {
     char *const text = test_memory(32);
     if (processes > 1) (void)snprintf(text, 32, ": on process %d, ", process);

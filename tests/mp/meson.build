@@ -34,6 +34,7 @@ foreach backend, _ : backends
       args: [run['args'], count, exe],
       env: mpi_environment + {'CMOCKA_TEST_ABORT': '1'},
       suite: [backend, 'mp'],
+      priority: priority['slow'],
       timeout: 240,
     )
   endforeach

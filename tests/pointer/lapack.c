@@ -1,4 +1,4 @@
-/* The batched LAPACK routines, judged by multiplying their results back. */
+/* The batched LAPACK routines, checked by multiplying their results back. */
 #include <string.h>
 
 #include "batch.h"

@@ -129,8 +129,8 @@ TEST(rot_takes_an_element_or_a_real_as_its_sine) {
 }
 
 TEST(rotg_makes_a_rotation_that_zeroes_b) {
-    for (int trial = 0; trial < 8; trial++) {
-        describe_case("trial %d", trial);
+    for (int attempt = 0; attempt < 8; attempt++) {
+        describe_case("attempt %d", attempt);
         element a = random_element(), b = random_element(), s = 0;
         real c = 0;
         const matrix before = VECTOR(ELEMENT, a, b);
@@ -163,8 +163,8 @@ TEST(rotm_applies_each_form_of_h) {
 }
 
 TEST(rotmg_zeroes_y_and_keeps_the_weighted_norm) {
-    for (int trial = 0; trial < 8; trial++) {
-        describe_case("trial %d", trial);
+    for (int attempt = 0; attempt < 8; attempt++) {
+        describe_case("attempt %d", attempt);
         real d1 = 2 + random_real(), d2 = 2 + random_real(), x = random_real(), param[5] = {0};
         const real y = random_real();
         const matrix before = VECTOR(REAL, x, y), weights = diagonal_matrix(VECTOR(REAL, d1, d2));

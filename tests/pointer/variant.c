@@ -1,6 +1,6 @@
 #include "variant.h"
 
-/* Takes one digit off a number whose digits each have a base of their own. */
+/* Removes and returns the lowest digit of a mixed-radix number. */
 static int take_digit(int *number, int base) {
     const int digit = *number % base;
     *number /= base;

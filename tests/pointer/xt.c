@@ -35,12 +35,12 @@ typedef struct {
     cublasDiagType_t diag;
     cublasOperation_t op, op_b;
     exact alpha, beta;
-} trial;
+} test_case;
 
-/* Each routine meets every pair of side and uplo, and every op, in every type. */
-static void for_each_trial(void (*check)(const trial *)) {
+/* Each routine gets every pair of side and uplo, and every op, in every type. */
+static void for_each_case(void (*check)(const test_case *)) {
     static const cublasOperation_t ops[] = {CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C};
-    trial t = {0};
+    test_case t = {0};
     expect_success(blas_xt_create(&t.xt, 0, NULL));
     expect_success(cublasXtSetBlockDim(t.xt, TILE));
     for (t.type = TYPE_S; t.type <= TYPE_Z; t.type++)
@@ -59,16 +59,16 @@ static void for_each_trial(void (*check)(const trial *)) {
     expect_success(cublasXtDestroy(t.xt));
 }
 
-/* CALL(element type, real type), for the type of the trial `t`. */
+/* CALL(element type, real type), for the type of the case `t`. */
 #define BY_TYPE(CALL)                                                                              \
     (t->type == TYPE_S   ? CALL(float, float)                                                      \
      : t->type == TYPE_D ? CALL(double, double)                                                    \
      : t->type == TYPE_C ? CALL(float _Complex, float)                                             \
                          : CALL(double _Complex, double))
 
-static int64_t order_of(const trial *t) { return t->side == CUBLAS_SIDE_LEFT ? M : N; }
+static int64_t order_of(const test_case *t) { return t->side == CUBLAS_SIDE_LEFT ? M : N; }
 
-static void check_gemm(const trial *t) {
+static void check_gemm(const test_case *t) {
     const matrix A = random_matrix(t->type, M, K), B = random_matrix(t->type, K, N);
     const operand a = general(apply_op(t->op, A)), b = general(apply_op(t->op_b, B));
     const operand c = general(random_matrix(t->type, M, N));
@@ -79,11 +79,11 @@ static void check_gemm(const trial *t) {
     expect_close(contents_of(c), combination(t->alpha, product(A, B), t->beta, c.values));
 }
 
-TEST(xt_gemm_multiplies_across_tiles) { for_each_trial(check_gemm); }
+TEST(xt_gemm_multiplies_across_tiles) { for_each_case(check_gemm); }
 
 typedef enum { SYMM, HEMM, SPMM } half_stored;
 
-static void check_half_stored(const trial *t, half_stored routine) {
+static void check_half_stored(const test_case *t, half_stored routine) {
     const matrix A = (routine == HEMM ? hermitian_matrix : symmetric_matrix)(t->type, order_of(t));
     const operand a = on_host(A, routine == SPMM ? as_packed(t->uplo) : as_triangle(t->uplo, LD));
     const operand b = general(random_matrix(t->type, M, N));
@@ -101,17 +101,17 @@ static void check_half_stored(const trial *t, half_stored routine) {
                  combination(t->alpha, product_on(t->side, A, b.values), t->beta, c.values));
 }
 
-static void check_symm(const trial *t) { check_half_stored(t, SYMM); }
-static void check_hemm(const trial *t) { check_half_stored(t, HEMM); }
-static void check_spmm(const trial *t) { check_half_stored(t, SPMM); }
+static void check_symm(const test_case *t) { check_half_stored(t, SYMM); }
+static void check_hemm(const test_case *t) { check_half_stored(t, HEMM); }
+static void check_spmm(const test_case *t) { check_half_stored(t, SPMM); }
 
-TEST(xt_symm_mirrors_one_triangle) { for_each_trial(check_symm); }
-TEST(xt_hemm_mirrors_and_conjugates) { for_each_trial(check_hemm); }
-TEST(xt_spmm_reads_a_packed_triangle) { for_each_trial(check_spmm); }
+TEST(xt_symm_mirrors_one_triangle) { for_each_case(check_symm); }
+TEST(xt_hemm_mirrors_and_conjugates) { for_each_case(check_hemm); }
+TEST(xt_spmm_reads_a_packed_triangle) { for_each_case(check_spmm); }
 
 typedef enum { RANK_K, RANK_2K, RANK_K_OF_TWO } update;
 
-static void check_update(const trial *t, update kind, bool hermitian) {
+static void check_update(const test_case *t, update kind, bool hermitian) {
     const cublasOperation_t flip = hermitian ? CUBLAS_OP_C : CUBLAS_OP_T;
     const cublasOperation_t op = t->op == CUBLAS_OP_N ? CUBLAS_OP_N : flip;
     const exact alpha = hermitian && kind != RANK_2K ? creall(t->alpha) : t->alpha;
@@ -141,26 +141,26 @@ static void check_update(const trial *t, update kind, bool hermitian) {
                  triangle_of(combination(1, sum, beta, c.values), t->uplo, CUBLAS_DIAG_NON_UNIT));
 }
 
-static void check_syrk(const trial *t) { check_update(t, RANK_K, false); }
-static void check_herk(const trial *t) { check_update(t, RANK_K, true); }
-static void check_syr2k(const trial *t) { check_update(t, RANK_2K, false); }
-static void check_her2k(const trial *t) { check_update(t, RANK_2K, true); }
-static void check_syrkx(const trial *t) { check_update(t, RANK_K_OF_TWO, false); }
-static void check_herkx(const trial *t) { check_update(t, RANK_K_OF_TWO, true); }
+static void check_syrk(const test_case *t) { check_update(t, RANK_K, false); }
+static void check_herk(const test_case *t) { check_update(t, RANK_K, true); }
+static void check_syr2k(const test_case *t) { check_update(t, RANK_2K, false); }
+static void check_her2k(const test_case *t) { check_update(t, RANK_2K, true); }
+static void check_syrkx(const test_case *t) { check_update(t, RANK_K_OF_TWO, false); }
+static void check_herkx(const test_case *t) { check_update(t, RANK_K_OF_TWO, true); }
 
-TEST(xt_syrk_updates_only_its_triangle) { for_each_trial(check_syrk); }
-TEST(xt_herk_takes_real_scalars) { for_each_trial(check_herk); }
-TEST(xt_syr2k_updates_only_its_triangle) { for_each_trial(check_syr2k); }
-TEST(xt_her2k_takes_a_real_beta) { for_each_trial(check_her2k); }
-TEST(xt_syrkx_updates_only_its_triangle) { for_each_trial(check_syrkx); }
-TEST(xt_herkx_takes_a_real_beta) { for_each_trial(check_herkx); }
+TEST(xt_syrk_updates_only_its_triangle) { for_each_case(check_syrk); }
+TEST(xt_herk_takes_real_scalars) { for_each_case(check_herk); }
+TEST(xt_syr2k_updates_only_its_triangle) { for_each_case(check_syr2k); }
+TEST(xt_her2k_takes_a_real_beta) { for_each_case(check_her2k); }
+TEST(xt_syrkx_updates_only_its_triangle) { for_each_case(check_syrkx); }
+TEST(xt_herkx_takes_a_real_beta) { for_each_case(check_herkx); }
 
-static operand triangular(const trial *t) {
+static operand triangular(const test_case *t) {
     return on_host(triangle_of(dominant_matrix(t->type, order_of(t)), t->uplo, t->diag),
                    with_diag(as_triangle(t->uplo, LD), t->diag));
 }
 
-static void check_trmm(const trial *t) {
+static void check_trmm(const test_case *t) {
     const operand a = triangular(t), b = general(random_matrix(t->type, M, N));
     const operand c = general(random_matrix(t->type, M, N));
 #define TRMM(T, R)                                                                                 \
@@ -172,7 +172,7 @@ static void check_trmm(const trial *t) {
     expect_close(contents_of(b), b.values);
 }
 
-static void check_trsm(const trial *t) {
+static void check_trsm(const test_case *t) {
     const operand a = triangular(t), b = general(random_matrix(t->type, M, N));
 #define TRSM(T, R)                                                                                 \
     blas_trsm(t->xt, t->side, t->uplo, t->op, t->diag, M, N, (T)t->alpha, (const T *)a.data, LD,   \
@@ -182,8 +182,8 @@ static void check_trsm(const trial *t) {
     expect_close(normwise(restored, order_of(t)), scaled(t->alpha, b.values));
 }
 
-TEST(xt_trmm_writes_c_and_leaves_b) { for_each_trial(check_trmm); }
-TEST(xt_trsm_solves_on_either_side) { for_each_trial(check_trsm); }
+TEST(xt_trmm_writes_c_and_leaves_b) { for_each_case(check_trmm); }
+TEST(xt_trsm_solves_on_either_side) { for_each_case(check_trsm); }
 
 TEST(xt_runs_on_a_chosen_device_with_scalars_by_pointer) {
     const int device = 0;

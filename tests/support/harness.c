@@ -1,5 +1,6 @@
 #include "harness.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -97,10 +98,19 @@ static bool device_is_missing(void) {
 #endif
 }
 
+/* cmocka passes when its filter leaves no test, which would hide a misspelt pattern. */
+static bool matches_a_test(const char *pattern) {
+    for (size_t i = 0; i < test_count; i++)
+        if (fnmatch(pattern, tests[i].name, 0) == 0) return true;
+    print_error("no test matches %s\n", pattern);
+    return false;
+}
+
 __attribute__((weak)) void before_all_tests(void) {}
 __attribute__((weak)) void after_all_tests(void) {}
 
 int main(int argc, char **argv) {
+    if (argc > 1 && !matches_a_test(argv[1])) return EXIT_FAILURE;
     if (device_is_missing()) {
         print_message("skipped: no GPU\n");
         return EXIT_SKIPPED;

@@ -47,7 +47,7 @@ foreach backend, tgblas : backends
   support += {backend: declare_dependency(
     link_with: static_library('support-' + backend,
       'device.c', 'guarded.c', 'harness.c', 'layout.c', 'number.c', 'pattern.c', 'reference.c', 'tensor.c',
-      '../ops/common/random_calls/outside.c',
+      '../ops/common/random_calls/harness_calls.c',
       include_directories: tests_root,
       dependencies: [tgblas, cmocka],
     ),

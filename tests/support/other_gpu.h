@@ -1,6 +1,7 @@
-/* Included first, it makes the GPU one that has no memory pools and is newer than NVRTC. */
-#ifndef TESTS_EDGES_OTHER_GPU_H
-#define TESTS_EDGES_OTHER_GPU_H
+/* Included first, this makes the GPU look as if it had no memory pools and were newer than NVRTC.
+ */
+#ifndef TESTS_SUPPORT_OTHER_GPU_H
+#define TESTS_SUPPORT_OTHER_GPU_H
 
 #include <cuda_runtime_api.h>
 #include <nvrtc.h>
@@ -14,7 +15,7 @@ static inline cudaError_t attribute_without_pools(int *value, enum cudaDeviceAtt
 #define cudaMemPoolCreate(pool, properties)                                                        \
     ((void)(pool), (void)(properties), cudaErrorNotSupported)
 
-/* It knows only the oldest target, and so cannot make machine code for a later one. */
+/* NVRTC knows only the oldest target, and so cannot make machine code for a later one. */
 #define nvrtcGetNumSupportedArchs(count) (*(count) = 1, NVRTC_SUCCESS)
 static inline nvrtcResult no_machine_code(nvrtcProgram program, char *code) {
     (void)program;

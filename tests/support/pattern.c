@@ -41,7 +41,7 @@ pattern *random_pattern(number_type type, int64_t n) {
     return p;
 }
 
-exact strand_dot(strand x, strand y, int64_t n, bool conjugate_y) {
+exact slice_dot(pattern_slice x, pattern_slice y, int64_t n, bool conjugate_y) {
     exact sum = 0;
     for (int64_t i = 0; i < n && i < PERIOD; i++) {
         const int64_t repeats = (n - i + PERIOD - 1) / PERIOD;

@@ -1,7 +1,8 @@
 /* Operands of millions of elements whose references are cheap and exact: a short run of small whole
- * numbers, repeated. Its length is prime, so that a slip by a block or a chunk shows. */
-#ifndef TESTS_FAST_PATHS_PATTERN_H
-#define TESTS_FAST_PATHS_PATTERN_H
+ * numbers, repeated. The period is prime, so that an index that is off by a block or a chunk gives
+ * a different value. */
+#ifndef TESTS_SUPPORT_PATTERN_H
+#define TESTS_SUPPORT_PATTERN_H
 
 #include "support/number.h"
 #include "support/views.h"
@@ -24,9 +25,9 @@ static inline exact element_of(const pattern *p, int64_t i) { return p->period[i
 typedef struct {
     const pattern *of;
     int64_t first, step;
-} strand;
+} pattern_slice;
 
-exact strand_dot(strand x, strand y, int64_t n, bool conjugate_y);
+exact slice_dot(pattern_slice x, pattern_slice y, int64_t n, bool conjugate_y);
 
 /* On the device between guards, `offset` elements past an aligned address. It replaces what the
  * slot held. */

@@ -1,7 +1,7 @@
 /* Random choices. Draw at most once in an expression, so that a seed gives the same case with
  * every compiler, whatever order it evaluates arguments in. */
-#ifndef TESTS_PROPERTY_CHANCE_H
-#define TESTS_PROPERTY_CHANCE_H
+#ifndef TESTS_SUPPORT_RANDOM_H
+#define TESTS_SUPPORT_RANDOM_H
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Guarded batches of real matrices in any floating format, which is a run-time value. They are on
  * the shared context and last until the test ends. Values are doubles, tight and column-major. */
-#ifndef TESTS_PRECISIONS_TENSOR_H
-#define TESTS_PRECISIONS_TENSOR_H
+#ifndef TESTS_SUPPORT_TENSOR_H
+#define TESTS_SUPPORT_TENSOR_H
 
 #include "support/views.h"
 

@@ -1,10 +1,12 @@
-/* Guarded device operands as views, in either order and with padding. */
+/* Guarded device operands as views, in either order and with padding, and expectations about the
+ * checked calls that take them. */
 #ifndef TESTS_SUPPORT_VIEWS_H
 #define TESTS_SUPPORT_VIEWS_H
 
 #include "device.h"
 
-/* Bit n of a mix is the order of operand n. Failures say which mix it was. */
+/* Loops over every combination of row- and column-major operands. Bit n of `mix` is the order of
+ * operand n. A failure says which combination it was. */
 #define FOR_EACH_MIX(mix, operands) for (uint32_t mix = 0; describe_mix(mix, operands); mix++)
 
 static inline blas_order order_in(uint32_t mix, uint32_t operand) {

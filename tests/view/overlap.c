@@ -42,13 +42,14 @@ static bool share(region output, int64_t width, region input) {
     ", %" PRId64 ")"
 #define NUMBERS_OF(r) r.count, r.rows, r.cols, r.first, r.down, r.across, r.along
 
-typedef enum { MUST_REFUSE, MUST_ACCEPT, MAY_REFUSE } verdict;
+typedef enum { MUST_REFUSE, MUST_ACCEPT, MAY_REFUSE } requirement;
 
 typedef struct {
     int64_t refused, accepted;
 } tally;
 
-static void judge(tally *seen, region output, region input, verdict wanted, cublasStatus_t status) {
+static void check_status(tally *seen, region output, region input, requirement wanted,
+                         cublasStatus_t status) {
     describe_case("output " REGION_IS ", input " REGION_IS, NUMBERS_OF(output), NUMBERS_OF(input));
     if (status == CUBLAS_STATUS_SUCCESS) {
         if (wanted == MUST_REFUSE) fail_at(HERE, "an overlap was missed");
@@ -102,8 +103,8 @@ TEST(no_overlap_between_two_views_is_missed) {
         const region to = random_shape();
         if (repeats(to)) continue;
         const region from = random_region(to.rows, to.cols, between(0, 1) ? to.count : 1);
-        judge(&seen, to, from, share(to, 1, from) ? MUST_REFUSE : MAY_REFUSE,
-              blas_mat_copy(gpu, view_over(pool, from), view_over(pool, to)));
+        check_status(&seen, to, from, share(to, 1, from) ? MUST_REFUSE : MAY_REFUSE,
+                     blas_mat_copy(gpu, view_over(pool, from), view_over(pool, to)));
     }
     conclude(seen, pool);
 }
@@ -117,8 +118,8 @@ TEST(no_overlap_of_real_numbers_with_either_part_of_complex_ones_is_missed) {
         const region to = {first, n, 1, 1, either_sign(between(1, 3)), 0, 0};
         const region from = random_region(n, 1, 1);
         const blas_view_cdouble out = blas_vector((cuDoubleComplex *)pool + first, n, to.down);
-        judge(&seen, to, from, share(to, 2, from) ? MUST_REFUSE : MAY_REFUSE,
-              blas_vec_mul(gpu, out, view_over(pool, from), out));
+        check_status(&seen, to, from, share(to, 2, from) ? MUST_REFUSE : MAY_REFUSE,
+                     blas_vec_mul(gpu, out, view_over(pool, from), out));
     }
     conclude(seen, base);
 }
@@ -130,11 +131,11 @@ TEST(no_overlap_of_an_output_with_itself_is_missed) {
         const region to = random_shape(), from = {0, to.rows, to.cols, 1, 1, to.rows, 0};
         const int64_t span = (to.rows - 1) * llabs(to.down) + (to.cols - 1) * to.across;
         const bool interleaved = to.count > 1 && llabs(to.along) <= span;
-        judge(&seen, to, from,
-              repeats(to)   ? MUST_REFUSE
-              : interleaved ? MAY_REFUSE
-                            : MUST_ACCEPT,
-              blas_mat_copy(gpu, view_over(zeros, from), view_over(pool, to)));
+        check_status(&seen, to, from,
+                     repeats(to)   ? MUST_REFUSE
+                     : interleaved ? MAY_REFUSE
+                                   : MUST_ACCEPT,
+                     blas_mat_copy(gpu, view_over(zeros, from), view_over(pool, to)));
     }
     conclude(seen, pool);
 }
@@ -147,8 +148,8 @@ TEST(a_batch_of_blocks_of_one_matrix_is_refused_only_if_they_overlap) {
         const int64_t rows_apart = between(0, 3), cols_apart = between(0, 3);
         const region to = {0, rows, cols, between(2, 3), 1, ld, rows_apart + cols_apart * ld};
         const region from = {0, rows, cols, 1, 1, rows, 0};
-        judge(&seen, to, from, repeats(to) ? MUST_REFUSE : MUST_ACCEPT,
-              blas_mat_copy(gpu, view_over(zeros, from), view_over(pool, to)));
+        check_status(&seen, to, from, repeats(to) ? MUST_REFUSE : MUST_ACCEPT,
+                     blas_mat_copy(gpu, view_over(zeros, from), view_over(pool, to)));
     }
     conclude(seen, pool);
 }
@@ -190,8 +191,9 @@ TEST(the_check_is_exact_for_blocks_rows_columns_and_items_of_one_matrix) {
         const int64_t item = between(-1, 1);
         const part C = random_block(whole, item, m, n);
         const part A = random_block(whole, between(item < 0 ? -1 : 0, 1), m, k);
-        judge(&seen, C.where, A.where, share(C.where, 1, A.where) ? MUST_REFUSE : MUST_ACCEPT,
-              blas_mat_gemm(gpu, 1, A.view, blas_col_major(zeros, k, n, 0), 0, C.view));
+        check_status(&seen, C.where, A.where,
+                     share(C.where, 1, A.where) ? MUST_REFUSE : MUST_ACCEPT,
+                     blas_mat_gemm(gpu, 1, A.view, blas_col_major(zeros, k, n, 0), 0, C.view));
     }
     conclude(seen, pool);
 }
@@ -208,9 +210,9 @@ TEST(the_check_is_exact_for_slices_of_equal_step_size) {
             slices[s] = (region){first, n, 1, 1, either_sign(step), 0, 0};
         }
         const region to = slices[0], from = slices[1];
-        judge(&seen, to, from, share(to, 1, from) ? MUST_REFUSE : MUST_ACCEPT,
-              blas_vec_copy(gpu, blas_slice(x, from.first, n, from.down),
-                            blas_slice(x, to.first, n, to.down)));
+        check_status(&seen, to, from, share(to, 1, from) ? MUST_REFUSE : MUST_ACCEPT,
+                     blas_vec_copy(gpu, blas_slice(x, from.first, n, from.down),
+                                   blas_slice(x, to.first, n, to.down)));
     }
     conclude(seen, pool);
 }

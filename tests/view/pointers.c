@@ -1,4 +1,5 @@
-/* Where a plain pointer may lead: views past their array or buffer, freed memory, and host memory.
+/* Checks on views of plain pointers: views past their array or buffer, freed memory, and host
+ * memory.
  */
 #include "support/views.h"
 

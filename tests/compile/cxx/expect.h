@@ -1,6 +1,6 @@
 /* Checks for the C++ programs, which end with `return finish(gpu)`. */
-#ifndef TESTS_CXX_EXPECT_H
-#define TESTS_CXX_EXPECT_H
+#ifndef TESTS_COMPILE_CXX_EXPECT_H
+#define TESTS_COMPILE_CXX_EXPECT_H
 
 #include <cstdio>
 #include <tgblas.h>

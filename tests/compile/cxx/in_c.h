@@ -1,6 +1,6 @@
 /* Functions compiled as C, for C++ to call. */
-#ifndef TESTS_CXX_IN_C_H
-#define TESTS_CXX_IN_C_H
+#ifndef TESTS_COMPILE_CXX_IN_C_H
+#define TESTS_COMPILE_CXX_IN_C_H
 
 #include <tgblas.h>
 

@@ -43,17 +43,17 @@ endforeach
 if 'cuda' in backends and nvcc.found()
   table_runs += {'nvcc-mistakes': ['cuda', [tables, '--', 'nvcc', nvcc.full_path(), as_cxx]]}
 
-  foreach name, recipe : {
+  foreach name, row : {
     'nvcc-calls': ['calls.cpp', ['-x', 'cu']],
     'nvcc-sixteen': ['sixteen.cu', []],
     'nvcc-sixteen-headers-first': ['sixteen.cu', ['-include', 'cuda_fp16.h,cuda_bf16.h']],
   }
     object = custom_target(name + '.o',
-      input: recipe[0],
+      input: row[0],
       output: name + '.o',
       depfile: name + '.d',
       command: [
-        nvcc, as_cxx, recipe[1], '-Xcompiler=-Wall,-Wextra',
+        nvcc, as_cxx, row[1], '-Xcompiler=-Wall,-Wextra',
         get_option('werror') ? ['-Werror=all-warnings', '-Xcompiler=-Werror'] : [],
         '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
       ],
@@ -68,5 +68,10 @@ if 'cuda' in backends and nvcc.found()
 endif
 
 foreach name, run : table_runs
-  test(name, python, args: [files('../mistakes.py'), run[1]], suite: run[0], timeout: 300)
+  test(name, python,
+    args: [files('../mistakes.py'), run[1]],
+    suite: run[0],
+    priority: priority['slow'],
+    timeout: 300,
+  )
 endforeach

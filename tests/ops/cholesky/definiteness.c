@@ -27,7 +27,7 @@ static void expect_cholesky_to_fail_last(int64_t n, float last, float diagonal) 
     expect_all(info, (int)n);
 }
 
-TEST(the_library_does_not_hide_a_bad_last_pivot_of_cholesky) {
+TEST(the_vendor_solver_does_not_hide_a_bad_last_pivot_of_cholesky) {
     const int64_t sizes[] = {128, 1024, 4096};
     for (int64_t i = 0; i < COUNT_OF(sizes) && sizes[i] <= LARGEST; i++) {
         expect_cholesky_to_fail_last(sizes[i], 0, -1);

@@ -11,21 +11,22 @@
 typedef struct {
     const char *kernel;
     int64_t launches;
-} route;
+} launch_count;
 
 /* The call launches these kernels so many times, and no other. */
-#define EXPECT_ROUTE(ctx, call, ...)                                                               \
+#define EXPECT_LAUNCHES(ctx, call, ...)                                                            \
     do {                                                                                           \
-        route wanted[] = {__VA_ARGS__, {NULL, 0}};                                                 \
+        launch_count wanted[] = {__VA_ARGS__, {NULL, 0}};                                          \
         add_launches_so_far(ctx, wanted);                                                          \
         expect_success_on(ctx, call);                                                              \
         expect_launches(HERE, ctx, wanted);                                                        \
     } while (0)
-#define EXPECT_CUBLAS(call) EXPECT_ROUTE(gpu, call, {"map", 0})
-#define EXPECT_KERNEL(name, call) EXPECT_ROUTE(gpu, call, {name, 1})
+#define EXPECT_CUBLAS(call) EXPECT_LAUNCHES(gpu, call, {"map", 0})
+#define EXPECT_KERNEL(name, call) EXPECT_LAUNCHES(gpu, call, {name, 1})
 
-/* The last route, which has no name, stands for the total. */
-static inline void add_launches_so_far(const blas_ctx *ctx, route *wanted) {
+/* Turns each count into the total that is wanted after the call. The last entry, which has no name,
+ * counts all kernels. */
+static inline void add_launches_so_far(const blas_ctx *ctx, launch_count *wanted) {
     int64_t total = 0;
     for (; wanted->kernel; wanted++) {
         total += wanted->launches;
@@ -34,7 +35,7 @@ static inline void add_launches_so_far(const blas_ctx *ctx, route *wanted) {
     wanted->launches = total + launches_of(ctx, NULL);
 }
 
-static inline void expect_launches(source_line where, blas_ctx *ctx, const route *wanted) {
+static inline void expect_launches(source_line where, blas_ctx *ctx, const launch_count *wanted) {
     if (!tgblas_is_recording(ctx)) expect_success_on_at(where, ctx, blas_check(ctx));
     do {
         const int64_t extra = launches_of(ctx, wanted->kernel) - wanted->launches;

@@ -1,8 +1,8 @@
-/* A size or a count that no loop could finish, beside a size of 0. A call that looped over it would
- * not return. */
+/* Operands that are empty because one size is 0, while another size or the batch count is huge. A
+ * call that looped over the huge one would never return. */
 #include "support/views.h"
 
-static const int64_t vast = INT64_C(1) << 62;
+static const int64_t huge = INT64_C(1) << 62;
 
 static blas_array_double sized(int64_t rows, int64_t cols, int64_t count) {
     blas_array_double x = {0};
@@ -10,9 +10,9 @@ static blas_array_double sized(int64_t rows, int64_t cols, int64_t count) {
     return x;
 }
 
-TEST(a_checked_call_on_vast_empty_matrices_returns) {
+TEST(a_checked_call_on_huge_empty_matrices_returns) {
     const cublasSideMode_t left = CUBLAS_SIDE_LEFT, right = CUBLAS_SIDE_RIGHT;
-    blas_array_double tall = sized(vast, 0, 1), wide = sized(0, vast, 1), none = sized(0, 0, 1),
+    blas_array_double tall = sized(huge, 0, 1), wide = sized(0, huge, 1), none = sized(0, 0, 1),
                       x = sized(0, 1, 1);
     expect_success(blas_mat_gemm(gpu, 1, tall, none, 2, tall));
     expect_success(blas_mat_gemm(gpu, 1, none, wide, 2, wide));
@@ -27,8 +27,8 @@ TEST(a_checked_call_on_vast_empty_matrices_returns) {
     expect_success(blas_mat_copy(gpu, blas_transposed(tall), wide));
 }
 
-TEST(a_checked_call_on_a_vast_batch_of_empty_operands_returns) {
-    blas_array_double A = sized(0, 0, vast), x = sized(0, 1, vast);
+TEST(a_checked_call_on_a_huge_batch_of_empty_operands_returns) {
+    blas_array_double A = sized(0, 0, huge), x = sized(0, 1, huge);
     expect_success(blas_vec_fill(gpu, 1, x));
     expect_success(blas_vec_scal(gpu, 2, x));
     expect_success(blas_vec_axpy(gpu, 2, x, x));
@@ -46,7 +46,7 @@ TEST(a_checked_call_on_a_vast_batch_of_empty_operands_returns) {
     expect_success(blas_mat_syrk(gpu, 0, A, 1, A));
 }
 
-TEST(a_vast_inner_size_that_a_zero_alpha_hides_is_not_walked) {
+TEST(a_huge_inner_size_that_a_zero_alpha_hides_is_not_walked) {
     const blas_view_double one = real_vector(VECTOR(TYPE_D, 1)), y = real_vector(VECTOR(TYPE_D, 3));
     const blas_view_double x = blas_vector(one.data, INT64_C(1) << 50, 0), row = blas_transposed(x);
     expect_success(blas_mat_gemm(gpu, 0, row, x, 2, y));
@@ -57,15 +57,15 @@ TEST(a_vast_inner_size_that_a_zero_alpha_hides_is_not_walked) {
 }
 
 #ifdef TGBLAS_HOST
-TEST(the_hosts_pointer_layer_returns_on_a_vast_batch_of_empty_matrices) {
+TEST(the_hosts_pointer_layer_returns_on_a_huge_batch_of_empty_matrices) {
     const cublasOperation_t op = CUBLAS_OP_N;
     double a[1] = {0}, *const table[] = {a};
     expect_success(blas_gemm_strided_batched(gpu, op, op, 0, INT32_MAX, 0, 1, a, 1, 0, a, 1, 0, 2,
-                                             a, 1, 0, vast));
-    expect_success(blas_gemv_strided_batched(gpu, op, 1, 0, 1, a, 1, 0, a, 1, 0, 2, a, 1, 0, vast));
+                                             a, 1, 0, huge));
+    expect_success(blas_gemv_strided_batched(gpu, op, 1, 0, 1, a, 1, 0, a, 1, 0, 2, a, 1, 0, huge));
     expect_success(
-        blas_gemm_batched(gpu, op, op, 1, 0, 1, 1, table, 1, table, 1, 2, table, 1, vast));
-    expect_status(blas_gemm_batched(gpu, op, op, 2, 0, 1, 1, table, 1, table, 1, 2, table, 1, vast),
+        blas_gemm_batched(gpu, op, op, 1, 0, 1, 1, table, 1, table, 1, 2, table, 1, huge));
+    expect_status(blas_gemm_batched(gpu, op, op, 2, 0, 1, 1, table, 1, table, 1, 2, table, 1, huge),
                   CUBLAS_STATUS_INVALID_VALUE);
 }
 #endif

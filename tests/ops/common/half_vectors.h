@@ -17,9 +17,9 @@ typedef struct {
     way way;
     int64_t n;
     tensor x, y;
-} trial;
+} test_case;
 
-static inline void for_each_trial(void (*check)(const trial *)) {
+static inline void for_each_case(void (*check)(const test_case *)) {
     static const char *const ways[WAYS] = {"pointer layer", "checked", "checked, on the device",
                                            "checked, reversed"};
     FOR_EACH_16_BITS(f) {
@@ -29,15 +29,17 @@ static inline void for_each_trial(void (*check)(const trial *)) {
                 describe_case("%s, %s, n %" PRId64 ", increments %" PRId64 " and %" PRId64,
                               name_of(f), ways[w], n, sizes[i].incx, sizes[i].incy);
                 const tensor x = random_vector(f, n, sizes[i].incx);
-                check(&(trial){f, w, n, x, random_vector(f, n, sizes[i].incy)});
+                check(&(test_case){f, w, n, x, random_vector(f, n, sizes[i].incy)});
             }
     }
     expect_rest_unchanged();
 }
 
-/* An operand of the trial `t`, for each layer. */
+/* An operand of the case `t`, for each layer. */
 #define RAW(T, v) ((blas_##T *)t->v.data)
 #define VIEW(T, v) blas_slice(T##_view(&t->v), first_of(t), t->n, first_of(t) ? -1 : 1)
-static inline int64_t first_of(const trial *t) { return t->way == CHECKED_REVERSED ? t->n - 1 : 0; }
+static inline int64_t first_of(const test_case *t) {
+    return t->way == CHECKED_REVERSED ? t->n - 1 : 0;
+}
 
 #endif

@@ -31,7 +31,7 @@ static void expect_near(const char *what, float got, double wanted) {
         fail_at(HERE, "%s is %.9g, wanted %.9g", what, got, wanted);
 }
 
-static void check_entrywise(blas_view_float x, blas_view_float y) {
+static void check_elementwise(blas_view_float x, blas_view_float y) {
     expect_success(blas_vec_fill(gpu, 1, x));
     expect_level("fill", x, 1);
     expect_success(blas_vec_scal(gpu, 2, x));
@@ -68,7 +68,7 @@ TEST(vector_calls_reach_elements_past_two_to_the_31st) {
     expect_success(status);
     expect_success(blas_zero(gpu, &both));
     const blas_view_float x = blas_block(both, 0, 0, n, 1), y = blas_block(both, 0, 1, n, 1);
-    check_entrywise(x, y);
+    check_elementwise(x, y);
     check_reductions(x);
     describe_case("just past the end");
     expect_sample(blas_row(both, n), 0, 0);

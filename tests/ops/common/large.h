@@ -27,9 +27,10 @@ static inline void describe_form(const char *routine, number_type type, form f) 
 }
 
 /* Row i of a tight matrix, from column j on. */
-static inline strand row_of(const pattern *a, bool by_rows, int64_t rows, int64_t i, int64_t j) {
+static inline pattern_slice row_of(const pattern *a, bool by_rows, int64_t rows, int64_t i,
+                                   int64_t j) {
     const int64_t cols = a->n / rows;
-    return by_rows ? (strand){a, i * cols + j, 1} : (strand){a, i + j * rows, rows};
+    return by_rows ? (pattern_slice){a, i * cols + j, 1} : (pattern_slice){a, i + j * rows, rows};
 }
 
 #endif

@@ -20,12 +20,13 @@ typedef struct {
 
 static inline int64_t launches(void) { return launches_of(gpu, NULL) + calls_of_blas; }
 
-static inline view complex_zeros(int64_t rows, int64_t cols, int64_t count, bool awkward) {
-    const int64_t ld = awkward ? cols + 1 : rows, stride = ld * (awkward ? rows : cols) + awkward;
+static inline view complex_zeros(int64_t rows, int64_t cols, int64_t count, bool irregular) {
+    const int64_t ld = irregular ? cols + 1 : rows,
+                  stride = ld * (irregular ? rows : cols) + irregular;
     const size_t bytes = (size_t)(stride * count) * sizeof(cuComplex);
     cuComplex *const p = place_bytes(test_memory(bytes), bytes);
-    return blas_batch(awkward ? blas_row_major(p, rows, cols, ld)
-                              : blas_col_major(p, rows, cols, ld),
+    return blas_batch(irregular ? blas_row_major(p, rows, cols, ld)
+                                : blas_col_major(p, rows, cols, ld),
                       count, stride);
 }
 
@@ -35,15 +36,15 @@ static inline blas_view_int ones(int64_t n) {
     return blas_vector((int *)place_bytes(host, (size_t)n * sizeof(int)), n, 1);
 }
 
-/* Awkward ones are row-major and padded, share B and x, and have a scalar for each matrix. */
-static inline operands operands_for(int64_t n, int64_t count, bool awkward) {
-    const int64_t shared = awkward ? 1 : count;
-    const view alpha = complex_zeros(awkward ? count : 1, 1, 1, false);
-    return (operands){complex_zeros(n, n, count, awkward),
-                      complex_zeros(n, n, shared, awkward),
-                      complex_zeros(n, n, count, awkward),
-                      complex_zeros(n, 1, shared, awkward),
-                      complex_zeros(n, 1, count, awkward),
+/* Irregular operands are row-major and padded, share B and x, and have a scalar for each matrix. */
+static inline operands operands_for(int64_t n, int64_t count, bool irregular) {
+    const int64_t shared = irregular ? 1 : count;
+    const view alpha = complex_zeros(irregular ? count : 1, 1, 1, false);
+    return (operands){complex_zeros(n, n, count, irregular),
+                      complex_zeros(n, n, shared, irregular),
+                      complex_zeros(n, n, count, irregular),
+                      complex_zeros(n, 1, shared, irregular),
+                      complex_zeros(n, 1, count, irregular),
                       alpha,
                       complex_zeros(count, 1, 1, false),
                       blas_real(alpha),
@@ -53,8 +54,8 @@ static inline operands operands_for(int64_t n, int64_t count, bool awkward) {
 
 typedef cublasStatus_t batched_call(const operands *o);
 
-static inline int64_t launches_for(batched_call *call, int64_t n, int64_t count, bool awkward) {
-    const operands o = operands_for(n, count, awkward);
+static inline int64_t launches_for(batched_call *call, int64_t n, int64_t count, bool irregular) {
+    const operands o = operands_for(n, count, irregular);
     const int64_t before = launches();
     expect_success(call(&o));
     return launches() - before;
@@ -62,21 +63,21 @@ static inline int64_t launches_for(batched_call *call, int64_t n, int64_t count,
 
 typedef struct {
     int64_t n, count;
-    bool awkward;
+    bool irregular;
 } batch;
 
 static const batch for_products[] = {
     {3, 2, false}, {3, 256, true}, {33, 4, false}, {33, 4, true}, {0}};
 
-/* Blocked steps. routes.c shows that smaller systems take one launch. */
+/* These take the blocked algorithms. Each dispatch.c shows that smaller systems take one launch. */
 static const batch for_solvers[] = {{65, 4, true}, {0}};
 
 static inline void expect_no_loop(batched_call *call, const batch *batches) {
     for (const batch *b = batches; b->n; b++) {
         describe_case("%" PRId64 " of size %" PRId64 "%s", b->count, b->n,
-                      b->awkward ? ", awkward" : "");
-        expect_integer(launches_for(call, b->n, b->count + 1, b->awkward),
-                       launches_for(call, b->n, b->count, b->awkward));
+                      b->irregular ? ", irregular" : "");
+        expect_integer(launches_for(call, b->n, b->count + 1, b->irregular),
+                       launches_for(call, b->n, b->count, b->irregular));
     }
 }
 
@@ -84,10 +85,10 @@ static inline void expect_no_loop(batched_call *call, const batch *batches) {
     static cublasStatus_t call_##name(const operands *o) { return blas_##name(gpu, __VA_ARGS__); } \
     TEST(name##_takes_as_many_launches_for_more_matrices) { expect_no_loop(call_##name, batches); }
 #define NO_LOOP(...) NO_LOOP_IN(for_products, __VA_ARGS__)
-#define SOLVER(...) NO_LOOP_IN(for_solvers, __VA_ARGS__)
+#define NO_LOOP_IN_SOLVER(...) NO_LOOP_IN(for_solvers, __VA_ARGS__)
 #else
 #define NO_LOOP(...)
-#define SOLVER(...)
+#define NO_LOOP_IN_SOLVER(...)
 #endif
 
 #endif

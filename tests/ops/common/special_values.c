@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "support/plain.h"
+#include "support/typed_views.h"
 
 /* C starts as ones, and its lower triangle must become `wanted`. */
 #define EXPECT_SCALED(wanted, call)                                                                \

@@ -2,7 +2,7 @@
  * GPU. These tests read the flags, which are what a trap would fire on. */
 #include <fenv.h>
 
-#include "support/plain.h"
+#include "support/typed_views.h"
 
 enum { TRAPPED = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW };
 

@@ -9,8 +9,10 @@
 
 #include "support/views.h"
 
-static inline matrix paper_m(void) { return MATRIX(TYPE_D, 2, 3, 1, 2, 3, 4, 5, 6); }
-static inline matrix paper_z(void) { return MATRIX(TYPE_Z, 2, 3, 1 + I, 2, 3 * I, 4, 5 - I, 6); }
+static inline matrix real_2x3(void) { return MATRIX(TYPE_D, 2, 3, 1, 2, 3, 4, 5, 6); }
+static inline matrix complex_2x3(void) {
+    return MATRIX(TYPE_Z, 2, 3, 1 + I, 2, 3 * I, 4, 5 - I, 6);
+}
 
 /* A batch of 2x2 matrices with more members than the 65,535 that a CUDA grid has in y or z. */
 enum { MANY = 65537 };

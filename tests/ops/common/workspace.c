@@ -142,16 +142,16 @@ TEST(real_symm_dgmm_trmm_and_trsm_copy_nothing_in_one_order) {
 
 /* Raises the limit until the call succeeds, so that each of its allocations gets to fail. Until
  * then it changes nothing. */
-static void check_under_rising_limit(cublasStatus_t (*attempt)(blas_ctx *), bool needs_scratch) {
+static void check_under_rising_limit(cublasStatus_t (*attempt)(blas_ctx *), bool needs_workspace) {
     enum { ROOM = 1024 };
     blas_ctx *const ctx = context_with_limit(ROOM * sizeof(int));
-    blas_array(int) ballast = {0};
+    blas_array(int) filler = {0};
     for (int64_t spare = 0;; spare += 2) {
         describe_case("%" PRId64 " bytes to spare", spare * (int64_t)sizeof(int));
         if (spare > ROOM) fail_at(HERE, "no limit was enough: %s", blas_message(ctx));
-        expect_success_on(ctx, blas_resize(ctx, &ballast, ROOM - spare));
+        expect_success_on(ctx, blas_resize(ctx, &filler, ROOM - spare));
         const cublasStatus_t status = attempt(ctx);
-        if (status == CUBLAS_STATUS_SUCCESS && (spare > 0) == needs_scratch) break;
+        if (status == CUBLAS_STATUS_SUCCESS && (spare > 0) == needs_workspace) break;
         expect_status(status, CUBLAS_STATUS_ALLOC_FAILED);
         expect_substring(blas_message(ctx), "memory limit");
         expect_rest_unchanged();
@@ -190,14 +190,14 @@ static cublasStatus_t attempt_row_major_inverse(blas_ctx *ctx) {
     return status;
 }
 
-TEST(a_call_that_lacks_scratch_fails_cleanly_and_changes_nothing) {
+TEST(a_call_that_lacks_workspace_fails_cleanly_and_changes_nothing) {
     check_under_rising_limit(attempt_conjugated_gemm, true);
     const bool by_lapack = strcmp(TGBLAS_BACKEND, "host") == 0; /* the kernels need none */
     check_under_rising_limit(attempt_row_major_lu, by_lapack);
     check_under_rising_limit(attempt_row_major_inverse, by_lapack);
 }
 
-TEST(idle_scratch_gives_way_to_an_array_and_comes_back) {
+TEST(idle_workspace_gives_way_to_an_array_and_comes_back) {
     blas_ctx *const ctx = context_with_limit(1000 * sizeof(int));
     blas_array(int) x = {0};
     expect_success_on(ctx, attempt_conjugated_gemm(ctx));

@@ -13,7 +13,7 @@ static blas_view_float device_alpha(void) {
 }
 
 /* `out` is alpha x + beta y, rounded once. */
-static void expect_combination(const trial *t, const tensor *out, double beta) {
+static void expect_combination(const test_case *t, const tensor *out, double beta) {
     double *const wanted = constant_values(out->shape, 0);
     double *const bounds = constant_values(out->shape, 0);
     for (int64_t i = 0; i < t->n; i++) {
@@ -24,7 +24,7 @@ static void expect_combination(const trial *t, const tensor *out, double beta) {
     expect_values(out, wanted, bounds);
 }
 
-static void check_axpy(const trial *t) {
+static void check_axpy(const test_case *t) {
 #define AXPY(T)                                                                                    \
     (t->way == POINTER_LAYER ? blas_axpy(gpu, t->n, alpha, RAW(T, x), t->x.ld, RAW(T, y), t->y.ld) \
      : t->way == CHECKED_ON_DEVICE ? blas_vec_axpy(gpu, device_alpha(), VIEW(T, x), VIEW(T, y))    \
@@ -33,7 +33,7 @@ static void check_axpy(const trial *t) {
     expect_combination(t, &t->y, 1);
 }
 
-static void check_scal(const trial *t) {
+static void check_scal(const test_case *t) {
 #define SCAL(T)                                                                                    \
     (t->way == POINTER_LAYER       ? blas_scal(gpu, t->n, &alpha, RAW(T, x), t->x.ld)              \
      : t->way == CHECKED_ON_DEVICE ? blas_vec_scal(gpu, device_alpha(), VIEW(T, x))                \
@@ -42,8 +42,8 @@ static void check_scal(const trial *t) {
     expect_combination(t, &t->x, 0);
 }
 
-TEST(axpy_takes_a_float_scalar_and_rounds_once) { for_each_trial(check_axpy); }
-TEST(scal_takes_a_float_scalar_and_rounds_once) { for_each_trial(check_scal); }
+TEST(axpy_takes_a_float_scalar_and_rounds_once) { for_each_case(check_axpy); }
+TEST(scal_takes_a_float_scalar_and_rounds_once) { for_each_case(check_scal); }
 
 TEST(fill_rounds_its_value_and_skips_the_gaps) {
     FOR_EACH_16_BITS(f) {

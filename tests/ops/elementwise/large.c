@@ -5,7 +5,7 @@
 
 #include "ops/common/large.h"
 
-static void check_entrywise(blas_ctx *ctx, number_type type, int64_t offset) {
+static void check_elementwise(blas_ctx *ctx, number_type type, int64_t offset) {
     const int64_t n = length_for(type);
     describe_case("type %c, x starts %" PRId64 " elements off alignment", letter_of(type), offset);
     const pattern *u = random_pattern(type, n), *v = random_pattern(type, n),
@@ -35,10 +35,10 @@ static void check_entrywise(blas_ctx *ctx, number_type type, int64_t offset) {
     expect_pattern(0, constant_pattern(type, n, 7));
 }
 
-TEST(entrywise_calls_reach_every_element_of_an_odd_or_unaligned_vector) {
+TEST(elementwise_calls_reach_every_element_of_an_odd_or_unaligned_vector) {
     FOR_EACH_TYPE(type) {
-        check_entrywise(gpu, type, 0);
-        check_entrywise(gpu, type, 1);
+        check_elementwise(gpu, type, 0);
+        check_elementwise(gpu, type, 1);
     }
 }
 
@@ -54,8 +54,8 @@ TEST(scal_by_zero_keeps_nan) {
     }
 }
 
-TEST(long_elementwise_calls_work_with_no_room_for_scratch) {
+TEST(long_elementwise_calls_work_with_no_room_for_workspace) {
     blas_ctx *const ctx = context_with_limit(1);
-    check_entrywise(ctx, TYPE_S, 0);
+    check_elementwise(ctx, TYPE_S, 0);
     blas_destroy(ctx);
 }

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "support/plain.h"
+#include "support/typed_views.h"
 
 #if ELEMENT_IS_COMPLEX
 static element quotient(element x, element y) {

@@ -6,11 +6,11 @@
 /* On M, out of place in each mix of orders and in place in each order. */
 static void check_dgmm(cublasSideMode_t side, blas_view_double x, matrix wanted) {
     FOR_EACH_MIX(mix, 2) {
-        const blas_view_double A = real_matrix(order_in(mix, 0), paper_m()),
+        const blas_view_double A = real_matrix(order_in(mix, 0), real_2x3()),
                                C = real_matrix(order_in(mix, 1), nan_matrix(TYPE_D, 2, 3));
         expect_success(blas_mat_dgmm(gpu, side, A, x, C));
         expect_matrix(C, order_in(mix, 1), wanted);
-        expect_matrix(A, order_in(mix, 0), paper_m());
+        expect_matrix(A, order_in(mix, 0), real_2x3());
         expect_success(blas_mat_dgmm(gpu, side, A, x, A));
         expect_matrix(A, order_in(mix, 0), wanted);
     }

@@ -1,5 +1,5 @@
 /* Formulas whose shapes fit but that could mean two things, beside the ways to say which. */
-#include "given.h"
+#include "literals.h"
 
 /* A 1-D array: 1, 2, 4, 8. */
 static blas_array(float) counting(int64_t n) {
@@ -43,7 +43,7 @@ TEST(a_let_cannot_be_both_a_table_and_a_vector) {
     expect_values(y, 11, 22);
 }
 
-TEST(a_1d_array_cannot_meet_a_square_matrix) {
+TEST(a_1d_array_cannot_broadcast_with_a_square_matrix) {
     blas_array(float) x = counting(3);
     blas_view(float) A = blank(float, 3, 3);
     FOR_EACH_TEXT(text, "A += x", "A = x", "A = max(x * 2, A)", "let e = exp(x); A = e * A",
@@ -64,7 +64,7 @@ TEST(a_1d_array_cannot_meet_a_square_matrix) {
     expect_success(blas_free(gpu, &x));
 }
 
-TEST(a_vector_that_says_how_it_lies_meets_a_square_matrix) {
+TEST(a_vector_that_says_how_it_lies_broadcasts_with_a_square_matrix) {
     blas_array(float) x = counting(2);
     blas_view(float) A = given(float, 2, 2, 0);
     expect_success(blas_eval(gpu, "A += x", A, blas_as("x", blas_transposed(x))));
@@ -86,7 +86,7 @@ TEST(a_vector_that_says_how_it_lies_meets_a_square_matrix) {
     expect_success(blas_free(gpu, &x));
 }
 
-TEST(a_1d_array_may_meet_column_sums_in_an_outer_product) {
+TEST(a_1d_array_may_broadcast_with_column_sums_in_an_outer_product) {
     blas_array(float) x = counting(2);
     blas_view(float) A = given(float, 2, 2, 1, 2, 3, 4), D = blank(float, 2, 2);
     expect_success(blas_eval(gpu, "D = x * col_sum(A); D += x * col_max(A)", A, D, x));

@@ -59,7 +59,7 @@ static uint32_t col_reduced(const formula *f, const node *n) {
     return set;
 }
 
-/* Whether a 1-D array in it met its first row together with a col_ reduction. */
+/* Whether the expression broadcasts a 1-D array against a col_ reduction. */
 static bool is_broadcast(const formula *f, const node *n) {
     if (n->form != OPERATION && n->form != LET) return false;
     FOR_ARGUMENTS(a, n)

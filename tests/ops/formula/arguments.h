@@ -1,6 +1,6 @@
 /* Hands the tests' operands to the library. */
-#ifndef TESTS_FORMULAS_ARGUMENTS_H
-#define TESTS_FORMULAS_ARGUMENTS_H
+#ifndef TESTS_OPS_FORMULA_ARGUMENTS_H
+#define TESTS_OPS_FORMULA_ARGUMENTS_H
 
 #include <tgblas.h>
 

@@ -1,6 +1,7 @@
-/* Runs a tree's text through the library, on the shared context, and holds it to the reference. */
-#ifndef TESTS_FORMULAS_CHECK_H
-#define TESTS_FORMULAS_CHECK_H
+/* Runs a tree's text through the library, on the shared context, and checks it against the
+ * reference. */
+#ifndef TESTS_OPS_FORMULA_CHECK_H
+#define TESTS_OPS_FORMULA_CHECK_H
 
 #include "formula.h"
 #include "support/harness.h"

@@ -1,6 +1,6 @@
 /* Every element type as a run-time value, described apart from the library's own table. */
-#ifndef TESTS_FORMULAS_ELEMENTS_H
-#define TESTS_FORMULAS_ELEMENTS_H
+#ifndef TESTS_OPS_FORMULA_ELEMENTS_H
+#define TESTS_OPS_FORMULA_ELEMENTS_H
 
 #include "support/number.h"
 

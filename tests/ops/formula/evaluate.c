@@ -14,7 +14,7 @@ static estimate failing(estimate x, certainty fails) {
     return x;
 }
 
-/* For a failure that the library may or may not come upon. */
+/* Allows, but does not require, a failure: the library may skip the failing value. */
 static void allow(formula *f, certainty fails) {
     f->fails = (certainty)larger(f->fails, smaller(fails, PERHAPS));
 }
@@ -223,7 +223,7 @@ static ingredients ingredients_of_operand(const formula *f, const node *n) {
     return is_narrow ? FLOATS : SCALARS;
 }
 
-/* Applies the manual's table of precisions to a tree. A let's own tree has had its turn. */
+/* Applies the manual's table of precisions to a tree. A let's own tree has been done already. */
 static void promote(const formula *f, node *n, bool has_wide_output) {
     const operation op = n->form == OPERATION ? (operation)n->which : OPERATIONS;
     const int32_t conditions = op == CHOOSE ? 1 : op == AND || op == OR ? 2 : 0;

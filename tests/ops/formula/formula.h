@@ -6,8 +6,8 @@
  *     assign(f, x, apply(EXP, value_of(f, x), NULL, NULL));
  *     check_formula(f);
  */
-#ifndef TESTS_FORMULAS_FORMULA_H
-#define TESTS_FORMULAS_FORMULA_H
+#ifndef TESTS_OPS_FORMULA_FORMULA_H
+#define TESTS_OPS_FORMULA_FORMULA_H
 
 #include "operations.h"
 

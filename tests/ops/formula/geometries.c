@@ -5,7 +5,7 @@
 #include "support/launches.h"
 #include "support/random.h"
 
-/* Kernels on the CPU are slow to compile, so each test picks a few widths for them. */
+/* The emulator compiles kernels slowly, so there each test takes only a few widths. */
 #ifdef TESTS_ON_CPU_H
 #define WIDTHS(...) ((const int64_t[]){__VA_ARGS__, 0})
 #else
@@ -140,7 +140,7 @@ TEST(update_with_a_bias_in_either_layout) {
     bias(formula_on(2, 70, 45), by_cols, padded);
 }
 
-/* On the CPU, a kernel that draws a warning does not compile. */
+/* The emulator compiles with -Werror, so a kernel that draws a warning fails. */
 TEST(update_that_compares_an_integer_with_itself) {
     formula *const f = formula_on(1, 5, 1);
     operand *const i = new_view(f, INT32, f->shape, by_cols);

@@ -1,7 +1,7 @@
 /* Operands, statements and expressions, with values worked out on paper. */
 #include <locale.h>
 
-#include "given.h"
+#include "literals.h"
 
 TEST(operands_come_in_any_order_and_chains_name_their_last_member) {
     struct {

@@ -1,7 +1,7 @@
 /* What a context keeps of its formulas, and graphs that use them. */
 #define TGBLAS_MOST_FORMULAS 4
 
-#include "given.h"
+#include "literals.h"
 #include "support/launches.h"
 
 /* On a GPU each is compiled. */
@@ -20,13 +20,13 @@ static state new_state(void) {
     return (state){given(double, 2, 2, 1, 2, 3, 4), given(double, 1, 1, 2), 1};
 }
 
-/* Rows and then columns, so that it takes several passes and some scratch. */
+/* Rows and then columns, so that it takes several passes and some workspace. */
 static cublasStatus_t step(blas_ctx *ctx, void *user) {
     const state *const s = user;
     return blas_eval(ctx, "x = gain * col_max(x + row_sum(x)) + shift", s->x, s->gain, s->shift);
 }
 
-/* Each is new, and could fail on the device. */
+/* Each formula is new, and could raise a device error. */
 static void run_new_formulas(blas_ctx *ctx, int32_t first) {
     blas_view(double) x = given(double, 2, 1, 1, 2), y = blank(double, 2, 1);
     for (int32_t k = first; k < first + MANY; k++) {
@@ -162,7 +162,7 @@ TEST(a_replay_reports_what_the_device_sees) {
     expect_success(blas_replay(gpu, graph));
     expect_success(blas_check(gpu));
     expect_success(blas_replay(gpu, graph));
-    expect_alarm();
+    expect_device_error();
     expect_success(blas_graph_free(gpu, graph));
 }
 

@@ -1,5 +1,5 @@
 /* An argument's error is carried through an operation by trying it at the ends of its interval.
- * That is a bound wherever the function is monotone, convex or concave; is_treacherous and
+ * That is a bound wherever the function is monotone, convex or concave; has_interior_feature and
  * `is_jump` give up on the rest. */
 #include "operations.h"
 
@@ -76,7 +76,7 @@ estimate rounded(element_type type, estimate x) {
     else if (x.error > 0)
         x.error += to->epsilon * most + to->tiniest;
     if (x.error == 0) x.value = nearest(type, x.value);
-    /* What complex infinities give is C's annex G, which formulas do not promise. */
+    /* Formulas do not promise the results of C's annex G for complex infinities. */
     if (to->family == COMPLEX && !is_finite(x.value)) x.error = INFINITY;
     return x;
 }
@@ -180,8 +180,9 @@ static exact of_floating(operation op, family works, exact a, exact b) {
 /* Small enough that a function with a period of about 1 is monotone or convex within it. */
 #define NARROW 0x1p-10L
 
-/* Whether something may happen inside the intervals that their ends do not show. */
-static bool is_treacherous(operation op, family works, estimate a, estimate b) {
+/* Whether a pole, a branch cut or an extremum may lie inside the intervals, where their ends do not
+ * show it. */
+static bool has_interior_feature(operation op, family works, estimate a, estimate b) {
     const long double errors = a.error + b.error;
     switch (op) {
     case EQUAL:
@@ -261,7 +262,7 @@ estimate operate(operation op, family works, element_type precision, estimate a,
                                                          : NEVER;
         return rounded(INT64, quotient);
     }
-    if (is_unknown(a) || is_unknown(b) || is_treacherous(op, works, a, b)) return unknown;
+    if (is_unknown(a) || is_unknown(b) || has_interior_feature(op, works, a, b)) return unknown;
     if (works == COMPLEX && !(is_finite(a.value) && is_finite(b.value))) return unknown;
 
     estimate x = exactly(of_floating(op, works, a.value, b.value));

@@ -1,6 +1,6 @@
 /* What each operator and function gives, and how far rounding may take the library from that. */
-#ifndef TESTS_FORMULAS_OPERATIONS_H
-#define TESTS_FORMULAS_OPERATIONS_H
+#ifndef TESTS_OPS_FORMULA_OPERATIONS_H
+#define TESTS_OPS_FORMULA_OPERATIONS_H
 
 #include "elements.h"
 

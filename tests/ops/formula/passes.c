@@ -1,5 +1,5 @@
 /* What the division into passes and blocks must not change. */
-#include "given.h"
+#include "literals.h"
 #include "support/launches.h"
 
 #include <tgblas/ops/formula/cache.h>
@@ -125,7 +125,7 @@ TEST(update_that_starts_with_double_arithmetic_reaches_every_element) {
 }
 
 #ifdef KERNELS_OF
-/* Only the second pass needs scratch. */
+/* Only the second pass needs workspace. */
 TEST(update_that_runs_out_of_memory_changes_nothing) {
     enum { N = 65536 };
     blas_view(float) x = given(float, N, 8, 1), m = given(float, N, 1, 0), c = blank(float, 1, 8);

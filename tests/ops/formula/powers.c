@@ -1,5 +1,5 @@
 /* pow is exact whenever its result is representable. */
-#include "given.h"
+#include "literals.h"
 
 enum { MOST_POWERS = 4000 };
 

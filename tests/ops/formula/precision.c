@@ -1,5 +1,5 @@
 /* Where a float formula computes in double, and how often a value is rounded. */
-#include "given.h"
+#include "literals.h"
 
 TEST(integers_and_numbers_stay_in_double_until_they_meet_floats) {
     blas_view(float) y = blank(float, 1, 1), u = given(float, 1, 1, 1), v = blank(float, 1, 1);

@@ -1,5 +1,5 @@
 /* Mistakes are refused, with their place, before any byte changes. */
-#include "given.h"
+#include "literals.h"
 
 TEST(the_message_has_the_mistake_its_place_and_the_formula) {
     blas_view(float) x = blank(float, 2, 1), y = blank(float, 2, 1);

@@ -3,8 +3,8 @@
  *   TGBLAS_SEED   the seed of the first case, 1 by default; the next has the next number
  *   TGBLAS_CASES  how many cases; the default depends on what one costs
  */
-#ifndef TESTS_FORMULAS_SEEDS_H
-#define TESTS_FORMULAS_SEEDS_H
+#ifndef TESTS_OPS_FORMULA_SEEDS_H
+#define TESTS_OPS_FORMULA_SEEDS_H
 
 #include <inttypes.h>
 

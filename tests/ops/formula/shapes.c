@@ -1,5 +1,5 @@
 /* Broadcasts, positions, elements, reductions and triangles, with values worked out on paper. */
-#include "given.h"
+#include "literals.h"
 
 TEST(a_size_of_one_stretches_over_rows_columns_and_count) {
     blas_view(int) column = given(int, 2, 1, 1, 2), row = given(int, 1, 3, 10, 20, 30),
@@ -79,7 +79,7 @@ TEST(an_indexed_operand_broadcasts_over_count_alone) {
     expect_values(y, 13, 12, 16, 15);
     expect_success(blas_check(gpu));
     expect_success(blas_eval(gpu, "y = one[row()]", one, y));
-    expect_alarm();
+    expect_device_error();
     expect_values(y, 10, 0, 0, 0);
 }
 
@@ -91,12 +91,12 @@ TEST(an_index_out_of_range_gives_zero_and_fails_the_next_check) {
         describe_case("pair %d", (int)k);
         expect_success(blas_eval(gpu, "y = A[i, j] + 7", y, A, blas_as("i", wrong[k][0]),
                                  blas_as("j", wrong[k][1])));
-        expect_alarm();
+        expect_device_error();
         expect_values(y, 7);
     }
     expect_success(blas_eval(gpu, "y = none[0] + 1", y,
                              blas_as("none", blas_vector((const float *)NULL, 0, 1))));
-    expect_alarm();
+    expect_device_error();
     expect_values(y, 1);
 }
 
@@ -108,7 +108,7 @@ TEST(a_formula_with_a_host_result_does_its_work_and_then_reports) {
     assert_true(t == 6);
     expect_refused(blas_eval(gpu, "t = sum(x)", x, &t), "out of range");
     assert_true(t == 11);
-    expect_alarm();
+    expect_device_error();
     expect_values(y, 6, 0);
 }
 
@@ -118,11 +118,11 @@ TEST(div_of_a_nan_is_a_failure) {
     expect_success(blas_eval(gpu, "y = isnan(u) ? -1 : x[div(u, 1)]", x, u, y));
     expect_values(y, 6, -1);
     expect_success(blas_eval(gpu, "y = x[div(u, 1)]", x, u, y));
-    expect_alarm();
+    expect_device_error();
     expect_substring(blas_message(gpu), "div is NaN");
     int64_t k = 0;
     expect_refused(blas_eval(gpu, "k = div(a, a)", &k, blas_as("a", 0.0)), "div is NaN");
-    expect_alarm();
+    expect_device_error();
 }
 
 TEST(what_is_passed_over_reports_nothing) {

@@ -1,7 +1,7 @@
 /* The deepest formulas need little of a thread's stack. */
 #include <pthread.h>
 
-#include "given.h"
+#include "literals.h"
 
 /* The CUDA libraries' thread-local storage takes 110 KB of a thread's stack. */
 #ifdef TGBLAS_HOST

@@ -1,5 +1,5 @@
-/* How types meet and are stored, with values worked out on paper. */
-#include "given.h"
+/* How types are promoted and stored, with values worked out on paper. */
+#include "literals.h"
 
 TEST(integers_compute_in_64_bits_and_wrap) {
     blas_view(uint8_t) u = given(uint8_t, 2, 1, 255, 0);
@@ -44,13 +44,13 @@ TEST(division_never_truncates_and_div_does) {
 TEST(an_integer_divisor_of_zero_gives_zero_and_fails_the_next_check) {
     blas_view(int) x = given(int, 2, 1, 0, 4), y = blank(int, 2, 1);
     expect_success(blas_eval(gpu, "y = 1 + div(9, x)", x, y));
-    expect_alarm();
+    expect_device_error();
     expect_values(y, 1, 3);
     expect_success(blas_eval(gpu, "y = 1 + 9 % x", x, y));
-    expect_alarm();
+    expect_device_error();
     expect_values(y, 1, 2);
     expect_success(blas_eval(gpu, "y = 9 % 0", y));
-    expect_alarm();
+    expect_device_error();
     expect_values(y, 0, 0);
 }
 

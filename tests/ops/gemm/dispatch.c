@@ -22,9 +22,9 @@ TEST(a_product_with_two_small_sizes_takes_a_kernel_from_a_length_of_65536) {
     EXPECT_CUBLAS(blas_mat_gemv(gpu, 1, shorter, x, 0, FIRST(y, n - 1)));
     EXPECT_CUBLAS(blas_mat_gemv(gpu, 1, blas_transposed(shorter), FIRST(y, n - 1), 0, x));
     EXPECT_KERNEL("small gemm", blas_mat_gemv(gpu, 1, even, x, 0, FIRST(y, n)));
-    EXPECT_ROUTE(gpu, blas_mat_gemv(gpu, 1, A, x, 0, y), {"small gemm", 1}, {"generic gemm", 1});
-    EXPECT_ROUTE(gpu, blas_mat_gemv(gpu, 1, blas_transposed(even), FIRST(y, n), 0, x),
-                 {"split-K gemm", 1}, {"reduce", 1}, {"generic gemm", 1});
+    EXPECT_LAUNCHES(gpu, blas_mat_gemv(gpu, 1, A, x, 0, y), {"small gemm", 1}, {"generic gemm", 1});
+    EXPECT_LAUNCHES(gpu, blas_mat_gemv(gpu, 1, blas_transposed(even), FIRST(y, n), 0, x),
+                    {"split-K gemm", 1}, {"reduce", 1}, {"generic gemm", 1});
 }
 
 /* As in GMRES, which takes one more column at each step. */
@@ -45,12 +45,12 @@ static blas_view_cdouble tall_zeros(int64_t rows, int64_t cols) {
     return blas_col_major((cuDoubleComplex *)(void *)zeros(4 * rows, cols, 1).data, rows, cols, 0);
 }
 
-static cublasStatus_t expect_routes_of_long_sums(blas_ctx *ctx, void *operands) {
+static cublasStatus_t expect_launches_of_long_sums(blas_ctx *ctx, void *operands) {
     const blas_view_cdouble A = ((blas_view_cdouble *)operands)[0],
                             C = ((blas_view_cdouble *)operands)[1];
     EXPECT_CUBLAS(blas_mat_gemm(ctx, 1, blas_adjoint(A), A, 0, C));
-    EXPECT_ROUTE(ctx, blas_mat_gemm(ctx, 1, blas_adjoint(A), A, 0, blas_transposed(C)),
-                 {"split-K gemm", 1}, {"reduce", 1}, {"generic gemm", 1});
+    EXPECT_LAUNCHES(ctx, blas_mat_gemm(ctx, 1, blas_adjoint(A), A, 0, blas_transposed(C)),
+                    {"split-K gemm", 1}, {"reduce", 1}, {"generic gemm", 1});
     return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -58,34 +58,34 @@ TEST(long_sums_of_more_than_24_columns_of_z_go_to_cublas_unless_it_needs_a_copy)
     blas_view_cdouble operands[] = {tall_zeros(65536, 25), tall_zeros(25, 25)};
 #ifdef TESTS_ON_CPU_H /* Running them would take seconds. */
     blas_graph *graph = NULL;
-    expect_success(blas_record(gpu, &graph, expect_routes_of_long_sums, operands));
+    expect_success(blas_record(gpu, &graph, expect_launches_of_long_sums, operands));
     expect_success(blas_graph_free(gpu, graph));
 #else
-    (void)expect_routes_of_long_sums(gpu, operands);
+    (void)expect_launches_of_long_sums(gpu, operands);
 #endif
 }
 
-TEST(a_batch_has_deep_sums_from_1024_terms_and_65536_in_all) {
+TEST(a_batch_takes_split_k_from_1024_terms_and_65536_in_all) {
     EXPECT_CUBLAS(blas_mat_gemm(gpu, 1, zeros(2, 1024, 63), zeros(1024, 2, 1), 0, zeros(2, 2, 63)));
-    EXPECT_ROUTE(gpu,
-                 blas_mat_gemm(gpu, 1, zeros(2, 1024, 64), zeros(1024, 2, 1), 0, zeros(2, 2, 64)),
-                 {"split-K gemm", 1}, {"reduce", 1}, {"generic gemm", 1});
+    EXPECT_LAUNCHES(
+        gpu, blas_mat_gemm(gpu, 1, zeros(2, 1024, 64), zeros(1024, 2, 1), 0, zeros(2, 2, 64)),
+        {"split-K gemm", 1}, {"reduce", 1}, {"generic gemm", 1});
 }
 
-TEST(many_float_products_up_to_16_have_deep_sums_from_256_terms_in_one_part) {
+TEST(many_float_products_up_to_16_take_split_k_from_256_terms_in_one_part) {
     EXPECT_CUBLAS(blas_mat_gemm(gpu, 1, zeros(2, 255, 300), zeros(255, 2, 1), 0, zeros(2, 2, 300)));
-    EXPECT_ROUTE(gpu,
-                 blas_mat_gemm(gpu, 1, zeros(2, 256, 300), zeros(256, 2, 1), 0, zeros(2, 2, 300)),
-                 {"split-K gemm", 1}, {"generic gemm", 1});
+    EXPECT_LAUNCHES(
+        gpu, blas_mat_gemm(gpu, 1, zeros(2, 256, 300), zeros(256, 2, 1), 0, zeros(2, 2, 300)),
+        {"split-K gemm", 1}, {"generic gemm", 1});
 }
 
 static cublasStatus_t expect_parts_of_long_sums(blas_ctx *ctx, void *operands) {
     const blas_view_float x = ((blas_view_float *)operands)[0],
                           y = ((blas_view_float *)operands)[1], shorter = FIRST(x, 65536);
-    EXPECT_ROUTE(ctx, blas_mat_gemv(ctx, 1, blas_transposed(shorter), shorter, 0, y),
-                 {"split-K gemm", 1}, {"generic gemm", 1});
-    EXPECT_ROUTE(ctx, blas_mat_gemv(ctx, 1, blas_transposed(x), x, 0, y), {"split-K gemm", 1},
-                 {"reduce", 1}, {"generic gemm", 1});
+    EXPECT_LAUNCHES(ctx, blas_mat_gemv(ctx, 1, blas_transposed(shorter), shorter, 0, y),
+                    {"split-K gemm", 1}, {"generic gemm", 1});
+    EXPECT_LAUNCHES(ctx, blas_mat_gemv(ctx, 1, blas_transposed(x), x, 0, y), {"split-K gemm", 1},
+                    {"reduce", 1}, {"generic gemm", 1});
     return CUBLAS_STATUS_SUCCESS;
 }
 

@@ -36,10 +36,11 @@ static void check_small_products(blas_ctx *ctx, number_type type, small_shape s)
     const void *const got = fetch_slot(2);
     for (int64_t e = 0; e < PERIOD * m * n; e++) {
         const int64_t i = e % m, j = e / m % n, item = e / (m * n);
-        const strand row = {a, item * m * k + (s.a_by_rows ? i * k : i), s.a_by_rows ? 1 : m},
-                     col = {b, (item * n + j) * k, 1};
+        const pattern_slice row = {a, item * m * k + (s.a_by_rows ? i * k : i),
+                                   s.a_by_rows ? 1 : m},
+                            col = {b, (item * n + j) * k, 1};
         const exact wanted =
-            2 * strand_dot(row, col, k, false) + (s.beta ? s.beta * element_of(c, e) : 0);
+            2 * slice_dot(row, col, k, false) + (s.beta ? s.beta * element_of(c, e) : 0);
         for (int64_t same = e; same < c->n; same += PERIOD * m * n)
             expect_element(type, got, same, wanted);
     }
@@ -56,7 +57,7 @@ TEST(every_matrix_in_a_batch_of_small_products_is_right) {
     }
 }
 
-TEST(a_batch_of_small_products_works_with_no_room_for_scratch) {
+TEST(a_batch_of_small_products_works_with_no_room_for_workspace) {
     blas_ctx *const ctx = context_with_limit(1);
     check_small_products(ctx, TYPE_S, (small_shape){3, 3, 3, false, 0});
     expect_success_on(ctx, blas_check(ctx));

@@ -1,6 +1,6 @@
 /* C = activation(alpha A B + beta C + bias) on tensors, and its answer by plain loops in double. */
-#ifndef TESTS_PRECISIONS_PROBLEM_H
-#define TESTS_PRECISIONS_PROBLEM_H
+#ifndef TESTS_OPS_GEMM_PROBLEM_H
+#define TESTS_OPS_GEMM_PROBLEM_H
 
 #include "support/tensor.h"
 

@@ -34,7 +34,7 @@ static const float *product_in(blas_precision precision, const float *a, const f
     return c;
 }
 
-/* In the Frobenius norm, over a lattice of entries. */
+/* In the Frobenius norm, over a sample of the entries. */
 static double relative_error(const float *a, const float *b, const float *c) {
     double error = 0, norm = 0, row[K];
     for (int64_t i = 0; i < N; i += SAMPLE_STEP) {
@@ -71,7 +71,7 @@ TEST(split_is_as_accurate_as_sgemm_on_normal_data) { expect_as_accurate_as_sgemm
 TEST(split_is_as_accurate_as_sgemm_on_uniform_data) { expect_as_accurate_as_sgemm(uniform); }
 
 /* All terms are positive, so an entry is its own magnitude. */
-TEST(a_spoiled_split_gives_the_default_precisions_answer) {
+TEST(a_split_that_falls_back_gives_the_default_precisions_answer) {
     float *const a = drawn_from(uniform), *const b = drawn_from(uniform);
     a[INPUT - 1] = 0x1p-70F;
     b[0] = INFINITY;

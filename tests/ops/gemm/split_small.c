@@ -19,7 +19,7 @@ static void check_every_layout(dimensions d) {
     blas_destroy(ctx);
 }
 
-TEST(split_takes_its_kernels_unless_there_is_no_room_for_scratch) {
+TEST(split_takes_its_kernels_unless_there_is_no_room_for_workspace) {
     for (size_t limit = 0; limit <= 64; limit += 64) {
         blas_ctx *const ctx = blas_create(&(blas_options){
             .stream = blas_stream(gpu), .memory_limit = limit, .precision = BLAS_PRECISION_SPLIT});

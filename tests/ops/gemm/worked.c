@@ -6,7 +6,7 @@
 
 TEST(gemv_takes_a_transpose_in_either_order) {
     FOR_EACH_MIX(mix, 1) {
-        const blas_view_double M = real_matrix(order_in(mix, 0), paper_m()),
+        const blas_view_double M = real_matrix(order_in(mix, 0), real_2x3()),
                                x = real_vector(VECTOR(TYPE_D, 1, 2)),
                                y = real_vector(nan_matrix(TYPE_D, 3, 1));
         expect_success(blas_mat_gemv(gpu, 1, blas_transposed(M), x, 0, y));
@@ -17,7 +17,7 @@ TEST(gemv_takes_a_transpose_in_either_order) {
 
 TEST(gemv_takes_an_adjoint_in_either_order) {
     FOR_EACH_MIX(mix, 1) {
-        const blas_view_cdouble Z = complex_matrix(order_in(mix, 0), paper_z()),
+        const blas_view_cdouble Z = complex_matrix(order_in(mix, 0), complex_2x3()),
                                 x = complex_vector(VECTOR(TYPE_Z, 1, I)),
                                 y = complex_vector(nan_matrix(TYPE_Z, 3, 1));
         expect_success(blas_mat_gemv(gpu, 1, blas_adjoint(Z), x, 0, y));
@@ -28,8 +28,8 @@ TEST(gemv_takes_an_adjoint_in_either_order) {
 
 TEST(gemm_takes_an_adjoint_in_all_eight_mixes_of_orders) {
     FOR_EACH_MIX(mix, 3) {
-        const blas_view_cdouble A = complex_matrix(order_in(mix, 0), paper_z()),
-                                B = complex_matrix(order_in(mix, 1), paper_z()),
+        const blas_view_cdouble A = complex_matrix(order_in(mix, 0), complex_2x3()),
+                                B = complex_matrix(order_in(mix, 1), complex_2x3()),
                                 C = complex_matrix(order_in(mix, 2), nan_matrix(TYPE_Z, 2, 2));
         expect_success(blas_mat_gemm(gpu, 1, A, blas_adjoint(B), 0, C));
         expect_matrix(C, order_in(mix, 2), MATRIX(TYPE_Z, 2, 2, 15, 14 + 24 * I, 14 - 24 * I, 78));

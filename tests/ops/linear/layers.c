@@ -33,7 +33,7 @@ static problem layer(pairing formats, dimensions d, uint32_t mix, bias_kind bias
     return p;
 }
 
-/* Every format, layout and bias. Each of them meets every activation. */
+/* Every format, layout and bias. Each of them is tried with every activation. */
 static void check_layers(dimensions d) {
     FOR_EACH_PAIRING(formats) {
         for (uint32_t mix = 0; mix < 8; mix++)

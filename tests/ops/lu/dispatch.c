@@ -2,19 +2,19 @@
 #include "ops/common/dispatch.h"
 #include "ops/common/launch_counts.h"
 
-/* Zeros are singular, which changes no route. */
+/* Zeros are singular, which does not affect dispatch. */
 static cublasStatus_t factors(int64_t n, int64_t count) {
     return blas_mat_lu(gpu, zeros(n, n, count), unset_integers(n * count), unset_integers(count));
 }
 
-TEST(small_row_major_lu_calls_take_one_kernel_and_no_scratch) {
+TEST(small_row_major_lu_calls_take_one_kernel_and_no_workspace) {
     blas_ctx *const ctx = context_with_limit(1);
     const blas_view_float A = blas_transposed(zeros(3, 3, 2)), B = blas_transposed(zeros(3, 3, 2));
     const blas_view_int pivots = unset_integers(6), info = unset_integers(2);
-    EXPECT_ROUTE(ctx, blas_mat_lu(ctx, A, pivots, info), {"solver", 1});
-    EXPECT_ROUTE(ctx, blas_mat_lu_solve(ctx, A, pivots, B), {"solver", 1});
-    EXPECT_ROUTE(ctx, blas_mat_solve(ctx, A, B, info), {"solver", 1});
-    EXPECT_ROUTE(ctx, blas_mat_inverse(ctx, A, B, info), {"solver", 1});
+    EXPECT_LAUNCHES(ctx, blas_mat_lu(ctx, A, pivots, info), {"solver", 1});
+    EXPECT_LAUNCHES(ctx, blas_mat_lu_solve(ctx, A, pivots, B), {"solver", 1});
+    EXPECT_LAUNCHES(ctx, blas_mat_solve(ctx, A, B, info), {"solver", 1});
+    EXPECT_LAUNCHES(ctx, blas_mat_inverse(ctx, A, B, info), {"solver", 1});
     blas_destroy(ctx);
 }
 
@@ -27,12 +27,12 @@ TEST(lu_takes_one_kernel_up_to_64_and_blocked_steps_past_that) {
 
 #if defined(TGBLAS_CUSOLVER) || defined(TESTS_ON_CPU_H)
 /* After cuSOLVER or LAPACK, one kernel looks for failures. Another keeps NaN away from cuSOLVER. */
-TEST(the_library_takes_one_lu) {
+TEST(the_vendor_solver_takes_one_lu) {
     const bool by_cusolver = strcmp(TGBLAS_BACKEND, "cuda") == 0;
-    EXPECT_ROUTE(gpu, factors(65, 1), {"check_factors", 1}, {"nans", by_cusolver ? 2 : 0});
+    EXPECT_LAUNCHES(gpu, factors(65, 1), {"check_factors", 1}, {"nans", by_cusolver ? 2 : 0});
 }
 
-TEST(the_library_has_no_workspace_beyond_the_memory_limit) {
+TEST(the_vendor_solver_has_no_workspace_beyond_the_memory_limit) {
     blas_ctx *const ctx = context_with_limit(1);
     const int64_t exchanges = launches_of(ctx, "pivots");
     const cublasStatus_t status =
@@ -42,7 +42,7 @@ TEST(the_library_has_no_workspace_beyond_the_memory_limit) {
 }
 #endif
 
-SOLVER(mat_lu, o->A, o->pivots, o->info)
-SOLVER(mat_lu_solve, o->A, o->pivots, o->y)
-SOLVER(mat_solve, o->B, o->y, o->info)
-SOLVER(mat_inverse, o->A, o->C, o->info)
+NO_LOOP_IN_SOLVER(mat_lu, o->A, o->pivots, o->info)
+NO_LOOP_IN_SOLVER(mat_lu_solve, o->A, o->pivots, o->y)
+NO_LOOP_IN_SOLVER(mat_solve, o->B, o->y, o->info)
+NO_LOOP_IN_SOLVER(mat_inverse, o->A, o->C, o->info)

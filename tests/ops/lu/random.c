@@ -6,7 +6,7 @@
 #include "ops/common/random_calls/calls.h"
 
 /* A column of zeros stays exactly that under elimination. */
-static void perhaps_make_singular(trial *t, const operand *A) {
+static void perhaps_make_singular(test_case *t, const operand *A) {
     if (!t->m || !t->count || (t->count > 1 && (A->count == 1 || !A->along)) || !one_in(6)) return;
     t->singular = between(0, t->count - 1);
     const int64_t col = between(0, t->m - 1);
@@ -14,13 +14,13 @@ static void perhaps_make_singular(trial *t, const operand *A) {
 }
 
 /* P a. The pivots of one matrix are `stride` after those of the last. */
-static table permuted(const trial *t, table a, const int *pivots, int64_t stride) {
+static ref_batch permuted(const test_case *t, ref_batch a, const int *pivots, int64_t stride) {
     for (int64_t item = 0; item < a.count; item++)
         for (int64_t row = 0; row < a.rows && item != t->singular; row++) {
             const int64_t other = (int64_t)pivots[item * stride + row] - 1;
             if (other < row || other >= a.rows)
-                fail_trial(t, "pivot %" PRId64 " of matrix %" PRId64 " is %" PRId64, row, item,
-                           other + 1);
+                fail_case(t, "pivot %" PRId64 " of matrix %" PRId64 " is %" PRId64, row, item,
+                          other + 1);
             for (int64_t col = 0; col < a.cols; col++) {
                 const exact kept = *cell(&a, row, col, item);
                 *cell(&a, row, col, item) = *cell(&a, other, col, item);
@@ -31,8 +31,8 @@ static table permuted(const trial *t, table a, const int *pivots, int64_t stride
 }
 
 /* Moves L out of the packed factors, which leaves U. */
-static table take_lower(const table *factors) {
-    const table lower = zeros(factors->rows, factors->cols, factors->count);
+static ref_batch take_lower(const ref_batch *factors) {
+    const ref_batch lower = zeros(factors->rows, factors->cols, factors->count);
     FOR_EACH_ENTRY(factors, row, col, item) {
         *cell(&lower, row, col, item) = row > col ? *cell(factors, row, col, item) : row == col;
         if (row > col) *cell(factors, row, col, item) = 0;
@@ -40,7 +40,7 @@ static table take_lower(const table *factors) {
     return lower;
 }
 
-static void model_lu(trial *t) {
+static void model_lu(test_case *t) {
     draw_sizes(t, "mmm");
     const operand *A = add_matrix(t, "A", t->m, t->m, VIEW_OUTPUT | IS_DOMINANT);
     const operand *pivots = add_integers(t, "pivots", t->m, t->count, VIEW_OUTPUT);
@@ -49,16 +49,16 @@ static void model_lu(trial *t) {
     perhaps_make_singular(t, A);
     run_call(t);
     expect_info(t, info);
-    const table upper = result(A), lower = take_lower(&upper);
-    const table pa = permuted(t, given(A), integers_in(pivots, pivots->after), t->m);
+    const ref_batch upper = result(A), lower = take_lower(&upper);
+    const ref_batch pa = permuted(t, given(A), integers_in(pivots, pivots->after), t->m);
     EXPECT_SUM(t, "P A against L U", IN_NORM, pa, times(lower, upper));
     /* Pivots are ranked by |re| + |im|, so a multiplier's modulus can reach the root of 2. */
     FOR_EACH_ENTRY(&lower, row, col, item)
     if (item != t->singular && cabsl(*cell(&lower, row, col, item)) > 1.5L)
-        fail_trial(t, "column %" PRId64 " of matrix %" PRId64 " was not pivoted", col, item);
+        fail_case(t, "column %" PRId64 " of matrix %" PRId64 " was not pivoted", col, item);
 }
 
-static void model_lu_solve(trial *t) {
+static void model_lu_solve(test_case *t) {
     t->numbers = NUMBERS_ORDINARY;
     draw_sizes(t, "mmn");
     const operand *A = add_matrix(t, "A", t->m, t->m, IS_DOMINANT);
@@ -67,12 +67,13 @@ static void model_lu_solve(trial *t) {
     int *exchanges = integers_in(pivots, pivots->before);
     for (int64_t i = 0; i < t->m * A->count; i++) exchanges[i] = (int)between(i % t->m + 1, t->m);
     run_call(t);
-    const table upper = given(A), lower = take_lower(&upper), ux = product_of(t, upper, result(B));
-    const table pb = permuted(t, given(B), exchanges, A->count == 1 ? 0 : t->m);
+    const ref_batch upper = given(A), lower = take_lower(&upper),
+                    ux = product_of(t, upper, result(B));
+    const ref_batch pb = permuted(t, given(B), exchanges, A->count == 1 ? 0 : t->m);
     EXPECT_SUM(t, "P B against L U X", IN_NORM, pb, times(lower, ux));
 }
 
-static void model_solve(trial *t) {
+static void model_solve(test_case *t) {
     t->numbers = NUMBERS_ORDINARY;
     draw_sizes(t, "mmm");
     const operand *A = add_matrix(t, "A", t->m, t->m, IS_DOMINANT),
@@ -85,7 +86,7 @@ static void model_solve(trial *t) {
     EXPECT_SUM(t, "B against A X", IN_NORM, given(B), times(given(A), result(B)));
 }
 
-static void model_inverse(trial *t) {
+static void model_inverse(test_case *t) {
     draw_sizes(t, "mmm");
     const operand *A = add_matrix(t, "A", t->m, t->m, IS_DOMINANT);
     const operand *out = add_matrix(t, "out", t->m, t->m, VIEW_OUTPUT | IS_UNREAD);
@@ -94,7 +95,7 @@ static void model_inverse(trial *t) {
     perhaps_make_singular(t, A);
     run_call(t);
     expect_info(t, info);
-    const table identity = zeros(t->m, t->m, 1);
+    const ref_batch identity = zeros(t->m, t->m, 1);
     for (int64_t i = 0; i < t->m; i++) *cell(&identity, i, i, 0) = 1;
     EXPECT_SUM(t, "I against A out", IN_NORM, identity, times(given(A), result(out)));
 }

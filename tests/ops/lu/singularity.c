@@ -4,7 +4,7 @@
 
 #include "support/views.h"
 
-/* On a GPU these reach the one-block kernel, cuSOLVER and the recursive steps. */
+/* On a GPU these reach the one-block kernel, cuSOLVER and the recursive algorithm. */
 static const struct { int64_t n, count; } paths[] = {{2, 1}, {66, 1}, {66, 4}};
 
 #define PLACED(T, host, rows, cols, count)                                                         \

@@ -1,5 +1,5 @@
 /* Pivot indices that are out of range. */
-#include "support/plain.h"
+#include "support/typed_views.h"
 
 TEST(a_pivot_that_names_no_row_fails_and_leaves_all_but_b_alone) {
     const int bad[][2] = {{0, 1}, {3, 2}, {2000000000, 2}, {1, -2000000000}};

@@ -10,8 +10,8 @@ static void factor_only(problem p) {
 }
 
 /* The panels, in double complex, do not fit shared memory. */
-TEST(without_a_library_lu_factors_panels_in_global_memory) {
-    FOR_PLANS(factor_only, {BATCH(257, 257, 1, 1), 1, 1, 3});
+TEST(without_a_vendor_solver_lu_factors_panels_in_global_memory) {
+    FOR_PROBLEMS(factor_only, {BATCH(257, 257, 1, 1), 1, 1, 3});
 }
 #endif
 
@@ -22,6 +22,6 @@ static void factor_in_global_memory(problem p) {
 }
 
 TEST(quick_lu_panels_too_tall_for_shared_memory_are_factored) {
-    FOR_PLANS(factor_in_global_memory, {BATCH(530, 21, 2, 2), ZERO_MIDDLE + 1, 1, 0});
+    FOR_PROBLEMS(factor_in_global_memory, {BATCH(530, 21, 2, 2), ZERO_MIDDLE + 1, 1, 0});
 }
 #endif

@@ -2,7 +2,7 @@
  * explains the layout of this file. */
 #include "ops/common/random_calls/calls.h"
 
-static void model_lstsq(trial *t) {
+static void model_lstsq(test_case *t) {
     t->numbers = NUMBERS_ORDINARY;
     draw_sizes(t, "mnk");
     const int64_t rows = larger(t->m, t->k), cols = smaller(t->m, t->k);
@@ -12,7 +12,7 @@ static void model_lstsq(trial *t) {
     shuffle_rows(A);
     run_call(t);
     expect_info(t, info);
-    const table a = given(A), ax = product_of(t, a, result(B)); /* reads the first rows only */
+    const ref_batch a = given(A), ax = product_of(t, a, result(B)); /* reads the first rows only */
     EXPECT_SUM(t, "0 against A^H (A X - B)", IN_NORM, zeros(cols, t->n, 1),
                times(adjoint_of(a), ax), times(adjoint_of(a), multiple(-1, given(B))));
 }

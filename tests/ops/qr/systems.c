@@ -7,30 +7,30 @@ const bool solver_is_tested[SOLVERS] = {[LSTSQ] = true};
 /* Each matrix is three blocks of rows, and two more rows. */
 TEST(matrices_too_tall_for_one_qr_are_fitted) {
     const int64_t m = ON_CPU ? 2 * 1024 + 3 : 2 * 65536 + 3;
-    FOR_PLANS(solve, {BATCH(m, 3, 2, 2), ON_CPU ? KINDS : HAS_NAN + 1, ON_CPU ? 2 : 1, 0},
-              {BATCH(m, 16, 1, 1), ZERO_MIDDLE + 1, 1, 1});
+    FOR_PROBLEMS(solve, {BATCH(m, 3, 2, 2), ON_CPU ? KINDS : HAS_NAN + 1, ON_CPU ? 2 : 1, 0},
+                 {BATCH(m, 16, 1, 1), ZERO_MIDDLE + 1, 1, 1});
 }
 
 #ifdef TGBLAS_HOST
 TEST(under_a_memory_limit_a_tall_fit_works_or_changes_nothing) {
-    own_context = context_with_limit(ROOM);
-    FOR_PLANS(solve_from_no_room, {BATCH(2051, 3, 2, 2), 1, 1, 0});
+    own_context = context_with_limit(LIMIT);
+    FOR_PROBLEMS(solve_from_no_free_memory, {BATCH(2051, 3, 2, 2), 1, 1, 0});
     blas_destroy(own_context);
 }
 #endif
 
 #ifndef TGBLAS_HOST
 TEST(quick_qr_panels_too_tall_for_shared_memory_are_factored) {
-    FOR_PLANS(solve_without_cusolver, {BATCH(530, 21, 2, 2), ZERO_MIDDLE + 1, 1, 0});
+    FOR_PROBLEMS(solve_without_cusolver, {BATCH(530, 21, 2, 2), ZERO_MIDDLE + 1, 1, 0});
 }
 
-/* So many get smaller thread blocks, whose size depends on the bytes of a matrix. */
+/* A batch this large gets smaller thread blocks, whose size depends on the bytes in a matrix. */
 TEST(many_matrices_too_large_for_shared_memory_are_fitted) {
-    FOR_PLANS(solve, {BATCH(180, 70, 1, 513), KINDS, 1, 0});
+    FOR_PROBLEMS(solve, {BATCH(180, 70, 1, 513), KINDS, 1, 0});
 }
 
 TEST(a_very_tall_matrix_is_fitted_with_cusolver_and_without) {
-    FOR_PLANS(solve_both_ways, {BATCH(32768, 64, 1, 1), ZERO_MIDDLE + 1, 1, 0},
-              {BATCH(5000, 3, 2, 1), KINDS, 2, 0});
+    FOR_PROBLEMS(solve_both_ways, {BATCH(32768, 64, 1, 1), ZERO_MIDDLE + 1, 1, 0},
+                 {BATCH(5000, 3, 2, 1), KINDS, 2, 0});
 }
 #endif

@@ -20,7 +20,7 @@ static result unset_result(format f) {
     return (result){{.as_float = -1}, constant_tensor(f, (shape){1, 1, 1}, TIGHT, -1)};
 }
 
-static void expect_result(const trial *t, const result *r, double wanted, double magnitude) {
+static void expect_result(const test_case *t, const result *r, double wanted, double magnitude) {
     const format f = r->device.format;
     const double got = t->way == CHECKED_ON_DEVICE ? fetch_tensor(&r->device)[0]
                        : f == FLOAT                ? r->host.as_float
@@ -32,7 +32,7 @@ static void expect_result(const trial *t, const result *r, double wanted, double
                 bound);
 }
 
-static void check_dot_into(const trial *t, format out) {
+static void check_dot_into(const test_case *t, format out) {
     result r = unset_result(out);
 #define DOT(T) blas_dot(gpu, t->n, RAW(T, x), t->x.ld, RAW(T, y), t->y.ld, &r.host.as_##T)
 #define VEC_DOT(T, R)                                                                              \
@@ -48,7 +48,7 @@ static void check_dot_into(const trial *t, format out) {
     expect_result(t, &r, sum, magnitude);
 }
 
-static void check_nrm2_into(const trial *t, format out) {
+static void check_nrm2_into(const test_case *t, format out) {
     result r = unset_result(out);
 #define NRM2(T) blas_nrm2(gpu, t->n, RAW(T, x), t->x.ld, &r.host.as_##T)
 #define VEC_NRM2(T, R)                                                                             \
@@ -61,27 +61,27 @@ static void check_nrm2_into(const trial *t, format out) {
     expect_result(t, &r, sqrt(sum), sqrt(sum));
 }
 
-static void check_dot(const trial *t) {
+static void check_dot(const test_case *t) {
     check_dot_into(t, t->format);
     if (t->way != POINTER_LAYER) check_dot_into(t, FLOAT);
 }
 
-static void check_nrm2(const trial *t) {
+static void check_nrm2(const test_case *t) {
     check_nrm2_into(t, t->format);
     if (t->way != POINTER_LAYER) check_nrm2_into(t, FLOAT);
 }
 
-TEST(dot_gives_a_16_bit_or_a_float_result) { for_each_trial(check_dot); }
-TEST(nrm2_gives_a_16_bit_or_a_float_result) { for_each_trial(check_nrm2); }
+TEST(dot_gives_a_16_bit_or_a_float_result) { for_each_case(check_dot); }
+TEST(nrm2_gives_a_16_bit_or_a_float_result) { for_each_case(check_nrm2); }
 
 /* Each square is past the largest half, and so is the dot product, which only float can take. */
 TEST(reductions_accumulate_in_float) {
     const tensor x =
         constant_tensor(HALF, (shape){4099, 1, 1}, (arrangement){BLAS_ROW_MAJOR, 0, 0}, 300);
     describe_case("4099 halves of 300");
-    check_nrm2(&(trial){HALF, POINTER_LAYER, x.shape.rows, x, x});
-    check_nrm2(&(trial){HALF, CHECKED, x.shape.rows, x, x});
-    check_dot_into(&(trial){HALF, CHECKED, x.shape.rows, x, x}, FLOAT);
+    check_nrm2(&(test_case){HALF, POINTER_LAYER, x.shape.rows, x, x});
+    check_nrm2(&(test_case){HALF, CHECKED, x.shape.rows, x, x});
+    check_dot_into(&(test_case){HALF, CHECKED, x.shape.rows, x, x}, FLOAT);
 }
 
 TEST(a_batch_of_dot_products_gives_one_result_each) {

@@ -22,9 +22,9 @@ static long double nrm2_of(blas_ctx *ctx, number_type type, void *x, int64_t n) 
 
 /* The bound is that of a sum taken as a tree. */
 static void check_nrm2(blas_ctx *ctx, const pattern *u, void *x) {
-    const strand all = {u, 0, 1};
+    const pattern_slice all = {u, 0, 1};
     const long double got = nrm2_of(ctx, u->type, x, u->n),
-                      wanted = sqrtl(creall(strand_dot(all, all, u->n, true)));
+                      wanted = sqrtl(creall(slice_dot(all, all, u->n, true)));
     if (!(fabsl(got - wanted) <= log2l((long double)u->n) * epsilon_of(u->type) * wanted))
         fail_at(HERE, "nrm2 is %.17Lg, wanted %.17Lg", got, wanted);
 }
@@ -35,14 +35,15 @@ static void check_sums(blas_ctx *ctx, number_type type, int64_t offset) {
     const pattern *const u = random_pattern(type, n);
     pattern *const sizes = constant_pattern(type, n, 0);
     for (int32_t i = 0; i < PERIOD; i++) sizes->period[i] = abs1(u->period[i]);
-    const strand ones = {constant_pattern(type, n, 1), 0, 1};
+    const pattern_slice ones = {constant_pattern(type, n, 1), 0, 1};
     void *const x = place_pattern(0, u, offset);
     any_number got = {.z = 0};
 
     TYPED(type, ctx, blas_vec_sum(ctx, ALL(x), (T *)&got))
-    expect_element(type, &got, 0, strand_dot((strand){u, 0, 1}, ones, n, false));
+    expect_element(type, &got, 0, slice_dot((pattern_slice){u, 0, 1}, ones, n, false));
     TYPED(type, ctx, blas_vec_asum(ctx, ALL(x), (R *)&got))
-    expect_element(real_type_of(type), &got, 0, strand_dot((strand){sizes, 0, 1}, ones, n, false));
+    expect_element(real_type_of(type), &got, 0,
+                   slice_dot((pattern_slice){sizes, 0, 1}, ones, n, false));
     check_nrm2(ctx, u, x);
 }
 
@@ -102,7 +103,8 @@ static int64_t search(blas_ctx *ctx, number_type type, bool largest, void *x, in
     return index;
 }
 
-/* Each extreme is planted before the last: in the tail, far off, in the same block, alongside. */
+/* Each new extreme ties with the previous one and lies before it: in another thread block, in the
+ * same block, and in the adjacent element. */
 static void check_ties(blas_ctx *ctx, number_type type, bool largest) {
     const int64_t n = length_for(type), places[] = {n - 1, n / 2, 70001, 69990, 69989, 0};
     void *const x = place_pattern(0, random_pattern(type, n), 0);
@@ -154,7 +156,7 @@ TEST(two_runs_of_a_reduction_give_the_same_bits) {
     }
 }
 
-TEST(long_reductions_work_with_no_room_for_scratch) {
+TEST(long_reductions_work_with_no_room_for_workspace) {
     blas_ctx *const ctx = context_with_limit(1);
     check_sums(ctx, TYPE_S, 0);
     check_ties(ctx, TYPE_S, true);

@@ -6,7 +6,7 @@
 #include "ops/common/random_calls/calls.h"
 
 /* A host pointer, a vector with an element for each of the batch, or a batch of single elements. */
-static const operand *add_result(trial *t, int32_t traits) {
+static const operand *add_result(test_case *t, int32_t traits) {
     traits |= VIEW_OUTPUT | IS_UNREAD;
     if (t->count == 1 && one_in(2))
         return add_operand(t, "result", 1, 1, 1, traits | IS_ON_HOST | VIEW_TIGHT);
@@ -15,8 +15,8 @@ static const operand *add_result(trial *t, int32_t traits) {
 }
 
 /* As a batch of 1x1 matrices, whichever it was. */
-static table answers(const trial *t, const operand *r) {
-    table a = result(r);
+static ref_batch answers(const test_case *t, const operand *r) {
+    ref_batch a = result(r);
     a.count = t->count;
     a.rows = a.along = 1;
     return a;
@@ -24,57 +24,58 @@ static table answers(const trial *t, const operand *r) {
 
 /* The bound on a long sum is wider than any one term, so that a dropped term would pass. Whole
  * numbers add up exactly in any order. */
-static int32_t summable(const trial *t) {
-    return t->sizes == SIZES_LARGE || t->sizes == SIZES_EDGE ? IS_WHOLE : 0;
+static int32_t summable(const test_case *t) {
+    return t->sizes == SIZES_LARGE || t->sizes == SIZES_EDGE ? IS_INTEGRAL : 0;
 }
-static accuracy accuracy_of_sum(const trial *t) {
+static accuracy accuracy_of_sum(const test_case *t) {
     return summable(t) && t->numbers != NUMBERS_TINY ? EXACTLY : EACH_ENTRY;
 }
 
-static void model_dot(trial *t) {
+static void model_dot(test_case *t) {
     draw_sizes(t, "m");
     const operand *x = add_vector(t, "x", t->m, IS_UNSHARED | summable(t));
     const operand *y = one_in(8) ? add_alias(t, "y", x) : add_vector(t, "y", t->m, summable(t));
     const operand *r = add_result(t, 0);
     run_call(t);
-    const table row = t->routine->variant ? adjoint_of(given(x)) : transpose_of(given(x));
+    const ref_batch row = t->routine->variant ? adjoint_of(given(x)) : transpose_of(given(x));
     EXPECT_SUM(t, "result", accuracy_of_sum(t), answers(t, r), times(row, given(y)));
 }
 
-static term sum_of(table x) { return times(row_of_ones(x.rows), x); }
+static term sum_of(ref_batch x) { return times(row_of_ones(x.rows), x); }
 
-static void model_sum(trial *t) {
+static void model_sum(test_case *t) {
     draw_sizes(t, "m");
     const operand *x = add_vector(t, "x", t->m, IS_UNSHARED | summable(t)), *r = add_result(t, 0);
     run_call(t);
     EXPECT_SUM(t, "result", accuracy_of_sum(t), answers(t, r), sum_of(given(x)));
 }
 
-static void model_norm(trial *t) {
+static void model_norm(test_case *t) {
     draw_sizes(t, "m");
     const operand *x = add_vector(t, "x", t->m, IS_UNSHARED | summable(t)),
                   *r = add_result(t, IS_REAL);
     run_call(t);
-    const table v = given(x), got = answers(t, r);
+    const ref_batch v = given(x), got = answers(t, r);
     if (t->routine->variant) {
         FOR_EACH_ENTRY(&v, row, col, item) * cell(&v, row, col, item) =
             abs1(*cell(&v, row, col, item));
         EXPECT_SUM(t, "result", accuracy_of_sum(t), got, sum_of(v));
         return;
     }
-    const table norms = zeros(1, 1, t->count);
+    const ref_batch norms = zeros(1, 1, t->count);
     FOR_EACH_ENTRY(&v, row, col, item) {
         const exact x_i = *cell(&v, row, col, item);
         norms.values[item] += creall(x_i) * creall(x_i) + cimagl(x_i) * cimagl(x_i);
     }
     for (int64_t item = 0; item < t->count; item++)
         norms.values[item] = sqrtl(creall(norms.values[item]));
-    t->precision = IN_FULL; /* TF32 is no excuse here */
+    t->precision = IN_FULL; /* a norm must be accurate under TF32 too */
     EXPECT_SUM(t, "result", EACH_ENTRY, got, rounded(norms, t->m));
 }
 
-/* The extreme is planted, up to three times in a vector, so that a tie is exact or absent. */
-static void model_iamax(trial *t) {
+/* The extreme value is written up to three times into a vector, so that a tie is exact or absent.
+ */
+static void model_iamax(test_case *t) {
     const bool smallest = t->routine->variant;
     draw_sizes(t, "m");
     const operand *x = add_vector(t, "x", t->m, IS_UNSHARED), *r = add_result(t, IS_INT64);
@@ -86,7 +87,7 @@ static void model_iamax(trial *t) {
         }
     run_call(t);
 
-    const table v = given(x), wanted = zeros(1, 1, t->count);
+    const ref_batch v = given(x), wanted = zeros(1, 1, t->count);
     for (int64_t item = 0; item < t->count; item++) {
         int64_t best = t->m ? 0 : -1;
         long double extreme = NAN; /* the first number beats it */
@@ -101,16 +102,16 @@ static void model_iamax(trial *t) {
     EXPECT_SUM(t, "result", EXACTLY, answers(t, r), alone(wanted));
 }
 
-ROUTED(vec_sum, "reduce", model_sum, false,
-       WITH_RESULT(element, status = blas_vec_sum(gpu, VIEW(x), result)))
-ROUTED(vec_nrm2, "reduce", model_norm, false,
-       WITH_RESULT(real, status = blas_vec_nrm2(gpu, VIEW(x), result)))
-ROUTED(vec_asum, "reduce", model_norm, true,
-       WITH_RESULT(real, status = blas_vec_asum(gpu, VIEW(x), result)))
-ROUTED(vec_iamax, "reduce", model_iamax, false,
-       WITH_RESULT(int64_t, status = blas_vec_iamax(gpu, VIEW(x), result)))
-ROUTED(vec_iamin, "reduce", model_iamax, true,
-       WITH_RESULT(int64_t, status = blas_vec_iamin(gpu, VIEW(x), result)))
+KERNEL_PROPERTY(vec_sum, "reduce", model_sum, false,
+                WITH_RESULT(element, status = blas_vec_sum(gpu, VIEW(x), result)))
+KERNEL_PROPERTY(vec_nrm2, "reduce", model_norm, false,
+                WITH_RESULT(real, status = blas_vec_nrm2(gpu, VIEW(x), result)))
+KERNEL_PROPERTY(vec_asum, "reduce", model_norm, true,
+                WITH_RESULT(real, status = blas_vec_asum(gpu, VIEW(x), result)))
+KERNEL_PROPERTY(vec_iamax, "reduce", model_iamax, false,
+                WITH_RESULT(int64_t, status = blas_vec_iamax(gpu, VIEW(x), result)))
+KERNEL_PROPERTY(vec_iamin, "reduce", model_iamax, true,
+                WITH_RESULT(int64_t, status = blas_vec_iamin(gpu, VIEW(x), result)))
 PROPERTY(vec_dot, model_dot, false,
          WITH_RESULT(element, status = blas_vec_dot(gpu, VIEW(x), VIEW(y), result)))
 PROPERTY(vec_dotc, model_dot, true,

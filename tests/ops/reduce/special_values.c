@@ -1,7 +1,7 @@
 /* Reductions of NaN, where cuBLAS or OpenBLAS alone would give a wrong answer. */
 #include <math.h>
 
-#include "support/plain.h"
+#include "support/typed_views.h"
 
 TEST(iamax_and_iamin_pass_over_a_leading_nan) {
     for (int64_t n = 4095; n <= 4096; n++) {

@@ -6,7 +6,7 @@ static cublasStatus_t rank_k(int64_t n, int64_t k, int64_t count) {
     return blas_mat_syrk(gpu, 1, zeros(n, k, count), 0, blas_lower(zeros(n, n, count)));
 }
 
-/* The kernel takes the triangle out of gemm's square. */
+/* gemm computes the whole square, and the kernel copies one triangle of it into C. */
 TEST(syrk_goes_through_gemm_from_1024_columns_or_4_matrices) {
     EXPECT_CUBLAS(rank_k(4, 1023, 1));
     EXPECT_CUBLAS(rank_k(33, 2, 3));
@@ -31,7 +31,7 @@ TEST(an_unmarked_output_is_mirrored_by_a_copy_after_cublas_or_past_64_rows) {
     EXPECT_KERNEL("map", unmarked_rank_k(17, 1));
     EXPECT_KERNEL("small gemm", unmarked_rank_k(4, 256));
     EXPECT_KERNEL("generic gemm", unmarked_rank_k(64, 4));
-    EXPECT_ROUTE(gpu, unmarked_rank_k(65, 4), {"generic gemm", 1}, {"map", 1});
+    EXPECT_LAUNCHES(gpu, unmarked_rank_k(65, 4), {"generic gemm", 1}, {"map", 1});
 }
 
 NO_LOOP(mat_symv, o->alpha, o->A, o->x, 0, o->y)

@@ -26,9 +26,9 @@ static void check_tall_update(blas_ctx *ctx, number_type type, form f, bool herm
         const int64_t i = f.by_rows ? e / n : e % n, j = f.by_rows ? e % n : e / n;
         exact wanted = element_of(c, e);
         if (f.lower ? i >= j : i <= j)
-            wanted = (beta ? beta * wanted : 0) + 2 * strand_dot(row_of(a, f.by_rows, n, i, 0),
-                                                                 row_of(a, f.by_rows, n, j, 0), k,
-                                                                 hermitian);
+            wanted = (beta ? beta * wanted : 0) + 2 * slice_dot(row_of(a, f.by_rows, n, i, 0),
+                                                                row_of(a, f.by_rows, n, j, 0), k,
+                                                                hermitian);
         expect_element(type, got, e, hermitian && i == j ? creall(wanted) : wanted);
     }
 }
@@ -45,7 +45,7 @@ TEST(a_tall_herk_leaves_the_other_triangle_alone_and_the_diagonal_real) {
         check_tall_update(gpu, k % 3 ? TYPE_Z : TYPE_C, forms[k], true, 3);
 }
 
-TEST(a_tall_syrk_works_with_no_room_for_scratch) {
+TEST(a_tall_syrk_works_with_no_room_for_workspace) {
     blas_ctx *const ctx = context_with_limit(1);
     check_tall_update(ctx, TYPE_D, forms[0], false, 3);
     expect_success_on(ctx, blas_check(ctx));

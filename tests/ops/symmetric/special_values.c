@@ -2,7 +2,7 @@
 #include <complex.h>
 #include <math.h>
 
-#include "support/plain.h"
+#include "support/typed_views.h"
 
 TEST(a_zero_in_an_update_still_multiplies_nan) {
     const element host[] = {0, NAN};

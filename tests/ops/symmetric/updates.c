@@ -1,6 +1,6 @@
 /* Symmetric and Hermitian updates on every path. The numbers are small integers, so all is exact.
  */
-#include "support/plain.h"
+#include "support/typed_views.h"
 
 typedef enum { SYR, HER, SYR2, HER2, SYRK, HERK, SYR2K, HER2K, ROUTINES } routine;
 typedef enum { BY_VALUE, ON_DEVICE, ONE_FOR_EACH } passing;

@@ -6,8 +6,8 @@
 
 TEST(trmv_takes_the_kernel_and_copies_x_past_128_rows) {
     EXPECT_KERNEL("trmv", blas_mat_trmv(gpu, blas_lower(zeros(128, 128, 2)), zeros(128, 1, 2)));
-    EXPECT_ROUTE(gpu, blas_mat_trmv(gpu, blas_lower(zeros(129, 129, 2)), zeros(129, 1, 2)),
-                 {"map", 1}, {"trmv", 1});
+    EXPECT_LAUNCHES(gpu, blas_mat_trmv(gpu, blas_lower(zeros(129, 129, 2)), zeros(129, 1, 2)),
+                    {"map", 1}, {"trmv", 1});
 }
 
 TEST(a_batch_of_trsv_takes_the_kernel_with_32_rows_for_each_matrix) {
@@ -21,14 +21,14 @@ static cublasStatus_t solves(int64_t n) {
                          zeros(n, 3, 2));
 }
 
-/* Past that, kernels keep B and write cuBLAS's two tables. */
-TEST(a_triangle_up_to_64_takes_one_kernel_and_a_larger_one_is_mended_by_it) {
+/* Past 64, three more launches save B and write the two pointer arrays for cuBLAS. */
+TEST(a_triangle_up_to_64_takes_one_kernel_and_a_larger_one_is_fixed_up_by_it) {
     EXPECT_KERNEL("triangle", solves(64));
-    EXPECT_ROUTE(gpu, solves(65), {"map", 3}, {"triangle", 1});
+    EXPECT_LAUNCHES(gpu, solves(65), {"map", 3}, {"triangle", 1});
 }
 
-/* With so many columns, the kernel looks over them by rows. */
-TEST(a_wide_row_major_trmm_is_mended_in_the_column_that_has_an_infinity) {
+/* With so many columns, the fix-up kernel scans B row by row. */
+TEST(a_wide_row_major_trmm_is_fixed_up_in_the_column_that_has_an_infinity) {
     enum { N = 33, COLS = 30001, AT = (N - 1) * COLS + COLS - 2 };
     float *const a = test_memory(sizeof(float[N][N])), *const b =
                                                            test_memory(sizeof(float[N][COLS]));
@@ -41,20 +41,20 @@ TEST(a_wide_row_major_trmm_is_mended_in_the_column_that_has_an_infinity) {
     assert_memory_equal(fetch_bytes(placed), b, sizeof(float[N][COLS]));
 }
 
-static cublasStatus_t substitutions(int64_t n, int64_t sides, int64_t count) {
+static cublasStatus_t substitutions(int64_t n, int64_t nrhs, int64_t count) {
     return blas_mat_trsm(gpu, CUBLAS_SIDE_LEFT, 1, blas_unit(blas_lower(zeros(n, n, count))),
-                         zeros(n, sides, count));
+                         zeros(n, nrhs, count));
 }
 
-TEST(trsm_takes_the_solver_from_256_matrices_and_past_32_rows_in_halves_from_16) {
+TEST(trsm_takes_the_solver_from_256_matrices_and_past_32_rows_recurses_from_16) {
     EXPECT_KERNEL("triangle", substitutions(2, 2, 255));
     EXPECT_KERNEL("solver", substitutions(2, 2, 256));
     EXPECT_KERNEL("triangle", substitutions(32, 2, 16));
     EXPECT_KERNEL("triangle", substitutions(33, 2, 15));
-    EXPECT_ROUTE(gpu, substitutions(33, 2, 16), {"solver", 2});
+    EXPECT_LAUNCHES(gpu, substitutions(33, 2, 16), {"solver", 2});
 }
 
 NO_LOOP(mat_trmv, blas_upper(o->A), o->y)
 NO_LOOP(mat_trmm, CUBLAS_SIDE_LEFT, o->alpha, blas_lower(o->A), o->C)
-SOLVER(mat_trsv, blas_upper(o->A), o->y)
-SOLVER(mat_trsm, CUBLAS_SIDE_LEFT, o->alpha, blas_lower(o->A), o->C)
+NO_LOOP_IN_SOLVER(mat_trsv, blas_upper(o->A), o->y)
+NO_LOOP_IN_SOLVER(mat_trsm, CUBLAS_SIDE_LEFT, o->alpha, blas_lower(o->A), o->C)

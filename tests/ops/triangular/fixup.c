@@ -3,8 +3,8 @@
 
 #include "support/views.h"
 
-/* Mending takes many times as long as BLAS. Here an infinity stands for BLAS's answer, and stays
- * only if the column is skipped. */
+/* The fix-up takes many times as long as BLAS, so it skips a column of NaN. Here an infinity stands
+ * for BLAS's answer, and survives only if the column is skipped. */
 TEST(the_nans_of_a_failed_matrix_are_not_solved_for_again) {
     const blas_view_double A = blas_lower(real_matrix(BLAS_COL_MAJOR, identity_matrix(TYPE_D, 2))),
                            B = real_vector(VECTOR(TYPE_D, NAN, NAN));

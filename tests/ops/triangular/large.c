@@ -13,8 +13,9 @@ static void check_trmv(blas_ctx *ctx, number_type type, form f) {
     const void *const got = fetch_slot(1);
     for (int64_t i = 0; i < n; i++) {
         const int64_t j = f.lower ? 0 : i, length = f.lower ? i + 1 : n - i;
-        expect_element(type, got, i,
-                       strand_dot(row_of(a, f.by_rows, n, i, j), (strand){u, j, 1}, length, false));
+        expect_element(
+            type, got, i,
+            slice_dot(row_of(a, f.by_rows, n, i, j), (pattern_slice){u, j, 1}, length, false));
     }
 }
 
@@ -24,7 +25,7 @@ TEST(a_large_trmv_is_right_for_each_triangle_and_order) {
     }
 }
 
-TEST(a_large_trmv_works_with_no_room_for_scratch) {
+TEST(a_large_trmv_works_with_no_room_for_workspace) {
     blas_ctx *const ctx = context_with_limit(1);
     check_trmv(ctx, TYPE_S, forms[0]);
     expect_success_on(ctx, blas_check(ctx));

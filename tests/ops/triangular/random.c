@@ -3,8 +3,8 @@
 #include "ops/common/random_calls/calls.h"
 
 /* a^-1 b, by substitution. It keeps Inf and NaN to the entries that depend on them. */
-static table solved(const trial *t, table a, table b) {
-    const table x = zeros(b.rows, b.cols, t->count);
+static ref_batch solved(const test_case *t, ref_batch a, ref_batch b) {
+    const ref_batch x = zeros(b.rows, b.cols, t->count);
 
     FOR_EACH_ENTRY(&x, turn, col, item) {
         if (scale_of(&b, item) == 0) continue;
@@ -18,7 +18,8 @@ static table solved(const trial *t, table a, table b) {
     return x;
 }
 
-static void expect_triangular_result(const trial *t, bool left, table a, table b, table x) {
+static void expect_triangular_result(const test_case *t, bool left, ref_batch a, ref_batch b,
+                                     ref_batch x) {
     const bool solve = t->routine->variant;
     if (solve && t->numbers != NUMBERS_ORDINARY)
         EXPECT_SUM(t, "B", IN_NORM, x,
@@ -32,7 +33,7 @@ static void expect_triangular_result(const trial *t, bool left, table a, table b
         EXPECT_SUM(t, "B", EACH_ENTRY, x, left ? times(a, b) : times(b, a));
 }
 
-static void expect_triangular(trial *t, bool left, table alpha, int32_t shape) {
+static void expect_triangular(test_case *t, bool left, ref_batch alpha, int32_t shape) {
     const operand *A =
         add_matrix(t, "A", t->m, t->m, VIEW_TRIANGULAR | (t->routine->variant ? IS_DOMINANT : 0));
     const operand *B =
@@ -41,28 +42,30 @@ static void expect_triangular(trial *t, bool left, table alpha, int32_t shape) {
     expect_triangular_result(t, left, given(A), scaled_by(alpha, given(B)), result(B));
 }
 
-static void model_trmv(trial *t) {
+static void model_trmv(test_case *t) {
     draw_sizes(t, "mm");
     t->n = 1;
     expect_triangular(t, true, constant(1), IS_VECTOR);
 }
 
-static void model_trmm(trial *t) {
+static void model_trmm(test_case *t) {
     draw_sizes(t, "mmn");
     expect_triangular(t, t->left, add_scalar(t, "alpha", 0), 0);
 }
 
-static void model_tbmv(trial *t) {
+static void model_tbmv(test_case *t) {
     draw_sizes(t, "mm");
-    const table a = add_band(t, t->m, VIEW_TRIANGULAR | (t->routine->variant ? IS_DOMINANT : 0));
+    const ref_batch a =
+        add_band(t, t->m, VIEW_TRIANGULAR | (t->routine->variant ? IS_DOMINANT : 0));
     const operand *x = add_vector(t, "B", t->m, VIEW_OUTPUT);
     run_call(t);
     expect_triangular_result(t, true, a, given(x), result(x));
 }
 
-ROUTED(mat_trmv, "small gemm", model_trmv, false, status = blas_mat_trmv(gpu, VIEW(A), VIEW(B)))
-ROUTED(mat_trmm, "small gemm", model_trmm, false,
-       WITH_SCALAR(alpha, status = blas_mat_trmm(gpu, SIDE, alpha, VIEW(A), VIEW(B))))
+KERNEL_PROPERTY(mat_trmv, "small gemm", model_trmv, false,
+                status = blas_mat_trmv(gpu, VIEW(A), VIEW(B)))
+KERNEL_PROPERTY(mat_trmm, "small gemm", model_trmm, false,
+                WITH_SCALAR(alpha, status = blas_mat_trmm(gpu, SIDE, alpha, VIEW(A), VIEW(B))))
 PROPERTY(mat_trsv, model_trmv, true, status = blas_mat_trsv(gpu, VIEW(A), VIEW(B)))
 PROPERTY(mat_trsm, model_trmm, true,
          WITH_SCALAR(alpha, status = blas_mat_trsm(gpu, SIDE, alpha, VIEW(A), VIEW(B))))

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "support/plain.h"
+#include "support/typed_views.h"
 
 #if ELEMENT_IS_COMPLEX
 TEST(a_triangular_solve_divides_as_carefully) {
@@ -25,7 +25,7 @@ TEST(a_triangular_solve_divides_as_carefully) {
         }
 }
 
-TEST(a_trsv_with_no_room_for_scratch_divides_as_carefully) {
+TEST(a_trsv_with_no_room_for_workspace_divides_as_carefully) {
     enum { N = 70 };
     const long double size = 4 * smallest_of(REAL);
     element *const host = all_equal((int64_t)N * N, 0);
@@ -85,7 +85,7 @@ TEST(a_small_triangle_takes_many_columns) {
     for (int64_t i = 0; i < (int64_t)N * COLUMNS; i++) expect_number(got[i], 2 * (1 + i % N));
 }
 
-TEST(a_triangle_with_no_room_for_scratch_gives_the_same_answers) {
+TEST(a_triangle_with_no_room_for_workspace_gives_the_same_answers) {
     enum { N = 150 };
     blas_ctx *const ctx =
         blas_create(&(blas_options){.stream = blas_stream(gpu), .memory_limit = 1});

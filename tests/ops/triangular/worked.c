@@ -7,7 +7,7 @@ TEST(trmm_does_not_read_the_other_triangle) {
     FOR_EACH_MIX(mix, 2) {
         const blas_view_double A = real_matrix(order_in(mix, 0),
                                                MATRIX(TYPE_D, 2, 2, 2, NAN, 1, 4)),
-                               M = real_matrix(order_in(mix, 1), paper_m());
+                               M = real_matrix(order_in(mix, 1), real_2x3());
         expect_success(blas_mat_trmm(gpu, CUBLAS_SIDE_LEFT, 1, blas_lower(A), M));
         expect_matrix(M, order_in(mix, 1), MATRIX(TYPE_D, 2, 3, 2, 4, 6, 17, 22, 27));
         expect_rest_unchanged();

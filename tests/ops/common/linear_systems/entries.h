@@ -1,6 +1,6 @@
 /* What matrices.c and ratios.c share. */
-#ifndef TESTS_SOLVERS_ENTRIES_H
-#define TESTS_SOLVERS_ENTRIES_H
+#ifndef TESTS_OPS_COMMON_LINEAR_SYSTEMS_ENTRIES_H
+#define TESTS_OPS_COMMON_LINEAR_SYSTEMS_ENTRIES_H
 
 #include <complex.h>
 #include <math.h>
@@ -13,18 +13,19 @@ typedef struct {
     void *data;
     number_type type;
     int64_t rows, cols, down, across;
-} grid;
+} strided_matrix;
 
-static inline grid grid_of(const problem *p, unsigned char *memory, const block *b, int64_t item) {
+static inline strided_matrix matrix_in(const problem *p, unsigned char *memory, const block *b,
+                                       int64_t item) {
     const size_t start = b->offset + (size_t)(item * b->along) * size_of(p->type);
-    return (grid){memory + start, p->type, b->rows, b->cols, b->down, b->across};
+    return (strided_matrix){memory + start, p->type, b->rows, b->cols, b->down, b->across};
 }
 
-static inline exact get(const grid *a, int64_t i, int64_t j) {
+static inline exact get(const strided_matrix *a, int64_t i, int64_t j) {
     return load_number(a->type, a->data, i * a->down + j * a->across);
 }
 
-static inline void put(const grid *a, int64_t i, int64_t j, exact value) {
+static inline void put(const strided_matrix *a, int64_t i, int64_t j, exact value) {
     store_number(a->type, a->data, i * a->down + j * a->across, value);
 }
 
@@ -32,7 +33,7 @@ static inline void put(const grid *a, int64_t i, int64_t j, exact value) {
 #define FOR_EACH(a, i, j)                                                                          \
     for (int64_t i = 0, j = 0, left = (a)->rows * (a)->cols; left > 0; left--, advance(a, &i, &j))
 
-static inline void advance(const grid *a, int64_t *i, int64_t *j) {
+static inline void advance(const strided_matrix *a, int64_t *i, int64_t *j) {
     if (a->down <= a->across) {
         if (++*i == a->rows) *i = 0, ++*j;
     } else if (++*j == a->cols) {
@@ -60,8 +61,8 @@ typedef struct {
     bool consistent; /* the first column of B is in the range of A */
     bool solved_by_ones;
     long double corner; /* if not 0: the last entry of the inverse */
-} facts;
+} expectation;
 
-facts facts_of(const problem *p, int64_t item);
+expectation expectation_for(const problem *p, int64_t item);
 
 #endif

@@ -1,4 +1,4 @@
-/* What the solvers on the host ask of the thread that calls them. */
+/* On the host, the solvers need little stack and raise no floating-point exception. */
 #define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
 #include <fenv.h>
 #include <inttypes.h>
@@ -29,7 +29,7 @@ static void *run_all_stages(void *user) {
 
 static void expect_solved(problem *p) {
     expect_success(blas_check(gpu));
-    const verdict v = judge(p);
+    const outcome v = check_answers(p);
     release(p);
     if (v.fault[0]) fail_at(HERE, "%s", v.fault);
 }

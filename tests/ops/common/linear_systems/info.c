@@ -10,7 +10,7 @@ typedef enum { LU, CHOLESKY, SOLVE, INVERSE, LSTSQ, SOLVERS } solver;
 static const char *const names[] = {"blas_mat_lu", "blas_mat_cholesky", "blas_mat_solve",
                                     "blas_mat_inverse", "blas_mat_lstsq"};
 
-/* On a GPU, these sizes reach the one-block kernel, and cuSOLVER or the recursive steps. */
+/* On a GPU, these sizes reach the one-block kernel, and cuSOLVER or the recursive algorithm. */
 static const int64_t sizes[] = {3, 66};
 
 typedef struct {
@@ -23,17 +23,17 @@ typedef struct {
  * column 1 after the first such matrix. */
 static systems systems_of(solver s, int64_t n, int64_t count, int64_t bad) {
     describe_case("%s, %" PRId64 " of size %" PRId64, names[s], count, n);
-    const int64_t sides = s == INVERSE ? n : 1;
+    const int64_t nrhs = s == INVERSE ? n : 1;
     float *const a = test_memory((size_t)(n * n * count + 1) * sizeof *a),
-                 *const b = test_memory((size_t)(n * sides * count + 1) * sizeof *b);
+                 *const b = test_memory((size_t)(n * nrhs * count + 1) * sizeof *b);
     for (int64_t k = 0; k < count; k++)
         for (int64_t j = 0; j < n; j++)
             a[(k * n + j) * n + j] = k >= bad && j == (k == bad) ? 0 : 4;
-    for (int64_t e = 0; e < n * sides * count; e++) b[e] = 1;
+    for (int64_t e = 0; e < n * nrhs * count; e++) b[e] = 1;
     float *const A = place_bytes(a, (size_t)(n * n * count + 1) * sizeof *a),
-                 *const B = place_bytes(b, (size_t)(n * sides * count + 1) * sizeof *b);
+                 *const B = place_bytes(b, (size_t)(n * nrhs * count + 1) * sizeof *b);
     return (systems){s, blas_batch(blas_col_major(A, n, n, 0), count, n * n),
-                     blas_batch(blas_col_major(B, n, sides, 0), count, n * sides),
+                     blas_batch(blas_col_major(B, n, nrhs, 0), count, n * nrhs),
                      blas_slice(unset_integers(n * count + 1), 0, n * count, 1)};
 }
 
@@ -144,7 +144,7 @@ TEST(a_graph_reports_a_failure_at_each_replay_but_takes_no_host_info) {
 }
 
 #ifdef KERNELS_OF
-TEST(without_an_info_a_small_batch_takes_one_launch_and_no_scratch) {
+TEST(without_an_info_a_small_batch_takes_one_launch_and_no_workspace) {
     blas_ctx *const ctx = context_with_limit(1);
     const systems batch = systems_of(SOLVE, 3, 300, 7);
     const int64_t before = launches_of(ctx, NULL);

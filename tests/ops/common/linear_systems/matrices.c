@@ -41,7 +41,7 @@ static bool suits(const problem *p, kind k) {
     }
 }
 
-/* A kind that means nothing to the solver, or does not fit, gives way to the first. */
+/* A kind that does not apply to the solver, or does not fit, is replaced by WELL_CONDITIONED. */
 static kind kind_made(const problem *p, int64_t item) {
     const kind k = kind_of(p, item);
     const worked *w = &worked_systems[k];
@@ -68,18 +68,18 @@ static int64_t bad_column(kind k, int64_t n) {
     }
 }
 
-/* Cholesky meets a NaN in its row, and the others in its column. */
+/* Cholesky reports a NaN at its row, and the other solvers at its column. */
 static int64_t info_of(const problem *p, kind k) {
     if (k == HAS_NAN && p->solver != CHOLESKY) return 1;
     if (k == NAN_IN_LAST_ROW && p->solver == CHOLESKY) return p->A.cols;
     return bad_column(k, p->A.cols) + 1;
 }
 
-facts facts_of(const problem *p, int64_t item) {
+expectation expectation_for(const problem *p, int64_t item) {
     const kind k = kind_made(p, item);
     const int64_t bad = bad_column(k, p->A.cols);
     const worked *w = &worked_systems[k];
-    return (facts){
+    return (expectation){
         .info = info_of(p, k),
         .any_info = p->solver == LSTSQ && k == WORST_CONDITIONED,
         .solvable = bad < 0,
@@ -144,7 +144,7 @@ static long double *random_circulant(int64_t n, long double condition, bool posi
 
 /* A tall matrix repeats its rows, with other phases. A triangle gets a heavy diagonal, and its
  * condition from the sizes of its rows. */
-static void fill_by_condition(const problem *p, const grid *a, kind k) {
+static void fill_by_condition(const problem *p, const strided_matrix *a, kind k) {
     const int64_t n = a->cols;
     const bool hermitian = p->solver == CHOLESKY, triangle = p->solver == TRIANGLE;
     const long double condition = condition_of(p, k), scale = scale_of(p->type, k);
@@ -172,13 +172,14 @@ static void fill_by_condition(const problem *p, const grid *a, kind k) {
     free(right_factor);
 }
 
-/* And its mirror image, if that is what is stored. */
-static void put_stored(const problem *p, const grid *a, int64_t i, int64_t j, exact value) {
+/* Sets entry (i, j), or entry (j, i) if only that one is stored. */
+static void put_stored(const problem *p, const strided_matrix *a, int64_t i, int64_t j,
+                       exact value) {
     const bool stored = is_stored(p, i, j);
     put(a, stored ? i : j, stored ? j : i, value);
 }
 
-static void spoil(const problem *p, const grid *a, kind k) {
+static void make_defective(const problem *p, const strided_matrix *a, kind k) {
     const int64_t bad = bad_column(k, a->cols);
     if (bad < 0) return;
     if (k == HAS_NAN || k == INDEFINITE) {
@@ -197,7 +198,7 @@ static void spoil(const problem *p, const grid *a, kind k) {
             put_stored(p, a, i, j, k == SUBNORMAL_MIDDLE ? subnormal * get(a, i, j) : 0);
 }
 
-/* Column `cols` of the system stands for each of B. */
+/* Entry (i, j) of a worked system. Column A.cols is the right-hand side, which fills all of B. */
 static long double worked_entry(const problem *p, kind k, int64_t i, int64_t j) {
     const worked *w = &worked_systems[k];
     const bool wide = is_wide(p->type), in_b = j == p->A.cols;
@@ -210,19 +211,20 @@ static long double worked_entry(const problem *p, kind k, int64_t i, int64_t j) 
 }
 
 static void fill_a(const problem *p, int64_t item) {
-    const grid a = grid_of(p, p->before, &p->A, item);
+    const strided_matrix a = matrix_in(p, p->before, &p->A, item);
     const kind k = kind_made(p, item);
     if (worked_systems[k].rows) {
         FOR_EACH(&a, i, j)
         if (is_stored(p, i, j)) put(&a, i, j, worked_entry(p, k, i, j));
     } else {
         fill_by_condition(p, &a, k);
-        spoil(p, &a, k);
+        make_defective(p, &a, k);
     }
 }
 
 static void fill_b(const problem *p, int64_t item) {
-    const grid a = grid_of(p, p->before, &p->A, item), b = grid_of(p, p->before, &p->B, item);
+    const strided_matrix a = matrix_in(p, p->before, &p->A, item),
+                         b = matrix_in(p, p->before, &p->B, item);
     const kind k = kind_made(p, item);
     if (worked_systems[k].rows) {
         FOR_EACH(&b, i, j) put(&b, i, j, worked_entry(p, k, i, a.cols));
@@ -233,7 +235,7 @@ static void fill_b(const problem *p, int64_t item) {
         const double re = random_part();
         put(&b, i, j, scale * (re + random_part() * I));
     }
-    if (p->solver != LSTSQ || !facts_of(p, item).consistent) return;
+    if (p->solver != LSTSQ || !expectation_for(p, item).consistent) return;
     exact *sums = zeroed(a.rows, sizeof *sums);
     FOR_EACH(&a, i, j) sums[i] += get(&a, i, j) * (long double)(1 + j % 3);
     for (int64_t i = 0; i < a.rows; i++) put(&b, i, 0, sums[i]);
@@ -258,11 +260,11 @@ static block add_block(problem *p, size_t size, int64_t rows, int64_t cols, int6
 void lay_out(problem *p) {
     const shape s = p->shape;
     const int64_t m = p->solver == LSTSQ ? s.m : s.n, matrices = s.shared ? 1 : s.count,
-                  padding = p->arrangement == AWKWARD;
+                  padding = p->arrangement == MIXED;
     const size_t size = size_of(p->type);
     p->bytes = GAP;
     p->A = add_block(p, size, m, s.n, matrices, p->arrangement != BY_COLUMNS, padding);
-    p->B = add_block(p, size, m, p->solver == INVERSE ? s.n : s.sides, s.count,
+    p->B = add_block(p, size, m, p->solver == INVERSE ? s.n : s.nrhs, s.count,
                      p->arrangement == BY_ROWS, padding);
     p->pivots = add_block(p, sizeof(int), p->solver == LU ? s.n * matrices : 0, 1, 1, false, 0);
     const int64_t infos = p->solver == TRIANGLE ? 0 : factors_in_place(p) ? matrices : s.count;

@@ -1,15 +1,15 @@
-/* A batch of systems for one solver, in host memory, and the judgement of its answers. The matrices
+/* A batch of systems for one solver, in host memory, and the check of its answers. The matrices
  * of a batch are of different kinds, so each has singular and NaN neighbours. Nothing here knows
  * the back end. */
-#ifndef TESTS_SOLVERS_PROBLEM_H
-#define TESTS_SOLVERS_PROBLEM_H
+#ifndef TESTS_OPS_COMMON_LINEAR_SYSTEMS_PROBLEM_H
+#define TESTS_OPS_COMMON_LINEAR_SYSTEMS_PROBLEM_H
 
 #include "support/number.h"
 
 /* LU and CHOLESKY have two stages: factor, then solve. TRIANGLE is trsv or trsm. */
 typedef enum { LU, CHOLESKY, SOLVE, INVERSE, LSTSQ, TRIANGLE, SOLVERS } solver;
 
-/* Large problems have time for the first few only. */
+/* To save time, large problems use only the first few kinds. */
 typedef enum {
     WELL_CONDITIONED,  /* 2 */
     ZERO_MIDDLE,       /* a column, and for Cholesky the row too */
@@ -38,12 +38,12 @@ typedef enum {
     KINDS
 } kind;
 
-/* In the last, A is row-major and B column-major, and both are padded and misaligned. */
-typedef enum { BY_COLUMNS, BY_ROWS, AWKWARD, ARRANGEMENTS } arrangement;
+/* In MIXED, A is row-major and B column-major, and both are padded and misaligned. */
+typedef enum { BY_COLUMNS, BY_ROWS, MIXED, ARRANGEMENTS } arrangement;
 
 typedef struct {
-    int64_t m, n;  /* A is m×n for LSTSQ, and otherwise n×n */
-    int64_t sides; /* the columns of B; an inverse has n */
+    int64_t m, n; /* A is m×n for LSTSQ, and otherwise n×n */
+    int64_t nrhs; /* the columns of B; an inverse has n */
     int64_t count;
     bool shared; /* one A serves the batch */
 } shape;
@@ -62,7 +62,7 @@ typedef struct {
     bool upper;
     int64_t first_kind, kinds; /* matrix k is of kind (first_kind + k) % kinds */
 
-    /* lay_out fills in the rest. Whatever is no entry is a signalling NaN. */
+    /* lay_out fills in the rest. Padding is filled with signalling NaN. */
     block A, B, pivots, info;
     size_t bytes;
     unsigned char *before, *after;
@@ -76,10 +76,11 @@ static inline bool is_triangular(const problem *p) {
     return p->solver == CHOLESKY || p->solver == TRIANGLE;
 }
 
-/* An unmarked Cholesky factor is written whole. Only the awkward layout marks the lower triangle.
+/* Cholesky zeroes the other triangle unless A has blas_lower or blas_upper. Only the MIXED
+ * arrangement uses blas_lower.
  */
 static inline bool writes_zeros_above(const problem *p) {
-    return p->solver == CHOLESKY && !p->upper && p->arrangement != AWKWARD;
+    return p->solver == CHOLESKY && !p->upper && p->arrangement != MIXED;
 }
 
 static inline kind kind_of(const problem *p, int64_t item) {
@@ -94,7 +95,7 @@ void release(problem *p);
 typedef struct {
     double worst_ratio;
     char fault[200]; /* empty if all is well */
-} verdict;
-verdict judge(const problem *p); /* spoils p->before */
+} outcome;
+outcome check_answers(const problem *p); /* overwrites p->before */
 
 #endif

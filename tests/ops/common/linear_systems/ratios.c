@@ -12,7 +12,7 @@ enum { MOST_RATIO = 30, FEW_COLUMNS = 6 };
 typedef enum { WHOLE, LOWER, UNIT_LOWER, UPPER, FROM_LOWER, FROM_UPPER } part;
 
 typedef struct {
-    grid entries;
+    strided_matrix entries;
     part part; /* the last two are Hermitian */
     bool adjoint;
 } factor;
@@ -89,20 +89,20 @@ static long double distance(chain left, chain right, int64_t cols, int64_t longe
     return sqrtl(sum);
 }
 
-/* One matrix of the batch, on trial. */
+/* One system of the batch, with the answer that is being checked. */
 typedef struct {
     const problem *p;
-    verdict *verdict;
+    outcome *outcome;
     int64_t item, m, n;
     factor a, b, x;
-    grid factors;
+    strided_matrix factors;
     long double norm; /* of a */
 } system_of;
 
 #define FAULT(s, format, ...)                                                                      \
     do {                                                                                           \
-        if (!(s)->verdict->fault[0])                                                               \
-            (void)snprintf((s)->verdict->fault, sizeof(s)->verdict->fault,                         \
+        if (!(s)->outcome->fault[0])                                                               \
+            (void)snprintf((s)->outcome->fault, sizeof(s)->outcome->fault,                         \
                            "matrix %" PRId64 ", of kind %d: " format, (s)->item,                   \
                            (int)kind_of((s)->p, (s)->item), __VA_ARGS__);                          \
     } while (0)
@@ -112,18 +112,18 @@ static void expect_ratio(const system_of *s, const char *what, long double error
                          long double scale) {
     const double ratio = error == 0 ? 0 : (double)(error / (scale * epsilon_of(s->p->type) / 2));
     if (!(ratio < MOST_RATIO)) FAULT(s, "the ratio for %s is %g", what, ratio);
-    s->verdict->worst_ratio = fmax(s->verdict->worst_ratio, ratio);
+    s->outcome->worst_ratio = fmax(s->outcome->worst_ratio, ratio);
 }
 
 static const int *integers_of(const problem *p, const block *b) {
     return (const int *)(const void *)(p->after + b->offset);
 }
 
-static void judge_lu(const system_of *s, bool factorable) {
+static void check_lu(const system_of *s, bool factorable) {
     const int *pivots = integers_of(s->p, &s->p->pivots) + s->item * s->n;
     for (int64_t i = 0; i < s->n; i++)
         if (pivots[i] <= i || pivots[i] > s->n) FAULT(s, "pivot %" PRId64 " is %d", i, pivots[i]);
-    if (!factorable || s->verdict->fault[0]) return;
+    if (!factorable || s->outcome->fault[0]) return;
     const factor l = {s->factors, UNIT_LOWER, false}, u = {s->factors, UPPER, false};
     expect_ratio(s, "P A - L U", distance((chain){{s->a}, pivots}, CHAIN(l, u), s->n, s->n),
                  (long double)s->n * s->norm);
@@ -133,7 +133,7 @@ static void judge_lu(const system_of *s, bool factorable) {
     if (squared(entry_of(&l, i, j)) > most) FAULT(s, "column %" PRId64 " was not pivoted", j);
 }
 
-static void judge_cholesky(const system_of *s) {
+static void check_cholesky(const system_of *s) {
     const factor f = {s->factors, s->p->upper ? UPPER : LOWER, false};
     const chain product = s->p->upper ? CHAIN(adjoint_of(f), f) : CHAIN(f, adjoint_of(f));
     expect_ratio(s, "A - L L^H", distance(CHAIN(s->a), product, s->n, s->n),
@@ -147,7 +147,7 @@ static void judge_cholesky(const system_of *s) {
 }
 
 /* A method promises a small residual on one side only. */
-static void judge_inverse(const system_of *s, long double corner) {
+static void check_inverse(const system_of *s, long double corner) {
     const chain identity = {0};
     const long double right = distance(CHAIN(s->a, s->x), identity, s->n, s->n),
                       left = distance(CHAIN(s->x, s->a), identity, s->n, s->n);
@@ -156,11 +156,11 @@ static void judge_inverse(const system_of *s, long double corner) {
         expect_ratio(s, "the corner", cabsl(entry_of(&s->x, s->n - 1, s->n - 1) - corner), corner);
 }
 
-static void judge_solution(const system_of *s, facts known) {
-    const int64_t sides = s->b.entries.cols, longest = s->m > sides ? s->m : sides;
+static void check_solution(const system_of *s, expectation known) {
+    const int64_t nrhs = s->b.entries.cols, longest = s->m > nrhs ? s->m : nrhs;
     if (s->p->solver != LSTSQ) {
         /* LAPACK leaves n out of this one, but stops at sizes where pivots hardly grow. */
-        expect_ratio(s, "B - A X", distance(CHAIN(s->a, s->x), CHAIN(s->b), sides, longest),
+        expect_ratio(s, "B - A X", distance(CHAIN(s->a, s->x), CHAIN(s->b), nrhs, longest),
                      fmaxl((long double)s->n / 64, 1) * s->norm * norm_of(s->x));
     } else {
         /* LAPACK has m, which would let a tall float problem get away with one digit. */
@@ -168,7 +168,7 @@ static void judge_solution(const system_of *s, facts known) {
         const factor ah = adjoint_of(s->a), x = block_of(s->x, s->n, 1),
                      b = block_of(s->b, s->m, 1);
         expect_ratio(s, "A^H (B - A X)",
-                     distance(CHAIN(ah, s->a, s->x), CHAIN(ah, s->b), sides, longest),
+                     distance(CHAIN(ah, s->a, s->x), CHAIN(ah, s->b), nrhs, longest),
                      size * (s->norm * norm_of(s->x) + norm_of(s->b)));
         if (known.consistent)
             expect_ratio(s, "b - A x", distance(CHAIN(s->a, x), CHAIN(b), 1, s->m),
@@ -179,7 +179,8 @@ static void judge_solution(const system_of *s, facts known) {
 }
 
 /* In both parts of each complex element. */
-static void expect_nans(const system_of *s, const char *what, const grid *a, bool stored_only) {
+static void expect_nans(const system_of *s, const char *what, const strided_matrix *a,
+                        bool stored_only) {
     FOR_EACH(a, i, j) {
         const exact x = get(a, i, j);
         if ((!stored_only || is_stored(s->p, i, j)) &&
@@ -188,14 +189,14 @@ static void expect_nans(const system_of *s, const char *what, const grid *a, boo
     }
 }
 
-static void judge_system(const problem *p, int64_t item, verdict *v) {
-    const facts known = facts_of(p, item);
+static void check_system(const problem *p, int64_t item, outcome *v) {
+    const expectation known = expectation_for(p, item);
     const part stored = p->solver == CHOLESKY   ? (p->upper ? FROM_UPPER : FROM_LOWER)
                         : p->solver == TRIANGLE ? (p->upper ? UPPER : LOWER)
                                                 : WHOLE;
-    const factor a = {grid_of(p, p->before, &p->A, item), stored, false},
-                 b = {grid_of(p, p->before, &p->B, item), WHOLE, false},
-                 result = {grid_of(p, p->after, &p->B, item), WHOLE, false};
+    const factor a = {matrix_in(p, p->before, &p->A, item), stored, false},
+                 b = {matrix_in(p, p->before, &p->B, item), WHOLE, false},
+                 result = {matrix_in(p, p->after, &p->B, item), WHOLE, false};
     const system_of s = {p,
                          v,
                          item,
@@ -204,14 +205,14 @@ static void judge_system(const problem *p, int64_t item, verdict *v) {
                          a,
                          b,
                          block_of(result, p->A.cols, p->B.cols),
-                         grid_of(p, p->after, &p->A, item),
+                         matrix_in(p, p->after, &p->A, item),
                          known.has_nan ? 0 : norm_of(a)};
 
     const int info = item < p->info.rows ? integers_of(p, &p->info)[item] : (int)known.info;
     if (known.any_info ? info < 0 || info > s.n : info != known.info)
         FAULT(&s, "info is %d, not %" PRId64, info, known.info);
-    if (p->solver == LU && item < p->A.count) judge_lu(&s, known.factorable);
-    if (p->solver == CHOLESKY && item < p->A.count && !info) judge_cholesky(&s);
+    if (p->solver == LU && item < p->A.count) check_lu(&s, known.factorable);
+    if (p->solver == CHOLESKY && item < p->A.count && !info) check_cholesky(&s);
     if (p->solver == CHOLESKY && info)
         expect_nans(&s, "the factor", &s.factors, !writes_zeros_above(p));
     if (p->solver != TRIANGLE && info) expect_nans(&s, "B", &result.entries, false);
@@ -219,14 +220,14 @@ static void judge_system(const problem *p, int64_t item, verdict *v) {
         FAULT(&s, "%s", "the NaN did not reach the answer");
     if (!known.solvable || info) return;
     if (p->solver == INVERSE)
-        judge_inverse(&s, known.corner);
+        check_inverse(&s, known.corner);
     else
-        judge_solution(&s, known);
+        check_solution(&s, known);
 }
 
 /* Copies the entries that a call may write from after to before. */
 static void allow(const problem *p, const block *b, size_t size, bool triangle) {
-    const grid shape_of = grid_of(p, p->before, b, 0);
+    const strided_matrix shape_of = matrix_in(p, p->before, b, 0);
     for (int64_t item = 0; item < b->count; item++) {
         FOR_EACH(&shape_of, i, j) {
             const size_t at =
@@ -236,9 +237,9 @@ static void allow(const problem *p, const block *b, size_t size, bool triangle) 
     }
 }
 
-verdict judge(const problem *p) {
-    verdict v = {0};
-    for (int64_t item = 0; item < p->shape.count && !v.fault[0]; item++) judge_system(p, item, &v);
+outcome check_answers(const problem *p) {
+    outcome v = {0};
+    for (int64_t item = 0; item < p->shape.count && !v.fault[0]; item++) check_system(p, item, &v);
 
     if (factors_in_place(p)) allow(p, &p->A, size_of(p->type), !writes_zeros_above(p));
     allow(p, &p->B, size_of(p->type), false);

@@ -1,5 +1,5 @@
-/* The solvers as a file has them that was built without cuSOLVER. It shares its contexts with
- * files that were built with it. */
+/* The solvers, compiled without cuSOLVER. The tests pass these a context from a file that was
+ * compiled with cuSOLVER, as a program that mixes the two would. */
 #undef TGBLAS_CUSOLVER
 #undef TGBLAS_EXTERN
 

@@ -1,12 +1,12 @@
-/* Turns a trial's operands into typed arguments, through the public macros alone. The macros below
- * find the trial in `t`. */
-#ifndef TESTS_PROPERTY_ARGUMENTS_H
-#define TESTS_PROPERTY_ARGUMENTS_H
+/* Turns a case's operands into typed arguments, through the public macros alone. The macros below
+ * find the case in `t`. */
+#ifndef TESTS_OPS_COMMON_RANDOM_CALLS_ARGUMENTS_H
+#define TESTS_OPS_COMMON_RANDOM_CALLS_ARGUMENTS_H
 
 #include <inttypes.h>
 
 #include "support/element.h"
-#include "trial.h"
+#include "test_case.h"
 
 #define DEFINE_VIEW_OF(T)                                                                          \
     static inline blas_view(T) T##_step(void *pointer, blas_view(T) v, const step *s) {            \
@@ -22,7 +22,7 @@
         case STEP_DIAG: return blas_diag(v);                                                       \
         case STEP_SLICE: return blas_slice(v, arg[0], arg[1], arg[2]);                             \
         case STEP_REVERSED: return blas_reversed(v);                                               \
-        case STEP_FLAT: /* unmarked, as one trial's operands may have either order */              \
+        case STEP_FLAT: /* unmarked, as one case's operands may have either order */               \
             v = blas_flat(v);                                                                      \
             v.flags &= ~TGBLAS_FLATTENED;                                                          \
             return v;                                                                              \
@@ -36,14 +36,14 @@
         default: return blas_readonly(v);                                                          \
         }                                                                                          \
     }                                                                                              \
-    static inline blas_view(T) T##_view(const trial *t, const char *name) {                        \
+    static inline blas_view(T) T##_view(const test_case *t, const char *name) {                    \
         const operand *x = operand_named(t, name);                                                 \
         blas_view(T) v = {0};                                                                      \
-        const recipe *r = x->far_view.length ? &x->far_view : &x->view;                            \
+        const view_chain *r = x->spread_view.length ? &x->spread_view : &x->view;                  \
         for (int32_t i = 0; i < r->length; i++) v = T##_step(x->pointer, v, &r->steps[i]);         \
         if (v.rows != x->view.rows || v.cols != x->view.cols || v.count != x->count)               \
-            fail_trial(t, "the view %s came out as %" PRId64 " of %" PRId64 "x%" PRId64, name,     \
-                       v.count, v.rows, v.cols);                                                   \
+            fail_case(t, "the view %s came out as %" PRId64 " of %" PRId64 "x%" PRId64, name,      \
+                      v.count, v.rows, v.cols);                                                    \
         return v;                                                                                  \
     }
 
@@ -52,7 +52,7 @@ DEFINE_VIEW_OF(real)
 DEFINE_VIEW_OF(int)
 DEFINE_VIEW_OF(int64_t)
 
-static inline blas_view(element) band_view(const trial *t) {
+static inline blas_view(element) band_view(const test_case *t) {
     const band *b = &t->band;
     blas_view(element) A = blas_banded(element_view(t, "A"), b->rows, b->kl, b->ku);
     if (b->lower) A = blas_lower(A);

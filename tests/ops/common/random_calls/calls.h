@@ -2,16 +2,16 @@
  * for each routine:
  *
  *     PROPERTY(name, model, variant, statement)
- *     ROUTED(name, kernel, model, variant, statement)
+ *     KERNEL_PROPERTY(name, kernel, model, variant, statement)
  *
  * Both define the test name_matches_plain_loops. The statement makes the call, with the macros of
  * arguments.h and the model's names for the operands, and sets `status`. Where two routines share a
  * model, `variant` is true for the second: the Hermitian, conjugating or solving one.
  *
- * ROUTED is for a call that chooses its path by size, and names the kernel that an eager build must
- * reach. An eager build leaves out each PROPERTY, which it would only repeat.
+ * KERNEL_PROPERTY is for a call that chooses its path by size, and names the kernel that an eager
+ * build must reach. An eager build leaves out each PROPERTY, which it would only repeat.
  *
- * trial.h says how to pick the seed, the number of cases and their sizes. */
+ * test_case.h says how to pick the seed, the number of cases and their sizes. */
 #ifndef TESTS_OPS_COMMON_RANDOM_CALLS_CALLS_H
 #define TESTS_OPS_COMMON_RANDOM_CALLS_CALLS_H
 
@@ -22,30 +22,30 @@
 #ifdef TGBLAS_ROUTE_EAGERLY
 #define COMPILES_EACH_SHAPE(kernel) (strcmp(kernel, "small gemm") == 0)
 
-/* A kernel that is declined leaves the work to cuBLAS, whose answers would pass. */
-static inline void run_routed_trials(const char *kernel, const routine *r) {
+/* If dispatch passed over the kernel, cuBLAS would do the work and the answers would still pass. */
+static inline void run_cases_of_kernel(const char *kernel, const routine *r) {
     const int64_t before = launches_of(gpu, kernel);
-    run_trials(r);
+    run_cases(r);
     if (launches_of(gpu, kernel) == before && !getenv("TGBLAS_CASES"))
-        fail_at(HERE, "no trial ran the kernel \"%s\"", kernel);
+        fail_at(HERE, "no case ran the kernel \"%s\"", kernel);
 }
 #define PROPERTY(name, model, ...)                                                                 \
-    __attribute__((unused)) static void (*const unused_##name)(trial *) = model;
+    __attribute__((unused)) static void (*const unused_##name)(test_case *) = model;
 #else
-#define PROPERTY(name, ...) ROUTED(name, NULL, __VA_ARGS__)
+#define PROPERTY(name, ...) KERNEL_PROPERTY(name, NULL, __VA_ARGS__)
 #define COMPILES_EACH_SHAPE(kernel) false
-#define run_routed_trials(kernel, ...) run_trials(__VA_ARGS__)
+#define run_cases_of_kernel(kernel, ...) run_cases(__VA_ARGS__)
 #endif
 
-#define ROUTED(name, kernel, model, variant, ...)                                                  \
-    static bool call_##name(const trial *t) {                                                      \
+#define KERNEL_PROPERTY(name, kernel, model, variant, ...)                                         \
+    static bool call_##name(const test_case *t) {                                                  \
         cublasStatus_t status;                                                                     \
         __VA_ARGS__;                                                                               \
         return status == CUBLAS_STATUS_SUCCESS;                                                    \
     }                                                                                              \
     TEST(name##_matches_plain_loops) {                                                             \
-        run_routed_trials(kernel, &(const routine){#name, ELEMENT, model, variant, call_##name,    \
-                                                   COMPILES_EACH_SHAPE(kernel)});                  \
+        run_cases_of_kernel(kernel, &(const routine){#name, ELEMENT, model, variant, call_##name,  \
+                                                     COMPILES_EACH_SHAPE(kernel)});                \
     }
 
 #endif

@@ -52,8 +52,9 @@ static void fill_with_nans(const operand *x) {
     }
 }
 
-/* Positions are affine in the indices, so four of them give all the rest. */
-static void survey(operand *x, bool as_row) {
+/* Sets the operand's strides, extent and flags from its view. A position is affine in the indices,
+ * so four positions determine the rest. */
+static void set_geometry(operand *x, bool as_row) {
     const location first = locate(&x->view, 0, 0, 0), below = locate(&x->view, !as_row, as_row, 0),
                    beside = locate(&x->view, as_row, !as_row, 0);
     const reach ends = reach_of(&x->view);
@@ -74,7 +75,7 @@ static number_type type_for(number_type type, int32_t traits) {
     return type == TYPE_S || type == TYPE_C ? TYPE_S : TYPE_D;
 }
 
-operand *add_operand(trial *t, const char *name, int64_t rows, int64_t cols, int64_t count,
+operand *add_operand(test_case *t, const char *name, int64_t rows, int64_t cols, int64_t count,
                      int32_t traits) {
     operand *x = &t->operand[t->operands++];
     add_alias(t, name, x);
@@ -86,32 +87,32 @@ operand *add_operand(trial *t, const char *name, int64_t rows, int64_t cols, int
                    .rows = rows,
                    .cols = cols,
                    .count = count,
-                   .view = random_recipe(as_row ? 1 : rows, as_row ? rows : cols, count, traits)};
-    survey(x, as_row);
-    x->before = trial_memory(x->size, entry_size(x));
+                   .view = random_view(as_row ? 1 : rows, as_row ? rows : cols, count, traits)};
+    set_geometry(x, as_row);
+    x->before = case_memory(x->size, entry_size(x));
     fill_with_nans(x);
     if (traits & (IS_UNREAD | IS_INT | IS_INT64)) return x;
     draw_entries(t, x);
     return x;
 }
 
-operand *add_matrix(trial *t, const char *name, int64_t rows, int64_t cols, int32_t traits) {
+operand *add_matrix(test_case *t, const char *name, int64_t rows, int64_t cols, int32_t traits) {
     const bool shared = !(traits & (VIEW_OUTPUT | IS_UNSHARED)) && one_in(5);
     return add_operand(t, name, rows, cols, shared ? 1 : t->count, traits);
 }
 
-operand *add_vector(trial *t, const char *name, int64_t n, int32_t traits) {
+operand *add_vector(test_case *t, const char *name, int64_t n, int32_t traits) {
     return add_matrix(t, name, n, 1, traits | IS_VECTOR);
 }
 
-const operand *add_alias(trial *t, const char *name, const operand *same) {
+const operand *add_alias(test_case *t, const char *name, const operand *same) {
     t->named[t->names].name = name;
     t->named[t->names++].operand = same;
     return same;
 }
 
-const operand *operand_named(const trial *t, const char *name) {
+const operand *operand_named(const test_case *t, const char *name) {
     for (int32_t i = 0; i < t->names; i++)
         if (strcmp(t->named[i].name, name) == 0) return t->named[i].operand;
-    fail_trial(t, "the model has no operand %s", name);
+    fail_case(t, "the model has no operand %s", name);
 }

@@ -1,22 +1,22 @@
-/* Declaring a trial's operands, and reading and writing their entries. */
-#ifndef TESTS_PROPERTY_OPERAND_H
-#define TESTS_PROPERTY_OPERAND_H
+/* Declaring a case's operands, and reading and writing their entries. */
+#ifndef TESTS_OPS_COMMON_RANDOM_CALLS_OPERAND_H
+#define TESTS_OPS_COMMON_RANDOM_CALLS_OPERAND_H
 
-#include "trial.h"
+#include "test_case.h"
 
 /* Random values behind a random view. */
-operand *add_operand(trial *t, const char *name, int64_t rows, int64_t cols, int64_t count,
+operand *add_operand(test_case *t, const char *name, int64_t rows, int64_t cols, int64_t count,
                      int32_t traits);
 
-/* A batch of the trial's count, or sometimes for an input one matrix that is shared. */
-operand *add_matrix(trial *t, const char *name, int64_t rows, int64_t cols, int32_t traits);
-operand *add_vector(trial *t, const char *name, int64_t n, int32_t traits);
+/* A batch of the case's count, or sometimes for an input one matrix that is shared. */
+operand *add_matrix(test_case *t, const char *name, int64_t rows, int64_t cols, int32_t traits);
+operand *add_vector(test_case *t, const char *name, int64_t n, int32_t traits);
 
 /* Passes the identical view as a second argument. */
-const operand *add_alias(trial *t, const char *name, const operand *same);
+const operand *add_alias(test_case *t, const char *name, const operand *same);
 
-/* numbers.c */
-void draw_entries(const trial *t, const operand *x);
+/* random_values.c */
+void draw_entries(const test_case *t, const operand *x);
 
 size_t entry_size(const operand *x);
 bool is_stored(const operand *x, int64_t row, int64_t col);

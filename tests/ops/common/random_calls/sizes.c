@@ -1,6 +1,6 @@
 /* Sizes by class. Tiny ones find mistakes of layout; the others reach blocked and batched kernels,
  * and are as large as the reference can check in milliseconds. */
-#include "trial.h"
+#include "test_case.h"
 
 #include <string.h>
 
@@ -8,18 +8,18 @@
 
 enum {
     MAX_LENGTH = 120000,
-    MAX_SIDE = 300,
-    MAX_SMALL_SIDE = 17,
+    MAX_DIMENSION = 300,
+    MAX_SMALL_DIMENSION = 17,
     MAX_COUNT = 4000,
     MAX_BATCH_ENTRIES = 20000,
     MAX_WORK = 400000
 };
 
-static int64_t *size_named(trial *t, char letter) {
+static int64_t *size_named(test_case *t, char letter) {
     return letter == 'm' ? &t->m : letter == 'n' ? &t->n : &t->k;
 }
 
-static int64_t work_of(trial *t, const char *loops) {
+static int64_t work_of(test_case *t, const char *loops) {
     int64_t work = 1;
     for (const char *letter = loops; *letter; letter++) work *= *size_named(t, *letter);
     return work;
@@ -27,7 +27,7 @@ static int64_t work_of(trial *t, const char *loops) {
 
 static int64_t tiny_size(void) { return one_in(14) ? 0 : one_in(6) ? 1 : between(2, 7); }
 
-static void draw_large(trial *t, const char *loops) {
+static void draw_large(test_case *t, const char *loops) {
     const int64_t depth = (int64_t)strlen(loops);
     t->count = 1;
     if (depth == 1) {
@@ -36,23 +36,23 @@ static void draw_large(trial *t, const char *loops) {
         return;
     }
     for (const char *letter = loops; *letter; letter++)
-        *size_named(t, *letter) = between(MAX_SMALL_SIDE + 1, MAX_SIDE);
-    /* One size gives way first, so that the others stay large. */
-    int64_t *yielding = size_named(t, loops[between(0, depth - 1)]);
-    while (work_of(t, loops) > MAX_WORK) *yielding = *yielding * 7 / 8;
+        *size_named(t, *letter) = between(MAX_SMALL_DIMENSION + 1, MAX_DIMENSION);
+    /* Only one dimension shrinks to fit MAX_WORK, so that the others stay large. */
+    int64_t *shrinking = size_named(t, loops[between(0, depth - 1)]);
+    while (work_of(t, loops) > MAX_WORK) *shrinking = *shrinking * 7 / 8;
 }
 
-static void draw_many(trial *t, const char *loops) {
+static void draw_many(test_case *t, const char *loops) {
     const bool square = one_in(2);
-    t->m = between(1, MAX_SMALL_SIDE);
-    t->n = square ? t->m : between(1, MAX_SMALL_SIDE);
-    t->k = square ? t->m : between(1, MAX_SMALL_SIDE);
+    t->m = between(1, MAX_SMALL_DIMENSION);
+    t->n = square ? t->m : between(1, MAX_SMALL_DIMENSION);
+    t->k = square ? t->m : between(1, MAX_SMALL_DIMENSION);
     const int64_t side = larger(t->m, larger(t->n, t->k));
     const int64_t most = smaller(MAX_COUNT, MAX_BATCH_ENTRIES / (loops[1] ? side * side : t->m));
     t->count = between(most / 2, most);
 }
 
-static void draw_batch(trial *t, const char *loops, int64_t least, int64_t most) {
+static void draw_batch(test_case *t, const char *loops, int64_t least, int64_t most) {
     for (const char *letter = "mnk"; *letter; letter++)
         *size_named(t, *letter) = between(1, one_in(3) ? 6 : most);
     *size_named(t, loops[0]) = between(least, most);
@@ -62,7 +62,7 @@ static void draw_batch(trial *t, const char *loops, int64_t least, int64_t most)
 }
 
 /* The long size is one that the loops do not repeat. */
-static void draw_long(trial *t, const char *loops) {
+static void draw_long(test_case *t, const char *loops) {
     draw_batch(t, loops, 1, 32);
     t->count = one_in(4) ? 2 : 1;
     const int64_t depth = (int64_t)strlen(loops), repeated = loops[0] == loops[1] ? 2 : 0;
@@ -74,24 +74,24 @@ static void draw_long(trial *t, const char *loops) {
 
 static int64_t beside(int64_t threshold) { return threshold - between(0, 1); }
 
-/* The thresholds of routes.h. */
-static void draw_edge(trial *t, const char *loops) {
+/* Sizes at, or one below, the library's dispatch thresholds. */
+static void draw_edge(test_case *t, const char *loops) {
     t->count = 1;
     if (!loops[1]) {
         t->m = beside(one_in(8) ? (4 << 20) / (int64_t)size_of(t->routine->type) : 4096);
     } else if (strcmp(loops, "mm") == 0) {
         t->m = beside(129);
     } else if (strcmp(loops, "mmn") == 0) {
-        t->m = beside(one_in(2) ? 65 : one_in(2) ? 33 : MAX_SMALL_SIDE);
+        t->m = beside(one_in(2) ? 65 : one_in(2) ? 33 : MAX_SMALL_DIMENSION);
     } else if (strcmp(loops, "mmk") == 0) {
         t->k = beside(one_in(2) ? 1024 : 4096);
     } else {
-        t->m = beside(MAX_SMALL_SIDE);
+        t->m = beside(MAX_SMALL_DIMENSION);
         t->count = beside(one_in(2) ? 256 : 2);
     }
 }
 
-void draw_sizes(trial *t, const char *loops) {
+void draw_sizes(test_case *t, const char *loops) {
     t->m = tiny_size();
     t->n = tiny_size();
     t->k = tiny_size();

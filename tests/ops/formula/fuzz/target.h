@@ -1,7 +1,7 @@
 /* Gives any text to blas_eval on the host back end, with those of a fixed set of operands that it
  * names, and aborts if a promise is broken. */
-#ifndef TESTS_FORMULAS_FUZZ_TARGET_H
-#define TESTS_FORMULAS_FUZZ_TARGET_H
+#ifndef TESTS_OPS_FORMULA_FUZZ_TARGET_H
+#define TESTS_OPS_FORMULA_FUZZ_TARGET_H
 
 #include <stdbool.h>
 #include <stddef.h>

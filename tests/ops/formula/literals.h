@@ -4,8 +4,8 @@
  *     expect_success(blas_eval(gpu, "x += 1", x));
  *     expect_values(x, 2, 3, 4, 5);
  */
-#ifndef TESTS_FORMULAS_GIVEN_H
-#define TESTS_FORMULAS_GIVEN_H
+#ifndef TESTS_OPS_FORMULA_LITERALS_H
+#define TESTS_OPS_FORMULA_LITERALS_H
 
 #include <complex.h>
 #include <math.h>
@@ -64,8 +64,8 @@ static inline void expect_near_at(source_line where, element_type type, const vo
     }
 }
 
-/* The last call succeeded, but the device saw a mistake. It is reported once. */
-static inline void expect_alarm(void) {
+/* The last call succeeded, but set the device error flag. blas_check reports that once. */
+static inline void expect_device_error(void) {
     expect_status(blas_check(gpu), CUBLAS_STATUS_INVALID_VALUE);
     expect_substring(blas_message(gpu), "blas_eval: ");
     expect_success(blas_check(gpu));

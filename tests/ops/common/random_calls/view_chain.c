@@ -1,11 +1,11 @@
-#include "recipe.h"
+#include "view_chain.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "support/random.h"
 
-location locate(const recipe *r, int64_t row, int64_t col, int64_t item) {
+location locate(const view_chain *r, int64_t row, int64_t col, int64_t item) {
     location at = {0};
     for (int32_t i = r->length - 1; i >= 0; i--) {
         const step *s = &r->steps[i];
@@ -35,7 +35,7 @@ location locate(const recipe *r, int64_t row, int64_t col, int64_t item) {
     return at;
 }
 
-reach reach_of(const recipe *r) {
+reach reach_of(const view_chain *r) {
     if (!r->rows || !r->cols || !r->count) return (reach){0, 0};
     reach ends = {INT64_MAX, INT64_MIN};
     for (int32_t corner = 0; corner < 8; corner++) {
@@ -70,7 +70,7 @@ static const struct {
     [STEP_READONLY] = {"readonly", 0},
 };
 
-void spell_recipe(const recipe *r, char *text, size_t room) {
+void format_view_chain(const view_chain *r, char *text, size_t room) {
     size_t used = 0;
     for (int32_t i = 0; i < r->length && used < room; i++) {
         const step *s = &r->steps[i];

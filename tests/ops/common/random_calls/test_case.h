@@ -1,26 +1,26 @@
-/* A trial is one random call. A routine's model (see models.h) declares the operands, runs the
+/* A test case is one random call. A routine's model (see models.h) declares the operands, runs the
  * call, and says what the outputs must hold.
  *
- * All that is no stored entry of an operand is a signalling NaN with a payload of its own, so
- * reading it spoils the result, and copying it or computing on it in place changes its bits.
+ * Every element that is not a stored entry of an operand is a signalling NaN with a unique payload.
+ * Reading one makes the result NaN, and copying one or computing on it in place changes its bits.
  *
- *   TGBLAS_SEED     the seed of the first trial, 1 by default; the next has the next number
- *   TGBLAS_CASES    trials for each routine, 150 by default
- *   TGBLAS_SIZES    a size_class for every trial, in lower case; by default most are tiny, none far
+ *   TGBLAS_SEED     the seed of the first case, 1 by default; the next has the next number
+ *   TGBLAS_CASES    cases for each routine, 150 by default
+ *   TGBLAS_SIZES    a size_class for every case, in lower case; by default most are tiny
  *   TGBLAS_NUMBERS  a number_class, likewise; by default half are ordinary
  */
-#ifndef TESTS_PROPERTY_TRIAL_H
-#define TESTS_PROPERTY_TRIAL_H
+#ifndef TESTS_OPS_COMMON_RANDOM_CALLS_TEST_CASE_H
+#define TESTS_OPS_COMMON_RANDOM_CALLS_TEST_CASE_H
 
-#include "recipe.h"
 #include "support/number.h"
+#include "view_chain.h"
 
-/* An operand's traits, beside the VIEW_ rules of recipe.h. */
+/* An operand's traits, beside the VIEW_ rules of view_chain.h. */
 enum {
     IS_VECTOR = 1 << 5, /* made as a row or a column, and indexed here as a column */
     IS_HERMITIAN = 1 << 6,
     IS_DOMINANT = 1 << 7, /* well conditioned, as is each triangle, also with a unit diagonal */
-    IS_WHOLE = 1 << 8,    /* small integers, whose sums and products do not round */
+    IS_INTEGRAL = 1 << 8, /* small integers, whose sums and products do not round */
     IS_UNREAD = 1 << 9,   /* left as NaN */
     IS_REAL = 1 << 10,
     IS_INT = 1 << 11,
@@ -35,7 +35,7 @@ typedef struct {
     int32_t traits;
     number_type type;
     int64_t rows, cols, count;
-    recipe view, far_view; /* the call gets the second, if it has any steps */
+    view_chain view, spread_view; /* the call gets `spread_view` if that is not empty */
 
     /* The operand has `size` elements of memory to itself. The view is made from a pointer to
      * element `start`, and entry (0, 0, 0) is element `origin`. */
@@ -45,8 +45,9 @@ typedef struct {
     void *pointer;
 } operand;
 
-/* Small and medium are batches with sides up to 32, and past it. Long has one size far greater than
- * the others. Edge sizes lie on either side of a routing threshold; far.c explains the last. */
+/* SMALL is a batch of matrices up to 32x32, and MEDIUM a batch of larger ones. LONG has one
+ * dimension much greater than the others. EDGE sizes lie on either side of a dispatch threshold.
+ * HUGE_STRIDES is drawn only on request; see huge_strides.c. */
 typedef enum {
     SIZES_TINY,
     SIZES_LARGE,
@@ -55,7 +56,7 @@ typedef enum {
     SIZES_MEDIUM,
     SIZES_LONG,
     SIZES_EDGE,
-    SIZES_FAR
+    SIZES_HUGE_STRIDES
 } size_class;
 
 /* Special: a few are NaN, ±Inf or ±0. Tiny: some operands are subnormal. Huge: near overflow. */
@@ -66,31 +67,32 @@ typedef enum { IN_FULL, IN_TF32, IN_SPLIT } precision;
 
 enum { MAX_OPERANDS = 6 };
 
-typedef struct trial trial;
+typedef struct test_case test_case;
 
 typedef struct {
     const char *name;
     number_type type;
-    void (*model)(trial *);
+    void (*model)(test_case *);
     bool variant; /* the second routine of a pair: Hermitian, conjugating, solving, ... */
-    bool (*call)(const trial *); /* whether it succeeded */
-    bool costly; /* it compiles a kernel for each shape, so gets few trials, small or long */
+    bool (*call)(const test_case *); /* whether it succeeded */
+    bool compiles_each_shape;        /* then it gets few cases, all SMALL or LONG */
 } routine;
 
-/* What the call makes of the storage A: blas_banded, then the marks, then the step `flip`. */
+/* How the band view is made from the storage A: blas_banded, then blas_lower, blas_upper or
+ * blas_unit, then the step `flip`. */
 typedef struct {
     int64_t rows, kl, ku;
     bool lower, upper, unit;
     step_kind flip;
 } band;
 
-struct trial {
+struct test_case {
     const routine *routine;
     uint64_t seed;
     size_class sizes;
     number_class numbers;
     precision precision;
-    bool refused; /* as too wide for the host back end, with nothing changed */
+    bool refused; /* a stride was too large for the host back end, so nothing changed */
     int64_t m, n, k, count;
     bool left; /* the side, for a routine that takes one */
     band band;
@@ -103,23 +105,23 @@ struct trial {
     } named[MAX_OPERANDS];
 };
 
-void run_trials(const routine *r);
+void run_cases(const routine *r);
 
 /* Sets m, n, k and count. `loops` names the routine's nested loops, such as "mmn", so that the
  * work can be bounded. */
-void draw_sizes(trial *t, const char *loops);
+void draw_sizes(test_case *t, const char *loops);
 
 /* Makes the call between one upload and one download, and checks that it changed nothing but the
  * stored entries of its outputs. */
-void run_call(trial *t);
+void run_call(test_case *t);
 
-const operand *operand_named(const trial *t, const char *name);
+const operand *operand_named(const test_case *t, const char *name);
 
-/* Zeroed memory that lasts until the trial ends. */
-void *trial_memory(int64_t count, size_t size);
+/* Zeroed memory that lasts until the case ends. */
+void *case_memory(int64_t count, size_t size);
 
-/* Fails the test, after printing all that is needed to repeat the trial. */
-__attribute__((format(printf, 2, 3))) _Noreturn void fail_trial(const trial *t, const char *format,
-                                                                ...);
+/* Fails the test, after printing all that is needed to repeat the case. */
+__attribute__((format(printf, 2, 3))) _Noreturn void fail_case(const test_case *t,
+                                                               const char *format, ...);
 
 #endif

@@ -1,5 +1,5 @@
-/* Runs a routine's trials, and reports the one that fails. */
-#include "trial.h"
+/* Runs a routine's cases, and reports the one that fails. */
+#include "test_case.h"
 
 #include <complex.h>
 #include <inttypes.h>
@@ -8,24 +8,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness_calls.h"
 #include "operand.h"
-#include "outside.h"
 #include "support/arena.h"
 #include "support/random.h"
 
-static const char *const class_names[] = {"tiny", "large", "many", "small", "medium",
-                                          "long", "edge",  "far",  NULL};
+static const char *const class_names[] = {"tiny", "large", "many",         "small", "medium",
+                                          "long", "edge",  "huge_strides", NULL};
 static const char *const number_names[] = {"ordinary", "special", "tiny", "huge", NULL};
 
 static arena allocations;
 
-void *trial_memory(int64_t count, size_t size) {
+void *case_memory(int64_t count, size_t size) {
     return arena_allocate(&allocations, (size_t)count * size);
 }
 
 static void print_operand(const char *name, const operand *x) {
     char view[600] = "", value[80] = "", line[900];
-    spell_recipe(x->far_view.length ? &x->far_view : &x->view, view, sizeof view);
+    format_view_chain(x->spread_view.length ? &x->spread_view : &x->view, view, sizeof view);
     if (x->rows * x->cols * x->count == 1) {
         const exact only = get_entry(x, x->before, 0, 0, 0);
         (void)snprintf(value, sizeof value, ", holding %Lg%+Lgi", creall(only), cimagl(only));
@@ -42,7 +42,7 @@ static void print_operand(const char *name, const operand *x) {
     print_line(line);
 }
 
-void fail_trial(const trial *t, const char *format, ...) {
+void fail_case(const test_case *t, const char *format, ...) {
     char line[600];
     (void)snprintf(
         line, sizeof line,
@@ -63,19 +63,20 @@ static int32_t choice_from(const char *variable, const char *const *names, int32
     const char *text = getenv(variable);
     for (int32_t i = 0; text && names[i]; i++)
         if (strcmp(text, names[i]) == 0) return i;
-    if (text) fail_test("TGBLAS_SIZES or TGBLAS_NUMBERS names no class; see trial.h");
+    if (text) fail_test("TGBLAS_SIZES or TGBLAS_NUMBERS names no class; see test_case.h");
     return otherwise;
 }
 
-static void draw_classes(trial *t) {
+static void draw_classes(test_case *t) {
     const uint64_t turn = t->seed % 50;
-    const int32_t sizes = t->routine->costly ? (turn % 5 == 2 ? SIZES_LONG : SIZES_SMALL)
-                          : turn == 15       ? SIZES_LARGE
-                          : turn == 29       ? SIZES_MANY
-                          : turn == 25       ? SIZES_EDGE
-                          : turn % 20 == 10  ? SIZES_MEDIUM
-                          : turn == 20       ? SIZES_SMALL
-                                             : SIZES_TINY;
+    const int32_t sizes = t->routine->compiles_each_shape
+                              ? (turn % 5 == 2 ? SIZES_LONG : SIZES_SMALL)
+                          : turn == 15      ? SIZES_LARGE
+                          : turn == 29      ? SIZES_MANY
+                          : turn == 25      ? SIZES_EDGE
+                          : turn % 20 == 10 ? SIZES_MEDIUM
+                          : turn == 20      ? SIZES_SMALL
+                                            : SIZES_TINY;
     const int64_t draw = between(0, 9);
     const int32_t numbers = draw < 5   ? NUMBERS_ORDINARY
                             : draw < 8 ? NUMBERS_SPECIAL
@@ -87,7 +88,7 @@ static void draw_classes(trial *t) {
     t->left = one_in(2);
 }
 
-/* Gives each routine and type its own cases. */
+/* Added to the seed, so that each routine and type gets different cases. */
 static uint64_t salt_of(const routine *r) {
     uint64_t salt = r->type;
     for (const char *c = r->name; *c; c++) salt = salt * 131 + (unsigned char)*c;
@@ -95,12 +96,12 @@ static uint64_t salt_of(const routine *r) {
     return random_bits();
 }
 
-void run_trials(const routine *r) {
+void run_cases(const routine *r) {
     const uint64_t first = setting("TGBLAS_SEED", 0, 1), salt = salt_of(r);
     uint64_t cases = setting("TGBLAS_CASES", 1, 150);
-    if (r->costly && cases > 5) cases = cases < 150 ? 5 : cases / 30;
+    if (r->compiles_each_shape && cases > 5) cases = cases < 150 ? 5 : cases / 30;
     for (uint64_t i = 0; i < cases; i++) {
-        trial t = {.routine = r, .seed = first + i, .singular = -1};
+        test_case t = {.routine = r, .seed = first + i, .singular = -1};
         seed_random(salt + t.seed);
         draw_classes(&t);
         r->model(&t);

@@ -1,4 +1,4 @@
-#include "table.h"
+#include "ref_batch.h"
 
 #include <complex.h>
 #include <float.h>
@@ -7,33 +7,33 @@
 
 #include "support/random.h"
 
-table zeros(int64_t rows, int64_t cols, int64_t count) {
-    exact *values = trial_memory(rows * cols * count, sizeof(exact));
-    return (table){.values = values,
-                   .rows = rows,
-                   .cols = cols,
-                   .count = count,
-                   .down = 1,
-                   .across = rows,
-                   .along = count == 1 ? 0 : rows * cols,
-                   .scale = 1};
+ref_batch zeros(int64_t rows, int64_t cols, int64_t count) {
+    exact *values = case_memory(rows * cols * count, sizeof(exact));
+    return (ref_batch){.values = values,
+                       .rows = rows,
+                       .cols = cols,
+                       .count = count,
+                       .down = 1,
+                       .across = rows,
+                       .along = count == 1 ? 0 : rows * cols,
+                       .scale = 1};
 }
 
-table row_of_ones(int64_t cols) {
-    const table one = zeros(1, 1, 1);
+ref_batch row_of_ones(int64_t cols) {
+    const ref_batch one = zeros(1, 1, 1);
     *one.values = 1;
     return repeated(one, cols);
 }
 
-table constant(exact value) {
-    table a = zeros(1, 1, 1);
+ref_batch constant(exact value) {
+    ref_batch a = zeros(1, 1, 1);
     *a.values = value;
     a.down = a.across = 0;
     return a;
 }
 
-static table table_of(const operand *x, const unsigned char *memory) {
-    table a = zeros(x->rows, x->cols, x->count);
+static ref_batch batch_of(const operand *x, const unsigned char *memory) {
+    ref_batch a = zeros(x->rows, x->cols, x->count);
     a.lower = x->traits & VIEW_TRIANGULAR && x->lower;
     a.upper = x->traits & VIEW_TRIANGULAR && x->upper;
     FOR_EACH_ENTRY(x, row, col, item) {
@@ -50,10 +50,10 @@ static table table_of(const operand *x, const unsigned char *memory) {
     return a;
 }
 
-table given(const operand *x) { return table_of(x, x->before); }
-table result(const operand *x) { return table_of(x, x->after); }
+ref_batch given(const operand *x) { return batch_of(x, x->before); }
+ref_batch result(const operand *x) { return batch_of(x, x->after); }
 
-table add_scalar(trial *t, const char *name, int32_t traits) {
+ref_batch add_scalar(test_case *t, const char *name, int32_t traits) {
     if (one_in(2)) traits |= IS_ON_HOST | VIEW_TIGHT | (one_in(4) ? IS_REAL : 0);
     const int64_t count = !(traits & IS_ON_HOST) && t->count > 1 && one_in(2) ? t->count : 1;
     const operand *x = count > 1 && one_in(2)
@@ -66,68 +66,68 @@ table add_scalar(trial *t, const char *name, int32_t traits) {
         if (special == 1 || (special == 0 && may_be_zero))
             set_entry(x, row, col, item, (long double)special);
     }
-    return (table){.values = given(x).values, .count = count, .along = count > 1, .scale = 1};
+    return (ref_batch){.values = given(x).values, .count = count, .along = count > 1, .scale = 1};
 }
 
-exact scale_of(const table *a, int64_t item) {
+exact scale_of(const ref_batch *a, int64_t item) {
     if (!a->scales) return a->scale;
     return a->scale * (a->conjugated ? conjl(a->scales[item]) : a->scales[item]);
 }
 
-table scaled_by(table scalar, table a) {
+ref_batch scaled_by(ref_batch scalar, ref_batch a) {
     if (scalar.count == 1) return multiple(*scalar.values, a);
     a.scales = scalar.values;
     return a;
 }
 
-table multiple(exact factor, table a) {
+ref_batch multiple(exact factor, ref_batch a) {
     a.scale *= factor;
     return a;
 }
 
-table transpose_of(table a) {
-    return (table){a.values, a.cols,       a.rows,  a.count, a.across, a.down,  a.along,
-                   a.scale,  a.conjugated, a.upper, a.lower, a.scales, a.above, a.below};
+ref_batch transpose_of(ref_batch a) {
+    return (ref_batch){a.values, a.cols,       a.rows,  a.count, a.across, a.down,  a.along,
+                       a.scale,  a.conjugated, a.upper, a.lower, a.scales, a.above, a.below};
 }
 
-table adjoint_of(table a) {
+ref_batch adjoint_of(ref_batch a) {
     a.scale = conjl(a.scale);
     a.conjugated = !a.conjugated;
     return transpose_of(a);
 }
 
-table repeated(table column, int64_t cols) {
+ref_batch repeated(ref_batch column, int64_t cols) {
     column.cols = cols;
     column.across = 0;
     return column;
 }
 
-static exact unscaled(const table *a, int64_t row, int64_t col, int64_t item) {
+static exact unscaled(const ref_batch *a, int64_t row, int64_t col, int64_t item) {
     const exact value = *cell(a, row, col, item);
     return a->conjugated ? conjl(value) : value;
 }
 
-exact number_times(const trial *t, exact a, exact b) {
+exact number_times(const test_case *t, exact a, exact b) {
     return is_complex(t->routine->type) ? a * b : creall(a) * creall(b);
 }
 
-exact number_over(const trial *t, exact a, exact b) {
+exact number_over(const test_case *t, exact a, exact b) {
     return is_complex(t->routine->type) ? a / b : creall(a) / creall(b);
 }
 
-bool is_outside(const table *a, int64_t row, int64_t col) {
+bool is_outside(const ref_batch *a, int64_t row, int64_t col) {
     return (a->lower && row < col) || (a->upper && row > col) ||
            (a->below && row - col >= a->below) || (a->above && col - row >= a->above);
 }
 
-/* The magnitudes count only what is finite; the peak is the larger of that before and after
- * scaling. */
+/* `magnitude` is the same sum over the absolute values of the finite terms. `peak` is the larger of
+ * the magnitudes before and after scaling, which tells whether the sum may overflow. */
 typedef struct {
     exact value;
     long double magnitude, peak;
 } total;
 
-static void add_term(const trial *t, total *sum, const term *p, int64_t row, int64_t col,
+static void add_term(const test_case *t, total *sum, const term *p, int64_t row, int64_t col,
                      int64_t item) {
     const exact scale = scale_of(&p->a, item) * (p->kind == TERM_ALONE ? 1 : scale_of(&p->b, item));
     if (scale == 0) return;
@@ -145,8 +145,8 @@ static void add_term(const trial *t, total *sum, const term *p, int64_t row, int
     sum->magnitude += abs1(scale) * part.magnitude;
 }
 
-table product_of(const trial *t, table a, table b) {
-    const table c = zeros(a.rows, b.cols, t->count);
+ref_batch product_of(const test_case *t, ref_batch a, ref_batch b) {
+    const ref_batch c = zeros(a.rows, b.cols, t->count);
     const term p = times(a, b);
     FOR_EACH_ENTRY(&c, row, col, item) {
         total sum = {0};
@@ -157,7 +157,8 @@ table product_of(const trial *t, table a, table b) {
 }
 
 /* The bound, in units of the last place. */
-static long double bound_in_places(const trial *t, accuracy how, const term *terms, size_t count) {
+static long double bound_in_places(const test_case *t, accuracy how, const term *terms,
+                                   size_t count) {
     if (how == EXACTLY) return 0;
     /* TF32 drops 13 bits from both factors of a product, and may truncate them. */
     const bool in_tf32 = t->precision == IN_TF32 && epsilon_of(t->routine->type) == FLT_EPSILON &&
@@ -168,7 +169,7 @@ static long double bound_in_places(const trial *t, accuracy how, const term *ter
     return (how == IN_NORM ? 8 : 1) * (long double)roundings;
 }
 
-static bool agrees(const trial *t, exact got, exact wanted, long double bound) {
+static bool agrees(const test_case *t, exact got, exact wanted, long double bound) {
     if (is_finite(wanted))
         return fabsl(creall(got - wanted)) <= bound && fabsl(cimagl(got - wanted)) <= bound;
     if (t->numbers != NUMBERS_SPECIAL) return false; /* the reference has read a guard */
@@ -176,13 +177,13 @@ static bool agrees(const trial *t, exact got, exact wanted, long double bound) {
     return isnan(creall(wanted)) ? isnan(creall(got)) : creall(got) == creall(wanted);
 }
 
-void expect_sum(const trial *t, const char *what, accuracy how, table target, const term *terms,
-                size_t count) {
+void expect_sum(const test_case *t, const char *what, accuracy how, ref_batch target,
+                const term *terms, size_t count) {
     if (t->refused) return;
     const number_type type = t->routine->type;
     const long double places = bound_in_places(t, how, terms, count);
     const int64_t entries = target.rows * target.cols;
-    total *sums = trial_memory(entries, sizeof *sums);
+    total *sums = case_memory(entries, sizeof *sums);
     for (int64_t item = 0; item < t->count; item++) {
         if (item == t->singular) continue;
         long double largest = 0;
@@ -203,11 +204,11 @@ void expect_sum(const trial *t, const char *what, accuracy how, table target, co
                 if (agrees(t, got, sums[e].value, bound) ||
                     (order_decides && t->numbers != NUMBERS_ORDINARY))
                     continue;
-                fail_trial(t,
-                           "%s, at (%" PRId64 ", %" PRId64 ") of matrix %" PRId64
-                           ": %.17Lg%+.17Lgi is not within %.3Lg of %.17Lg%+.17Lgi",
-                           what, row, col, item, creall(got), cimagl(got), bound,
-                           creall(sums[e].value), cimagl(sums[e].value));
+                fail_case(t,
+                          "%s, at (%" PRId64 ", %" PRId64 ") of matrix %" PRId64
+                          ": %.17Lg%+.17Lgi is not within %.3Lg of %.17Lg%+.17Lgi",
+                          what, row, col, item, creall(got), cimagl(got), bound,
+                          creall(sums[e].value), cimagl(sums[e].value));
             }
     }
 }

@@ -1,7 +1,8 @@
-/* The model of a view: the list of public macros that make it. It knows no strides. An entry is
- * found by carrying its indices back through the steps, as the manual defines each. */
-#ifndef TESTS_PROPERTY_RECIPE_H
-#define TESTS_PROPERTY_RECIPE_H
+/* The model of a view: the chain of public macros that make it, one for each step. The model holds
+ * no strides, so it is independent of the library's. To find an entry it maps the indices back
+ * through the steps, as the manual defines each macro. */
+#ifndef TESTS_OPS_COMMON_RANDOM_CALLS_VIEW_CHAIN_H
+#define TESTS_OPS_COMMON_RANDOM_CALLS_VIEW_CHAIN_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -41,7 +42,7 @@ typedef struct {
     step steps[MAX_STEPS];
     int32_t length;
     int64_t rows, cols, count;
-} recipe;
+} view_chain;
 
 typedef struct {
     int64_t position; /* in elements from the pointer */
@@ -51,16 +52,16 @@ typedef struct {
 } location;
 
 /* Indices past the shape continue its pattern. */
-location locate(const recipe *r, int64_t row, int64_t col, int64_t item);
+location locate(const view_chain *r, int64_t row, int64_t col, int64_t item);
 
 /* The lowest and highest position in the view, and 0 for an empty one. */
 typedef struct {
     int64_t lowest, highest;
 } reach;
-reach reach_of(const recipe *r);
+reach reach_of(const view_chain *r);
 
 /* As "col_major(4, 3, 0).block(1, 0, 2, 2).adjoint()". */
-void spell_recipe(const recipe *r, char *text, size_t room);
+void format_view_chain(const view_chain *r, char *text, size_t room);
 
 /* What a routine allows of a view. */
 enum {
@@ -71,6 +72,6 @@ enum {
     VIEW_TIGHT = 16      /* column after column and matrix after matrix, with no gaps */
 };
 
-recipe random_recipe(int64_t rows, int64_t cols, int64_t count, int32_t rules);
+view_chain random_view(int64_t rows, int64_t cols, int64_t count, int32_t rules);
 
 #endif

@@ -1,18 +1,19 @@
 #define _DEFAULT_SOURCE
-#include "outside.h"
+#include "harness_calls.h"
 
 #include <sys/mman.h>
 
 #include "support/harness.h"
 
-static blas_array(int64_t) arena;
+static blas_array(int64_t) on_device;
 
-void *upload_arena(const int64_t *words, int64_t count) {
-    return blas_upload(gpu, &arena, words, count) == CUBLAS_STATUS_SUCCESS ? arena.data : NULL;
+void *upload_operands(const int64_t *words, int64_t count) {
+    return blas_upload(gpu, &on_device, words, count) == CUBLAS_STATUS_SUCCESS ? on_device.data
+                                                                               : NULL;
 }
 
-bool download_arena(int64_t *words) {
-    return blas_download(gpu, &arena, words) == CUBLAS_STATUS_SUCCESS;
+bool download_operands(int64_t *words) {
+    return blas_download(gpu, &on_device, words) == CUBLAS_STATUS_SUCCESS;
 }
 
 const char *last_message(void) { return blas_message(gpu); }
@@ -20,7 +21,7 @@ const char *last_message(void) { return blas_message(gpu); }
 /* A context for each precision would compile every kernel three times. */
 void set_precision(int32_t precision) { gpu->precision = (blas_precision)precision; }
 
-unsigned char *far_memory(size_t bytes) {
+unsigned char *huge_memory(size_t bytes) {
     static void *memory;
 #ifdef TGBLAS_HOST
     if (!memory)

@@ -1,26 +1,27 @@
-/* Invents a view of a given shape, from the outside in: each step picks the shape of its parent. */
-#include "recipe.h"
+/* Draws a random view of a given shape. The last macro of the chain is drawn first, and each picks
+ * the shape of the view that it is applied to. */
+#include "view_chain.h"
 
 #include <string.h>
 
 #include "support/random.h"
 
 typedef struct {
-    recipe made;
+    view_chain made;
     int64_t rows, cols; /* what the steps still to be invented must give */
     int64_t room;       /* the most elements that a parent may have */
     bool may_repeat, tight;
-} draft;
+} partial_view;
 
-static void insert(recipe *r, int32_t place, step s) {
+static void insert(view_chain *r, int32_t place, step s) {
     memmove(&r->steps[place + 1], &r->steps[place], (size_t)(r->length++ - place) * sizeof s);
     r->steps[place] = s;
 }
 
-static void append(recipe *r, step_kind kind) { insert(r, r->length, (step){.kind = kind}); }
+static void append(view_chain *r, step_kind kind) { insert(r, r->length, (step){.kind = kind}); }
 
 /* Adds a step that starts from a rows x cols parent, unless that is too large. */
-static bool derive(draft *d, step s, int64_t rows, int64_t cols) {
+static bool derive(partial_view *d, step s, int64_t rows, int64_t cols) {
     if (rows * cols > d->room) return false;
     s.rows = d->rows;
     s.cols = d->cols;
@@ -30,34 +31,34 @@ static bool derive(draft *d, step s, int64_t rows, int64_t cols) {
     return true;
 }
 
-static void flip(draft *d) {
+static void flip(partial_view *d) {
     derive(d, (step){.kind = one_in(2) ? STEP_TRANSPOSED : STEP_ADJOINT}, d->cols, d->rows);
 }
 
-static void take_block(draft *d) {
+static void take_block(partial_view *d) {
     const int64_t above = between(0, 2), left = between(0, 2), more = between(0, 2);
     derive(d, (step){.kind = STEP_BLOCK, .arg = {above, left, d->rows, d->cols}},
            above + d->rows + more, left + d->cols + more / 2);
 }
 
-static void take_line(draft *d, bool row) {
+static void take_line(partial_view *d, bool row) {
     const int64_t lines = between(1, 4), which = between(0, lines - 1);
     derive(d, (step){.kind = row ? STEP_ROW : STEP_COL, .arg = {which}}, row ? lines : d->rows,
            row ? d->cols : lines);
 }
 
-static void take_diag(draft *d) {
+static void take_diag(partial_view *d) {
     const int64_t more = between(-2, 2);
     derive(d, (step){.kind = STEP_DIAG}, d->rows + larger(more, 0), d->rows + larger(-more, 0));
 }
 
-static int64_t random_step(const draft *d) {
+static int64_t random_step(const partial_view *d) {
     if (d->may_repeat && one_in(8)) return 0;
     return either_sign(between(1, 3));
 }
 
 /* The parent has two elements or more, so that it is a row or a column but not both. */
-static void take_slice(draft *d, bool row) {
+static void take_slice(partial_view *d, bool row) {
     const int64_t n = d->rows * d->cols, by = random_step(d), before = between(0, 2);
     const int64_t span = larger(n - 1, 0) * larger(by, -by), length = before + span + 2;
     const step s = {
@@ -66,14 +67,14 @@ static void take_slice(draft *d, bool row) {
 }
 
 /* What comes before a flattening must be tight, so only the root may follow. */
-static void take_flat(draft *d) {
+static void take_flat(partial_view *d) {
     int64_t rows = between(1, 4);
     while (d->rows % rows) rows--;
     d->tight = derive(d, (step){.kind = STEP_FLAT}, rows, d->rows / rows);
     if (d->tight && one_in(2)) flip(d);
 }
 
-static void add_step(draft *d) {
+static void add_step(partial_view *d) {
     const bool column = d->cols == 1, row = d->rows == 1 && !column;
     switch (between(0, column ? 8 : row ? 6 : 2)) {
     case 0:
@@ -88,8 +89,9 @@ static void add_step(draft *d) {
     }
 }
 
-/* Leaves room between the lines for `copies` such roots, and gives the distance between those. */
-static int64_t add_root(draft *d, int64_t copies) {
+/* Adds the first step, which starts from a pointer. Its leading dimension is wide enough to
+ * interleave `copies` such matrices. Returns the stride from one of those to the next. */
+static int64_t add_root(partial_view *d, int64_t copies) {
     const bool plain = d->tight || (copies == 1 && one_in(2));
     if (d->cols == 1 && one_in(2)) {
         const int64_t inc = plain ? 1 : copies > 1 ? either_sign(copies) : random_step(d);
@@ -105,8 +107,8 @@ static int64_t add_root(draft *d, int64_t copies) {
     return line;
 }
 
-static int64_t random_stride(const recipe *r, int32_t steps, int32_t rules) {
-    recipe part = *r;
+static int64_t random_stride(const view_chain *r, int32_t steps, int32_t rules) {
+    view_chain part = *r;
     part.length = steps;
     part.rows = r->steps[steps - 1].rows;
     part.cols = r->steps[steps - 1].cols;
@@ -123,7 +125,7 @@ static int64_t random_stride(const recipe *r, int32_t steps, int32_t rules) {
 }
 
 /* A mark goes after every part, but transposes may follow it. */
-static void add_marks(recipe *r, int32_t rules) {
+static void add_marks(view_chain *r, int32_t rules) {
     if (!(rules & VIEW_TRIANGULAR) && (!(rules & VIEW_SYMMETRIC) || one_in(4))) return;
     const int32_t first = r->length;
     append(r, one_in(2) ? STEP_LOWER : STEP_UPPER);
@@ -132,18 +134,18 @@ static void add_marks(recipe *r, int32_t rules) {
         insert(r, (int32_t)between(first, r->length), (step){.kind = STEP_UNIT});
 }
 
-static recipe tight_recipe(int64_t rows, int64_t cols, int64_t count) {
-    recipe r = {{{.kind = STEP_COL_MAJOR, .arg = {rows, cols, 0}}}, 1, rows, cols, count};
+static view_chain tight_view(int64_t rows, int64_t cols, int64_t count) {
+    view_chain r = {{{.kind = STEP_COL_MAJOR, .arg = {rows, cols, 0}}}, 1, rows, cols, count};
     if (count != 1) insert(&r, 1, (step){.kind = STEP_BATCH, .arg = {count, rows * cols}});
     return r;
 }
 
-recipe random_recipe(int64_t rows, int64_t cols, int64_t count, int32_t rules) {
-    if (rules & VIEW_TIGHT) return tight_recipe(rows, cols, count);
+view_chain random_view(int64_t rows, int64_t cols, int64_t count, int32_t rules) {
+    if (rules & VIEW_TIGHT) return tight_view(rows, cols, count);
     const int64_t room = larger(3 * rows * cols + 8, 2000 / larger(count, 1));
-    draft d = {{.rows = rows, .cols = cols, .count = 1}, rows, cols, room,
-               !(rules & (VIEW_OUTPUT | VIEW_DISTINCT)), false};
-    recipe *r = &d.made;
+    partial_view d = {{.rows = rows, .cols = cols, .count = 1}, rows, cols, room,
+                      !(rules & (VIEW_OUTPUT | VIEW_DISTINCT)), false};
+    view_chain *r = &d.made;
     for (int64_t depth = between(0, 3); depth > 0 && !d.tight; depth--) add_step(&d);
 
     const int64_t items = count == 1 && one_in(8) ? between(1, 3) : count;

@@ -1,6 +1,6 @@
-/* Arrays of the element type that are filled from, and read into, ordinary host arrays. */
-#ifndef TESTS_EDGES_PLAIN_H
-#define TESTS_EDGES_PLAIN_H
+/* Views of the element type (see element.h) that are filled from, and read into, host arrays. */
+#ifndef TESTS_SUPPORT_TYPED_VIEWS_H
+#define TESTS_SUPPORT_TYPED_VIEWS_H
 
 #include <complex.h>
 #include <math.h>
