@@ -3,7 +3,8 @@
  * rot, activations and sums of scaled terms. cuBLAS lacks some of these, needs a launch for each
  * matrix or column of others, and moves only one element per thread.
  *
- * Each thread handles ILP packs of WIDTH elements. Its packs lie blockDim.x packs apart, so that a
+ * A pack is WIDTH adjacent elements, which one vectorised load or store moves. Each thread handles
+ * ILP packs, for instruction-level parallelism. Its packs lie blockDim.x packs apart, so that a
  * warp's accesses are coalesced. There is no grid-stride loop. The launcher picks one of three
  * mappings:
  *
@@ -70,8 +71,7 @@ TGBLAS_SOURCE(tgblas_map_arithmetic_source, {
 
 TGBLAS_SOURCE(tgblas_map_source, {
     /* The coordinates of a thread's COUNT packs of N elements. Pack u starts at index
-     * first + u * stride of column j of matrix k, and exists only if it lies within [begin, end).
-     */
+     * first + u * stride of column j of matrix k, and exists only within [begin, end). */
     template <int N, int COUNT> struct Coords {
         Index first, stride, begin, end;
         int64_t j = 0, k = 0;

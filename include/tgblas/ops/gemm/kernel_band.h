@@ -9,7 +9,7 @@
  *   LANES == 1    The diagonals are contiguous in memory, or few. Each thread walks along its row.
  *   column-major  The lanes walk along their rows in step, and so read a part of a column together.
  *   row-major     The lanes take different columns, and so read a part of each row together.
- * Shuffles then give each lane the total of its own row.
+ *                 Shuffles then give each lane the total of its own row.
  *
  * A symmetric or Hermitian A is stored as its lower band, which is read twice: as it is, and then
  * transposed. Diagonal d holds the elements (i, i + d), for d from -below to above.
@@ -141,6 +141,7 @@ TGBLAS_SOURCE(tgblas_band_gemv_source, {
         }
     };
 
+    /* The launch bounds leave registers for 5 resident blocks in float, and otherwise for 2. */
     extern "C" __global__ void __launch_bounds__(THREADS,
                                                  resident_blocks(THREADS, sizeof(T) == 4 ? 5 : 2))
         kernel(const Operands operands, int64_t m, int64_t k, int64_t count, int below, int above) {

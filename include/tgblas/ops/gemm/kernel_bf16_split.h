@@ -64,8 +64,7 @@ TGBLAS_SOURCE(tgblas_bf16_split_source, {
 
 /* Whether six bfloat16 products are faster than one in float. By NVIDIA's dense rates with float
  * accumulation, bfloat16 is 16 times faster on an A100 (compute capability 8.0), 15 on an H100
- * (9.0) and 30 on a B200 (10.x), but only 2 to 4 times on GeForce and RTX GPUs (8.6, 8.9 and 12.0).
- */
+ * (9.0) and 30 on a B200 (10.x), but only 2 to 4 times on GeForce and RTX (8.6, 8.9, 12.0). */
 static inline bool tgblas_has_fast_bf16(const tgblas_device *device) {
     const int32_t arch = tgblas_arch_of(device);
     return arch == 80 || arch == 90 || arch / 10 == 10;

@@ -72,8 +72,7 @@ TGBLAS_SOURCE(tgblas_generic_gemm_source, {
 })
 
 /* TUNING */
-/* With k <= 1 and at least so many elements of c in the batch, a thread computes several columns.
- */
+/* With k <= 1 and at least so many elements of c in all, a thread computes several columns. */
 #define TGBLAS_GENERIC_GEMM_WIDE_MIN_ELEMENTS (1 << 16)
 #define TGBLAS_GENERIC_GEMM_WIDE_COLS 4
 /* Threads in a block: in that case, and otherwise. */

@@ -7,8 +7,7 @@
  *
  *   1. All threads copy a and b, and c if beta is not 0, to shared-memory tiles, coalesced.
  *   2. A thread group computes each product, in register tiles; see kernel_register_tile.h. The
- * block loops if it has fewer threads than its products have lanes. The results go to the tile of
- * c.
+ *      block loops if its products have more lanes than it has threads. Results go to the c tile.
  *   3. All threads copy c back. If c has no tile, phase 2 has written it straight to global memory.
  *
  * The compile-time constants are those of backend/cuda/jit/tiles.h and kernel_register_tile.h, and:
@@ -18,8 +17,8 @@
  *                same lane of adjacent products.
  *   MAX_EXACT    M, N and K are the actual sizes up to this value, and rounded up beyond it
  *   TALL_SKINNY  M and K are rounded up even below MAX_EXACT
- *   LAYOUTS[i]   for c, a and b, the tile's layout flags; for alpha and beta, whether each matrix
- * has its own */
+ *   LAYOUTS[i]   for c, a and b, the layout flags of the tile; for alpha and beta, whether each
+ *                matrix has its own scalar */
 #ifndef TGBLAS_OPS_GEMM_KERNEL_SMALL_H
 #define TGBLAS_OPS_GEMM_KERNEL_SMALL_H
 
@@ -71,8 +70,7 @@ TGBLAS_SOURCE(tgblas_small_gemm_source, {
                 for (int l = 0; l < min(K_STEP, size.k - k0); l++) acc.add_outer(ab, g, {k0, l});
             }
 
-            /* If c has no tile: the global addresses of the lane's first element and its transpose.
-             */
+            /* If c has no tile: the addresses of the lane's first element and of its transpose. */
             T *c_ij = c.UNUSED ? opaque(operands.at<C>(acc.i, acc.j, first + g)) : nullptr,
               *c_ji =
                   c.UNUSED && FULL_C ? opaque(operands.at<C>(acc.j, acc.i, first + g)) : nullptr;
@@ -111,8 +109,7 @@ TGBLAS_SOURCE(tgblas_small_gemm_source, {
 /* If both sides of c are above this, adjacent threads share a product, so that one read of shared
  * memory serves several. Otherwise they have adjacent products. */
 #define TGBLAS_SMALL_GEMM_QUADS_ABOVE 8
-/* A product with any size above this counts as large. The tiles are padded if it is, or with quads.
- */
+/* A product with any size above this is large. Tiles are padded for a large one, or with quads. */
 #define TGBLAS_SMALL_GEMM_LARGE_ABOVE 16
 /* Threads in a block; at most TGBLAS_TILED_GEMM_MAX_THREADS. */
 #define TGBLAS_SMALL_GEMM_THREADS(bytes, padded) ((bytes) == 4 && !(padded) ? 64 : 128)

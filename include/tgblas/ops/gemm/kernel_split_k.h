@@ -27,6 +27,7 @@ TGBLAS_SOURCE(tgblas_split_k_gemm_source, {
                        PER_CYCLE = (BANKS == 32 ? 32 : BANKS * SIDE) / QUAD,
                        CHUNK = BANKS / const_min(SLICES, PER_CYCLE), PERIOD = CHUNK * SLICES;
 
+    /* The launch bounds leave registers for 4 resident blocks. */
     extern "C" __global__ void __launch_bounds__(THREADS, 4)
         kernel(const Operands operands, tgblas_mnk size, int64_t k, unsigned splits) {
         __shared__ TilesAB ab[2];

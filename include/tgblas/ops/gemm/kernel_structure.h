@@ -68,8 +68,7 @@ TGBLAS_SOURCE(tgblas_gemm_common_source, {
     };
 })
 
-/* The source fragments that a gemm kernel starts with, and its operands in the order of the enum.
- */
+/* The source fragments that a gemm kernel starts with, and its operands in the enum's order. */
 #define TGBLAS_GEMM_FRAGMENTS                                                                      \
     TGBLAS_INDEX_FRAGMENTS, tgblas_shuffle_source(), tgblas_structure_source(),                    \
         tgblas_gemm_common_source()
