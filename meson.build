@@ -101,6 +101,6 @@ endif
 if get_option('examples').allowed()
   subdir('examples')
 endif
-if get_option('bench').require(cuda.found(), error_message: 'the benchmarks need CUDA').allowed()
+if get_option('bench').allowed()
   subdir('bench')
 endif

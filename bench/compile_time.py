@@ -62,7 +62,7 @@ def source(functions: int, calls_each: int) -> str:
             f"void f{f}(blas_ctx *gpu, blas_array_float A, blas_array_float B, blas_array_float C,"
             " int64_t i, int64_t n, float *result) {"
         )
-        lines.append(f"    n += {f};")  # or the compiler would merge equal functions
+        lines.append(f"    n += {f};")  # otherwise the compiler would merge identical functions
         for call in itertools.islice(calls, calls_each):
             views = {name: next(matrices).format(name) for name in "ABC"}
             views |= {"x": next(vectors).format("B"), "y": next(vectors).format("C")}
@@ -91,11 +91,6 @@ def measure(compiler: list[str], name: str, text: str) -> None:
     print(f"{name:<46}{seconds:6.2f} s {code:9,} bytes of code", flush=True)
 
 
-def has_header(compiler: list[str], header: str) -> bool:
-    question = f"#if __has_include(<{header}>)\nfound\n#endif\n"
-    return "found" in output([*compiler, "-E", "-P", "-x", "c", "-"], question).split()
-
-
 def main() -> None:
     compiler = sys.argv[1:]
     if not compiler:
@@ -103,8 +98,7 @@ def main() -> None:
     for flags in ([], ["-DTGBLAS_EXTERN"]):
         measure(compiler + flags, " ".join(["one blas_mat_gemm", *flags]), ONE_CHECKED_CALL)
     for header in ("tgblas/core.h", "tgblas.h"):
-        if has_header(compiler, header):
-            measure(compiler, f"only the core, from <{header}>", f"#include <{header}>{CORE_ONLY}")
+        measure(compiler, f"only the core, from <{header}>", f"#include <{header}>{CORE_ONLY}")
     for functions, calls_each in ((1, 1), (20, 10), (1, 200)):
         name = f"nested views, {functions} function(s) of {calls_each} call(s)"
         measure(compiler, name, source(functions, calls_each))

@@ -1,123 +1,83 @@
-tgblas = backends['cuda']
+# One program for each back end, bench-cuda and bench-host, with every group of figures in it.
 optimised = ['optimization=2']
+basics = files('common/device.c', 'common/result.c', 'common/timing.c')
 
-# The trials, with the library's thresholds and with every threshold at its least.
-trials = {}
-foreach routing, flags : {'default': [], 'eager': ['-DTGBLAS_ROUTE_EAGERLY']}
-  typed = []
-  foreach letter : ['S', 'D', 'C', 'Z']
-    typed += static_library(f'routines-@routing@-@letter@', 'routines.c',
-      c_args: flags + [f'-DLETTER=@letter@'],
-      build_by_default: false,
-      dependencies: tgblas,
-      override_options: optimised,
-    )
-  endforeach
-  library = static_library(f'trials-@routing@', 'rig.c', 'traffic.c', 'trial.c',
-    c_args: flags,
-    link_whole: typed,
-    build_by_default: false,
-    dependencies: tgblas,
-    override_options: optimised,
-  )
-  trials += {routing: declare_dependency(link_with: library, dependencies: tgblas)}
-endforeach
-
-speed = executable('speed', 'speed.c', 'pinned.c',
-  link_args: '-Wl,--wrap=cudaMallocHost,--wrap=cudaHostAlloc,--wrap=cudaHostRegister',
-  dependencies: trials['default'],
-  override_options: optimised,
+sources = basics + files(
+  'common/against_cublas.c',
+  'common/job.c',
+  'common/main.c',
+  'common/problem.c',
+  'common/random_matrix.c',
+  'ops/elementwise.c',
+  'ops/formula/calls.c',
+  'ops/formula/cases.c',
+  'ops/formula/sweep.c',
+  'ops/gemm/batched.c',
+  'ops/graph.c',
+  'ops/reduce.c',
+  'ops/roofline/check_product.c',
+  'ops/roofline/check_solver.c',
+  'ops/roofline/costs.c',
+  'ops/roofline/operations.c',
+  'ops/roofline/sweep.c',
+  'ops/roofline/time_solver.c',
+  'ops/symmetric.c',
+  'ops/triangular.c',
+  'programs/gpt2.c',
+  'programs/kalman.c',
+  'programs/mvdr.c',
 )
-foreach group : ['first', 'vectors', 'trmv', 'batched', 'syrk', 'memory', 'graph']
-  benchmark(group, if_gpu, args: [speed, group], suite: 'cuda', timeout: 600)
-endforeach
+only_on = {
+  'host': files('ops/formula/host_loops.c'),
+  'cuda': files(
+    'ops/gemm/layouts.c',
+    'ops/gemm/product.c',
+    'ops/gemm/tensor_cores.c',
+    'ops/gemm/xt.c',
+    'ops/linear.c',
+    'ops/transfer.c',
+  ) + (cuda.found() and has_cusolver ? files('ops/large_solvers.c') : []),
+}
+# These measure nanoseconds, so they compile their own copy of the library's calls, as programs do by
+# default. All the others share one copy.
+header_only = {'host': files('ops/arrays.c'), 'cuda': files('ops/arrays.c', 'ops/overhead.c')}
+# ops/transfer.c counts the memory that is pinned.
+wrapped = {'host': [], 'cuda': ['-Wl,--wrap=cudaMallocHost,--wrap=cudaHostAlloc,--wrap=cudaHostRegister']}
 
-random_matrix = {}
 foreach name, backend : backends
-  random_matrix += {name: static_library(f'random-matrix-@name@', 'random_matrix.c',
+  groups = [
+    static_library(f'groups-@name@', sources, only_on[name],
+      c_args: '-DTGBLAS_EXTERN',
+      dependencies: backend,
+      override_options: optimised,
+    ),
+    static_library(f'header-only-@name@', header_only[name],
+      dependencies: backend,
+      override_options: optimised,
+    ),
+  ]
+  program = executable(f'bench-@name@', 'common/library.c',
+    link_whole: groups,
+    link_args: wrapped[name],
     dependencies: backend,
     override_options: optimised,
-  )}
-endforeach
-
-products = executable('products', 'products.c', 'product.c',
-  'float_gemm.c', 'linear.c', 'narrow_gemm.c', 'xt_gemm.c',
-  link_with: random_matrix['cuda'],
-  dependencies: tgblas,
-  override_options: optimised,
-)
-foreach group : ['tensor', 'xt']
-  benchmark(group, if_gpu, args: [products, group], suite: 'cuda', timeout: 600)
-endforeach
-
-executable('routes-eager', 'routes.c',
-  dependencies: trials['eager'],
-  override_options: optimised,
-  build_by_default: false,
-)
-
-foreach name, needs : {'routes': trials['default'], 'overhead': tgblas, 'layouts': tgblas, 'triangles': tgblas}
-  program = executable(name, name + '.c', dependencies: needs, override_options: optimised)
-  benchmark(name, if_gpu, args: program, suite: 'cuda', timeout: 600)
-endforeach
-
-on_either = {
-  'live-arrays': 'live_arrays.c',
-  'recording': 'recording.c',
-  'formulas': ['formulas.c', 'formula_works.c'],
-  'formula-calls': 'formula_calls.c',
-  'roofline': ['roofline/choose.c', 'roofline/main.c', 'roofline/print.c'],
-}
-shared_build = {}
-foreach name, backend : backends
-  # These programs share one build of the library, which is most of their compile time.
-  library = static_library(f'tgblas-@name@', 'library.c', dependencies: backend, override_options: optimised)
-  once = declare_dependency(compile_args: '-DTGBLAS_EXTERN', link_with: library, dependencies: backend)
-  shared_build += {name: once}
-  stations = static_library(f'stations-@name@', 'roofline/calls.c', 'roofline/check.c',
-    'roofline/residual.c', 'roofline/station.c', 'roofline/works.c',
-    link_with: random_matrix[name],
-    dependencies: once,
-    override_options: optimised,
   )
-  foreach job, source : on_either
-    program = executable(f'@job@-@name@', source,
-      link_with: job == 'roofline' ? stations : random_matrix[name],
-      dependencies: once,
+  if name == 'cuda'
+    executable('bench-eager', 'common/library.c',
+      c_args: '-DTGBLAS_ROUTE_EAGERLY',
+      link_whole: groups,
+      link_args: wrapped[name],
+      dependencies: backend,
       override_options: optimised,
+      build_by_default: false,
     )
-    benchmark(f'@job@-@name@', name == 'cuda' ? if_gpu : program,
-      args: name == 'cuda' ? [program] : [],
-      suite: name,
-      timeout: 600,
-    )
-  endforeach
-  foreach example : ['gpt2', 'kalman', 'mvdr']
-    executable(f'@example@-@name@', example + '.c', dependencies: once, override_options: optimised)
-  endforeach
-  if name == 'cuda' and has_cusolver
-    executable('large-solvers', 'large_solvers.c',
-      link_with: stations,
-      dependencies: once,
+  endif
+  if name == 'cuda' and name in mp_backends
+    executable('bench-mp', 'ops/mp.c', basics,
+      objects: program.extract_objects('common/library.c'),
+      c_args: '-DTGBLAS_EXTERN',
+      dependencies: mp_backends[name],
       override_options: optimised,
     )
   endif
 endforeach
-
-if 'cuda' in mp_backends
-  executable('mp', 'mp.c', dependencies: [mp_backends['cuda'], shared_build['cuda']], override_options: optimised)
-endif
-
-if 'host' in backends
-  loops = executable('formula-loops', 'formula_loops.c',
-    dependencies: backends['host'],
-    override_options: optimised,
-  )
-  benchmark('formula-loops', loops, suite: 'host', timeout: 600)
-endif
-
-benchmark('compile-time', find_program('compile_time.py'),
-  args: [cc.cmd_array(), '-I' + meson.project_source_root() / 'include', cuda_headers],
-  suite: 'cuda',
-  timeout: 600,
-)

@@ -1,0 +1,292 @@
+/* Large formulas and their checks. See cases.h. */
+#include "cases.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "../../common/random_matrix.h"
+
+enum { SAMPLED_ROWS = 8, SAMPLED_COLS = 3, MATRICES = 4 };
+
+static const float alpha = 0.375f;
+static const double sum_error = 1e-6; /* the documented bound, over the sum of magnitudes */
+
+/* The conjugate gradients update's new residual is z - alpha x. */
+static double sum_of_squared_residuals(const formula_data *d, int64_t from) {
+    double sum = 0;
+    for (int64_t i = from; i < d->elements; i++) {
+        const double r = d->host_z[i] - (double)alpha * d->host_x[i];
+        sum += r * r;
+    }
+    return sum;
+}
+
+formula_data make_formula_data(int64_t elements) {
+    blas_ctx *gpu = blas_create(NULL);
+    const int64_t n = elements;
+    float *host = host_memory(bytes_of(AS_FLOAT, 3 * n));
+    fill(&(random_matrix){AS_FLOAT, n, 2, false, NORMAL, 1, 1}, AS_FLOAT, host);
+    blas_array(float) all = {0};
+    blas_resize(gpu, &all, n * MATRICES, 2);
+    blas_put(gpu, blas_vector(all.data, 2 * n, 1), blas_vector(host, 2 * n, 1));
+    require_success(gpu);
+    formula_data d = {.owner = gpu, .elements = n, .host_x = host};
+    d.host_z = host + n, d.fetched = host + 2 * n;
+    d.x = all.data, d.z = d.x + n, d.y = d.z + n, d.r = d.y + n, d.spare = d.r + n;
+    d.residual = sum_of_squared_residuals(&d, 0);
+    return d;
+}
+
+void free_formula_data(formula_data *data) {
+    blas_destroy(data->owner);
+    free(data->host_x);
+}
+
+double formula_bandwidth(blas_ctx *gpu, const formula_data *data) {
+    const int64_t bytes = (int64_t)bytes_of(AS_FLOAT, MATRICES * data->elements);
+    return copy_bandwidth((device_copy){gpu, data->spare, data->x, bytes});
+}
+
+/* The calls. */
+
+static blas_view_float matrix(const point *p, float *data) {
+    return p->order == BLAS_ROW_MAJOR ? blas_row_major(data, p->rows, p->cols, 0)
+                                      : blas_col_major(data, p->rows, p->cols, 0);
+}
+static blas_view_float row_vector(const point *p, float *data) {
+    return blas_row_major(data, 1, p->cols, 0);
+}
+static blas_view_float column_vector(const point *p, float *data) {
+    return blas_vector(data, p->rows, 1);
+}
+static blas_view_int64 indices(const point *p) {
+    return blas_vector((int64_t *)p->data->y, p->rows, 1);
+}
+
+static void add(const point *p, blas_view_float z) {
+    const blas_view_float x = matrix(p, p->data->x), y = matrix(p, p->data->y);
+    blas_eval(p->gpu, "y = max(x + z, 0)", y, x, z);
+}
+static void add_whole(void *user) {
+    const point *p = user;
+    add(p, matrix(p, p->data->z));
+}
+static void add_row(void *user) {
+    const point *p = user;
+    add(p, row_vector(p, p->data->z));
+}
+static void add_col(void *user) {
+    const point *p = user;
+    add(p, column_vector(p, p->data->z));
+}
+
+static void cg(void *user) {
+    const point *at = user;
+    const formula_data *d = at->data;
+    const blas_view_float x = matrix(at, d->y), r = matrix(at, d->r), p = matrix(at, d->z),
+                          Ap = matrix(at, d->x), rho = blas_vector(d->spare, 1, 1);
+    blas_eval(at->gpu, "x += alpha * p; r -= alpha * Ap; rho = sum(r * r)", x, r, p, Ap, alpha,
+              rho);
+}
+
+static void softmax(void *user) {
+    const point *p = user;
+    const blas_view_float x = matrix(p, p->data->x), y = matrix(p, p->data->y);
+    blas_eval(p->gpu, "let e = exp(x - row_max(x)); y = e / row_sum(e)", y, x);
+}
+
+static void layer_norm(void *user) {
+    const point *p = user;
+    const blas_view_float x = matrix(p, p->data->x), y = matrix(p, p->data->y),
+                          gain = row_vector(p, p->data->z),
+                          bias = row_vector(p, p->data->z + p->data->elements / 2);
+    blas_eval(p->gpu,
+              "let d = x - row_mean(x); y = d * rsqrt(row_mean(d * d) + 1e-5) * gain + bias", y, x,
+              gain, bias);
+}
+
+static void row_sum(void *user) {
+    const point *p = user;
+    const blas_view_float x = matrix(p, p->data->x), y = column_vector(p, p->data->y);
+    blas_eval(p->gpu, "y = row_sum(x)", y, x);
+}
+static void col_sum(void *user) {
+    const point *p = user;
+    const blas_view_float x = matrix(p, p->data->x), y = row_vector(p, p->data->y);
+    blas_eval(p->gpu, "y = col_sum(x)", y, x);
+}
+static void row_argmax(void *user) {
+    const point *p = user;
+    const blas_view_float x = matrix(p, p->data->x);
+    const blas_view_int64 y = indices(p);
+    blas_eval(p->gpu, "y = row_argmax(x)", y, x);
+}
+
+/* The checks. */
+
+static int64_t index_of(const point *p, int64_t i, int64_t j) {
+    return p->order == BLAS_ROW_MAJOR ? i * p->cols + j : j * p->rows + i;
+}
+static double x_at(const point *p, int64_t i, int64_t j) {
+    return p->data->host_x[index_of(p, i, j)];
+}
+static double z_at(const point *p, int64_t i, int64_t j) {
+    return p->data->host_z[index_of(p, i, j)];
+}
+
+/* Sample k of a range: its first, its last, then scattered ones. */
+static int64_t sample(int32_t k, int64_t size) {
+    return k == 1 ? size - 1 : k * INT64_C(2654435761) % size;
+}
+
+static const float *fetch(const point *p, blas_view_float line) {
+    const int64_t n = line.rows * line.cols;
+    const blas_view_float packed = blas_vector(p->data->spare + p->data->elements, n, 1);
+    blas_vec_copy(p->data->owner, line, packed);
+    blas_get(p->data->owner, packed, blas_vector(p->data->fetched, n, 1));
+    return p->data->fetched;
+}
+static const float *fetch_row(const point *p, float *data, int64_t i) {
+    return fetch(p, blas_row(matrix(p, data), i));
+}
+static float fetch_one(const point *p, float *data) { return *fetch(p, blas_vector(data, 1, 1)); }
+
+static bool is_near(double found, double expected, double bound, int64_t i, int64_t j) {
+    if (fabs(found - expected) <= bound) return true;
+    fprintf(stderr, "(%lld, %lld) is %.9g, but should be within %.2g of %.9g\n", (long long)i,
+            (long long)j, found, bound, expected);
+    return false;
+}
+
+/* Element (i, j) of z is at i * row_stride + j * col_stride. */
+static bool add_is_correct(const point *p, int64_t i, int64_t row_stride, int64_t col_stride) {
+    const float *y = fetch_row(p, p->data->y, i);
+    for (int64_t j = 0; j < p->cols; j++) {
+        const double expected =
+            fmax(x_at(p, i, j) + p->data->host_z[i * row_stride + j * col_stride], 0);
+        if (!is_near(y[j], expected, FLT_EPSILON * expected, i, j)) return false;
+    }
+    return true;
+}
+static bool add_whole_is_correct(const point *p, int32_t k) {
+    return add_is_correct(p, sample(k, p->rows), index_of(p, 1, 0), index_of(p, 0, 1));
+}
+static bool add_row_is_correct(const point *p, int32_t k) {
+    return add_is_correct(p, sample(k, p->rows), 0, 1);
+}
+static bool add_col_is_correct(const point *p, int32_t k) {
+    return add_is_correct(p, sample(k, p->rows), 1, 0);
+}
+
+static bool cg_is_correct(const point *p, int32_t k) {
+    const formula_data *d = p->data;
+    const int64_t i = sample(k, p->rows);
+    for (int32_t is_r = 0; is_r < 2; is_r++) {
+        const float *found = fetch_row(p, is_r ? d->r : d->y, i);
+        for (int64_t j = 0; j < p->cols; j++) {
+            const double x = x_at(p, i, j), z = z_at(p, i, j);
+            const double expected = is_r ? z - alpha * x : x + alpha * z;
+            if (!is_near(found[j], expected, FLT_EPSILON * (fabs(x) + fabs(z)), i, j)) return false;
+        }
+    }
+    const double rho = d->residual - sum_of_squared_residuals(d, p->rows * p->cols);
+    return is_near(fetch_one(p, d->spare), rho, (sum_error + 2 * FLT_EPSILON) * rho, 0, 0);
+}
+
+static int64_t argmax_of_row(const point *p, int64_t i) {
+    int64_t best = 0;
+    for (int64_t j = 1; j < p->cols; j++)
+        if (x_at(p, i, j) > x_at(p, i, best)) best = j;
+    return best;
+}
+
+static bool softmax_is_correct(const point *p, int32_t k) {
+    const int64_t i = sample(k, p->rows);
+    const float *y = fetch_row(p, p->data->y, i);
+    const double top = x_at(p, i, argmax_of_row(p, i));
+    double sum = 0;
+    for (int64_t j = 0; j < p->cols; j++) sum += exp(x_at(p, i, j) - top);
+    for (int64_t j = 0; j < p->cols; j++) {
+        /* exp turns the rounding of its argument into a relative error. */
+        const double below = top - x_at(p, i, j), expected = exp(-below) / sum;
+        const double relative = sum_error + (8 + 2 * below) * FLT_EPSILON;
+        if (!is_near(y[j], expected, relative * expected, i, j)) return false;
+    }
+    return true;
+}
+
+typedef struct {
+    double sum, magnitude;
+} total;
+
+static total total_of(const float *first, int64_t count, int64_t stride) {
+    total t = {0, 0};
+    for (int64_t i = 0; i < count; i++)
+        t.sum += first[i * stride], t.magnitude += fabsf(first[i * stride]);
+    return t;
+}
+static total row_total(const point *p, int64_t i) {
+    return total_of(p->data->host_x + index_of(p, i, 0), p->cols, index_of(p, 0, 1));
+}
+
+static bool layer_norm_is_correct(const point *p, int32_t k) {
+    const int64_t i = sample(k, p->rows);
+    const float *y = fetch_row(p, p->data->y, i);
+    const float *gain = p->data->host_z, *bias = gain + p->data->elements / 2;
+    const total t = row_total(p, i);
+    const double n = (double)p->cols, mean = t.sum / n;
+    double squares = 0;
+    for (int64_t j = 0; j < p->cols; j++) squares += pow(x_at(p, i, j) - mean, 2);
+    for (int64_t j = 0; j < p->cols; j++) {
+        const double d = x_at(p, i, j) - mean, scale = gain[j] / sqrt(squares / n + 1e-5);
+        const double size = (fabs(d) + t.magnitude / n) * fabs(scale) + fabsf(bias[j]);
+        if (!is_near(y[j], d * scale + bias[j], (sum_error + 8 * FLT_EPSILON) * size, i, j))
+            return false;
+    }
+    return true;
+}
+
+static bool row_sum_is_correct(const point *p, int32_t k) {
+    const int64_t i = sample(k, p->rows);
+    const total t = row_total(p, i);
+    return is_near(fetch_one(p, p->data->y + i), t.sum, sum_error * t.magnitude, i, 0);
+}
+
+static bool col_sum_is_correct(const point *p, int32_t k) {
+    const int64_t j = sample(k, p->cols);
+    const total t = total_of(p->data->host_x + index_of(p, 0, j), p->rows, index_of(p, 1, 0));
+    return is_near(fetch_one(p, p->data->y + j), t.sum, sum_error * t.magnitude, 0, j);
+}
+
+static bool row_argmax_is_correct(const point *p, int32_t k) {
+    const int64_t i = sample(k, p->rows);
+    int64_t found = -1;
+    blas_get(p->data->owner, blas_slice(indices(p), i, 1, 1), blas_vector(&found, 1, 1));
+    return is_near((double)found, (double)argmax_of_row(p, i), 0, i, 0);
+}
+
+bool check_formula(const formula_case *formula, point *p) {
+    const formula_data *d = p->data;
+    const int64_t n = d->elements;
+    blas_vec_fill(d->owner, NAN, blas_vector(d->y, 2 * n + 1, 1)); /* y, r and rho */
+    if (formula->run == cg)
+        blas_vec_copy(d->owner, blas_vector(d->x, 2 * n, 1), blas_vector(d->y, 2 * n, 1));
+    require_success(d->owner);
+    formula->run(p);
+    bool correct = succeeded(p->gpu);
+    const int32_t samples = formula->run == col_sum ? SAMPLED_COLS : SAMPLED_ROWS;
+    for (int32_t k = 0; correct && k < samples; k++) correct = formula->is_correct(p, k);
+    return succeeded(d->owner) && correct;
+}
+
+const formula_case formula_cases[FORMULA_CASES] = {
+    {"add", add_whole, add_whole_is_correct, 12, 0, 0, 1},
+    {"add-row", add_row, add_row_is_correct, 8, 0, 4, 1},
+    {"add-col", add_col, add_col_is_correct, 8, 4, 0, 1},
+    {"cg", cg, cg_is_correct, 24, 0, 0, 1},
+    {"softmax", softmax, softmax_is_correct, 8, 0, 0, 4},
+    {"layer-norm", layer_norm, layer_norm_is_correct, 8, 0, 8, 4},
+    {"row-sum", row_sum, row_sum_is_correct, 4, 4, 0, 4},
+    {"col-sum", col_sum, col_sum_is_correct, 4, 0, 4, 4},
+    {"row-argmax", row_argmax, row_argmax_is_correct, 4, 8, 0, 4},
+};
