@@ -6,6 +6,8 @@ import json
 import sys
 from pathlib import Path
 
+import torch
+
 from report.rows import Row, rows_in
 
 from . import compiled, formulas, large_calls, solvers
@@ -49,6 +51,7 @@ def measure_eager_and_compiled(
     if gpt2 := [row for row in rows if row["group"] == "gpt2"]:
         cases[model] = gpt2[0]
         shares.append([model])  # it takes longest to compile, so it has a worker of its own
+    torch.cuda.empty_cache()  # the workers need the memory
     figures = compiled.measure_all(shares, device, compile_seconds)
     correct = True
     for case, row in cases.items():
