@@ -1,4 +1,4 @@
-"""Summarises the rows that bench/compare collects. Each has three more fields:
+"""Summarises the rows that bench/compare collects. It uses three fields that compare adds:
 side    old or new
 run     the same for the two processes of a pair
 repeat  whether the pair ran only because of figures over the threshold
