@@ -162,9 +162,9 @@ TEST(batches_of_different_counts_are_refused) {
     const blas_view_double two = batch(2, 2, 2), three = batch(2, 2, 3), one = mat(2, 2);
     double result = 7;
     expect_refused(blas_mat_gemm(gpu, 1, two, one, 0, three), "A is a batch of 2",
-                   "output C is a batch of 3");
+                   "but C is a batch of 3");
     expect_refused(blas_mat_gemm(gpu, 1, two, three, 0, batch(2, 2, 2)), "B is a batch of 3");
-    expect_refused(blas_mat_copy(gpu, three, one), "A is a batch of 3", "output B is a batch of 1");
+    expect_refused(blas_mat_copy(gpu, three, one), "A is a batch of 3", "but B is a batch of 1");
     expect_refused(blas_vec_swap(gpu, batch(2, 1, 3), vec(2)), "x is a batch of 3",
                    "y is a batch of 1");
     expect_refused(blas_vec_scal(gpu, batch(1, 1, 2), batch(2, 1, 3)), "alpha must",

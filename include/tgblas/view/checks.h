@@ -129,9 +129,8 @@ TGBLAS_NOINLINE tgblas_extent tgblas_input(tgblas_call *call, const char *name, 
     tgblas_check_role(call, name, v, role);
     if (tgblas_output_count(call) && !(role & TGBLAS_UNBATCHED) && v->count != 1 &&
         v->count != call->count)
-        TGBLAS_REFUSE(call,
-                      "%s is a batch of %" PRId64 ", but the output %s is a batch of %" PRId64,
-                      name, v->count, tgblas_outputs_of(call)->name, call->count);
+        TGBLAS_REFUSE(call, "%s is a batch of %" PRId64 ", but %s is a batch of %" PRId64, name,
+                      v->count, tgblas_outputs_of(call)->name, call->count);
     for (size_t i = 0; i < tgblas_output_count(call); i++) {
         const tgblas_output_entry *entry = &tgblas_outputs_of(call)[i];
         const tgblas_view *output = entry->view;
