@@ -114,13 +114,8 @@ static void measure_forms(const char *name, int64_t n, call_function *const *run
                      seconds);
     require_success(w->gpu);
     for (int32_t i = DIRECT_FORMS; i < FORMS; i++) {
-        result r = {name,
-                    "S",
-                    forms[i],
-                    n,
-                    .seconds = seconds[i],
-                    .baseline = "cuBLAS",
-                    .baseline_seconds = seconds[0]};
+        result r = {name, "S", forms[i], n, .baseline = "cuBLAS"};
+        r.seconds = seconds[i], r.baseline_seconds = seconds[0];
         r.correct = !memcmp(outputs[i], outputs[0], sizeof outputs[0]);
         add_detail(&r, "cublas_64_seconds", seconds[1]);
         report(&r);

@@ -77,9 +77,8 @@ def measure_all(
         return figures
     start = time.time()
     deadline = start + compile_seconds
-    os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = (
-        "1"  # or each worker would start a pool of its own
-    )
+    # Otherwise each worker would start a pool of its own.
+    os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
     spawn = multiprocessing.get_context("spawn")
     workers = []
     with tempfile.NamedTemporaryFile() as lock:

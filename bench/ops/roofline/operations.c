@@ -30,7 +30,8 @@ TYPED_CALL(dgmm_tgblas,  blas_mat_dgmm(gpu, LEFT, VIEW(A), VIEW(B), VIEW(C)))
 TYPED_CALL(dotc_tgblas,  blas_vec_dotc(gpu, VIEW(A), VIEW(B), VIEW(C)))
 TYPED_CALL(axpy_tgblas,  blas_vec_axpy(gpu, alpha, VIEW(A), VIEW(C)))
 TYPED_CALL(swap_tgblas,  blas_vec_swap(gpu, VIEW(A), VIEW(C)))
-TYPED_CALL(rot_tgblas,   blas_vec_rot(gpu, VIEW(A), VIEW(C), COSINE, NUMBER(SINE(j))))
+TYPED_CALL(rot_tgblas,   const number sine = NUMBER(SINE(j));
+                         blas_vec_rot(gpu, VIEW(A), VIEW(C), COSINE, sine))
 TYPED_CALL(scal_tgblas,  blas_vec_scal(gpu, alpha, VIEW(C)))
 TYPED_CALL(nrm2_tgblas,  blas_vec_nrm2(gpu, VIEW(A), blas_vector((real *)c, count, 1)))
 
@@ -69,11 +70,12 @@ TYPED_CALL(gemv_cublas,
         CUBLAS(gemvStridedBatched, NO_TRANS, n, n, &alpha, a, n, STRIDE(A), b, 1, STRIDE(B),
                &zero, c, 1, STRIDE(C), count))
 
-TYPED_CALL(geam_cublas,
-    CUBLAS(geam, NO_TRANS, NO_TRANS, n, n * count, &alpha, a, n, &NUMBER(j->beta), b, n, c, n))
+TYPED_CALL(geam_cublas, const number beta = NUMBER(j->beta);
+    CUBLAS(geam, NO_TRANS, NO_TRANS, n, n * count, &alpha, a, n, &beta, b, n, c, n))
 TYPED_CALL(axpy_cublas, CUBLAS(axpy, n * count, &alpha, a, 1, c, 1))
 TYPED_CALL(swap_cublas, CUBLAS(swap, n * count, a, 1, c, 1))
-TYPED_CALL(rot_cublas,  CUBLAS(rot, n * count, a, 1, c, 1, &(real){COSINE}, &NUMBER(SINE(j))))
+TYPED_CALL(rot_cublas,  const number sine = NUMBER(SINE(j));
+                        CUBLAS(rot, n * count, a, 1, c, 1, &(real){COSINE}, &sine))
 TYPED_CALL(scal_cublas, CUBLAS(scal, n * count, &alpha, c, 1))
 
 TYPED_CALL(hemv_cublas,  EACH_MATRIX
