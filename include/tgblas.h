@@ -8,7 +8,20 @@
  *     if (blas_check(gpu)) puts(blas_message(gpu));
  *     blas_destroy(gpu);
  *
- * Define TGBLAS_HOST to run the same program on OpenBLAS, with no CUDA toolkit. */
+ * Define TGBLAS_HOST to run the same program on OpenBLAS, with no CUDA toolkit.
+ *
+ * This header adds the checked calls to <tgblas/core.h>. Each ops/NAME/api.h below has the
+ * contracts of one family of them. All return a cublasStatus_t, and take these kinds of argument:
+ *
+ *     ctx           a blas_ctx *, from blas_create
+ *     input         a blas_array or a view, in any layout; it is never written
+ *     output        the same, but not const. It may overlap an input only where the contract says
+ * so vector        an input or an output with one row or one column coefficient   a number, or a
+ * device view with one element, or with one for each matrix
+ *
+ * The operands of a call have one element type unless its contract says otherwise: S is float, D is
+ * double, C and Z are their complex types, H is blas_half and B is blas_bf16. If the output is a
+ * batch, each input is a batch of the same count, or one matrix that the whole batch shares. */
 #ifndef TGBLAS_TGBLAS_H
 #define TGBLAS_TGBLAS_H
 
@@ -22,18 +35,18 @@
 
 #include "tgblas/types/ieee_begin.h"
 
-#include "tgblas/checked/calls/linear.h"
-#include "tgblas/checked/calls/matrix.h"
-#include "tgblas/checked/calls/print.h"
-#include "tgblas/checked/calls/product.h"
-#include "tgblas/checked/calls/reduce.h"
-#include "tgblas/checked/calls/solve.h"
-#include "tgblas/checked/calls/symmetric.h"
-#include "tgblas/checked/calls/transfer.h"
-#include "tgblas/checked/calls/triangular.h"
-#include "tgblas/checked/calls/update.h"
-#include "tgblas/checked/calls/vector.h"
+#include "tgblas/ops/cholesky/api.h"
+#include "tgblas/ops/elementwise/api.h"
 #include "tgblas/ops/formula/api.h"
+#include "tgblas/ops/gemm/api.h"
+#include "tgblas/ops/linear/api.h"
+#include "tgblas/ops/lu/api.h"
+#include "tgblas/ops/print/api.h"
+#include "tgblas/ops/qr/api.h"
+#include "tgblas/ops/reduce/api.h"
+#include "tgblas/ops/symmetric/api.h"
+#include "tgblas/ops/transfer/api.h"
+#include "tgblas/ops/triangular/api.h"
 
 #include "tgblas/types/ieee_end.h"
 

@@ -116,13 +116,12 @@ foreach type : all_types
 endforeach
 systems = {
   'with': ['../common/linear_systems/accuracy.c'],
-  'on': everywhere + ['eager-emulator', 'mock-cusolver'],
+  'on': everywhere + ['eager-emulator'],
   'env': one_thread,
   'priority': 'slowest',
   'but': {
     'cuda': {'link_whole': without_cusolver, 'runs': each_type},
     'eager-emulator': {'runs': {'': {'args': 'without_*'}}},
-    'mock-cusolver': {'runs': {'': {'args': 'the_vendor_solver*'}}},
   },
 }
 
@@ -163,7 +162,7 @@ programs = {
   },
   'ops/cholesky': {
     'worked': emulated, 'random': random, 'dispatch': dispatch, 'systems': systems,
-    'definiteness': {'on': everywhere + ['mock-cusolver']},
+    'definiteness': emulated,
   },
   'ops/qr': {
     'worked': plain, 'random': random, 'dispatch': dispatch, 'systems': systems, 'rank': emulated,

@@ -36,8 +36,8 @@ static nvrtcResult compile_with_warnings(nvrtcProgram program, int count,
 enum { LENGTH = 1 << 20 };
 
 #define tgblas_device_enter(device) ((void)(device), NULL)
-#define tgblas_device_reaches(device, begin, end) true
-#define tgblas_device_order_new_memory(device) CUBLAS_STATUS_SUCCESS
+#define tgblas_device_can_access(device, begin, end) true
+#define tgblas_device_fence_new_memory(device) CUBLAS_STATUS_SUCCESS
 #define tgblas_device_fence(device) CUBLAS_STATUS_SUCCESS
 #define tgblas_device_is_captured(device) false
 #define tgblas_device_alloc(device, data, bytes, lasting, zeroed)                                  \
@@ -46,7 +46,7 @@ enum { LENGTH = 1 << 20 };
 
 static tgblas_device gpu = {.arch = 90, .processors = 132};
 static tgblas_target target;
-static _Alignas(16) char memory[16]; /* a plan looks at addresses, and never through them */
+static _Alignas(16) char memory[16]; /* launchers test addresses, and never read through them */
 static int32_t compiled, failed;
 
 static cublasStatus_t only_compile(const tgblas_kernel *kernel) {
@@ -68,10 +68,10 @@ static cublasStatus_t only_compile(const tgblas_kernel *kernel) {
 #include <tgblas.h>
 
 static bool keeps_the_log_of_a_failure(void) {
-    const char *const pieces[] = {"const char *fine = \"a; b\"; int wrong = misspelt;"};
+    const char *const fragments[] = {"const char *fine = \"a; b\"; int wrong = misspelt;"};
     const tgblas_operand operands[] = {{.type = TGBLAS_S}};
-    const tgblas_kernel kernel = {"broken", TGBLAS_LIST(pieces),   NULL,
-                                  0,        TGBLAS_LIST(operands), NULL};
+    const tgblas_kernel kernel = {"broken", TGBLAS_LIST(fragments), NULL,
+                                  0,        TGBLAS_LIST(operands),  NULL};
     char *code = NULL, *log = NULL;
     tgblas_compile(&kernel, target, &code, &log);
     const bool kept = !code && log && strstr(log, "identifier \"misspelt\" is undefined") &&
@@ -81,19 +81,19 @@ static bool keeps_the_log_of_a_failure(void) {
     return kept;
 }
 
-static tgblas_operand lattice(tgblas_type type, int64_t down, int64_t across, int64_t along) {
+static tgblas_operand strided(tgblas_type type, int64_t down, int64_t across, int64_t along) {
     return (tgblas_operand){.data = memory, .stride = {down, across, along}, .type = type};
 }
 
-static tgblas_operand vector(tgblas_type type, int64_t step) { return lattice(type, step, 0, 0); }
+static tgblas_operand vector(tgblas_type type, int64_t step) { return strided(type, step, 0, 0); }
 static tgblas_operand by_value(tgblas_type type) { return (tgblas_operand){.type = type}; }
 
 static void map(int32_t op, tgblas_operand to, tgblas_operand x, tgblas_operand y) {
     tgblas_operand operands[] = {to, x, y};
     const int32_t count =
         op == TGBLAS_MAP_MUL || op == TGBLAS_MAP_DIV || op == TGBLAS_MAP_COMBINE ? 3 : 2;
-    const tgblas_map_desc work = {.space = {{LENGTH, 1, 1}, operands, count}, .op = op};
-    tgblas_run_map(&gpu, &work);
+    const tgblas_map_desc desc = {.space = {{LENGTH, 1, 1}, operands, count}, .op = op};
+    tgblas_run_map(&gpu, &desc);
 }
 
 static void compile_maps(tgblas_type type) {
@@ -117,31 +117,31 @@ static void compile_reductions(tgblas_type type) {
         const tgblas_type result = op == TGBLAS_SUM || op == TGBLAS_DOT ? type
                                    : op < TGBLAS_IAMAX                  ? real
                                                                         : TGBLAS_INT64;
-        const tgblas_reduce_desc work = {.to = vector(result, 1),
+        const tgblas_reduce_desc desc = {.to = vector(result, 1),
                                          .x = vector(type, op % 2 ? 1 : 3),
                                          .y = vector(type, op % 2 ? 1 : 3),
                                          .n = op % 3 == 1 ? LENGTH : 7,
                                          .count = op % 3 == 2 ? LENGTH : 1,
                                          .op = op};
-        tgblas_run_reduce(&gpu, &work);
+        tgblas_run_reduce(&gpu, &desc);
     }
 }
 
 static void compile_trmv(tgblas_type type, int64_t down, int64_t across) {
-    const tgblas_trmv_desc work = {.to = vector(type, 1),
-                                   .a = lattice(type, down, across, 0),
+    const tgblas_trmv_desc desc = {.to = vector(type, 1),
+                                   .a = strided(type, down, across, 0),
                                    .x = vector(type, 1),
                                    .n = down * across,
                                    .count = 1,
                                    .lower = true};
-    tgblas_trmv_desc copied = work;
+    tgblas_trmv_desc copied = desc;
     copied.x.data = memory + 8;
-    tgblas_run_trmv(&gpu, down == 1 ? &work : &copied);
+    tgblas_run_trmv(&gpu, down == 1 ? &desc : &copied);
 }
 
 static void compile_triangle(tgblas_type type, int64_t n, bool solves) {
-    const tgblas_operand matrix = lattice(type, 1, n, 0);
-    const tgblas_triangle_desc work = {.to = matrix,
+    const tgblas_operand matrix = strided(type, 1, n, 0);
+    const tgblas_triangle_desc desc = {.to = matrix,
                                        .a = matrix,
                                        .b = matrix,
                                        .alpha = by_value(type),
@@ -151,52 +151,64 @@ static void compile_triangle(tgblas_type type, int64_t n, bool solves) {
                                        .below = type & TGBLAS_SD ? n : 1,
                                        .solves = solves,
                                        .is_fix_up = n > 32};
-    tgblas_run_triangle(&gpu, &work);
+    tgblas_run_triangle(&gpu, &desc);
 }
 
-static void compile_pivots(void) {
-    const tgblas_pivots_work work = {.b = vector(TGBLAS_Z, 1), .pivots = vector(TGBLAS_INT, 1)};
-    tgblas_device_pivots(&gpu, &work);
+static void compile_row_swaps(void) {
+    const tgblas_row_swaps swaps = {.b = vector(TGBLAS_Z, 1), .pivots = vector(TGBLAS_INT, 1)};
+    tgblas_run_row_swaps(&gpu, &swaps);
 }
 
-/* The types take turns at the methods: for a shape, for the class with the most shared memory, and
- * in global memory. */
+static void compile_solver(const tgblas_solver_desc *desc, const tgblas_solver_method *method,
+                           tgblas_solver_config config) {
+    failed += tgblas_launch_solver(&gpu, desc, method, &config) != CUBLAS_STATUS_SUCCESS;
+}
+
+/* Each type takes one method: for an exact shape, for the range of sizes with the most shared
+ * memory, and for a panel. trsm has no panels or info, so LU takes its place there. */
 static void compile_solvers(tgblas_type type) {
-    const tgblas_method method = (tgblas_method)__builtin_ctz((uint32_t)type);
-    const int32_t stages[] = {TGBLAS_SOLVES, TGBLAS_TO_SOLVE, TGBLAS_TO_FACTOR | TGBLAS_ZEROS_UPPER,
-                              TGBLAS_TO_SOLVE};
-    tgblas_solver_desc work = {.a = lattice(type, 1, 6, 36),
-                               .b = lattice(type, 1, 6, 6),
-                               .pivots = vector(TGBLAS_INT, 1),
+    const int32_t turn = __builtin_ctz((uint32_t)type);
+    const tgblas_solver_method methods[] = {tgblas_trsm_method(), tgblas_lu_method(),
+                                            tgblas_cholesky_method(), tgblas_qr_method()};
+    const int32_t steps[] = {TGBLAS_SOLVE, TGBLAS_FACTOR_AND_SOLVE,
+                             TGBLAS_FACTOR_IN_PLACE | TGBLAS_ZERO_UPPER, TGBLAS_FACTOR_AND_SOLVE};
+    const tgblas_solver_method *method = &methods[turn];
+    tgblas_solver_desc desc = {.a = strided(type, 1, 6, 36),
+                               .b = strided(type, 1, 6, 6),
                                .info = vector(TGBLAS_INT, 1),
-                               .alpha = by_value(type),
+                               .extra = turn ? vector(TGBLAS_INT, 1) : by_value(type),
                                .m = 6,
                                .n = 6,
-                               .sides = 1,
+                               .nrhs = 1,
                                .count = 512,
-                               .method = method,
-                               .stages = stages[method]};
-    failed += tgblas_run_solver(&gpu, &work) != CUBLAS_STATUS_SUCCESS;
-    work.m = work.n = work.sides = tgblas_max_tile_size(type);
-    work.count = 1;
-    failed += tgblas_run_solver(&gpu, &work) != CUBLAS_STATUS_SUCCESS;
-    work.method = method == TGBLAS_BY_SUBSTITUTION ? TGBLAS_BY_LU : method;
-    work.stages = method == TGBLAS_BY_SUBSTITUTION ? TGBLAS_TO_SUBSTITUTE : work.stages;
-    failed += tgblas_device_check_factors(&gpu, &work) != CUBLAS_STATUS_SUCCESS;
-    failed += tgblas_keep_nans(&gpu, &work, NULL, true) != CUBLAS_STATUS_SUCCESS;
-    work.stages = TGBLAS_FACTORS | TGBLAS_KEEPS;
-    work.tallest = method % 2 ? 4096 : TGBLAS_SMALL_SIZE;
-    work.m = work.n = work.widest = 16;
-    failed += tgblas_run_solver(&gpu, &work) != CUBLAS_STATUS_SUCCESS;
+                               .steps = steps[turn]};
+    compile_solver(&desc, method, tgblas_fused_config(&desc));
+    desc.m = desc.n = desc.nrhs = tgblas_max_tile_size(type);
+    desc.count = 1;
+    compile_solver(&desc, method, tgblas_fused_config(&desc));
+
+    if (!turn) {
+        method = &methods[1];
+        desc.steps = TGBLAS_SOLVE_WITH_FACTORS;
+        desc.extra = vector(TGBLAS_INT, 1);
+    }
+    static blas_ctx context;
+    context.device = gpu;
+    tgblas_call call = {.ctx = &context};
+    tgblas_run_info_kernel(&call, &desc, method, false);
+    tgblas_factor_panel(&call, desc, method, 0, 16, 16, turn % 2 ? 4096 : TGBLAS_SMALL_SIZE, 16);
+    failed += call.status != CUBLAS_STATUS_SUCCESS;
+    failed += tgblas_launch_column_guard(&gpu, &desc, true, NULL, true) != CUBLAS_STATUS_SUCCESS;
+    failed += tgblas_launch_potrf_guard(&gpu, &desc, NULL, true) != CUBLAS_STATUS_SUCCESS;
 }
 
 /* No NVRTC knows this GPU, so the driver gets PTX for the newest one that it does. */
 static bool serves_a_newer_gpu(void) {
-    const char *const pieces[] = {
+    const char *const fragments[] = {
         "extern \"C\" __global__ void kernel(const Operands operands) {}"};
     const tgblas_operand operands[] = {{.type = TGBLAS_S}};
-    const tgblas_kernel kernel = {"empty", TGBLAS_LIST(pieces),   NULL,
-                                  0,       TGBLAS_LIST(operands), NULL};
+    const tgblas_kernel kernel = {"empty", TGBLAS_LIST(fragments), NULL,
+                                  0,       TGBLAS_LIST(operands),  NULL};
     char *code = NULL, *log = NULL;
     tgblas_compile(&kernel, (tgblas_target){990, 1024}, &code, &log);
     const bool served = code && strstr(code, ".entry kernel") && !strstr(code, ".target sm_8");
@@ -209,11 +221,11 @@ static bool serves_a_newer_gpu(void) {
 /* a is tight, b is by rows, and c has gaps. */
 static tgblas_gemm_desc product(tgblas_type type, int64_t m, int64_t n, int64_t k,
                                 int32_t structure) {
-    tgblas_gemm_desc work = {.a = lattice(type, 1, m, m * k),
-                             .b = lattice(type, n, 1, k * n),
-                             .c = lattice(type, 1, m + 1, (m + 1) * n),
+    tgblas_gemm_desc desc = {.a = strided(type, 1, m, m * k),
+                             .b = strided(type, n, 1, k * n),
+                             .c = strided(type, 1, m + 1, (m + 1) * n),
                              .alpha = by_value(type),
-                             .beta = lattice(tgblas_real_of(type), 0, 0, 1),
+                             .beta = strided(tgblas_real_of(type), 0, 0, 1),
                              .m = m,
                              .n = n,
                              .k = k,
@@ -222,8 +234,8 @@ static tgblas_gemm_desc product(tgblas_type type, int64_t m, int64_t n, int64_t 
                              .parts = 1,
                              .structure = structure,
                              .is_tall_skinny = m < n};
-    work.b.data = memory + 8;
-    return work;
+    desc.b.data = memory + 8;
+    return desc;
 }
 
 /* The largest need the most shared memory. The types take turns at the structures. */
@@ -247,19 +259,19 @@ static void compile_products(tgblas_type type) {
     tgblas_run_band_gemv(&gpu, &band);
 }
 
-/* Short lines, which are folded. */
+/* Short lines, which are flattened. */
 static void compile_rotation(tgblas_type type) {
-    const tgblas_operand x = lattice(type, 1, 4, 0);
-    tgblas_operand operands[] = {x, x, x, by_value(tgblas_real_of(type)), lattice(type, 0, 1, 0)};
-    const tgblas_map_desc work = {.space = {{3, LENGTH, 1}, TGBLAS_LIST(operands)},
+    const tgblas_operand x = strided(type, 1, 4, 0);
+    tgblas_operand operands[] = {x, x, x, by_value(tgblas_real_of(type)), strided(type, 0, 1, 0)};
+    const tgblas_map_desc desc = {.space = {{3, LENGTH, 1}, TGBLAS_LIST(operands)},
                                   .op = TGBLAS_MAP_ROT};
-    tgblas_run_map(&gpu, &work);
+    tgblas_run_map(&gpu, &desc);
 }
 
-static void compile_conversions(tgblas_type kin) {
-    for (tgblas_type to = 1; to <= kin; to *= 2)
-        for (tgblas_type from = 1; from <= kin; from *= 2)
-            if (to != from && to & kin && from & kin)
+static void compile_conversions(tgblas_type types) {
+    for (tgblas_type to = 1; to <= types; to *= 2)
+        for (tgblas_type from = 1; from <= types; from *= 2)
+            if (to != from && to & types && from & types)
                 map(TGBLAS_MAP_COPY, vector(to, 1), vector(from, to < from ? 1 : 3), by_value(to));
 }
 
@@ -273,13 +285,13 @@ static void compile_16_bit_reductions(tgblas_type type, tgblas_type result) {
     const int32_t ops[] = {TGBLAS_NRM2, TGBLAS_DOT};
     const tgblas_operand x = vector(type, result == type ? 1 : 3);
     for (int32_t i = 0; i < 2; i++) {
-        const tgblas_reduce_desc work = {.to = vector(result, 1),
+        const tgblas_reduce_desc desc = {.to = vector(result, 1),
                                          .x = x,
                                          .y = x,
                                          .n = result == type ? LENGTH : 7,
                                          .count = 1,
                                          .op = ops[i]};
-        tgblas_run_reduce(&gpu, &work);
+        tgblas_run_reduce(&gpu, &desc);
     }
 }
 
@@ -294,27 +306,27 @@ static void compile_16_bits(tgblas_type type) {
 
 static void compile_split(void) {
     for (int32_t variant = 0; variant < 4; variant++) {
-        const tgblas_bf16_split_desc work = {.to = lattice(TGBLAS_B, 1, variant & 1 ? 1 : 1024, 0),
+        const tgblas_bf16_split_desc desc = {.to = strided(TGBLAS_B, 1, variant & 1 ? 1 : 1024, 0),
                                              .x = vector(TGBLAS_S, 1),
                                              .needs_fp32 = vector(TGBLAS_INT, 1),
                                              .outer = 1024,
                                              .k = 1024,
-                                             .slice = tgblas_slice_for(1024),
+                                             .slice = TGBLAS_BF16_SPLIT_SLICE,
                                              .is_right = variant / 2};
-        tgblas_run_bf16_split(&gpu, &work);
+        tgblas_run_bf16_split(&gpu, &desc);
     }
     const tgblas_operand s = vector(TGBLAS_S, 1);
-    const tgblas_bf16_epilogue_desc work = {
+    const tgblas_bf16_epilogue_desc desc = {
         {s, s, s, s, s, 1024, 1024, 1024, 1, 0, 0, 1, 0, false}, s, vector(TGBLAS_INT, 1)};
-    tgblas_run_bf16_epilogue(&gpu, &work);
+    tgblas_run_bf16_epilogue(&gpu, &desc);
 }
 
-/* Between them these have every piece, step and element type. */
+/* Between them these have every source fragment, instruction and element type. */
 static void *compile_formulas(void *unused) {
     static blas_ctx context;
     blas_ctx *const ctx = &context;
     const int32_t compiled_before = compiled;
-    tgblas_stamp(&context.header);
+    tgblas_init_header(&context.header);
     context.device = gpu;
     context.device.handle = (cublasHandle_t)memory;
     context.log = stdout;
@@ -381,7 +393,7 @@ int main(int argc, char **argv) {
     compile_conversions(TGBLAS_SD | TGBLAS_16);
     compile_conversions(TGBLAS_CZ);
     compile_split();
-    compile_pivots();
+    compile_row_swaps();
     compile_formulas_on_a_small_stack();
     printf("%d kernels compiled, %d did not, %d with warnings\n", compiled, failed, warnings);
     return failed || warnings || !keeps_the_log_of_a_failure() || !serves_a_newer_gpu()

@@ -58,7 +58,6 @@ static inline void counted_free(void *block) {
 #define free(block) counted_free(block)
 
 #include <tgblas/backend/device.h>
-#include <tgblas/backend/kernels.h>
 
 #undef TGBLAS_ENTRY
 #ifdef TGBLAS_HOST
@@ -76,8 +75,6 @@ static inline cublasStatus_t broken(tgblas_device *device) {
 #define tgblas_device_copy(...) BEFORE(tgblas_device_copy, __VA_ARGS__)
 #define tgblas_device_zero(...) BEFORE(tgblas_device_zero, __VA_ARGS__)
 #define tgblas_device_transfer(...) BEFORE(tgblas_device_transfer, __VA_ARGS__)
-#define tgblas_run_map(...) BEFORE(tgblas_run_map, __VA_ARGS__)
-#define tgblas_run_reduce(...) BEFORE(tgblas_run_reduce, __VA_ARGS__)
 #define tgblas_device_replay(...) BEFORE(tgblas_device_replay, __VA_ARGS__)
 #define tgblas_device_free(...) AFTER(tgblas_device_free, __VA_ARGS__)
 #define tgblas_device_end_recording(...) AFTER(tgblas_device_end_recording, __VA_ARGS__)
@@ -86,6 +83,12 @@ static inline cublasStatus_t broken(tgblas_device *device) {
 #define tgblas_device_begin_recording(device)                                                      \
     (strikes("tgblas_device_begin_recording") ? broken(device)                                     \
                                               : tgblas_device_begin_recording(device))
+
+#include <tgblas/ops/elementwise/host.h>
+#include <tgblas/ops/reduce/host.h>
+
+#define tgblas_run_map(...) BEFORE(tgblas_run_map, __VA_ARGS__)
+#define tgblas_run_reduce(...) BEFORE(tgblas_run_reduce, __VA_ARGS__)
 #else
 #define TGBLAS_ENTRY(prefix, name, ...)                                                            \
     (strikes(#prefix #name) ? CUBLAS_STATUS_EXECUTION_FAILED : prefix##name(__VA_ARGS__))

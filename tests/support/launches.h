@@ -1,4 +1,4 @@
-/* Which kernels have run: on a GPU, or on the CPU under on_cpu/on_cpu.h. */
+/* Which kernels have run: on a GPU, or in the emulator. */
 #ifndef TESTS_SUPPORT_LAUNCHES_H
 #define TESTS_SUPPORT_LAUNCHES_H
 
@@ -6,8 +6,8 @@
 
 #include "harness.h"
 
-#if defined(TESTS_ON_CPU_H)
-#define KERNELS_OF(ctx) ((void)(ctx), kernels_on_cpu)
+#if defined(TGBLAS_EMULATOR)
+#define KERNELS_OF(ctx) ((void)(ctx), emulated_kernels)
 #elif !defined(TGBLAS_HOST)
 #define KERNELS_OF(ctx) ((ctx)->device.driver.kernels)
 #endif

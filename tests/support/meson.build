@@ -2,11 +2,10 @@
 #
 #   host            the OpenBLAS back end
 #   cuda            the CUDA back end; without a GPU its tests exit with 77, which means skipped
-#   emulator        the CUDA back end's dispatch and kernels, run on the CPU
+#   emulator        the CUDA back end's dispatch and kernels, run on the CPU, with a mock of cuSOLVER
 #   eager-cuda      cuda and emulator with every dispatch threshold at its minimum, so that small
 #   eager-emulator    operands reach the kernels
 #   other-gpu       cuda, on a GPU made to look as if it had no memory pools and were newer than NVRTC
-#   mock-cusolver   emulator, with a mock in place of cuSOLVER
 #   optimised-host  host and cuda, with the library optimised whatever the build type
 #   optimised-cuda
 #
@@ -38,7 +37,6 @@ if 'host' in backends and has_cxx
   wanted += {
     'emulator': ['host', 'kernels', [emulator], [kernel_cache]],
     'eager-emulator': ['host', 'kernels', [emulator, eagerly], [kernel_cache]],
-    'mock-cusolver': ['host', 'kernels', [emulator, mock_cusolver], [kernel_cache]],
   }
 endif
 

@@ -144,8 +144,8 @@ TEST(pivots_and_info_must_be_tight_and_of_the_right_size) {
     const blas_view_int gapped = blas_slice(ints(12), 0, 6, 2), shared = ints(7);
     expect_refused(blas_mat_lu(gpu, A, ints(3), ints(2)), "pivots needs 6", "has 3");
     expect_refused(blas_mat_lu(gpu, A, ints(6), ints(3)), "info needs 2", "has 3");
-    expect_refused(blas_mat_lu(gpu, A, gapped, ints(2)), "pivots must be tight", "2 down");
-    expect_refused(blas_mat_lu(gpu, A, ints(6), blas_reversed(ints(2))), "info must be tight",
+    expect_refused(blas_mat_lu(gpu, A, gapped, ints(2)), "pivots must be contiguous", "2 down");
+    expect_refused(blas_mat_lu(gpu, A, ints(6), blas_reversed(ints(2))), "info must be contiguous",
                    "-1");
     expect_refused(blas_mat_lu(gpu, A, blas_slice(shared, 0, 6, 1), blas_slice(shared, 5, 2, 1)),
                    "pivots (6x1) overlaps info (2x1)");
@@ -154,7 +154,8 @@ TEST(pivots_and_info_must_be_tight_and_of_the_right_size) {
     expect_refused(blas_mat_lstsq(gpu, A, B, ints(1)), "info needs 2", "has 1");
     expect_refused(blas_mat_solve(gpu, mat(3, 3), B, ints(1)), "info needs 2", "has 1");
     expect_refused(blas_mat_cholesky(gpu, A, ints(3)), "info needs 2", "has 3");
-    expect_refused(blas_mat_cholesky(gpu, A, blas_slice(shared, 0, 2, 2)), "info must be tight");
+    expect_refused(blas_mat_cholesky(gpu, A, blas_slice(shared, 0, 2, 2)),
+                   "info must be contiguous");
     expect_rest_unchanged();
 }
 

@@ -8,7 +8,7 @@
  *   TGBLAS_XT_ENTRY, TGBLAS_XT_SIZE  the same for cuBLASXt, and a size in the type that it takes
  *   TGBLAS_HAS_GROUPED_GEMM          whether cublas?gemmGroupedBatched exists
  *   tgblas_recording                 a recorded graph
- *   TGBLAS_REPLAY_CALLS_STEPS        whether a replay runs the user's callback again
+ *   TGBLAS_REPLAY_RERUNS_CALLBACK        whether a replay runs the user's callback again
  *
  * The prototypes are `static` without `inline` because some definitions are TGBLAS_NOINLINE. */
 #ifndef TGBLAS_BACKEND_DEVICE_H
@@ -89,7 +89,7 @@ static cublasStatus_t tgblas_device_fence(tgblas_device *device);
 
 /* The fence to use before an array gets new memory. This stream may still be zeroing that memory,
  * or reading it for a freed array. So until the next wait, every change of stream is fenced too. */
-static cublasStatus_t tgblas_device_order_new_memory(tgblas_device *device);
+static cublasStatus_t tgblas_device_fence_new_memory(tgblas_device *device);
 
 /* ---- Memory ---- */
 
@@ -117,7 +117,7 @@ static bool tgblas_device_is_mapped(tgblas_device *device, uintptr_t begin, uint
 
 /* Whether a kernel may access the first and the last byte of [begin, end), which is in none of the
  * context's allocations. The host always answers yes. */
-static bool tgblas_device_reaches(tgblas_device *device, uintptr_t begin, uintptr_t end);
+static bool tgblas_device_can_access(tgblas_device *device, uintptr_t begin, uintptr_t end);
 
 /* ---- Copies ---- */
 
@@ -142,7 +142,8 @@ static cublasStatus_t tgblas_device_begin_recording(tgblas_device *device);
 static cublasStatus_t tgblas_device_end_recording(tgblas_device *device,
                                                   tgblas_recording *recording);
 
-/* Launches a recording. If TGBLAS_REPLAY_CALLS_STEPS, it calls run_callback(argument) instead. */
+/* Launches a recording. If TGBLAS_REPLAY_RERUNS_CALLBACK, it calls run_callback(argument) instead.
+ */
 static cublasStatus_t tgblas_device_replay(tgblas_device *device, tgblas_recording recording,
                                            void (*run_callback)(void *), void *argument);
 

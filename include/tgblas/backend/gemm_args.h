@@ -14,13 +14,13 @@
 typedef struct {
     const void *data;
     int64_t ld, stride;
-} tgblas_matrices;
+} tgblas_strided_matrices;
 
 /* A batch of C = alpha op(A) op(B) + beta C. c_type is the type of A and B, or float. */
 typedef struct {
     cublasOperation_t transa, transb;
     int64_t m, n, k;
-    tgblas_matrices a, b, c;
+    tgblas_strided_matrices a, b, c;
     int64_t count;
     tgblas_type c_type;
     bool listed; /* each .data is a device array of pointers */

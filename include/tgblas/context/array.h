@@ -56,7 +56,7 @@ TGBLAS_ARRAY_STRUCT(tgblas_array, void, )
  * for them. It fails if a kernel has reported an error since the last blas_check. */
 #define blas_download(ctx, x, host)                                                                \
     (TGBLAS_REQUIRE(TGBLAS_ARRAY_POINTEE(x) != 0, "blas_download: needs the address of an array"), \
-     TGBLAS_REQUIRE(TGBLAS_KIND(host) == (TGBLAS_ARRAY_POINTEE(x) & TGBLAS_TYPES),                 \
+     TGBLAS_REQUIRE(TGBLAS_POINTEE(host) == (TGBLAS_ARRAY_POINTEE(x) & TGBLAS_TYPES),              \
                     "blas_download: host must point to the array's element type, not const"),      \
      tgblas_download(TGBLAS_CTX("blas_download", ctx), TGBLAS_ARRAY_POINTEE(x) & TGBLAS_TYPES, x,  \
                      host, TGBLAS_KNOWN_BYTES(host)))
@@ -86,7 +86,7 @@ static inline tgblas_array_shape tgblas_shape_from(int8_t ndim, int64_t rows, in
 /* Asserts that `ctx` is a context, and expands to a tgblas_caller with this source line. */
 #define TGBLAS_CTX(name, ctx)                                                                      \
     (TGBLAS_REQUIRE(TGBLAS_IS_CONTEXT(ctx), name ": the first argument must be a blas_ctx *"),     \
-     tgblas_from((blas_ctx *)(ctx), TGBLAS_SITE))
+     tgblas_make_caller((blas_ctx *)(ctx), TGBLAS_SITE))
 
 /* Expands to three arguments: the caller, and the element type and address of a writable array. */
 #define TGBLAS_MUTABLE(name, ctx, x)                                                               \
@@ -98,7 +98,7 @@ static inline tgblas_array_shape tgblas_shape_from(int8_t ndim, int64_t rows, in
 /* Expands to two arguments: a host pointer of x's element type, and the known size of its
  * buffer. */
 #define TGBLAS_SOURCE_FOR(x, host)                                                                 \
-    (TGBLAS_REQUIRE((TGBLAS_KIND(host) | TGBLAS_CONST) ==                                          \
+    (TGBLAS_REQUIRE((TGBLAS_POINTEE(host) | TGBLAS_CONST) ==                                       \
                         (TGBLAS_ARRAY_POINTEE(x) | TGBLAS_CONST),                                  \
                     "blas_upload: host must point to the array's element type"),                   \
      host),                                                                                        \
@@ -185,7 +185,7 @@ static inline int64_t tgblas_check_new_shape(tgblas_call *call, tgblas_array_sha
 static inline void tgblas_grow_in_place(tgblas_array_call *op, size_t bytes) {
     tgblas_call *call = &op->call;
     tgblas_allocation *allocation = &call->ctx->allocations[op->x.tgblas_memory.slot];
-    tgblas_propagate(call, tgblas_device_order_new_memory(&call->ctx->device));
+    tgblas_propagate(call, tgblas_device_fence_new_memory(&call->ctx->device));
     tgblas_zero_bytes(call, (char *)allocation->data + allocation->bytes,
                       bytes - allocation->bytes);
     if (call->status) return;

@@ -20,7 +20,7 @@ typedef struct {
     const char *site;
 } tgblas_caller;
 
-static inline tgblas_caller tgblas_from(blas_ctx *ctx, const char *site) {
+static inline tgblas_caller tgblas_make_caller(blas_ctx *ctx, const char *site) {
     const tgblas_caller caller = {ctx, site};
     return caller;
 }
@@ -114,7 +114,7 @@ tgblas_record_failure(tgblas_caller caller, cublasStatus_t status, const char *n
     (void)fflush(ctx->log);
 }
 
-#define TGBLAS_CALLER_OF(call) tgblas_from((call)->ctx, (call)->site)
+#define TGBLAS_CALLER_OF(call) tgblas_make_caller((call)->ctx, (call)->site)
 
 /* Fails the call with a printf-style message, unless it has failed already. This is a macro because
  * compilers and analysers do not look into a variadic function, and must see that the status is

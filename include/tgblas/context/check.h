@@ -31,7 +31,7 @@ static inline cublasStatus_t tgblas_take_first_failure(tgblas_call *call) {
 #if TGBLAS_DEFINES_API
 TGBLAS_API cublasStatus_t tgblas_check(const char *site, blas_ctx *ctx) {
     tgblas_call call;
-    tgblas_start(&call, tgblas_from(ctx, site), "blas_check", 0);
+    tgblas_start(&call, tgblas_make_caller(ctx, site), "blas_check", 0);
     if (!call.ctx) return call.status;
     if (tgblas_is_recording(ctx))
         tgblas_will_wait(&call);

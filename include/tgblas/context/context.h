@@ -52,7 +52,7 @@ typedef struct {
     /* If the array was last written by a Cholesky factorisation: the address of L, and its row
      * stride. */
     const void *factor;
-    int64_t factor_row_step;
+    int64_t factor_row_stride;
     tgblas_address_range *range;
     uint32_t last_recording; /* the last recording that listed it as an operand */
     tgblas_purpose purpose;

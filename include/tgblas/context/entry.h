@@ -29,7 +29,7 @@ TGBLAS_NOINLINE void tgblas_enter_context(tgblas_call *call) {
     call->handle = ctx->device.handle;
     if (ctx->creation.status) TGBLAS_FAIL(call, ctx->creation.status, "%s", ctx->creation.message);
     call->device_before = tgblas_device_enter(&ctx->device);
-    if (tgblas_is_in_steps(call))
+    if (tgblas_is_in_graph_callback(call))
         tgblas_record_argument(call, "the call", call->name, strlen(call->name));
 }
 

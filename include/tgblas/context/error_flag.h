@@ -7,7 +7,7 @@
 #ifndef TGBLAS_CONTEXT_ERROR_FLAG_H
 #define TGBLAS_CONTEXT_ERROR_FLAG_H
 
-#include "../backend/work.h"
+#include "../backend/error_flag.h"
 #include "list.h"
 #include "stream.h"
 
@@ -65,7 +65,7 @@ TGBLAS_COLD bool tgblas_record_device_error(blas_ctx *ctx) {
     if (!word || !word[0]) return false;
     const tgblas_device_message *message =
         (const tgblas_device_message *)ctx->device_messages.items + ((uint32_t)word[0] - 1);
-    const tgblas_caller caller = tgblas_from(ctx, *message->site ? message->site : NULL);
+    const tgblas_caller caller = tgblas_make_caller(ctx, *message->site ? message->site : NULL);
     if (word[1] == INT64_MAX)
         tgblas_record_failure(caller, CUBLAS_STATUS_INVALID_VALUE, message->name, "%s",
                               message->text);

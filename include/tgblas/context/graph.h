@@ -168,7 +168,7 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_record(const char *site, blas_ctx *ctx, bl
                                              void *user) {
     tgblas_graph_run run;
     tgblas_call *call = &run.call;
-    tgblas_start(call, tgblas_from(ctx, site), "blas_record", 0);
+    tgblas_start(call, tgblas_make_caller(ctx, site), "blas_record", 0);
     if (graph) *graph = NULL;
     if (!graph || !steps) TGBLAS_REFUSE(call, "%s is NULL", graph ? "steps" : "graph");
     tgblas_refuse_if_recording(call, "starts a recording");
@@ -217,7 +217,7 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_replay(const char *site, blas_ctx *ctx,
                                              const blas_graph *graph) {
     tgblas_graph_run run;
     tgblas_call *call = &run.call;
-    tgblas_start(call, tgblas_from(ctx, site), "blas_replay", 0);
+    tgblas_start(call, tgblas_make_caller(ctx, site), "blas_replay", 0);
     tgblas_refuse_if_recording(call, "runs a graph");
     const tgblas_allocation *allocation = tgblas_find_graph(call, graph);
     if (!allocation) return tgblas_end(call);
@@ -232,7 +232,7 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_replay(const char *site, blas_ctx *ctx,
 #if TGBLAS_DEFINES_API
 TGBLAS_API cublasStatus_t tgblas_graph_free(const char *site, blas_ctx *ctx, blas_graph *graph) {
     tgblas_call call;
-    tgblas_start(&call, tgblas_from(ctx, site), "blas_graph_free", 0);
+    tgblas_start(&call, tgblas_make_caller(ctx, site), "blas_graph_free", 0);
     tgblas_refuse_if_recording(&call, "frees memory");
     const tgblas_allocation *allocation = graph ? tgblas_find_graph(&call, graph) : NULL;
     if (allocation) tgblas_release_graph(ctx, allocation);

@@ -83,7 +83,7 @@ static inline cublasStatus_t tgblas_open(blas_ctx *ctx, const int *id,
 static inline blas_ctx *tgblas_create(const char *site, const int *id, const blas_options *given) {
     blas_ctx *ctx = (blas_ctx *)calloc(1, sizeof *ctx);
     if (!ctx) return NULL;
-    tgblas_stamp(&ctx->header);
+    tgblas_init_header(&ctx->header);
     tgblas_init_mutex(&ctx->mutex);
     blas_options options = TGBLAS_ZEROED;
     if (given) options = *given;
@@ -103,7 +103,7 @@ static inline blas_ctx *tgblas_create(const char *site, const int *id, const bla
     if (!creation->status) return ctx;
     (void)snprintf(creation->message, sizeof creation->message, "no context on device %d: %s",
                    id ? *id : ctx->device.id, ctx->device.reason);
-    tgblas_record_failure(tgblas_from(ctx, site), creation->status,
+    tgblas_record_failure(tgblas_make_caller(ctx, site), creation->status,
                           id ? "blas_create_on" : "blas_create", "%s", creation->message);
     return ctx;
 }
@@ -136,7 +136,7 @@ TGBLAS_API blas_ctx *tgblas_create_on(const char *site, int device, const blas_o
 
 TGBLAS_API cublasStatus_t tgblas_destroy(const char *site, blas_ctx *ctx) {
     tgblas_call call;
-    tgblas_start(&call, tgblas_from(ctx, site), "blas_destroy", 0);
+    tgblas_start(&call, tgblas_make_caller(ctx, site), "blas_destroy", 0);
     if (!call.ctx) return call.status;
     if (tgblas_is_recording(ctx))
         TGBLAS_REFUSE(&call, "it cannot be called inside blas_record, or during a capture");

@@ -84,7 +84,7 @@ static inline tgblas_allocation_handle tgblas_take_from_cache(tgblas_call *call,
     while (i >= 0 && ctx->allocations[ctx->cache.slots[i]].capacity != request.bytes) i--;
     if (i < 0) return tgblas_null_handle();
     tgblas_allocation *allocation = &ctx->allocations[ctx->cache.slots[i]];
-    tgblas_propagate(call, tgblas_device_order_new_memory(&ctx->device));
+    tgblas_propagate(call, tgblas_device_fence_new_memory(&ctx->device));
     if (request.zeroed) tgblas_zero_bytes(call, allocation->data, request.bytes);
     if (call->status) return tgblas_null_handle();
     (void)tgblas_remove_from_cache(ctx, i);

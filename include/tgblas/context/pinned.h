@@ -35,7 +35,7 @@ static inline bool tgblas_is_pinned(blas_ctx *ctx, uintptr_t begin, uintptr_t en
 #if TGBLAS_DEFINES_API
 TGBLAS_API void *tgblas_pinned_alloc(const char *site, blas_ctx *ctx, size_t bytes) {
     tgblas_call call;
-    tgblas_start(&call, tgblas_from(ctx, site), "blas_pinned_alloc", 0);
+    tgblas_start(&call, tgblas_make_caller(ctx, site), "blas_pinned_alloc", 0);
     tgblas_refuse_if_recording(&call, "allocates memory");
     void *data = NULL;
     const size_t capacity = bytes ? bytes : 1;
@@ -48,7 +48,7 @@ TGBLAS_API void *tgblas_pinned_alloc(const char *site, blas_ctx *ctx, size_t byt
 
 TGBLAS_API cublasStatus_t tgblas_pinned_free(const char *site, blas_ctx *ctx, void *data) {
     tgblas_call call;
-    tgblas_start(&call, tgblas_from(ctx, site), "blas_pinned_free", 0);
+    tgblas_start(&call, tgblas_make_caller(ctx, site), "blas_pinned_free", 0);
     if (call.status || !data) return tgblas_end(&call);
     const tgblas_allocation *allocation = tgblas_allocation_at(ctx, (uintptr_t)data);
     if (!allocation || allocation->purpose != TGBLAS_FOR_PINNED || allocation->data != data)

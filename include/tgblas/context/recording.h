@@ -11,7 +11,7 @@
 #include "addresses.h"
 #include "list.h"
 
-static inline bool tgblas_is_in_steps(const tgblas_call *call) {
+static inline bool tgblas_is_in_graph_callback(const tgblas_call *call) {
     return call->ctx && call->ctx->recording;
 }
 
@@ -55,16 +55,16 @@ TGBLAS_NOINLINE void tgblas_record_or_compare(tgblas_call *call, const char *nam
 /* Records an argument whose value a graph fixes. `data` must have no padding bytes. */
 static inline void tgblas_record_argument(tgblas_call *call, const char *name, const void *data,
                                           size_t bytes) {
-    if (TGBLAS_REPLAY_CALLS_STEPS && tgblas_is_in_steps(call))
+    if (TGBLAS_REPLAY_RERUNS_CALLBACK && tgblas_is_in_graph_callback(call))
         tgblas_record_or_compare(call, name, data, bytes);
 }
 
 /* tgblas_record_argument for a list of integers, flags and addresses. */
 #define TGBLAS_RECORD_INTEGERS(call, name, ...)                                                    \
-    TGBLAS_RECORD_INTEGERS_IF(tgblas_is_in_steps(call), call, name, __VA_ARGS__)
+    TGBLAS_RECORD_INTEGERS_IF(tgblas_is_in_graph_callback(call), call, name, __VA_ARGS__)
 #define TGBLAS_RECORD_INTEGERS_IF(wanted, call, name, ...)                                         \
     do {                                                                                           \
-        if (TGBLAS_REPLAY_CALLS_STEPS && (wanted)) {                                               \
+        if (TGBLAS_REPLAY_RERUNS_CALLBACK && (wanted)) {                                           \
             const int64_t tgblas_integers[] = {__VA_ARGS__};                                       \
             tgblas_record_or_compare(call, name, tgblas_integers, sizeof tgblas_integers);         \
         }                                                                                          \
@@ -95,7 +95,7 @@ static inline void tgblas_using_allocation(tgblas_call *call, tgblas_allocation 
 }
 
 static inline void tgblas_using_unsized_array(tgblas_call *call) {
-    if (tgblas_is_in_steps(call)) call->ctx->recording->has_unsized_operand = true;
+    if (tgblas_is_in_graph_callback(call)) call->ctx->recording->has_unsized_operand = true;
 }
 
 #endif

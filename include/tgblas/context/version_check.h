@@ -18,7 +18,7 @@ static inline uint64_t tgblas_this_build(void) {
 /* Versions 0.1 and 0.2 do not check `build`, but each of their calls first reads creation.status.
  * The guard is as long as their context and has an error at that field's offset, so those calls
  * fail without touching anything else. */
-static inline void tgblas_stamp(tgblas_context_header *header) {
+static inline void tgblas_init_header(tgblas_context_header *header) {
     const bool on_host = TGBLAS_BACKEND[0] == 'h';
     const size_t offset_in_0_1 = on_host ? 32 : 168, offset_in_0_2 = on_host ? 56 : 320;
     const cublasStatus_t refused = CUBLAS_STATUS_INVALID_VALUE;

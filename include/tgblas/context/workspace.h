@@ -19,7 +19,7 @@ TGBLAS_COLD void tgblas_grow_graph_workspace(tgblas_call *call, tgblas_allocatio
     blas_ctx *ctx = call->ctx;
     const size_t doubled = 2 * tgblas_allocation_of(*handle).capacity;
     tgblas_memory_request request = tgblas_request_for(TGBLAS_FOR_GRAPH_WORKSPACE, bytes);
-    if (TGBLAS_REPLAY_CALLS_STEPS)
+    if (TGBLAS_REPLAY_RERUNS_CALLBACK)
         tgblas_propagate(call, tgblas_release(ctx, handle));
     else if (doubled > bytes)
         request.spare = doubled - bytes;
@@ -78,7 +78,7 @@ static inline void tgblas_free_call_lists(blas_ctx *ctx) {
 #if TGBLAS_DEFINES_API
 TGBLAS_API cublasStatus_t tgblas_trim(const char *site, blas_ctx *ctx) {
     tgblas_call call;
-    tgblas_start(&call, tgblas_from(ctx, site), "blas_trim", 0);
+    tgblas_start(&call, tgblas_make_caller(ctx, site), "blas_trim", 0);
     tgblas_refuse_if_recording(&call, "frees memory");
     if (!call.status) {
         (void)tgblas_free_idle_memory(ctx);

@@ -46,7 +46,7 @@
                         TGBLAS_MP_POINTEE(A) & TGBLAS_TYPES),                                      \
                        A, false, root, TGBLAS_MP_HOST("blas_mp_download", A, host))
 #define TGBLAS_MP_HOST(name, A, host)                                                              \
-    (TGBLAS_REQUIRE(!TGBLAS_MP_POINTEE(A) || TGBLAS_VIEWED(host) & TGBLAS_MP_POINTEE(A),           \
+    (TGBLAS_REQUIRE(!TGBLAS_MP_POINTEE(A) || TGBLAS_ELEMENT_TYPE(host) & TGBLAS_MP_POINTEE(A),     \
                     name ": host must be a view of A's element type, as from blas_col_major"),     \
      TGBLAS_TO_REF(host))
 

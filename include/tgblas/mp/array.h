@@ -4,7 +4,7 @@
 #ifndef TGBLAS_MP_ARRAY_H
 #define TGBLAS_MP_ARRAY_H
 
-#include "../checked/steps/copy.h"
+#include "../ops/elementwise/copy.h"
 #include "../view/checks.h"
 #include "grid.h"
 
@@ -177,7 +177,7 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_mp_resize(blas_grid *grid, const char *sit
 TGBLAS_NOINLINE int64_t tgblas_mp_index(blas_grid *grid, const char *site, tgblas_type type,
                                         const void *array, bool of_row, int64_t i) {
     tgblas_call call;
-    tgblas_start(&call, tgblas_from(grid ? grid->ctx : NULL, site),
+    tgblas_start(&call, tgblas_make_caller(grid ? grid->ctx : NULL, site),
                  of_row ? "blas_mp_row" : "blas_mp_col", type);
     if (grid && grid->creation.status)
         TGBLAS_FAIL(&call, grid->creation.status, "%s", grid->creation.message);

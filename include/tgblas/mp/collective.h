@@ -78,7 +78,7 @@ TGBLAS_NOINLINE void tgblas_start_collective(tgblas_collective *collective, blas
         tgblas_lock(&ctx->mutex);
         collective->first = ctx->first, collective->log = ctx->log, ctx->log = NULL;
     }
-    tgblas_start(&collective->call, tgblas_from(ctx, site), name, type);
+    tgblas_start(&collective->call, tgblas_make_caller(ctx, site), name, type);
     tgblas_will_wait(&collective->call);
     tgblas_require_same(collective, "the call", name, strlen(name));
     tgblas_require_same(collective, "the element type", &type, sizeof type);

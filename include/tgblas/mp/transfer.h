@@ -4,7 +4,7 @@
 #ifndef TGBLAS_MP_TRANSFER_H
 #define TGBLAS_MP_TRANSFER_H
 
-#include "../checked/calls/transfer.h"
+#include "../ops/transfer/host_copy.h"
 #include "operands.h"
 
 #ifndef TGBLAS_MP_CHUNK_BYTES

@@ -119,7 +119,7 @@ tgblas_gemm_grouped(tgblas_call *call, tgblas_type integers, const cublasOperati
                     tgblas_in alpha, tgblas_in A, tgblas_in lda, tgblas_in B, tgblas_in ldb,
                     tgblas_in beta, tgblas_in C, tgblas_in ldc, int64_t groups, tgblas_in sizes) {
     TGBLAS_RECORD_SIZES(call, groups);
-    if (TGBLAS_REPLAY_CALLS_STEPS && tgblas_is_recorded_user_call(call) && groups > 0) {
+    if (TGBLAS_REPLAY_RERUNS_CALLBACK && tgblas_is_recorded_user_call(call) && groups > 0) {
         const void *const lists[] = {transa, transb, alpha, beta, m, n, k, lda, ldb, ldc, sizes};
         for (int32_t i = 0; i < TGBLAS_COUNT_OF(lists); i++) {
             const tgblas_type type = i < 2   ? (tgblas_type)TGBLAS_INT
@@ -148,7 +148,7 @@ tgblas_gemm_grouped(tgblas_call *call, tgblas_type integers, const cublasOperati
     return TGBLAS_REPORTED(call, groups);
 }
 #define TGBLAS_SIZES(name, primary, p)                                                             \
-    (TGBLAS_REQUIRE((TGBLAS_KIND(p) & TGBLAS_INDICES) != 0 && TGBLAS_READS(primary, p, 0),         \
+    (TGBLAS_REQUIRE((TGBLAS_POINTEE(p) & TGBLAS_INDICES) != 0 && TGBLAS_READS(primary, p, 0),      \
                     name ": the size arrays must be all int or all int64_t"),                      \
      p)
 #define TGBLAS_GEMM_GROUPED(name, h, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc, \

@@ -25,15 +25,15 @@ enum { TGBLAS_ONLY_C = TGBLAS_C };
                     name ": the first argument must be a cublasHandle_t or a blas_ctx *"),         \
      TGBLAS_FOR(name, primary, h, types))
 #define TGBLAS_FOR(name, primary, h, types)                                                        \
-    (TGBLAS_REQUIRE(TGBLAS_KIND(primary) & types,                                                  \
+    (TGBLAS_REQUIRE(TGBLAS_POINTEE(primary) & types,                                               \
                     name ": operands must point to " types##_IN_WORDS),                            \
      tgblas_with_site(TGBLAS_SITE, TGBLAS_TO_CALL(name, TGBLAS_TYPE(primary), h)))
 
 /* Whether p points to the primary operand's type, with exactly these flags. TGBLAS_READS also
  * allows const. */
-#define TGBLAS_WRITES(primary, p, flags) (TGBLAS_KIND(p) == (TGBLAS_TYPE(primary) | (flags)))
+#define TGBLAS_WRITES(primary, p, flags) (TGBLAS_POINTEE(p) == (TGBLAS_TYPE(primary) | (flags)))
 #define TGBLAS_READS(primary, p, flags)                                                            \
-    ((TGBLAS_KIND(p) & ~TGBLAS_CONST) == (TGBLAS_TYPE(primary) | (flags)))
+    ((TGBLAS_POINTEE(p) & ~TGBLAS_CONST) == (TGBLAS_TYPE(primary) | (flags)))
 
 /* An input, which may be NULL: cuBLAS allows that for one that is not read, as when alpha is 0. */
 #define TGBLAS_IN(name, primary, p)                                                                \
@@ -78,17 +78,17 @@ enum { TGBLAS_ONLY_C = TGBLAS_C };
 /* Results follow the handle's pointer mode. */
 #define TGBLAS_RESULT(name, primary, p) tgblas_result(TGBLAS_TYPE(p), TGBLAS_OUT(name, primary, p))
 #define TGBLAS_REAL_RESULT(name, primary, p)                                                       \
-    (TGBLAS_REQUIRE(TGBLAS_KIND(p) == TGBLAS_RULE(TGBLAS_REAL_FOR, TGBLAS_TYPE(primary)),          \
+    (TGBLAS_REQUIRE(TGBLAS_POINTEE(p) == TGBLAS_RULE(TGBLAS_REAL_FOR, TGBLAS_TYPE(primary)),       \
                     name ": this result must point to a real number of the operands' precision"),  \
      tgblas_result(TGBLAS_TYPE(p), p))
 #define TGBLAS_INDEX_RESULT(name, p)                                                               \
-    (TGBLAS_REQUIRE(TGBLAS_KIND(p) == TGBLAS_INT || TGBLAS_KIND(p) == TGBLAS_INT64,                \
+    (TGBLAS_REQUIRE(TGBLAS_POINTEE(p) == TGBLAS_INT || TGBLAS_POINTEE(p) == TGBLAS_INT64,          \
                     name ": the result must point to int or int64_t"),                             \
      tgblas_result(TGBLAS_TYPE(p), p))
 
 /* Pivots and info, where cuBLAS may take NULL. */
 #define TGBLAS_INTS_OUT(name, p)                                                                   \
-    (TGBLAS_REQUIRE((TGBLAS_KIND(p) == TGBLAS_INT) | TGBLAS_IS_NULL(p),                            \
+    (TGBLAS_REQUIRE((TGBLAS_POINTEE(p) == TGBLAS_INT) | TGBLAS_IS_NULL(p),                         \
                     name ": pivots and info must point to int, not const"),                        \
      (int *)(p))
 #define TGBLAS_INTS_IN(name, p)                                                                    \

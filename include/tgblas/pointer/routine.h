@@ -42,7 +42,7 @@ TGBLAS_COLD void tgblas_switch_pointer_mode(tgblas_call *call, cublasPointerMode
  * that has recorded the operands already. */
 static inline bool tgblas_is_recorded_user_call(tgblas_call *call) {
     tgblas_enter(call);
-    return tgblas_is_in_steps(call) && call->is_user_call;
+    return tgblas_is_in_graph_callback(call) && call->is_user_call;
 }
 
 TGBLAS_COLD void tgblas_record_pointers(tgblas_call *call, uintptr_t a, uintptr_t b, uintptr_t c,

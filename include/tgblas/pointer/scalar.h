@@ -31,13 +31,14 @@ static inline tgblas_scalar tgblas_value(tgblas_type type, double re, double im)
     return scalar;
 }
 
-static inline tgblas_scalar tgblas_placed(tgblas_type type, void *pointer, tgblas_passing passing) {
+static inline tgblas_scalar tgblas_scalar_at(tgblas_type type, void *pointer,
+                                             tgblas_passing passing) {
     const tgblas_scalar scalar = {{{0, 0}}, pointer, pointer, type, passing, false};
     return scalar;
 }
 
 static inline tgblas_scalar tgblas_pointer(tgblas_type type, const void *pointer) {
-    return tgblas_placed(type, tgblas_at(type, pointer, 0), TGBLAS_BY_POINTER);
+    return tgblas_scalar_at(type, tgblas_at(type, pointer, 0), TGBLAS_BY_POINTER);
 }
 
 /* A pointer to a result. The user's variable may be uninitialised, and a failed call leaves it so.

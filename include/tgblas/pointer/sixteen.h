@@ -22,8 +22,8 @@ static inline tgblas_gemm_args tgblas_single_gemm(const tgblas_call *call, cubla
     return g;
 }
 
-static inline tgblas_call *tgblas_products_16(tgblas_call *call, const tgblas_gemm_args *g,
-                                              tgblas_scalar alpha, tgblas_scalar beta) {
+static inline tgblas_call *tgblas_gemm_ex(tgblas_call *call, const tgblas_gemm_args *g,
+                                          tgblas_scalar alpha, tgblas_scalar beta) {
     const int64_t m = g->m, n = g->n, k = g->k, lda = g->a.ld, ldb = g->b.ld, ldc = g->c.ld;
     TGBLAS_RECORD_SIZES(call, g->transa, g->transb, m, n, k, lda, ldb, ldc, g->a.stride,
                         g->b.stride, g->c.stride, g->count);
@@ -34,7 +34,7 @@ static inline tgblas_call *tgblas_products_16(tgblas_call *call, const tgblas_ge
 
 /* Selects tgblas_ROUTINE_16 for 16-bit operands, or else the function `otherwise`. */
 #define TGBLAS_OR_16(primary, routine, otherwise)                                                  \
-    (TGBLAS_KIND(primary) & TGBLAS_16 ? tgblas_##routine##_16 : (otherwise))
+    (TGBLAS_POINTEE(primary) & TGBLAS_16 ? tgblas_##routine##_16 : (otherwise))
 
 static inline tgblas_call *tgblas_gemm_16(tgblas_call *call, cublasOperation_t transa,
                                           cublasOperation_t transb, int64_t m, int64_t n, int64_t k,
@@ -43,7 +43,7 @@ static inline tgblas_call *tgblas_gemm_16(tgblas_call *call, cublasOperation_t t
                                           tgblas_out C, int64_t ldc) {
     const tgblas_gemm_args g =
         tgblas_single_gemm(call, transa, transb, m, n, k, A, lda, B, ldb, C, ldc);
-    return tgblas_products_16(call, &g, alpha, beta);
+    return tgblas_gemm_ex(call, &g, alpha, beta);
 }
 
 /* These two have the signatures of their counterparts in batched.h, though gemm3m has no 16-bit
@@ -57,7 +57,7 @@ tgblas_gemm_batched_16(tgblas_call *call, bool is_3m, cublasOperation_t transa,
     tgblas_gemm_args g = tgblas_single_gemm(call, transa, transb, m, n, k, A, lda, B, ldb, C, ldc);
     g.count = count;
     g.listed = true;
-    return tgblas_products_16(call, &g, alpha, beta);
+    return tgblas_gemm_ex(call, &g, alpha, beta);
 }
 
 static inline tgblas_call *
@@ -70,7 +70,7 @@ tgblas_gemm_strided_16(tgblas_call *call, bool is_3m, cublasOperation_t transa,
     tgblas_gemm_args g = tgblas_single_gemm(call, transa, transb, m, n, k, A, lda, B, ldb, C, ldc);
     g.count = count;
     g.a.stride = stride_a, g.b.stride = stride_b, g.c.stride = stride_c;
-    return tgblas_products_16(call, &g, alpha, beta);
+    return tgblas_gemm_ex(call, &g, alpha, beta);
 }
 
 /* gemv as a gemm. x is a 1 x n matrix whose leading dimension is incx. A contiguous y is a column;

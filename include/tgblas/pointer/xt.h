@@ -151,7 +151,7 @@ static inline tgblas_call *tgblas_xt_trsm(tgblas_call *call, cublasSideMode_t si
     (TGBLAS_REQUIRE(                                                                               \
          TGBLAS_IS_TARGET(h) | TGBLAS_IS_XT(h), name                                               \
          ": the first argument must be a cublasHandle_t, a cublasXtHandle_t or a blas_ctx *"),     \
-     TGBLAS_REQUIRE(!TGBLAS_IS_XT(h) || !(TGBLAS_KIND(primary) & TGBLAS_16),                       \
+     TGBLAS_REQUIRE(!TGBLAS_IS_XT(h) || !(TGBLAS_POINTEE(primary) & TGBLAS_16),                    \
                     name ": cuBLASXt has no 16-bit form"),                                         \
      TGBLAS_FOR(name, primary, h, TGBLAS_##set))
 

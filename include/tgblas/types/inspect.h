@@ -41,7 +41,7 @@
 
 #include "traits.h"
 
-#define TGBLAS_TYPE(p) (TGBLAS_KIND(p) & TGBLAS_TYPES)
+#define TGBLAS_TYPE(p) (TGBLAS_POINTEE(p) & TGBLAS_TYPES)
 
 #ifdef __cplusplus
 #include "inspect_cxx.h"

@@ -29,7 +29,7 @@ typedef struct { uint16_t bits; } tgblas_float16;
     T *: type, const T *: type | TGBLAS_CONST,                                                     \
     T **: type##_POINTER_ARRAY, const T **: type##_CONST_POINTER_ARRAY,                                            \
     T *const *: type##_POINTER_ARRAY, const T *const *: type##_CONST_POINTER_ARRAY,
-#define TGBLAS_KIND(p) _Generic((p), TGBLAS_SPELLINGS(TGBLAS_POINTEE_CASE) default: 0)
+#define TGBLAS_POINTEE(p) _Generic((p), TGBLAS_SPELLINGS(TGBLAS_POINTEE_CASE) default: 0)
 
 #define TGBLAS_ARRAY_POINTEE_CASE(_, type, T, suffix, ...)                                                    \
     blas_array_##suffix *: type, const blas_array_##suffix *: type | TGBLAS_CONST,
@@ -106,12 +106,12 @@ TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT, )
 /* Each level of a nested view expands its argument several times, so these are kept few and
  * short. */
 #define TGBLAS_ELEMENT_TYPE_CASE(_, type, T, suffix, ...) blas_array_##suffix: type, blas_view_##suffix: type,
-#define TGBLAS_VIEWED(A) _Generic((A), TGBLAS_ELEMENTS(TGBLAS_ELEMENT_TYPE_CASE, ) default: 0)
+#define TGBLAS_ELEMENT_TYPE(A) _Generic((A), TGBLAS_ELEMENTS(TGBLAS_ELEMENT_TYPE_CASE, ) default: 0)
 
 /* _Generic drops const from a value, and a view may not be an lvalue, so this uses __typeof__. */
 #define TGBLAS_WRITABLE_TYPE_CASE(_, type, T, suffix, ...)                                                \
     blas_array_##suffix *: type, blas_view_##suffix *: type, const blas_view_##suffix *: type,
-#define TGBLAS_WRITABLE(A) _Generic((__typeof__(A) *)0, TGBLAS_ELEMENTS(TGBLAS_WRITABLE_TYPE_CASE, ) default: 0)
+#define TGBLAS_WRITABLE_TYPE(A) _Generic((__typeof__(A) *)0, TGBLAS_ELEMENTS(TGBLAS_WRITABLE_TYPE_CASE, ) default: 0)
 
 /* The flags are encoded as the size of the member `flags`, less one. A volatile operand selects
  * tgblas_wrong_type, whose member is unavailable, and that gives the compile error. */
@@ -125,7 +125,7 @@ struct tgblas_const_array_flags { char flags[1 + TGBLAS_ARRAY + TGBLAS_CONST]; }
                               const int32_t *: (struct tgblas_view_flags *)0, \
                               default: (struct tgblas_wrong_type *)0)->flags) - 1)
 
-#define TGBLAS_TO_REF(A) tgblas_ref_to(TGBLAS_VIEWED(A) | TGBLAS_OPERAND_FLAGS(A), (A).tgblas_anchor)
+#define TGBLAS_TO_REF(A) tgblas_ref_to(TGBLAS_ELEMENT_TYPE(A) | TGBLAS_OPERAND_FLAGS(A), (A).tgblas_anchor)
 
 /* The function pointer is wrapped in a struct, so that a wrong type can select the unavailable
  * member `derive`. A function returns the struct, as gcc -O0 would emit a constant in every
@@ -141,16 +141,16 @@ struct tgblas_const_array_flags { char flags[1 + TGBLAS_ARRAY + TGBLAS_CONST]; }
 #define TGBLAS_TYPED_AS(_, type, T, suffix, ...) T: tgblas_typed_##suffix,
 #define TGBLAS_VIEW_AT(p) _Generic(*(p), TGBLAS_SPELLINGS(TGBLAS_TYPED_AS) default: tgblas_typed_float)
 
-#define TGBLAS_COEFFICIENT_KIND(v) _Generic((v), TGBLAS_NUMBER_TRAITS TGBLAS_ELEMENTS(TGBLAS_ELEMENT_TYPE_CASE, ) default: 0)
+#define TGBLAS_COEFFICIENT_TRAITS(v) _Generic((v), TGBLAS_NUMBER_TRAITS TGBLAS_ELEMENTS(TGBLAS_ELEMENT_TYPE_CASE, ) default: 0)
 
 /* `yes` if v is an array or a view, or else `no`. Both branches must compile for any v, so they
  * refer to v through TGBLAS_IF_VIEWED and TGBLAS_UNLESS_VIEWED, which substitute a dummy. */
-#define TGBLAS_BY_VIEWED(v, yes, no) _Generic((char (*)[1 + !TGBLAS_VIEWED(v)])0, char (*)[1]: yes, default: no)
+#define TGBLAS_BY_VIEWED(v, yes, no) _Generic((char (*)[1 + !TGBLAS_ELEMENT_TYPE(v)])0, char (*)[1]: yes, default: no)
 #define TGBLAS_IF_VIEWED(v) TGBLAS_BY_VIEWED(v, (v), *(blas_view_float *)0)
 #define TGBLAS_UNLESS_VIEWED(v) TGBLAS_BY_VIEWED(v, 0, (v))
 
 #define TGBLAS_REF_IF_VIEWED(v) \
-    tgblas_ref_to(TGBLAS_VIEWED(v) | TGBLAS_OPERAND_FLAGS(TGBLAS_IF_VIEWED(v)), TGBLAS_IF_VIEWED(v).tgblas_anchor)
+    tgblas_ref_to(TGBLAS_ELEMENT_TYPE(v) | TGBLAS_OPERAND_FLAGS(TGBLAS_IF_VIEWED(v)), TGBLAS_IF_VIEWED(v).tgblas_anchor)
 
 #define TGBLAS_TO_COEFFICIENT(v)                                                                   \
     TGBLAS_BY_VIEWED(v, tgblas_coefficient_on_device(TGBLAS_REF_IF_VIEWED(v)),                           \
@@ -161,7 +161,7 @@ struct tgblas_const_array_flags { char flags[1 + TGBLAS_ARRAY + TGBLAS_CONST]; }
 #define TGBLAS_ADDRESS_ARGUMENT(_, type, T, suffix, ...) T *: tgblas_##suffix##_address,
 #define TGBLAS_TO_ARGUMENT(name, v)                                                                \
     TGBLAS_BY_VIEWED(v,                                                                            \
-        tgblas_viewed_argument(name, TGBLAS_VIEWED(v) | TGBLAS_OPERAND_FLAGS(TGBLAS_IF_VIEWED(v)),          \
+        tgblas_viewed_argument(name, TGBLAS_ELEMENT_TYPE(v) | TGBLAS_OPERAND_FLAGS(TGBLAS_IF_VIEWED(v)),          \
                                TGBLAS_IF_VIEWED(v).tgblas_anchor),                                 \
         _Generic((v), TGBLAS_SPELLINGS(TGBLAS_ADDRESS_ARGUMENT)                                    \
                  unsigned long: tgblas_unsigned_argument, unsigned long long: tgblas_unsigned_argument, \

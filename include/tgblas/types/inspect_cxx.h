@@ -98,7 +98,7 @@ template <class tgblas_P> constexpr int32_t tgblas_pointee() {
                    : traits | TGBLAS_POINTER_ARRAY;
     }
 }
-#define TGBLAS_KIND(p) (tgblas_pointee<TGBLAS_DECAYED(p)>())
+#define TGBLAS_POINTEE(p) (tgblas_pointee<TGBLAS_DECAYED(p)>())
 
 /* The traits of an array or a view, which may be const but not volatile; 0 for any other type. */
 template <class tgblas_V, class = void> inline constexpr int32_t tgblas_operand_traits = 0;
@@ -116,8 +116,8 @@ inline constexpr int32_t
 constexpr int32_t tgblas_unless_const(int32_t traits) {
     return traits & TGBLAS_CONST ? 0 : traits & TGBLAS_TYPES;
 }
-#define TGBLAS_VIEWED(A) (TGBLAS_OPERAND_TRAITS(A) & TGBLAS_TYPES)
-#define TGBLAS_WRITABLE(A) tgblas_unless_const(TGBLAS_OPERAND_TRAITS(A))
+#define TGBLAS_ELEMENT_TYPE(A) (TGBLAS_OPERAND_TRAITS(A) & TGBLAS_TYPES)
+#define TGBLAS_WRITABLE_TYPE(A) tgblas_unless_const(TGBLAS_OPERAND_TRAITS(A))
 #define TGBLAS_OPERAND_FLAGS(A) (TGBLAS_OPERAND_TRAITS(A) & ~TGBLAS_TYPES)
 #define TGBLAS_TO_REF(A) tgblas_ref_to(TGBLAS_OPERAND_TRAITS(A), (A).tgblas_anchor)
 
@@ -181,7 +181,7 @@ template <int32_t traits> struct tgblas_viewed {
 #define TGBLAS_DEFINE_DERIVER(suffix)
 #define TGBLAS_DERIVE_FROM(A)                                                                      \
     TGBLAS_BY_ROW(tgblas_viewed<TGBLAS_OPERAND_TRAITS(A)>::value, tgblas_derive_)
-#define TGBLAS_VIEW_AT(p) TGBLAS_BY_ROW(TGBLAS_KIND(p), tgblas_typed_)
+#define TGBLAS_VIEW_AT(p) TGBLAS_BY_ROW(TGBLAS_POINTEE(p), tgblas_typed_)
 
 template <class tgblas_V> constexpr int32_t tgblas_number_traits() {
     return std::is_arithmetic_v<tgblas_V> || std::is_enum_v<tgblas_V> ? TGBLAS_REAL_NUMBER
@@ -192,8 +192,9 @@ constexpr int32_t tgblas_scalar_type(int32_t traits) {
     return traits & TGBLAS_POINTER_ARRAY ? 0 : traits & TGBLAS_SDCZ;
 }
 #define TGBLAS_SCALAR_TRAITS(v)                                                                    \
-    (tgblas_number_traits<TGBLAS_DECAYED(v)>() | tgblas_scalar_type(TGBLAS_KIND(v)))
-#define TGBLAS_COEFFICIENT_KIND(v) (tgblas_number_traits<TGBLAS_DECAYED(v)>() | TGBLAS_VIEWED(v))
+    (tgblas_number_traits<TGBLAS_DECAYED(v)>() | tgblas_scalar_type(TGBLAS_POINTEE(v)))
+#define TGBLAS_COEFFICIENT_TRAITS(v)                                                               \
+    (tgblas_number_traits<TGBLAS_DECAYED(v)>() | TGBLAS_ELEMENT_TYPE(v))
 
 /* `value` and `pointer` are tgblas_value and tgblas_pointer, which are not declared yet. */
 template <class tgblas_Value, class tgblas_Pointer, class tgblas_V>
@@ -227,8 +228,9 @@ template <class tgblas_V> void *tgblas_address_in([[maybe_unused]] tgblas_V &&v)
         return nullptr;
 }
 #define TGBLAS_BY_VIEWED(v, wrap, otherwise)                                                       \
-    (TGBLAS_VIEWED(v) != 0 ? wrap(tgblas_ref_to(TGBLAS_OPERAND_TRAITS(v), tgblas_anchor_of(v)))    \
-                           : (otherwise))
+    (TGBLAS_ELEMENT_TYPE(v) != 0                                                                   \
+         ? wrap(tgblas_ref_to(TGBLAS_OPERAND_TRAITS(v), tgblas_anchor_of(v)))                      \
+         : (otherwise))
 #define TGBLAS_TO_COEFFICIENT(v)                                                                   \
     TGBLAS_BY_VIEWED(v, tgblas_coefficient_on_device,                                              \
                      tgblas_coefficient_by_value(TGBLAS_TO_SCALAR(v)))
@@ -253,6 +255,6 @@ auto tgblas_to_argument(tgblas_Make make, const char *name, int32_t traits, cons
     }
 }
 #define TGBLAS_TO_ARGUMENT(name, v)                                                                \
-    tgblas_to_argument(tgblas_argument_of, name, TGBLAS_OPERAND_TRAITS(v) | TGBLAS_KIND(v), v)
+    tgblas_to_argument(tgblas_argument_of, name, TGBLAS_OPERAND_TRAITS(v) | TGBLAS_POINTEE(v), v)
 
 #endif

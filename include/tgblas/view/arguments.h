@@ -22,11 +22,11 @@
  * view passes through adds to the compile time. */
 #define TGBLAS_PRIMARY_IN(name, A, set) TGBLAS_PRIMARY_IN_TYPES(name, A, TGBLAS_##set)
 #define TGBLAS_PRIMARY_IN_TYPES(name, A, types)                                                    \
-    (TGBLAS_REQUIRE(TGBLAS_VIEWED(A) & types, name                                                 \
+    (TGBLAS_REQUIRE(TGBLAS_ELEMENT_TYPE(A) & types, name                                           \
                     ": operands must be arrays or views of " types##_IN_WORDS TGBLAS_NO_ADDRESS),  \
      TGBLAS_TO_REF(A))
 #define TGBLAS_PRIMARY_OUT(name, A, set)                                                           \
-    (TGBLAS_REQUIRE(TGBLAS_WRITABLE(A) & TGBLAS_##set,                                             \
+    (TGBLAS_REQUIRE(TGBLAS_WRITABLE_TYPE(A) & TGBLAS_##set,                                        \
                     name ": the output must be a view, or an array that is not const, "            \
                          "of " TGBLAS_##set##_IN_WORDS TGBLAS_NO_ADDRESS),                         \
      TGBLAS_TO_REF(A))
@@ -34,25 +34,28 @@
 /* An input and an output with the primary operand's element type. */
 #define TGBLAS_VIEW_IN(name, primary, A)                                                           \
     (TGBLAS_REQUIRE(                                                                               \
-         TGBLAS_VIEWED(A) & TGBLAS_VIEWED(primary), name                                           \
+         TGBLAS_ELEMENT_TYPE(A) & TGBLAS_ELEMENT_TYPE(primary), name                               \
          ": all operands must be arrays or views of the same element type" TGBLAS_NO_ADDRESS),     \
      TGBLAS_TO_REF(A))
 #define TGBLAS_VIEW_OUT(name, primary, A)                                                          \
     TGBLAS_OPERAND(                                                                                \
-        A, TGBLAS_WRITABLE(A) & TGBLAS_VIEWED(primary),                                            \
+        A, TGBLAS_WRITABLE_TYPE(A) & TGBLAS_ELEMENT_TYPE(primary),                                 \
         name ": an output must be a view, or an array that is not const, of the operands' type")
 
 /* The output of a product, which may be float when the inputs have 16 bits. */
 #define TGBLAS_PRODUCT_OUT(name, primary, C)                                                       \
     TGBLAS_OPERAND(C,                                                                              \
-                   TGBLAS_WRITABLE(C) & TGBLAS_RULE(TGBLAS_RESULTS_FOR, TGBLAS_VIEWED(primary)),   \
+                   TGBLAS_WRITABLE_TYPE(C) &                                                       \
+                       TGBLAS_RULE(TGBLAS_RESULTS_FOR, TGBLAS_ELEMENT_TYPE(primary)),              \
                    name ": the output must be a view, or an array that is not const, of the "      \
                         "operands' type, or of float for 16-bit ones")
 
 /* The source of a copy, which may change its precision. */
 #define TGBLAS_COPIED(name, primary, A)                                                            \
     TGBLAS_OPERAND(                                                                                \
-        A, TGBLAS_VIEWED(A) & TGBLAS_RULE(TGBLAS_CONVERTIBLE_FOR, TGBLAS_VIEWED(primary)),         \
+        A,                                                                                         \
+        TGBLAS_ELEMENT_TYPE(A) &                                                                   \
+            TGBLAS_RULE(TGBLAS_CONVERTIBLE_FOR, TGBLAS_ELEMENT_TYPE(primary)),                     \
         name                                                                                       \
         ": the operands must be arrays or views, both real, both complex, or of one integer type")
 
@@ -64,7 +67,8 @@
 #define TGBLAS_COEFFICIENT_NEEDS_EITHER                                                            \
     "a number or a device view of the operands' precision, and real if they are"
 #define TGBLAS_COEFFICIENT_AS(name, primary, v, rule, needs)                                       \
-    (TGBLAS_REQUIRE(TGBLAS_COEFFICIENT_KIND(v) & TGBLAS_RULE(rule, TGBLAS_VIEWED(primary)),        \
+    (TGBLAS_REQUIRE(TGBLAS_COEFFICIENT_TRAITS(v) &                                                 \
+                        TGBLAS_RULE(rule, TGBLAS_ELEMENT_TYPE(primary)),                           \
                     name ": this scalar must be " needs TGBLAS_NO_ADDRESS),                        \
      TGBLAS_TO_COEFFICIENT(v))
 #define TGBLAS_COEFFICIENT(name, primary, v)                                                       \
@@ -76,10 +80,11 @@
 
 /* Where a reduction stores its result: a host pointer or a device view, of one of `types`. */
 #define TGBLAS_VIEW_RESULT(name, r, types, what)                                                   \
-    (TGBLAS_REQUIRE(                                                                               \
-         (TGBLAS_WRITABLE(r) | TGBLAS_KIND(r)) & (types) && TGBLAS_KIND(r) <= TGBLAS_TYPES,        \
-         name ": the result must be a host pointer or a device view, not const, of " what          \
-             TGBLAS_NO_ADDRESS),                                                                   \
+    (TGBLAS_REQUIRE((TGBLAS_WRITABLE_TYPE(r) | TGBLAS_POINTEE(r)) & (types) &&                     \
+                        TGBLAS_POINTEE(r) <= TGBLAS_TYPES,                                         \
+                    name                                                                           \
+                    ": the result must be a host pointer or a device view, not const, of " what    \
+                        TGBLAS_NO_ADDRESS),                                                        \
      TGBLAS_TO_RESULT(r))
 
 #endif

@@ -68,7 +68,7 @@ static inline void tgblas_check_plain_pointer(tgblas_call *call, const char *nam
         return;
     }
     if (allocation) tgblas_check_ends(call, name, v);
-    if (!tgblas_device_reaches(&call->ctx->device, extent.begin, extent.end))
+    if (!tgblas_device_can_access(&call->ctx->device, extent.begin, extent.end))
         tgblas_refuse_unreachable(call, name, v);
 }
 

@@ -125,7 +125,7 @@ TGBLAS_NOINLINE tgblas_extent tgblas_input(tgblas_call *call, const char *name, 
     const tgblas_extent extent = tgblas_extent_of(stored);
     tgblas_check_memory(call, name, stored, extent, role & TGBLAS_HOST_MEMORY);
     if (v->flags & TGBLAS_FLATTENED) tgblas_check_flattening(call, name, v);
-    if (tgblas_is_in_steps(call)) tgblas_record_view(call, name, v, role);
+    if (tgblas_is_in_graph_callback(call)) tgblas_record_view(call, name, v, role);
     tgblas_check_role(call, name, v, role);
     if (tgblas_output_count(call) && !(role & TGBLAS_UNBATCHED) && v->count != 1 &&
         v->count != call->count)
@@ -177,7 +177,7 @@ static inline void tgblas_output(tgblas_call *call, const char *name, tgblas_vie
 }
 
 /* Turns a vector of n elements into a batch of n 1x1 matrices. Any other view is left as it is. */
-static inline void tgblas_take_one_by_one(tgblas_view *v) {
+static inline void tgblas_view_as_scalar_batch(tgblas_view *v) {
     if (v->error || v->flags & TGBLAS_BANDED || v->count != 1 || !tgblas_is_vector(v)) return;
     *v = tgblas_as_column(*v);
     v->count = v->rows;
@@ -188,7 +188,7 @@ static inline void tgblas_take_one_by_one(tgblas_view *v) {
 /* Requires one element for each matrix of the batch, and makes *v a batch of 1x1 matrices. */
 TGBLAS_COLD void tgblas_need_one_per_matrix(tgblas_call *call, const char *name, tgblas_view *v) {
     const int64_t elements = v->rows * v->cols * v->count;
-    tgblas_take_one_by_one(v);
+    tgblas_view_as_scalar_batch(v);
     if (elements != call->count && call->count == 1)
         TGBLAS_REFUSE(call, "%s must have one element, but it has %" PRId64, name, elements);
     if (elements != call->count)

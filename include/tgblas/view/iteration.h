@@ -4,7 +4,7 @@
 #ifndef TGBLAS_VIEW_ITERATION_H
 #define TGBLAS_VIEW_ITERATION_H
 
-#include "../backend/work.h"
+#include "../backend/operand.h"
 #include "slice.h"
 
 /* A view as a kernel's operand. The initialiser is positional so that the struct is built in place;
@@ -105,15 +105,15 @@ static inline bool tgblas_is_contiguous_space(const tgblas_iteration_space *s) {
 
 /* Prepares for a level 1 routine, which takes one strided vector at a time. Makes the longest axis
  * the first, and returns the number of vectors along that axis. */
-static inline int64_t tgblas_lines_in(tgblas_iteration_space *s) {
+static inline int64_t tgblas_split_into_vectors(tgblas_iteration_space *s) {
     if (s->size[1] > s->size[0]) tgblas_swap_axes(s, 0, 1);
     if (s->size[2] > s->size[0]) tgblas_swap_axes(s, 0, 2);
     return s->size[1] * s->size[2];
 }
 
 /* The address of element 0 in one of those vectors. */
-static inline void *tgblas_line_start(const tgblas_iteration_space *s, int32_t operand,
-                                      int64_t vector) {
+static inline void *tgblas_vector_start(const tgblas_iteration_space *s, int32_t operand,
+                                        int64_t vector) {
     const tgblas_operand *x = &s->of[operand];
     return vector
                ? tgblas_at(x->type, x->data,
@@ -122,14 +122,15 @@ static inline void *tgblas_line_start(const tgblas_iteration_space *s, int32_t o
 }
 
 /* The lowest address in a vector, which is what BLAS takes even when the stride is negative. */
-static inline void *tgblas_lowest(tgblas_type type, const void *first, int64_t n, int64_t stride) {
+static inline void *tgblas_lowest_address(tgblas_type type, const void *first, int64_t n,
+                                          int64_t stride) {
     return tgblas_at(type, first, tgblas_min((n - 1) * stride, 0));
 }
 
 /* Expands to two BLAS arguments for one of those vectors: its pointer and its increment. */
-#define TGBLAS_LINE(s, operand, vector)                                                            \
-    tgblas_lowest((s).of[operand].type, tgblas_line_start(&(s), operand, vector), (s).size[0],     \
-                  (s).of[operand].stride[0]),                                                      \
+#define TGBLAS_BLAS_VECTOR(s, operand, vector)                                                     \
+    tgblas_lowest_address((s).of[operand].type, tgblas_vector_start(&(s), operand, vector),        \
+                          (s).size[0], (s).of[operand].stride[0]),                                 \
         (s).of[operand].stride[0]
 
 #endif

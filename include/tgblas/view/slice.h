@@ -32,8 +32,9 @@
  * across its matrices. */
 #define blas_rows(A) TGBLAS_DERIVE(A, TGBLAS_EACH_ROW, 0, 0, 0, 0)
 #define blas_cols(A) TGBLAS_DERIVE(A, TGBLAS_EACH_COL, 0, 0, 0, 0)
-/* Rows 0, row_step, 2 row_step, ... and likewise the columns. Both steps must be positive. */
-#define blas_every(A, row_step, col_step) TGBLAS_DERIVE(A, TGBLAS_EVERY, row_step, col_step, 0, 0)
+/* Rows 0, row_stride, 2 row_stride, ... and likewise the columns. Both steps must be positive. */
+#define blas_every(A, row_stride, col_stride)                                                      \
+    TGBLAS_DERIVE(A, TGBLAS_EVERY, row_stride, col_stride, 0, 0)
 
 /* The rows x S.cols band matrix with kl subdiagonals and ku superdiagonals, in LAPACK's band
  * storage: element (i, j) is S(ku + i - j, j). S must have kl + ku + 1 rows. */
@@ -233,15 +234,15 @@ static inline tgblas_view tgblas_each_row(tgblas_view v) {
     return v;
 }
 
-static inline tgblas_view tgblas_every(tgblas_view v, int64_t row_step, int64_t col_step) {
+static inline tgblas_view tgblas_every(tgblas_view v, int64_t row_stride, int64_t col_stride) {
     v = tgblas_sliceable(v);
-    if (v.error || row_step < 1 || col_step < 1)
-        return tgblas_invalidated(&v, "blas_every needs positive steps, but got # and #", row_step,
-                                  col_step, 0);
-    if (v.rows) v.rows = (v.rows - 1) / row_step + 1;
-    if (v.cols) v.cols = (v.cols - 1) / col_step + 1;
-    if (v.rows > 1) v.row_stride *= row_step;
-    if (v.cols > 1) v.col_stride *= col_step;
+    if (v.error || row_stride < 1 || col_stride < 1)
+        return tgblas_invalidated(&v, "blas_every needs positive steps, but got # and #",
+                                  row_stride, col_stride, 0);
+    if (v.rows) v.rows = (v.rows - 1) / row_stride + 1;
+    if (v.cols) v.cols = (v.cols - 1) / col_stride + 1;
+    if (v.rows > 1) v.row_stride *= row_stride;
+    if (v.cols > 1) v.col_stride *= col_stride;
     return v;
 }
 
@@ -380,7 +381,8 @@ TGBLAS_ELEMENTS(TGBLAS_DEFINE_DERIVE, )
     TGBLAS_DERIVE_FROM(A)(TGBLAS_OPERAND_FLAGS(A), (A).tgblas_anchor, __VA_ARGS__)
 
 #define TGBLAS_COMPONENT(name, A, part)                                                            \
-    (TGBLAS_REQUIRE_NESTED(TGBLAS_VIEWED(A) & TGBLAS_CZ, name ": needs a complex array or view"),  \
+    (TGBLAS_REQUIRE_NESTED(TGBLAS_ELEMENT_TYPE(A) & TGBLAS_CZ,                                     \
+                           name ": needs a complex array or view"),                                \
      TGBLAS_VIEW_AT(&(A).data->x)(tgblas_component(tgblas_view_of(TGBLAS_TO_REF(A)), part),        \
                                   SIZE_MAX))
 

@@ -153,9 +153,10 @@ TGBLAS_ELEMENTS(TGBLAS_DEFINE_VIEW, )
 
 /* Asserts p's type, and returns the view that `make` builds as a blas_view of that type. */
 #define TGBLAS_VIEW_POINTER(name, p, make, ...)                                                    \
-    (TGBLAS_REQUIRE_NESTED(TGBLAS_KIND(p) && !(TGBLAS_KIND(p) & TGBLAS_POINTER_ARRAY),             \
+    (TGBLAS_REQUIRE_NESTED(TGBLAS_POINTEE(p) && !(TGBLAS_POINTEE(p) & TGBLAS_POINTER_ARRAY),       \
                            name ": needs a pointer to an element type"),                           \
-     TGBLAS_VIEW_AT(p)(make(TGBLAS_KIND(p), (uintptr_t)(p), __VA_ARGS__), TGBLAS_KNOWN_BYTES(p)))
+     TGBLAS_VIEW_AT(p)(make(TGBLAS_POINTEE(p), (uintptr_t)(p), __VA_ARGS__),                       \
+                       TGBLAS_KNOWN_BYTES(p)))
 
 #if TGBLAS_DEFINES_API
 TGBLAS_API tgblas_view tgblas_strided(int32_t traits, uintptr_t p, int64_t rows, int64_t cols,

@@ -4,7 +4,7 @@
 
 #include "support/views.h"
 
-#ifdef TESTS_ON_CPU_H
+#ifdef TGBLAS_EMULATOR
 enum { LARGEST = 128 };
 #elif defined(TGBLAS_HOST)
 enum { LARGEST = 1024 };

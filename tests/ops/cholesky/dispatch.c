@@ -10,8 +10,8 @@ TEST(small_row_major_cholesky_calls_take_one_kernel_and_no_workspace) {
     blas_ctx *const ctx = context_with_limit(1);
     const blas_view_float A = blas_transposed(zeros(3, 3, 2)), B = blas_transposed(zeros(3, 3, 2));
     const blas_view_int info = unset_integers(2);
-    EXPECT_LAUNCHES(ctx, blas_mat_cholesky(ctx, A, info), {"solver", 1});
-    EXPECT_LAUNCHES(ctx, blas_mat_cholesky_solve(ctx, A, B), {"solver", 1});
+    EXPECT_LAUNCHES(ctx, blas_mat_cholesky(ctx, A, info), {"cholesky", 1});
+    EXPECT_LAUNCHES(ctx, blas_mat_cholesky_solve(ctx, A, B), {"cholesky", 1});
     blas_destroy(ctx);
 }
 
@@ -25,14 +25,13 @@ TEST(a_solver_is_compiled_for_its_shape_from_256_matrices) {
     expect_integer(kernels_in(gpu), compiled + 1);
 }
 
-#if defined(TGBLAS_CUSOLVER) || defined(TESTS_ON_CPU_H)
-/* After cuSOLVER or LAPACK, one kernel looks for failures. Another keeps NaN away from cuSOLVER. */
+#ifdef TGBLAS_CUSOLVER
+/* A guard kernel follows each potrf, and then one info kernel runs for the batch. */
 TEST(the_vendor_solver_takes_three_choleskys_of_under_512_rows) {
-    const bool by_cusolver = strcmp(TGBLAS_BACKEND, "cuda") == 0;
-    EXPECT_LAUNCHES(gpu, squares(65, 3), {"check_factors", 1}, {"nans", by_cusolver ? 3 : 0});
-    const int64_t parts = launches_of(gpu, "solver");
+    EXPECT_LAUNCHES(gpu, squares(65, 3), {"cholesky info", 1}, {"potrf guard", 3});
+    const int64_t parts = launches_of(gpu, "cholesky");
     expect_success(squares(65, 4));
-    assert_true(launches_of(gpu, "solver") > parts);
+    assert_true(launches_of(gpu, "cholesky") > parts);
 }
 #endif
 

@@ -6,7 +6,7 @@
 
 #define REASON "NVRTC_ERROR_INVALID_OPTION"
 
-#ifdef TESTS_ON_CPU_H
+#ifdef TGBLAS_EMULATOR
 /* The linker sends every launch here. */
 cublasStatus_t __wrap_tgblas_launch(tgblas_device *device, const tgblas_kernel *kernel,
                                     tgblas_grid grid, const void **arguments);

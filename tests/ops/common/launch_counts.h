@@ -9,7 +9,7 @@
 #include "support/launches.h"
 #include "support/views.h"
 
-#ifdef TESTS_ON_CPU_H
+#ifdef TGBLAS_EMULATOR
 typedef blas_view_cfloat view;
 
 typedef struct {

@@ -1,5 +1,7 @@
 /* What no checked call does yet, tried through the steps that they share: many operands, many
  * outputs and many temporaries. */
+#include <tgblas/ops/common/impl.h>
+
 #include "support/launches.h"
 #include "support/views.h"
 
@@ -27,8 +29,8 @@ TEST(one_launch_multiplies_twenty_operands) {
     }
     const int64_t before = launches_of(gpu, "map");
     tgblas_call call;
-    tgblas_start(&call, tgblas_from(gpu, NULL), "product", TGBLAS_D);
-    assert_true(tgblas_try_map(&call, TGBLAS_MAP_MUL, &to, operands, MANY));
+    tgblas_start(&call, tgblas_make_caller(gpu, NULL), "product", TGBLAS_D);
+    expect_success(tgblas_map(&call, TGBLAS_MAP_MUL, &to, operands, MANY));
     expect_success(tgblas_end(&call));
     expect_integer(launches_of(gpu, "map") - before, 1);
     expect_contents(product.data, constant_matrix(5, 7, wanted));
@@ -43,7 +45,7 @@ TEST(each_of_twenty_row_major_outputs_has_its_own_stand_in) {
         views[i] = untyped(outputs[i] = real_matrix(BLAS_ROW_MAJOR, before[i]));
     }
     tgblas_call call;
-    tgblas_start(&call, tgblas_from(gpu, NULL), "scale_all", TGBLAS_D);
+    tgblas_start(&call, tgblas_make_caller(gpu, NULL), "scale_all", TGBLAS_D);
     for (int32_t i = 0; i < MANY; i++) tgblas_output(&call, "A", &views[i], TGBLAS_MATRIX);
     for (int32_t i = 0; i < MANY; i++) {
         const tgblas_blas_operand a = tgblas_as_output(&call, &views[i], true);
@@ -53,7 +55,7 @@ TEST(each_of_twenty_row_major_outputs_has_its_own_stand_in) {
     for (int32_t i = 0; i < MANY; i++)
         expect_matrix(outputs[i], BLAS_ROW_MAJOR, scaled(2 + i, before[i]));
 
-    tgblas_start(&call, tgblas_from(gpu, NULL), "scale_all", TGBLAS_D);
+    tgblas_start(&call, tgblas_make_caller(gpu, NULL), "scale_all", TGBLAS_D);
     for (int32_t i = 0; i < MANY; i++) tgblas_output(&call, "A", &views[i], TGBLAS_MATRIX);
     tgblas_input(&call, "B", &views[MANY - 1], TGBLAS_MATRIX);
     expect_status(tgblas_end(&call), CUBLAS_STATUS_INVALID_VALUE);

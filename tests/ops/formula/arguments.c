@@ -39,6 +39,6 @@ tgblas_argument argument_for(const operand *x, void *memory, tgblas_anchored_vie
 
 cublasStatus_t eval_with(blas_ctx *ctx, const char *text, int32_t count,
                          const tgblas_argument a[MOST_OPERANDS]) {
-    return tgblas_eval(tgblas_from(ctx, NULL), text, "", count, a[0], a[1], a[2], a[3], a[4], a[5],
-                       a[6], a[7], a[8], a[9], a[10], a[11], a[12], a[13], a[14], a[15]);
+    return tgblas_eval(tgblas_make_caller(ctx, NULL), text, "", count, a[0], a[1], a[2], a[3], a[4],
+                       a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12], a[13], a[14], a[15]);
 }

@@ -6,7 +6,7 @@
 #include "support/random.h"
 
 /* The emulator compiles kernels slowly, so there each test takes only a few widths. */
-#ifdef TESTS_ON_CPU_H
+#ifdef TGBLAS_EMULATOR
 #define WIDTHS(...) ((const int64_t[]){__VA_ARGS__, 0})
 #else
 #define WIDTHS(...) ((const int64_t[]){1, 3, 4, 5, 33, 100, 257, 1024, 5000, 40000, 0})

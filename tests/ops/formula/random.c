@@ -4,7 +4,7 @@
 #include "seeds.h"
 
 /* Where there are kernels, each case compiles some. */
-#if defined(TESTS_ON_CPU_H)
+#if defined(TGBLAS_EMULATOR)
 enum { CASES = 8, LARGE_CASES = 2 };
 #elif defined(TGBLAS_HOST)
 enum { CASES = 3000, LARGE_CASES = 8 };

@@ -56,7 +56,7 @@ static cublasStatus_t expect_launches_of_long_sums(blas_ctx *ctx, void *operands
 
 TEST(long_sums_of_more_than_24_columns_of_z_go_to_cublas_unless_it_needs_a_copy) {
     blas_view_cdouble operands[] = {tall_zeros(65536, 25), tall_zeros(25, 25)};
-#ifdef TESTS_ON_CPU_H /* Running them would take seconds. */
+#ifdef TGBLAS_EMULATOR /* Running them would take seconds. */
     blas_graph *graph = NULL;
     expect_success(blas_record(gpu, &graph, expect_launches_of_long_sums, operands));
     expect_success(blas_graph_free(gpu, graph));

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include <tgblas/ops/gemm/kernel_bf16_split.h>
+
 #include "problem.h"
 
 enum { N = 2048, K = 4096, INPUT = N * K, OUTPUT = N * N, SAMPLE_STEP = 31 };

@@ -1,6 +1,8 @@
 /* BLAS_PRECISION_SPLIT at sizes that only TGBLAS_ROUTE_EAGERLY sends to it. */
 #include <math.h>
 
+#include <tgblas/ops/gemm/kernel_bf16_split.h>
+
 #include "problem.h"
 #include "support/launches.h"
 

@@ -11,33 +11,33 @@ TEST(small_row_major_lu_calls_take_one_kernel_and_no_workspace) {
     blas_ctx *const ctx = context_with_limit(1);
     const blas_view_float A = blas_transposed(zeros(3, 3, 2)), B = blas_transposed(zeros(3, 3, 2));
     const blas_view_int pivots = unset_integers(6), info = unset_integers(2);
-    EXPECT_LAUNCHES(ctx, blas_mat_lu(ctx, A, pivots, info), {"solver", 1});
-    EXPECT_LAUNCHES(ctx, blas_mat_lu_solve(ctx, A, pivots, B), {"solver", 1});
-    EXPECT_LAUNCHES(ctx, blas_mat_solve(ctx, A, B, info), {"solver", 1});
-    EXPECT_LAUNCHES(ctx, blas_mat_inverse(ctx, A, B, info), {"solver", 1});
+    EXPECT_LAUNCHES(ctx, blas_mat_lu(ctx, A, pivots, info), {"lu", 1});
+    EXPECT_LAUNCHES(ctx, blas_mat_lu_solve(ctx, A, pivots, B), {"lu", 1});
+    EXPECT_LAUNCHES(ctx, blas_mat_solve(ctx, A, B, info), {"lu", 1});
+    EXPECT_LAUNCHES(ctx, blas_mat_inverse(ctx, A, B, info), {"lu", 1});
     blas_destroy(ctx);
 }
 
 TEST(lu_takes_one_kernel_up_to_64_and_blocked_steps_past_that) {
-    EXPECT_KERNEL("solver", factors(64, 2));
-    const int64_t exchanges = launches_of(gpu, "pivots");
+    EXPECT_KERNEL("lu", factors(64, 2));
+    const int64_t exchanges = launches_of(gpu, "row swaps");
     expect_success(factors(65, 2));
-    assert_true(launches_of(gpu, "pivots") > exchanges);
+    assert_true(launches_of(gpu, "row swaps") > exchanges);
 }
 
-#if defined(TGBLAS_CUSOLVER) || defined(TESTS_ON_CPU_H)
-/* After cuSOLVER or LAPACK, one kernel looks for failures. Another keeps NaN away from cuSOLVER. */
+#ifdef TGBLAS_CUSOLVER
+/* A guard kernel runs before and after cuSOLVER, and then the info kernel. */
 TEST(the_vendor_solver_takes_one_lu) {
-    const bool by_cusolver = strcmp(TGBLAS_BACKEND, "cuda") == 0;
-    EXPECT_LAUNCHES(gpu, factors(65, 1), {"check_factors", 1}, {"nans", by_cusolver ? 2 : 0});
+    EXPECT_LAUNCHES(gpu, factors(65, 1), {"lu info", 1}, {"column guard", 2});
 }
 
 TEST(the_vendor_solver_has_no_workspace_beyond_the_memory_limit) {
     blas_ctx *const ctx = context_with_limit(1);
-    const int64_t exchanges = launches_of(ctx, "pivots");
+    const int64_t exchanges = launches_of(ctx, "row swaps");
     const cublasStatus_t status =
         blas_mat_lu(ctx, zeros(65, 65, 1), unset_integers(65), unset_integers(1));
-    if (launches_of(ctx, "pivots") == exchanges) expect_status(status, CUBLAS_STATUS_ALLOC_FAILED);
+    if (launches_of(ctx, "row swaps") == exchanges)
+        expect_status(status, CUBLAS_STATUS_ALLOC_FAILED);
     blas_destroy(ctx);
 }
 #endif

@@ -4,7 +4,7 @@
 
 #include "support/views.h"
 
-#ifdef TESTS_ON_CPU_H
+#ifdef TGBLAS_EMULATOR
 enum { LONGEST = 50000 };
 #else
 enum { LONGEST = 10000000 };

@@ -48,10 +48,10 @@ static cublasStatus_t substitutions(int64_t n, int64_t nrhs, int64_t count) {
 
 TEST(trsm_takes_the_solver_from_256_matrices_and_past_32_rows_recurses_from_16) {
     EXPECT_KERNEL("triangle", substitutions(2, 2, 255));
-    EXPECT_KERNEL("solver", substitutions(2, 2, 256));
+    EXPECT_KERNEL("batched trsm", substitutions(2, 2, 256));
     EXPECT_KERNEL("triangle", substitutions(32, 2, 16));
     EXPECT_KERNEL("triangle", substitutions(33, 2, 15));
-    EXPECT_LAUNCHES(gpu, substitutions(33, 2, 16), {"solver", 2});
+    EXPECT_LAUNCHES(gpu, substitutions(33, 2, 16), {"batched trsm", 2});
 }
 
 NO_LOOP(mat_trmv, blas_upper(o->A), o->y)

@@ -1,5 +1,6 @@
 /* The fix-up that follows a BLAS solve, called through the library's internals. */
 #include <math.h>
+#include <tgblas/ops/triangular/dispatch.h>
 
 #include "support/views.h"
 
@@ -11,10 +12,10 @@ TEST(the_nans_of_a_failed_matrix_are_not_solved_for_again) {
     double *const x = place_bytes((double[]){INFINITY, INFINITY}, sizeof(double[2]));
     const tgblas_view a = tgblas_view_of(TGBLAS_TO_REF(A)), b = tgblas_view_of(TGBLAS_TO_REF(B)),
                       to = tgblas_view_of(TGBLAS_TO_REF(blas_vector(x, 2, 1)));
-    const tgblas_coefficient one = tgblas_by_value(1);
+    const tgblas_triangular solve = tgblas_triangular_vector(true, &a, &to);
     tgblas_call call;
-    tgblas_start(&call, tgblas_from(gpu, NULL), "mend", TGBLAS_D);
-    assert_true(tgblas_try_triangle(&call, true, CUBLAS_SIDE_LEFT, &one, &a, &b, &to));
+    tgblas_start(&call, tgblas_make_caller(gpu, NULL), "fix-up", TGBLAS_D);
+    tgblas_fix_up(&call, &solve, &b);
     expect_success(tgblas_end(&call));
     assert_true(isinf(*(const double *)fetch_bytes(x)));
 }

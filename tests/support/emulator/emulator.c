@@ -9,10 +9,10 @@
 #include "grid.h"
 #include "settings.h"
 
-tgblas_compiled *kernels_on_cpu;
+tgblas_compiled *emulated_kernels;
 int64_t calls_of_blas;
 
-/* For cuda.hpp. tests/precisions holds these conversions to independent ones. */
+/* For cuda.hpp. tests/ops/elementwise checks these conversions against independent ones. */
 float half_to_float(unsigned short bits) { return blas_half_to_float((blas_half){bits}); }
 unsigned short float_to_half(float wide) { return blas_half_from_float(wide).bits; }
 
@@ -56,16 +56,16 @@ static void load(const tgblas_kernel *kernel, tgblas_compiled *compiled) {
     if (!compiled->function) require(false, dlerror());
 }
 
-cublasStatus_t tgblas_result_buffer(tgblas_device *device, void **mailbox) {
-    static cuDoubleComplex room;
+cublasStatus_t tgblas_result_buffer(tgblas_device *device, void **buffer) {
+    static cuDoubleComplex result;
     (void)device;
-    *mailbox = &room;
+    *buffer = &result;
     return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas_kernel *kernel, tgblas_grid grid,
                              const void **arguments) {
-    tgblas_compiled *compiled = tgblas_entry_for(&kernels_on_cpu, kernel);
+    tgblas_compiled *compiled = tgblas_entry_for(&emulated_kernels, kernel);
     require(compiled, "out of memory");
     require(grid.blocks <= INT32_MAX, "too many blocks");
     if (!compiled->function) load(kernel, compiled);

@@ -23,16 +23,12 @@ settings.set_quoted('KERNEL_COMPILER', ' '.join(compiler))
 settings.set_quoted('KERNEL_FOLDER', kernel_cache.full_path())
 configure_file(output: 'settings.h', configuration: settings)
 
+emulator_args = ['-DTGBLAS_EMULATOR', '-DTGBLAS_CUSOLVER', '-include' + meson.current_source_dir() / 'emulator.h']
 emulator = declare_dependency(
-  compile_args: '-include' + meson.current_source_dir() / 'emulator.h',
+  compile_args: emulator_args,
+  include_directories: 'cusolver',
   link_args: '-rdynamic',
   link_whole: static_library('emulator', 'emulator.c', dependencies: backends['host']),
   link_with: static_library('grid', 'grid.c', c_args: ['-fno-sanitize=all', '-O2']),
   dependencies: cc.find_library('dl', required: false),
-)
-
-# With this too, the CUDA back end's calls of cuSOLVER go to a mock that is built on LAPACK.
-mock_cusolver = declare_dependency(
-  compile_args: '-include' + meson.current_source_dir() / 'cusolver/with_cusolver.h',
-  include_directories: 'cusolver',
 )

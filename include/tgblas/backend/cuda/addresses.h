@@ -81,7 +81,7 @@ TGBLAS_COLD bool tgblas_can_access_unmapped(tgblas_device *device, uintptr_t add
     return device->reads_pageable || tgblas_is_allocated_by_capture(device, address);
 }
 
-static inline bool tgblas_device_reaches(tgblas_device *device, uintptr_t begin, uintptr_t end) {
+static inline bool tgblas_device_can_access(tgblas_device *device, uintptr_t begin, uintptr_t end) {
     for (uintptr_t address = begin;; address = end - 1) {
         const tgblas_address_info info = tgblas_query_address(device, address);
         if (!info.is_mapped && !tgblas_can_access_unmapped(device, address)) return false;

@@ -99,7 +99,7 @@ static inline void tgblas_extend_pool_range(tgblas_device *device, uintptr_t beg
 TGBLAS_NOINLINE cublasStatus_t tgblas_try_alloc(tgblas_device *device, void **data, size_t bytes,
                                                 bool unpooled) {
     cublasStatus_t status =
-        unpooled ? tgblas_device_fence(device) : tgblas_device_order_new_memory(device);
+        unpooled ? tgblas_device_fence(device) : tgblas_device_fence_new_memory(device);
     if (status) return status;
     if (device->pool && !unpooled) {
         status = tgblas_from_cuda(device, cudaMallocFromPoolAsync(data, bytes, device->pool,

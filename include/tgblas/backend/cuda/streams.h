@@ -30,7 +30,7 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_device_fence(tgblas_device *device) {
     return tgblas_from_cuda(device, tgblas_wait_for_fence(device, stream));
 }
 
-static inline cublasStatus_t tgblas_device_order_new_memory(tgblas_device *device) {
+static inline cublasStatus_t tgblas_device_fence_new_memory(tgblas_device *device) {
     device->has_new_memory = true;
     return tgblas_device_fence(device);
 }

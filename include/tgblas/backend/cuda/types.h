@@ -6,6 +6,6 @@
 
 /* A replay launches this, and does not run the user's callback again. */
 typedef cudaGraphExec_t tgblas_recording;
-#define TGBLAS_REPLAY_CALLS_STEPS 0
+#define TGBLAS_REPLAY_RERUNS_CALLBACK 0
 
 #endif

@@ -4,7 +4,8 @@
 #define TGBLAS_BACKEND_HOST_DEVICE_H
 
 #include "../cuda/jit/compiled.h"
-#include "../work.h"
+#include "../error_flag.h"
+#include "../operand.h"
 #include "handle.h"
 
 typedef struct tgblas_device {
@@ -21,17 +22,6 @@ static inline cublasStatus_t tgblas_device_error(tgblas_device *device, cublasSt
                                                  const char *reason) {
     device->reason = reason;
     return status;
-}
-
-/* Defines the offer of some work of work.h, as one that is always declined. */
-#define TGBLAS_HOST_DECLINES(name, work_type)                                                      \
-    static inline cublasStatus_t tgblas_run_##name(tgblas_device *device, const work_type *work) { \
-        (void)work;                                                                                \
-        return tgblas_host_decline(device);                                                        \
-    }
-
-static inline cublasStatus_t tgblas_host_decline(tgblas_device *device) {
-    return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED, "BLAS does this on the host");
 }
 
 /* The host's versions of the functions with which a kernel sets the device error flag. */
@@ -95,7 +85,7 @@ static inline cublasStatus_t tgblas_device_fence(tgblas_device *device) {
 static inline cublasStatus_t tgblas_device_wait_for_other_streams(tgblas_device *device) {
     return tgblas_device_wait(device);
 }
-static inline cublasStatus_t tgblas_device_order_new_memory(tgblas_device *device) {
+static inline cublasStatus_t tgblas_device_fence_new_memory(tgblas_device *device) {
     return tgblas_device_wait(device);
 }
 static inline void tgblas_device_mark_idle(tgblas_device *device) { (void)device; }
@@ -164,7 +154,7 @@ static inline bool tgblas_device_is_mapped(tgblas_device *device, uintptr_t begi
     return false;
 }
 
-static inline bool tgblas_device_reaches(tgblas_device *device, uintptr_t begin, uintptr_t end) {
+static inline bool tgblas_device_can_access(tgblas_device *device, uintptr_t begin, uintptr_t end) {
     (void)device, (void)begin, (void)end;
     return true;
 }

@@ -51,6 +51,6 @@ typedef struct tgblas_host_stream *cudaStream_t;
 
 /* The host stores nothing of a graph: a replay runs the user's callback again. */
 typedef bool tgblas_recording;
-#define TGBLAS_REPLAY_CALLS_STEPS 1
+#define TGBLAS_REPLAY_RERUNS_CALLBACK 1
 
 #endif

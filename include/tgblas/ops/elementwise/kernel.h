@@ -29,6 +29,7 @@
 #define TGBLAS_OPS_ELEMENTWISE_KERNEL_H
 
 #include "../../backend/cuda/jit/indices.h"
+#include "desc.h"
 
 /* The operation, on one element of each input. Operand 0 is the output. */
 TGBLAS_SOURCE(tgblas_map_arithmetic_source, {

@@ -50,8 +50,8 @@ TGBLAS_API cublasStatus_t tgblas_eval(tgblas_caller caller, const char *text,
 /* TGBLAS_ARGUMENT(v) checks the type of one operand and converts it to a tgblas_argument. The fifth
  * macro argument is TGBLAS_WITH_NAME only if v unpacks to the four items of a blas_as. */
 #define TGBLAS_NAMED_ARGUMENT(unused_1, unused_2, name, v)                                         \
-    (TGBLAS_REQUIRE(TGBLAS_COEFFICIENT_KIND(v) ||                                                  \
-                        (TGBLAS_KIND(v) && TGBLAS_KIND(v) <= TGBLAS_TYPES),                        \
+    (TGBLAS_REQUIRE(TGBLAS_COEFFICIENT_TRAITS(v) ||                                                \
+                        (TGBLAS_POINTEE(v) && TGBLAS_POINTEE(v) <= TGBLAS_TYPES),                  \
                     "blas_eval: an operand must be an array, a view, a number, or a host pointer " \
                     "to an element type such as double or int64_t, not const" TGBLAS_NO_ADDRESS),  \
      TGBLAS_TO_ARGUMENT(name, v))

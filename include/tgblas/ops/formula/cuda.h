@@ -42,10 +42,10 @@ static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
     const int64_t max_threads = tgblas_max(tgblas_next_power_of_two(g.lanes * g.lines_per_block),
                                            TGBLAS_FORMULA_BLOCK_THREADS);
     const char *const fragments[] = {
-        tgblas_intrinsics_source(), tgblas_error_flag_source(),   tgblas_raise_error_source(),
-        tgblas_lines_source(),      tgblas_line_layout_source(),  tgblas_line_indexer_source(),
-        tgblas_line_tile_source(),  tgblas_formula_math_source(), tgblas_accumulators_source(),
-        tgblas_merge_source(),      tgblas_end_loop_source()};
+        tgblas_intrinsics_source(),   tgblas_error_flag_source(),   tgblas_raise_error_source(),
+        tgblas_lines_source(),        tgblas_line_layout_source(),  tgblas_line_indexer_source(),
+        tgblas_line_tile_source(),    tgblas_formula_math_source(), tgblas_accumulators_source(),
+        tgblas_block_reduce_source(), tgblas_end_loop_source()};
     const tgblas_constant constants[] = {
         /* Adjacent threads take adjacent lines: a thread group is a column of the block. */
         {"INTERLEAVED", g.interleaved},
@@ -74,7 +74,7 @@ static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
         {"THREADS", (int32_t)max_threads},
         {"MIN_BLOCKS", (int32_t)(tgblas_pass_occupancy(code, &g) / max_threads)},
         /* The number of arrival counters in jit/block_reduce.h. */
-        {"MOST_PARTS", TGBLAS_MAX_BLOCKS_PER_REDUCTION},
+        {"MAX_BLOCKS", TGBLAS_MAX_BLOCKS_PER_REDUCTION},
     };
     const tgblas_generator generator = {tgblas_write_pass, code, code->compiled};
     const tgblas_kernel kernel = {

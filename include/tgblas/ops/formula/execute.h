@@ -3,8 +3,8 @@
 #ifndef TGBLAS_OPS_FORMULA_EXECUTE_H
 #define TGBLAS_OPS_FORMULA_EXECUTE_H
 
-#include "../../checked/steps/kernels.h"
-#include "../../checked/steps/stand_in.h"
+#include "../common/dispatch.h"
+#include "../common/staging.h"
 #include "cache.h"
 #include "check_limits.h"
 
@@ -99,7 +99,7 @@ TGBLAS_COLD void tgblas_allocate_formula_buffers(tgblas_formula_run *run) {
     for (int32_t i = 0; i < run->formula->count; i++) {
         const tgblas_view *v = &run->bindings.views[i];
         if (plan->staged >> i & 1)
-            run->targets[i] = tgblas_stand_in_for(&run->call, v, false);
+            run->targets[i] = tgblas_stage_output(&run->call, v, false);
         else if (run->host_results >> i & 1)
             run->targets[i] = tgblas_temporary(&run->call, v->type, 1, 1, 1);
     }
@@ -211,9 +211,9 @@ static inline void tgblas_run_pass(tgblas_formula_run *run, const tgblas_pass *p
     for (int32_t i = 0; i < pass->source_count; i++)
         if (pass->sources[i].origin >= TGBLAS_FROM_GATHERED)
             tgblas_fill_slot(run, &pass->sources[i], &slots[i]);
-    const size_t in_use = run->call.ctx->workspace.in_use;
-    tgblas_insist(&run->call, TGBLAS_TRY(&run->call, tgblas_run_formula_pass, &desc));
-    run->call.ctx->workspace.in_use = in_use;
+    const tgblas_workspace_mark mark = tgblas_mark_workspace(&run->call);
+    tgblas_require_kernel(&run->call, TGBLAS_RUN(&run->call, tgblas_run_formula_pass, &desc));
+    tgblas_release_workspace(&run->call, mark);
 }
 
 static inline void tgblas_run_formula(tgblas_formula_run *run) {

@@ -36,7 +36,7 @@ TGBLAS_API cublasStatus_t tgblas_eval(tgblas_caller caller, const char *text,
     tgblas_fp_environment callers;
     tgblas_use_default_fp_environment(&callers);
     run.formula = tgblas_formula_for(&run.call, b);
-    if (TGBLAS_REPLAY_CALLS_STEPS && run.formula && tgblas_is_in_steps(&run.call))
+    if (TGBLAS_REPLAY_RERUNS_CALLBACK && run.formula && tgblas_is_in_graph_callback(&run.call))
         tgblas_record_formula(&run.call, run.formula, b);
     if (run.formula) tgblas_run_formula(&run);
     tgblas_restore_fp_environment(&callers);

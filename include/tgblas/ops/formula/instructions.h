@@ -16,7 +16,8 @@
 #ifndef TGBLAS_OPS_FORMULA_INSTRUCTIONS_H
 #define TGBLAS_OPS_FORMULA_INSTRUCTIONS_H
 
-#include "../../backend/work.h"
+#include "../../backend/error_flag.h"
+#include "../../backend/operand.h"
 
 /* X(opcode, expression for reals, expression for integers, which wrap). The host compiles the
  * expressions. The code generator copies their text, replacing each letter a and b by a

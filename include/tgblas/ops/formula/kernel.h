@@ -23,7 +23,8 @@
 #ifndef TGBLAS_OPS_FORMULA_KERNEL_H
 #define TGBLAS_OPS_FORMULA_KERNEL_H
 
-#include "../../backend/work.h"
+#include "../../backend/error_flag.h"
+#include "../../backend/operand.h"
 
 /* The kernel's second argument: `count` lines of `length` elements. */
 TGBLAS_SHARED(struct, tgblas_lines, {

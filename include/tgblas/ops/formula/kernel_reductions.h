@@ -109,7 +109,7 @@ TGBLAS_SOURCE(tgblas_end_loop_source, {
             }
         } else {
             __syncwarp();
-            return over_row(s, ix.lanes);
+            return block_reduce(s, ix.lanes);
         }
     }
 

@@ -15,6 +15,7 @@
 #define TGBLAS_OPS_GEMM_KERNEL_BF16_EPILOGUE_H
 
 #include "../../backend/cuda/jit/launcher.h"
+#include "desc_bf16_split.h"
 
 TGBLAS_SOURCE(tgblas_bf16_epilogue_source, {
     enum { C, A, B, ALPHA, BETA, SUMS, NEEDS_FP32 };

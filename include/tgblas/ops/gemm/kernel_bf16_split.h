@@ -20,6 +20,7 @@
 #define TGBLAS_OPS_GEMM_KERNEL_BF16_SPLIT_H
 
 #include "../../backend/cuda/jit/launcher.h"
+#include "desc_bf16_split.h"
 
 TGBLAS_SOURCE(tgblas_bf16_split_source, {
     enum { DST, X, NEEDS_FP32 };

@@ -5,6 +5,7 @@
 #define TGBLAS_OPS_GEMM_KERNEL_STRUCTURE_H
 
 #include "../../backend/cuda/jit/indices.h"
+#include "desc.h"
 
 TGBLAS_SOURCE(tgblas_gemm_common_source, {
     enum { C, A, B, ALPHA, BETA };

@@ -1,169 +1,46 @@
-/* A product, a bias and an activation in one cuBLASLt call. Choosing an algorithm takes longer than
- * a small product, so the latest plans are kept. Their descriptors live in place and need no
- * destructor, which keeps libcublasLt out of programs that never call this. */
+/* A linear layer on CUDA: one call of cuBLASLt if it has an algorithm, and otherwise separate
+ * steps. */
 #ifndef TGBLAS_OPS_LINEAR_CUDA_H
 #define TGBLAS_OPS_LINEAR_CUDA_H
 
-#include <cublasLt.h>
+#include "cublaslt.h"
+#include "unfused.h"
 
-#include "../../backend/cuda/pool.h"
-#include "../../backend/work.h"
+/* Lt's bias is one column, which it adds to every column of C. Any other bias is written to C
+ * first, and Lt adds C. */
+static inline cublasStatus_t tgblas_linear_fused(tgblas_call *call,
+                                                 const tgblas_linear_desc *layer) {
+    const tgblas_view *bias = &layer->bias, *C = &layer->C;
+    const tgblas_blas_operand a = tgblas_as_matrix(call, &layer->A, TGBLAS_ANY_OP),
+                              b = tgblas_as_matrix(call, &layer->B, TGBLAS_ANY_OP);
+    const tgblas_view to =
+        tgblas_blas_ops_for(C) & TGBLAS_OP_N ? *C : tgblas_stage_output(call, C, false);
+    const tgblas_blas_operand c = tgblas_blas_matrix(&to, CUBLAS_OP_N);
+    const bool is_column =
+        layer->has_bias && bias->rows == C->rows && bias->cols == 1 && bias->count == 1;
 
-enum { TGBLAS_PLANS = 32 };
-
-/* The work, with each address replaced by its alignment. */
-typedef struct {
-    int64_t m, n, k, count, type, c_type, transa, transb, epilogue, adds_c, tf32, bias_alignment;
-    int64_t ld[3], stride[3], alignment[3];
-} tgblas_plan_key;
-
-typedef struct tgblas_plan {
-    tgblas_plan_key key;
-    uint64_t last_use;     /* 0: an empty slot */
-    cublasStatus_t status; /* of choosing; NOT_SUPPORTED is final, any other failure may pass */
-    cublasLtMatmulDescOpaque_t operation;
-    cublasLtMatrixLayoutOpaque_t layout[3];
-    cublasLtMatmulHeuristicResult_t choice;
-} tgblas_plan;
-
-/* The lowest set bit, up to the 256 that Lt cares for. */
-static inline int64_t tgblas_alignment_of(int64_t bits) { return (bits | 256) & -(bits | 256); }
-
-static inline tgblas_plan_key tgblas_key_for(const tgblas_linear_desc *desc) {
-    const tgblas_gemm_args *g = &desc->product;
-    const int64_t activation = desc->activation == TGBLAS_MAP_RELU   ? CUBLASLT_EPILOGUE_RELU
-                               : desc->activation == TGBLAS_MAP_GELU ? CUBLASLT_EPILOGUE_GELU
-                                                                     : 0;
-    const int64_t epilogue = activation | (desc->bias ? CUBLASLT_EPILOGUE_BIAS : 0);
-    tgblas_plan_key key = {
-        g->m,         g->n,       g->k,
-        g->count,     desc->type, g->c_type,
-        g->transa,    g->transb,  epilogue ? epilogue : (int64_t)CUBLASLT_EPILOGUE_DEFAULT,
-        desc->adds_c, desc->tf32, tgblas_alignment_of((int64_t)(uintptr_t)desc->bias),
-        {0},          {0},        {0}};
-    const tgblas_matrices *const operands[] = {&g->a, &g->b, &g->c};
-    for (int32_t i = 0; i < 3; i++) {
-        key.ld[i] = operands[i]->ld;
-        key.stride[i] = operands[i]->stride;
-        key.alignment[i] = tgblas_alignment_of((int64_t)(uintptr_t)operands[i]->data |
-                                               (key.ld[i] | key.stride[i]) *
-                                                   tgblas_size_of(i < 2 ? desc->type : g->c_type));
-    }
-    return key;
+    tgblas_lt_desc desc;
+    desc.product = tgblas_gemm_args_of(&a, &b, &c, layer->A.cols, C->count);
+    desc.type = layer->A.type;
+    desc.activation = layer->activation;
+    desc.tf32 = desc.type == TGBLAS_S && call->ctx->precision == BLAS_PRECISION_TF32;
+    desc.adds_c = layer->has_bias && !is_column;
+    desc.bias = NULL;
+    if (is_column)
+        desc.bias = bias->row_stride == 1 && tgblas_is_aligned(bias->data, 16)
+                        ? bias->data
+                        : tgblas_contiguous_copy(call, bias, 1).data;
+    if (desc.adds_c) tgblas_broadcast_bias(call, *bias, &to);
+    return TGBLAS_RUN(call, tgblas_run_lt_matmul, &desc);
 }
 
-#define TGBLAS_LT_SET(status, kind, object, attribute, T, value)                                   \
-    do {                                                                                           \
-        const T setting = (T)(value);                                                              \
-        if (!(status))                                                                             \
-            (status) = cublasLt##kind##SetAttribute(object, attribute, &setting, sizeof setting);  \
-    } while (0)
-
-static inline cublasStatus_t tgblas_describe_plan(tgblas_plan *plan, const void *bias) {
-    const tgblas_plan_key *key = &plan->key;
-    cublasStatus_t status = cublasLtMatmulDescInit(
-        &plan->operation, key->tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F,
-        CUDA_R_32F);
-    TGBLAS_LT_SET(status, MatmulDesc, &plan->operation, CUBLASLT_MATMUL_DESC_TRANSA, int32_t,
-                  key->transa);
-    TGBLAS_LT_SET(status, MatmulDesc, &plan->operation, CUBLASLT_MATMUL_DESC_TRANSB, int32_t,
-                  key->transb);
-    TGBLAS_LT_SET(status, MatmulDesc, &plan->operation, CUBLASLT_MATMUL_DESC_EPILOGUE, uint32_t,
-                  key->epilogue);
-    TGBLAS_LT_SET(status, MatmulDesc, &plan->operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER,
-                  uintptr_t, bias);
-    const int64_t rows[] = {key->m, key->k, key->m}, cols[] = {key->k, key->n, key->n};
-    const bool plain[] = {key->transa == CUBLAS_OP_N, key->transb == CUBLAS_OP_N, true};
-    for (int32_t i = 0; i < 3 && !status; i++) {
-        status = cublasLtMatrixLayoutInit(
-            &plan->layout[i], tgblas_data_type((tgblas_type)(i < 2 ? key->type : key->c_type)),
-            (uint64_t)(plain[i] ? rows[i] : cols[i]), (uint64_t)(plain[i] ? cols[i] : rows[i]),
-            key->ld[i]);
-        TGBLAS_LT_SET(status, MatrixLayout, &plan->layout[i], CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT,
-                      int32_t, key->count);
-        TGBLAS_LT_SET(status, MatrixLayout, &plan->layout[i],
-                      CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, int64_t, key->stride[i]);
-    }
-    return status;
-}
-
-/* Unless it is told, Lt assumes that every operand is aligned to 256 bytes. */
-static inline cublasStatus_t tgblas_choose_algorithm(cublasLtHandle_t lt, tgblas_plan *plan) {
-    const int64_t *alignment = plan->key.alignment;
-    cublasLtMatmulPreferenceOpaque_t wishes;
-    cublasStatus_t status = cublasLtMatmulPreferenceInit(&wishes);
-    TGBLAS_LT_SET(status, MatmulPreference, &wishes, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
-                  uint64_t, TGBLAS_CUBLAS_WORKSPACE_BYTES);
-    TGBLAS_LT_SET(status, MatmulPreference, &wishes, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
-                  uint32_t, CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE);
-    TGBLAS_LT_SET(status, MatmulPreference, &wishes, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES,
-                  uint32_t, alignment[0]);
-    TGBLAS_LT_SET(status, MatmulPreference, &wishes, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES,
-                  uint32_t, alignment[1]);
-    TGBLAS_LT_SET(status, MatmulPreference, &wishes, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES,
-                  uint32_t, alignment[2]);
-    TGBLAS_LT_SET(status, MatmulPreference, &wishes, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES,
-                  uint32_t, alignment[2]);
-    int found = 0;
-    if (!status)
-        status = cublasLtMatmulAlgoGetHeuristic(
-            lt, &plan->operation, &plan->layout[0], &plan->layout[1], &plan->layout[2],
-            &plan->layout[2], &wishes, 1, &plan->choice, &found);
-    return status || found ? status : CUBLAS_STATUS_NOT_SUPPORTED;
-}
-
-/* The plan for this work. A new one replaces the one that was used longest ago. */
-static inline tgblas_plan *tgblas_plan_for(tgblas_device *device, const tgblas_linear_desc *desc) {
-    const tgblas_plan_key key = tgblas_key_for(desc);
-    tgblas_plan *oldest = device->plans, *plan = NULL;
-    for (tgblas_plan *p = device->plans; p < device->plans + TGBLAS_PLANS && !plan; p++) {
-        if (p->last_use && !memcmp(&p->key, &key, sizeof key)) plan = p;
-        if (p->last_use < oldest->last_use) oldest = p;
-    }
-    if (!plan || (plan->status && plan->status != CUBLAS_STATUS_NOT_SUPPORTED)) {
-        if (!plan) plan = oldest;
-        plan->key = key;
-        plan->status = tgblas_describe_plan(plan, desc->bias);
-        if (!plan->status)
-            plan->status = tgblas_choose_algorithm((cublasLtHandle_t)device->handle, plan);
-    }
-    plan->last_use = ++device->plan_uses;
-    return plan;
-}
-
-/* Some of Lt's kernels find their place in a tile with 32 bits. A tile has at most 512 lines. */
-static inline bool tgblas_overflows_lt(const tgblas_gemm_args *g) {
-    const int64_t lines[] = {g->transa ? g->m : g->k, g->transb ? g->k : g->n, g->n},
-                  ld[] = {g->a.ld, g->b.ld, g->c.ld};
-    for (int32_t i = 0; i < 3; i++)
-        if (tgblas_min(lines[i], 512) * ld[i] > INT32_MAX / (int64_t)sizeof(float)) return true;
-    return false;
-}
-
-/* The bias is aligned to 16 bytes. cuBLAS's manual lets its handle serve as Lt's. */
-static inline cublasStatus_t tgblas_run_linear(tgblas_device *device,
-                                               const tgblas_linear_desc *desc) {
-    const tgblas_gemm_args *g = &desc->product;
-    if (!device->plans) device->plans = (tgblas_plan *)calloc(TGBLAS_PLANS, sizeof(tgblas_plan));
-    tgblas_plan *plan = device->plans && g->count <= INT32_MAX && !tgblas_overflows_lt(g)
-                            ? tgblas_plan_for(device, desc)
-                            : NULL;
-    const size_t workspace = plan && !plan->status ? plan->choice.workspaceSize : 0;
-    if (!plan || plan->status || (workspace && tgblas_need_cublas_workspace(device)))
-        return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED,
-                                   "cuBLASLt has no algorithm or no workspace for this");
-
-    cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
-    const float one = 1, beta = desc->adds_c ? 1 : 0;
-    void *C = tgblas_at(g->c_type, g->c.data, 0);
-    TGBLAS_LT_SET(status, MatmulDesc, &plan->operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER,
-                  uintptr_t, desc->bias);
-    if (!status)
-        status = cublasLtMatmul((cublasLtHandle_t)device->handle, &plan->operation, &one, g->a.data,
-                                &plan->layout[0], g->b.data, &plan->layout[1], &beta, C,
-                                &plan->layout[2], C, &plan->layout[2], &plan->choice.algo,
-                                device->cublas_workspace, workspace, tgblas_device_stream(device));
-    return tgblas_from_cublas(device, status);
+static inline void tgblas_run_linear(tgblas_call *call, tgblas_linear_desc *layer) {
+    const tgblas_workspace_mark mark = tgblas_mark_workspace(call);
+    if (layer->A.cols > 0 &&
+        tgblas_completes(call, TGBLAS_PREFER_KERNEL, tgblas_linear_fused(call, layer)))
+        return;
+    tgblas_release_workspace(call, mark);
+    tgblas_linear_unfused(call, layer);
 }
 
 #endif

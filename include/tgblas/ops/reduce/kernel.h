@@ -23,12 +23,13 @@
  *   ILP            packs that a lane loads in each iteration, before it accumulates them
  *   ONE_ITERATION  one iteration covers the vector, so the loop compiles away
  *   INDEX          the type of indices; 32-bit only if ONE_ITERATION
- *   MOST_PARTS     the length of the arrays of counters and partial results; see block_reduce.h */
+ *   MAX_BLOCKS     the length of the arrays of counters and partial results; see block_reduce.h */
 #ifndef TGBLAS_OPS_REDUCE_KERNEL_H
 #define TGBLAS_OPS_REDUCE_KERNEL_H
 
 #include "../../backend/cuda/jit/block_reduce.h"
 #include "../../backend/cuda/jit/indices.h"
+#include "desc.h"
 
 /* The arithmetic: the accumulator, and how to add an element, combine two and finish. */
 TGBLAS_SOURCE(tgblas_reduce_accumulator_source, {
@@ -109,7 +110,7 @@ TGBLAS_SOURCE(tgblas_reduce_accumulator_source, {
 
 /* The reduction across the blocks of one vector. */
 TGBLAS_SOURCE(tgblas_reduce_grid_source, {
-    __device__ volatile Acc partial[MOST_PARTS];
+    __device__ volatile Acc partial[MAX_BLOCKS];
 
     /* Copies member by member, because a volatile struct has no assignment operator. */
     template <class A, class B> void assign(A & to, const B &from) {
@@ -130,7 +131,7 @@ TGBLAS_SOURCE(tgblas_reduce_grid_source, {
             assign(other, partial[k * blocks + b]);
             s = merged(s, other);
         }
-        s = over_row(s, LANES);
+        s = block_reduce(s, LANES);
         return true;
     }
 })
@@ -182,7 +183,7 @@ TGBLAS_SOURCE(tgblas_reduce_source, {
                 add(s, x[i], OP == TGBLAS_DOT ? conj_if(conj_y, y[i]) : T(), i);
         }
 
-        s = over_row(s, LANES);
+        s = block_reduce(s, LANES);
         if (GROUPS == 1 && blocks > 1 && !grid_reduce(s, unsigned(k), blocks)) return;
         if (threadIdx.x == 0 && vector < count)
             *operands.at<DST, Index>(0, 0, k) = finish(s, n, operands.of[X].conjugated);
@@ -274,9 +275,12 @@ static inline tgblas_reduce_config tgblas_configure_reduce(const tgblas_device *
 static inline cublasStatus_t tgblas_launch_reduce(tgblas_device *device,
                                                   const tgblas_reduce_desc *desc, void *dst) {
     const tgblas_reduce_config config = tgblas_configure_reduce(device, desc);
-    const char *const fragments[] = {
-        TGBLAS_INDEX_FRAGMENTS, tgblas_reduce_op_source(),   tgblas_reduce_accumulator_source(),
-        tgblas_merge_source(),  tgblas_reduce_grid_source(), tgblas_reduce_source()};
+    const char *const fragments[] = {TGBLAS_INDEX_FRAGMENTS,
+                                     tgblas_reduce_op_source(),
+                                     tgblas_reduce_accumulator_source(),
+                                     tgblas_block_reduce_source(),
+                                     tgblas_reduce_grid_source(),
+                                     tgblas_reduce_source()};
     const tgblas_constant constants[] = {
         {"OP", (int32_t)desc->op},
         {"WIDTH", config.width},
@@ -285,7 +289,7 @@ static inline cublasStatus_t tgblas_launch_reduce(tgblas_device *device,
         tgblas_index_type(config.fits_int32),
         {"LANES", config.lanes},
         {"GROUPS", config.groups},
-        {"MOST_PARTS", TGBLAS_MAX_BLOCKS_PER_REDUCTION},
+        {"MAX_BLOCKS", TGBLAS_MAX_BLOCKS_PER_REDUCTION},
     };
     tgblas_operand operands[] = {desc->to, desc->x, desc->y};
     operands[0].data = dst;

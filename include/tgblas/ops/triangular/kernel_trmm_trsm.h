@@ -23,6 +23,7 @@
 #define TGBLAS_OPS_TRIANGULAR_KERNEL_TRMM_TRSM_H
 
 #include "../../backend/cuda/jit/launcher.h"
+#include "desc.h"
 
 TGBLAS_SOURCE(tgblas_triangle_row_tile_source, {
     enum { C, A, B, ALPHA };

@@ -17,6 +17,7 @@
 #define TGBLAS_OPS_TRIANGULAR_KERNEL_TRMV_H
 
 #include "../../backend/cuda/jit/launcher.h"
+#include "desc.h"
 
 TGBLAS_SOURCE(tgblas_trmv_source, {
     enum { Y, A, X };

@@ -117,7 +117,7 @@ TEST(quick_blocked_steps_solve_every_kind) {
     FOR_PROBLEMS(solve, {BATCH(75, 67, 2, KINDS), KINDS, 1, 2});
 }
 
-#ifndef TESTS_ON_CPU_H
+#ifndef TGBLAS_EMULATOR
 TEST(the_worked_systems_come_out_right_at_their_own_size) {
     FOR_PROBLEMS(solve, {BATCH(2, 2, 1, 1), KINDS, 2, 0}, {BATCH(3, 2, 1, 1), KINDS, 2, 0},
                  {BATCH(3, 3, 1, 1), KINDS, 2, 0});
@@ -130,14 +130,12 @@ TEST(one_matrix_serves_a_batch_of_right_hand_sides) {
 }
 #endif
 
-#if !defined(TESTS_ON_CPU_H) || defined(TGBLAS_CUSOLVER)
 TEST(the_vendor_solver_solves_every_kind_for_one_or_two_large_matrices) {
     FOR_PROBLEMS(solve, {BATCH(450, 70, 3, 1), KINDS, ON_CPU ? 1 : 2, 0},
                  {BATCH(470, 140, 1, 2), ON_CPU ? ZERO_MIDDLE + 1 : KINDS, 1, 2});
 }
-#endif
 
-#if defined(TGBLAS_HOST) && !defined(TESTS_ON_CPU_H)
+#if defined(TGBLAS_HOST) && !defined(TGBLAS_EMULATOR)
 TEST(lapack_solves_every_kind_in_every_layout) {
     FOR_PROBLEMS(solve, {BATCH(11, 7, 2, KINDS), KINDS, LAYOUTS, 0},
                  {BATCH(300, 257, 3, 1), 1, 1, 0});

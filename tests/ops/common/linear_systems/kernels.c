@@ -1,4 +1,6 @@
 /* What the solver kernel and its steps get wrong if they are done the plain way. */
+#include <tgblas/ops/qr/cuda.h>
+
 #include "support/views.h"
 
 /* An intercept beside a constant: summed term by term, the rounding errors all lean one way. */
@@ -23,21 +25,13 @@ TEST(one_block_finds_that_two_very_long_constant_columns_are_dependent) {
     expect_success(blas_resize(gpu, &A, M, 2));
     expect_success(blas_vec_fill(gpu, 0.7f, blas_col(A, 0)));
     expect_success(blas_vec_fill(gpu, 0.3f, blas_col(A, 1)));
-    const tgblas_operand a = {.data = A.data, .stride = {1, M}, .type = TGBLAS_S},
-                         none = {.type = TGBLAS_INT};
-    const tgblas_solver_desc work = {.a = a,
-                                     .b = a,
-                                     .pivots = none,
-                                     .info = none,
-                                     .alpha = {.type = TGBLAS_S},
-                                     .m = M,
-                                     .n = 2,
-                                     .count = 1,
-                                     .method = TGBLAS_BY_QR,
-                                     .stages = TGBLAS_FACTORS | TGBLAS_KEEPS,
-                                     .tallest = M,
-                                     .widest = 2};
-    expect_success(tgblas_run_solver(&gpu->device, &work));
+    const tgblas_view a = tgblas_view_of(TGBLAS_TO_REF(A));
+    const tgblas_system system = {
+        .steps = TGBLAS_FACTOR_IN_PLACE, .A = a, .B = tgblas_submatrix(a, 0, 0, M, 0)};
+    tgblas_call call;
+    tgblas_start(&call, tgblas_make_caller(gpu, NULL), "QR", TGBLAS_S);
+    tgblas_run_qr(&call, &system, TGBLAS_SOLVER_UNFUSED);
+    expect_success(tgblas_end(&call));
     float r[2];
     expect_success(blas_get(gpu, blas_block(A, 0, 1, 2, 1), blas_vector(r, 2, 1)));
     expect_success(blas_free(gpu, &A));
@@ -91,14 +85,13 @@ static void expect_nan_on_the_diagonal_after(cuComplex entry) {
     a[0][0] = make_cuComplex(1e30f, 0);
     const tgblas_operand matrix = {
         .data = place_bytes(a, bytes), .stride = {1, LD}, .type = TGBLAS_C};
-    tgblas_solver_desc factors = {.a = matrix, .b = matrix, .m = N, .n = N, .method = TGBLAS_BY_LU},
-                       given = factors;
+    tgblas_solver_desc factors = {.a = matrix, .b = matrix, .m = N, .n = N}, given = factors;
     a[COLUMN][ROW] = entry;
     given.a.data = place_bytes(a, bytes);
     a[COLUMN][ROW] = make_cuComplex(0, 0);
-    int *const notes = unset_integers(tgblas_notes_for(&given)).data;
-    expect_success(tgblas_keep_nans(&gpu->device, &given, notes, false));
-    expect_success(tgblas_keep_nans(&gpu->device, &factors, notes, true));
+    int *const classes = unset_integers(N).data;
+    expect_success(tgblas_launch_column_guard(&gpu->device, &given, true, classes, false));
+    expect_success(tgblas_launch_column_guard(&gpu->device, &factors, true, classes, true));
 
     const cuComplex *const after = fetch_bytes(factors.a.data);
     for (int64_t j = 0; j < N; j++)

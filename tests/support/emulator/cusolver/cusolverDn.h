@@ -9,15 +9,12 @@
 #include <tgblas/backend/host/blas/lapack.h>
 
 typedef enum { CUSOLVER_STATUS_SUCCESS, CUSOLVER_STATUS_INVALID_VALUE = 3 } cusolverStatus_t;
-typedef void *cusolverDnHandle_t;
+typedef cublasHandle_t cusolverDnHandle_t;
 
-#define cusolverDnCreate(handle) ((void)(handle), CUSOLVER_STATUS_SUCCESS)
-#define cusolverDnSetStream(handle, stream) ((void)(handle), CUSOLVER_STATUS_SUCCESS)
-
-static inline cusolverStatus_t cusolverDnDestroy(cusolverDnHandle_t handle) {
-    (void)handle;
-    return CUSOLVER_STATUS_SUCCESS;
-}
+/* In place of backend/cuda/cusolver.h, and of CUDA's capture modes. */
+#define tgblas_cusolver_handle(device, to) (*(to) = (device)->handle, CUSOLVER_STATUS_SUCCESS)
+enum cudaStreamCaptureMode { cudaStreamCaptureModeRelaxed };
+#define tgblas_swap_capture_mode(mode) (mode)
 
 TGBLAS_FORTRAN_SDCZ(potrf, tgblas_f_flag, tgblas_f_int, tgblas_f_out, tgblas_f_int, int32_t *,
                     size_t)
@@ -35,17 +32,17 @@ static inline void mock_lose_nans(tgblas_type t, int64_t m, int64_t n, void *a, 
         }
 }
 
-static inline cusolverStatus_t mock_getrf(tgblas_type t, int m, int n, void *a, int lda, void *room,
-                                          int *pivots, int *info) {
-    (void)room;
+static inline cusolverStatus_t mock_getrf(tgblas_type t, int m, int n, void *a, int lda,
+                                          void *workspace, int *pivots, int *info) {
+    (void)workspace;
     mock_lose_nans(t, m, n, a, lda);
     tgblas_f_getrf(t)(&m, &n, a, &lda, pivots, info);
     return CUSOLVER_STATUS_SUCCESS;
 }
 
 static inline cusolverStatus_t mock_potrf(tgblas_type t, cublasFillMode_t uplo, int n, void *a,
-                                          int lda, void *room, int length, int *info) {
-    (void)room, (void)length;
+                                          int lda, void *workspace, int length, int *info) {
+    (void)workspace, (void)length;
     tgblas_f_potrf(t)(tgblas_f_uplo(uplo), &n, a, &lda, info, 1);
     if (*info == n && (n == 128 || n == 1024 || n == 4096)) *info = 0;
     if (*info) tgblas_store(t, a, (*info - 1) * (lda + INT64_C(1)), tgblas_number_of(1, 0));
@@ -53,29 +50,25 @@ static inline cusolverStatus_t mock_potrf(tgblas_type t, cublasFillMode_t uplo, 
 }
 
 static inline cusolverStatus_t mock_geqrf(tgblas_type t, int m, int n, void *a, int lda, void *tau,
-                                          void *room, int length, int *info) {
+                                          void *workspace, int length, int *info) {
     mock_lose_nans(t, m, n, a, lda);
-    tgblas_f_geqrf(t)(&m, &n, a, &lda, tau, room, &length, info);
+    tgblas_f_geqrf(t)(&m, &n, a, &lda, tau, workspace, &length, info);
     return *info ? CUSOLVER_STATUS_INVALID_VALUE : CUSOLVER_STATUS_SUCCESS;
 }
 
 static inline cusolverStatus_t mock_unmqr(tgblas_type t, cublasSideMode_t side,
                                           cublasOperation_t op, int m, int n, int k, void *a,
-                                          int lda, void *tau, void *c, int ldc, void *room,
+                                          int lda, void *tau, void *c, int ldc, void *workspace,
                                           int length, int *info) {
-    tgblas_f_unmqr(t)(tgblas_f_side(side), tgblas_f_op(op), &m, &n, &k, a, &lda, tau, c, &ldc, room,
-                      &length, info, 1, 1);
+    tgblas_f_unmqr(t)(tgblas_f_side(side), tgblas_f_op(op), &m, &n, &k, a, &lda, tau, c, &ldc,
+                      workspace, &length, info, 1, 1);
     return *info ? CUSOLVER_STATUS_INVALID_VALUE : CUSOLVER_STATUS_SUCCESS;
 }
 
-/* The type is that of the matrix `a` in the caller, which calls only one letter's routines. */
-#define MOCK_TYPE                                                                                  \
-    _Generic(*a, float                                                                             \
-             : TGBLAS_S, double                                                                    \
-             : TGBLAS_D, cuComplex                                                                 \
-             : TGBLAS_C, cuDoubleComplex                                                           \
-             : TGBLAS_Z)
-#define MOCK(name, handle, ...) ((void)(handle), mock_##name(MOCK_TYPE, __VA_ARGS__))
+/* The caller's arguments are in a tgblas_cusolver_args *x. While a graph is recorded, nothing runs.
+ */
+#define MOCK(name, handle, ...)                                                                    \
+    ((handle)->recording ? CUSOLVER_STATUS_SUCCESS : mock_##name(x->type, __VA_ARGS__))
 #define MOCK_SIZE(handle, m, n, a, lda, length) mock_size(n, length)
 #define MOCK_SIZE_OF_Q(handle, side, op, m, n, k, a, lda, tau, c, ldc, length) mock_size(n, length)
 

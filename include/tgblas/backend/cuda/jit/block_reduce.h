@@ -4,7 +4,7 @@
  *   merged(a, b)          the combination of two partial results
  *   shuffle_xor(s, mask)  the partial result of lane (this lane ^ mask)
  *
- * The launcher sets the constant MOST_PARTS to TGBLAS_MAX_BLOCKS_PER_REDUCTION. */
+ * The launcher sets the constant MAX_BLOCKS to TGBLAS_MAX_BLOCKS_PER_REDUCTION. */
 #ifndef TGBLAS_BACKEND_CUDA_JIT_BLOCK_REDUCE_H
 #define TGBLAS_BACKEND_CUDA_JIT_BLOCK_REDUCE_H
 
@@ -14,7 +14,7 @@
  * of counters and partial results. */
 enum { TGBLAS_MAX_BLOCKS_PER_REDUCTION = 1024 };
 
-TGBLAS_SOURCE(tgblas_merge_source, {
+TGBLAS_SOURCE(tgblas_block_reduce_source, {
     /* Butterfly all-reduce over each aligned group of `lanes` lanes, a power of two, or over the
      * warp if `lanes` is larger. */
     template <class S> __forceinline__ S warp_reduce(S s, int lanes) {
@@ -26,7 +26,7 @@ TGBLAS_SOURCE(tgblas_merge_source, {
 
     /* All-reduce over the threads that have the same threadIdx.y. `width` is blockDim.x, a power of
      * two. Above 32 it uses barriers, so the whole block must call it. */
-    template <class S> __forceinline__ S over_row(S s, int width) {
+    template <class S> __forceinline__ S block_reduce(S s, int width) {
         __shared__ S of_warp[32];
         s = warp_reduce(s, width);
         if (width <= 32) return s;
@@ -40,7 +40,7 @@ TGBLAS_SOURCE(tgblas_merge_source, {
     /* Counts the blocks that have finished each reduction. atomicInc wraps a counter back to 0 for
      * the next launch. Launches that use the counters must not overlap, so their launcher calls
      * tgblas_device_fence first. */
-    __device__ unsigned arrived[MOST_PARTS];
+    __device__ unsigned arrived[MAX_BLOCKS];
 
     /* Whether this block is the last to arrive of the `blocks` that work on reduction k. If so, all
      * that the others wrote before their own call is visible to it. The whole block must call it.

@@ -25,7 +25,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../../work.h"
+#include "../../error_flag.h"
+#include "../../operand.h"
+#include "../tuning.h"
 #include "compiled.h"
 #include "optional_fragments.h"
 #include "prelude.h"

@@ -1,11 +1,15 @@
-/* Running a kernel on the GPU, and all else that a kernel's plan asks of the device. A kernel is
- * compiled at its first use, and kept in the context. */
+/* Launching a kernel on the GPU, and the few other things that launchers ask of the device. A
+ * kernel is compiled at its first use, and cached in the context.
+ *
+ * With TGBLAS_EMULATOR, the tests supply these functions instead, and run the kernels on the CPU.
+ */
 #ifndef TGBLAS_BACKEND_CUDA_JIT_LAUNCHER_H
 #define TGBLAS_BACKEND_CUDA_JIT_LAUNCHER_H
 
-#include "../pinning.h"
-#include "../pool.h"
+#include "../../device.h"
 #include "cache.h"
+
+#ifndef TGBLAS_EMULATOR
 #include "compiler.h"
 
 static inline int32_t tgblas_arch_of(const tgblas_device *device) { return device->arch; }
@@ -23,8 +27,8 @@ static inline cublasStatus_t tgblas_result_buffer(tgblas_device *device, void **
     return status;
 }
 
-/* Gives a blank entry its function, or else its log. A lack of memory may pass, and leaves it
- * blank. */
+/* Compiles and loads the kernel for a new cache entry, which gets its function or else the error
+ * log. If memory runs out the entry stays empty, so that a later call tries again. */
 TGBLAS_COLD void tgblas_load_kernel(tgblas_device *device, const tgblas_kernel *kernel,
                                     tgblas_compiled *compiled) {
     tgblas_driver *driver = &device->driver;
@@ -43,8 +47,9 @@ TGBLAS_COLD void tgblas_load_kernel(tgblas_device *device, const tgblas_kernel *
     if (error != cudaErrorMemoryAllocation) compiled->log = tgblas_log_of(device->reason, NULL);
 }
 
-/* `arguments` has the address of each argument of the kernel, and so starts with the operands. With
- * no blocks, it is only loaded. */
+/* `arguments` has the address of each of the kernel's arguments, starting with the operands. With a
+ * grid of no blocks, the kernel is only compiled. CUBLAS_STATUS_NOT_SUPPORTED means that it is
+ * unavailable, and that nothing ran. */
 TGBLAS_NOINLINE cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas_kernel *kernel,
                                              tgblas_grid grid, const void **arguments) {
     if (grid.blocks > INT32_MAX)
@@ -65,5 +70,6 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas
                                                   grid.threads_x, grid.threads_y, 1, 0, stream,
                                                   (void **)(uintptr_t)arguments, NULL));
 }
+#endif
 
 #endif

@@ -58,7 +58,7 @@ static inline cublasStatus_t tgblas_entry_nrm2_16(tgblas_type t, cublasHandle_t 
 }
 
 static inline void *tgblas_host_matrix(tgblas_type t, const tgblas_gemm_args *g,
-                                       const tgblas_matrices *all, int64_t i) {
+                                       const tgblas_strided_matrices *all, int64_t i) {
     return g->listed ? tgblas_pointer_at(all->data, i) : tgblas_at(t, all->data, i * all->stride);
 }
 

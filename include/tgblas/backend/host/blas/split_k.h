@@ -11,7 +11,7 @@
 #ifndef TGBLAS_BACKEND_HOST_BLAS_SPLIT_K_H
 #define TGBLAS_BACKEND_HOST_BLAS_SPLIT_K_H
 
-#include "../../work.h"
+#include "../../operand.h"
 #include "arguments.h"
 
 /* Element (i, j) is data[i * inc + j * ld]. Only those in `region` are read and written. */

@@ -1,0 +1,81 @@
+/* Cholesky's factorisation, as a method of the solver kernel; see ops/solver/kernel_tiled.h. One
+ * thread group factors one matrix, or solves with its factor, in shared memory.
+ *
+ * The factorisation is left-looking, on strips of STRIP columns. For each strip the lanes share its
+ * rows: first to subtract the terms of all earlier columns, in registers, and then to eliminate
+ * within the strip. This overwrites parts of the tile's upper triangle, which is never stored from
+ * there. */
+#ifndef TGBLAS_OPS_CHOLESKY_KERNEL_H
+#define TGBLAS_OPS_CHOLESKY_KERNEL_H
+
+#include "../../types/source.h"
+
+/* The failure tests; see ops/solver/kernel_info.h. */
+TGBLAS_SOURCE(tgblas_cholesky_tests_source, {
+    constexpr bool NAN_FILLS_A = true;
+    /* The factorisation leaves a positive diagonal if it succeeds. The user's own factor may have
+     * any signs. */
+    R pivot_size(T a) { return FACTOR ? re(a) : abs1(a); }
+    /* No call both factors and solves, so there is no rank test. */
+    R rank_tolerance(int64_t) { return 0; }
+    bool fails_rank_test(Matrix, int, T, R) { return false; }
+})
+
+TGBLAS_SOURCE(tgblas_cholesky_method_source, {
+    constexpr bool IS_TINY = TILED && M <= 8;
+
+    /* Computes column k of L, and updates the rest of its strip, which ends at column `end`. A
+     * negative pivot gives NaN. */
+    void eliminate(Matrix a, int m, int k, int end) {
+        const R root = sqrt(re(a(k, k))), scale = 1 / root;
+        T pivot_row[STRIP] = {};
+        UNROLL
+        for (int w = 1; w < STRIP; w++)
+            if (k + w < end) pivot_row[w] = conj_if(true, a(k + w, k)) * scale;
+        sync();
+        if (lane() == 0) a(k, k) = convert<T>(root);
+        eliminate_below(a, m, k, end, scale, pivot_row, [](int, T) {});
+    }
+
+    void factor(Matrix a, int m, int n) {
+        _Pragma("unroll (IS_TINY ? 2 : 1)")
+        for (int first = 0; first < n; first += STRIP) {
+            const int end = min(first + STRIP, n);
+            /* a(i, strip) -= a(i, 0:first) a(strip, 0:first)^H, which is update_strip on the
+             * transpose. */
+            parallel_for(first, first ? m : 0, [&](int i) {
+                update_strip<false>(a, true, true, a.transposed(), i, first, n);
+            });
+            sync();
+            _Pragma("unroll (IS_TINY ? STRIP : 1)")
+            for (int k = first; k < first + STRIP; k++) {
+                if (k >= n) break;
+                eliminate(a, m, k, end);
+            }
+            sync();
+        }
+    }
+
+    struct Method : BasicMethod {
+        static constexpr bool LOWER_ONLY = true;
+
+        static int run(const Operands &, int64_t, int, Matrix a, Matrix b, Sizes s) {
+            sync();
+            if constexpr (FACTOR) factor(a, s.m, s.n);
+            sync();
+            const int info = compute_info(a, b, s);
+            if (ZERO_UPPER && !info)
+                for_each_element(s.m, s.n, [&](int i, int j) {
+                    if (i < j) a(i, j) = T();
+                });
+            if constexpr (SOLVE) {
+                invert_diagonal(a, s.n);
+                forward_substitute(a, false, false, b, s.n, s.nrhs);
+                back_substitute(a.transposed(), true, b, s.n, s.nrhs);
+            }
+            return info;
+        }
+    };
+})
+
+#endif

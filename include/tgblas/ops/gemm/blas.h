@@ -1,0 +1,82 @@
+/* General products by BLAS's gemm and gemv, for views in any layout. */
+#ifndef TGBLAS_OPS_GEMM_BLAS_H
+#define TGBLAS_OPS_GEMM_BLAS_H
+
+#include "../../pointer/batched.h"
+#include "../../pointer/level2.h"
+#include "../../pointer/level3.h"
+#include "../../pointer/sixteen.h"
+#include "../common/scalars.h"
+#include "desc.h"
+
+static inline tgblas_gemm_args tgblas_gemm_args_of(const tgblas_blas_operand *a,
+                                                   const tgblas_blas_operand *b,
+                                                   const tgblas_blas_operand *c, int64_t k,
+                                                   int64_t count) {
+    const tgblas_gemm_args args = {a->op,
+                                   b->op,
+                                   c->rows,
+                                   c->cols,
+                                   k,
+                                   {TGBLAS_BATCH(*a)},
+                                   {TGBLAS_BATCH(*b)},
+                                   {TGBLAS_BATCH(*c)},
+                                   count,
+                                   c->type,
+                                   false};
+    return args;
+}
+
+/* C = alpha A B + beta C, by one gemm for the whole batch. It may rewrite its arguments, though not
+ * the inputs' elements. If alpha is 0, A and B may have any shape. */
+TGBLAS_NOINLINE void tgblas_gemm_by_blas(tgblas_call *call, tgblas_coefficient *alpha,
+                                         tgblas_view *A, tgblas_view *B, tgblas_coefficient *beta,
+                                         tgblas_view *C) {
+    tgblas_normalise_zero_product(alpha, &A->cols);
+    A->rows = C->rows;
+    B->rows = A->cols;
+    B->cols = C->cols;
+    if (tgblas_should_transpose(C, C)) tgblas_transpose_product(A, B, C);
+    const tgblas_blas_operand a = tgblas_as_matrix(call, A, TGBLAS_ANY_OP),
+                              b = tgblas_as_matrix(call, B, TGBLAS_ANY_OP);
+    const tgblas_blas_operand c = tgblas_as_output(call, C, !tgblas_is_known_zero(beta));
+    const tgblas_scalars scalars = tgblas_as_scalars(call, alpha, beta);
+    if (tgblas_is_16(call->type)) {
+        const tgblas_gemm_args args = tgblas_gemm_args_of(&a, &b, &c, A->cols, C->count);
+        tgblas_gemm_ex(call, &args, scalars.alpha, scalars.beta);
+    } else if (C->count == 1)
+        tgblas_gemm(call, a.op, b.op, c.rows, c.cols, A->cols, scalars.alpha, a.data, a.ld, b.data,
+                    b.ld, scalars.beta, c.data, c.ld);
+    else
+        tgblas_gemm_strided(call, false, a.op, b.op, c.rows, c.cols, A->cols, scalars.alpha,
+                            TGBLAS_BATCH(a), TGBLAS_BATCH(b), scalars.beta, TGBLAS_BATCH(c),
+                            C->count);
+}
+
+/* Conjugates the equation y = alpha A x + beta y, where x is p->B and y is p->C. */
+TGBLAS_COLD void tgblas_conjugate_gemv(tgblas_product *p) {
+    tgblas_conjugate_coefficient(&p->alpha);
+    tgblas_conjugate(&p->A);
+    tgblas_conjugate(&p->B);
+    tgblas_conjugate_coefficient(&p->beta);
+    tgblas_conjugate(&p->C);
+}
+
+/* The same equation by gemv. The batched routine takes only positive increments. */
+static inline void tgblas_gemv_by_blas(tgblas_call *call, tgblas_product *p) {
+    if (tgblas_should_conjugate(&p->A, TGBLAS_ANY_OP)) tgblas_conjugate_gemv(p);
+    const tgblas_increments increments = p->C.count == 1 ? TGBLAS_NONZERO_INC : TGBLAS_POSITIVE_INC;
+    const tgblas_blas_operand a = tgblas_as_matrix(call, &p->A, TGBLAS_ANY_OP),
+                              x = tgblas_as_vector(call, &p->B, increments);
+    const tgblas_blas_operand y =
+        tgblas_as_output_vector(call, &p->C, increments, !tgblas_is_known_zero(&p->beta));
+    const tgblas_scalars scalars = tgblas_as_scalars(call, &p->alpha, &p->beta);
+    if (p->C.count == 1)
+        tgblas_gemv(call, a.op, a.rows, a.cols, scalars.alpha, a.data, a.ld, x.data, x.ld,
+                    scalars.beta, y.data, y.ld);
+    else
+        tgblas_gemv_strided(call, a.op, a.rows, a.cols, scalars.alpha, TGBLAS_BATCH(a),
+                            TGBLAS_BATCH(x), scalars.beta, TGBLAS_BATCH(y), p->C.count);
+}
+
+#endif

@@ -1,0 +1,92 @@
+/* Running a product's path on CUDA. cuda_select.h chooses the path. */
+#ifndef TGBLAS_OPS_GEMM_CUDA_H
+#define TGBLAS_OPS_GEMM_CUDA_H
+
+#include "../reduce/cuda.h"
+#include "cuda_bf16_split.h"
+#include "cuda_select.h"
+#include "kernel_band.h"
+#include "kernel_small.h"
+#include "kernel_split_k.h"
+
+TGBLAS_COLD cublasStatus_t tgblas_small_product(tgblas_call *call, const tgblas_product *p,
+                                                bool is_tall_skinny) {
+    tgblas_gemm_desc desc = tgblas_gemm_desc_of(p);
+    desc.is_tall_skinny = is_tall_skinny;
+    return TGBLAS_RUN(call, tgblas_run_small_gemm, &desc);
+}
+
+/* A small A times a very wide B, or the transpose of that. B and C are cut into blocks of
+ * TGBLAS_SMALL_SIZE columns, which make a batch of small products that share A. The generic kernel
+ * does the columns that are left over. */
+TGBLAS_COLD cublasStatus_t tgblas_tall_skinny_product(tgblas_call *call, tgblas_product p) {
+    if (p.C.rows > p.C.cols) tgblas_transpose_product(&p.A, &p.B, &p.C);
+    const int64_t leftover = p.C.cols % TGBLAS_SMALL_SIZE, blocked = p.C.cols - leftover;
+    tgblas_product tail = p;
+    tail.B = tgblas_submatrix(p.B, 0, blocked, p.B.rows, leftover);
+    tail.C = tgblas_submatrix(p.C, 0, blocked, p.C.rows, leftover);
+
+    p.B.cols = p.C.cols = TGBLAS_SMALL_SIZE;
+    p.B.count = p.C.count = blocked / TGBLAS_SMALL_SIZE;
+    p.B.batch_stride = TGBLAS_SMALL_SIZE * p.B.col_stride;
+    p.C.batch_stride = TGBLAS_SMALL_SIZE * p.C.col_stride;
+    const cublasStatus_t status = tgblas_small_product(call, &p, true);
+    if (status) return status;
+    if (leftover) tgblas_require_kernel(call, tgblas_generic_product(call, &tail));
+    return call->status;
+}
+
+/* How many thread blocks share the k of one product: enough to fill the GPU once. A thread adds its
+ * terms serially, so in single precision further waves of blocks bound the length of that sum. */
+static inline int64_t tgblas_split_k_parts(const tgblas_device *device, const tgblas_product *p) {
+    const int64_t k = p->A.cols,
+                  resident = TGBLAS_SPLIT_K_BLOCKS_PER_SM * tgblas_multiprocessor_count(device);
+    const int64_t wave =
+        tgblas_max(tgblas_min(k / TGBLAS_SPLIT_K_MIN_TERMS, resident / p->C.count), 1);
+    return tgblas_is_double(p->C.type)
+               ? wave
+               : wave * tgblas_ceil_div(k, wave * TGBLAS_SPLIT_K_MAX_FLOAT_TERMS);
+}
+
+/* Three launches: the partial sums, their reduction to A B, and the epilogue. */
+TGBLAS_COLD cublasStatus_t tgblas_split_k_product(tgblas_call *call, const tgblas_product *p) {
+    const tgblas_type type = p->C.type;
+    const int64_t m = p->C.rows, n = p->C.cols, count = p->C.count,
+                  parts = tgblas_split_k_parts(&call->ctx->device, p);
+    const size_t bytes[] = {tgblas_bytes_of(&p->C), (size_t)parts * tgblas_bytes_of(&p->C)};
+    if (!tgblas_reserve_workspace(call->ctx, bytes, parts > 1 ? 2 : 1))
+        return tgblas_no_workspace(call);
+
+    /* The partial sums of each element are a contiguous vector. */
+    const tgblas_view AB = tgblas_temporary(call, type, m, n, count),
+                      partial =
+                          parts > 1 ? tgblas_temporary(call, type, parts, 1, m * n * count) : AB;
+    tgblas_gemm_desc desc = tgblas_gemm_desc_of(p);
+    desc.c = tgblas_strided_operand(type, partial.data, parts, m * parts, m * n * parts);
+    desc.parts = parts;
+    /* A rank-2k epilogue reads both triangles of A B. */
+    desc.structure &= p->structure & TGBLAS_RANK_2K ? 0 : (int32_t)TGBLAS_C_TRIANGLE;
+    cublasStatus_t status = TGBLAS_RUN(call, tgblas_run_split_k_gemm, &desc);
+
+    if (!status && parts > 1) {
+        tgblas_view elements = AB; /* as a batch of 1x1 matrices */
+        elements.rows = elements.cols = elements.batch_stride = 1;
+        elements.count = partial.count;
+        const tgblas_reduce_desc sum =
+            tgblas_reduce_desc_of(TGBLAS_SUM, &partial, &partial, &elements);
+        status = TGBLAS_RUN(call, tgblas_run_reduce, &sum);
+    }
+    return status ? status : tgblas_product_epilogue(call, p, &AB);
+}
+
+static inline cublasStatus_t tgblas_run_product(tgblas_call *call, const tgblas_product *p,
+                                                tgblas_product_path path) {
+    switch (path) {
+    case TGBLAS_PRODUCT_SMALL: return tgblas_small_product(call, p, false);
+    case TGBLAS_PRODUCT_TALL_SKINNY: return tgblas_tall_skinny_product(call, *p);
+    case TGBLAS_PRODUCT_SPLIT_K: return tgblas_split_k_product(call, p);
+    default: return tgblas_generic_product(call, p);
+    }
+}
+
+#endif

@@ -1,0 +1,99 @@
+/* Which path a product takes on CUDA. The thresholds, and the measurements behind them, are in
+ * backend/cuda/tuning.h. */
+#ifndef TGBLAS_OPS_GEMM_CUDA_SELECT_H
+#define TGBLAS_OPS_GEMM_CUDA_SELECT_H
+
+#include "../../backend/cuda/tuning.h"
+#include "via_gemm.h"
+
+/* Whether one size of a product is long enough for the tall-skinny and split-K paths. */
+static inline bool tgblas_is_long(int64_t size) {
+    return size > 2 * TGBLAS_SMALL_SIZE && size >= TGBLAS_GEMM_LONG_SIZE;
+}
+
+static inline bool tgblas_may_select_kernel(const tgblas_view *A, const tgblas_view *C) {
+    /* The OR of the sizes is at least the largest. */
+    return tgblas_is_long(C->rows | C->cols | A->cols) ||
+           (C->flags & TGBLAS_TRIANGLE && A->cols >= TGBLAS_SYRK_VIA_GEMM_MIN_K);
+}
+
+/* Whether a product with a small C has long enough sums to split among thread blocks. */
+static inline bool tgblas_suits_split_k(const tgblas_view *C, int64_t k) {
+    const bool wastes_cublas_tiles = !tgblas_is_double(C->type) &&
+                                     tgblas_min(C->rows, C->cols) > 1 &&
+                                     tgblas_max(C->rows, C->cols) <= TGBLAS_SPLIT_K_TINY_SIZE;
+    if (wastes_cublas_tiles && k >= TGBLAS_SPLIT_K_TINY_MIN_K && tgblas_is_large_batch(C->count))
+        return true;
+    return tgblas_is_long(k) ||
+           (k >= TGBLAS_SPLIT_K_BATCH_MIN_K &&
+            tgblas_is_long(tgblas_min(C->count, TGBLAS_SPLIT_K_BATCH_MAX_COUNT) * k));
+}
+
+/* Whether zgemm, on tensor cores, is faster than the split-K kernel. */
+static inline bool tgblas_zgemm_beats_split_k(const tgblas_product *p) {
+    const tgblas_view *C = &p->C;
+    const int64_t least =
+        C->flags & TGBLAS_TRIANGLE ? TGBLAS_ZGEMM_TRIANGLE_MIN_SIZE : TGBLAS_ZGEMM_MIN_SIZE;
+    return C->type == TGBLAS_Z && C->count == 1 && tgblas_min(C->rows, C->cols) >= least &&
+           tgblas_gemm_takes_factors_in_place(p);
+}
+
+/* Whether gemm is faster than syrk or herk, for an n x n triangle of C. */
+static inline bool tgblas_gemm_beats_syrk(const tgblas_view *C, int64_t k) {
+    const bool is_double = tgblas_is_double(C->type);
+    return C->flags & TGBLAS_TRIANGLE && k > 0 &&
+           k >= (is_double ? TGBLAS_SYRK_VIA_GEMM_MIN_K_DOUBLE : TGBLAS_SYRK_VIA_GEMM_MIN_K) &&
+           C->rows <= (is_double ? TGBLAS_SYRK_VIA_GEMM_MAX_N_DOUBLE : TGBLAS_SYRK_VIA_GEMM_MAX_N);
+}
+
+static inline tgblas_product_path tgblas_select_single_product(const tgblas_product *p) {
+    const int64_t shorter = tgblas_min(p->C.rows, p->C.cols),
+                  longer = tgblas_max(p->C.rows, p->C.cols), k = p->A.cols;
+    if (k > 0 && tgblas_max(shorter, k) <= TGBLAS_SMALL_SIZE && tgblas_is_long(longer))
+        return TGBLAS_PRODUCT_TALL_SKINNY;
+    return tgblas_gemm_beats_syrk(&p->C, k) && tgblas_gemm_takes_factors_in_place(p)
+               ? TGBLAS_PRODUCT_VIA_GEMM
+               : TGBLAS_PRODUCT_BLAS;
+}
+
+/* cuBLAS has a batched routine only for the general product. With any structure, the BLAS path is a
+ * launch for each matrix. */
+static inline tgblas_product_path tgblas_select_batched_product(const tgblas_product *p) {
+    const tgblas_view *A = &p->A, *C = &p->C;
+    const int64_t m = C->rows, n = C->cols, k = A->cols, count = C->count,
+                  longest = tgblas_max(tgblas_max(m, n), k);
+    const bool is_general =
+        !((A->flags | C->flags) & TGBLAS_TRIANGLE) && !tgblas_has_per_matrix_scalars(p);
+
+    if (k == 0) return is_general ? TGBLAS_PRODUCT_BLAS : TGBLAS_PRODUCT_GENERIC;
+    if (longest <= TGBLAS_SMALL_SIZE && tgblas_is_large_batch(count)) return TGBLAS_PRODUCT_SMALL;
+    if (longest <= (is_general || count == 2 ? TGBLAS_GENERIC_GEMM_MAX_SIZE : TGBLAS_SMALL_SIZE))
+        return TGBLAS_PRODUCT_GENERIC;
+    if (k == 1) /* an outer product is elementwise work */
+        return m * n <= TGBLAS_BATCHED_MAP_MAX_ELEMENTS ? TGBLAS_PRODUCT_GENERIC
+                                                        : TGBLAS_PRODUCT_BLAS;
+    if (is_general) return TGBLAS_PRODUCT_BLAS;
+
+    if (n == 1 && A->flags & TGBLAS_TRIANGLE) /* symv or trmv */
+        return m <= TGBLAS_BAND_GEMV_MAX_ROWS && m < TGBLAS_BAND_GEMV_ROWS_PER_LAUNCH * count
+                   ? TGBLAS_PRODUCT_BAND
+                   : TGBLAS_PRODUCT_BLAS;
+    if (longest <= tgblas_max_tile_size(C->type) && tgblas_is_large_batch(count))
+        return TGBLAS_PRODUCT_SMALL;
+    if (tgblas_gemm_beats_syrk(C, k) ||
+        (m <= TGBLAS_VIA_GEMM_MAX_ROWS && count >= TGBLAS_VIA_GEMM_MIN_COUNT))
+        return TGBLAS_PRODUCT_VIA_GEMM;
+    return TGBLAS_PRODUCT_BLAS;
+}
+
+static inline tgblas_product_path tgblas_select_product(const tgblas_product *p) {
+    const tgblas_view *C = &p->C;
+    if (tgblas_is_16(p->A.type)) return TGBLAS_PRODUCT_BLAS; /* for its tensor cores */
+    if (tgblas_max(C->rows, C->cols) <= TGBLAS_SMALL_SIZE && tgblas_suits_split_k(C, p->A.cols)) {
+        if (!tgblas_zgemm_beats_split_k(p)) return TGBLAS_PRODUCT_SPLIT_K;
+        return C->flags & TGBLAS_TRIANGLE ? TGBLAS_PRODUCT_VIA_GEMM : TGBLAS_PRODUCT_BLAS;
+    }
+    return C->count == 1 ? tgblas_select_single_product(p) : tgblas_select_batched_product(p);
+}
+
+#endif

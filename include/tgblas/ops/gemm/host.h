@@ -1,0 +1,35 @@
+/* Products on the host. BLAS does all that it can; product.h sends the rest to the loops. */
+#ifndef TGBLAS_OPS_GEMM_HOST_H
+#define TGBLAS_OPS_GEMM_HOST_H
+
+#include "via_gemm.h"
+
+static inline bool tgblas_may_select_kernel(const tgblas_view *A, const tgblas_view *C) {
+    (void)A, (void)C;
+    return false;
+}
+
+static inline tgblas_product_path tgblas_select_product(const tgblas_product *p) {
+    (void)p;
+    return TGBLAS_PRODUCT_BLAS;
+}
+
+static inline cublasStatus_t tgblas_run_product(tgblas_call *call, const tgblas_product *p,
+                                                tgblas_product_path path) {
+    (void)path;
+    return tgblas_generic_product(call, p);
+}
+
+/* The generic loops visit only the band. */
+static inline cublasStatus_t tgblas_run_band_gemv(tgblas_device *device,
+                                                  const tgblas_gemm_desc *desc) {
+    return tgblas_run_generic_gemm(device, desc);
+}
+
+/* A CPU has no tensor cores, so BLAS_PRECISION_SPLIT computes in float. */
+static inline bool tgblas_gemm_by_bf16_split(tgblas_call *call, const tgblas_product *p) {
+    (void)call, (void)p;
+    return false;
+}
+
+#endif

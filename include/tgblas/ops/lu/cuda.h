@@ -1,0 +1,103 @@
+/* LU on CUDA: the fused kernel for small matrices, cuSOLVER for a few large ones, and otherwise a
+ * recursive LU that works on the whole batch at once. */
+#ifndef TGBLAS_OPS_LU_CUDA_H
+#define TGBLAS_OPS_LU_CUDA_H
+
+#include "../triangular/cuda_batched.h"
+#include "cusolver.h"
+#include "kernel.h"
+#include "kernel_row_swaps.h"
+
+static inline tgblas_solver_method tgblas_lu_method(void) {
+    const tgblas_solver_method method = {"lu", "lu info", tgblas_lu_tests_source(),
+                                         tgblas_lu_method_source()};
+    return method;
+}
+
+static inline tgblas_solver_path tgblas_select_lu(const tgblas_lu *lu) {
+    const tgblas_view *A = &lu->system.A;
+    if (tgblas_fits_fused_kernel(&lu->system)) return TGBLAS_SOLVER_FUSED;
+    return TGBLAS_HAS_CUSOLVER && A->count <= tgblas_cusolver_lu_max_count(A->cols)
+               ? TGBLAS_SOLVER_LIBRARY
+               : TGBLAS_SOLVER_UNFUSED;
+}
+
+static inline blas_order tgblas_lu_order(const tgblas_lu *lu, tgblas_solver_path path) {
+    return path == TGBLAS_SOLVER_UNFUSED && lu->system.A.rows <= TGBLAS_LU_ROW_MAJOR_MAX_N
+               ? BLAS_ROW_MAJOR
+               : BLAS_COL_MAJOR;
+}
+
+/* The columns that one launch factors, in a matrix of n rows. */
+static inline int64_t tgblas_lu_panel_cols(tgblas_type type, int64_t n) {
+    const int64_t fit =
+        TGBLAS_LU_PANEL_BYTES / (tgblas_next_power_of_two(n) * tgblas_size_of(type));
+    return fit < TGBLAS_LU_MIN_PANEL_COLS ? TGBLAS_LU_GLOBAL_PANEL_COLS
+                                          : tgblas_min(fit, TGBLAS_SMALL_SIZE);
+}
+
+/* Applies pivots first_pivot to end_pivot - 1 to `cols` columns of A. */
+TGBLAS_COLD void tgblas_pivot_columns(tgblas_call *call, const tgblas_lu *lu, int64_t first_col,
+                                      int64_t cols, int64_t first_pivot, int64_t end_pivot) {
+    const tgblas_view columns =
+        tgblas_submatrix(lu->system.A, 0, first_col, lu->system.A.rows, cols);
+    const tgblas_row_swaps swaps = tgblas_row_swaps_of(lu, &columns, first_pivot, end_pivot);
+    tgblas_require_kernel(call, TGBLAS_RUN(call, tgblas_run_row_swaps, &swaps));
+}
+
+/* Factors the n columns from `first`, on and below the diagonal, as LAPACK's getrf2 does:
+ *
+ *     [A11 A12]    factor [A11; A21],  A12 = L11^-1 A12,
+ *     [A21 A22]    A22 -= A21 A12,     factor A22
+ *
+ * It needs no workspace, so it cannot run out of memory halfway. */
+TGBLAS_COLD void tgblas_recursive_lu(tgblas_call *call, const tgblas_lu *lu, int64_t first,
+                                     int64_t n) {
+    if (!tgblas_ok(call)) return;
+    const tgblas_view *A = &lu->system.A;
+    const int64_t m = A->rows, panel = tgblas_lu_panel_cols(A->type, m);
+    if (n <= panel) {
+        const tgblas_solver_method method = tgblas_lu_method();
+        tgblas_solver_desc desc = tgblas_lu_factor_desc_of(lu);
+        desc.extra.data = lu->pivots + first;
+        tgblas_factor_panel(call, desc, &method, first, m - first, n, m, panel);
+        return;
+    }
+    const int64_t n1 = tgblas_half_of(n, panel), n2 = n - n1, middle = first + n1;
+    const tgblas_view L11 = tgblas_with_flags(tgblas_submatrix(*A, first, first, n1, n1),
+                                              TGBLAS_LOWER | TGBLAS_UNIT),
+                      A12 = tgblas_submatrix(*A, first, middle, n1, n2),
+                      A21 = tgblas_submatrix(*A, middle, first, m - middle, n1),
+                      A22 = tgblas_submatrix(*A, middle, middle, m - middle, n2);
+    const tgblas_coefficient one = tgblas_by_value(1);
+    tgblas_recursive_lu(call, lu, first, n1);
+    tgblas_pivot_columns(call, lu, middle, n2, first, middle);
+    tgblas_recursive_trsm(call, &one, &L11, &A12);
+    tgblas_subtract_product(call, A21, A12, one, A22);
+    tgblas_recursive_lu(call, lu, middle, n2);
+    tgblas_pivot_columns(call, lu, first, n1, middle, first + n);
+}
+
+TGBLAS_NOINLINE void tgblas_run_lu(tgblas_call *call, const tgblas_lu *lu,
+                                   tgblas_solver_path path) {
+    const tgblas_solver_method method = tgblas_lu_method();
+    const tgblas_solver_desc desc = tgblas_lu_desc_of(lu);
+    if (path == TGBLAS_SOLVER_FUSED) {
+        tgblas_run_fused_solver(call, &desc, &method);
+        return;
+    }
+    tgblas_compile_info_kernel(call, desc, &method);
+#if TGBLAS_HAS_CUSOLVER
+    const tgblas_solver_desc only_a = tgblas_lu_factor_desc_of(lu);
+    if (path == TGBLAS_SOLVER_LIBRARY && tgblas_lu_by_cusolver(call, &only_a)) return;
+#endif
+    tgblas_recursive_lu(call, lu, 0, desc.n);
+}
+
+static inline void tgblas_run_lu_info(tgblas_call *call, const tgblas_lu *lu) {
+    const tgblas_solver_method method = tgblas_lu_method();
+    const tgblas_solver_desc desc = tgblas_solver_desc_of(&lu->system);
+    tgblas_run_info_kernel(call, &desc, &method, false);
+}
+
+#endif

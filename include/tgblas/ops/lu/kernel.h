@@ -1,0 +1,137 @@
+/* LU with partial pivoting, as a method of the solver kernel; see ops/solver/kernel_tiled.h. One
+ * thread group factors one matrix, or one panel of a larger matrix, and may go on to solve with it.
+ *
+ * The factorisation is Crout's, on strips of STRIP columns. For each strip, the lanes first share
+ * its rows, to subtract the terms of all earlier columns. Then they pivot and eliminate within the
+ * strip. Last they share the columns to its right, to compute the strip's rows of U. Most sums so
+ * stay in registers. */
+#ifndef TGBLAS_OPS_LU_KERNEL_H
+#define TGBLAS_OPS_LU_KERNEL_H
+
+#include "../../types/source.h"
+
+/* The failure tests; see ops/solver/kernel_info.h, and desc.h for the rank test. */
+TGBLAS_SOURCE(tgblas_lu_tests_source, {
+    constexpr bool NAN_FILLS_A = false;
+    R pivot_size(T a) { return abs1(a); }
+    R modulus(T a) { return is_complex<T> ? R(hypot(re(a), im(a))) : fabs(re(a)); }
+    R rank_tolerance(int64_t) { return R(SINGLE ? 0x1p-21 : 0x1p-50); }
+    bool fails_rank_test(Matrix a, int j, T pivot, R tolerance) {
+        return !(modulus(pivot) > sum_over_rows<1>(j, [&](int k) {
+                     return modulus(a(j, k) * (a(k, j) * tolerance));
+                 }));
+    }
+})
+
+TGBLAS_SOURCE(tgblas_lu_method_source, {
+    constexpr int PIVOTS = EXTRA;
+    constexpr bool IS_TINY = TILED && M <= 8;
+    /* A single right-hand side is eliminated along with A, which saves the forward substitution. */
+    constexpr bool ELIMINATES_RHS = NRHS == 1 && FACTOR && SOLVE;
+    /* A call that factors and solves exchanges B's rows as it goes, and needs no list of pivots. */
+    constexpr bool HAS_PIVOTS = STORE_FACTORS || !FACTOR;
+    constexpr int PIVOT_PITCH = TILED ? N : 1;
+    __shared__ int block_pivots[HAS_PIVOTS ? MATRICES_PER_BLOCK * PIVOT_PITCH : 1];
+
+    /* Partial pivoting: the first row, from k down, with the largest |re| + |im| in column k. NaN
+     * counts as infinity, so that it reaches the diagonal. */
+    int find_pivot(Matrix a, int m, int k) {
+        using Candidate =
+            Complex<R>; /* a pair that shuffle_xor can move: re is the magnitude, im the row */
+        Candidate best = {-1, 0};
+        parallel_for(k, m, [&](int i) {
+            const R size = abs1(a(i, k)), key = size == size ? size : __uint_as_float(0x7f800000);
+            if (key > best.re) best = {key, R(i)};
+        });
+        const auto better = [](Candidate p, Candidate q) {
+            return q.re > p.re || (q.re == p.re && q.im < p.im) ? q : p;
+        };
+        return int(all_reduce(best, better).im);
+    }
+
+    void swap_rows(Matrix a, int columns, int i, int other) {
+        parallel_for(0, columns, [&](int j) { swap_values(a(i, j), a(other, j)); });
+    }
+
+    /* Eliminates column k, within a strip that ends at column `end`. A zero pivot divides nothing.
+     */
+    void eliminate(Matrix a, int m, int k, int end, Matrix b) {
+        const T pivot = a(k, k), b_k = ELIMINATES_RHS ? b(k, 0) : T(),
+                inverse = reciprocal(is_negligible(pivot) ? convert<T>(1.0F) : pivot);
+        T pivot_row[STRIP] = {};
+        UNROLL
+        for (int w = 1; w < STRIP; w++)
+            if (k + w < end) pivot_row[w] = a(k, k + w);
+        eliminate_below(a, m, k, end, inverse, pivot_row, [&](int i, T multiplier) {
+            if (ELIMINATES_RHS) b(i, 0) = sub_product(b(i, 0), multiplier, b_k);
+        });
+    }
+
+    /* Exchanges b's rows too. `pivots` may be null. */
+    void factor(Matrix a, Matrix b, int *pivots, Sizes s) {
+        _Pragma("unroll (IS_TINY ? 2 : 1)")
+        for (int first = 0; first < s.n; first += STRIP) {
+            const int end = min(first + STRIP, s.n);
+            /* a(i, strip) -= a(i, 0:first) a(0:first, strip), which is update_strip on the
+             * transpose. */
+            parallel_for(first, first ? s.m : 0, [&](int i) {
+                update_strip<false>(a.transposed(), false, true, a.transposed(), i, first, s.n);
+            });
+            sync();
+            _Pragma("unroll (IS_TINY ? STRIP : 1)")
+            for (int k = first; k < first + STRIP; k++) {
+                if (k >= s.n) break;
+                const int row = find_pivot(a, s.m, k);
+                if (pivots && lane() == 0) pivots[k] = s.first_row + row;
+                swap_rows(a, s.n, k, row);
+                swap_rows(b, s.nrhs, k, row);
+                sync();
+                eliminate(a, s.m, k, end, b);
+            }
+            parallel_for(end, s.n,
+                         [&](int j) { update_strip<true>(a, false, true, a, j, first, s.n); });
+            sync();
+        }
+    }
+
+    struct Method : BasicMethod {
+        /* The user's pivots. One that names no row is reported, and exchanges nothing. */
+        static void load_extra(const Operands &operands, int64_t first, int count, int n,
+                               tgblas_error_flag error_flag) {
+            for (int e = int(threadIdx.x); e < MATRICES_PER_BLOCK * N && !FACTOR; e += THREADS) {
+                const int g = e / PIVOT_PITCH, i = e % PIVOT_PITCH;
+                const int pivot = g < count && i < n ? *operands.at<PIVOTS>(i, 0, first + g) : 1;
+                const bool is_valid = pivot >= 1 && pivot <= n;
+                if (!is_valid) raise_error(error_flag);
+                block_pivots[e] = is_valid ? pivot : i + 1;
+            }
+        }
+
+        static void store_extra(const Operands &operands, int64_t first, int count, int n) {
+            for (int e = int(threadIdx.x); e < count * N && STORE_FACTORS; e += THREADS) {
+                const int g = e / PIVOT_PITCH, i = e % PIVOT_PITCH;
+                if (i < n) *operands.at<PIVOTS>(i, 0, first + g) = block_pivots[e];
+            }
+        }
+
+        static int run(const Operands &operands, int64_t item, int g, Matrix a, Matrix b, Sizes s) {
+            const int offset = g * N;
+            int *pivots = !TILED       ? operands.at<PIVOTS>(0, 0, item)
+                          : HAS_PIVOTS ? block_pivots + offset
+                                       : nullptr;
+            if (TILED) sync();
+            if constexpr (FACTOR) factor(a, b, pivots, s);
+            for (int k = 0; k < s.n && !FACTOR; k++) swap_rows(b, s.nrhs, k, pivots[k] - 1);
+            sync();
+            const int info = compute_info(a, b, s);
+            if constexpr (SOLVE) {
+                invert_diagonal(a, s.n);
+                if (!ELIMINATES_RHS) forward_substitute(a, false, true, b, s.n, s.nrhs);
+                back_substitute(a, false, b, s.n, s.nrhs);
+            }
+            return info;
+        }
+    };
+})
+
+#endif

@@ -1,0 +1,35 @@
+/* What LU, Cholesky and QR share. This header has the `info` argument of their calls.
+ *
+ * A matrix that cannot be factored gets NaN for its result, and the rest of the batch is
+ * unaffected. Its info is the first column that fails, from 1, and otherwise 0. `info` is one of:
+ *
+ *     a device array or view of int   with an element for each matrix
+ *     a host int *                    for a single matrix; the call then waits
+ *     NULL                            the next call that waits reports the first failure
+ *
+ * The rest of this folder:
+ *
+ *     desc.h, system.h   the descriptors; checking info, and laying out the operands
+ *     cuda.h             launching the kernels below
+ *     kernel_tiled.h     the kernel that loads matrices into shared memory and runs a method on
+ * them kernel_group.h, kernel_substitution.h   the building blocks of a method kernel_info.h
+ * finding the columns that fail cusolver.h, kernel_column_guard.h       calling cuSOLVER host.h,
+ * magnitudes.h                    calling LAPACK, and info on the host */
+#ifndef TGBLAS_OPS_SOLVER_ARGUMENTS_H
+#define TGBLAS_OPS_SOLVER_ARGUMENTS_H
+
+#include "../../view/arguments.h"
+
+#define TGBLAS_INFO(name, info)                                                                    \
+    (TGBLAS_REQUIRE((TGBLAS_WRITABLE_TYPE(info) | TGBLAS_POINTEE(info)) == TGBLAS_INT ||           \
+                        TGBLAS_IS_NULL(info),                                                      \
+                    name                                                                           \
+                    ": info must be NULL, a host pointer to an int, or a view or an array of "     \
+                    "int, and not const" TGBLAS_NO_ADDRESS),                                       \
+     TGBLAS_TO_RESULT(info))
+
+/* The arguments of solve, inverse and lstsq, with their compile-time checks. */
+#define TGBLAS_SOLVE_ARGUMENTS(name, A, out, info)                                                 \
+    TGBLAS_VIEW_IN(name, out, A), TGBLAS_PRIMARY_OUT(name, out, SDCZ), TGBLAS_INFO(name, info)
+
+#endif
