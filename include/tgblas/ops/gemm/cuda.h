@@ -58,9 +58,9 @@ TGBLAS_COLD cublasStatus_t tgblas_split_k_product(tgblas_call *call, const tgbla
         return tgblas_no_workspace(call);
 
     /* The partial sums of each element are a contiguous vector. */
-    const tgblas_view AB = tgblas_temporary(call, type, m, n, count),
-                      partial =
-                          parts > 1 ? tgblas_temporary(call, type, parts, 1, m * n * count) : AB;
+    const tgblas_view product = tgblas_temporary(call, type, m, n, count),
+                      partial = parts > 1 ? tgblas_temporary(call, type, parts, 1, m * n * count)
+                                          : product;
     tgblas_gemm_desc desc = tgblas_gemm_desc_of(p);
     desc.c = tgblas_strided_operand(type, partial.data, parts, m * parts, m * n * parts);
     desc.parts = parts;
@@ -69,14 +69,14 @@ TGBLAS_COLD cublasStatus_t tgblas_split_k_product(tgblas_call *call, const tgbla
     cublasStatus_t status = TGBLAS_RUN(call, tgblas_run_split_k_gemm, &desc);
 
     if (!status && parts > 1) {
-        tgblas_view elements = AB; /* as a batch of 1x1 matrices */
+        tgblas_view elements = product; /* as a batch of 1x1 matrices */
         elements.rows = elements.cols = elements.batch_stride = 1;
         elements.count = partial.count;
         const tgblas_reduce_desc sum =
             tgblas_reduce_desc_of(TGBLAS_SUM, &partial, &partial, &elements);
         status = TGBLAS_RUN(call, tgblas_run_reduce, &sum);
     }
-    return status ? status : tgblas_product_epilogue(call, p, &AB);
+    return status ? status : tgblas_product_epilogue(call, p, &product);
 }
 
 static inline cublasStatus_t tgblas_run_product(tgblas_call *call, const tgblas_product *p,

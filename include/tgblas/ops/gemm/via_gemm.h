@@ -29,9 +29,9 @@ TGBLAS_COLD cublasStatus_t tgblas_product_without_b(tgblas_call *call, tgblas_pr
 
 /* Completes p, given the full matrix A B. */
 static inline cublasStatus_t tgblas_product_epilogue(tgblas_call *call, const tgblas_product *p,
-                                                     const tgblas_view *AB) {
+                                                     const tgblas_view *product) {
     const tgblas_product epilogue = {
-        p->structure & ~TGBLAS_A_SYMMETRIC, p->alpha, *AB, *AB, p->beta, p->C};
+        p->structure & ~TGBLAS_A_SYMMETRIC, p->alpha, *product, *product, p->beta, p->C};
     return tgblas_product_without_b(call, epilogue);
 }
 
@@ -105,9 +105,9 @@ TGBLAS_COLD cublasStatus_t tgblas_product_via_gemm(tgblas_call *call, const tgbl
         gemm.C = tgblas_temporary(call, tgblas_compute_type(A->type), gemm.C.rows, gemm.C.cols,
                                   gemm.C.count);
 
-    const tgblas_view AB = transposes ? tgblas_transposed(gemm.C) : gemm.C;
+    const tgblas_view product = transposes ? tgblas_transposed(gemm.C) : gemm.C;
     tgblas_gemm_by_blas(call, &gemm.alpha, &gemm.A, &gemm.B, &gemm.beta, &gemm.C);
-    return has_epilogue ? tgblas_product_epilogue(call, p, &AB) : call->status;
+    return has_epilogue ? tgblas_product_epilogue(call, p, &product) : call->status;
 }
 
 #endif
