@@ -1,5 +1,6 @@
 /* Every threshold and budget of the CUDA back end, with its reason. The figures were measured on an
- * H100; docs/performance.md says how. Changing one changes speed, and never the kind of answer. */
+ * H100; docs/performance.md says how, and the benchmark groups size-sweep and eager place the
+ * thresholds. Changing one changes speed, and never the kind of answer. */
 #ifndef TGBLAS_BACKEND_CUDA_TUNING_H
 #define TGBLAS_BACKEND_CUDA_TUNING_H
 
@@ -31,7 +32,7 @@ static inline int64_t tgblas_max_tile_size(tgblas_type type) {
     return tgblas_size_of(type) == 16 ? 32 : tgblas_size_of(type) == 8 ? 48 : 64;
 }
 
-/* ---- Elementwise operations ---- */
+/* ---- Elementwise operations: which path ---- */
 
 /* scal and copy of a vector. cuBLAS moves one element in each thread. That is as fast as a launch
  * up to 1 MiB, and then 1.2 to 1.4 times slower than the kernel, except on 16-byte elements. */
@@ -41,6 +42,47 @@ static inline int64_t tgblas_max_tile_size(tgblas_type type) {
 /* A batch of axpy, swap, rot, geam, dgmm or ger. On larger matrices, cuBLAS's launch for each one
  * costs nothing, and it transposes faster than the kernel. */
 #define TGBLAS_BATCHED_MAP_MAX_ELEMENTS (1 << 20)
+
+/* ---- Elementwise kernel ---- */
+
+/* Threads in a block. The kernel's source repeats this number for the flattened mapping. */
+#define TGBLAS_MAP_THREADS 256
+/* Columns with fewer rows are too short for a warp to access coalesced, so they are flattened. The
+ * second limit applies when an operand is transposed. */
+#define TGBLAS_MAP_FLATTEN_BELOW_ROWS 64
+#define TGBLAS_MAP_FLATTEN_TRANSPOSE_BELOW_ROWS 32
+/* Packs that a thread has in flight: of 16 bytes each; when flattened, of elements of at most 4
+ * bytes; and otherwise. */
+#define TGBLAS_MAP_ILP_VECTORISED 2
+#define TGBLAS_MAP_ILP_FLAT_NARROW 8
+#define TGBLAS_MAP_ILP 4
+/* In a transposition of at least this many columns, a block has at most this many threads down each
+ * column. It then covers several columns, and so uses whole memory sectors of both the column-major
+ * and the row-major operands. */
+#define TGBLAS_MAP_TRANSPOSE_TILE 8
+
+/* ---- Reduction kernel ---- */
+
+/* Threads in a block, unless it is one warp or TGBLAS_REDUCE_WIDE_BLOCK_THREADS applies. */
+#define TGBLAS_REDUCE_THREADS 256
+/* A vector of up to this many bytes gets at most one warp. */
+#define TGBLAS_REDUCE_WARP_MAX_BYTES 2048
+/* In a large batch, such a vector gets one lane for every so many packs. */
+#define TGBLAS_REDUCE_PACKS_PER_LANE 4
+/* For a vector between these sizes, one wide block finishes sooner than several blocks that have to
+ * combine their results. */
+#define TGBLAS_REDUCE_WIDE_BLOCK_THREADS 1024
+#define TGBLAS_REDUCE_WIDE_BLOCK_ABOVE_BYTES 16384
+#define TGBLAS_REDUCE_WIDE_BLOCK_MAX_BYTES 65536
+/* From this count on, vectors that are interleaved with one another get one thread each. */
+#define TGBLAS_REDUCE_INTERLEAVED_MIN_COUNT 32768
+/* Long vectors get as many blocks as stay resident together, provided that each thread still has a
+ * full iteration's bytes to load. */
+#define TGBLAS_REDUCE_BLOCKS_PER_MULTIPROCESSOR 4
+#define TGBLAS_REDUCE_MIN_BYTES_PER_THREAD 64
+/* Packs that a lane has in flight: of 16 bytes each, and otherwise. */
+#define TGBLAS_REDUCE_ILP_VECTORISED 4
+#define TGBLAS_REDUCE_ILP 8
 
 /* ---- Products: which path ---- */
 
@@ -63,7 +105,7 @@ static inline int64_t tgblas_max_tile_size(tgblas_type type) {
 /* The split-K grid: this many thread blocks are resident on a multiprocessor, each should have at
  * least MIN_TERMS of k, and for accuracy a block in single precision has at most MAX_FLOAT_TERMS.
  */
-#define TGBLAS_SPLIT_K_BLOCKS_PER_SM INT64_C(4)
+#define TGBLAS_SPLIT_K_BLOCKS_PER_MULTIPROCESSOR INT64_C(4)
 #define TGBLAS_SPLIT_K_MIN_TERMS 128
 #define TGBLAS_SPLIT_K_MAX_FLOAT_TERMS 65536
 
@@ -111,6 +153,82 @@ static inline int64_t tgblas_max_tile_size(tgblas_type type) {
 /* How many of cuBLASLt's plans a context keeps for blas_mat_linear. */
 #define TGBLAS_LT_CACHED_PLANS 32
 
+/* ---- Generic gemm kernel ---- */
+
+/* With k <= 1 and at least so many elements of c in all, a thread computes several columns. */
+#define TGBLAS_GENERIC_GEMM_WIDE_MIN_ELEMENTS (1 << 16)
+#define TGBLAS_GENERIC_GEMM_WIDE_COLS 4
+/* Threads in a block: in that case, and otherwise. */
+#define TGBLAS_GENERIC_GEMM_WIDE_THREADS 256
+#define TGBLAS_GENERIC_GEMM_THREADS 128
+
+/* ---- Small gemm kernel ---- */
+
+/* These are the values that ran fastest on an H100, of some twenty settings for each size. `bytes`
+ * is the size of an element. */
+/* If both sides of c are above this, adjacent threads share a product, so that one read of shared
+ * memory serves several. Otherwise they have adjacent products. */
+#define TGBLAS_SMALL_GEMM_QUADS_ABOVE 8
+/* A product with any size above this is large. Tiles are padded for a large one, or with quads. */
+#define TGBLAS_SMALL_GEMM_LARGE_ABOVE 16
+/* Threads in a block; at most TGBLAS_TILED_GEMM_MAX_THREADS. */
+#define TGBLAS_SMALL_GEMM_THREADS(bytes, padded) ((bytes) == 4 && !(padded) ? 64 : 128)
+/* Without quads, the register tile's rows, for a large product and for another, and its columns. */
+#define TGBLAS_SMALL_GEMM_LARGE_TILE_ROWS(n) ((n) == 1 ? 1 : 4)
+#define TGBLAS_SMALL_GEMM_TILE_ROWS(bytes, m) ((bytes) == 4 && (m) % 4 == 0 ? 4 : 2)
+#define TGBLAS_SMALL_GEMM_TILE_COLS(bytes) ((bytes) == 16 ? 2 : 4)
+/* With quads, the fewest lanes along each side of c, and the most elements in a register tile. */
+#define TGBLAS_SMALL_GEMM_MIN_LANES 4
+#define TGBLAS_SMALL_GEMM_MAX_TILE_ELEMENTS(bytes) ((bytes) == 16 ? 15 : (bytes) == 8 ? 25 : 28)
+/* Lanes write c straight to global memory if they fill its sectors and have enough else to do. That
+ * takes elements of 8 bytes or more, and both sides of c above this. */
+#define TGBLAS_SMALL_GEMM_DIRECT_STORE_ABOVE(bytes) ((bytes) == 16 ? 12 : 23)
+/* They also do so if the tiles of one product, with that of c, would take more bytes than this. */
+#define TGBLAS_SMALL_GEMM_MAX_PRODUCT_BYTES (36 << 10)
+/* A block's shared memory: in all with quads, and otherwise for each thread. Several blocks must
+ * fit a multiprocessor, so that they hide one another's latency. */
+#define TGBLAS_SMALL_GEMM_QUADS_SHARED_BYTES (40 << 10)
+#define TGBLAS_SMALL_GEMM_SHARED_BYTES_PER_THREAD 192
+/* Without quads, the most products in a block. */
+#define TGBLAS_SMALL_GEMM_MAX_MATRICES_PER_BLOCK 512
+
+/* ---- Split-K gemm kernel ---- */
+
+/* Threads in a block; at most TGBLAS_TILED_GEMM_MAX_THREADS. */
+#define TGBLAS_SPLIT_K_THREADS 128
+/* A c of more than so many elements is first spread over up to so many lanes. */
+#define TGBLAS_SPLIT_K_MAX_ELEMENTS_FOR_ONE_LANE 16
+#define TGBLAS_SPLIT_K_FIRST_LANES 4
+/* The bandwidth of shared memory limits the kernel, so a register tile is large: up to 72
+ * registers. That of a triangular c may be twice as large, because about half of it is dropped. */
+#define TGBLAS_SPLIT_K_REGISTER_TILE_BYTES 288
+/* The longest k-tile, and the most shared memory for each of the two buffers. */
+#define TGBLAS_SPLIT_K_MAX_K_TILE 4096
+#define TGBLAS_SPLIT_K_BUFFER_BYTES (20 << 10)
+
+/* ---- Band gemv kernel ---- */
+
+/* Threads in a block, and in a thread group that has more than one. */
+#define TGBLAS_BAND_GEMV_THREADS 256
+#define TGBLAS_BAND_GEMV_LANES 8
+/* Up to so many stored diagonals, each thread walks along its row alone. A symmetric band allows
+ * more: the transposed elements are still in the cache, as long as the block's rows fit there. */
+#define TGBLAS_BAND_GEMV_ONE_LANE_MAX_DIAGONALS 8
+#define TGBLAS_BAND_GEMV_ONE_LANE_MAX_SYMMETRIC_DIAGONALS(bytes) ((bytes) == 16 ? 13 : 17)
+/* Elements of a row that a thread has in flight: for one lane on a symmetric band, and otherwise. A
+ * band of one or two diagonals has 2. */
+#define TGBLAS_BAND_GEMV_ONE_LANE_SYMMETRIC_ILP 3
+#define TGBLAS_BAND_GEMV_ILP(bytes, diagonals) ((diagonals) <= 4 || (bytes) > 4 ? 4 : 8)
+
+/* ---- Kernels of BLAS_PRECISION_SPLIT ---- */
+
+/* Threads in a block, and elements for each thread. */
+#define TGBLAS_BF16_SPLIT_THREADS 256
+#define TGBLAS_BF16_SPLIT_ILP 4
+/* The sides of the square thread block, and of each thread's register tile. */
+#define TGBLAS_BF16_EPILOGUE_BLOCK_SIDE 16
+#define TGBLAS_BF16_EPILOGUE_REGISTER_TILE_SIDE 4
+
 /* ---- Triangular products and solves: which path ---- */
 
 /* trmv in place runs in one thread block. From here it pays to copy x, so that many blocks can run.
@@ -134,6 +252,23 @@ static inline int64_t tgblas_max_tile_size(tgblas_type type) {
 
 /* From this count, a batch of trsm is solved recursively, so that batched gemm does most of it. */
 #define TGBLAS_RECURSIVE_TRSM_MIN_COUNT TGBLAS_OR_EAGER(16, 2)
+
+/* ---- trmm and trsm kernel ---- */
+
+/* Threads in a block. */
+#define TGBLAS_TRIANGLE_THREADS 64
+/* This many threads on each multiprocessor fill the GPU. Beyond that, a thread group takes several
+ * columns, and reuses its rows of the diagonal block for them. */
+#define TGBLAS_TRIANGLE_THREADS_PER_MULTIPROCESSOR 1024
+/* The most columns that a thread group takes: when the kernel works alone, and in a fix-up of a
+ * triangle of order n. */
+#define TGBLAS_TRIANGLE_MAX_WIDTH 16
+#define TGBLAS_TRIANGLE_FIX_UP_MAX_WIDTH(n) ((n) <= 256 ? 8 : 1)
+
+/* ---- trmv kernel ---- */
+
+/* The side of the square thread block, so that a warp reads one row or column of a tile. */
+#define TGBLAS_TRMV_TILE 32
 
 /* ---- Solvers: which path ---- */
 
@@ -162,7 +297,7 @@ static inline int64_t tgblas_cusolver_cholesky_max_count(int64_t n) {
 #define TGBLAS_LU_GLOBAL_PANEL_COLS 16
 #define TGBLAS_LU_ROW_MAJOR_MAX_N 256
 
-/* ---- Solvers: launch configuration ---- */
+/* ---- Solver kernels ---- */
 
 /* Shared memory for the tiles of one system, and for all the systems of a block that has several.
  */
@@ -206,5 +341,97 @@ static inline int32_t tgblas_global_qr_threads(int64_t bytes, int64_t count) {
 static inline uint32_t tgblas_column_guard_threads(int64_t rows) {
     return rows > 8192 ? 1024 : 256;
 }
+
+/* ---- Formula kernel ---- */
+
+/* Values with no other reason given ran fastest on an H100 in the formula benchmark. A
+ * line is "reread" if its pass has several loops over it, as a softmax has. */
+
+/* The usual block, and the largest. The shared arrays of Tile::stage and of shared_buffer in the
+ * kernel's source are sized for these two. */
+#define TGBLAS_FORMULA_BLOCK_THREADS 256
+#define TGBLAS_FORMULA_MAX_BLOCK_THREADS 1024
+/* The floats in a 32-byte memory sector. */
+#define TGBLAS_FORMULA_SECTOR_ELEMENTS 8
+/* A pack is the widest load that the GPU has, or else this many elements. */
+#define TGBLAS_FORMULA_PACK_BYTES 16
+#define TGBLAS_FORMULA_MAX_WIDTH 8
+/* Registers for a thread's input tiles: half of the 64 that it may have in the largest block. */
+#define TGBLAS_FORMULA_TILE_REGISTERS 32
+/* Limits instructions times unrolled elements, so that a long formula compiles quickly. */
+#define TGBLAS_FORMULA_MAX_UNROLLED 2048
+/* A line that fits in registers is rounded up to one of this many numbers of packs per thread, so
+ * that few kernels serve all lengths. */
+#define TGBLAS_FORMULA_LENGTH_CLASSES 8
+
+/* Peeling does not pay on a line of fewer packs than this times the vector width, nor on a reread
+ * line that could stay in registers as single elements. */
+#define TGBLAS_FORMULA_MIN_PEELED_PACKS 3
+#define TGBLAS_FORMULA_MIN_PEELED_REREAD_LENGTH 8193
+
+/* Elementwise passes. A thread has this many packs in flight, or this many single elements. */
+#define TGBLAS_FORMULA_MAP_PACKS 2
+#define TGBLAS_FORMULA_MAP_ELEMENTS 8
+/* A first axis of this size is a line by itself. A shorter one is flattened with the second. */
+#define TGBLAS_FORMULA_LONG_AXIS 16384
+/* A transposing pass has short thread groups, so that a block covers a 2-D tile and uses all of
+ * each sector that it reads or writes. */
+#define TGBLAS_FORMULA_TRANSPOSE_LANES 8
+#define TGBLAS_FORMULA_TRANSPOSE_ELEMENTS 4
+/* With at most this many line blocks, adjacent blocks take the same columns of different lines, and
+ * so find a broadcast input in the cache. */
+#define TGBLAS_FORMULA_MAX_SPLIT_MAJOR_BLOCKS 64
+
+/* Reductions along memory, such as row sums of a row-major matrix. A thread has this many packs in
+ * flight, or this many single elements; a reread line that misses the registers has more. */
+#define TGBLAS_FORMULA_ALONG_PACKS 4
+#define TGBLAS_FORMULA_ALONG_ELEMENTS 16
+#define TGBLAS_FORMULA_ALONG_REREAD_FACTOR 2
+/* A line that is read once gains little from fitting in registers. If that takes more lanes than
+ * this, a usual block iterates over it. */
+#define TGBLAS_FORMULA_ALONG_MAX_LANES 128
+
+/* Reductions of interleaved lines, such as column sums of a row-major matrix: the usual block, and
+ * the elements per thread. A reread line from the given length on has more, to fit in registers. */
+#define TGBLAS_FORMULA_INTERLEAVED_THREADS 512
+#define TGBLAS_FORMULA_INTERLEAVED_ELEMENTS 16
+#define TGBLAS_FORMULA_INTERLEAVED_LONG_LINE 129
+#define TGBLAS_FORMULA_INTERLEAVED_LONG_ELEMENTS 32
+/* With more lanes than this, unaligned lines take the largest block, to have more lines in it: a
+ * sector that two blocks write is slow. */
+#define TGBLAS_FORMULA_INTERLEAVED_FEW_LANES 8
+/* The most lines in a block: of those that fit in registers, and of others that are read once. */
+#define TGBLAS_FORMULA_INTERLEAVED_MAX_LINES 256
+#define TGBLAS_FORMULA_INTERLEAVED_STREAMED_LINES 128
+/* Lines that fill fewer blocks than this are divided evenly among the blocks. */
+#define TGBLAS_FORMULA_INTERLEAVED_FEW_BLOCKS 4
+/* Lines this short and this many get one thread each, which needs no reduction between threads. */
+#define TGBLAS_FORMULA_SERIAL_MAX_LENGTH 256
+#define TGBLAS_FORMULA_SERIAL_MIN_LINES (1 << 17)
+#define TGBLAS_FORMULA_SERIAL_ELEMENTS 8
+
+/* Lines are split among blocks until each multiprocessor has this many threads, provided that each
+ * block keeps this many iterations. */
+#define TGBLAS_FORMULA_SPLIT_THREADS_PER_SM 1024
+#define TGBLAS_FORMULA_SPLIT_MIN_ITERATIONS 2
+/* Splitting a reread line costs a launch for each loop. That pays only with this many
+ * multiprocessors for each line block, and for more 4-byte words than stay in the cache. */
+#define TGBLAS_FORMULA_SPLIT_MIN_SMS 2
+#define TGBLAS_FORMULA_CACHED_WORDS 65536
+
+/* An output is staged in shared memory if a group's store covers less than this cache line. */
+#define TGBLAS_FORMULA_COALESCED_BYTES 128
+/* The budget for staging: 2 outputs of 64 bytes for each of 256 threads is 32 KB. */
+#define TGBLAS_FORMULA_MAX_STAGED_OUTPUTS 2
+#define TGBLAS_FORMULA_MAX_STAGED_BYTES 64
+
+/* Threads per multiprocessor to ask for in __launch_bounds__, which leave a thread 64, 40 or 32
+ * registers. The higher two need a short reduction with at most that many registers of input. */
+#define TGBLAS_FORMULA_LOW_OCCUPANCY 1024
+#define TGBLAS_FORMULA_MID_OCCUPANCY 1536
+#define TGBLAS_FORMULA_HIGH_OCCUPANCY 2048
+#define TGBLAS_FORMULA_SHORT_PASS_INSTRS 64
+#define TGBLAS_FORMULA_MID_OCCUPANCY_REGISTERS 13
+#define TGBLAS_FORMULA_HIGH_OCCUPANCY_REGISTERS 6
 
 #endif

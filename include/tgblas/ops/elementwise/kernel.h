@@ -171,24 +171,6 @@ TGBLAS_SOURCE(tgblas_map_source, {
     }
 })
 
-/* TUNING */
-/* Threads in a block. The kernel's source repeats this number for the flattened mapping. */
-#define TGBLAS_MAP_THREADS 256
-/* Columns with fewer rows are too short for a warp to access coalesced, so they are flattened. The
- * second limit applies when an operand is transposed. */
-#define TGBLAS_MAP_FLATTEN_BELOW_ROWS 64
-#define TGBLAS_MAP_FLATTEN_TRANSPOSE_BELOW_ROWS 32
-/* Packs that a thread has in flight: of 16 bytes each; when flattened, of elements of at most 4
- * bytes; and otherwise. */
-#define TGBLAS_MAP_ILP_VECTORISED 2
-#define TGBLAS_MAP_ILP_FLAT_NARROW 8
-#define TGBLAS_MAP_ILP 4
-/* In a transposition of at least this many columns, a block has at most this many threads down each
- * column. It then covers several columns, and so uses whole memory sectors of both the column-major
- * and the row-major operands. */
-#define TGBLAS_MAP_TRANSPOSE_TILE 8
-/* END TUNING */
-
 typedef struct {
     bool contiguous, flat, fits_int32;
     int32_t width, ilp;

@@ -39,8 +39,8 @@ TGBLAS_COLD cublasStatus_t tgblas_tall_skinny_product(tgblas_call *call, tgblas_
 /* How many thread blocks share the k of one product: enough to fill the GPU once. A thread adds its
  * terms serially, so in single precision further waves of blocks bound the length of that sum. */
 static inline int64_t tgblas_split_k_parts(const tgblas_device *device, const tgblas_product *p) {
-    const int64_t k = p->A.cols,
-                  resident = TGBLAS_SPLIT_K_BLOCKS_PER_SM * tgblas_multiprocessor_count(device);
+    const int64_t k = p->A.cols, resident = TGBLAS_SPLIT_K_BLOCKS_PER_MULTIPROCESSOR *
+                                            tgblas_multiprocessor_count(device);
     const int64_t wave =
         tgblas_max(tgblas_min(k / TGBLAS_SPLIT_K_MIN_TERMS, resident / p->C.count), 1);
     return tgblas_is_double(p->C.type)

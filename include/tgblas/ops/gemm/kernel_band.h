@@ -180,20 +180,6 @@ TGBLAS_SOURCE(tgblas_band_gemv_source, {
     }
 })
 
-/* TUNING */
-/* Threads in a block, and in a thread group that has more than one. */
-#define TGBLAS_BAND_GEMV_THREADS 256
-#define TGBLAS_BAND_GEMV_LANES 8
-/* Up to so many stored diagonals, each thread walks along its row alone. A symmetric band allows
- * more: the transposed elements are still in the cache, as long as the block's rows fit there. */
-#define TGBLAS_BAND_GEMV_ONE_LANE_MAX_DIAGONALS 8
-#define TGBLAS_BAND_GEMV_ONE_LANE_MAX_SYMMETRIC_DIAGONALS(bytes) ((bytes) == 16 ? 13 : 17)
-/* Elements of a row that a thread has in flight: for one lane on a symmetric band, and otherwise. A
- * band of one or two diagonals has 2. */
-#define TGBLAS_BAND_GEMV_ONE_LANE_SYMMETRIC_ILP 3
-#define TGBLAS_BAND_GEMV_ILP(bytes, diagonals) ((diagonals) <= 4 || (bytes) > 4 ? 4 : 8)
-/* END TUNING */
-
 /* Whether 32-bit indices suffice. The kernel reaches an element of A by going along the main
  * diagonal and then a short way off it, so A is tested as a matrix with those two strides. The
  * margins cover the addresses that are computed past a row's end, but not read. */

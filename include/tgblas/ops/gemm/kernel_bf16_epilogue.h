@@ -71,12 +71,6 @@ TGBLAS_SOURCE(tgblas_bf16_epilogue_source, {
     }
 })
 
-/* TUNING */
-/* The sides of the square thread block, and of each thread's register tile. */
-#define TGBLAS_BF16_EPILOGUE_BLOCK_SIDE 16
-#define TGBLAS_BF16_EPILOGUE_REGISTER_TILE_SIDE 4
-/* END TUNING */
-
 static inline cublasStatus_t tgblas_run_bf16_epilogue(tgblas_device *device,
                                                       const tgblas_bf16_epilogue_desc *desc) {
     const tgblas_gemm_desc *gemm = &desc->product;

@@ -57,12 +57,6 @@ TGBLAS_SOURCE(tgblas_bf16_split_source, {
     }
 })
 
-/* TUNING */
-/* Threads in a block, and elements for each thread. */
-#define TGBLAS_BF16_SPLIT_THREADS 256
-#define TGBLAS_BF16_SPLIT_ILP 4
-/* END TUNING */
-
 /* Whether six bfloat16 products are faster than one in float. By NVIDIA's dense rates with float
  * accumulation, bfloat16 is 16 times faster on an A100 (compute capability 8.0), 15 on an H100
  * (9.0) and 30 on a B200 (10.x), but only 2 to 4 times on GeForce and RTX (8.6, 8.9, 12.0). */

@@ -71,15 +71,6 @@ TGBLAS_SOURCE(tgblas_generic_gemm_source, {
     }
 })
 
-/* TUNING */
-/* With k <= 1 and at least so many elements of c in all, a thread computes several columns. */
-#define TGBLAS_GENERIC_GEMM_WIDE_MIN_ELEMENTS (1 << 16)
-#define TGBLAS_GENERIC_GEMM_WIDE_COLS 4
-/* Threads in a block: in that case, and otherwise. */
-#define TGBLAS_GENERIC_GEMM_WIDE_THREADS 256
-#define TGBLAS_GENERIC_GEMM_THREADS 128
-/* END TUNING */
-
 /* Whether 32-bit offsets reach all of c, a and b. */
 static inline bool tgblas_gemm_fits_int32(const tgblas_gemm_desc *desc) {
     return tgblas_fits_int32(&desc->c, desc->m, desc->n, desc->count) &&

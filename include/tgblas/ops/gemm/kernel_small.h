@@ -103,36 +103,6 @@ TGBLAS_SOURCE(tgblas_small_gemm_source, {
     }
 })
 
-/* TUNING */
-/* These are the values that ran fastest on an H100, of some twenty settings for each size. `bytes`
- * is the size of an element. */
-/* If both sides of c are above this, adjacent threads share a product, so that one read of shared
- * memory serves several. Otherwise they have adjacent products. */
-#define TGBLAS_SMALL_GEMM_QUADS_ABOVE 8
-/* A product with any size above this is large. Tiles are padded for a large one, or with quads. */
-#define TGBLAS_SMALL_GEMM_LARGE_ABOVE 16
-/* Threads in a block; at most TGBLAS_TILED_GEMM_MAX_THREADS. */
-#define TGBLAS_SMALL_GEMM_THREADS(bytes, padded) ((bytes) == 4 && !(padded) ? 64 : 128)
-/* Without quads, the register tile's rows, for a large product and for another, and its columns. */
-#define TGBLAS_SMALL_GEMM_LARGE_TILE_ROWS(n) ((n) == 1 ? 1 : 4)
-#define TGBLAS_SMALL_GEMM_TILE_ROWS(bytes, m) ((bytes) == 4 && (m) % 4 == 0 ? 4 : 2)
-#define TGBLAS_SMALL_GEMM_TILE_COLS(bytes) ((bytes) == 16 ? 2 : 4)
-/* With quads, the fewest lanes along each side of c, and the most elements in a register tile. */
-#define TGBLAS_SMALL_GEMM_MIN_LANES 4
-#define TGBLAS_SMALL_GEMM_MAX_TILE_ELEMENTS(bytes) ((bytes) == 16 ? 15 : (bytes) == 8 ? 25 : 28)
-/* Lanes write c straight to global memory if they fill its sectors and have enough else to do. That
- * takes elements of 8 bytes or more, and both sides of c above this. */
-#define TGBLAS_SMALL_GEMM_DIRECT_STORE_ABOVE(bytes) ((bytes) == 16 ? 12 : 23)
-/* They also do so if the tiles of one product, with that of c, would take more bytes than this. */
-#define TGBLAS_SMALL_GEMM_MAX_PRODUCT_BYTES (36 << 10)
-/* A block's shared memory: in all with quads, and otherwise for each thread. Several blocks must
- * fit a multiprocessor, so that they hide one another's latency. */
-#define TGBLAS_SMALL_GEMM_QUADS_SHARED_BYTES (40 << 10)
-#define TGBLAS_SMALL_GEMM_SHARED_BYTES_PER_THREAD 192
-/* Without quads, the most products in a block. */
-#define TGBLAS_SMALL_GEMM_MAX_MATRICES_PER_BLOCK 512
-/* END TUNING */
-
 typedef struct {
     int64_t m, n, k; /* as compiled */
     bool quads, padded;

@@ -67,20 +67,6 @@ TGBLAS_SOURCE(tgblas_split_k_gemm_source, {
     }
 })
 
-/* TUNING */
-/* Threads in a block; at most TGBLAS_TILED_GEMM_MAX_THREADS. */
-#define TGBLAS_SPLIT_K_THREADS 128
-/* A c of more than so many elements is first spread over up to so many lanes. */
-#define TGBLAS_SPLIT_K_MAX_ELEMENTS_FOR_ONE_LANE 16
-#define TGBLAS_SPLIT_K_FIRST_LANES 4
-/* The bandwidth of shared memory limits the kernel, so a register tile is large: up to 72
- * registers. That of a triangular c may be twice as large, because about half of it is dropped. */
-#define TGBLAS_SPLIT_K_REGISTER_TILE_BYTES 288
-/* The longest k-tile, and the most shared memory for each of the two buffers. */
-#define TGBLAS_SPLIT_K_MAX_K_TILE 4096
-#define TGBLAS_SPLIT_K_BUFFER_BYTES (20 << 10)
-/* END TUNING */
-
 TGBLAS_COLD cublasStatus_t tgblas_run_split_k_gemm(tgblas_device *device,
                                                    const tgblas_gemm_desc *desc) {
     const int64_t m = tgblas_size_class(desc->m), n = tgblas_size_class(desc->n),

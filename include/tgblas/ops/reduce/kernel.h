@@ -190,29 +190,6 @@ TGBLAS_SOURCE(tgblas_reduce_source, {
     }
 })
 
-/* TUNING */
-/* Threads in a block, unless it is one warp or TGBLAS_REDUCE_WIDE_BLOCK_THREADS applies. */
-#define TGBLAS_REDUCE_THREADS 256
-/* A vector of up to this many bytes gets at most one warp. */
-#define TGBLAS_REDUCE_WARP_MAX_BYTES 2048
-/* In a large batch, such a vector gets one lane for every so many packs. */
-#define TGBLAS_REDUCE_PACKS_PER_LANE 4
-/* For a vector between these sizes, one wide block finishes sooner than several blocks that have to
- * combine their results. */
-#define TGBLAS_REDUCE_WIDE_BLOCK_THREADS 1024
-#define TGBLAS_REDUCE_WIDE_BLOCK_ABOVE_BYTES 16384
-#define TGBLAS_REDUCE_WIDE_BLOCK_MAX_BYTES 65536
-/* From this count on, vectors that are interleaved with one another get one thread each. */
-#define TGBLAS_REDUCE_INTERLEAVED_MIN_COUNT 32768
-/* Long vectors get as many blocks as stay resident together, provided that each thread still has a
- * full iteration's bytes to load. */
-#define TGBLAS_REDUCE_BLOCKS_PER_MULTIPROCESSOR 4
-#define TGBLAS_REDUCE_MIN_BYTES_PER_THREAD 64
-/* Packs that a lane has in flight: of 16 bytes each, and otherwise. */
-#define TGBLAS_REDUCE_ILP_VECTORISED 4
-#define TGBLAS_REDUCE_ILP 8
-/* END TUNING */
-
 typedef struct {
     int32_t width, ilp, lanes, groups;
     uint32_t blocks; /* for each vector */

@@ -152,18 +152,6 @@ TGBLAS_SOURCE(tgblas_triangle_source, {
     }
 })
 
-/* TUNING */
-/* Threads in a block. */
-#define TGBLAS_TRIANGLE_THREADS 64
-/* This many threads on each multiprocessor fill the GPU. Beyond that, a thread group takes several
- * columns, and reuses its rows of the diagonal block for them. */
-#define TGBLAS_TRIANGLE_THREADS_PER_MULTIPROCESSOR 1024
-/* The most columns that a thread group takes: when the kernel works alone, and in a fix-up of a
- * triangle of order n. */
-#define TGBLAS_TRIANGLE_MAX_WIDTH 16
-#define TGBLAS_TRIANGLE_FIX_UP_MAX_WIDTH(n) ((n) <= 256 ? 8 : 1)
-/* END TUNING */
-
 static inline cublasStatus_t tgblas_run_triangle(tgblas_device *device,
                                                  const tgblas_triangle_desc *desc) {
     const int32_t lanes = desc->is_fix_up || desc->n > 16 ? 32 : desc->n > 8 ? 16 : 8;

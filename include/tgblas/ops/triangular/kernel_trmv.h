@@ -85,11 +85,6 @@ TGBLAS_SOURCE(tgblas_trmv_source, {
     }
 })
 
-/* TUNING */
-/* The side of the square thread block, so that a warp reads one row or column of a tile. */
-#define TGBLAS_TRMV_TILE 32
-/* END TUNING */
-
 static inline cublasStatus_t tgblas_run_trmv(tgblas_device *device, const tgblas_trmv_desc *desc) {
     const bool in_place = desc->x.data == desc->to.data;
     const uint32_t row_tiles = (uint32_t)tgblas_ceil_div(desc->n, TGBLAS_TRMV_TILE);
