@@ -8,10 +8,16 @@ from pathlib import Path
 from jobs import ROOT, STRICT, backend_flags, mp_flags, run_all
 
 MP_BACKENDS = {"cublasmp.h": "cuda", "pblas.h": "host"}
+# In an operation's folder, the start of a file's name says which back end it belongs to.
+CUDA_PREFIXES = ("cuda", "kernel", "cusolver", "cublaslt")
+HOST_PREFIXES = ("host",)
 
 
 def commands(header: Path, backends: dict[str, list[str]]) -> Iterator[list[str]]:
     only = [name for name in backends if f"/backend/{name}/" in header.as_posix()]
+    if "ops" in header.parts:
+        only += ["cuda"] if header.name.startswith(CUDA_PREFIXES) else []
+        only += ["host"] if header.name.startswith(HOST_PREFIXES) else []
     only += [MP_BACKENDS[header.name]] if header.name in MP_BACKENDS else []
     is_mp = "mp" in (header.stem, header.parent.name)
     cxx = header.name.endswith("_cxx.h")

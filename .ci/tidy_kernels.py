@@ -27,14 +27,16 @@ def main() -> int:
         chosen.setdefault((name, types.split(",")[0] if name == "formula" else types), source)
 
     headers = (ROOT / "include/tgblas").rglob("*.h")
-    names = {n for h in headers for n in re.findall(r'tgblas_kernel \w+ = \{\s*"(.*?)"', h.read_text())}
+    # A kernel's name starts its tgblas_kernel. A solver's method starts with the names of up to two.
+    pattern = r'(?:tgblas_kernel|tgblas_solver_method) \w+ = \{\s*"(.*?)"(?:,\s*"(.*?)")?'
+    names = {n for h in headers for pair in re.findall(pattern, h.read_text()) for n in pair if n}
     if names != {name for name, _ in chosen}:
         sys.exit(f"of the kernels {sorted(names)}, the tests ran {sorted({n for n, _ in chosen})}")
 
     with tempfile.TemporaryDirectory() as folder:
         copies = [Path(folder, source.name) for source in chosen.values()]
         for copy, source in zip(copies, chosen.values()):
-            # A plan makes Index an int only where no offset overflows one, which clang-tidy cannot see.
+            # A launcher makes Index an int only where no offset overflows one, which clang-tidy cannot see.
             copy.write_text(source.read_text().replace("Coded<INDEX>::Type", "int64_t"))
         subprocess.run(["clang-format", "-i", f"--style=file:{ROOT}/.clang-format", *copies], check=True)
         return run_all([[*TIDY, str(copy), "--", *FLAGS] for copy in copies])

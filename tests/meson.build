@@ -19,8 +19,8 @@ one_thread = {'OPENBLAS_NUM_THREADS': '1'}
 # Reference code that knows no back end is compiled once. It is optimised in every build, because its
 # long double loops take most of a test's time.
 references = static_library('references',
-  'ops/common/linear_systems/matrices.c',
-  'ops/common/linear_systems/ratios.c',
+  'ops/solver/matrices.c',
+  'ops/solver/ratios.c',
   'ops/common/random_calls/huge_strides.c',
   'ops/common/random_calls/models.c',
   'ops/common/random_calls/random_values.c',
@@ -64,7 +64,7 @@ foreach backend, tgblas : backends
   plugins += {backend: {'args': ['-DPLUGIN="@0@"'.format(plugin.full_path())], 'depends': plugin}}
 
   if backend == 'cuda'
-    without_cusolver = static_library('without-cusolver', 'ops/common/linear_systems/without_cusolver.c',
+    without_cusolver = static_library('without-cusolver', 'ops/solver/without_cusolver.c',
       dependencies: config['flags'],
     )
   endif
@@ -115,7 +115,7 @@ foreach type : all_types
   each_type += {'-' + type: {'env': {'TGBLAS_TYPE': type}}}
 endforeach
 systems = {
-  'with': ['../common/linear_systems/accuracy.c'],
+  'with': ['../solver/accuracy.c'],
   'on': everywhere + ['eager-emulator'],
   'env': one_thread,
   'priority': 'slowest',
@@ -198,7 +198,7 @@ programs = {
     'traps': typed + {'on': ['host'], 'env': one_thread}, 'huge_vectors': alone_on_gpu, 'operands': dispatch,
     'fallbacks': dispatch + {'but': {'emulator': wraps_launch}},
   },
-  'ops/common/linear_systems': {
+  'ops/solver': {
     'info': emulated, 'kernels': dispatch, 'no_compiler': wraps_launch + {'on': ['emulator']},
     # OpenBLAS needs a large stack only where it has threads.
     'host': {'on': ['host'], 'env': {'OPENBLAS_NUM_THREADS': '2'}},

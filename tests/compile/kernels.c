@@ -231,7 +231,7 @@ static tgblas_gemm_desc product(tgblas_type type, int64_t m, int64_t n, int64_t 
                              .k = k,
                              .count = 512,
                              .below = m,
-                             .parts = 1,
+                             .splits = 1,
                              .structure = structure,
                              .is_tall_skinny = m < n};
     desc.b.data = memory + 8;
@@ -248,14 +248,15 @@ static void compile_products(tgblas_type type) {
     const tgblas_gemm_desc largest = product(type, longest, longest, longest, own),
                            narrow = product(type, 2, TGBLAS_SMALL_SIZE, 2, 0),
                            unsummed = product(type, 100, 100, 100, own | TGBLAS_NO_B),
-                           deep = product(type, TGBLAS_SMALL_SIZE, TGBLAS_SMALL_SIZE, LENGTH, 0),
+                           split_k = product(type, TGBLAS_SMALL_SIZE, TGBLAS_SMALL_SIZE, LENGTH, 0),
                            band = product(type, 100, 1, 100,
                                           own & ~(TGBLAS_C_TRIANGLE | TGBLAS_C_BOTH_TRIANGLES |
                                                   TGBLAS_RANK_2K));
     tgblas_run_small_gemm(&gpu, &largest);
     tgblas_run_small_gemm(&gpu, &narrow);
     tgblas_run_generic_gemm(&gpu, type & TGBLAS_CZ ? &largest : &unsummed);
-    tgblas_run_split_k_gemm(&gpu, &deep);
+    tgblas_run_split_k_gemm(&gpu, &split_k);
+    tgblas_run_split_k_sum(&gpu, &(tgblas_split_k_sum_desc){type, memory, memory, 1024, 528});
     tgblas_run_band_gemv(&gpu, &band);
 }
 

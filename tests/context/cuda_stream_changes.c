@@ -116,3 +116,18 @@ TEST(a_context_that_stays_on_one_stream_waits_for_no_other) {
     expect_cuda(cudaStreamDestroy(own));
     expect_cuda(cudaStreamDestroy(unrelated));
 }
+
+/* Synchronising the whole device would invalidate the capture. */
+TEST(a_new_contexts_first_wait_leaves_other_streams_alone) {
+    blas_ctx *const ctx = blas_create(NULL);
+    cudaStream_t other = NULL;
+    cudaGraph_t graph = NULL;
+    expect_cuda(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking));
+    expect_cuda(cudaStreamBeginCapture(other, cudaStreamCaptureModeRelaxed));
+    const cublasStatus_t status = blas_check(ctx);
+    expect_cuda(cudaStreamEndCapture(other, &graph));
+    expect_success(status);
+    expect_cuda(cudaGraphDestroy(graph));
+    expect_cuda(cudaStreamDestroy(other));
+    blas_destroy(ctx);
+}

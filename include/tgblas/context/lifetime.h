@@ -77,6 +77,7 @@ static inline cublasStatus_t tgblas_open(blas_ctx *ctx, const int *id,
     void *before = tgblas_device_enter(device);
     status = tgblas_device_open(device, stream, options->handle, options->memory_limit);
     tgblas_device_leave(device, before);
+    tgblas_device_mark_idle(device); /* or the first wait would look for work on another stream */
     return status;
 }
 

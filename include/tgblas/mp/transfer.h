@@ -4,7 +4,7 @@
 #ifndef TGBLAS_MP_TRANSFER_H
 #define TGBLAS_MP_TRANSFER_H
 
-#include "../ops/transfer/host_copy.h"
+#include "../ops/transfer/pack.h"
 #include "operands.h"
 
 #ifndef TGBLAS_MP_CHUNK_BYTES

@@ -51,7 +51,7 @@ static inline tgblas_view tgblas_on_host(tgblas_type type, const void *address) 
 static inline bool tgblas_is_on_host(const tgblas_view *v) { return v->flags & TGBLAS_ON_HOST; }
 
 /* A real constant as a coefficient. */
-static inline tgblas_coefficient tgblas_by_value(double value) {
+TGBLAS_NOINLINE tgblas_coefficient tgblas_by_value(double value) {
     const tgblas_coefficient known = {tgblas_on_host(TGBLAS_D, NULL), {value, 0}};
     return known;
 }

@@ -8,8 +8,8 @@
 #include "slice.h"
 
 /* A view as a kernel's operand. The initialiser is positional so that the struct is built in place;
- * see tgblas_view_of_array. */
-static inline tgblas_operand tgblas_operand_of(const tgblas_view *v) {
+ * see tgblas_view_of_array. Only the shortest calls inline it, which keeps the others small. */
+static inline tgblas_operand tgblas_inlined_operand_of(const tgblas_view *v) {
     const tgblas_operand operand = {
         v->data,
         {v->row_stride, v->col_stride, v->count == 1 ? 0 : v->batch_stride},
@@ -18,6 +18,9 @@ static inline tgblas_operand tgblas_operand_of(const tgblas_view *v) {
         (v->flags & TGBLAS_CONJUGATED) != 0,
         0};
     return operand;
+}
+TGBLAS_NOINLINE tgblas_operand tgblas_operand_of(const tgblas_view *v) {
+    return tgblas_inlined_operand_of(v);
 }
 
 /* Turns each complex n x 1 vector into a real n x 2 matrix: real parts, then imaginary parts. */
@@ -86,8 +89,8 @@ static inline void tgblas_simplify(tgblas_iteration_space *s) {
  * has the shape of `to`, or is one matrix that is broadcast over the batch. */
 static inline void tgblas_iterate_over(tgblas_iteration_space *s, tgblas_operand pair[2],
                                        const tgblas_view *to, const tgblas_view *x) {
-    pair[TGBLAS_DST] = tgblas_operand_of(to);
-    pair[TGBLAS_SRC] = tgblas_operand_of(x);
+    pair[TGBLAS_DST] = tgblas_inlined_operand_of(to);
+    pair[TGBLAS_SRC] = tgblas_inlined_operand_of(x);
     s->size[0] = to->rows;
     s->size[1] = to->cols;
     s->size[2] = to->count;

@@ -24,7 +24,7 @@ TEST(a_product_with_two_small_sizes_takes_a_kernel_from_a_length_of_65536) {
     EXPECT_KERNEL("small gemm", blas_mat_gemv(gpu, 1, even, x, 0, FIRST(y, n)));
     EXPECT_LAUNCHES(gpu, blas_mat_gemv(gpu, 1, A, x, 0, y), {"small gemm", 1}, {"generic gemm", 1});
     EXPECT_LAUNCHES(gpu, blas_mat_gemv(gpu, 1, blas_transposed(even), FIRST(y, n), 0, x),
-                    {"split-K gemm", 1}, {"reduce", 1}, {"generic gemm", 1});
+                    {"split-K gemm", 1}, {"split-K sum", 1}, {"generic gemm", 1});
 }
 
 /* As in GMRES, which takes one more column at each step. */
@@ -50,7 +50,7 @@ static cublasStatus_t expect_launches_of_long_sums(blas_ctx *ctx, void *operands
                             C = ((blas_view_cdouble *)operands)[1];
     EXPECT_CUBLAS(blas_mat_gemm(ctx, 1, blas_adjoint(A), A, 0, C));
     EXPECT_LAUNCHES(ctx, blas_mat_gemm(ctx, 1, blas_adjoint(A), A, 0, blas_transposed(C)),
-                    {"split-K gemm", 1}, {"reduce", 1}, {"generic gemm", 1});
+                    {"split-K gemm", 1}, {"split-K sum", 1}, {"generic gemm", 1});
     return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -69,7 +69,7 @@ TEST(a_batch_takes_split_k_from_1024_terms_and_65536_in_all) {
     EXPECT_CUBLAS(blas_mat_gemm(gpu, 1, zeros(2, 1024, 63), zeros(1024, 2, 1), 0, zeros(2, 2, 63)));
     EXPECT_LAUNCHES(
         gpu, blas_mat_gemm(gpu, 1, zeros(2, 1024, 64), zeros(1024, 2, 1), 0, zeros(2, 2, 64)),
-        {"split-K gemm", 1}, {"reduce", 1}, {"generic gemm", 1});
+        {"split-K gemm", 1}, {"split-K sum", 1}, {"generic gemm", 1});
 }
 
 TEST(many_float_products_up_to_16_take_split_k_from_256_terms_in_one_part) {
@@ -85,7 +85,7 @@ static cublasStatus_t expect_parts_of_long_sums(blas_ctx *ctx, void *operands) {
     EXPECT_LAUNCHES(ctx, blas_mat_gemv(ctx, 1, blas_transposed(shorter), shorter, 0, y),
                     {"split-K gemm", 1}, {"generic gemm", 1});
     EXPECT_LAUNCHES(ctx, blas_mat_gemv(ctx, 1, blas_transposed(x), x, 0, y), {"split-K gemm", 1},
-                    {"reduce", 1}, {"generic gemm", 1});
+                    {"split-K sum", 1}, {"generic gemm", 1});
     return CUBLAS_STATUS_SUCCESS;
 }
 

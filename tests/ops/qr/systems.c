@@ -1,6 +1,6 @@
 /* Least squares on LAPACK's kinds of test matrix. Most of the tests are in accuracy.c, which all
  * solvers share. */
-#include "ops/common/linear_systems/accuracy.h"
+#include "ops/solver/accuracy.h"
 
 const bool solver_is_tested[SOLVERS] = {[LSTSQ] = true};
 

@@ -131,6 +131,9 @@ extern "C" unsigned short float_to_half(float wide);
 template <class T> void write_whole(T *to, const T &value) { *to = value; }
 template <class T> T *opaque(T *address) { return address; }
 template <class T> T read_only(const T &from) { return from; }
+template <class T> T __ldg(const T *from) {
+    return *from;
+} /* NOLINT(bugprone-reserved-identifier) */
 
 /* A copy spoils its target when it starts, and arrives when the thread waits. */
 static struct {

@@ -10,17 +10,7 @@
 #include <pthread.h>
 
 #include "pinning.h"
-
-/* With an H100, 12 threads and 2 MiB chunks come close to the bus's bandwidth; smaller chunks do
- * not. Below 16 MiB for an upload, or 32 MiB for a download, starting threads costs more than it
- * gains. Plain cudaMemcpy is as fast if there is only one CPU, or two for a download. */
-enum {
-    TGBLAS_MAX_STAGERS = 12,
-    TGBLAS_CHUNK = 2 << 20,
-    TGBLAS_MIN_STAGED_UPLOAD = 16 << 20,
-    TGBLAS_MIN_STAGED_DOWNLOAD = 32 << 20,
-    TGBLAS_HALF_RING = 512 << 10
-};
+#include "tuning.h"
 
 /* CUDA does not promise to have read pageable memory when cudaMemcpyAsync returns. So that a small
  * upload need not wait, it is first copied into a pinned ring buffer. The ring has two halves, and
@@ -174,6 +164,7 @@ static inline cublasStatus_t tgblas_device_transfer(tgblas_device *device, bool 
     if (pageable && bytes <= TGBLAS_HALF_RING / 2 &&
         (device->ring.memory || tgblas_make_ring(device)))
         return tgblas_upload_by_ring(device, to, from, bytes);
+    /* Plain cudaMemcpy is as fast if there is only one CPU, or two for a download. */
     const bool staged =
         pageable && large && tgblas_allowed_cpus() >= (upload ? 2 : 3) &&
         (device->staging || !tgblas_device_pin(device, &device->staging,

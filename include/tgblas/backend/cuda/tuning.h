@@ -32,6 +32,21 @@ static inline int64_t tgblas_max_tile_size(tgblas_type type) {
     return tgblas_size_of(type) == 16 ? 32 : tgblas_size_of(type) == 8 ? 48 : 64;
 }
 
+/* ---- Transfers of pageable memory ---- */
+
+/* 12 staging threads and 2 MiB chunks come close to the bus's bandwidth; smaller chunks do not.
+ * Below 16 MiB for an upload, or 32 MiB for a download, starting threads costs more than it gains.
+ */
+enum {
+    TGBLAS_MAX_STAGERS = 12,
+    TGBLAS_CHUNK = 2 << 20,
+    TGBLAS_MIN_STAGED_UPLOAD = 16 << 20,
+    TGBLAS_MIN_STAGED_DOWNLOAD = 32 << 20
+};
+
+/* Half of the pinned ring buffer, through which small uploads go without waiting. */
+enum { TGBLAS_HALF_RING = 512 << 10 };
+
 /* ---- Elementwise operations: which path ---- */
 
 /* scal and copy of a vector. cuBLAS moves one element in each thread. That is as fast as a launch
@@ -205,6 +220,8 @@ static inline int64_t tgblas_max_tile_size(tgblas_type type) {
 /* The longest k-tile, and the most shared memory for each of the two buffers. */
 #define TGBLAS_SPLIT_K_MAX_K_TILE 4096
 #define TGBLAS_SPLIT_K_BUFFER_BYTES (20 << 10)
+/* The partial sums that a lane adds in the second launch, until an element has a whole warp. */
+#define TGBLAS_SPLIT_K_SUM_TERMS_PER_LANE 4
 
 /* ---- Band gemv kernel ---- */
 

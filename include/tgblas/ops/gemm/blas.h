@@ -9,26 +9,60 @@
 #include "../common/scalars.h"
 #include "desc.h"
 
-static inline tgblas_gemm_args tgblas_gemm_args_of(const tgblas_blas_operand *a,
-                                                   const tgblas_blas_operand *b,
-                                                   const tgblas_blas_operand *c, int64_t k,
+/* The operands of a gemm as BLAS takes them. */
+typedef struct {
+    tgblas_blas_operand a, b, c;
+} tgblas_gemm_operands;
+
+static inline tgblas_gemm_args tgblas_gemm_args_of(const tgblas_gemm_operands *x, int64_t k,
                                                    int64_t count) {
-    const tgblas_gemm_args args = {a->op,
-                                   b->op,
-                                   c->rows,
-                                   c->cols,
+    const tgblas_gemm_args args = {x->a.op,
+                                   x->b.op,
+                                   x->c.rows,
+                                   x->c.cols,
                                    k,
-                                   {TGBLAS_BATCH(*a)},
-                                   {TGBLAS_BATCH(*b)},
-                                   {TGBLAS_BATCH(*c)},
+                                   {TGBLAS_BATCH(x->a)},
+                                   {TGBLAS_BATCH(x->b)},
+                                   {TGBLAS_BATCH(x->c)},
                                    count,
-                                   c->type,
+                                   x->c.type,
                                    false};
     return args;
 }
 
-/* C = alpha A B + beta C, by one gemm for the whole batch. It may rewrite its arguments, though not
- * the inputs' elements. If alpha is 0, A and B may have any shape. */
+/* Transposes the product if C is row-major, and copies or stages what BLAS cannot take in place. */
+static inline tgblas_gemm_operands tgblas_as_gemm_operands(tgblas_call *call, tgblas_view *A,
+                                                           tgblas_view *B, tgblas_view *C,
+                                                           bool reads_c) {
+    if (tgblas_should_transpose(C, C)) tgblas_transpose_product(A, B, C);
+    tgblas_gemm_operands x;
+    x.a = tgblas_as_matrix(call, A, TGBLAS_ANY_OP);
+    x.b = tgblas_as_matrix(call, B, TGBLAS_ANY_OP);
+    x.c = tgblas_as_output(call, C, reads_c);
+    return x;
+}
+
+/* gemm in S, D, C or Z, or its strided batched form. */
+static inline void tgblas_call_gemm(tgblas_call *call, const tgblas_gemm_operands *x, int64_t k,
+                                    int64_t count, const tgblas_scalars *scalars) {
+    if (count == 1)
+        tgblas_gemm(call, x->a.op, x->b.op, x->c.rows, x->c.cols, k, scalars->alpha, x->a.data,
+                    x->a.ld, x->b.data, x->b.ld, scalars->beta, x->c.data, x->c.ld);
+    else
+        tgblas_gemm_strided(call, false, x->a.op, x->b.op, x->c.rows, x->c.cols, k, scalars->alpha,
+                            TGBLAS_BATCH(x->a), TGBLAS_BATCH(x->b), scalars->beta,
+                            TGBLAS_BATCH(x->c), count);
+}
+
+/* The same in H or B. */
+TGBLAS_COLD void tgblas_call_gemm_ex(tgblas_call *call, const tgblas_gemm_operands *x, int64_t k,
+                                     int64_t count, const tgblas_scalars *scalars) {
+    const tgblas_gemm_args args = tgblas_gemm_args_of(x, k, count);
+    tgblas_gemm_ex(call, &args, scalars->alpha, scalars->beta);
+}
+
+/* C = alpha A B + beta C, by one gemm for the whole batch. It may change the views and coefficients
+ * that it is given. If alpha is 0, A and B may have any shape. */
 TGBLAS_NOINLINE void tgblas_gemm_by_blas(tgblas_call *call, tgblas_coefficient *alpha,
                                          tgblas_view *A, tgblas_view *B, tgblas_coefficient *beta,
                                          tgblas_view *C) {
@@ -36,21 +70,13 @@ TGBLAS_NOINLINE void tgblas_gemm_by_blas(tgblas_call *call, tgblas_coefficient *
     A->rows = C->rows;
     B->rows = A->cols;
     B->cols = C->cols;
-    if (tgblas_should_transpose(C, C)) tgblas_transpose_product(A, B, C);
-    const tgblas_blas_operand a = tgblas_as_matrix(call, A, TGBLAS_ANY_OP),
-                              b = tgblas_as_matrix(call, B, TGBLAS_ANY_OP);
-    const tgblas_blas_operand c = tgblas_as_output(call, C, !tgblas_is_known_zero(beta));
+    const tgblas_gemm_operands x =
+        tgblas_as_gemm_operands(call, A, B, C, !tgblas_is_known_zero(beta));
     const tgblas_scalars scalars = tgblas_as_scalars(call, alpha, beta);
-    if (tgblas_is_16(call->type)) {
-        const tgblas_gemm_args args = tgblas_gemm_args_of(&a, &b, &c, A->cols, C->count);
-        tgblas_gemm_ex(call, &args, scalars.alpha, scalars.beta);
-    } else if (C->count == 1)
-        tgblas_gemm(call, a.op, b.op, c.rows, c.cols, A->cols, scalars.alpha, a.data, a.ld, b.data,
-                    b.ld, scalars.beta, c.data, c.ld);
+    if (tgblas_is_16(A->type))
+        tgblas_call_gemm_ex(call, &x, A->cols, C->count, &scalars);
     else
-        tgblas_gemm_strided(call, false, a.op, b.op, c.rows, c.cols, A->cols, scalars.alpha,
-                            TGBLAS_BATCH(a), TGBLAS_BATCH(b), scalars.beta, TGBLAS_BATCH(c),
-                            C->count);
+        tgblas_call_gemm(call, &x, A->cols, C->count, &scalars);
 }
 
 /* Conjugates the equation y = alpha A x + beta y, where x is p->B and y is p->C. */

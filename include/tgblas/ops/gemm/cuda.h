@@ -2,12 +2,12 @@
 #ifndef TGBLAS_OPS_GEMM_CUDA_H
 #define TGBLAS_OPS_GEMM_CUDA_H
 
-#include "../reduce/cuda.h"
 #include "cuda_bf16_split.h"
 #include "cuda_select.h"
 #include "kernel_band.h"
 #include "kernel_small.h"
 #include "kernel_split_k.h"
+#include "kernel_split_k_sum.h"
 
 TGBLAS_COLD cublasStatus_t tgblas_small_product(tgblas_call *call, const tgblas_product *p,
                                                 bool is_tall_skinny) {
@@ -23,8 +23,9 @@ TGBLAS_COLD cublasStatus_t tgblas_tall_skinny_product(tgblas_call *call, tgblas_
     if (p.C.rows > p.C.cols) tgblas_transpose_product(&p.A, &p.B, &p.C);
     const int64_t leftover = p.C.cols % TGBLAS_SMALL_SIZE, blocked = p.C.cols - leftover;
     tgblas_product tail = p;
-    tail.B = tgblas_submatrix(p.B, 0, blocked, p.B.rows, leftover);
-    tail.C = tgblas_submatrix(p.C, 0, blocked, p.C.rows, leftover);
+    tail.B.data = tgblas_at(p.B.type, p.B.data, blocked * p.B.col_stride);
+    tail.C.data = tgblas_at(p.C.type, p.C.data, blocked * p.C.col_stride);
+    tail.B.cols = tail.C.cols = leftover;
 
     p.B.cols = p.C.cols = TGBLAS_SMALL_SIZE;
     p.B.count = p.C.count = blocked / TGBLAS_SMALL_SIZE;
@@ -38,7 +39,7 @@ TGBLAS_COLD cublasStatus_t tgblas_tall_skinny_product(tgblas_call *call, tgblas_
 
 /* How many thread blocks share the k of one product: enough to fill the GPU once. A thread adds its
  * terms serially, so in single precision further waves of blocks bound the length of that sum. */
-static inline int64_t tgblas_split_k_parts(const tgblas_device *device, const tgblas_product *p) {
+static inline int64_t tgblas_split_k_splits(const tgblas_device *device, const tgblas_product *p) {
     const int64_t k = p->A.cols, resident = TGBLAS_SPLIT_K_BLOCKS_PER_MULTIPROCESSOR *
                                             tgblas_multiprocessor_count(device);
     const int64_t wave =
@@ -52,29 +53,23 @@ static inline int64_t tgblas_split_k_parts(const tgblas_device *device, const tg
 TGBLAS_COLD cublasStatus_t tgblas_split_k_product(tgblas_call *call, const tgblas_product *p) {
     const tgblas_type type = p->C.type;
     const int64_t m = p->C.rows, n = p->C.cols, count = p->C.count,
-                  parts = tgblas_split_k_parts(&call->ctx->device, p);
-    const size_t bytes[] = {tgblas_bytes_of(&p->C), (size_t)parts * tgblas_bytes_of(&p->C)};
-    if (!tgblas_reserve_workspace(call->ctx, bytes, parts > 1 ? 2 : 1))
+                  splits = tgblas_split_k_splits(&call->ctx->device, p);
+    const size_t bytes[] = {tgblas_bytes_of(&p->C), (size_t)splits * tgblas_bytes_of(&p->C)};
+    if (!tgblas_reserve_workspace(call->ctx, bytes, splits > 1 ? 2 : 1))
         return tgblas_no_workspace(call);
 
-    /* The partial sums of each element are a contiguous vector. */
-    const tgblas_view product = tgblas_temporary(call, type, m, n, count),
-                      partial = parts > 1 ? tgblas_temporary(call, type, parts, 1, m * n * count)
-                                          : product;
+    const tgblas_view product = tgblas_temporary(call, type, m, n, count);
+    void *partial = splits > 1 ? tgblas_workspace(call, bytes[1]) : product.data;
     tgblas_gemm_desc desc = tgblas_gemm_desc_of(p);
-    desc.c = tgblas_strided_operand(type, partial.data, parts, m * parts, m * n * parts);
-    desc.parts = parts;
+    desc.c = tgblas_strided_operand(type, partial, splits, m * splits, m * n * splits);
+    desc.splits = splits;
     /* A rank-2k epilogue reads both triangles of A B. */
     desc.structure &= p->structure & TGBLAS_RANK_2K ? 0 : (int32_t)TGBLAS_C_TRIANGLE;
     cublasStatus_t status = TGBLAS_RUN(call, tgblas_run_split_k_gemm, &desc);
 
-    if (!status && parts > 1) {
-        tgblas_view elements = product; /* as a batch of 1x1 matrices */
-        elements.rows = elements.cols = elements.batch_stride = 1;
-        elements.count = partial.count;
-        const tgblas_reduce_desc sum =
-            tgblas_reduce_desc_of(TGBLAS_SUM, &partial, &partial, &elements);
-        status = TGBLAS_RUN(call, tgblas_run_reduce, &sum);
+    if (!status && splits > 1) {
+        const tgblas_split_k_sum_desc sum = {type, product.data, partial, m * n * count, splits};
+        status = TGBLAS_RUN(call, tgblas_run_split_k_sum, &sum);
     }
     return status ? status : tgblas_product_epilogue(call, p, &product);
 }

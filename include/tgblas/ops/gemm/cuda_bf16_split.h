@@ -80,6 +80,19 @@ static inline void tgblas_sum_slices(tgblas_call *call, const tgblas_split_buffe
     call->type = TGBLAS_S;
 }
 
+/* A block of matrix `item` of v, or of the one matrix that the batch shares. */
+TGBLAS_COLD tgblas_view tgblas_block_of_item(const tgblas_view *v, int64_t item, int64_t row,
+                                             int64_t col, int64_t rows, int64_t cols) {
+    tgblas_view block = *v;
+    block.data =
+        tgblas_at(v->type, v->data,
+                  item % v->count * v->batch_stride + row * v->row_stride + col * v->col_stride);
+    block.rows = rows;
+    block.cols = cols;
+    block.count = 1;
+    return block;
+}
+
 /* One tile of C, from all of k. Only the last launch writes C. */
 static inline cublasStatus_t tgblas_split_tile(tgblas_call *call,
                                                const tgblas_split_buffers *buffers,
@@ -88,9 +101,9 @@ static inline cublasStatus_t tgblas_split_tile(tgblas_call *call,
     tgblas_zero_bytes(call, buffers->needs_fp32.data, sizeof(int));
     for (int64_t first = 0; first < A->cols; first += TGBLAS_BF16_SPLIT_TILE_K) {
         const int64_t k = tgblas_min(TGBLAS_BF16_SPLIT_TILE_K, A->cols - first);
-        const tgblas_view a = tgblas_submatrix(*A, 0, first, A->rows, k),
-                          b = tgblas_transposed(tgblas_submatrix(*B, first, 0, k, B->cols));
-        tgblas_view left, right;
+        tgblas_view a = tgblas_block_of_item(A, 0, 0, first, A->rows, k),
+                    b = tgblas_block_of_item(B, 0, first, 0, k, B->cols), left, right;
+        tgblas_transpose(&b);
         cublasStatus_t status = tgblas_split_factor(call, buffers, &a, false, &left);
         if (!status) status = tgblas_split_factor(call, buffers, &b, true, &right);
         if (status) return status;
@@ -128,9 +141,9 @@ TGBLAS_COLD cublasStatus_t tgblas_split_tiles(tgblas_call *call, tgblas_product 
             for (int64_t row = 0; row < C->rows && tgblas_ok(call); row += m) {
                 const int64_t rows = tgblas_min(m, C->rows - row),
                               cols = tgblas_min(n, C->cols - col);
-                tile.A = tgblas_submatrix(tgblas_item(*A, item % A->count), row, 0, rows, A->cols);
-                tile.B = tgblas_submatrix(tgblas_item(*B, item % B->count), 0, col, B->rows, cols);
-                tile.C = tgblas_submatrix(tgblas_item(*C, item), row, col, rows, cols);
+                tile.A = tgblas_block_of_item(A, item, row, 0, rows, A->cols);
+                tile.B = tgblas_block_of_item(B, item, 0, col, B->rows, cols);
+                tile.C = tgblas_block_of_item(C, item, row, col, rows, cols);
                 const cublasStatus_t status = tgblas_split_tile(call, &buffers, &tile);
                 if (status && !item && !row && !col) return status; /* C is still unchanged */
                 tgblas_require_kernel(call, status);

@@ -86,7 +86,7 @@ static inline tgblas_product_path tgblas_select_batched_product(const tgblas_pro
     return TGBLAS_PRODUCT_BLAS;
 }
 
-static inline tgblas_product_path tgblas_select_product(const tgblas_product *p) {
+TGBLAS_COLD tgblas_product_path tgblas_select_product(const tgblas_product *p) {
     const tgblas_view *C = &p->C;
     if (tgblas_is_16(p->A.type)) return TGBLAS_PRODUCT_BLAS; /* for its tensor cores */
     if (tgblas_max(C->rows, C->cols) <= TGBLAS_SMALL_SIZE && tgblas_suits_split_k(C, p->A.cols)) {

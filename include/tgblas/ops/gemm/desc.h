@@ -64,7 +64,7 @@ typedef struct {
     int64_t below, above; /* a's sub- and superdiagonals: LAPACK's kl and ku */
     /* Split-K only: the number of thread blocks that share k. c then receives each one's partial
      * sum of a b, without alpha or beta. */
-    int64_t parts;
+    int64_t splits;
     int32_t structure;
     /* The batch is cut from one tall-skinny product. Its m and k often grow from call to call, as
      * in GMRES, so the kernel is compiled for sizes that are rounded up. */
@@ -107,8 +107,8 @@ TGBLAS_NOINLINE void tgblas_normalise(tgblas_product *p) {
 
 /* A value takes the type in which C is computed. A device scalar keeps its own, which may be real.
  */
-static inline tgblas_operand tgblas_product_scalar(const tgblas_coefficient *c,
-                                                   const tgblas_view *C) {
+TGBLAS_NOINLINE tgblas_operand tgblas_product_scalar(const tgblas_coefficient *c,
+                                                     const tgblas_view *C) {
     return tgblas_scalar_operand(c, tgblas_is_on_host(&c->view) ? tgblas_compute_type(C->type)
                                                                 : c->view.type);
 }
@@ -128,7 +128,7 @@ TGBLAS_NOINLINE tgblas_gemm_desc tgblas_gemm_desc_of(const tgblas_product *p) {
     desc.count = C->count;
     desc.below = A->flags & TGBLAS_UPPER ? 0 : banded ? A->tgblas_below : A->rows;
     desc.above = A->flags & TGBLAS_LOWER ? 0 : banded ? A->tgblas_above : A->cols;
-    desc.parts = 1;
+    desc.splits = 1;
     desc.is_tall_skinny = false;
     desc.structure = p->structure & ~TGBLAS_C_IS_B;
     if (!tgblas_is_complex(C->type)) desc.structure &= ~TGBLAS_HERMITIAN;

@@ -3,7 +3,7 @@
  *
  * k is cut into k-tiles of length K. Each product has `splits` thread blocks, and block s takes
  * k-tiles s, s + splits, ... It writes its partial sums, without alpha or beta, to c(i, j)[s]. The
- * caller then adds those up with the reduction kernel.
+ * caller then adds those up with kernel_split_k_sum.h.
  *
  * A block double-buffers its k-tiles in shared memory: the next loads while this one is multiplied.
  * One product needs fewer lanes than a block has threads, so the block is SLICES thread groups,
@@ -111,7 +111,7 @@ TGBLAS_COLD cublasStatus_t tgblas_run_split_k_gemm(tgblas_device *device,
     };
     const tgblas_kernel kernel = {"split-K gemm", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
-    const uint32_t splits = (uint32_t)desc->parts;
+    const uint32_t splits = (uint32_t)desc->splits;
     const tgblas_grid grid = {desc->count * splits, TGBLAS_SPLIT_K_THREADS, 1};
     const tgblas_mnk size = {(int32_t)desc->m, (int32_t)desc->n, 0}; /* the kernel sets size.k */
     const void *arguments[] = {operands, &size, &desc->k, &splits};

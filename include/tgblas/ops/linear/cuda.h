@@ -11,16 +11,17 @@
 static inline cublasStatus_t tgblas_linear_fused(tgblas_call *call,
                                                  const tgblas_linear_desc *layer) {
     const tgblas_view *bias = &layer->bias, *C = &layer->C;
-    const tgblas_blas_operand a = tgblas_as_matrix(call, &layer->A, TGBLAS_ANY_OP),
-                              b = tgblas_as_matrix(call, &layer->B, TGBLAS_ANY_OP);
+    tgblas_gemm_operands x;
+    x.a = tgblas_as_matrix(call, &layer->A, TGBLAS_ANY_OP);
+    x.b = tgblas_as_matrix(call, &layer->B, TGBLAS_ANY_OP);
     const tgblas_view to =
         tgblas_blas_ops_for(C) & TGBLAS_OP_N ? *C : tgblas_stage_output(call, C, false);
-    const tgblas_blas_operand c = tgblas_blas_matrix(&to, CUBLAS_OP_N);
+    x.c = tgblas_blas_matrix(&to, CUBLAS_OP_N);
     const bool is_column =
         layer->has_bias && bias->rows == C->rows && bias->cols == 1 && bias->count == 1;
 
     tgblas_lt_desc desc;
-    desc.product = tgblas_gemm_args_of(&a, &b, &c, layer->A.cols, C->count);
+    desc.product = tgblas_gemm_args_of(&x, layer->A.cols, C->count);
     desc.type = layer->A.type;
     desc.activation = layer->activation;
     desc.tf32 = desc.type == TGBLAS_S && call->ctx->precision == BLAS_PRECISION_TF32;

@@ -73,7 +73,7 @@ TGBLAS_COLD void tgblas_recursive_lu(tgblas_call *call, const tgblas_lu *lu, int
     tgblas_recursive_lu(call, lu, first, n1);
     tgblas_pivot_columns(call, lu, middle, n2, first, middle);
     tgblas_recursive_trsm(call, &one, &L11, &A12);
-    tgblas_subtract_product(call, A21, A12, one, A22);
+    tgblas_subtract_product(call, A21, A12, &one, A22);
     tgblas_recursive_lu(call, lu, middle, n2);
     tgblas_pivot_columns(call, lu, first, n1, middle, first + n);
 }

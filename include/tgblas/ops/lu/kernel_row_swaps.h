@@ -33,7 +33,7 @@ TGBLAS_SOURCE(tgblas_row_swaps_source, {
         }
         _Pragma("unroll 4")
         for (int i = first; i < end; i++) {
-            const int pivot = read_only(pivots[i]);
+            const int pivot = __ldg(pivots + i); /* read-only, so it may be loaded early */
             if (pivot < 1 || pivot > n)
                 raise_error(error_flag);
             else if (pivot != i + 1)
@@ -44,8 +44,8 @@ TGBLAS_SOURCE(tgblas_row_swaps_source, {
 
 TGBLAS_COLD cublasStatus_t tgblas_run_row_swaps(tgblas_device *device,
                                                 const tgblas_row_swaps *swaps) {
-    const char *const fragments[] = {tgblas_intrinsics_source(), tgblas_error_flag_source(),
-                                     tgblas_raise_error_source(), tgblas_row_swaps_source()};
+    const char *const fragments[] = {tgblas_error_flag_source(), tgblas_raise_error_source(),
+                                     tgblas_row_swaps_source()};
     const tgblas_operand operands[] = {swaps->b, swaps->pivots};
     const tgblas_kernel kernel = {"row swaps", TGBLAS_LIST(fragments), NULL,
                                   0,           TGBLAS_LIST(operands),  NULL};

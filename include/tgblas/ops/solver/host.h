@@ -5,7 +5,7 @@
 #include "../../backend/host/blas/lapack.h"
 #include "../../backend/host/elements.h"
 #include "desc.h"
-#include "magnitudes.h"
+#include "host_magnitudes.h"
 
 /* Factors matrix k in place. Returns the first column that is known to fail, from 0, or else n. */
 typedef int64_t tgblas_lapack_method(const tgblas_solver_desc *desc, int64_t k, void *workspace);

@@ -55,7 +55,8 @@ TGBLAS_NOINLINE tgblas_system tgblas_begin_system(tgblas_call *call, int32_t ste
     tgblas_system s = TGBLAS_ZEROED;
     s.steps = steps;
     s.A = *A;
-    s.B = B ? *B : tgblas_triangle_block(A, 0, 0, A->rows, 0);
+    s.B = B ? *B : *A;
+    if (!B) s.B.cols = 0;
     if (!info) return s;
     if (!info->data)
         s.error_flag = tgblas_error_flag_for(call, failure);
@@ -68,8 +69,9 @@ TGBLAS_NOINLINE tgblas_system tgblas_begin_system(tgblas_call *call, int32_t ste
 /* If the user's info is a host pointer, this waits and downloads it. */
 static inline void tgblas_return_info(tgblas_call *call, const tgblas_system *s,
                                       const tgblas_view *info) {
-    if (info->data && tgblas_is_on_host(info))
-        tgblas_transfer_bytes(call, false, info->data, s->info, sizeof(int));
+    if (!info->data || !tgblas_is_on_host(info)) return;
+    tgblas_copy_bytes(call, info->data, s->info, sizeof(int));
+    tgblas_wait(call);
 }
 
 /* `count` contiguous matrices of v's shape in workspace. If `is_read`, they are copies of v. */

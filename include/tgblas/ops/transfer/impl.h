@@ -5,7 +5,7 @@
 
 #include "../common/impl.h"
 #include "api.h"
-#include "host_copy.h"
+#include "pack.h"
 
 /* Whether the view's elements fill one block of memory, in any order. */
 static inline bool tgblas_is_dense(const tgblas_view *v) {

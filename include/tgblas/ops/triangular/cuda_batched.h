@@ -40,12 +40,14 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_small_trsm(tgblas_call *call, const tgblas
     return tgblas_launch_solver(&call->ctx->device, &desc, &method, &config);
 }
 
-/* C = beta C - A B */
+/* C = beta C - A B, where beta is a value. */
 TGBLAS_COLD void tgblas_subtract_product(tgblas_call *call, tgblas_view A, tgblas_view B,
-                                         tgblas_coefficient beta, tgblas_view C) {
-    tgblas_coefficient alpha = tgblas_by_value(-1);
+                                         const tgblas_coefficient *beta, tgblas_view C) {
     tgblas_disable_tf32(call);
-    tgblas_gemm_by_blas(call, &alpha, &A, &B, &beta, &C);
+    const tgblas_gemm_operands x = tgblas_as_gemm_operands(call, &A, &B, &C, true);
+    const tgblas_scalars scalars = {tgblas_double_value(-1),
+                                    tgblas_value(beta->view.type, beta->value.re, beta->value.im)};
+    tgblas_call_gemm(call, &x, A.cols, C.count, &scalars);
 }
 
 /* B = alpha A^-1 B at any size: solve for one half of the unknowns, subtract their terms with a
@@ -67,7 +69,7 @@ TGBLAS_COLD void tgblas_recursive_trsm(tgblas_call *call, const tgblas_coefficie
                       B2 = tgblas_submatrix(*B, row2, 0, n2, B->cols);
     const tgblas_coefficient one = tgblas_by_value(1);
     tgblas_recursive_trsm(call, alpha, &A11, &B1);
-    tgblas_subtract_product(call, A21, B1, *alpha, B2);
+    tgblas_subtract_product(call, A21, B1, alpha, B2);
     tgblas_recursive_trsm(call, &one, &A22, &B2);
 }
 

@@ -34,8 +34,8 @@ TGBLAS_SOURCE(tgblas_indices_source, {
 
 /* Whether the sizes, and all element offsets of an operand of these sizes, are below 2^30. The
  * spare bit lets a kernel compute an index somewhat past the end. */
-static inline bool tgblas_fits_int32(const tgblas_operand *operand, int64_t rows, int64_t cols,
-                                     int64_t count) {
+TGBLAS_NOINLINE bool tgblas_fits_int32(const tgblas_operand *operand, int64_t rows, int64_t cols,
+                                       int64_t count) {
     const int64_t size[] = {rows, cols, count};
     double span = 0;
     for (int32_t axis = 0; axis < 3; axis++)

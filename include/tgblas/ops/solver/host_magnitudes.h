@@ -1,7 +1,7 @@
 /* The host solvers' tests for NaNs, infinities and huge numbers. They compare bits, so they raise
  * no floating-point exception, and survive a user's -ffast-math. */
-#ifndef TGBLAS_OPS_SOLVER_MAGNITUDES_H
-#define TGBLAS_OPS_SOLVER_MAGNITUDES_H
+#ifndef TGBLAS_OPS_SOLVER_HOST_MAGNITUDES_H
+#define TGBLAS_OPS_SOLVER_HOST_MAGNITUDES_H
 
 #include <float.h>
 

@@ -1,6 +1,6 @@
 /* Copying between two views of host memory. */
-#ifndef TGBLAS_OPS_TRANSFER_HOST_COPY_H
-#define TGBLAS_OPS_TRANSFER_HOST_COPY_H
+#ifndef TGBLAS_OPS_TRANSFER_PACK_H
+#define TGBLAS_OPS_TRANSFER_PACK_H
 
 #include "../../view/iteration.h"
 

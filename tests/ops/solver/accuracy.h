@@ -1,6 +1,6 @@
 /* What an operation's systems.c needs to run the tests of accuracy.c, and to add its own. */
-#ifndef TESTS_OPS_COMMON_LINEAR_SYSTEMS_ACCURACY_H
-#define TESTS_OPS_COMMON_LINEAR_SYSTEMS_ACCURACY_H
+#ifndef TESTS_OPS_SOLVER_ACCURACY_H
+#define TESTS_OPS_SOLVER_ACCURACY_H
 
 #include "problem.h"
 #include "support/views.h"

@@ -1,6 +1,6 @@
 /* A problem's calls, through the public macros. */
-#ifndef TESTS_OPS_COMMON_LINEAR_SYSTEMS_STAGES_H
-#define TESTS_OPS_COMMON_LINEAR_SYSTEMS_STAGES_H
+#ifndef TESTS_OPS_SOLVER_STAGES_H
+#define TESTS_OPS_SOLVER_STAGES_H
 
 #include <tgblas.h>
 

@@ -1,8 +1,8 @@
 /* A batch of systems for one solver, in host memory, and the check of its answers. The matrices
  * of a batch are of different kinds, so each has singular and NaN neighbours. Nothing here knows
  * the back end. */
-#ifndef TESTS_OPS_COMMON_LINEAR_SYSTEMS_PROBLEM_H
-#define TESTS_OPS_COMMON_LINEAR_SYSTEMS_PROBLEM_H
+#ifndef TESTS_OPS_SOLVER_PROBLEM_H
+#define TESTS_OPS_SOLVER_PROBLEM_H
 
 #include "support/number.h"
 

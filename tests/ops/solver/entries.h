@@ -1,6 +1,6 @@
 /* What matrices.c and ratios.c share. */
-#ifndef TESTS_OPS_COMMON_LINEAR_SYSTEMS_ENTRIES_H
-#define TESTS_OPS_COMMON_LINEAR_SYSTEMS_ENTRIES_H
+#ifndef TESTS_OPS_SOLVER_ENTRIES_H
+#define TESTS_OPS_SOLVER_ENTRIES_H
 
 #include <complex.h>
 #include <math.h>

@@ -1,0 +1,49 @@
+/* The second launch of a split-K gemm, which adds up each element's partial sums, in double. The
+ * general reduction kernel could do it, but would add 7 KB of source to every program that
+ * multiplies.
+ *
+ * An element's partial sums are contiguous. Up to a warp of adjacent lanes read them in turn, so
+ * the loads are coalesced, and then add their results by shuffles. */
+#ifndef TGBLAS_OPS_GEMM_KERNEL_SPLIT_K_SUM_H
+#define TGBLAS_OPS_GEMM_KERNEL_SPLIT_K_SUM_H
+
+#include "../../backend/cuda/jit/launcher.h"
+
+TGBLAS_SOURCE(tgblas_split_k_sum_source, {
+    extern "C" __global__ void kernel(const Operands operands, int64_t elements, int splits, int lanes) {
+        const int64_t e = (int64_t(blockIdx.x) * blockDim.x + threadIdx.x) / lanes;
+        const int lane = int(threadIdx.x) % lanes;
+        cuDoubleComplex sum = {};
+        _Pragma("unroll 8")
+        for (int s = lane; s < (e < elements ? splits : 0); s += lanes)
+            sum = sum + convert<cuDoubleComplex>(*operands.at<1>(s, e, 0));
+        for (int mask = lanes / 2; mask > 0; mask /= 2) sum = sum + shuffle_xor(sum, mask);
+        if (lane == 0 && e < elements) *operands.at<0>(e, 0, 0) = convert<Operand<0>>(sum);
+}
+})
+
+/* Column e of `partial` has the partial sums of sums[e]. */
+typedef struct {
+    tgblas_type type;
+    void *sums, *partial;
+    int64_t elements, splits;
+} tgblas_split_k_sum_desc;
+
+static inline cublasStatus_t tgblas_run_split_k_sum(tgblas_device *device,
+                                                    const tgblas_split_k_sum_desc *desc) {
+    const int32_t splits = (int32_t)desc->splits,
+                  lanes = (int32_t)tgblas_min(
+                      tgblas_next_power_of_two(splits / TGBLAS_SPLIT_K_SUM_TERMS_PER_LANE), 32);
+    const char *const fragments[] = {tgblas_shuffle_source(), tgblas_split_k_sum_source()};
+    const tgblas_operand operands[] = {
+        tgblas_strided_operand(desc->type, desc->sums, 1, 0, 0),
+        tgblas_strided_operand(desc->type, desc->partial, 1, splits, 0)};
+    const tgblas_kernel kernel = {
+        "split-K sum", TGBLAS_LIST(fragments), NULL, 0, TGBLAS_LIST(operands), NULL};
+    const tgblas_grid grid = {tgblas_ceil_div(desc->elements * lanes, TGBLAS_SPLIT_K_THREADS),
+                              TGBLAS_SPLIT_K_THREADS, 1};
+    const void *arguments[] = {operands, &desc->elements, &splits, &lanes};
+    return tgblas_launch(device, &kernel, grid, arguments);
+}
+
+#endif
