@@ -59,16 +59,16 @@ TGBLAS_COLD void tgblas_recursive_cholesky(tgblas_call *call, const tgblas_syste
         return;
     }
     const int64_t n1 = tgblas_half_of(n, TGBLAS_SMALL_SIZE), n2 = n - n1, middle = first + n1;
-    const tgblas_view A21 = tgblas_triangle_block(&s->A, middle, first, n2, n1),
-                      A22 = tgblas_triangle_block(&s->A, middle, middle, n2, n2);
+    const tgblas_view a21 = tgblas_triangle_block(&s->A, middle, first, n2, n1),
+                      a22 = tgblas_triangle_block(&s->A, middle, middle, n2, n2);
     /* The solve is from the left, as A21^T = conj(L11)^-1 A21^T. */
-    const tgblas_view conj_L11 =
+    const tgblas_view conj_l11 =
                           tgblas_conjugated(tgblas_triangle_block(&s->A, first, first, n1, n1)),
-                      A21_transposed = tgblas_transposed(A21);
+                      a21_transposed = tgblas_transposed(a21);
     const tgblas_coefficient one = tgblas_by_value(1);
     tgblas_recursive_cholesky(call, s, first, n1);
-    tgblas_recursive_trsm(call, &one, &conj_L11, &A21_transposed);
-    tgblas_subtract_herk(call, &A21, &A22);
+    tgblas_recursive_trsm(call, &one, &conj_l11, &a21_transposed);
+    tgblas_subtract_herk(call, &a21, &a22);
     tgblas_recursive_cholesky(call, s, middle, n2);
 }
 

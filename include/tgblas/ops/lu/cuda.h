@@ -64,16 +64,16 @@ TGBLAS_COLD void tgblas_recursive_lu(tgblas_call *call, const tgblas_lu *lu, int
         return;
     }
     const int64_t n1 = tgblas_half_of(n, panel), n2 = n - n1, middle = first + n1;
-    const tgblas_view L11 = tgblas_with_flags(tgblas_submatrix(*A, first, first, n1, n1),
+    const tgblas_view l11 = tgblas_with_flags(tgblas_submatrix(*A, first, first, n1, n1),
                                               TGBLAS_LOWER | TGBLAS_UNIT),
-                      A12 = tgblas_submatrix(*A, first, middle, n1, n2),
-                      A21 = tgblas_submatrix(*A, middle, first, m - middle, n1),
-                      A22 = tgblas_submatrix(*A, middle, middle, m - middle, n2);
+                      a12 = tgblas_submatrix(*A, first, middle, n1, n2),
+                      a21 = tgblas_submatrix(*A, middle, first, m - middle, n1),
+                      a22 = tgblas_submatrix(*A, middle, middle, m - middle, n2);
     const tgblas_coefficient one = tgblas_by_value(1);
     tgblas_recursive_lu(call, lu, first, n1);
     tgblas_pivot_columns(call, lu, middle, n2, first, middle);
-    tgblas_recursive_trsm(call, &one, &L11, &A12);
-    tgblas_subtract_product(call, A21, A12, &one, A22);
+    tgblas_recursive_trsm(call, &one, &l11, &a12);
+    tgblas_subtract_product(call, a21, a12, &one, a22);
     tgblas_recursive_lu(call, lu, middle, n2);
     tgblas_pivot_columns(call, lu, first, n1, middle, first + n);
 }

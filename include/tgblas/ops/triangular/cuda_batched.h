@@ -62,15 +62,15 @@ TGBLAS_COLD void tgblas_recursive_trsm(tgblas_call *call, const tgblas_coefficie
      * ones. */
     const int64_t n1 = tgblas_half_of(A->rows, TGBLAS_SMALL_SIZE), n2 = A->rows - n1;
     const int64_t row1 = A->flags & TGBLAS_LOWER ? 0 : n2, row2 = row1 ? 0 : n1;
-    const tgblas_view A11 = tgblas_triangle_block(A, row1, row1, n1, n1),
-                      A21 = tgblas_triangle_block(A, row2, row1, n2, n1),
-                      A22 = tgblas_triangle_block(A, row2, row2, n2, n2),
-                      B1 = tgblas_submatrix(*B, row1, 0, n1, B->cols),
-                      B2 = tgblas_submatrix(*B, row2, 0, n2, B->cols);
+    const tgblas_view a11 = tgblas_triangle_block(A, row1, row1, n1, n1),
+                      a21 = tgblas_triangle_block(A, row2, row1, n2, n1),
+                      a22 = tgblas_triangle_block(A, row2, row2, n2, n2),
+                      b1 = tgblas_submatrix(*B, row1, 0, n1, B->cols),
+                      b2 = tgblas_submatrix(*B, row2, 0, n2, B->cols);
     const tgblas_coefficient one = tgblas_by_value(1);
-    tgblas_recursive_trsm(call, alpha, &A11, &B1);
-    tgblas_subtract_product(call, A21, B1, alpha, B2);
-    tgblas_recursive_trsm(call, &one, &A22, &B2);
+    tgblas_recursive_trsm(call, alpha, &a11, &b1);
+    tgblas_subtract_product(call, a21, b1, alpha, b2);
+    tgblas_recursive_trsm(call, &one, &a22, &b2);
 }
 
 #endif
