@@ -15,9 +15,10 @@
  *
  *     ctx           a blas_ctx *, from blas_create
  *     input         a blas_array or a view, in any layout; it is never written
- *     output        the same, but not const. It may overlap an input only where the contract says
- * so vector        an input or an output with one row or one column coefficient   a number, or a
- * device view with one element, or with one for each matrix
+ *     output        the same, but not const. It may overlap an input only where the
+ *                   contract says so
+ *     vector        an input or an output with one row or one column
+ *     coefficient   a number, or a device view with one element or one for each matrix
  *
  * The operands of a call have one element type unless its contract says otherwise: S is float, D is
  * double, C and Z are their complex types, H is blas_half and B is blas_bf16. If the output is a

@@ -312,7 +312,7 @@ static void compile_split(void) {
                                              .needs_fp32 = vector(TGBLAS_INT, 1),
                                              .outer = 1024,
                                              .k = 1024,
-                                             .slice = TGBLAS_BF16_SPLIT_SLICE,
+                                             .chunk = TGBLAS_BF16_SPLIT_CHUNK,
                                              .is_right = variant / 2};
         tgblas_run_bf16_split(&gpu, &desc);
     }

@@ -7,7 +7,7 @@
 /* `word` points to two integers in pinned memory. A failing kernel sets word[0] to `source`, which
  * identifies its call, unless an earlier call has set it. A solver also reports where it failed,
  * by an atomic minimum of word[1] with (matrix << TGBLAS_COLUMN_BITS) + column. */
-TGBLAS_SHARED(struct, tgblas_error_flag, {
+TGBLAS_HOST_DEVICE_TYPE(struct, tgblas_error_flag, {
     int64_t *word;
     int64_t source;
 })

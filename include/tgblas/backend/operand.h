@@ -5,9 +5,10 @@
 #include "../types/element.h"
 
 /* Element (i, j) of matrix k is data[i * stride[0] + j * stride[1] + k * stride[2]]. If data is
- * NULL, every element is `value`. A launcher may put flags in `layout`, which its kernel sees as a
+ * NULL, every element is `value`; formulas also keep constants in such an operand's strides (see
+ * ops/formula/execute.h). A launcher may put flags in `layout`, which its kernel sees as a
  * compile-time constant. */
-TGBLAS_SHARED(struct, tgblas_operand, {
+TGBLAS_HOST_DEVICE_TYPE(struct, tgblas_operand, {
     void *data;
     int64_t stride[3];
     tgblas_number value;
@@ -43,6 +44,7 @@ static inline bool tgblas_is_uniform(const tgblas_iteration_space *s, const tgbl
 }
 
 /* A whole matrix, or one triangle with the diagonal. */
-TGBLAS_SHARED(enum, tgblas_region, {TGBLAS_EVERYWHERE, TGBLAS_ON_AND_BELOW, TGBLAS_ON_AND_ABOVE})
+TGBLAS_HOST_DEVICE_TYPE(enum, tgblas_region,
+                        {TGBLAS_EVERYWHERE, TGBLAS_ON_AND_BELOW, TGBLAS_ON_AND_ABOVE})
 
 #endif

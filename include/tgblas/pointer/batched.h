@@ -12,9 +12,9 @@ static inline tgblas_call *tgblas_gemv_batched(tgblas_call *call, cublasOperatio
                                                tgblas_scalar beta, tgblas_in y, int64_t incy,
                                                int64_t count) {
     TGBLAS_RECORD_SIZES(call, trans, m, n, lda, incx, incy, count);
-    if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta))
-        call->status = TGBLAS_ALL(call, gemvBatched_64, trans, m, n, alpha.at, A, lda, x, incx,
-                                  beta.at, y, incy, count);
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, x, y), &alpha, &beta))
+        call->status = TGBLAS_CALL_SDCZ(call, gemvBatched_64, trans, m, n, alpha.at, A, lda, x,
+                                        incx, beta.at, y, incy, count);
     return TGBLAS_REPORTED(call, m, n, lda, incx, incy, count);
 }
 #define TGBLAS_GEMV_BATCHED(name, h, trans, m, n, alpha, A, lda, x, incx, beta, y, incy, count)    \
@@ -33,9 +33,10 @@ static inline tgblas_call *tgblas_gemv_strided(tgblas_call *call, cublasOperatio
                                                tgblas_scalar beta, tgblas_out y, int64_t incy,
                                                int64_t stride_y, int64_t count) {
     TGBLAS_RECORD_SIZES(call, trans, m, n, lda, stride_a, incx, stride_x, incy, stride_y, count);
-    if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta))
-        call->status = TGBLAS_ALL(call, gemvStridedBatched_64, trans, m, n, alpha.at, A, lda,
-                                  stride_a, x, incx, stride_x, beta.at, y, incy, stride_y, count);
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, x, y), &alpha, &beta))
+        call->status =
+            TGBLAS_CALL_SDCZ(call, gemvStridedBatched_64, trans, m, n, alpha.at, A, lda, stride_a,
+                             x, incx, stride_x, beta.at, y, incy, stride_y, count);
     return TGBLAS_REPORTED(call, m, n, lda, incx, incy, count);
 }
 #define TGBLAS_GEMV_STRIDED(name, h, trans, m, n, alpha, A, lda, stride_a, x, incx, stride_x,      \
@@ -52,7 +53,7 @@ static inline tgblas_call *tgblas_gemv_strided(tgblas_call *call, cublasOperatio
 /* The batched gemm3m exists for float complex alone. */
 #define TGBLAS_OR_3M(call, is_3m, name, ...)                                                       \
     ((is_3m) ? TGBLAS_ENTRY(cublasC, gemm3m##name, (call)->handle, __VA_ARGS__)                    \
-             : TGBLAS_ALL(call, gemm##name, __VA_ARGS__))
+             : TGBLAS_CALL_SDCZ(call, gemm##name, __VA_ARGS__))
 
 static inline tgblas_call *tgblas_gemm_batched(tgblas_call *call, bool is_3m,
                                                cublasOperation_t transa, cublasOperation_t transb,
@@ -61,7 +62,7 @@ static inline tgblas_call *tgblas_gemm_batched(tgblas_call *call, bool is_3m,
                                                tgblas_scalar beta, tgblas_in C, int64_t ldc,
                                                int64_t count) {
     TGBLAS_RECORD_SIZES(call, transa, transb, m, n, k, lda, ldb, ldc, count);
-    if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, &beta))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, B, C), &alpha, &beta))
         call->status = TGBLAS_OR_3M(call, is_3m, Batched_64, transa, transb, m, n, k, alpha.at, A,
                                     lda, B, ldb, beta.at, C, ldc, count);
     return TGBLAS_REPORTED(call, m, n, k, lda, ldb, ldc, count);
@@ -90,7 +91,7 @@ static inline tgblas_call *tgblas_gemm_strided(tgblas_call *call, bool is_3m,
                                                int64_t stride_c, int64_t count) {
     TGBLAS_RECORD_SIZES(call, transa, transb, m, n, k, lda, stride_a, ldb, stride_b, ldc, stride_c,
                         count);
-    if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, &beta))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, B, C), &alpha, &beta))
         call->status =
             TGBLAS_OR_3M(call, is_3m, StridedBatched_64, transa, transb, m, n, k, alpha.at, A, lda,
                          stride_a, B, ldb, stride_b, beta.at, C, ldc, stride_c, count);
@@ -130,7 +131,7 @@ tgblas_gemm_grouped(tgblas_call *call, tgblas_type integers, const cublasOperati
                                        (size_t)(groups * tgblas_size_of(type)));
         }
     }
-    (void)TGBLAS_USING(call, A, B, C);
+    (void)TGBLAS_RECORD_POINTERS(call, A, B, C);
     if (tgblas_begin(integers == TGBLAS_INT ? TGBLAS_WITH_INT32_SIZES(call, groups) : call, NULL,
                      NULL)) {
 #if TGBLAS_HAS_GROUPED_GEMM
@@ -171,9 +172,9 @@ static inline tgblas_call *tgblas_trsm_batched(tgblas_call *call, cublasSideMode
                                                tgblas_scalar alpha, tgblas_in A, int64_t lda,
                                                tgblas_in B, int64_t ldb, int64_t count) {
     TGBLAS_RECORD_SIZES(call, side, uplo, trans, diag, m, n, lda, ldb, count);
-    if (tgblas_begin(TGBLAS_USING(call, A, B), &alpha, NULL))
-        call->status = TGBLAS_ALL(call, trsmBatched_64, side, uplo, trans, diag, m, n, alpha.at, A,
-                                  lda, B, ldb, count);
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, B), &alpha, NULL))
+        call->status = TGBLAS_CALL_SDCZ(call, trsmBatched_64, side, uplo, trans, diag, m, n,
+                                        alpha.at, A, lda, B, ldb, count);
     return TGBLAS_REPORTED(call, m, n, lda, ldb, count);
 }
 #define blas_trsm_batched(h, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, count)          \

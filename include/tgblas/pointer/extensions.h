@@ -11,9 +11,9 @@ static inline tgblas_call *tgblas_geam(tgblas_call *call, cublasOperation_t tran
                                        tgblas_scalar beta, tgblas_in B, int64_t ldb, tgblas_out C,
                                        int64_t ldc) {
     TGBLAS_RECORD_SIZES(call, transa, transb, m, n, lda, ldb, ldc);
-    if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, &beta))
-        call->status = TGBLAS_ALL(call, geam_64, transa, transb, m, n, alpha.at, A, lda, beta.at, B,
-                                  ldb, C, ldc);
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, B, C), &alpha, &beta))
+        call->status = TGBLAS_CALL_SDCZ(call, geam_64, transa, transb, m, n, alpha.at, A, lda,
+                                        beta.at, B, ldb, C, ldc);
     return TGBLAS_REPORTED(call, m, n, lda, ldb, ldc);
 }
 #define blas_geam(h, transa, transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc)                    \
@@ -27,8 +27,8 @@ static inline tgblas_call *tgblas_dgmm(tgblas_call *call, cublasSideMode_t side,
                                        int64_t n, tgblas_in A, int64_t lda, tgblas_in x,
                                        int64_t incx, tgblas_out C, int64_t ldc) {
     TGBLAS_RECORD_SIZES(call, side, m, n, lda, incx, ldc);
-    if (tgblas_begin(TGBLAS_USING(call, A, x, C), NULL, NULL))
-        call->status = TGBLAS_ALL(call, dgmm_64, side, m, n, A, lda, x, incx, C, ldc);
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, x, C), NULL, NULL))
+        call->status = TGBLAS_CALL_SDCZ(call, dgmm_64, side, m, n, A, lda, x, incx, C, ldc);
     return TGBLAS_REPORTED(call, m, n, lda, incx, ldc);
 }
 #define blas_dgmm(h, side, m, n, A, lda, x, incx, C, ldc)                                          \
@@ -40,9 +40,9 @@ static inline tgblas_call *tgblas_dgmm(tgblas_call *call, cublasSideMode_t side,
 static inline tgblas_call *tgblas_tpttr(tgblas_call *call, cublasFillMode_t uplo, int64_t n,
                                         tgblas_in AP, tgblas_out A, int64_t lda) {
     TGBLAS_RECORD_SIZES(call, uplo, n, lda);
-    (void)TGBLAS_USING(call, AP, A);
+    (void)TGBLAS_RECORD_POINTERS(call, AP, A);
     if (tgblas_begin(TGBLAS_WITH_INT32_SIZES(call, n, lda), NULL, NULL))
-        call->status = TGBLAS_ALL(call, tpttr, uplo, (int)n, AP, A, (int)lda);
+        call->status = TGBLAS_CALL_SDCZ(call, tpttr, uplo, (int)n, AP, A, (int)lda);
     return TGBLAS_REPORTED(call, n, lda);
 }
 #define blas_tpttr(h, uplo, n, AP, A, lda)                                                         \
@@ -52,9 +52,9 @@ static inline tgblas_call *tgblas_tpttr(tgblas_call *call, cublasFillMode_t uplo
 static inline tgblas_call *tgblas_trttp(tgblas_call *call, cublasFillMode_t uplo, int64_t n,
                                         tgblas_in A, int64_t lda, tgblas_out AP) {
     TGBLAS_RECORD_SIZES(call, uplo, n, lda);
-    (void)TGBLAS_USING(call, A, AP);
+    (void)TGBLAS_RECORD_POINTERS(call, A, AP);
     if (tgblas_begin(TGBLAS_WITH_INT32_SIZES(call, n, lda), NULL, NULL))
-        call->status = TGBLAS_ALL(call, trttp, uplo, (int)n, A, (int)lda, AP);
+        call->status = TGBLAS_CALL_SDCZ(call, trttp, uplo, (int)n, A, (int)lda, AP);
     return TGBLAS_REPORTED(call, n, lda);
 }
 #define blas_trttp(h, uplo, n, A, lda, AP)                                                         \

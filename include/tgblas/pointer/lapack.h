@@ -8,10 +8,10 @@
 static inline tgblas_call *tgblas_getrf(tgblas_call *call, int64_t n, tgblas_in A, int64_t lda,
                                         int *pivots, int *info, int64_t count) {
     TGBLAS_RECORD_SIZES(call, n, lda, count);
-    (void)TGBLAS_USING(call, A, pivots, info);
+    (void)TGBLAS_RECORD_POINTERS(call, A, pivots, info);
     if (tgblas_begin(TGBLAS_WITH_INT32_SIZES(call, n, lda, count), NULL, NULL))
         call->status =
-            TGBLAS_ALL(call, getrfBatched, (int)n, A, (int)lda, pivots, info, (int)count);
+            TGBLAS_CALL_SDCZ(call, getrfBatched, (int)n, A, (int)lda, pivots, info, (int)count);
     return TGBLAS_REPORTED(call, n, lda, count);
 }
 #define blas_getrf_batched(h, n, A, lda, pivots, info, count)                                      \
@@ -25,10 +25,10 @@ static inline tgblas_call *tgblas_getrs(tgblas_call *call, cublasOperation_t tra
                                         int64_t nrhs, tgblas_in A, int64_t lda, const int *pivots,
                                         tgblas_in B, int64_t ldb, int *info, int64_t count) {
     TGBLAS_RECORD_SIZES(call, trans, n, nrhs, lda, ldb, count);
-    (void)TGBLAS_USING(call, A, pivots, B);
+    (void)TGBLAS_RECORD_POINTERS(call, A, pivots, B);
     if (tgblas_begin(TGBLAS_WITH_INT32_SIZES(call, n, nrhs, lda, ldb, count), NULL, NULL))
-        call->status = TGBLAS_ALL(call, getrsBatched, trans, (int)n, (int)nrhs, A, (int)lda, pivots,
-                                  B, (int)ldb, info, (int)count);
+        call->status = TGBLAS_CALL_SDCZ(call, getrsBatched, trans, (int)n, (int)nrhs, A, (int)lda,
+                                        pivots, B, (int)ldb, info, (int)count);
     return TGBLAS_REPORTED(call, n, nrhs, lda, ldb, count);
 }
 #define blas_getrs_batched(h, trans, n, nrhs, A, lda, pivots, B, ldb, info, count)                 \
@@ -43,10 +43,10 @@ static inline tgblas_call *tgblas_getri(tgblas_call *call, int64_t n, tgblas_in 
                                         const int *pivots, tgblas_in C, int64_t ldc, int *info,
                                         int64_t count) {
     TGBLAS_RECORD_SIZES(call, n, lda, ldc, count);
-    (void)TGBLAS_USING(call, A, pivots, C, info);
+    (void)TGBLAS_RECORD_POINTERS(call, A, pivots, C, info);
     if (tgblas_begin(TGBLAS_WITH_INT32_SIZES(call, n, lda, ldc, count), NULL, NULL))
-        call->status = TGBLAS_ALL(call, getriBatched, (int)n, A, (int)lda, pivots, C, (int)ldc,
-                                  info, (int)count);
+        call->status = TGBLAS_CALL_SDCZ(call, getriBatched, (int)n, A, (int)lda, pivots, C,
+                                        (int)ldc, info, (int)count);
     return TGBLAS_REPORTED(call, n, lda, ldc, count);
 }
 #define blas_getri_batched(h, n, A, lda, pivots, C, ldc, info, count)                              \
@@ -60,10 +60,10 @@ static inline tgblas_call *tgblas_getri(tgblas_call *call, int64_t n, tgblas_in 
 static inline tgblas_call *tgblas_matinv(tgblas_call *call, int64_t n, tgblas_in A, int64_t lda,
                                          tgblas_in C, int64_t ldc, int *info, int64_t count) {
     TGBLAS_RECORD_SIZES(call, n, lda, ldc, count);
-    (void)TGBLAS_USING(call, A, C, info);
+    (void)TGBLAS_RECORD_POINTERS(call, A, C, info);
     if (tgblas_begin(TGBLAS_WITH_INT32_SIZES(call, n, lda, ldc, count), NULL, NULL))
-        call->status =
-            TGBLAS_ALL(call, matinvBatched, (int)n, A, (int)lda, C, (int)ldc, info, (int)count);
+        call->status = TGBLAS_CALL_SDCZ(call, matinvBatched, (int)n, A, (int)lda, C, (int)ldc, info,
+                                        (int)count);
     return TGBLAS_REPORTED(call, n, lda, ldc, count);
 }
 #define blas_matinv_batched(h, n, A, lda, C, ldc, info, count)                                     \
@@ -76,10 +76,10 @@ static inline tgblas_call *tgblas_matinv(tgblas_call *call, int64_t n, tgblas_in
 static inline tgblas_call *tgblas_geqrf(tgblas_call *call, int64_t m, int64_t n, tgblas_in A,
                                         int64_t lda, tgblas_in tau, int *info, int64_t count) {
     TGBLAS_RECORD_SIZES(call, m, n, lda, count);
-    (void)TGBLAS_USING(call, A, tau);
+    (void)TGBLAS_RECORD_POINTERS(call, A, tau);
     if (tgblas_begin(TGBLAS_WITH_INT32_SIZES(call, m, n, lda, count), NULL, NULL))
-        call->status =
-            TGBLAS_ALL(call, geqrfBatched, (int)m, (int)n, A, (int)lda, tau, info, (int)count);
+        call->status = TGBLAS_CALL_SDCZ(call, geqrfBatched, (int)m, (int)n, A, (int)lda, tau, info,
+                                        (int)count);
     return TGBLAS_REPORTED(call, m, n, lda, count);
 }
 #define blas_geqrf_batched(h, m, n, A, lda, tau, info, count)                                      \
@@ -94,10 +94,10 @@ static inline tgblas_call *tgblas_gels(tgblas_call *call, cublasOperation_t tran
                                        tgblas_in C, int64_t ldc, int *info, int *each_info,
                                        int64_t count) {
     TGBLAS_RECORD_SIZES(call, trans, m, n, nrhs, lda, ldc, count);
-    (void)TGBLAS_USING(call, A, C, each_info);
+    (void)TGBLAS_RECORD_POINTERS(call, A, C, each_info);
     if (tgblas_begin(TGBLAS_WITH_INT32_SIZES(call, m, n, nrhs, lda, ldc, count), NULL, NULL))
-        call->status = TGBLAS_ALL(call, gelsBatched, trans, (int)m, (int)n, (int)nrhs, A, (int)lda,
-                                  C, (int)ldc, info, each_info, (int)count);
+        call->status = TGBLAS_CALL_SDCZ(call, gelsBatched, trans, (int)m, (int)n, (int)nrhs, A,
+                                        (int)lda, C, (int)ldc, info, each_info, (int)count);
     return TGBLAS_REPORTED(call, m, n, nrhs, lda, ldc, count);
 }
 #define blas_gels_batched(h, trans, m, n, nrhs, A, lda, C, ldc, info, each_info, count)            \

@@ -17,7 +17,7 @@
 static inline tgblas_call *tgblas_iamax(tgblas_call *call, bool smallest, int64_t n, tgblas_in x,
                                         int64_t incx, tgblas_scalar result) {
     TGBLAS_RECORD_SIZES(call, n, incx);
-    (void)TGBLAS_USING(call, x);
+    (void)TGBLAS_RECORD_POINTERS(call, x);
     if (result.type == TGBLAS_INT) {
         if (tgblas_begin(TGBLAS_WITH_INT32_SIZES(call, n, incx), &result, NULL))
             call->status = smallest ? TGBLAS_INDEX(call, amin, (int)n, x, (int)incx, result.at)
@@ -39,7 +39,7 @@ static inline tgblas_call *tgblas_iamax(tgblas_call *call, bool smallest, int64_
 TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean, int64_t n,
                                               tgblas_in x, int64_t incx, tgblas_scalar result) {
     TGBLAS_RECORD_SIZES(call, n, incx);
-    if (tgblas_begin(TGBLAS_USING(call, x), &result, NULL))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, x), &result, NULL))
         call->status =
             euclidean ? TGBLAS_16_OR(call, nrm2, TGBLAS_NORM(call, nrm2_64, n, x, incx, result.at),
                                      n, x, incx, result.at)
@@ -59,7 +59,7 @@ TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_dot(tgblas_call *call, bool conjugate, 
                                              tgblas_in x, int64_t incx, tgblas_in y, int64_t incy,
                                              tgblas_scalar result) {
     TGBLAS_RECORD_SIZES(call, n, incx, incy);
-    if (tgblas_begin(TGBLAS_USING(call, x, y), &result, NULL))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, x, y), &result, NULL))
         call->status = TGBLAS_16_OR(
             call, dot,
             conjugate ? TGBLAS_SD_OR_CZ(call, dot_64, dotc_64, n, x, incx, y, incy, result.at)
@@ -83,10 +83,10 @@ TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_axpy(tgblas_call *call, int64_t n, tgbl
                                               tgblas_in x, int64_t incx, tgblas_out y,
                                               int64_t incy) {
     TGBLAS_RECORD_SIZES(call, n, incx, incy);
-    if (tgblas_begin(TGBLAS_USING(call, x, y), &alpha, NULL))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, x, y), &alpha, NULL))
         call->status =
-            TGBLAS_16_OR(call, axpy, TGBLAS_ALL(call, axpy_64, n, alpha.at, x, incx, y, incy), n,
-                         alpha.at, x, incx, y, incy);
+            TGBLAS_16_OR(call, axpy, TGBLAS_CALL_SDCZ(call, axpy_64, n, alpha.at, x, incx, y, incy),
+                         n, alpha.at, x, incx, y, incy);
     return TGBLAS_REPORTED(call, n, incx, incy);
 }
 #define blas_axpy(h, n, alpha, x, incx, y, incy)                                                   \
@@ -98,8 +98,8 @@ TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_axpy(tgblas_call *call, int64_t n, tgbl
 static inline tgblas_call *tgblas_copy(tgblas_call *call, int64_t n, tgblas_in x, int64_t incx,
                                        tgblas_out y, int64_t incy) {
     TGBLAS_RECORD_SIZES(call, n, incx, incy);
-    if (tgblas_begin(TGBLAS_USING(call, x, y), NULL, NULL))
-        call->status = TGBLAS_ALL(call, copy_64, n, x, incx, y, incy);
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, x, y), NULL, NULL))
+        call->status = TGBLAS_CALL_SDCZ(call, copy_64, n, x, incx, y, incy);
     return TGBLAS_REPORTED(call, n, incx, incy);
 }
 #define blas_copy(h, n, x, incx, y, incy)                                                          \
@@ -109,8 +109,8 @@ static inline tgblas_call *tgblas_copy(tgblas_call *call, int64_t n, tgblas_in x
 static inline tgblas_call *tgblas_swap(tgblas_call *call, int64_t n, tgblas_out x, int64_t incx,
                                        tgblas_out y, int64_t incy) {
     TGBLAS_RECORD_SIZES(call, n, incx, incy);
-    if (tgblas_begin(TGBLAS_USING(call, x, y), NULL, NULL))
-        call->status = TGBLAS_ALL(call, swap_64, n, x, incx, y, incy);
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, x, y), NULL, NULL))
+        call->status = TGBLAS_CALL_SDCZ(call, swap_64, n, x, incx, y, incy);
     return TGBLAS_REPORTED(call, n, incx, incy);
 }
 #define blas_swap(h, n, x, incx, y, incy)                                                          \
@@ -125,12 +125,12 @@ static inline bool tgblas_is_real_on_complex(const tgblas_call *call, const tgbl
 TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_scal(tgblas_call *call, int64_t n, tgblas_scalar alpha,
                                               tgblas_out x, int64_t incx) {
     TGBLAS_RECORD_SIZES(call, n, incx);
-    if (tgblas_begin(TGBLAS_USING(call, x), &alpha, NULL))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, x), &alpha, NULL))
         call->status =
             tgblas_is_real_on_complex(call, &alpha)
                 ? TGBLAS_BY_PRECISION(call, cublasC, sscal_64, cublasZ, dscal_64, n, alpha.at, x,
                                       incx)
-                : TGBLAS_16_OR(call, scal, TGBLAS_ALL(call, scal_64, n, alpha.at, x, incx), n,
+                : TGBLAS_16_OR(call, scal, TGBLAS_CALL_SDCZ(call, scal_64, n, alpha.at, x, incx), n,
                                alpha.at, x, incx);
     return TGBLAS_REPORTED(call, n, incx);
 }
@@ -144,11 +144,11 @@ TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_rot(tgblas_call *call, int64_t n, tgbla
                                              int64_t incx, tgblas_out y, int64_t incy,
                                              tgblas_scalar c, tgblas_scalar s) {
     TGBLAS_RECORD_SIZES(call, n, incx, incy);
-    if (tgblas_begin(TGBLAS_USING(call, x, y), &c, &s))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, x, y), &c, &s))
         call->status = tgblas_is_real_on_complex(call, &s)
                            ? TGBLAS_BY_PRECISION(call, cublasC, srot_64, cublasZ, drot_64, n, x,
                                                  incx, y, incy, c.at, s.at)
-                           : TGBLAS_ALL(call, rot_64, n, x, incx, y, incy, c.at, s.at);
+                           : TGBLAS_CALL_SDCZ(call, rot_64, n, x, incx, y, incy, c.at, s.at);
     return TGBLAS_REPORTED(call, n, incx, incy);
 }
 #define blas_rot(h, n, x, incx, y, incy, c, s)                                                     \
@@ -161,7 +161,7 @@ TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_rot(tgblas_call *call, int64_t n, tgbla
 static inline tgblas_call *tgblas_rotg(tgblas_call *call, tgblas_scalar a, tgblas_scalar b,
                                        tgblas_scalar c, tgblas_scalar s) {
     if (tgblas_begin(call, &a, &b) && tgblas_begin(call, &c, &s))
-        call->status = TGBLAS_ALL(call, rotg, a.at, b.at, c.at, s.at);
+        call->status = TGBLAS_CALL_SDCZ(call, rotg, a.at, b.at, c.at, s.at);
     tgblas_copy_out_result(&a);
     tgblas_copy_out_result(&b);
     tgblas_copy_out_result(&s);
@@ -183,7 +183,7 @@ static inline tgblas_call *tgblas_rotm(tgblas_call *call, int64_t n, tgblas_out 
         for (int32_t i = 0; i < 5; i++)
             tgblas_record_scalar(call, tgblas_at(call->type, param, i), call->type,
                                  mode == CUBLAS_POINTER_MODE_HOST);
-    if (tgblas_begin(TGBLAS_USING(call, x, y), NULL, NULL))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, x, y), NULL, NULL))
         call->status = TGBLAS_REAL(call, rotm_64, n, x, incx, y, incy, param);
     return TGBLAS_REPORTED(call, n, incx, incy);
 }
@@ -196,7 +196,7 @@ static inline tgblas_call *tgblas_rotmg(tgblas_call *call, tgblas_out d1, tgblas
                                         tgblas_out x, tgblas_scalar y, tgblas_out param) {
     tgblas_scalar results =
         tgblas_result(call->type, param); /* these follow the handle's pointer mode */
-    if (tgblas_begin(TGBLAS_USING(call, d1, d2, x, param), &y, &results))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, d1, d2, x, param), &y, &results))
         call->status = TGBLAS_REAL(call, rotmg, d1, d2, x, y.at, param);
     return TGBLAS_REPORTED_AS(call, "");
 }

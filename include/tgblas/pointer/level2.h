@@ -16,9 +16,9 @@ static inline tgblas_call *tgblas_gemv(tgblas_call *call, cublasOperation_t tran
                                        tgblas_in x, int64_t incx, tgblas_scalar beta, tgblas_out y,
                                        int64_t incy) {
     TGBLAS_RECORD_SIZES(call, trans, m, n, lda, incx, incy);
-    if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta))
-        call->status =
-            TGBLAS_ALL(call, gemv_64, trans, m, n, alpha.at, A, lda, x, incx, beta.at, y, incy);
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, x, y), &alpha, &beta))
+        call->status = TGBLAS_CALL_SDCZ(call, gemv_64, trans, m, n, alpha.at, A, lda, x, incx,
+                                        beta.at, y, incy);
     return TGBLAS_REPORTED(call, m, n, lda, incx, incy);
 }
 #define blas_gemv(h, trans, m, n, alpha, A, lda, x, incx, beta, y, incy)                           \
@@ -33,9 +33,9 @@ static inline tgblas_call *tgblas_gbmv(tgblas_call *call, cublasOperation_t tran
                                        tgblas_in A, int64_t lda, tgblas_in x, int64_t incx,
                                        tgblas_scalar beta, tgblas_out y, int64_t incy) {
     TGBLAS_RECORD_SIZES(call, trans, m, n, kl, ku, lda, incx, incy);
-    if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta))
-        call->status = TGBLAS_ALL(call, gbmv_64, trans, m, n, kl, ku, alpha.at, A, lda, x, incx,
-                                  beta.at, y, incy);
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, x, y), &alpha, &beta))
+        call->status = TGBLAS_CALL_SDCZ(call, gbmv_64, trans, m, n, kl, ku, alpha.at, A, lda, x,
+                                        incx, beta.at, y, incy);
     return TGBLAS_REPORTED(call, m, n, kl, ku, lda, incx, incy);
 }
 #define blas_gbmv(h, trans, m, n, kl, ku, alpha, A, lda, x, incx, beta, y, incy)                   \
@@ -49,7 +49,7 @@ static inline tgblas_call *tgblas_symv(tgblas_call *call, bool hermitian, cublas
                                        tgblas_in x, int64_t incx, tgblas_scalar beta, tgblas_out y,
                                        int64_t incy) {
     TGBLAS_RECORD_SIZES(call, uplo, n, lda, incx, incy);
-    if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, x, y), &alpha, &beta))
         call->status = TGBLAS_OR_COMPLEX(call, hermitian, symv_64, hemv_64, uplo, n, alpha.at, A,
                                          lda, x, incx, beta.at, y, incy);
     return TGBLAS_REPORTED(call, n, lda, incx, incy);
@@ -68,7 +68,7 @@ static inline tgblas_call *tgblas_hbmv(tgblas_call *call, cublasFillMode_t uplo,
                                        tgblas_in x, int64_t incx, tgblas_scalar beta, tgblas_out y,
                                        int64_t incy) {
     TGBLAS_RECORD_SIZES(call, uplo, n, k, lda, incx, incy);
-    if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, x, y), &alpha, &beta))
         call->status = TGBLAS_SD_OR_CZ(call, sbmv_64, hbmv_64, uplo, n, k, alpha.at, A, lda, x,
                                        incx, beta.at, y, incy);
     return TGBLAS_REPORTED(call, n, k, lda, incx, incy);
@@ -86,7 +86,7 @@ static inline tgblas_call *tgblas_hpmv(tgblas_call *call, cublasFillMode_t uplo,
                                        tgblas_scalar alpha, tgblas_in AP, tgblas_in x, int64_t incx,
                                        tgblas_scalar beta, tgblas_out y, int64_t incy) {
     TGBLAS_RECORD_SIZES(call, uplo, n, incx, incy);
-    if (tgblas_begin(TGBLAS_USING(call, AP, x, y), &alpha, &beta))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, AP, x, y), &alpha, &beta))
         call->status = TGBLAS_SD_OR_CZ(call, spmv_64, hpmv_64, uplo, n, alpha.at, AP, x, incx,
                                        beta.at, y, incy);
     return TGBLAS_REPORTED(call, n, incx, incy);
@@ -105,7 +105,7 @@ static inline tgblas_call *tgblas_trmv(tgblas_call *call, bool solve, cublasFill
                                        cublasOperation_t trans, cublasDiagType_t diag, int64_t n,
                                        tgblas_in A, int64_t lda, tgblas_out x, int64_t incx) {
     TGBLAS_RECORD_SIZES(call, uplo, trans, diag, n, lda, incx);
-    if (tgblas_begin(TGBLAS_USING(call, A, x), NULL, NULL))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, x), NULL, NULL))
         call->status =
             TGBLAS_EITHER(call, solve, trmv_64, trsv_64, uplo, trans, diag, n, A, lda, x, incx);
     return TGBLAS_REPORTED(call, n, lda, incx);
@@ -123,7 +123,7 @@ static inline tgblas_call *tgblas_tbmv(tgblas_call *call, bool solve, cublasFill
                                        int64_t k, tgblas_in A, int64_t lda, tgblas_out x,
                                        int64_t incx) {
     TGBLAS_RECORD_SIZES(call, uplo, trans, diag, n, k, lda, incx);
-    if (tgblas_begin(TGBLAS_USING(call, A, x), NULL, NULL))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, x), NULL, NULL))
         call->status =
             TGBLAS_EITHER(call, solve, tbmv_64, tbsv_64, uplo, trans, diag, n, k, A, lda, x, incx);
     return TGBLAS_REPORTED(call, n, k, lda, incx);
@@ -140,7 +140,7 @@ static inline tgblas_call *tgblas_tpmv(tgblas_call *call, bool solve, cublasFill
                                        cublasOperation_t trans, cublasDiagType_t diag, int64_t n,
                                        tgblas_in AP, tgblas_out x, int64_t incx) {
     TGBLAS_RECORD_SIZES(call, uplo, trans, diag, n, incx);
-    if (tgblas_begin(TGBLAS_USING(call, AP, x), NULL, NULL))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, AP, x), NULL, NULL))
         call->status =
             TGBLAS_EITHER(call, solve, tpmv_64, tpsv_64, uplo, trans, diag, n, AP, x, incx);
     return TGBLAS_REPORTED(call, n, incx);
@@ -162,7 +162,7 @@ static inline tgblas_call *tgblas_ger(tgblas_call *call, bool conjugate, int64_t
                                       tgblas_scalar alpha, tgblas_in x, int64_t incx, tgblas_in y,
                                       int64_t incy, tgblas_out A, int64_t lda) {
     TGBLAS_RECORD_SIZES(call, m, n, incx, incy, lda);
-    if (tgblas_begin(TGBLAS_USING(call, x, y, A), &alpha, NULL))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, x, y, A), &alpha, NULL))
         call->status =
             conjugate
                 ? TGBLAS_SD_OR_CZ(call, ger_64, gerc_64, m, n, alpha.at, x, incx, y, incy, A, lda)
@@ -184,7 +184,7 @@ static inline tgblas_call *tgblas_syr(tgblas_call *call, bool hermitian, cublasF
                                       int64_t n, tgblas_scalar alpha, tgblas_in x, int64_t incx,
                                       tgblas_out A, int64_t lda) {
     TGBLAS_RECORD_SIZES(call, uplo, n, incx, lda);
-    if (tgblas_begin(TGBLAS_USING(call, x, A), &alpha, NULL))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, x, A), &alpha, NULL))
         call->status =
             TGBLAS_OR_COMPLEX(call, hermitian, syr_64, her_64, uplo, n, alpha.at, x, incx, A, lda);
     return TGBLAS_REPORTED(call, n, incx, lda);
@@ -202,7 +202,7 @@ static inline tgblas_call *tgblas_hpr(tgblas_call *call, cublasFillMode_t uplo, 
                                       tgblas_scalar alpha, tgblas_in x, int64_t incx,
                                       tgblas_out AP) {
     TGBLAS_RECORD_SIZES(call, uplo, n, incx);
-    if (tgblas_begin(TGBLAS_USING(call, x, AP), &alpha, NULL))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, x, AP), &alpha, NULL))
         call->status = TGBLAS_SD_OR_CZ(call, spr_64, hpr_64, uplo, n, alpha.at, x, incx, AP);
     return TGBLAS_REPORTED(call, n, incx);
 }
@@ -220,7 +220,7 @@ static inline tgblas_call *tgblas_syr2(tgblas_call *call, bool hermitian, cublas
                                        int64_t n, tgblas_scalar alpha, tgblas_in x, int64_t incx,
                                        tgblas_in y, int64_t incy, tgblas_out A, int64_t lda) {
     TGBLAS_RECORD_SIZES(call, uplo, n, incx, incy, lda);
-    if (tgblas_begin(TGBLAS_USING(call, x, y, A), &alpha, NULL))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, x, y, A), &alpha, NULL))
         call->status = TGBLAS_OR_COMPLEX(call, hermitian, syr2_64, her2_64, uplo, n, alpha.at, x,
                                          incx, y, incy, A, lda);
     return TGBLAS_REPORTED(call, n, incx, incy, lda);
@@ -237,7 +237,7 @@ static inline tgblas_call *tgblas_hpr2(tgblas_call *call, cublasFillMode_t uplo,
                                        tgblas_scalar alpha, tgblas_in x, int64_t incx, tgblas_in y,
                                        int64_t incy, tgblas_out AP) {
     TGBLAS_RECORD_SIZES(call, uplo, n, incx, incy);
-    if (tgblas_begin(TGBLAS_USING(call, x, y, AP), &alpha, NULL))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, x, y, AP), &alpha, NULL))
         call->status =
             TGBLAS_SD_OR_CZ(call, spr2_64, hpr2_64, uplo, n, alpha.at, x, incx, y, incy, AP);
     return TGBLAS_REPORTED(call, n, incx, incy);

@@ -18,9 +18,9 @@ static inline tgblas_call *tgblas_gemm(tgblas_call *call, cublasOperation_t tran
                                        tgblas_scalar alpha, tgblas_in A, int64_t lda, tgblas_in B,
                                        int64_t ldb, tgblas_scalar beta, tgblas_out C, int64_t ldc) {
     TGBLAS_RECORD_SIZES(call, transa, transb, m, n, k, lda, ldb, ldc);
-    if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, &beta))
-        call->status = TGBLAS_ALL(call, gemm_64, transa, transb, m, n, k, alpha.at, A, lda, B, ldb,
-                                  beta.at, C, ldc);
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, B, C), &alpha, &beta))
+        call->status = TGBLAS_CALL_SDCZ(call, gemm_64, transa, transb, m, n, k, alpha.at, A, lda, B,
+                                        ldb, beta.at, C, ldc);
     return TGBLAS_REPORTED(call, m, n, k, lda, ldb, ldc);
 }
 #define blas_gemm(h, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc)                 \
@@ -35,7 +35,7 @@ static inline tgblas_call *tgblas_gemm3m(tgblas_call *call, cublasOperation_t tr
                                          int64_t ldb, tgblas_scalar beta, tgblas_out C,
                                          int64_t ldc) {
     TGBLAS_RECORD_SIZES(call, transa, transb, m, n, k, lda, ldb, ldc);
-    if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, &beta))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, B, C), &alpha, &beta))
         call->status = TGBLAS_COMPLEX(call, gemm3m_64, transa, transb, m, n, k, alpha.at, A, lda, B,
                                       ldb, beta.at, C, ldc);
     return TGBLAS_REPORTED(call, m, n, k, lda, ldb, ldc);
@@ -51,7 +51,7 @@ static inline tgblas_call *tgblas_symm(tgblas_call *call, bool hermitian, cublas
                                        tgblas_scalar alpha, tgblas_in A, int64_t lda, tgblas_in B,
                                        int64_t ldb, tgblas_scalar beta, tgblas_out C, int64_t ldc) {
     TGBLAS_RECORD_SIZES(call, side, uplo, m, n, lda, ldb, ldc);
-    if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, &beta))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, B, C), &alpha, &beta))
         call->status = TGBLAS_OR_COMPLEX(call, hermitian, symm_64, hemm_64, side, uplo, m, n,
                                          alpha.at, A, lda, B, ldb, beta.at, C, ldc);
     return TGBLAS_REPORTED(call, m, n, lda, ldb, ldc);
@@ -71,7 +71,7 @@ static inline tgblas_call *tgblas_syrk(tgblas_call *call, bool hermitian, cublas
                                        tgblas_scalar alpha, tgblas_in A, int64_t lda,
                                        tgblas_scalar beta, tgblas_out C, int64_t ldc) {
     TGBLAS_RECORD_SIZES(call, uplo, trans, n, k, lda, ldc);
-    if (tgblas_begin(TGBLAS_USING(call, A, C), &alpha, &beta))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, C), &alpha, &beta))
         call->status = TGBLAS_OR_COMPLEX(call, hermitian, syrk_64, herk_64, uplo, trans, n, k,
                                          alpha.at, A, lda, beta.at, C, ldc);
     return TGBLAS_REPORTED(call, n, k, lda, ldc);
@@ -94,7 +94,7 @@ static inline tgblas_call *tgblas_syr2k(tgblas_call *call, bool hermitian, cubla
                                         int64_t ldb, tgblas_scalar beta, tgblas_out C,
                                         int64_t ldc) {
     TGBLAS_RECORD_SIZES(call, uplo, trans, n, k, lda, ldb, ldc);
-    if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, &beta))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, B, C), &alpha, &beta))
         call->status = TGBLAS_OR_COMPLEX(call, hermitian, syr2k_64, her2k_64, uplo, trans, n, k,
                                          alpha.at, A, lda, B, ldb, beta.at, C, ldc);
     return TGBLAS_REPORTED(call, n, k, lda, ldb, ldc);
@@ -117,7 +117,7 @@ static inline tgblas_call *tgblas_syrkx(tgblas_call *call, bool hermitian, cubla
                                         int64_t ldb, tgblas_scalar beta, tgblas_out C,
                                         int64_t ldc) {
     TGBLAS_RECORD_SIZES(call, uplo, trans, n, k, lda, ldb, ldc);
-    if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, &beta))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, B, C), &alpha, &beta))
         call->status = TGBLAS_OR_COMPLEX(call, hermitian, syrkx_64, herkx_64, uplo, trans, n, k,
                                          alpha.at, A, lda, B, ldb, beta.at, C, ldc);
     return TGBLAS_REPORTED(call, n, k, lda, ldb, ldc);
@@ -140,9 +140,9 @@ static inline tgblas_call *tgblas_trmm(tgblas_call *call, cublasSideMode_t side,
                                        tgblas_scalar alpha, tgblas_in A, int64_t lda, tgblas_in B,
                                        int64_t ldb, tgblas_out C, int64_t ldc) {
     TGBLAS_RECORD_SIZES(call, side, uplo, trans, diag, m, n, lda, ldb, ldc);
-    if (tgblas_begin(TGBLAS_USING(call, A, B, C), &alpha, NULL))
-        call->status = TGBLAS_ALL(call, trmm_64, side, uplo, trans, diag, m, n, alpha.at, A, lda, B,
-                                  ldb, C, ldc);
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, B, C), &alpha, NULL))
+        call->status = TGBLAS_CALL_SDCZ(call, trmm_64, side, uplo, trans, diag, m, n, alpha.at, A,
+                                        lda, B, ldb, C, ldc);
     return TGBLAS_REPORTED(call, m, n, lda, ldb, ldc);
 }
 #define blas_trmm(h, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc)                 \
@@ -158,9 +158,9 @@ static inline tgblas_call *tgblas_trsm(tgblas_call *call, cublasSideMode_t side,
                                        tgblas_scalar alpha, tgblas_in A, int64_t lda, tgblas_out B,
                                        int64_t ldb) {
     TGBLAS_RECORD_SIZES(call, side, uplo, trans, diag, m, n, lda, ldb);
-    if (tgblas_begin(TGBLAS_USING(call, A, B), &alpha, NULL))
-        call->status =
-            TGBLAS_ALL(call, trsm_64, side, uplo, trans, diag, m, n, alpha.at, A, lda, B, ldb);
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, B), &alpha, NULL))
+        call->status = TGBLAS_CALL_SDCZ(call, trsm_64, side, uplo, trans, diag, m, n, alpha.at, A,
+                                        lda, B, ldb);
     return TGBLAS_REPORTED(call, m, n, lda, ldb);
 }
 #define blas_trsm(h, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb)                         \

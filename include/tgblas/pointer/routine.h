@@ -1,9 +1,9 @@
 /* What all routines of the pointer layer share. Each routine is a plain function of this shape:
  *
  *     TGBLAS_RECORD_SIZES(call, trans, m, n, lda, incx, incy);     tell a graph the sizes
- *     if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta)) set device and pointer mode
- *         call->status = TGBLAS_ALL(call, gemv_64, ...);           call cublas[SDCZ]gemv_64
- *     return TGBLAS_REPORTED(call, m, n, lda);                     report a failure
+ *     if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, x, y), &alpha, &beta)) set device and
+ * pointer mode call->status = TGBLAS_CALL_SDCZ(call, gemv_64, ...);           call
+ * cublas[SDCZ]gemv_64 return TGBLAS_REPORTED(call, m, n, lda);                     report a failure
  *
  * Its blas_ macro starts a tgblas_call, passes it in and ends it; a checked call passes its own. A
  * call on a raw handle refers to nothing in the CUDA runtime, and so links with cuBLAS alone. */
@@ -53,10 +53,12 @@ TGBLAS_COLD void tgblas_record_pointers(tgblas_call *call, uintptr_t a, uintptr_
         if (all[i]) tgblas_using_allocation(call, tgblas_allocation_at(call->ctx, all[i]));
 }
 
-/* TGBLAS_USING records up to four pointer operands for a graph, and evaluates to `call`. */
+/* TGBLAS_RECORD_POINTERS records up to four pointer operands for a graph, and evaluates to `call`.
+ */
 #define TGBLAS_ADDRESS(p) ((uintptr_t)(const void *)(p))
-#define TGBLAS_USING(call, ...) TGBLAS_USING_FOUR(call, __VA_ARGS__, NULL, NULL, NULL, ~)
-#define TGBLAS_USING_FOUR(call, a, b, c, d, ...)                                                   \
+#define TGBLAS_RECORD_POINTERS(call, ...)                                                          \
+    TGBLAS_RECORD_FOUR_POINTERS(call, __VA_ARGS__, NULL, NULL, NULL, ~)
+#define TGBLAS_RECORD_FOUR_POINTERS(call, a, b, c, d, ...)                                         \
     (tgblas_is_recorded_user_call(call)                                                            \
          ? (tgblas_record_pointers(call, TGBLAS_ADDRESS(a), TGBLAS_ADDRESS(b), TGBLAS_ADDRESS(c),  \
                                    TGBLAS_ADDRESS(d)),                                             \
@@ -169,7 +171,7 @@ __attribute__((cold)) static inline void tgblas_report(tgblas_caller caller, cub
 #define TGBLAS_SD_OR_CZ(call, real_name, complex_name, ...)                                        \
     (tgblas_is_complex((call)->type) ? TGBLAS_COMPLEX(call, complex_name, __VA_ARGS__)             \
                                      : TGBLAS_REAL(call, real_name, __VA_ARGS__))
-#define TGBLAS_ALL(call, name, ...) TGBLAS_SD_OR_CZ(call, name, name, __VA_ARGS__)
+#define TGBLAS_CALL_SDCZ(call, name, ...) TGBLAS_SD_OR_CZ(call, name, name, __VA_ARGS__)
 
 /* The routine's 16-bit version for 16-bit operands, or else `otherwise`. */
 #define TGBLAS_16_OR(call, name, otherwise, ...)                                                   \
@@ -179,11 +181,12 @@ __attribute__((cold)) static inline void tgblas_report(tgblas_caller caller, cub
 
 /* One of two routines with the same arguments: `other` if `pick` is true, or else `name`. */
 #define TGBLAS_EITHER(call, pick, name, other, ...)                                                \
-    ((pick) ? TGBLAS_ALL(call, other, __VA_ARGS__) : TGBLAS_ALL(call, name, __VA_ARGS__))
+    ((pick) ? TGBLAS_CALL_SDCZ(call, other, __VA_ARGS__)                                           \
+            : TGBLAS_CALL_SDCZ(call, name, __VA_ARGS__))
 
 /* Like TGBLAS_EITHER, where `other` exists for complex types only. */
 #define TGBLAS_OR_COMPLEX(call, pick, name, other, ...)                                            \
     ((pick) && tgblas_is_complex((call)->type) ? TGBLAS_COMPLEX(call, other, __VA_ARGS__)          \
-                                               : TGBLAS_ALL(call, name, __VA_ARGS__))
+                                               : TGBLAS_CALL_SDCZ(call, name, __VA_ARGS__))
 
 #endif

@@ -27,7 +27,7 @@ static inline tgblas_call *tgblas_gemm_ex(tgblas_call *call, const tgblas_gemm_a
     const int64_t m = g->m, n = g->n, k = g->k, lda = g->a.ld, ldb = g->b.ld, ldc = g->c.ld;
     TGBLAS_RECORD_SIZES(call, g->transa, g->transb, m, n, k, lda, ldb, ldc, g->a.stride,
                         g->b.stride, g->c.stride, g->count);
-    if (tgblas_begin(TGBLAS_USING(call, g->a.data, g->b.data, g->c.data), &alpha, &beta))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, g->a.data, g->b.data, g->c.data), &alpha, &beta))
         call->status = tgblas_entry_gemm_16(call->type, call->handle, g, alpha.at, beta.at);
     return TGBLAS_REPORTED(call, m, n, k, lda, ldb, ldc);
 }
@@ -96,7 +96,7 @@ static inline tgblas_call *tgblas_gemv_16(tgblas_call *call, cublasOperation_t t
                                        y, tgblas_max(length, 1))
                   : tgblas_single_gemm(call, CUBLAS_OP_N, plain ? CUBLAS_OP_T : CUBLAS_OP_N, 1,
                                        length, inner, x, incx, A, lda, y, incy);
-    if (tgblas_begin(TGBLAS_USING(call, A, x, y), &alpha, &beta))
+    if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, A, x, y), &alpha, &beta))
         call->status = tgblas_entry_gemm_16(call->type, call->handle, &g, alpha.at, beta.at);
     return TGBLAS_REPORTED(call, m, n, lda, incx, incy);
 }

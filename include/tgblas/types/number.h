@@ -39,7 +39,7 @@ static inline bool tgblas_is_aligned(const void *address, int64_t bytes) {
 }
 
 /* A value of any floating element type, held exactly. */
-TGBLAS_SHARED(struct, tgblas_number, { double re, im; })
+TGBLAS_HOST_DEVICE_TYPE(struct, tgblas_number, { double re, im; })
 
 static inline tgblas_number tgblas_number_of(double re, double im) {
     const tgblas_number number = {re, im};

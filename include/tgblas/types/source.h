@@ -13,7 +13,7 @@
 
 /* Defines a struct or an enum that the host and the kernels share. name_source() returns the same
  * definition as a source fragment. */
-#define TGBLAS_SHARED(keyword, name, ...)                                                          \
+#define TGBLAS_HOST_DEVICE_TYPE(keyword, name, ...)                                                \
     typedef keyword __VA_ARGS__ name;                                                              \
     static inline const char *name##_source(void) { return #keyword " " #name #__VA_ARGS__ ";"; }
 

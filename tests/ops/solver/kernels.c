@@ -30,7 +30,7 @@ TEST(one_block_finds_that_two_very_long_constant_columns_are_dependent) {
         .steps = TGBLAS_FACTOR_IN_PLACE, .A = a, .B = tgblas_submatrix(a, 0, 0, M, 0)};
     tgblas_call call;
     tgblas_start(&call, tgblas_make_caller(gpu, NULL), "QR", TGBLAS_S);
-    tgblas_run_qr(&call, &system, TGBLAS_SOLVER_UNFUSED);
+    tgblas_run_qr(&call, &system, TGBLAS_SOLVER_OWN_KERNELS);
     expect_success(tgblas_end(&call));
     float r[2];
     expect_success(blas_get(gpu, blas_block(A, 0, 1, 2, 1), blas_vector(r, 2, 1)));

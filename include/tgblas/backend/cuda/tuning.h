@@ -1,6 +1,7 @@
 /* Every threshold and budget of the CUDA back end, with its reason. The figures were measured on an
  * H100; docs/performance.md says how, and the benchmark groups size-sweep and eager place the
- * thresholds. Changing one changes speed, and never the kind of answer. */
+ * thresholds. A dispatch threshold affects only speed. A block size or a budget must also stay
+ * within what its comment and its kernel allow. */
 #ifndef TGBLAS_BACKEND_CUDA_TUNING_H
 #define TGBLAS_BACKEND_CUDA_TUNING_H
 
@@ -27,7 +28,7 @@ static inline bool tgblas_is_large_batch(int64_t count) {
  * the recursive solvers. */
 #define TGBLAS_SMALL_SIZE INT64_C(32)
 
-/* The largest size at which the factors of a product fit a thread block's shared memory. */
+/* The largest size at which the operands of a product fit a thread block's shared memory. */
 static inline int64_t tgblas_max_tile_size(tgblas_type type) {
     return tgblas_size_of(type) == 16 ? 32 : tgblas_size_of(type) == 8 ? 48 : 64;
 }
@@ -102,7 +103,9 @@ enum { TGBLAS_HALF_RING = 512 << 10 };
 /* ---- Products: which path ---- */
 
 /* Up to this size the generic kernel is at least 1.7 times faster than cuBLAS's batched gemm, at
- * any count. Past it, two launches of cuBLAS are up to 1.6 times faster. */
+ * any count. A structured batch has no batched routine, and takes the kernel up to
+ * TGBLAS_SMALL_SIZE. But past this size, a batch of just two is up to 1.6 times faster as two calls
+ * of cuBLAS. */
 #define TGBLAS_GENERIC_GEMM_MAX_SIZE 16
 
 /* From this length, one product whose other two sizes are small takes the tall-skinny or the
@@ -138,7 +141,7 @@ enum { TGBLAS_HALF_RING = 512 << 10 };
 #define TGBLAS_SYRK_VIA_GEMM_MIN_K_DOUBLE TGBLAS_OR_EAGER(4096, 0)
 
 /* A batch of symm, syrk or trmm: one batched gemm and a kernel, or a launch for each matrix. Where
- * the factors fit shared memory, the small kernel is 1.1 to 3 times faster than the gemm. */
+ * the operands fit shared memory, the small kernel is 1.1 to 3 times faster than the gemm. */
 #define TGBLAS_VIA_GEMM_MIN_COUNT 4
 #define TGBLAS_VIA_GEMM_MAX_ROWS 1024
 
@@ -160,9 +163,9 @@ enum { TGBLAS_HALF_RING = 512 << 10 };
 #define TGBLAS_BF16_SPLIT_TILE_SIZE 8192
 #define TGBLAS_BF16_SPLIT_TILE_K 2048
 
-/* Its slices of k, which are twice as long from LONG_K. On uniform data, the worst case, the error
- * is 3e-7 with slices of 256 and 7e-7 with 512. sgemm's is 4e-7 at k = 1024 and 8e-7 at 4096. */
-#define TGBLAS_BF16_SPLIT_SLICE 256
+/* Its chunks of k, which are twice as long from LONG_K. On uniform data, the worst case, the error
+ * is 3e-7 with chunks of 256 and 7e-7 with 512. sgemm's is 4e-7 at k = 1024 and 8e-7 at 4096. */
+#define TGBLAS_BF16_SPLIT_CHUNK 256
 #define TGBLAS_BF16_SPLIT_LONG_K 4096
 
 /* How many of cuBLASLt's plans a context keeps for blas_mat_linear. */
@@ -289,7 +292,7 @@ enum { TGBLAS_HALF_RING = 512 << 10 };
 
 /* ---- Solvers: which path ---- */
 
-/* The most columns that the fused kernel takes, and the most rows in shared memory. */
+/* The most columns that the fused path takes, and the most rows in shared memory. */
 #define TGBLAS_FUSED_SOLVER_MAX_COLS 64
 #define TGBLAS_SOLVER_MAX_TILE_ROWS 4096
 
@@ -306,9 +309,10 @@ static inline int64_t tgblas_cusolver_cholesky_max_count(int64_t n) {
  * that block takes for this many elements. */
 #define TGBLAS_CUSOLVER_QR_MIN_ELEMENTS TGBLAS_OR_EAGER(32768, INT64_MAX)
 
-/* The recursive LU. A panel has as many columns as fit PANEL_BYTES of shared memory. If fewer than
- * MIN_PANEL_COLS do, it has GLOBAL_PANEL_COLS and stays in global memory. Up to ROW_MAJOR_MAX_N the
- * matrix is copied to row-major order, which makes its row exchanges coalesced. */
+/* The recursive LU. A panel has as many columns as fit PANEL_BYTES of shared memory, with its rows
+ * rounded up to a power of two, and at most TGBLAS_SMALL_SIZE. If fewer than MIN_PANEL_COLS do, it
+ * has GLOBAL_PANEL_COLS and stays in global memory. Up to ROW_MAJOR_MAX_N the matrix is copied to
+ * row-major order, which makes its row exchanges coalesced. */
 #define TGBLAS_LU_PANEL_BYTES 32768
 #define TGBLAS_LU_MIN_PANEL_COLS 8
 #define TGBLAS_LU_GLOBAL_PANEL_COLS 16

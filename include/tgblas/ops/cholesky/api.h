@@ -12,9 +12,9 @@
 
 /* A = L L^H, or A = U^H U, as in LAPACK's potrf.
  *
- *     A      n x n. If it is marked, that triangle is read and overwritten with L or U. If it is
- * unmarked, its lower triangle is read, and it becomes L with zeros above info   the first leading
- * minor that is not positive definite, or not finite */
+ *     A      n x n. If it is marked, that triangle is read and overwritten with L or U. If it
+ *            is unmarked, its lower triangle is read, and it becomes L with zeros above
+ *     info   the first leading minor that is not positive definite, or not finite */
 #define blas_mat_cholesky(ctx, A, info)                                                            \
     tgblas_mat_cholesky(TGBLAS_CTX("blas_mat_cholesky", ctx),                                      \
                         TGBLAS_PRIMARY_OUT("blas_mat_cholesky", A, SDCZ),                          \

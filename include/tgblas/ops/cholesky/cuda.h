@@ -1,4 +1,4 @@
-/* Cholesky's factorisation on CUDA: the fused kernel for small matrices, cuSOLVER for a few large
+/* Cholesky's factorisation on CUDA: the fused path for small matrices, cuSOLVER for a few large
  * ones, and otherwise a recursion that works on the whole batch at once. impl.h says what a back
  * end defines. */
 #ifndef TGBLAS_OPS_CHOLESKY_CUDA_H
@@ -17,10 +17,10 @@ static inline tgblas_solver_method tgblas_cholesky_method(void) {
 }
 
 static inline tgblas_solver_path tgblas_select_cholesky(const tgblas_system *s) {
-    if (tgblas_fits_fused_kernel(s)) return TGBLAS_SOLVER_FUSED;
+    if (tgblas_fits_fused_path(s)) return TGBLAS_SOLVER_FUSED;
     return TGBLAS_HAS_CUSOLVER && s->A.count <= tgblas_cusolver_cholesky_max_count(s->A.cols)
                ? TGBLAS_SOLVER_LIBRARY
-               : TGBLAS_SOLVER_UNFUSED;
+               : TGBLAS_SOLVER_OWN_KERNELS;
 }
 
 /* C -= A A^H in the lower triangle: one batched gemm if there is workspace for it, or a herk for
@@ -32,7 +32,7 @@ TGBLAS_COLD void tgblas_subtract_herk(tgblas_call *call, const tgblas_view *A,
                                   tgblas_adjoint(*A), tgblas_by_value(1),  *C};
         const tgblas_workspace_mark mark = tgblas_mark_workspace(call);
         const bool done =
-            tgblas_completes(call, TGBLAS_PREFER_KERNEL, tgblas_product_via_gemm(call, &p));
+            tgblas_is_handled(call, TGBLAS_PREFER_KERNEL, tgblas_product_via_gemm(call, &p));
         tgblas_release_workspace(call, mark);
         if (done) return;
     }

@@ -1,10 +1,14 @@
-/* Cholesky's factorisation, as a method of the solver kernel; see ops/solver/kernel_tiled.h. One
+/* Cholesky's factorisation, as a method of the solver kernel; see ops/solver/kernel.h. One
  * thread group factors one matrix, or solves with its factor, in shared memory.
  *
- * The factorisation is left-looking, on strips of STRIP columns. For each strip the lanes share its
- * rows: first to subtract the terms of all earlier columns, in registers, and then to eliminate
+ * The factorisation is left-looking, on strips of STRIP columns. For each strip the lanes take a
+ * row each: first to subtract the terms of all earlier columns, in registers, and then to eliminate
  * within the strip. This overwrites parts of the tile's upper triangle, which is never stored from
- * there. */
+ * there.
+ *
+ * tgblas_launch_solver, in ops/solver/cuda.h, sets the constants in capitals. It puts this source
+ * after that of kernel_group.h, kernel_substitution.h and kernel_info.h there, which define the
+ * other names used here. */
 #ifndef TGBLAS_OPS_CHOLESKY_KERNEL_H
 #define TGBLAS_OPS_CHOLESKY_KERNEL_H
 
@@ -16,13 +20,13 @@ TGBLAS_SOURCE(tgblas_cholesky_tests_source, {
     /* The factorisation leaves a positive diagonal if it succeeds. The user's own factor may have
      * any signs. */
     R pivot_size(T a) { return FACTOR ? re(a) : abs1(a); }
-    /* No call both factors and solves, so there is no rank test. */
-    R rank_tolerance(int64_t) { return 0; }
-    bool fails_rank_test(Matrix, int, T, R) { return false; }
+    /* No call both factors and solves, so there is no singularity test. */
+    R pivot_tolerance(int64_t) { return 0; }
+    bool is_nearly_singular(Matrix, int, T, R) { return false; }
 })
 
 TGBLAS_SOURCE(tgblas_cholesky_method_source, {
-    constexpr bool IS_TINY = TILED && M <= 8;
+    constexpr bool IS_TINY = IN_SMEM && M <= 8;
 
     /* Computes column k of L, and updates the rest of its strip, which ends at column `end`. A
      * negative pivot gives NaN. */

@@ -1,13 +1,16 @@
 /* Choosing between a BLAS routine and a kernel of ours, and what happens if the kernel is
  * unavailable. On the host back end, "kernel" means the plain loops that take its place.
  *
- * Each operation has a cuda.h and a host.h that define the same functions, listed in its desc.h:
+ * Each operation has a cuda.h and a host.h that define the same functions. They are listed at the
+ * top of its desc.h, or of its impl.h if it has no descriptor of its own. Mostly they are:
  *
  *     tgblas_select_NAME   returns a path from the operands alone, and has no side effects
- *     tgblas_run_NAME      runs a kernel, and returns a status
+ *     tgblas_run_NAME      runs that path
  *
- * A run returns TGBLAS_UNAVAILABLE only before it has written any output: its kernel did not
- * compile, its grid is too large, or there is no memory for its workspace. */
+ * A run that may have a fallback returns a status, and the others fail the call themselves. The
+ * status is TGBLAS_UNAVAILABLE if the kernel did not compile, its grid is too large, or there is no
+ * memory for its workspace. Once a run has written some output, it fails the call instead, so that
+ * no fallback starts from changed data. */
 #ifndef TGBLAS_OPS_COMMON_DISPATCH_H
 #define TGBLAS_OPS_COMMON_DISPATCH_H
 
@@ -48,7 +51,7 @@ TGBLAS_NOINLINE void tgblas_require_kernel(tgblas_call *call, cublasStatus_t sta
 
 /* Takes the status of a run on `path`. Returns true if the work is done or the call has failed, and
  * false if the caller should fall back to BLAS. */
-static inline bool tgblas_completes(tgblas_call *call, tgblas_path path, cublasStatus_t status) {
+static inline bool tgblas_is_handled(tgblas_call *call, tgblas_path path, cublasStatus_t status) {
     if (!status) return true;
     if (status == TGBLAS_UNAVAILABLE && path == TGBLAS_PREFER_KERNEL && tgblas_ok(call))
         return false;

@@ -4,15 +4,19 @@
 
 #include "../../context/call.h"
 
-/* The context's precision decides the mode. Of the user's own mode, only pedantic is kept. */
+/* Of the user's own mode, only pedantic is kept, and only for arithmetic in full precision. */
+static inline cublasMath_t tgblas_full_precision_math(const tgblas_call *call) {
+    const int32_t mode =
+        (int32_t)call->math_before & ~(int32_t)CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
+    return mode == CUBLAS_PEDANTIC_MATH ? CUBLAS_PEDANTIC_MATH : CUBLAS_DEFAULT_MATH;
+}
+
+/* The call's type and the context's precision decide the mode. */
 static inline cublasMath_t tgblas_math_for(const tgblas_call *call) {
     /* Without this flag cuBLAS may add up the partial sums of a 16-bit product in 16 bits. */
-    const cublasMath_t full_sums = CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
-    if (tgblas_is_16(call->type)) return full_sums;
-    if (call->ctx->precision == BLAS_PRECISION_TF32) return CUBLAS_TF32_TENSOR_OP_MATH;
-    const bool pedantic =
-        ((int32_t)call->math_before & ~(int32_t)full_sums) == CUBLAS_PEDANTIC_MATH;
-    return pedantic ? CUBLAS_PEDANTIC_MATH : CUBLAS_DEFAULT_MATH;
+    if (tgblas_is_16(call->type)) return CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
+    return call->ctx->precision == BLAS_PRECISION_TF32 ? CUBLAS_TF32_TENSOR_OP_MATH
+                                                       : tgblas_full_precision_math(call);
 }
 
 static inline void tgblas_change_math(tgblas_call *call, cublasMath_t math) {
@@ -35,7 +39,7 @@ TGBLAS_NOINLINE void tgblas_set_math(tgblas_call *call) {
 /* For the products within a solve, where the condition number would amplify TF32's errors. */
 static inline void tgblas_disable_tf32(tgblas_call *call) {
     if (tgblas_ok(call) && call->ctx->precision == BLAS_PRECISION_TF32)
-        tgblas_change_math(call, CUBLAS_DEFAULT_MATH);
+        tgblas_change_math(call, tgblas_full_precision_math(call));
 }
 
 #endif

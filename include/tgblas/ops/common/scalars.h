@@ -22,7 +22,7 @@ TGBLAS_COLD tgblas_scalar tgblas_as_device_scalar(tgblas_call *call, tgblas_coef
     if (tgblas_is_on_host(&c->view)) {
         const tgblas_view copy =
             tgblas_temporary(call, tgblas_is_double(call->type) ? TGBLAS_Z : TGBLAS_C, 1, 1, 1);
-        if (!tgblas_completes(call, TGBLAS_PREFER_KERNEL, tgblas_map_fill(call, c, &copy)))
+        if (!tgblas_is_handled(call, TGBLAS_PREFER_KERNEL, tgblas_map_fill(call, c, &copy)))
             tgblas_upload_constant(call, &copy, c->value);
         return tgblas_scalar_at(type, copy.data, TGBLAS_IN_DEVICE_MEMORY);
     }

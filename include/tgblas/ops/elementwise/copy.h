@@ -48,7 +48,7 @@ TGBLAS_NOINLINE void tgblas_copy_view(tgblas_call *call, const tgblas_view *from
                                  ? TGBLAS_REQUIRE_KERNEL
                                  : tgblas_select_copy(from, to);
     if (path != TGBLAS_USE_BLAS &&
-        tgblas_completes(call, path, tgblas_map_unary(call, TGBLAS_MAP_COPY, from, to)))
+        tgblas_is_handled(call, path, tgblas_map_unary(call, TGBLAS_MAP_COPY, from, to)))
         return;
 
     const int32_t triangle = to->flags & TGBLAS_TRIANGLE;

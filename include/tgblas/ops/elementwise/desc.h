@@ -22,9 +22,10 @@
  *
  * A real factor multiplies the real and imaginary parts of a complex one separately, so an infinity
  * in one part does not make the other NaN. */
-TGBLAS_SHARED(enum, tgblas_map_op,
-              {TGBLAS_MAP_COPY, TGBLAS_MAP_MUL, TGBLAS_MAP_DIV, TGBLAS_MAP_ADDRESS, TGBLAS_MAP_RELU,
-               TGBLAS_MAP_GELU, TGBLAS_MAP_COMBINE, TGBLAS_MAP_SWAP, TGBLAS_MAP_ROT})
+TGBLAS_HOST_DEVICE_TYPE(enum, tgblas_map_op,
+                        {TGBLAS_MAP_COPY, TGBLAS_MAP_MUL, TGBLAS_MAP_DIV, TGBLAS_MAP_ADDRESS,
+                         TGBLAS_MAP_RELU, TGBLAS_MAP_GELU, TGBLAS_MAP_COMBINE, TGBLAS_MAP_SWAP,
+                         TGBLAS_MAP_ROT})
 
 typedef struct {
     tgblas_iteration_space space;

@@ -52,8 +52,8 @@ TGBLAS_API cublasStatus_t tgblas_vec_scal(tgblas_caller caller, tgblas_coefficie
     if (path != TGBLAS_USE_BLAS) {
         tgblas_operand operands[] = {tgblas_operand_of(&x), tgblas_operand_of(&x),
                                      tgblas_scalar_operand_among(&alpha, x.type)};
-        if (tgblas_completes(&call, path,
-                             tgblas_map(&call, TGBLAS_MAP_MUL, &x, TGBLAS_LIST(operands))))
+        if (tgblas_is_handled(&call, path,
+                              tgblas_map(&call, TGBLAS_MAP_MUL, &x, TGBLAS_LIST(operands))))
             return tgblas_end(&call);
     }
 
@@ -87,7 +87,7 @@ TGBLAS_API cublasStatus_t tgblas_vec_axpy(tgblas_caller caller, tgblas_coefficie
                                                           : tgblas_select_batched_map(&y);
     if (path != TGBLAS_USE_BLAS) {
         const tgblas_coefficient one = tgblas_by_value(1);
-        if (tgblas_completes(&call, path, tgblas_map_combine(&call, &alpha, &x, &one, &y, &y)))
+        if (tgblas_is_handled(&call, path, tgblas_map_combine(&call, &alpha, &x, &one, &y, &y)))
             return tgblas_end(&call);
     }
 
@@ -135,8 +135,8 @@ TGBLAS_API cublasStatus_t tgblas_vec_swap(tgblas_caller caller, tgblas_ref x_ref
     if (path != TGBLAS_USE_BLAS) {
         tgblas_operand operands[] = {tgblas_operand_of(&x), tgblas_operand_of(&x),
                                      tgblas_operand_of(&y)};
-        if (tgblas_completes(&call, path,
-                             tgblas_map(&call, TGBLAS_MAP_SWAP, &x, TGBLAS_LIST(operands))))
+        if (tgblas_is_handled(&call, path,
+                              tgblas_map(&call, TGBLAS_MAP_SWAP, &x, TGBLAS_LIST(operands))))
             return tgblas_end(&call);
     }
     tgblas_operand pair[2];
@@ -166,8 +166,8 @@ TGBLAS_API cublasStatus_t tgblas_vec_rot(tgblas_caller caller, tgblas_ref x_ref,
         tgblas_operand operands[] = {tgblas_operand_of(&x), tgblas_operand_of(&x),
                                      tgblas_operand_of(&y), tgblas_scalar_operand_among(&c, x.type),
                                      tgblas_scalar_operand_among(&s, x.type)};
-        if (tgblas_completes(&call, path,
-                             tgblas_map(&call, TGBLAS_MAP_ROT, &x, TGBLAS_LIST(operands))))
+        if (tgblas_is_handled(&call, path,
+                              tgblas_map(&call, TGBLAS_MAP_ROT, &x, TGBLAS_LIST(operands))))
             return tgblas_end(&call);
     }
     if (tgblas_is_real_for(&s, &x)) tgblas_treat_as_real_pairs(&call, &x, &y);
@@ -222,9 +222,9 @@ TGBLAS_API cublasStatus_t tgblas_vec_mul(tgblas_caller caller, const char *name,
                                  tgblas_operand_of(&y)};
     const tgblas_path path = divides ? TGBLAS_REQUIRE_KERNEL : tgblas_select_mul();
     if (path != TGBLAS_USE_BLAS &&
-        tgblas_completes(&call, path,
-                         tgblas_map(&call, divides ? TGBLAS_MAP_DIV : TGBLAS_MAP_MUL, &out,
-                                    TGBLAS_LIST(operands))))
+        tgblas_is_handled(&call, path,
+                          tgblas_map(&call, divides ? TGBLAS_MAP_DIV : TGBLAS_MAP_MUL, &out,
+                                     TGBLAS_LIST(operands))))
         return tgblas_end(&call);
     tgblas_mul_by_dgmm(&call, x, y, &out);
     return tgblas_end(&call);

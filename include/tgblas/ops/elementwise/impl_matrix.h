@@ -45,7 +45,7 @@ TGBLAS_API cublasStatus_t tgblas_mat_geam(tgblas_caller caller, tgblas_coefficie
                               tgblas_is_nonzero_real_for(&beta, &C);
     const tgblas_path path = needs_kernel ? TGBLAS_REQUIRE_KERNEL : tgblas_select_batched_map(&C);
     if (path != TGBLAS_USE_BLAS &&
-        tgblas_completes(&call, path, tgblas_map_combine(&call, &alpha, &A, &beta, &B, &C)))
+        tgblas_is_handled(&call, path, tgblas_map_combine(&call, &alpha, &A, &beta, &B, &C)))
         return tgblas_end(&call);
     if (tgblas_should_transpose(&C, &C)) {
         tgblas_transpose(&A);
@@ -82,8 +82,8 @@ TGBLAS_API cublasStatus_t tgblas_mat_dgmm(tgblas_caller caller, cublasSideMode_t
         /* x is broadcast along the rows or the columns. */
         operands[2].stride[0] = side == CUBLAS_SIDE_LEFT ? x.row_stride : 0;
         operands[2].stride[1] = side == CUBLAS_SIDE_LEFT ? 0 : x.row_stride;
-        if (tgblas_completes(&call, path,
-                             tgblas_map(&call, TGBLAS_MAP_MUL, &C, TGBLAS_LIST(operands))))
+        if (tgblas_is_handled(&call, path,
+                              tgblas_map(&call, TGBLAS_MAP_MUL, &C, TGBLAS_LIST(operands))))
             return tgblas_end(&call);
     }
     if (tgblas_should_transpose(&C, &A)) {

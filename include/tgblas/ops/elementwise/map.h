@@ -1,5 +1,5 @@
 /* Running the elementwise kernel on views. Each function returns the status of the run, for
- * tgblas_completes or tgblas_require_kernel. */
+ * tgblas_is_handled or tgblas_require_kernel. */
 #ifndef TGBLAS_OPS_ELEMENTWISE_MAP_H
 #define TGBLAS_OPS_ELEMENTWISE_MAP_H
 

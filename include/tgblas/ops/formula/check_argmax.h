@@ -103,7 +103,7 @@ TGBLAS_COLD void tgblas_list_argmaxes(tgblas_call *call, tgblas_list *list, cons
         const tgblas_stored_argmax argmax = {
             operand, narrowest,
             is_empty ? tgblas_make_shape(TGBLAS_SIZE_ZERO, TGBLAS_SIZE_ONE, TGBLAS_SIZE_ONE)
-                     : tgblas_without_axes(node->shape, node->reduced ^ 7),
+                     : tgblas_without_axes(node->shape, node->reduced_axes ^ 7),
             offsets_of[n]};
         void *listed = tgblas_push(call, list, sizeof argmax);
         if (listed) memcpy(listed, &argmax, sizeof argmax);

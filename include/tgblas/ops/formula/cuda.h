@@ -15,7 +15,7 @@ static inline tgblas_lines tgblas_lines_for(const tgblas_formula_desc *desc,
     tgblas_lines lines = TGBLAS_ZEROED;
     lines.length = g->length;
     lines.count = g->line_count;
-    lines.inner_size = desc->space.size[g->line_is_2d ? 0 : 1];
+    lines.inner_size = desc->space.size[g->line_spans_two_axes ? 0 : 1];
     lines.reciprocal = UINT64_MAX / (uint64_t)lines.inner_size;
     lines.line_blocks = (uint32_t)tgblas_ceil_div(g->line_count, g->lines_per_block);
     lines.splits = (uint32_t)g->splits;
@@ -50,7 +50,7 @@ static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
         /* Adjacent threads take adjacent lines: a thread group is a column of the block. */
         {"INTERLEAVED", g.interleaved},
         /* The line index runs over two axes, such as the columns of a batch of matrices. */
-        {"TWO_LINE_AXES", !g.line_is_2d && s->size[1] > 1},
+        {"LINE_INDEX_IS_2D", !g.line_spans_two_axes && s->size[1] > 1},
         /* Adjacent blocks take the same split of different lines, not the splits of one line. */
         {"SPLIT_MAJOR", g.interleaved || (!desc->reduced_rank && !g.transposes &&
                                           line_blocks <= TGBLAS_FORMULA_MAX_SPLIT_MAJOR_BLOCKS)},

@@ -201,8 +201,8 @@ static inline void tgblas_write_loop_start(tgblas_text *text, const tgblas_instr
     tgblas_append(text, "UNROLL for (int n = 0;n < ELEMENTS;n++) {\n");
 }
 
-/* Closes the loop. end_loop() is needed if the loop reduces, or if the pass has an epilogue, which
- * only one block of a split line may run. */
+/* Closes the loop. end_loop() is needed if the loop reduces, or if the pass has per-line stores,
+ * which only one block of a split line may run. */
 static inline void tgblas_write_loop_end(tgblas_text *text, const tgblas_pass_code *code,
                                          int32_t start, int32_t loop) {
     const tgblas_instr *instrs = code->instrs;
@@ -211,7 +211,7 @@ static inline void tgblas_write_loop_end(tgblas_text *text, const tgblas_pass_co
         if (first < 0 && tgblas_is_reduction(instrs[end].op)) first = instrs[end].detail;
     tgblas_append(text, "}\n}\n");
 
-    if (first < 0 && !code->has_epilogue) return;
+    if (first < 0 && !code->has_per_line_stores) return;
     tgblas_append(text, "if (!end_loop(ix, %d, %d", loop, first);
     for (int32_t n = start; n < end; n++)
         if (tgblas_is_reduction(instrs[n].op)) tgblas_append(text, ", v%d", n);

@@ -11,8 +11,9 @@
 
 typedef struct {
     int64_t length, line_count;
-    bool interleaved;        /* adjacent lines are closer in memory than a line's own elements */
-    bool line_is_2d;         /* a line runs over axes 0 and 1; otherwise axes 1 and 2 count lines */
+    bool interleaved; /* adjacent lines are closer in memory than a line's own elements */
+    bool
+        line_spans_two_axes; /* a line runs over axes 0 and 1; otherwise axes 1 and 2 count lines */
     bool transposes;         /* an elementwise pass reads an operand in the other layout */
     bool rereads;            /* the pass has several loops over each line */
     bool peeled;             /* lines have elements outside their aligned packs */
@@ -35,10 +36,11 @@ static inline int64_t tgblas_classify_slots(const tgblas_formula_desc *desc,
     for (int32_t i = 0; i < s->operands; i++) {
         tgblas_operand *x = &s->of[i];
         const bool is_read = desc->code->read >> i & 1;
-        const bool is_strided = !g->line_is_2d || x->stride[1] == s->size[0] * x->stride[0];
+        const bool has_single_stride =
+            !g->line_spans_two_axes || x->stride[1] == s->size[0] * x->stride[0];
         const bool is_broadcast = is_read && desc->reduced_rank && g->line_count > 1 &&
-                                  !x->stride[2] && (g->line_is_2d || !x->stride[1]);
-        x->layout = is_strided * TGBLAS_LINE_STRIDED |
+                                  !x->stride[2] && (g->line_spans_two_axes || !x->stride[1]);
+        x->layout = has_single_stride * TGBLAS_LINE_SINGLE_STRIDE |
                     (x->stride[0] == 1) * TGBLAS_LINE_CONTIGUOUS |
                     is_broadcast * TGBLAS_LINE_BROADCAST;
         if (is_read || desc->code->written >> i & 1)
@@ -61,7 +63,8 @@ static inline void tgblas_vectorise_pass(const tgblas_formula_desc *desc, tgblas
     const tgblas_pass_code *code = desc->code;
     const tgblas_operand *lead = &s->of[code->main_slot];
     const int64_t width = tgblas_classify_slots(desc, g), low_bits = width - 1;
-    const int64_t axis_1_mask = g->line_is_2d ? 0 : -1; /* whether stride[1] moves a line's start */
+    const int64_t axis_1_mask =
+        g->line_spans_two_axes ? 0 : -1; /* whether stride[1] moves a line's start */
     const bool peeled = (tgblas_address_in_elements(lead) | g->length | lead->stride[2] |
                          (lead->stride[1] & axis_1_mask)) &
                         low_bits;
@@ -72,7 +75,7 @@ static inline void tgblas_vectorise_pass(const tgblas_formula_desc *desc, tgblas
             (tgblas_address_in_elements(x) ^ tgblas_address_in_elements(lead)) |
             (x->stride[2] ^ lead->stride[2]) | ((x->stride[1] ^ lead->stride[1]) & axis_1_mask);
         /* In a 2-D line with padding, no pack may straddle two rows. */
-        const bool has_whole_packs = x->layout & TGBLAS_LINE_STRIDED ||
+        const bool has_whole_packs = x->layout & TGBLAS_LINE_SINGLE_STRIDE ||
                                      (!peeled && !((x->stride[1] | s->size[0]) & low_bits));
         if (x->layout & TGBLAS_LINE_CONTIGUOUS && has_whole_packs && !(misalignment & low_bits))
             vectorised |= UINT64_C(1) << i;
@@ -139,7 +142,8 @@ static inline void tgblas_elementwise_geometry(tgblas_pass_geometry *g, int64_t 
 
 /* Reductions along memory. A line that is reread stays in registers if one block can hold it.
  * Otherwise it gets the largest block, and so a multiprocessor's cache to itself. */
-static inline void tgblas_along_geometry(tgblas_pass_geometry *g, int64_t max_elements) {
+static inline void tgblas_contiguous_reduction_geometry(tgblas_pass_geometry *g,
+                                                        int64_t max_elements) {
     const int64_t max_packs = max_elements / g->width;
     const int64_t usual = tgblas_min(
         g->width > 1 ? TGBLAS_FORMULA_ALONG_PACKS : TGBLAS_FORMULA_ALONG_ELEMENTS, max_packs);
@@ -220,17 +224,17 @@ static inline void tgblas_choose_staged_slots(const tgblas_formula_desc *desc,
                                               const tgblas_pass_geometry *g) {
     const tgblas_pass_code *code = desc->code;
     if (!g->one_iteration || g->interleaved || g->peeled || g->splits > 1 || g->packs == 1 ||
-        g->line_count == 1 || (!g->line_is_2d && desc->space.size[1] > 1))
+        g->line_count == 1 || (!g->line_spans_two_axes && desc->space.size[1] > 1))
         return;
     for (int32_t i = 0, staged = 0;
          i < desc->space.operands && staged < TGBLAS_FORMULA_MAX_STAGED_OUTPUTS; i++) {
         tgblas_operand *x = &desc->space.of[i];
         const int64_t pack_bytes = g->width * tgblas_size_of(x->type);
-        if ((code->written & ~code->masked) >> i & 1 && x->layout & TGBLAS_LINE_STRIDED &&
+        if ((code->written & ~code->masked) >> i & 1 && x->layout & TGBLAS_LINE_SINGLE_STRIDE &&
             x->layout & TGBLAS_LINE_CONTIGUOUS && x->stride[2] == g->length && g->lanes < 32 &&
             g->lanes * pack_bytes < TGBLAS_FORMULA_COALESCED_BYTES &&
             g->packs * pack_bytes <= TGBLAS_FORMULA_MAX_STAGED_BYTES) {
-            x->layout |= TGBLAS_LINE_STAGED;
+            x->layout |= TGBLAS_LINE_STORE_VIA_SMEM;
             staged++;
         }
     }
@@ -258,11 +262,12 @@ static inline void tgblas_choose_geometry(const tgblas_formula_desc *desc, int64
     g->interleaved = tgblas_lines_are_interleaved(desc);
     g->transposes = tgblas_pass_transposes(desc);
     g->rereads = code->loops > 1;
-    g->line_is_2d = s->size[1] > 1 &&
-                    (desc->reduced_rank ? desc->reduced_rank == 2
-                                        : !g->transposes && s->size[0] < TGBLAS_FORMULA_LONG_AXIS);
-    g->length = s->size[0] * (g->line_is_2d ? s->size[1] : 1);
-    g->line_count = s->size[2] * (g->line_is_2d ? 1 : s->size[1]);
+    g->line_spans_two_axes =
+        s->size[1] > 1 &&
+        (desc->reduced_rank ? desc->reduced_rank == 2
+                            : !g->transposes && s->size[0] < TGBLAS_FORMULA_LONG_AXIS);
+    g->length = s->size[0] * (g->line_spans_two_axes ? s->size[1] : 1);
+    g->line_count = s->size[2] * (g->line_spans_two_axes ? 1 : s->size[1]);
     g->width = g->splits = 1;
     tgblas_vectorise_pass(desc, g);
 
@@ -274,7 +279,7 @@ static inline void tgblas_choose_geometry(const tgblas_formula_desc *desc, int64
             g, max_elements,
             s->of[code->main_slot].stride[0] % TGBLAS_FORMULA_SECTOR_ELEMENTS == 0);
     else
-        tgblas_along_geometry(g, max_elements);
+        tgblas_contiguous_reduction_geometry(g, max_elements);
     if (!g->one_iteration) tgblas_split_lines(g, multiprocessors);
     tgblas_choose_staged_slots(desc, g);
 }

@@ -22,7 +22,7 @@ enum { TGBLAS_NO_OPERAND = -1 };
 typedef struct {
     tgblas_instr instr;
     tgblas_sym_shape shape; /* that it varies over; for a reduction or a store, that it runs over */
-    uint8_t reduced;        /* the axes of `shape` that its value does not have */
+    uint8_t reduced_axes;   /* bit i is set if axis i of `shape` is reduced; 7 is all three */
     uint8_t transposed;     /* it accesses its operand's transpose */
     uint16_t has_free_size; /* TGBLAS_SIZE_FREE occurs in it or in a node that it uses */
 } tgblas_node;
@@ -70,7 +70,7 @@ tgblas_diagnose(tgblas_diagnostic *error, const char *location, const char *hint
     tgblas_diagnose(&(dag)->shape_error, (dag)->location, __VA_ARGS__)
 
 static inline tgblas_sym_shape tgblas_value_shape(const tgblas_node *node) {
-    return tgblas_without_axes(node->shape, node->reduced);
+    return tgblas_without_axes(node->shape, node->reduced_axes);
 }
 
 static inline tgblas_node tgblas_make_node(int32_t op, tgblas_type type, int32_t a, int32_t b,
@@ -144,7 +144,7 @@ TGBLAS_COLD int32_t tgblas_count_node(tgblas_dag *dag, tgblas_type type, tgblas_
     tgblas_node node = tgblas_make_node(TGBLAS_IR_PARAMETER, type, 0, 0, 0);
     node.instr.slot = TGBLAS_NO_OPERAND;
     node.shape = tgblas_without_axes(shape, axes ^ 7);
-    node.reduced = 7;
+    node.reduced_axes = 7;
     if (tgblas_varying_axes(node.shape)) return tgblas_intern(dag, node);
     return type == TGBLAS_INT64 ? tgblas_integer_node(dag, 1) : tgblas_real_node(dag, type, 1);
 }
@@ -227,14 +227,14 @@ TGBLAS_COLD void tgblas_rebuild_node(tgblas_dag *dag, int32_t n, tgblas_sym_shap
     for (int32_t axis = 0; axis < 3; axis++) {
         if (node.shape.dim[axis] != TGBLAS_SIZE_FREE) continue;
         node.shape.dim[axis] = shape.dim[axis];
-        if (node.reduced >> axis & 1 && shape.dim[axis] == TGBLAS_SIZE_ONE)
+        if (node.reduced_axes >> axis & 1 && shape.dim[axis] == TGBLAS_SIZE_ONE)
             TGBLAS_SHAPE_ERROR(dag, NULL, "no operand gives %s a size in its reduction",
                                axis ? "col()" : "row()");
     }
     if (transpose) {
         node.shape = tgblas_transposed_shape(node.shape);
-        node.reduced =
-            (uint8_t)((node.reduced & 4) | (node.reduced >> 1 & 1) | (node.reduced << 1 & 2));
+        node.reduced_axes = (uint8_t)((node.reduced_axes & 4) | (node.reduced_axes >> 1 & 1) |
+                                      (node.reduced_axes << 1 & 2));
         node.transposed ^= node.instr.op == TGBLAS_IR_LOAD && tgblas_varying_axes(node.shape) & 3;
     }
     for (int32_t i = 0; i < 4; i++) node.instr.in[i] = node_map[node.instr.in[i]];

@@ -32,9 +32,10 @@ static inline bool tgblas_is_computed_here(const tgblas_planner *p, int32_t n) {
 
 /* Whether node n has one value for a whole line. A reduction of this pass does, after its loop. */
 static inline bool tgblas_is_loop_invariant(const tgblas_planner *p, int32_t n) {
-    const uint8_t reduced = tgblas_current_pass(p)->reduced;
-    if (!reduced && tgblas_is_root(&p->nodes[n])) return false;
-    return !(tgblas_varying_axes(tgblas_value_shape(&p->nodes[n])) & (reduced ? reduced : 7));
+    const uint8_t reduced_axes = tgblas_current_pass(p)->reduced_axes;
+    if (!reduced_axes && tgblas_is_root(&p->nodes[n])) return false;
+    return !(tgblas_varying_axes(tgblas_value_shape(&p->nodes[n])) &
+             (reduced_axes ? reduced_axes : 7));
 }
 
 /* Finds or adds the current pass's slot for that source. */
@@ -190,7 +191,7 @@ TGBLAS_COLD void tgblas_emit_between_loops(tgblas_planner *p, int32_t level) {
         store.slot = tgblas_temporary_slot(p, n);
         (void)tgblas_emit(p, store);
     }
-    code->has_epilogue = p->instrs.count > before;
+    code->has_per_line_stores = p->instrs.count > before;
 }
 
 /* Finds the nodes that the current pass needs, their levels, and the number of loops. */

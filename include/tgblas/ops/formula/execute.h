@@ -135,7 +135,8 @@ static inline void tgblas_fill_slot(const tgblas_formula_run *run, const tgblas_
         slot->value.re = (double)b->size_of_class[i & 255] * (double)b->size_of_class[i >> 8];
         slot->value.im = slot->stride[0] ? 1 / slot->value.re : 0;
         break;
-    case TGBLAS_FROM_NUMBER:
+    case TGBLAS_FROM_NUMBER: /* an operand with no data has no use for strides, so one holds an
+                                integer */
         slot->stride[0] = (int64_t)b->arguments[i].bits;
         slot->value = b->arguments[i].number;
         break;
@@ -169,9 +170,9 @@ TGBLAS_NOINLINE void tgblas_sort_and_merge_axes(tgblas_formula_desc *desc, int32
 }
 
 /* Moves the reduced axes to the front, and simplifies them and the other axes separately. */
-static inline void tgblas_arrange_axes(tgblas_formula_desc *desc, uint8_t reduced) {
+static inline void tgblas_arrange_axes(tgblas_formula_desc *desc, uint8_t reduced_axes) {
     tgblas_iteration_space *s = &desc->space;
-    if (reduced == 2) tgblas_swap_axes(s, 0, 1);
+    if (reduced_axes == 2) tgblas_swap_axes(s, 0, 1); /* only axis 1 is reduced */
     if (s->size[1] == 1 && s->size[2] == 1) return;
     tgblas_sort_and_merge_axes(desc, 0, desc->reduced_rank);
     tgblas_sort_and_merge_axes(desc, desc->reduced_rank, 3);
@@ -184,9 +185,8 @@ static inline void *tgblas_pass_workspace(void *call, size_t bytes) {
     return tgblas_workspace((tgblas_call *)call, bytes);
 }
 
-/* Runs one pass. The slots that follow the iteration space are bound first, and permuted with its
- * axes. Gathered operands, numbers and sizes are bound afterwards, so that their strides stay
- * put. */
+/* Runs one pass. The operands that the loops index are bound first, and permuted with the axes.
+ * Gathered operands, numbers and sizes are bound afterwards, so that their strides stay put. */
 static inline void tgblas_run_pass(tgblas_formula_run *run, const tgblas_pass *pass, bool dry_run) {
     const int64_t *size_of_class = run->bindings.size_of_class;
     tgblas_operand slots[TGBLAS_MAX_SLOTS];
@@ -196,7 +196,7 @@ static inline void tgblas_run_pass(tgblas_formula_run *run, const tgblas_pass *p
         desc.space.size[axis] = size_of_class[pass->shape.dim[axis]];
     desc.space.of = slots;
     desc.space.operands = pass->source_count;
-    desc.reduced_rank = (pass->reduced + 1) / 2; /* the number of bits in 0, 1, 2 or 3 */
+    desc.reduced_rank = __builtin_popcount(pass->reduced_axes);
     desc.dry_run = dry_run;
     memcpy(desc.error_flags, run->error_flags, sizeof desc.error_flags);
     desc.workspace = tgblas_pass_workspace;
@@ -207,7 +207,7 @@ static inline void tgblas_run_pass(tgblas_formula_run *run, const tgblas_pass *p
         if (pass->sources[i].origin < TGBLAS_FROM_GATHERED)
             tgblas_fill_slot(run, &pass->sources[i], &slots[i]);
     }
-    tgblas_arrange_axes(&desc, pass->reduced);
+    tgblas_arrange_axes(&desc, pass->reduced_axes);
     for (int32_t i = 0; i < pass->source_count; i++)
         if (pass->sources[i].origin >= TGBLAS_FROM_GATHERED)
             tgblas_fill_slot(run, &pass->sources[i], &slots[i]);

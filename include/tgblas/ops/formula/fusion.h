@@ -31,7 +31,7 @@ typedef struct {
     tgblas_pass_entry entry; /* first, so that the two pointers convert */
     tgblas_pass_code code;
     tgblas_sym_shape shape; /* of the iteration space */
-    uint8_t reduced;        /* the set of axes that a line runs over */
+    uint8_t reduced_axes;   /* the set of axes that a line runs over */
     bool has_roots, is_costly;
     int32_t source_count;
     tgblas_slot_source sources[TGBLAS_MAX_SLOTS];
@@ -101,10 +101,11 @@ enum { TGBLAS_MAX_PASS_REDUCTIONS = 32 };
  * it has no root. */
 TGBLAS_COLD bool tgblas_try_fuse(tgblas_pass *pass, const tgblas_node *node, bool is_costly) {
     const bool has_same_lines =
-        pass->reduced && tgblas_shapes_equal(tgblas_without_axes(node->shape, pass->reduced ^ 7),
-                                             tgblas_without_axes(pass->shape, pass->reduced ^ 7));
-    if (!tgblas_is_root(node) &&
-        (node->reduced != pass->reduced || pass->code.reductions == TGBLAS_MAX_PASS_REDUCTIONS))
+        pass->reduced_axes &&
+        tgblas_shapes_equal(tgblas_without_axes(node->shape, pass->reduced_axes ^ 7),
+                            tgblas_without_axes(pass->shape, pass->reduced_axes ^ 7));
+    if (!tgblas_is_root(node) && (node->reduced_axes != pass->reduced_axes ||
+                                  pass->code.reductions == TGBLAS_MAX_PASS_REDUCTIONS))
         return false;
     if (tgblas_shapes_equal(node->shape, pass->shape)) return true;
     const bool grows = has_same_lines && !pass->has_roots && !pass->is_costly &&
@@ -115,7 +116,7 @@ TGBLAS_COLD bool tgblas_try_fuse(tgblas_pass *pass, const tgblas_node *node, boo
         return pass->code.has_repeated_reduction = true;
     }
     return tgblas_is_root(node) &&
-           tgblas_shapes_equal(node->shape, tgblas_without_axes(pass->shape, pass->reduced));
+           tgblas_shapes_equal(node->shape, tgblas_without_axes(pass->shape, pass->reduced_axes));
 }
 
 /* Assigns node n to a pass from `earliest` on, or to a new one. A reduction takes the first that
@@ -136,7 +137,7 @@ TGBLAS_COLD void tgblas_assign_pass(tgblas_planner *p, int32_t n, int32_t earlie
         if (!added) return;
         memset(added, 0, sizeof *added);
         added->shape = node->shape;
-        added->reduced = node->reduced;
+        added->reduced_axes = node->reduced_axes;
     }
     tgblas_pass *pass = &tgblas_passes_of(p->plan)[chosen];
     pass->is_costly |= is_costly;
@@ -219,7 +220,7 @@ TGBLAS_COLD void tgblas_store_rounded_results(tgblas_planner *p) {
             p->nodes[node->instr.in[0]].instr.type != TGBLAS_D)
             continue;
         const tgblas_pass *pass = &tgblas_passes_of(p->plan)[p->info[n].pass];
-        if (tgblas_broadcasts_to(node->shape, tgblas_without_axes(pass->shape, pass->reduced)))
+        if (tgblas_broadcasts_to(node->shape, tgblas_without_axes(pass->shape, pass->reduced_axes)))
             (void)tgblas_add_store(p, n);
     }
 }

@@ -12,7 +12,8 @@
  *     y = x - row_max(x)    LOOP, LOAD x, REDUCE_MAX, END_LOOP, RESULT,
  *                           LOOP, LOAD x, BROADCAST, SUBTRACT, STORE y, END_LOOP
  *
- * Instructions refer to the pass's operands by slot, which is an index into its iteration space. */
+ * Instructions refer to the pass's operands by slot, which is an index into the pass's array of
+ * operands. */
 #ifndef TGBLAS_OPS_FORMULA_INSTRUCTIONS_H
 #define TGBLAS_OPS_FORMULA_INSTRUCTIONS_H
 
@@ -108,8 +109,8 @@ typedef struct {
     tgblas_type precision;
     /* The sets of slots that the loops load, store, and store under a mask. */
     uint64_t read, written, masked;
-    int32_t main_slot; /* the operand whose layout the loop order follows */
-    bool has_epilogue; /* a STORE or RAISE follows the last loop */
+    int32_t main_slot;        /* the operand whose layout the loop order follows */
+    bool has_per_line_stores; /* a STORE or RAISE follows the last loop */
     /* A float pass calls exp, pow or the like in double, outside its loops. */
     bool has_double_prologue;
     /* Several lines compute the same reduction, and must agree on it to the bit. */

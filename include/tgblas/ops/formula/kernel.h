@@ -14,9 +14,10 @@
  *   grid    One block for each line block. With SPLIT there are `splits` blocks for each, which
  *           take the iterations round-robin.
  *
- * With ONE_ITERATION the whole line stays in registers, so only the first loop reads memory: a
- * softmax reads x once. With SPLIT, each loop is a launch of its own, and the last block to finish
- * merges the partial results of the others.
+ * With ONE_ITERATION, a thread runs the body of each loop once. Without SPLIT, the whole line then
+ * stays in registers, so only the first loop reads memory: a softmax reads x once. With SPLIT, each
+ * loop is a launch of its own, and the last block to finish merges the partial results of the
+ * others.
  *
  * With PEELED, the line does not start and end on pack boundaries. Its head and tail elements are
  * peeled off, and each of the first lanes takes one of them as an extra element. */
@@ -27,7 +28,7 @@
 #include "../../backend/operand.h"
 
 /* The kernel's second argument: `count` lines of `length` elements. */
-TGBLAS_SHARED(struct, tgblas_lines, {
+TGBLAS_HOST_DEVICE_TYPE(struct, tgblas_lines, {
     int64_t length, count;
     int64_t inner_size;  /* size of the inner axis, where a line or the line index has two */
     uint64_t reciprocal; /* UINT64_MAX / inner_size, to divide by multiplying */
@@ -39,15 +40,16 @@ TGBLAS_SHARED(struct, tgblas_lines, {
 
 /* The flags in LAYOUTS[i], which say what the kernel may assume of operand i.
  *
- *   STRIDED     One stride leads along the whole line, even if the line has two axes.
- *   CONTIGUOUS  The stride of the line's first axis is 1.
- *   VECTORISED  Its packs are contiguous and aligned.
- *   STAGED      An output whose lines are adjacent, and which a warp stores through shared memory.
- *   BROADCAST   An input that is the same for all lines. It stays in the cache, so it is loaded
- *               on demand and takes no registers ahead of time. */
-TGBLAS_SHARED(enum, tgblas_line_layout,
-              {TGBLAS_LINE_STRIDED = 1, TGBLAS_LINE_CONTIGUOUS = 2, TGBLAS_LINE_VECTORISED = 4,
-               TGBLAS_LINE_STAGED = 8, TGBLAS_LINE_BROADCAST = 16})
+ *   SINGLE_STRIDE   One stride leads along the whole line, even if the line has two axes.
+ *   CONTIGUOUS      The stride of the line's first axis is 1.
+ *   VECTORISED      Its packs are contiguous and aligned.
+ *   STORE_VIA_SMEM  An output whose lines are adjacent. A warp stores it through shared memory.
+ *   BROADCAST       An input that is the same for all lines. It stays in the cache, so it is
+ *                   loaded on demand and takes no registers ahead of time. */
+TGBLAS_HOST_DEVICE_TYPE(enum, tgblas_line_layout,
+                        {TGBLAS_LINE_SINGLE_STRIDE = 1, TGBLAS_LINE_CONTIGUOUS = 2,
+                         TGBLAS_LINE_VECTORISED = 4, TGBLAS_LINE_STORE_VIA_SMEM = 8,
+                         TGBLAS_LINE_BROADCAST = 16})
 
 TGBLAS_SOURCE(tgblas_line_indexer_source, {
     /* In an iteration, a thread has elements 0 to BODY - 1 in its packs. Element BODY is the
@@ -102,7 +104,7 @@ TGBLAS_SOURCE(tgblas_line_indexer_source, {
         /* The offset, in elements, of this line's start in operand I. */
         template <int I> __forceinline__ int64_t line_offset() const {
             const int64_t *stride = operands.of[I].stride;
-            if (!TWO_LINE_AXES) return line * stride[2];
+            if (!LINE_INDEX_IS_2D) return line * stride[2];
             const Coords at = unflatten(line);
             return at.inner * stride[1] + at.outer * stride[2];
         }
@@ -114,7 +116,7 @@ TGBLAS_SOURCE(tgblas_line_indexer_source, {
             const int64_t i = PEELED && n == BODY
                                   ? lane + (lane < head ? 0 : lines.length - tail - head)
                                   : first + (n / WIDTH * pitch + n % WIDTH);
-            if (LAYOUTS[I] & TGBLAS_LINE_STRIDED) return line_offset<I>() + i * stride;
+            if (LAYOUTS[I] & TGBLAS_LINE_SINGLE_STRIDE) return line_offset<I>() + i * stride;
             const Coords at = unflatten(i);
             return line_offset<I>() + at.inner * stride + at.outer * operands.of[I].stride[1];
         }
@@ -190,7 +192,7 @@ TGBLAS_SOURCE(tgblas_line_tile_source, {
          * keeps the compiler from recomputing each address from the base, which takes twenty
          * instructions. */
         __forceinline__ void move_to(const Indexer &ix, int n) {
-            const bool follows = LAYOUTS[I] & TGBLAS_LINE_STRIDED && n > 0 && n < BODY;
+            const bool follows = LAYOUTS[I] & TGBLAS_LINE_SINGLE_STRIDE && n > 0 && n < BODY;
             cursor = opaque(follows ? cursor + ix.pitch * stride_of(ix) : &ix.element<I>(n));
         }
 
@@ -210,8 +212,9 @@ TGBLAS_SOURCE(tgblas_line_tile_source, {
             UNROLL
             for (int e = 0; e < WIDTH; e++)
                 if (n + e < ELEMENTS)
-                    pack.at[e] = read(LAYOUTS[I] & TGBLAS_LINE_STRIDED ? cursor[e * stride_of(ix)]
-                                                                       : ix.element<I>(n + e));
+                    pack.at[e] =
+                        read(LAYOUTS[I] & TGBLAS_LINE_SINGLE_STRIDE ? cursor[e * stride_of(ix)]
+                                                                    : ix.element<I>(n + e));
         }
 
         /* Issues all the iteration's loads before any is used, so that they overlap. */
@@ -256,7 +259,7 @@ TGBLAS_SOURCE(tgblas_line_tile_source, {
         /* Sets element n, and stores its pack once the pack is complete. */
         __forceinline__ void set(const Indexer &ix, int n, Operand<I> value) {
             packs[n / WIDTH].at[n % WIDTH] = value;
-            if constexpr (LAYOUTS[I] & TGBLAS_LINE_STAGED) {
+            if constexpr (LAYOUTS[I] & TGBLAS_LINE_STORE_VIA_SMEM) {
                 if (n + 1 == BODY) stage(ix);
             } else if (n == BODY || (n + 1) % WIDTH == 0) {
                 move_to(ix, n - n % WIDTH);

@@ -43,7 +43,7 @@ TGBLAS_COLD int32_t tgblas_reduce_node(tgblas_dag *dag, int32_t op, tgblas_type 
         tgblas_node node =
             tgblas_make_node(op, is_search ? +TGBLAS_INT64 : type, n, index, input->in_triangle);
         node.shape = input->shape;
-        node.reduced = axes;
+        node.reduced_axes = axes;
         return tgblas_intern(dag, node);
     }
 

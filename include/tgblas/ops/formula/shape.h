@@ -1,6 +1,6 @@
 /* Symbolic shapes. How a formula compiles depends only on which of its operands' sizes are equal, 0
- * or 1. So the compiler sees each size as a size class, and one compiled formula serves all calls
- * with the same pattern of sizes.
+ * or 1. So the compiler sees each size as a symbolic dimension, called its size class, and one
+ * compiled formula serves all calls with the same pattern of sizes.
  *
  * A set of axes is a bit mask: 1 for the row index, 2 for the column index, and 4 for the batch. */
 #ifndef TGBLAS_OPS_FORMULA_SHAPE_H

@@ -16,9 +16,9 @@ TGBLAS_COLD cublasStatus_t tgblas_small_product(tgblas_call *call, const tgblas_
     return TGBLAS_RUN(call, tgblas_run_small_gemm, &desc);
 }
 
-/* A small A times a very wide B, or the transpose of that. B and C are cut into blocks of
- * TGBLAS_SMALL_SIZE columns, which make a batch of small products that share A. The generic kernel
- * does the columns that are left over. */
+/* A tall A times a small B, which is transposed to a small A times a wide B. B and C are cut into
+ * blocks of TGBLAS_SMALL_SIZE columns, which make a batch of small products that share A. The
+ * generic kernel does the columns that are left over. */
 TGBLAS_COLD cublasStatus_t tgblas_tall_skinny_product(tgblas_call *call, tgblas_product p) {
     if (p.C.rows > p.C.cols) tgblas_transpose_product(&p.A, &p.B, &p.C);
     const int64_t leftover = p.C.cols % TGBLAS_SMALL_SIZE, blocked = p.C.cols - leftover;
@@ -37,8 +37,9 @@ TGBLAS_COLD cublasStatus_t tgblas_tall_skinny_product(tgblas_call *call, tgblas_
     return call->status;
 }
 
-/* How many thread blocks share the k of one product: enough to fill the GPU once. A thread adds its
- * terms serially, so in single precision further waves of blocks bound the length of that sum. */
+/* Among how many thread blocks the k of one product is divided: enough to fill the GPU once. A
+ * thread adds its terms serially, so in single precision further waves of blocks bound the length
+ * of that sum. */
 static inline int64_t tgblas_split_k_splits(const tgblas_device *device, const tgblas_product *p) {
     const int64_t k = p->A.cols, resident = TGBLAS_SPLIT_K_BLOCKS_PER_MULTIPROCESSOR *
                                             tgblas_multiprocessor_count(device);
@@ -49,7 +50,8 @@ static inline int64_t tgblas_split_k_splits(const tgblas_device *device, const t
                : wave * tgblas_ceil_div(k, wave * TGBLAS_SPLIT_K_MAX_FLOAT_TERMS);
 }
 
-/* Three launches: the partial sums, their reduction to A B, and the epilogue. */
+/* Up to three launches: the partial sums, their sum if k was split, and the epilogue kernel.
+ * Outside a triangular C, the partial sums are not written, and their sum is not used. */
 TGBLAS_COLD cublasStatus_t tgblas_split_k_product(tgblas_call *call, const tgblas_product *p) {
     const tgblas_type type = p->C.type;
     const int64_t m = p->C.rows, n = p->C.cols, count = p->C.count,
@@ -71,7 +73,7 @@ TGBLAS_COLD cublasStatus_t tgblas_split_k_product(tgblas_call *call, const tgbla
         const tgblas_split_k_sum_desc sum = {type, product.data, partial, m * n * count, splits};
         status = TGBLAS_RUN(call, tgblas_run_split_k_sum, &sum);
     }
-    return status ? status : tgblas_product_epilogue(call, p, &product);
+    return status ? status : tgblas_run_epilogue_kernel(call, p, &product);
 }
 
 static inline cublasStatus_t tgblas_run_product(tgblas_call *call, const tgblas_product *p,

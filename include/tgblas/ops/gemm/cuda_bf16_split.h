@@ -5,7 +5,7 @@
  * sums all six.
  *
  * Tensor cores truncate as they add. That error grows with the length of a sum and does not average
- * out. So k is cut into slices, whose results are added in float, with rounding. Within a slice the
+ * out. So k is cut into chunks, whose results are added in float, with rounding. Within a chunk the
  * largest product, high times high, comes last.
  *
  * Infinities, NaNs and extreme exponents do not survive the split. Only the device knows whether
@@ -21,7 +21,7 @@
 typedef struct {
     tgblas_view left, right; /* the parts of A and of B^T */
     tgblas_view sums, needs_fp32;
-    int32_t slice;
+    int32_t chunk;
 } tgblas_split_buffers;
 
 static inline int64_t tgblas_round_up(int64_t n, int64_t unit) {
@@ -30,14 +30,14 @@ static inline int64_t tgblas_round_up(int64_t n, int64_t unit) {
 
 /* Splits x, which is outer x k, into *parts, which is outer x 6k and stored in x's own order.
  * Tensor cores are fastest with a leading dimension that is a multiple of 16 bytes. */
-TGBLAS_COLD cublasStatus_t tgblas_split_factor(tgblas_call *call,
-                                               const tgblas_split_buffers *buffers,
-                                               const tgblas_view *x, bool is_right,
-                                               tgblas_view *parts) {
+TGBLAS_COLD cublasStatus_t tgblas_split_operand(tgblas_call *call,
+                                                const tgblas_split_buffers *buffers,
+                                                const tgblas_view *x, bool is_right,
+                                                tgblas_view *parts) {
     const bool is_row_major = tgblas_abs(x->col_stride) < tgblas_abs(x->row_stride);
     *parts = is_right ? buffers->right : buffers->left;
     parts->rows = x->rows;
-    parts->cols = TGBLAS_SPLIT_TERMS * tgblas_round_up(x->cols, buffers->slice);
+    parts->cols = TGBLAS_SPLIT_TERMS * tgblas_round_up(x->cols, buffers->chunk);
     parts->row_stride = is_row_major ? parts->cols : 1;
     parts->col_stride = is_row_major ? 1 : tgblas_round_up(x->rows, 8);
 
@@ -47,13 +47,13 @@ TGBLAS_COLD cublasStatus_t tgblas_split_factor(tgblas_call *call,
     desc.needs_fp32 = tgblas_operand_of(&buffers->needs_fp32);
     desc.outer = (int32_t)x->rows;
     desc.k = (int32_t)x->cols;
-    desc.slice = buffers->slice;
+    desc.chunk = buffers->chunk;
     desc.is_right = is_right;
     return TGBLAS_RUN(call, tgblas_run_bf16_split, &desc);
 }
 
-/* sums = left right^T, or sums += that, with a bfloat16 gemm for each slice. */
-static inline void tgblas_sum_slices(tgblas_call *call, const tgblas_split_buffers *buffers,
+/* sums = left right^T, or sums += that, with a bfloat16 gemm for each chunk. */
+static inline void tgblas_sum_chunks(tgblas_call *call, const tgblas_split_buffers *buffers,
                                      const tgblas_view *left, const tgblas_view *right,
                                      bool accumulates) {
     const bool a_is_col_major = left->row_stride == 1, b_is_col_major = right->col_stride == 1;
@@ -62,7 +62,7 @@ static inline void tgblas_sum_slices(tgblas_call *call, const tgblas_split_buffe
     args.transb = b_is_col_major ? CUBLAS_OP_N : CUBLAS_OP_T;
     args.m = left->rows;
     args.n = right->rows;
-    args.k = (int64_t)TGBLAS_SPLIT_TERMS * buffers->slice;
+    args.k = (int64_t)TGBLAS_SPLIT_TERMS * buffers->chunk;
     args.a.ld = a_is_col_major ? left->col_stride : left->row_stride;
     args.b.ld = b_is_col_major ? right->row_stride : right->col_stride;
     args.c.data = buffers->sums.data;
@@ -104,10 +104,10 @@ static inline cublasStatus_t tgblas_split_tile(tgblas_call *call,
         tgblas_view a = tgblas_block_of_item(A, 0, 0, first, A->rows, k),
                     b = tgblas_block_of_item(B, 0, first, 0, k, B->cols), left, right;
         tgblas_transpose(&b);
-        cublasStatus_t status = tgblas_split_factor(call, buffers, &a, false, &left);
-        if (!status) status = tgblas_split_factor(call, buffers, &b, true, &right);
+        cublasStatus_t status = tgblas_split_operand(call, buffers, &a, false, &left);
+        if (!status) status = tgblas_split_operand(call, buffers, &b, true, &right);
         if (status) return status;
-        tgblas_sum_slices(call, buffers, &left, &right, first > 0);
+        tgblas_sum_chunks(call, buffers, &left, &right, first > 0);
     }
     const tgblas_bf16_epilogue_desc desc = {tgblas_gemm_desc_of(tile),
                                             tgblas_operand_of(&buffers->sums),
@@ -120,12 +120,12 @@ TGBLAS_COLD cublasStatus_t tgblas_split_tiles(tgblas_call *call, tgblas_product 
     if (tgblas_should_transpose(&p.C, &p.C)) tgblas_transpose_product(&p.A, &p.B, &p.C);
     const tgblas_view *A = &p.A, *B = &p.B, *C = &p.C;
     tgblas_split_buffers buffers;
-    buffers.slice =
-        A->cols < TGBLAS_BF16_SPLIT_LONG_K ? TGBLAS_BF16_SPLIT_SLICE : 2 * TGBLAS_BF16_SPLIT_SLICE;
+    buffers.chunk =
+        A->cols < TGBLAS_BF16_SPLIT_LONG_K ? TGBLAS_BF16_SPLIT_CHUNK : 2 * TGBLAS_BF16_SPLIT_CHUNK;
     const int64_t m = tgblas_round_up(tgblas_min(C->rows, TGBLAS_BF16_SPLIT_TILE_SIZE), 8),
                   n = tgblas_round_up(tgblas_min(C->cols, TGBLAS_BF16_SPLIT_TILE_SIZE), 8),
                   k = TGBLAS_SPLIT_TERMS *
-                      tgblas_round_up(tgblas_min(A->cols, TGBLAS_BF16_SPLIT_TILE_K), buffers.slice);
+                      tgblas_round_up(tgblas_min(A->cols, TGBLAS_BF16_SPLIT_TILE_K), buffers.chunk);
     const size_t bytes[] = {(size_t)(m * k) * sizeof(blas_bf16),
                             (size_t)(n * k) * sizeof(blas_bf16), (size_t)(m * n) * sizeof(float),
                             sizeof(int)};
@@ -157,7 +157,7 @@ TGBLAS_COLD bool tgblas_gemm_by_bf16_split(tgblas_call *call, const tgblas_produ
                           m * n >= TGBLAS_BF16_SPLIT_MIN_ELEMENTS;
     if (!is_large || !tgblas_has_fast_bf16(&call->ctx->device)) return false;
     const tgblas_workspace_mark mark = tgblas_mark_workspace(call);
-    if (tgblas_completes(call, TGBLAS_PREFER_KERNEL, tgblas_split_tiles(call, *p))) return true;
+    if (tgblas_is_handled(call, TGBLAS_PREFER_KERNEL, tgblas_split_tiles(call, *p))) return true;
     tgblas_release_workspace(call, mark);
     return false;
 }

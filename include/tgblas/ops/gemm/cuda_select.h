@@ -11,7 +11,7 @@ static inline bool tgblas_is_long(int64_t size) {
     return size > 2 * TGBLAS_SMALL_SIZE && size >= TGBLAS_GEMM_LONG_SIZE;
 }
 
-static inline bool tgblas_may_select_kernel(const tgblas_view *A, const tgblas_view *C) {
+static inline bool tgblas_is_long_product(const tgblas_view *A, const tgblas_view *C) {
     /* The OR of the sizes is at least the largest. */
     return tgblas_is_long(C->rows | C->cols | A->cols) ||
            (C->flags & TGBLAS_TRIANGLE && A->cols >= TGBLAS_SYRK_VIA_GEMM_MIN_K);
@@ -35,7 +35,7 @@ static inline bool tgblas_zgemm_beats_split_k(const tgblas_product *p) {
     const int64_t least =
         C->flags & TGBLAS_TRIANGLE ? TGBLAS_ZGEMM_TRIANGLE_MIN_SIZE : TGBLAS_ZGEMM_MIN_SIZE;
     return C->type == TGBLAS_Z && C->count == 1 && tgblas_min(C->rows, C->cols) >= least &&
-           tgblas_gemm_takes_factors_in_place(p);
+           tgblas_gemm_needs_no_copy(p);
 }
 
 /* Whether gemm is faster than syrk or herk, for an n x n triangle of C. */
@@ -51,7 +51,7 @@ static inline tgblas_product_path tgblas_select_single_product(const tgblas_prod
                   longer = tgblas_max(p->C.rows, p->C.cols), k = p->A.cols;
     if (k > 0 && tgblas_max(shorter, k) <= TGBLAS_SMALL_SIZE && tgblas_is_long(longer))
         return TGBLAS_PRODUCT_TALL_SKINNY;
-    return tgblas_gemm_beats_syrk(&p->C, k) && tgblas_gemm_takes_factors_in_place(p)
+    return tgblas_gemm_beats_syrk(&p->C, k) && tgblas_gemm_needs_no_copy(p)
                ? TGBLAS_PRODUCT_VIA_GEMM
                : TGBLAS_PRODUCT_BLAS;
 }
@@ -62,17 +62,18 @@ static inline tgblas_product_path tgblas_select_batched_product(const tgblas_pro
     const tgblas_view *A = &p->A, *C = &p->C;
     const int64_t m = C->rows, n = C->cols, k = A->cols, count = C->count,
                   longest = tgblas_max(tgblas_max(m, n), k);
-    const bool is_general =
+    const bool fits_batched_gemm =
         !((A->flags | C->flags) & TGBLAS_TRIANGLE) && !tgblas_has_per_matrix_scalars(p);
 
-    if (k == 0) return is_general ? TGBLAS_PRODUCT_BLAS : TGBLAS_PRODUCT_GENERIC;
+    if (k == 0) return fits_batched_gemm ? TGBLAS_PRODUCT_BLAS : TGBLAS_PRODUCT_GENERIC;
     if (longest <= TGBLAS_SMALL_SIZE && tgblas_is_large_batch(count)) return TGBLAS_PRODUCT_SMALL;
-    if (longest <= (is_general || count == 2 ? TGBLAS_GENERIC_GEMM_MAX_SIZE : TGBLAS_SMALL_SIZE))
+    if (longest <=
+        (fits_batched_gemm || count == 2 ? TGBLAS_GENERIC_GEMM_MAX_SIZE : TGBLAS_SMALL_SIZE))
         return TGBLAS_PRODUCT_GENERIC;
     if (k == 1) /* an outer product is elementwise work */
         return m * n <= TGBLAS_BATCHED_MAP_MAX_ELEMENTS ? TGBLAS_PRODUCT_GENERIC
                                                         : TGBLAS_PRODUCT_BLAS;
-    if (is_general) return TGBLAS_PRODUCT_BLAS;
+    if (fits_batched_gemm) return TGBLAS_PRODUCT_BLAS;
 
     if (n == 1 && A->flags & TGBLAS_TRIANGLE) /* symv or trmv */
         return m <= TGBLAS_BAND_GEMV_MAX_ROWS && m < TGBLAS_BAND_GEMV_ROWS_PER_LAUNCH * count

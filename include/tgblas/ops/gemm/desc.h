@@ -2,7 +2,7 @@
  * equation C = alpha A B + beta C with some structure, so they all share these paths and kernels.
  * Each back end defines:
  *
- *     tgblas_may_select_kernel(A, C)         a quick test for a single product; false means BLAS
+ *     tgblas_is_long_product(A, C)           false if a single product is sure to go to BLAS
  *     tgblas_select_product(p)               the path for a normalised product
  *     tgblas_run_product(call, p, path)      runs any path but BLAS, VIA_GEMM and BAND
  *     tgblas_run_generic_gemm(device, desc)  runs any product, in the simplest way
@@ -25,11 +25,11 @@
  *     NO_B               C = alpha A + beta C
  *
  * A_FLAGS and C_TRIANGLE are masks. */
-TGBLAS_SHARED(enum, tgblas_structure,
-              {TGBLAS_A_LOWER = 1, TGBLAS_A_UPPER = 2, TGBLAS_A_SYMMETRIC = 4, TGBLAS_A_UNIT = 8,
-               TGBLAS_A_FLAGS = 15, TGBLAS_C_LOWER = 16, TGBLAS_C_UPPER = 32,
-               TGBLAS_C_TRIANGLE = 48, TGBLAS_RANK_2K = 64, TGBLAS_HERMITIAN = 128,
-               TGBLAS_NO_B = 256, TGBLAS_C_BOTH_TRIANGLES = 512})
+TGBLAS_HOST_DEVICE_TYPE(enum, tgblas_structure,
+                        {TGBLAS_A_LOWER = 1, TGBLAS_A_UPPER = 2, TGBLAS_A_SYMMETRIC = 4,
+                         TGBLAS_A_UNIT = 8, TGBLAS_A_FLAGS = 15, TGBLAS_C_LOWER = 16,
+                         TGBLAS_C_UPPER = 32, TGBLAS_C_TRIANGLE = 48, TGBLAS_RANK_2K = 64,
+                         TGBLAS_HERMITIAN = 128, TGBLAS_NO_B = 256, TGBLAS_C_BOTH_TRIANGLES = 512})
 
 /* Two more flags of structure, which kernels never see. */
 enum {
@@ -52,8 +52,8 @@ typedef enum {
     TGBLAS_PRODUCT_VIA_GEMM, /* one batched gemm in place of another routine; see via_gemm.h */
     TGBLAS_PRODUCT_GENERIC,  /* kernel_generic.h: any shape, with a thread for each element */
     TGBLAS_PRODUCT_SMALL,    /* kernel_small.h: a large batch of matrices that fit shared memory */
-    TGBLAS_PRODUCT_TALL_SKINNY, /* the same kernel, on one product with a very long m or n */
-    TGBLAS_PRODUCT_SPLIT_K,     /* kernel_split_k.h: a small C and a very long k */
+    TGBLAS_PRODUCT_TALL_SKINNY, /* the same kernel, on one product with a long m or n */
+    TGBLAS_PRODUCT_SPLIT_K,     /* kernel_split_k.h: a small C and a long k, as in a tall A^T A */
     TGBLAS_PRODUCT_BAND         /* kernel_band.h: a band or a triangle times a vector */
 } tgblas_product_path;
 
@@ -62,8 +62,8 @@ typedef struct {
     tgblas_operand c, a, b, alpha, beta;
     int64_t m, n, k, count;
     int64_t below, above; /* a's sub- and superdiagonals: LAPACK's kl and ku */
-    /* Split-K only: the number of thread blocks that share k. c then receives each one's partial
-     * sum of a b, without alpha or beta. */
+    /* Split-K only: the number of thread blocks among which k is divided. c then receives each
+     * one's partial sum of a b, without alpha or beta. */
     int64_t splits;
     int32_t structure;
     /* The batch is cut from one tall-skinny product. Its m and k often grow from call to call, as

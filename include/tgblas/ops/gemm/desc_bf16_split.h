@@ -7,13 +7,13 @@
 /* The bfloat16 products that make one float product. */
 enum { TGBLAS_SPLIT_TERMS = 6 };
 
-/* Splits the floats x(i, l), for i < outer and l < k, into bfloat16 parts. For each slice of l,
- * `to` gets this factor's part of each of the six products in turn. The last slice is padded with
+/* Splits the floats x(i, l), for i < outer and l < k, into bfloat16 parts. For each chunk of l,
+ * `to` gets this operand's part of each of the six products in turn. The last chunk is padded with
  * zeros. */
 typedef struct {
     tgblas_operand to, x;
     tgblas_operand needs_fp32; /* an int, which is set if an element cannot be split */
-    int32_t outer, k, slice;
+    int32_t outer, k, chunk;
     bool is_right; /* x is B^T, and not A */
 } tgblas_bf16_split_desc;
 

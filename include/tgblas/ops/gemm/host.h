@@ -4,7 +4,7 @@
 
 #include "via_gemm.h"
 
-static inline bool tgblas_may_select_kernel(const tgblas_view *A, const tgblas_view *C) {
+static inline bool tgblas_is_long_product(const tgblas_view *A, const tgblas_view *C) {
     (void)A, (void)C;
     return false;
 }

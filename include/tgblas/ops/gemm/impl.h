@@ -20,11 +20,11 @@ TGBLAS_API cublasStatus_t tgblas_mat_gemm(tgblas_caller caller, tgblas_coefficie
     tgblas_scalar_inputs(&call, &p.alpha, &p.beta);
     if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
-    if (tgblas_needs_dispatch(&p.A, &p.C) && tgblas_general_product_by_kernel(&call, p))
+    if (tgblas_may_take_kernel(&p.A, &p.C) && tgblas_general_product_by_kernel(&call, p))
         return tgblas_end(&call);
-    const bool may_split = call.ctx->precision == BLAS_PRECISION_SPLIT && p.A.type == TGBLAS_S &&
-                           !tgblas_is_known_zero(&p.alpha);
-    if (may_split && tgblas_gemm_by_bf16_split(&call, &p)) return tgblas_end(&call);
+    const bool may_use_bf16_split = call.ctx->precision == BLAS_PRECISION_SPLIT &&
+                                    p.A.type == TGBLAS_S && !tgblas_is_known_zero(&p.alpha);
+    if (may_use_bf16_split && tgblas_gemm_by_bf16_split(&call, &p)) return tgblas_end(&call);
     tgblas_gemm_by_blas(&call, &p.alpha, &p.A, &p.B, &p.beta, &p.C);
     return tgblas_end(&call);
 }
@@ -42,7 +42,7 @@ TGBLAS_API cublasStatus_t tgblas_mat_gemv(tgblas_caller caller, tgblas_coefficie
     tgblas_start_gemv(&call, caller, "blas_mat_gemv", &p, TGBLAS_MATRIX);
     if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
-    if (tgblas_needs_dispatch(&p.A, &p.C) && tgblas_product_by_kernel(&call, p))
+    if (tgblas_may_take_kernel(&p.A, &p.C) && tgblas_product_by_kernel(&call, p))
         return tgblas_end(&call);
     /* If A has no columns, cuBLAS's gemv skips the scaling by beta, and its gemm does not. */
     if (p.A.cols == 0 || tgblas_is_known_zero(&p.alpha) || tgblas_is_16(p.A.type))
@@ -62,7 +62,7 @@ TGBLAS_API cublasStatus_t tgblas_mat_ger(tgblas_caller caller, const char *name,
     if (!tgblas_has_elements(&call) || tgblas_is_known_zero(&alpha)) return tgblas_end(&call);
 
     if (conjugate) tgblas_conjugate(&y);
-    if (tgblas_needs_dispatch(&x, &A)) {
+    if (tgblas_may_take_kernel(&x, &A)) {
         const tgblas_product p = {0, alpha, x, tgblas_transposed(y), tgblas_by_value(1), A};
         if (tgblas_general_product_by_kernel(&call, p)) return tgblas_end(&call);
     }

@@ -3,8 +3,8 @@
  * float's precision, and this kernel lays those six terms side by side along k, so that cuBLAS's
  * bfloat16 gemm sums them on tensor cores. kernel_bf16_epilogue.h has the last step.
  *
- * The input x is outer x k: it is A, or B transposed. k is cut into slices, and the last slice is
- * padded with zeros. In the output, each slice becomes TERMS consecutive slices, one for each term.
+ * The input x is outer x k: it is A, or B transposed. k is cut into chunks, and the last chunk is
+ * padded with zeros. In the output, each chunk becomes TERMS consecutive chunks, one for each term.
  *
  * A "line" is a row or a column of x, whichever is contiguous. Each line has blocks_x 1-D thread
  * blocks, and a thread converts ILP elements that lie blockDim.x apart.
@@ -13,7 +13,7 @@
  *
  *   ALONG_K  a line runs along k
  *   IS_B     x is B transposed, not A, and so gets the second factor of each term
- *   SLICE    the length of a slice
+ *   CHUNK    the length of a chunk
  *   TERMS    6
  *   ILP      elements for each thread, all loaded before the first is converted */
 #ifndef TGBLAS_OPS_GEMM_KERNEL_BF16_SPLIT_H
@@ -29,7 +29,7 @@ TGBLAS_SOURCE(tgblas_bf16_split_source, {
                                       unsigned blocks_x) {
         const int threads = int(blockDim.x), line = int(blockIdx.x / blocks_x);
         const int first = int(blockIdx.x % blocks_x) * ILP * threads + int(threadIdx.x);
-        const int padded_k = ceil_div(k, SLICE) * SLICE;
+        const int padded_k = ceil_div(k, CHUNK) * CHUNK;
         float x[ILP];
         UNROLL
         for (int u = 0, at = first; u < ILP; u++, at += threads) {
@@ -49,10 +49,10 @@ TGBLAS_SOURCE(tgblas_bf16_split_source, {
             /* Term t is a[t] b[t]. Tensor cores truncate as they add, so the largest comes last. */
             const blas_bf16 a[TERMS] = {low, high, mid, mid, high, high};
             const blas_bf16 b[TERMS] = {high, low, mid, high, mid, high};
-            blas_bf16 *dst = operands.at<DST>(i, l / SLICE * TERMS * SLICE + l % SLICE, 0);
+            blas_bf16 *dst = operands.at<DST>(i, l / CHUNK * TERMS * CHUNK + l % CHUNK, 0);
             UNROLL
             for (int t = 0; t < TERMS; t++)
-                dst[operands.of[DST].stride[1] * SLICE * t] = IS_B ? b[t] : a[t];
+                dst[operands.of[DST].stride[1] * CHUNK * t] = IS_B ? b[t] : a[t];
         }
     }
 })
@@ -68,7 +68,7 @@ static inline bool tgblas_has_fast_bf16(const tgblas_device *device) {
 static inline cublasStatus_t tgblas_run_bf16_split(tgblas_device *device,
                                                    const tgblas_bf16_split_desc *desc) {
     const bool along_k = desc->to.stride[1] == 1;
-    const int64_t padded_k = tgblas_ceil_div(desc->k, desc->slice) * desc->slice,
+    const int64_t padded_k = tgblas_ceil_div(desc->k, desc->chunk) * desc->chunk,
                   lines = along_k ? desc->outer : padded_k,
                   line_length = along_k ? padded_k : desc->outer;
     const uint32_t blocks_x = (uint32_t)tgblas_ceil_div(
@@ -76,7 +76,7 @@ static inline cublasStatus_t tgblas_run_bf16_split(tgblas_device *device,
 
     const char *const fragments[] = {tgblas_bf16_split_source()};
     const tgblas_constant constants[] = {
-        {"ALONG_K", along_k},          {"IS_B", desc->is_right},       {"SLICE", desc->slice},
+        {"ALONG_K", along_k},          {"IS_B", desc->is_right},       {"CHUNK", desc->chunk},
         {"TERMS", TGBLAS_SPLIT_TERMS}, {"ILP", TGBLAS_BF16_SPLIT_ILP},
     };
     const tgblas_operand operands[] = {desc->to, desc->x, desc->needs_fp32};

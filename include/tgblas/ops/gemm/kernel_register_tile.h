@@ -1,4 +1,4 @@
-/* The inner product of the small and split-K gemm kernels: a and b in shared-memory tiles, and each
+/* The main loop of the small and split-K gemm kernels: a and b in shared-memory tiles, and each
  * thread's part of c in a register tile.
  *
  * A thread group of LANES_M x LANES_N lanes computes one M x N product. The register tiles are
@@ -21,7 +21,7 @@
 #include "kernel_structure.h"
 
 /* The actual sizes, which are at most M, N and K. */
-TGBLAS_SHARED(struct, tgblas_mnk, { int32_t m, n, k; })
+TGBLAS_HOST_DEVICE_TYPE(struct, tgblas_mnk, { int32_t m, n, k; })
 
 TGBLAS_SOURCE(tgblas_gemm_tiles_source, {
     /* A block's shared-memory tiles of a and b. g numbers the block's matrices. */
@@ -32,9 +32,9 @@ TGBLAS_SOURCE(tgblas_gemm_tiles_source, {
         /* Starts the asynchronous copy of `count` matrices from number `first` of the batch: the
          * k-tile of length s.k that begins at k0. */
         void load(const Operands &operands, int64_t first, int count, int64_t k0, tgblas_mnk s) {
-            a.move<true>(operands, a.start_of(operands, first) + k0 * operands.of[A].stride[1], s.m,
+            a.move<LOAD>(operands, a.start_of(operands, first) + k0 * operands.of[A].stride[1], s.m,
                          s.k, count, [](int i, int l) { return is_stored_in_a(STRUCTURE, i, l); });
-            b.move<true>(operands, b.start_of(operands, first) + k0 * operands.of[B].stride[0], s.k,
+            b.move<LOAD>(operands, b.start_of(operands, first) + k0 * operands.of[B].stride[0], s.k,
                          s.n, count, [](int, int) { return true; });
         }
 
@@ -45,7 +45,7 @@ TGBLAS_SOURCE(tgblas_gemm_tiles_source, {
         }
         /* A b that is the transpose of a has no tile of its own. */
         T get_b(int g, int l, int j) {
-            return conj_if(b.CONJUGATED, b.UNUSED ? a(g, j, l) : b(g, l, j));
+            return conj_if(b.CONJUGATED, b.NO_TILE ? a(g, j, l) : b(g, l, j));
         }
     };
 })

@@ -12,9 +12,9 @@
  *
  * The compile-time constants are those of backend/cuda/jit/tiles.h and kernel_register_tile.h, and:
  *
- *   QUADS        also decides what adjacent threads work on. If it is set they are lanes of one
- *                product, so that one read of shared memory serves several. Otherwise they are the
- *                same lane of adjacent products.
+ *   QUADS        if set, adjacent threads are lanes of one product, in 2 x 2 quads, so that one
+ *                read of shared memory serves several. Otherwise adjacent threads are the same
+ *                lane of adjacent products.
  *   MAX_EXACT    M, N and K are the actual sizes up to this value, and rounded up beyond it
  *   TALL_SKINNY  M and K are rounded up even below MAX_EXACT
  *   LAYOUTS[i]   for c, a and b, the layout flags of the tile; for alpha and beta, whether each
@@ -35,7 +35,7 @@ TGBLAS_SOURCE(tgblas_small_gemm_source, {
     T reflect(T a) { return conj_if(STRUCTURE & TGBLAS_HERMITIAN, a); }
 
     extern "C" __global__ void __launch_bounds__(THREADS)
-        kernel(const Operands operands, int64_t batches, tgblas_mnk size) {
+        kernel(const Operands operands, int64_t batch_count, tgblas_mnk size) {
         __shared__ TilesAB ab;
         __shared__ Tiles<C, M, N> c;
         /* Tell the compiler which sizes are exact. */
@@ -44,7 +44,7 @@ TGBLAS_SOURCE(tgblas_small_gemm_source, {
         if (!TALL_SKINNY && K <= MAX_EXACT) size.k = K;
         constexpr int G = MATRICES_PER_BLOCK;
         const int64_t first = int64_t(blockIdx.x) * G;
-        const int count = G == 1 ? 1 : int(min(batches - first, int64_t(G)));
+        const int count = G == 1 ? 1 : int(min(batch_count - first, int64_t(G)));
         const auto in_c = [](int i, int j) { return is_in_c(STRUCTURE, i, j); };
 
         /* Phase 1: load. */
@@ -52,7 +52,7 @@ TGBLAS_SOURCE(tgblas_small_gemm_source, {
         const Epilogue common(operands, 0);
         T *c_gmem = c.start_of(operands, first);
         if (LAYOUTS[BETA] || !is_zero(common.beta))
-            c.move<true>(operands, c_gmem, size.m, size.n, count, in_c);
+            c.move<LOAD>(operands, c_gmem, size.m, size.n, count, in_c);
         finish_copies();
         __syncthreads();
 
@@ -71,9 +71,9 @@ TGBLAS_SOURCE(tgblas_small_gemm_source, {
             }
 
             /* If c has no tile: the addresses of the lane's first element and of its transpose. */
-            T *c_ij = c.UNUSED ? opaque(operands.at<C>(acc.i, acc.j, first + g)) : nullptr,
+            T *c_ij = c.NO_TILE ? opaque(operands.at<C>(acc.i, acc.j, first + g)) : nullptr,
               *c_ji =
-                  c.UNUSED && FULL_C ? opaque(operands.at<C>(acc.j, acc.i, first + g)) : nullptr;
+                  c.NO_TILE && FULL_C ? opaque(operands.at<C>(acc.j, acc.i, first + g)) : nullptr;
             acc.for_each([&](Coord i, Coord j, T sum, T sum_t) {
                 const bool on_diagonal = int(i) == int(j);
                 const auto updated = [&](T old) {
@@ -82,12 +82,12 @@ TGBLAS_SOURCE(tgblas_small_gemm_source, {
                 if (on_diagonal && epi.skips_diagonal(STRUCTURE)) return;
                 if (FULL_C && !in_c(i, j)) return; /* the lane that has (j, i) writes it */
                 /* Store to the tile of c... */
-                if (!c.UNUSED && i < M && j < N) {
+                if (!c.NO_TILE && i < M && j < N) {
                     const T result = c(g, i, j) = updated(c(g, i, j));
                     if (FULL_C && !on_diagonal) c(g, j, i) = reflect(result);
                 }
                 /* ...or to global memory, with c's row and column strides. */
-                if (!c.UNUSED || i >= size.m || j >= size.n || !in_c(i, j)) return;
+                if (!c.NO_TILE || i >= size.m || j >= size.n || !in_c(i, j)) return;
                 const Index rs = Index(operands.of[C].stride[0]),
                             cs = Index(operands.of[C].stride[1]);
                 T &dst = c_ij[i.base * rs + j.base * cs];
@@ -98,7 +98,7 @@ TGBLAS_SOURCE(tgblas_small_gemm_source, {
         __syncthreads();
 
         /* Phase 3: store. */
-        c.move<false>(operands, c_gmem, size.m, size.n, count,
+        c.move<STORE>(operands, c_gmem, size.m, size.n, count,
                       [&](int i, int j) { return FULL_C || in_c(i, j); });
     }
 })
@@ -112,7 +112,7 @@ typedef struct {
 
 /* A size is compiled exactly, unless it is large or is likely to grow from call to call. */
 static inline int64_t tgblas_size_to_compile(int64_t size, bool may_grow) {
-    return may_grow || size > TGBLAS_SMALL_SIZE ? tgblas_size_class(size) : size;
+    return may_grow || size > TGBLAS_SMALL_SIZE ? tgblas_size_bucket(size) : size;
 }
 
 /* Chooses the compiled sizes, the block size and the thread group. */
@@ -147,20 +147,20 @@ static inline int32_t tgblas_lay_out_small_gemm(const tgblas_gemm_desc *desc,
     const int64_t m = config->m, n = config->n, k = config->k, bytes = tgblas_size_of(desc->c.type);
     tgblas_operand *const c = &operands[0], *const b = &operands[2];
     const bool b_is_a = !desc->is_tall_skinny && tgblas_b_is_a_transposed(desc);
-    if (b_is_a) b->layout = TGBLAS_TILE_UNUSED;
+    if (b_is_a) b->layout = TGBLAS_TILE_NONE;
     const bool direct_store_is_faster =
         bytes > 4 && !b_is_a &&
         tgblas_min(desc->m, desc->n) > TGBLAS_SMALL_GEMM_DIRECT_STORE_ABOVE(bytes);
     if (direct_store_is_faster ||
         (m * k + (b_is_a ? 0 : k * n) + m * n) * bytes > TGBLAS_SMALL_GEMM_MAX_PRODUCT_BYTES)
-        c->layout = TGBLAS_TILE_UNUSED;
+        c->layout = TGBLAS_TILE_NONE;
 
     /* A broadcast operand has one tile for the whole block. */
     const int64_t rows[] = {m, m, k}, cols[] = {n, k, n};
     int64_t product_bytes = 0, broadcast_bytes = 0;
     for (int32_t i = 0; i < 3; i++) {
         tgblas_choose_tile_layout(&operands[i], rows[i], cols[i]);
-        if (operands[i].layout & TGBLAS_TILE_UNUSED) continue;
+        if (operands[i].layout & TGBLAS_TILE_NONE) continue;
         const int64_t tile_bytes = (rows[i] | config->quads) * (cols[i] | config->quads) * bytes;
         *(operands[i].stride[2] ? &product_bytes : &broadcast_bytes) += tile_bytes;
     }
@@ -194,7 +194,7 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_run_small_gemm(tgblas_device *device,
         {"MATRICES_PER_BLOCK", matrices_per_block},
         {"THREADS", config.threads},
         {"PADDED", config.padded},
-        {"COPY_TILES", config.quads || desc->is_tall_skinny},
+        {"FIXED_COPY_MAP", config.quads || desc->is_tall_skinny},
         {"QUADS", config.quads},
         {"LANES_M", config.lanes.m},
         {"LANES_N", config.lanes.n},

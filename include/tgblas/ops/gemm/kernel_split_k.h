@@ -69,7 +69,7 @@ TGBLAS_SOURCE(tgblas_split_k_gemm_source, {
 
 TGBLAS_COLD cublasStatus_t tgblas_run_split_k_gemm(tgblas_device *device,
                                                    const tgblas_gemm_desc *desc) {
-    const int64_t m = tgblas_size_class(desc->m), n = tgblas_size_class(desc->n),
+    const int64_t m = tgblas_size_bucket(desc->m), n = tgblas_size_bucket(desc->n),
                   bytes = tgblas_size_of(desc->c.type);
     const int64_t register_tile_bytes =
         (desc->structure ? 2 : 1) * (int64_t)TGBLAS_SPLIT_K_REGISTER_TILE_BYTES;
@@ -87,7 +87,7 @@ TGBLAS_COLD cublasStatus_t tgblas_run_split_k_gemm(tgblas_device *device,
         k_tile /= 2;
     tgblas_operand operands[] = TGBLAS_GEMM_OPERANDS(desc);
     tgblas_operand *const a = &operands[1], *const b = &operands[2];
-    if (b_is_a) b->layout = TGBLAS_TILE_UNUSED;
+    if (b_is_a) b->layout = TGBLAS_TILE_NONE;
     tgblas_choose_tile_layout(a, m, k_tile);
     tgblas_choose_tile_layout(b, k_tile, n);
     a->layout |= TGBLAS_TILE_BROADCAST; /* a block works on one product */
@@ -103,7 +103,7 @@ TGBLAS_COLD cublasStatus_t tgblas_run_split_k_gemm(tgblas_device *device,
         {"MATRICES_PER_BLOCK", 1},
         {"THREADS", TGBLAS_SPLIT_K_THREADS},
         {"PADDED", true},
-        {"COPY_TILES", true},
+        {"FIXED_COPY_MAP", true},
         {"QUADS", quads},
         {"LANES_M", lanes.m},
         {"LANES_N", lanes.n},

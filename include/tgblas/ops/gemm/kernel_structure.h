@@ -35,18 +35,19 @@ TGBLAS_SOURCE(tgblas_gemm_common_source, {
                        conj_if(hermitian && i < j, load(i < j ? j : i, i < j ? i : j)));
     }
 
-    /* Element (i, j) of matrix k of operand I, from global memory, in the compute type. */
-    template <int I> T read(const Operands &operands, int64_t i, int64_t j, int64_t k) {
-        return widen(operands.maybe_conj<I>(*operands.at<I, Index>(i, j, k)));
+    /* Element (i, j) of operand I, at that index in the batch, from global memory, in the compute
+     * type. */
+    template <int I> T read(const Operands &operands, int64_t i, int64_t j, int64_t batch) {
+        return widen(operands.maybe_conj<I>(*operands.at<I, Index>(i, j, batch)));
     }
 
-    /* The scalars of matrix k of the batch, and the update of c with them. */
+    /* The scalars of one matrix of the batch, and the update of c with them. */
     struct Epilogue {
         T alpha, beta;
 
-        Epilogue(const Operands &operands, int64_t k)
-            : alpha(convert<T>(operands.value<ALPHA>(k))),
-              beta(convert<T>(operands.value<BETA>(k))) {}
+        Epilogue(const Operands &operands, int64_t batch)
+            : alpha(convert<T>(operands.value<ALPHA>(batch))),
+              beta(convert<T>(operands.value<BETA>(batch))) {}
 
         /* Whether the diagonal of c must not be written. With alpha = 0 and beta = 1, BLAS returns
          * early, and so does not zero the imaginary part of a Hermitian diagonal. */

@@ -1,6 +1,6 @@
 /* The dispatch that all products share: the general ones here, and those of ops/symmetric/ and
- * ops/triangular/. Each _by_kernel function returns true if the product is done or the call has
- * failed, and false to have the caller use its own BLAS routine. */
+ * ops/triangular/. Each _by_kernel function may choose not to run a kernel. It returns true if the
+ * product is done or the call has failed, and false to have the caller use its own BLAS routine. */
 #ifndef TGBLAS_OPS_GEMM_PRODUCT_H
 #define TGBLAS_OPS_GEMM_PRODUCT_H
 
@@ -44,14 +44,14 @@ TGBLAS_NOINLINE bool tgblas_take_product_path(tgblas_call *call, const tgblas_pr
     if (status == TGBLAS_UNAVAILABLE && path == TGBLAS_PRODUCT_SPLIT_K &&
         tgblas_has_per_matrix_scalars(p))
         status = tgblas_product_via_gemm(call, p);
-    if (tgblas_completes(call, tgblas_product_requirement(p), status)) return true;
+    if (tgblas_is_handled(call, tgblas_product_requirement(p), status)) return true;
     tgblas_release_workspace(call, mark);
     return false;
 }
 
 /* False for most single products, which so reach BLAS without building a descriptor. */
-static inline bool tgblas_needs_dispatch(const tgblas_view *A, const tgblas_view *C) {
-    return C->count > 1 || A->flags & TGBLAS_BANDED || tgblas_may_select_kernel(A, C);
+static inline bool tgblas_may_take_kernel(const tgblas_view *A, const tgblas_view *C) {
+    return C->count > 1 || A->flags & TGBLAS_BANDED || tgblas_is_long_product(A, C);
 }
 
 /* A product whose A is a full matrix. It never takes the band kernel, so a program that has only
@@ -68,8 +68,8 @@ TGBLAS_NOINLINE bool tgblas_product_by_kernel(tgblas_call *call, tgblas_product 
     const tgblas_product_path path = tgblas_product_path_for(&p);
     if (path != TGBLAS_PRODUCT_BAND) return tgblas_take_product_path(call, &p, path);
     const tgblas_gemm_desc desc = tgblas_gemm_desc_of(&p);
-    return tgblas_completes(call, tgblas_product_requirement(&p),
-                            TGBLAS_RUN(call, tgblas_run_band_gemv, &desc));
+    return tgblas_is_handled(call, tgblas_product_requirement(&p),
+                             TGBLAS_RUN(call, tgblas_run_band_gemv, &desc));
 }
 
 #endif

@@ -1,7 +1,7 @@
 /* A structured product by one batched gemm. BLAS has no batched symm, syrk or trmm, and takes one
  * alpha and beta for a whole batch. So the generic kernel does what gemm cannot: before the gemm,
- * it expands a triangle of A to a full matrix; after the gemm, an epilogue applies the scalars and
- * writes only C's triangle. */
+ * it expands a triangle of A to a full matrix; after the gemm, a second launch of it, the epilogue
+ * kernel, applies the scalars and writes only C's triangle. */
 #ifndef TGBLAS_OPS_GEMM_VIA_GEMM_H
 #define TGBLAS_OPS_GEMM_VIA_GEMM_H
 
@@ -28,8 +28,8 @@ TGBLAS_COLD cublasStatus_t tgblas_product_without_b(tgblas_call *call, tgblas_pr
 }
 
 /* Completes p, given the full matrix A B. */
-static inline cublasStatus_t tgblas_product_epilogue(tgblas_call *call, const tgblas_product *p,
-                                                     const tgblas_view *product) {
+static inline cublasStatus_t tgblas_run_epilogue_kernel(tgblas_call *call, const tgblas_product *p,
+                                                        const tgblas_view *product) {
     const tgblas_product epilogue = {
         p->structure & ~TGBLAS_A_SYMMETRIC, p->alpha, *product, *product, p->beta, p->C};
     return tgblas_product_without_b(call, epilogue);
@@ -40,14 +40,14 @@ static inline size_t tgblas_bytes_to_copy(const tgblas_view *v, int32_t allowed)
     return tgblas_blas_ops_for(v) & allowed ? 0 : tgblas_bytes_of(v);
 }
 
-/* No trans flag conjugates a column-major factor. In the transposed product, CUBLAS_OP_C does. */
+/* No trans flag conjugates a column-major operand. In the transposed product, CUBLAS_OP_C does. */
 static inline bool tgblas_needs_transposed_product(const tgblas_view *v) {
     return (v->flags & (TGBLAS_CONJUGATED | TGBLAS_TRIANGLE)) == TGBLAS_CONJUGATED &&
            !tgblas_blas_ops_for(v) && tgblas_is_col_major(v);
 }
 
 /* Whether the gemm of this path would copy neither A nor B. */
-TGBLAS_COLD bool tgblas_gemm_takes_factors_in_place(const tgblas_product *p) {
+TGBLAS_COLD bool tgblas_gemm_needs_no_copy(const tgblas_product *p) {
     tgblas_view A = p->A, B = p->B;
     if (p->C.flags & TGBLAS_TRIANGLE &&
         (tgblas_needs_transposed_product(&A) || tgblas_needs_transposed_product(&B))) {
@@ -107,7 +107,7 @@ TGBLAS_COLD cublasStatus_t tgblas_product_via_gemm(tgblas_call *call, const tgbl
 
     const tgblas_view product = transposes ? tgblas_transposed(gemm.C) : gemm.C;
     tgblas_gemm_by_blas(call, &gemm.alpha, &gemm.A, &gemm.B, &gemm.beta, &gemm.C);
-    return has_epilogue ? tgblas_product_epilogue(call, p, &product) : call->status;
+    return has_epilogue ? tgblas_run_epilogue_kernel(call, p, &product) : call->status;
 }
 
 #endif

@@ -38,7 +38,7 @@ static inline cublasStatus_t tgblas_linear_fused(tgblas_call *call,
 static inline void tgblas_run_linear(tgblas_call *call, tgblas_linear_desc *layer) {
     const tgblas_workspace_mark mark = tgblas_mark_workspace(call);
     if (layer->A.cols > 0 &&
-        tgblas_completes(call, TGBLAS_PREFER_KERNEL, tgblas_linear_fused(call, layer)))
+        tgblas_is_handled(call, TGBLAS_PREFER_KERNEL, tgblas_linear_fused(call, layer)))
         return;
     tgblas_release_workspace(call, mark);
     tgblas_linear_unfused(call, layer);

@@ -4,9 +4,9 @@
  *     impl.h               the checks, and the order of the steps
  *     desc.h               the pivots, and what a back end defines
  *     cuda.h               which path a shape takes on CUDA, and the recursive LU
- *     kernel.h             the factorisation of a small matrix or a panel, with the search for a
- * pivot kernel_row_swaps.h   applying pivots in global memory cusolver.h, host.h   getrf from
- * cuSOLVER, and from LAPACK */
+ *     kernel.h             the pivot search, and the factorisation of a small matrix or a panel
+ *     kernel_row_swaps.h   laswp, in global memory
+ *     cusolver.h, host.h   getrf from cuSOLVER, and from LAPACK */
 #ifndef TGBLAS_OPS_LU_API_H
 #define TGBLAS_OPS_LU_API_H
 
@@ -15,8 +15,8 @@
 /* P A = L U, as in LAPACK's getrf. A singular matrix keeps its factors.
  *
  *     A        n x n; overwritten with U, and with L below the diagonal
- *     pivots   contiguous output of n ints for each matrix: row i was exchanged with row pivots[i],
- * from 1 info     the first zero pivot, or column that is not finite */
+ *     pivots   contiguous output of n ints for each matrix: LAPACK's ipiv, 1-based
+ *     info     the first column whose pivot is zero or subnormal, or which is not finite */
 #define blas_mat_lu(ctx, A, pivots, info)                                                          \
     tgblas_mat_lu(                                                                                 \
         TGBLAS_CTX("blas_mat_lu", ctx), TGBLAS_PRIMARY_OUT("blas_mat_lu", A, SDCZ),                \
@@ -30,8 +30,8 @@ TGBLAS_API cublasStatus_t tgblas_mat_lu(tgblas_caller caller, tgblas_ref A_ref,
 
 /* B = A^-1 B, as in getrs. If the factorisation failed, the solution is NaN.
  *
- *     A, pivots   inputs, as blas_mat_lu left them; a pivot that names no row is a failure on the
- * device B           n x nrhs; read and written */
+ *     A, pivots   inputs, as blas_mat_lu left them. A pivot index outside 1 to n is an error
+ *     B           n x nrhs; read and written */
 #define blas_mat_lu_solve(ctx, A, pivots, B)                                                       \
     tgblas_mat_lu_solve(                                                                           \
         TGBLAS_CTX("blas_mat_lu_solve", ctx), TGBLAS_VIEW_IN("blas_mat_lu_solve", B, A),           \

@@ -1,4 +1,4 @@
-/* LU on CUDA: the fused kernel for small matrices, cuSOLVER for a few large ones, and otherwise a
+/* LU on CUDA: the fused path for small matrices, cuSOLVER for a few large ones, and otherwise a
  * recursive LU that works on the whole batch at once. */
 #ifndef TGBLAS_OPS_LU_CUDA_H
 #define TGBLAS_OPS_LU_CUDA_H
@@ -16,14 +16,14 @@ static inline tgblas_solver_method tgblas_lu_method(void) {
 
 static inline tgblas_solver_path tgblas_select_lu(const tgblas_lu *lu) {
     const tgblas_view *A = &lu->system.A;
-    if (tgblas_fits_fused_kernel(&lu->system)) return TGBLAS_SOLVER_FUSED;
+    if (tgblas_fits_fused_path(&lu->system)) return TGBLAS_SOLVER_FUSED;
     return TGBLAS_HAS_CUSOLVER && A->count <= tgblas_cusolver_lu_max_count(A->cols)
                ? TGBLAS_SOLVER_LIBRARY
-               : TGBLAS_SOLVER_UNFUSED;
+               : TGBLAS_SOLVER_OWN_KERNELS;
 }
 
 static inline blas_order tgblas_lu_order(const tgblas_lu *lu, tgblas_solver_path path) {
-    return path == TGBLAS_SOLVER_UNFUSED && lu->system.A.rows <= TGBLAS_LU_ROW_MAJOR_MAX_N
+    return path == TGBLAS_SOLVER_OWN_KERNELS && lu->system.A.rows <= TGBLAS_LU_ROW_MAJOR_MAX_N
                ? BLAS_ROW_MAJOR
                : BLAS_COL_MAJOR;
 }
@@ -37,8 +37,8 @@ static inline int64_t tgblas_lu_panel_cols(tgblas_type type, int64_t n) {
 }
 
 /* Applies pivots first_pivot to end_pivot - 1 to `cols` columns of A. */
-TGBLAS_COLD void tgblas_pivot_columns(tgblas_call *call, const tgblas_lu *lu, int64_t first_col,
-                                      int64_t cols, int64_t first_pivot, int64_t end_pivot) {
+TGBLAS_COLD void tgblas_laswp(tgblas_call *call, const tgblas_lu *lu, int64_t first_col,
+                              int64_t cols, int64_t first_pivot, int64_t end_pivot) {
     const tgblas_view columns =
         tgblas_submatrix(lu->system.A, 0, first_col, lu->system.A.rows, cols);
     const tgblas_row_swaps swaps = tgblas_row_swaps_of(lu, &columns, first_pivot, end_pivot);
@@ -71,11 +71,11 @@ TGBLAS_COLD void tgblas_recursive_lu(tgblas_call *call, const tgblas_lu *lu, int
                       a22 = tgblas_submatrix(*A, middle, middle, m - middle, n2);
     const tgblas_coefficient one = tgblas_by_value(1);
     tgblas_recursive_lu(call, lu, first, n1);
-    tgblas_pivot_columns(call, lu, middle, n2, first, middle);
+    tgblas_laswp(call, lu, middle, n2, first, middle);
     tgblas_recursive_trsm(call, &one, &l11, &a12);
     tgblas_subtract_product(call, a21, a12, &one, a22);
     tgblas_recursive_lu(call, lu, middle, n2);
-    tgblas_pivot_columns(call, lu, first, n1, middle, first + n);
+    tgblas_laswp(call, lu, first, n1, middle, first + n);
 }
 
 TGBLAS_NOINLINE void tgblas_run_lu(tgblas_call *call, const tgblas_lu *lu,

@@ -23,7 +23,8 @@ static inline cusolverStatus_t tgblas_cusolver_lu(const tgblas_cusolver_args *x)
 static inline cublasStatus_t tgblas_cusolver_lu_guard(tgblas_device *device,
                                                       const tgblas_solver_desc *one, int *info,
                                                       bool after) {
-    return tgblas_launch_column_guard(device, one, true, info + 1, after);
+    return tgblas_launch_column_guard(device, one, /*tests_below=*/true, /*classes=*/info + 1,
+                                      after);
 }
 
 static inline bool tgblas_lu_by_cusolver(tgblas_call *call, const tgblas_solver_desc *desc) {

@@ -1,13 +1,15 @@
 /* The descriptor of an LU factorisation or solve. Each back end defines:
  *
  *     tgblas_select_lu(lu)                   the path
- *     tgblas_lu_order(lu, path)              the order in which that path factors fastest
- *     tgblas_run_lu(call, lu, path)          on the fused path, every step; otherwise it factors A
- * in place tgblas_run_lu_info(call, lu)           the step COMPUTE_INFO, for the other paths
- *     tgblas_run_row_swaps(device, swaps)    applies pivots to a matrix
+ *     tgblas_lu_order(lu, path)              the storage order in which that path is fastest
+ *     tgblas_run_lu(call, lu, path)          on the fused path, every step; on the others, only
+ *                                            the factorisation of A, in place
+ *     tgblas_run_lu_info(call, lu)           on those others, the step COMPUTE_INFO
+ *     tgblas_run_row_swaps(device, swaps)    laswp
  *
- * In a call that factors and solves, column j fails the rank test if its pivot is only rounding
- * error: |u_jj| <= 8 eps times the sum of |l_jk| |u_kj| over k < j. */
+ * In a call that factors and solves, column j fails the singularity test if its pivot is only
+ * rounding error: |u_jj| <= 8 eps times the sum of |l_jk| |u_kj| over k < j. eps is 2^-24 in single
+ * precision and 2^-53 in double. */
 #ifndef TGBLAS_OPS_LU_DESC_H
 #define TGBLAS_OPS_LU_DESC_H
 
@@ -39,8 +41,8 @@ static inline tgblas_solver_desc tgblas_lu_factor_desc_of(const tgblas_lu *lu) {
 }
 
 /* LAPACK's laswp: in each column of b, for first <= i < end, exchanges rows i and pivots(i) - 1. A
- * pivot that is not from 1 to n is a failure. With makes_permutation, b holds zeros, and becomes
- * the permutation matrix. */
+ * pivot index outside 1 to n is an error. With makes_permutation, b holds zeros, and becomes the
+ * permutation matrix. */
 typedef struct {
     tgblas_operand b, pivots;
     int64_t n, first, end, columns, count;
@@ -48,7 +50,7 @@ typedef struct {
     tgblas_error_flag error_flag;
 } tgblas_row_swaps;
 
-#define TGBLAS_BAD_PIVOT_MESSAGE "a pivot names no row"
+#define TGBLAS_BAD_PIVOT_MESSAGE "a pivot index is out of range"
 
 /* Only the user's pivots can be bad, so those of a call that factors report nothing. */
 TGBLAS_COLD tgblas_row_swaps tgblas_row_swaps_of(const tgblas_lu *lu, const tgblas_view *B,

@@ -36,14 +36,14 @@ static inline void tgblas_run_lu(tgblas_call *call, const tgblas_lu *lu, tgblas_
 }
 
 /* Adds |l_ji| |u_ij|, given |u_ij| times the tolerance as `size`. */
-static inline double tgblas_add_lu_rank_term(const tgblas_solver_desc *desc, int64_t k, int64_t i,
-                                             int64_t j, double sum, double size) {
+static inline double tgblas_add_lu_term(const tgblas_solver_desc *desc, int64_t k, int64_t i,
+                                        int64_t j, double sum, double size) {
     return size > 0 ? sum + size * tgblas_modulus(tgblas_host_read(&desc->a, j, i, k)) : sum;
 }
 
 static inline void tgblas_run_lu_info(tgblas_call *call, const tgblas_lu *lu) {
     const tgblas_solver_desc desc = tgblas_solver_desc_of(&lu->system);
-    const tgblas_host_tests tests = {false, 1, tgblas_add_lu_rank_term};
+    const tgblas_host_tests tests = {false, 1, tgblas_add_lu_term};
     tgblas_host_compute_info(call, &desc, &tests);
 }
 

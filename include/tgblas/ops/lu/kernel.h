@@ -1,22 +1,26 @@
-/* LU with partial pivoting, as a method of the solver kernel; see ops/solver/kernel_tiled.h. One
+/* LU with partial pivoting, as a method of the solver kernel; see ops/solver/kernel.h. One
  * thread group factors one matrix, or one panel of a larger matrix, and may go on to solve with it.
  *
- * The factorisation is Crout's, on strips of STRIP columns. For each strip, the lanes first share
- * its rows, to subtract the terms of all earlier columns. Then they pivot and eliminate within the
- * strip. Last they share the columns to its right, to compute the strip's rows of U. Most sums so
- * stay in registers. */
+ * The factorisation is Crout's, on strips of STRIP columns. For each strip, the lanes first take a
+ * row each, and subtract the terms of all earlier columns. Then they pivot and eliminate within the
+ * strip. Last they take a column each, to its right, and compute the strip's rows of U. This keeps
+ * most sums in registers.
+ *
+ * tgblas_launch_solver, in ops/solver/cuda.h, sets the constants in capitals. It puts this source
+ * after that of kernel_group.h, kernel_substitution.h and kernel_info.h there, which define the
+ * other names used here. */
 #ifndef TGBLAS_OPS_LU_KERNEL_H
 #define TGBLAS_OPS_LU_KERNEL_H
 
 #include "../../types/source.h"
 
-/* The failure tests; see ops/solver/kernel_info.h, and desc.h for the rank test. */
+/* The failure tests; see ops/solver/kernel_info.h, and desc.h for the singularity test. */
 TGBLAS_SOURCE(tgblas_lu_tests_source, {
     constexpr bool NAN_FILLS_A = false;
     R pivot_size(T a) { return abs1(a); }
     R modulus(T a) { return is_complex<T> ? R(hypot(re(a), im(a))) : fabs(re(a)); }
-    R rank_tolerance(int64_t) { return R(SINGLE ? 0x1p-21 : 0x1p-50); }
-    bool fails_rank_test(Matrix a, int j, T pivot, R tolerance) {
+    R pivot_tolerance(int64_t) { return R(SINGLE ? 0x1p-21 : 0x1p-50); }
+    bool is_nearly_singular(Matrix a, int j, T pivot, R tolerance) {
         return !(modulus(pivot) > sum_over_rows<1>(j, [&](int k) {
                      return modulus(a(j, k) * (a(k, j) * tolerance));
                  }));
@@ -25,16 +29,21 @@ TGBLAS_SOURCE(tgblas_lu_tests_source, {
 
 TGBLAS_SOURCE(tgblas_lu_method_source, {
     constexpr int PIVOTS = EXTRA;
-    constexpr bool IS_TINY = TILED && M <= 8;
+    constexpr bool IS_TINY = IN_SMEM && M <= 8;
     /* A single right-hand side is eliminated along with A, which saves the forward substitution. */
     constexpr bool ELIMINATES_RHS = NRHS == 1 && FACTOR && SOLVE;
     /* A call that factors and solves exchanges B's rows as it goes, and needs no list of pivots. */
     constexpr bool HAS_PIVOTS = STORE_FACTORS || !FACTOR;
-    constexpr int PIVOT_PITCH = TILED ? N : 1;
+    constexpr int PIVOT_PITCH = IN_SMEM ? N : 1;
     __shared__ int block_pivots[HAS_PIVOTS ? MATRICES_PER_BLOCK * PIVOT_PITCH : 1];
 
     /* Partial pivoting: the first row, from k down, with the largest |re| + |im| in column k. NaN
-     * counts as infinity, so that it reaches the diagonal. */
+     * counts as infinity, so that it reaches the diagonal, where info is read.
+     *
+     * This rule keeps every multiplier at most 2 in magnitude. The filters before the singularity
+     * test rely on that: clearly_passes in ops/solver/kernel_info.h, and its twin in
+     * ops/solver/host.h. cuSOLVER and LAPACK do their own pivoting; see tgblas_select_lu in cuda.h
+     * and host.h. */
     int find_pivot(Matrix a, int m, int k) {
         using Candidate =
             Complex<R>; /* a pair that shuffle_xor can move: re is the magnitude, im the row */
@@ -67,43 +76,52 @@ TGBLAS_SOURCE(tgblas_lu_method_source, {
         });
     }
 
+    /* The left-looking update of row i of the strip from column `first`:
+     * a(i, strip) -= a(i, 0:first) a(0:first, strip). It is update_strip on the transpose. */
+    void update_row(Matrix a, int i, int first, int n) {
+        update_strip</*SOLVES=*/false>(a.transposed(), /*conjugated=*/false, /*unit=*/true,
+                                       a.transposed(), i, first, n);
+    }
+
+    /* The same update of the strip's rows in column j, and then their solve with L, which gives U.
+     */
+    void solve_for_u(Matrix a, int j, int first, int n) {
+        update_strip</*SOLVES=*/true>(a, /*conjugated=*/false, /*unit=*/true, a, j, first, n);
+    }
+
     /* Exchanges b's rows too. `pivots` may be null. */
     void factor(Matrix a, Matrix b, int *pivots, Sizes s) {
         _Pragma("unroll (IS_TINY ? 2 : 1)")
         for (int first = 0; first < s.n; first += STRIP) {
             const int end = min(first + STRIP, s.n);
-            /* a(i, strip) -= a(i, 0:first) a(0:first, strip), which is update_strip on the
-             * transpose. */
-            parallel_for(first, first ? s.m : 0, [&](int i) {
-                update_strip<false>(a.transposed(), false, true, a.transposed(), i, first, s.n);
-            });
+            /* The first strip has no earlier columns, so its loop is empty. */
+            parallel_for(first, first ? s.m : 0, [&](int i) { update_row(a, i, first, s.n); });
             sync();
             _Pragma("unroll (IS_TINY ? STRIP : 1)")
             for (int k = first; k < first + STRIP; k++) {
                 if (k >= s.n) break;
                 const int row = find_pivot(a, s.m, k);
-                if (pivots && lane() == 0) pivots[k] = s.first_row + row;
+                if (pivots && lane() == 0) pivots[k] = s.ipiv_base + row;
                 swap_rows(a, s.n, k, row);
                 swap_rows(b, s.nrhs, k, row);
                 sync();
                 eliminate(a, s.m, k, end, b);
             }
-            parallel_for(end, s.n,
-                         [&](int j) { update_strip<true>(a, false, true, a, j, first, s.n); });
+            parallel_for(end, s.n, [&](int j) { solve_for_u(a, j, first, s.n); });
             sync();
         }
     }
 
     struct Method : BasicMethod {
-        /* The user's pivots. One that names no row is reported, and exchanges nothing. */
+        /* The user's pivot indices. One that is out of range is reported, and exchanges nothing. */
         static void load_extra(const Operands &operands, int64_t first, int count, int n,
                                tgblas_error_flag error_flag) {
             for (int e = int(threadIdx.x); e < MATRICES_PER_BLOCK * N && !FACTOR; e += THREADS) {
                 const int g = e / PIVOT_PITCH, i = e % PIVOT_PITCH;
-                const int pivot = g < count && i < n ? *operands.at<PIVOTS>(i, 0, first + g) : 1;
-                const bool is_valid = pivot >= 1 && pivot <= n;
+                const int index = g < count && i < n ? *operands.at<PIVOTS>(i, 0, first + g) : 1;
+                const bool is_valid = index >= 1 && index <= n;
                 if (!is_valid) raise_error(error_flag);
-                block_pivots[e] = is_valid ? pivot : i + 1;
+                block_pivots[e] = is_valid ? index : i + 1;
             }
         }
 
@@ -116,10 +134,10 @@ TGBLAS_SOURCE(tgblas_lu_method_source, {
 
         static int run(const Operands &operands, int64_t item, int g, Matrix a, Matrix b, Sizes s) {
             const int offset = g * N;
-            int *pivots = !TILED       ? operands.at<PIVOTS>(0, 0, item)
+            int *pivots = !IN_SMEM     ? operands.at<PIVOTS>(0, 0, item)
                           : HAS_PIVOTS ? block_pivots + offset
                                        : nullptr;
-            if (TILED) sync();
+            if (IN_SMEM) sync();
             if constexpr (FACTOR) factor(a, b, pivots, s);
             for (int k = 0; k < s.n && !FACTOR; k++) swap_rows(b, s.nrhs, k, pivots[k] - 1);
             sync();

@@ -13,8 +13,7 @@
  * written.
  *
  *     file   an open FILE *
- *     A      input of any element type; conjugation, triangles and bands are shown as calls see
- * them */
+ *     A      input of any element type; its conjugation, triangle and band flags are applied */
 #define blas_print(ctx, file, A)                                                                   \
     tgblas_print(TGBLAS_CTX("blas_print", ctx), file, TGBLAS_PRIMARY_IN("blas_print", A, TYPES))
 TGBLAS_API cublasStatus_t tgblas_print(tgblas_caller caller, FILE *file, tgblas_ref ref)

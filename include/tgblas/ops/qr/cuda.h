@@ -1,4 +1,4 @@
-/* QR on CUDA: the fused kernel for small matrices, cuSOLVER for a few large ones, and otherwise one
+/* QR on CUDA: the fused path for small matrices, cuSOLVER for a few large ones, and otherwise one
  * thread block for each matrix, in global memory. impl.h says what a back end defines. */
 #ifndef TGBLAS_OPS_QR_CUDA_H
 #define TGBLAS_OPS_QR_CUDA_H
@@ -19,11 +19,12 @@ static inline tgblas_solver_path tgblas_select_unfused_qr(const tgblas_system *s
     const int64_t elements = s->A.rows * (s->A.cols + s->B.cols);
     const bool suits_cusolver =
         elements / TGBLAS_CUSOLVER_QR_MIN_ELEMENTS >= s->B.count && elements <= INT32_MAX / 6;
-    return TGBLAS_HAS_CUSOLVER && suits_cusolver ? TGBLAS_SOLVER_LIBRARY : TGBLAS_SOLVER_UNFUSED;
+    return TGBLAS_HAS_CUSOLVER && suits_cusolver ? TGBLAS_SOLVER_LIBRARY
+                                                 : TGBLAS_SOLVER_OWN_KERNELS;
 }
 
 static inline tgblas_solver_path tgblas_select_qr(const tgblas_system *s) {
-    return tgblas_fits_fused_kernel(s) ? TGBLAS_SOLVER_FUSED : tgblas_select_unfused_qr(s);
+    return tgblas_fits_fused_path(s) ? TGBLAS_SOLVER_FUSED : tgblas_select_unfused_qr(s);
 }
 
 TGBLAS_NOINLINE void tgblas_run_qr(tgblas_call *call, const tgblas_system *s,

@@ -59,8 +59,8 @@ static inline void tgblas_run_qr(tgblas_call *call, const tgblas_system *s,
 }
 
 /* The terms add up to the norm of R's column, which is that of A's. */
-static inline double tgblas_add_qr_rank_term(const tgblas_solver_desc *desc, int64_t k, int64_t i,
-                                             int64_t j, double sum, double size) {
+static inline double tgblas_add_qr_term(const tgblas_solver_desc *desc, int64_t k, int64_t i,
+                                        int64_t j, double sum, double size) {
     (void)desc, (void)k, (void)i, (void)j;
     return hypot(sum, size);
 }
@@ -68,7 +68,7 @@ static inline double tgblas_add_qr_rank_term(const tgblas_solver_desc *desc, int
 static inline void tgblas_run_qr_info(tgblas_call *call, const tgblas_system *s) {
     const tgblas_solver_desc desc = tgblas_solver_desc_of(s);
     const tgblas_host_tests tests = {false, sqrt((double)tgblas_min(desc.m, 1024)),
-                                     tgblas_add_qr_rank_term};
+                                     tgblas_add_qr_term};
     tgblas_host_compute_info(call, &desc, &tests);
 }
 

@@ -1,24 +1,28 @@
-/* Householder QR, as a method of the solver kernel; see ops/solver/kernel_tiled.h. One thread group
+/* Householder QR, as a method of the solver kernel; see ops/solver/kernel.h. One thread group
  * works on one system. It leaves R in a and Q^H b in b, and does not keep Q.
  *
- * For each column, the lanes share its rows to compute its norm and its reflector. Then they share
- * the later columns of a and b, to apply the reflector: one lane to a column in shared memory, and
- * a warp in global memory. */
+ * For each column, the lanes divide its rows among them, to compute its norm and its reflector.
+ * Then they divide the later columns of a and b, to apply the reflector: one lane to a column in
+ * shared memory, and a warp in global memory.
+ *
+ * tgblas_launch_solver, in ops/solver/cuda.h, sets the constants in capitals. It puts this source
+ * after that of kernel_group.h, kernel_substitution.h and kernel_info.h there, which define the
+ * other names used here. */
 #ifndef TGBLAS_OPS_QR_KERNEL_H
 #define TGBLAS_OPS_QR_KERNEL_H
 
 #include "../../types/source.h"
 
-/* The failure tests; see ops/solver/kernel_info.h, and impl.h for the rank test. */
+/* The failure tests; see ops/solver/kernel_info.h, and impl.h for the singularity test. */
 TGBLAS_SOURCE(tgblas_qr_tests_source, {
     constexpr bool NAN_FILLS_A = false;
     R pivot_size(T a) { return abs1(a); }
-    R rank_tolerance(int64_t m) {
+    R pivot_tolerance(int64_t m) {
         return R(SINGLE ? 0x1p-21 : 0x1p-50) * sqrt(R(int(min(m, int64_t(1024)))));
     }
     /* Column j of R has the norm of A's. Scaling by the pivot, which is real, keeps the squares in
      * range. */
-    bool fails_rank_test(Matrix a, int j, T pivot, R tolerance) {
+    bool is_nearly_singular(Matrix a, int j, T pivot, R tolerance) {
         const R scale = tolerance / abs1(pivot);
         return !(sum_over_rows<1>(j + 1, [&](int i) { return abs_squared(a(i, j) * scale); }) < 1);
     }
@@ -37,7 +41,7 @@ TGBLAS_SOURCE(tgblas_qr_method_source, {
         for (scale = 1;;) {
             R sum = 0, error = 0;
             parallel_for(k, m, [&](int i) {
-                const R term = TILED ? abs_squared(a(i, k)) : abs_squared(a(i, k)) + error,
+                const R term = IN_SMEM ? abs_squared(a(i, k)) : abs_squared(a(i, k)) + error,
                         before = sum;
                 sum += term;
                 error = term - (sum - before);
@@ -62,9 +66,10 @@ TGBLAS_SOURCE(tgblas_qr_method_source, {
         for (int from = top; from < m; from += CHUNK) {
             T chunk = error;
             _Pragma("unroll 4")
-            for (int i = from; i < (TILED && M <= 64 ? m : min(from + CHUNK, m)); i += COLUMN_LANES)
+            for (int i = from; i < (IN_SMEM && M <= 64 ? m : min(from + CHUNK, m));
+                 i += COLUMN_LANES)
                 chunk = add_product(chunk, conj_if(true, a(i, k)), c(i, 0));
-            if (TILED && M <= 64) return chunk;
+            if (IN_SMEM && M <= 64) return chunk;
             const T before = sum;
             sum = sum + chunk;
             error = chunk + (before + sum * R(-1));
@@ -128,7 +133,7 @@ TGBLAS_SOURCE(tgblas_qr_method_source, {
 
     struct Method : BasicMethod {
         static int run(const Operands &, int64_t, int, Matrix a, Matrix b, Sizes s) {
-            if (TILED) sync();
+            if (IN_SMEM) sync();
             factor(a, s.m, s.n, b, s.nrhs);
             sync();
             const int info = compute_info(a, b, s);

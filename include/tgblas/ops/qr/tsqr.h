@@ -12,7 +12,7 @@
 #include "host.h"
 #endif
 
-/* The most rows for which the library's QR is accurate enough for the rank test. */
+/* The most rows for which the library's QR is accurate enough for the singularity test. */
 #ifdef TGBLAS_HOST
 /* Here the errors of OpenBLAS 0.3.21's geqrf reach a quarter of the tolerance on constant columns.
  * They grow in proportion to the rows. */

@@ -7,8 +7,9 @@
 
 #include "../common/dispatch.h"
 
-TGBLAS_SHARED(enum, tgblas_reduce_op,
-              {TGBLAS_SUM, TGBLAS_ASUM, TGBLAS_NRM2, TGBLAS_IAMAX, TGBLAS_IAMIN, TGBLAS_DOT})
+TGBLAS_HOST_DEVICE_TYPE(enum, tgblas_reduce_op,
+                        {TGBLAS_SUM, TGBLAS_ASUM, TGBLAS_NRM2, TGBLAS_IAMAX, TGBLAS_IAMIN,
+                         TGBLAS_DOT})
 
 /* to(0, 0, k) = the reduction of x(i, 0, k) over i < n, for each k < count. y is the other vector
  * of a dot product, and otherwise the same as x. An index counts from 0. */

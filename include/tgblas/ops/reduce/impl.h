@@ -77,7 +77,7 @@ TGBLAS_API cublasStatus_t tgblas_vec_dot(tgblas_caller caller, const char *name,
     const tgblas_path path =
         tgblas_is_16(x.type) ? TGBLAS_REQUIRE_KERNEL : tgblas_select_reduce(TGBLAS_DOT, call.count);
     if (path != TGBLAS_USE_BLAS &&
-        tgblas_completes(&call, path, tgblas_reduce(&call, TGBLAS_DOT, &x, &y, &result)))
+        tgblas_is_handled(&call, path, tgblas_reduce(&call, TGBLAS_DOT, &x, &y, &result)))
         return tgblas_end(&call);
 
     /* dotc conjugates its first operand. */
@@ -107,7 +107,7 @@ TGBLAS_API cublasStatus_t tgblas_vec_norm(tgblas_caller caller, const char *name
     const tgblas_path path =
         tgblas_is_16(x.type) ? TGBLAS_REQUIRE_KERNEL : tgblas_select_reduce(op, call.count);
     if (path != TGBLAS_USE_BLAS &&
-        tgblas_completes(&call, path, tgblas_reduce(&call, op, &x, &x, &result)))
+        tgblas_is_handled(&call, path, tgblas_reduce(&call, op, &x, &x, &result)))
         return tgblas_end(&call);
 
     const tgblas_blas_operand v = tgblas_as_vector(&call, &x, TGBLAS_POSITIVE_INC);

@@ -1,7 +1,8 @@
 /* What LU, Cholesky and QR share. This header has the `info` argument of their calls.
  *
- * A matrix that cannot be factored gets NaN for its result, and the rest of the batch is
- * unaffected. Its info is the first column that fails, from 1, and otherwise 0. `info` is one of:
+ * A matrix that cannot be factored gets NaN for its result, except that blas_mat_lu keeps its
+ * factors. The rest of the batch is unaffected. Its info is the first column that fails, from 1,
+ * and otherwise 0. `info` is one of:
  *
  *     a device array or view of int   with an element for each matrix
  *     a host int *                    for a single matrix; the call then waits
@@ -9,12 +10,15 @@
  *
  * The rest of this folder:
  *
- *     desc.h, system.h   the descriptors; checking info, and laying out the operands
- *     cuda.h             launching the kernels below
- *     kernel_tiled.h     the kernel that loads matrices into shared memory and runs a method on
- * them kernel_group.h, kernel_substitution.h   the building blocks of a method kernel_info.h
- * finding the columns that fail cusolver.h, kernel_column_guard.h       calling cuSOLVER host.h,
- * magnitudes.h                    calling LAPACK, and info on the host */
+ *     desc.h                  the descriptors, steps and paths
+ *     system.h                checking and returning info, and laying out the operands
+ *     cuda.h                  launching the solver kernel and the info kernel
+ *     kernel.h                the solver kernel, which runs a method on each matrix
+ *     kernel_group.h          its thread groups
+ *     kernel_substitution.h   the updates and substitutions that methods share
+ *     kernel_info.h           finding the columns that fail
+ *     cusolver.h              calling cuSOLVER, with kernel_column_guard.h around it
+ *     host.h                  calling LAPACK, and info on the host */
 #ifndef TGBLAS_OPS_SOLVER_ARGUMENTS_H
 #define TGBLAS_OPS_SOLVER_ARGUMENTS_H
 

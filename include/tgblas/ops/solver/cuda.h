@@ -2,11 +2,11 @@
 #ifndef TGBLAS_OPS_SOLVER_CUDA_H
 #define TGBLAS_OPS_SOLVER_CUDA_H
 
+#include "kernel.h"
 #include "kernel_info.h"
 #include "kernel_substitution.h"
-#include "kernel_tiled.h"
 
-/* A method's own kernel source. See kernel_info.h for `tests`, and kernel_tiled.h for `method`. */
+/* A method's own kernel source. See kernel_info.h for `tests`, and kernel.h for `method`. */
 typedef struct {
     const char *name, *info_name; /* of its two kernels */
     const char *tests, *method;
@@ -22,7 +22,7 @@ typedef struct {
 } tgblas_solver_config;
 
 /* The least of 32, 48, 64, 128, 256 and so on that is at least `size`. */
-static inline int64_t tgblas_solver_size_class(int64_t size) {
+static inline int64_t tgblas_solver_size_bucket(int64_t size) {
     return size > 32 && size <= 48 ? 48 : tgblas_next_power_of_two(tgblas_max(size, 32));
 }
 
@@ -40,10 +40,10 @@ TGBLAS_NOINLINE tgblas_solver_config tgblas_solver_config_for(const tgblas_solve
     tgblas_solver_config c = TGBLAS_ZEROED;
     if (m > TGBLAS_SOLVER_MAX_TILE_ROWS) return c;
     c.exact = exact;
-    c.m = exact ? m : tgblas_solver_size_class(m);
+    c.m = exact ? m : tgblas_solver_size_bucket(m);
     c.n = exact               ? n
-          : m <= 64 || n > 16 ? tgblas_solver_size_class(n)
-                              : tgblas_size_class(tgblas_max(n, 4));
+          : m <= 64 || n > 16 ? tgblas_solver_size_bucket(n)
+                              : tgblas_size_bucket(tgblas_max(n, 4));
 
     /* A block takes all the right-hand sides if they are few. Otherwise it takes as many as fit. */
     c.nrhs = desc->steps & TGBLAS_SOLVE ? desc->nrhs : 0;
@@ -75,7 +75,7 @@ static inline tgblas_solver_config tgblas_fused_config(const tgblas_solver_desc 
 enum { TGBLAS_SOLVER_MAX_SIZE = INT32_MAX / 2 };
 
 /* Whether the system can take the path TGBLAS_SOLVER_FUSED. */
-static inline bool tgblas_fits_fused_kernel(const tgblas_system *s) {
+static inline bool tgblas_fits_fused_path(const tgblas_system *s) {
     if (s->A.cols > TGBLAS_FUSED_SOLVER_MAX_COLS || s->B.cols > TGBLAS_SOLVER_MAX_SIZE)
         return false;
     const tgblas_solver_desc desc = tgblas_solver_desc_of(s);
@@ -88,7 +88,7 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_launch_solver(tgblas_device *device,
                                                     const tgblas_solver_config *c) {
     if (tgblas_max(desc->m, desc->nrhs) > TGBLAS_SOLVER_MAX_SIZE)
         return tgblas_device_error(device, TGBLAS_UNAVAILABLE, "the matrix is too large");
-    const bool tiled = c->m != 0;
+    const bool in_smem = c->m != 0;
 
     /* Groups within a warp share a block, as far as shared memory allows. */
     int32_t matrices = c->lanes <= 32 ? TGBLAS_SOLVER_BLOCK_THREADS / c->lanes : 1;
@@ -97,16 +97,16 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_launch_solver(tgblas_device *device,
         matrices /= 2;
 
     tgblas_operand operands[] = {desc->a, desc->b, desc->info, desc->extra};
-    const int64_t rows = tiled ? c->m : desc->m,
-                  cols[] = {tiled ? c->n : desc->n, tiled ? c->nrhs : desc->nrhs};
+    const int64_t rows = in_smem ? c->m : desc->m,
+                  cols[] = {in_smem ? c->n : desc->n, in_smem ? c->nrhs : desc->nrhs};
     bool fits_int32 = true;
     for (int32_t i = 0; i < 2; i++) {
-        if (tiled && cols[i]) tgblas_choose_tile_layout(&operands[i], rows, cols[i]);
+        if (in_smem && cols[i]) tgblas_choose_tile_layout(&operands[i], rows, cols[i]);
         /* Each group overwrites its tiles, so it needs its own copy of an A that the batch shares.
          */
         operands[i].layout =
-            tiled && !cols[i] ? TGBLAS_TILE_UNUSED : operands[i].layout & ~TGBLAS_TILE_BROADCAST;
-        fits_int32 &= tgblas_fits_int32(&operands[i], rows, cols[i], tiled ? matrices : 0);
+            in_smem && !cols[i] ? TGBLAS_TILE_NONE : operands[i].layout & ~TGBLAS_TILE_BROADCAST;
+        fits_int32 &= tgblas_fits_int32(&operands[i], rows, cols[i], in_smem ? matrices : 0);
     }
 
     tgblas_solver_sizes sizes;
@@ -115,7 +115,7 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_launch_solver(tgblas_device *device,
     sizes.n = (int32_t)desc->n;
     sizes.nrhs = (int32_t)desc->nrhs;
     sizes.rhs_blocks = (int32_t)(c->nrhs ? tgblas_ceil_div(desc->nrhs, c->nrhs) : 1);
-    sizes.first_row = (int32_t)c->panel_row + 1;
+    sizes.ipiv_base = (int32_t)c->panel_row + 1;
     sizes.unit = c->unit;
 
     const char *const fragments[] = {TGBLAS_GROUP_FRAGMENTS,
@@ -128,12 +128,12 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_launch_solver(tgblas_device *device,
                                      method->method,
                                      tgblas_tile_layout_source(),
                                      tgblas_tiles_source(),
-                                     tiled ? tgblas_tiled_solver_source()
-                                           : tgblas_global_solver_source()};
+                                     in_smem ? tgblas_smem_solver_source()
+                                             : tgblas_global_solver_source()};
     const tgblas_constant constants[] = {
         tgblas_index_type(fits_int32),
         {"STEPS", desc->steps},
-        {"TILED", tiled}, /* the matrices are in shared memory */
+        {"IN_SMEM", in_smem}, /* the matrices are tiles in shared memory */
         /* The tiles are M x N for A, and M x NRHS for B. Unless they are EXACT, a matrix may be
            smaller. */
         {"M", (int32_t)c->m},
@@ -143,12 +143,12 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_launch_solver(tgblas_device *device,
         {"EXACT_NRHS", c->nrhs == desc->nrhs && (c->exact || c->nrhs <= 1)},
         {"LANES", c->lanes}, /* threads for each matrix */
         {"COLUMN_LANES",
-         tiled ? 1 : 32}, /* for each column of a sum; a warp's loads are coalesced */
+         in_smem ? 1 : 32}, /* for each column of a sum; a warp's loads are coalesced */
         {"MATRICES_PER_BLOCK", matrices},
         {"THREADS", matrices * c->lanes},
         /* See jit/tiles.h for these two. */
         {"PADDED", c->lanes > 1},
-        {"COPY_TILES", c->m > 8},
+        {"FIXED_COPY_MAP", c->m > 8},
     };
     const tgblas_kernel kernel = {method->name, TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
@@ -190,16 +190,16 @@ TGBLAS_COLD void tgblas_run_info_kernel(tgblas_call *call, const tgblas_solver_d
                                         const tgblas_solver_method *method, bool fills_a) {
     if (!tgblas_ok(call)) return;
     tgblas_device *device = &call->ctx->device;
-    const bool tests_rank = tgblas_tests_rank(desc);
+    const bool tests_singularity = tgblas_tests_singularity(desc);
     /* For coalesced loads, a column has one lane if the factors are row-major, and otherwise a
      * warp. */
-    const int32_t column_lanes = desc->a.stride[1] == 1 && tests_rank ? 1 : 32;
+    const int32_t column_lanes = desc->a.stride[1] == 1 && tests_singularity ? 1 : 32;
     const char *const fragments[] = {TGBLAS_GROUP_FRAGMENTS, method->tests, tgblas_failure_source(),
                                      tgblas_info_kernel_source()};
     const tgblas_constant constants[] = {
         tgblas_index_type(false),
         {"STEPS", desc->steps & ~TGBLAS_IDENTITY_RHS},
-        {"TILED", false},
+        {"IN_SMEM", false},
         {"LANES", TGBLAS_INFO_THREADS},
         {"COLUMN_LANES", column_lanes},
     };
@@ -208,19 +208,20 @@ TGBLAS_COLD void tgblas_run_info_kernel(tgblas_call *call, const tgblas_solver_d
                                   TGBLAS_LIST(operands), NULL};
     const int32_t n = (int32_t)desc->n;
     int32_t blocks = (int32_t)tgblas_ceil_div(desc->n * column_lanes, TGBLAS_INFO_THREADS);
-    bool is_rank_test = true;
-    const void *arguments[] = {operands,      &desc->m,         &n, &desc->nrhs, &blocks,
-                               &is_rank_test, &desc->error_flag};
+    bool is_singularity_test = true;
+    const void *arguments[] = {
+        operands, &desc->m, &n, &desc->nrhs, &blocks, &is_singularity_test, &desc->error_flag};
 
     /* Factors that the batch shares are tested once. */
     tgblas_grid grid = {blocks * (desc->a.stride[2] ? desc->count : desc->count > 0),
                         TGBLAS_INFO_THREADS, 1};
-    if (tests_rank) tgblas_require_kernel(call, tgblas_launch(device, &kernel, grid, arguments));
+    if (tests_singularity)
+        tgblas_require_kernel(call, tgblas_launch(device, &kernel, grid, arguments));
 
     const int64_t filled = desc->m * (desc->steps & TGBLAS_SOLVE ? desc->nrhs : fills_a ? n : 0);
     blocks =
         (int32_t)tgblas_min(filled / TGBLAS_INFO_ELEMENTS_PER_BLOCK + 1, TGBLAS_INFO_MAX_BLOCKS);
-    is_rank_test = false;
+    is_singularity_test = false;
     grid.blocks = blocks * desc->count;
     if (tgblas_ok(call))
         tgblas_require_kernel(call, tgblas_launch(device, &kernel, grid, arguments));

@@ -10,13 +10,14 @@
  *     IDENTITY_RHS    B starts as the identity, so that the solution is the inverse
  *     FACTOR          A is factored. Without this step, A already holds the factors
  *     COMPUTE_INFO    the first column that fails is found, as docs/solvers.md defines it, and that
- *                     matrix's result becomes NaN. With FACTOR, the column is reported
+ *                     matrix's solution or Cholesky factor becomes NaN. With FACTOR, the
+ *                     column is reported
  *     ZERO_UPPER      a Cholesky factor gets zeros above its diagonal
  *     STORE_FACTORS   the factors overwrite A
  *     SOLVE           the solution overwrites B */
-TGBLAS_SHARED(enum, tgblas_solver_step,
-              {TGBLAS_IDENTITY_RHS = 1, TGBLAS_FACTOR = 2, TGBLAS_COMPUTE_INFO = 4,
-               TGBLAS_STORE_FACTORS = 8, TGBLAS_SOLVE = 16, TGBLAS_ZERO_UPPER = 32})
+TGBLAS_HOST_DEVICE_TYPE(enum, tgblas_solver_step,
+                        {TGBLAS_IDENTITY_RHS = 1, TGBLAS_FACTOR = 2, TGBLAS_COMPUTE_INFO = 4,
+                         TGBLAS_STORE_FACTORS = 8, TGBLAS_SOLVE = 16, TGBLAS_ZERO_UPPER = 32})
 
 /* The steps of calls like LAPACK's getrf, getrs and gesv. */
 enum {
@@ -25,10 +26,12 @@ enum {
     TGBLAS_FACTOR_AND_SOLVE = TGBLAS_FACTOR | TGBLAS_COMPUTE_INFO | TGBLAS_SOLVE
 };
 
+/* Both of the last two paths are "unfused": computing info and solving are separate launches. */
 typedef enum {
-    TGBLAS_SOLVER_FUSED,   /* one kernel does every step, in shared memory */
-    TGBLAS_SOLVER_LIBRARY, /* cuSOLVER or LAPACK factors; info and the solves are separate steps */
-    TGBLAS_SOLVER_UNFUSED  /* the same, but kernels of ours factor */
+    TGBLAS_SOLVER_FUSED,   /* one launch of the solver kernel does every step, in shared memory */
+    TGBLAS_SOLVER_LIBRARY, /* cuSOLVER or LAPACK factors */
+    TGBLAS_SOLVER_OWN_KERNELS /* our kernels factor: a recursive LU or Cholesky, or QR in one block
+                               */
 } tgblas_solver_path;
 
 /* A batch of systems A X = B. A is one matrix that they share, or has B's count. Without the step
@@ -64,9 +67,9 @@ TGBLAS_NOINLINE tgblas_solver_desc tgblas_solver_desc_of(const tgblas_system *s)
     return desc;
 }
 
-/* A call that both factors and solves also tests the rank: it fails at a diagonal element that is
- * only rounding error. ops/lu/desc.h and ops/qr/desc.h give the criteria. */
-static inline bool tgblas_tests_rank(const tgblas_solver_desc *desc) {
+/* A call that both factors and solves also runs a singularity test: it fails at a diagonal element
+ * that is only rounding error. ops/lu/desc.h and ops/qr/impl.h give the criteria. */
+static inline bool tgblas_tests_singularity(const tgblas_solver_desc *desc) {
     return desc->steps & TGBLAS_FACTOR && desc->steps & TGBLAS_SOLVE;
 }
 

@@ -82,12 +82,12 @@ static inline int64_t tgblas_unscale_factors(const tgblas_solver_desc *desc, int
 
 /* A method's failure tests; kernel_info.h has the GPU's. */
 typedef struct {
-    bool nan_fills_a;      /* a failed factorisation's A becomes NaN */
-    double rank_tolerance; /* in units of 8 eps */
-    /* The rank test compares the pivot of column j with a sum over the rows i < j. This adds the
-     * term of row i, given |a(i, j)| times the tolerance. */
-    double (*add_rank_term)(const tgblas_solver_desc *desc, int64_t k, int64_t i, int64_t j,
-                            double sum, double size);
+    bool nan_fills_a;       /* a failed factorisation's A becomes NaN */
+    double pivot_tolerance; /* in units of 8 eps */
+    /* The singularity test compares the pivot of column j with a sum over the rows i < j. This adds
+     * the term of row i, given |a(i, j)| times the tolerance. */
+    double (*add_term)(const tgblas_solver_desc *desc, int64_t k, int64_t i, int64_t j, double sum,
+                       double size);
 } tgblas_host_tests;
 
 static inline double tgblas_modulus(tgblas_number a) {
@@ -96,17 +96,17 @@ static inline double tgblas_modulus(tgblas_number a) {
 
 /* The factors are contiguous and column-major, and column j is finite. No multiplier is larger than
  * 2, so most columns pass on their sum of magnitudes alone. */
-static inline bool tgblas_host_fails_rank_test(const tgblas_solver_desc *desc,
-                                               const tgblas_host_tests *tests, int64_t j, int64_t k,
-                                               double pivot, double tolerance) {
+static inline bool tgblas_host_is_nearly_singular(const tgblas_solver_desc *desc,
+                                                  const tgblas_host_tests *tests, int64_t j,
+                                                  int64_t k, double pivot, double tolerance) {
     const tgblas_type type = desc->a.type;
     const void *column = tgblas_element(&desc->a, 0, j, k);
     if (tgblas_is_at_most(tgblas_asum_filter(type, column, j) * 4 * tolerance, pivot)) return false;
     double sum = 0;
     for (int64_t i = 0; i < j && sum < pivot; i++)
-        sum = tests->add_rank_term(
-            desc, k, i, j, sum,
-            tgblas_modulus(tgblas_scaled(tgblas_load(type, column, i), tolerance)));
+        sum =
+            tests->add_term(desc, k, i, j, sum,
+                            tgblas_modulus(tgblas_scaled(tgblas_load(type, column, i), tolerance)));
     return sum >= pivot;
 }
 
@@ -116,14 +116,15 @@ static inline int64_t tgblas_host_first_failure(const tgblas_solver_desc *desc,
                                                 const tgblas_host_tests *tests, int64_t k) {
     const tgblas_type t = desc->a.type;
     const bool is_double = tgblas_is_double(t), is_complex = tgblas_is_complex(t),
-               tests_rank = tgblas_tests_rank(desc);
+               tests_singularity = tgblas_tests_singularity(desc);
     const char *a = (const char *)tgblas_element(&desc->a, 0, 0, k);
     const int64_t stride = (desc->a.stride[0] + desc->a.stride[1]) * tgblas_size_of(t),
                   span = desc->m * desc->n;
     const double min_normal = is_double ? DBL_MIN : (double)FLT_MIN,
-                 tolerance = (is_double ? 0x1p-50 : 0x1p-21) * tests->rank_tolerance,
-                 bound = tests_rank && span <= 1024 ? tgblas_asum_filter(t, a, span) * 4 * tolerance
-                                                    : DBL_MAX;
+                 tolerance = (is_double ? 0x1p-50 : 0x1p-21) * tests->pivot_tolerance,
+                 bound = tests_singularity && span <= 1024
+                             ? tgblas_asum_filter(t, a, span) * 4 * tolerance
+                             : DBL_MAX;
     for (int64_t j = 0; j < desc->n; j++) {
         const void *at = a + j * stride;
         const tgblas_number pivot = {is_double ? *(const double *)at : (double)*(const float *)at,
@@ -132,8 +133,9 @@ static inline int64_t tgblas_host_first_failure(const tgblas_solver_desc *desc,
                                                  : (double)((const float *)at)[1]};
         if (!tgblas_has_finite_parts(pivot) || fabs(pivot.re) < min_normal - fabs(pivot.im))
             return j;
-        if (tests_rank && !tgblas_is_at_most(bound, fabs(pivot.re) / 2 + fabs(pivot.im) / 2) &&
-            tgblas_host_fails_rank_test(desc, tests, j, k, tgblas_modulus(pivot), tolerance))
+        if (tests_singularity &&
+            !tgblas_is_at_most(bound, fabs(pivot.re) / 2 + fabs(pivot.im) / 2) &&
+            tgblas_host_is_nearly_singular(desc, tests, j, k, tgblas_modulus(pivot), tolerance))
             return j;
     }
     return desc->n;

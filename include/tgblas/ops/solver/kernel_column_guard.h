@@ -1,5 +1,5 @@
-/* The kernel that runs before and after each LU and QR by cuSOLVER. Each thread block scans one
- * column of a or b.
+/* The column guard: a NaN check and a scaling of columns, before and after each LU and QR by
+ * cuSOLVER. Each thread block scans one column of a or b.
  *
  * cuSOLVER can turn a matrix with a NaN or an infinity into finite factors. So the first launch
  * records which columns are not finite, and the second puts NaN on their diagonal, where the info

@@ -32,6 +32,7 @@ TGBLAS_SOURCE(tgblas_thread_group_source, {
                 Index(operands.of[I].stride[1])};
     }
 
+    /* This thread's index in its group, which is a lane of a warp only if LANES is 32. */
     int lane() { return int(threadIdx.x % LANES); }
 
     /* A barrier for the group. */
@@ -47,7 +48,7 @@ TGBLAS_SOURCE(tgblas_thread_group_source, {
         if constexpr (LANES == 1) {
             for (int i = first; i < end; i++) body(i);
         } else {
-            _Pragma("unroll (TILED ? 1 : 2)")
+            _Pragma("unroll (IN_SMEM ? 1 : 2)")
             for (int i = first + lane(); i < end; i += LANES) body(i);
         }
     }

@@ -4,24 +4,24 @@
  *
  * Each method supplies its failure tests, as a source fragment that comes before these:
  *
- *     NAN_FILLS_A                          whether a failed factorisation's A becomes NaN
- *     pivot_size(a)                        a diagonal element fails unless this is a normal number
- *     rank_tolerance(m)                    for the rank test of a call that factors and solves
- *     fails_rank_test(a, j, pivot, tolerance)   that test of column j */
+ *     NAN_FILLS_A          whether a failed factorisation's A becomes NaN
+ *     pivot_size(a)        a diagonal element fails unless this is a normal number
+ *     pivot_tolerance(m)   for the singularity test of a call that factors and solves
+ *     is_nearly_singular(a, j, pivot, tolerance)   that test, of column j */
 #ifndef TGBLAS_OPS_SOLVER_KERNEL_INFO_H
 #define TGBLAS_OPS_SOLVER_KERNEL_INFO_H
 
 #include "kernel_group.h"
 
 TGBLAS_SOURCE(tgblas_failure_source, {
-    constexpr bool TESTS_RANK = FACTOR && SOLVE;
+    constexpr bool TESTS_SINGULARITY = FACTOR && SOLVE;
 
     T not_a_number() {
         const R nan = __uint_as_float(0x7fc00000);
         return convert<T>(Complex<R>{nan, nan});
     }
 
-    /* Zero, subnormal, or not finite. */
+    /* Zero, subnormal, or not finite. x * 0 is 0 for a finite x, and otherwise NaN. */
     bool is_bad_pivot(T a) { return !(pivot_size(a) >= MIN_NORMAL && re(a) * 0 + im(a) * 0 == 0); }
 
     /* A cheap filter, of a load and an addition for each element of U or R. No multiplier is larger
@@ -30,7 +30,7 @@ TGBLAS_SOURCE(tgblas_failure_source, {
      * same value. */
     template <int UNROLL_BY> bool clearly_passes(Matrix a, int j, int end, R tolerance) {
         const R size = pivot_size(a(j, j));
-        if constexpr (!TESTS_RANK) return size > size * 0 + MIN_NORMAL;
+        if constexpr (!TESTS_SINGULARITY) return size > size * 0 + MIN_NORMAL;
         const R above =
             sum_over_rows<UNROLL_BY>(end, [&](int i) { return i < j ? abs1(a(i, j)) : 0; });
         return size > (size + above) * (4 * tolerance) + MIN_NORMAL;
@@ -47,7 +47,7 @@ TGBLAS_SOURCE(tgblas_failure_source, {
     }
 })
 
-/* The step COMPUTE_INFO within the fused kernel. */
+/* The step COMPUTE_INFO within the fused path. */
 TGBLAS_SOURCE(tgblas_fused_info_source, {
     constexpr int FILTER_UNROLL = EXACT ? N : 4;
 
@@ -55,7 +55,7 @@ TGBLAS_SOURCE(tgblas_fused_info_source, {
      * gets past the filter, so the loops after it are not unrolled. */
     int compute_info(Matrix a, Matrix b, Sizes s) {
         if (!COMPUTE_INFO) return 0;
-        const R tolerance = rank_tolerance(s.m);
+        const R tolerance = pivot_tolerance(s.m);
         bool suspect = false;
         _Pragma("unroll (EXACT ? N : 1)")
         for (int first = 0; first < s.n; first += LANES) {
@@ -69,7 +69,7 @@ TGBLAS_SOURCE(tgblas_fused_info_source, {
 
         const int info = first_failure(s.n, [&](int j) {
             return is_bad_pivot(a(j, j)) ||
-                   (TESTS_RANK && fails_rank_test(a, j, a(j, j), tolerance));
+                   (TESTS_SINGULARITY && is_nearly_singular(a, j, a(j, j), tolerance));
         });
         const Matrix result = SOLVE ? b : a;
         const int columns = !info ? 0 : SOLVE ? s.nrhs : NAN_FILLS_A ? s.n : 0;
@@ -86,17 +86,17 @@ TGBLAS_SOURCE(tgblas_fused_info_source, {
 /* The steps COMPUTE_INFO and ZERO_UPPER as a kernel of their own, for factors of any size in global
  * memory. A thread group is a whole block, and each matrix has `blocks` of them.
  *
- * The rank test reads all of U or R, so it is a first launch, which spreads the columns over the
- * blocks. It leaves NaN on the diagonal of each column that fails. In the second launch every block
- * reads just the diagonal, and then fills its share of the result. */
+ * The singularity test reads all of U or R, so it is a first launch, which spreads the columns over
+ * the blocks. It leaves NaN on the diagonal of each column that fails. In the second launch every
+ * block reads just the diagonal, and then fills its share of the result. */
 TGBLAS_SOURCE(tgblas_info_kernel_source, {
     constexpr int64_t WARPS = LANES / 32;
 
     /* No other column's test reads this diagonal element. */
-    void test_rank(Matrix a, int j, R tolerance) {
+    void test_singularity(Matrix a, int j, R tolerance) {
         const T pivot = a(j, j);
         if (clearly_passes<8>(a, j, j, tolerance) || is_bad_pivot(pivot)) return;
-        if (fails_rank_test(a, j, pivot, tolerance) && lane() % COLUMN_LANES == 0)
+        if (is_nearly_singular(a, j, pivot, tolerance) && lane() % COLUMN_LANES == 0)
             a(j, j) = not_a_number();
     }
 
@@ -122,13 +122,13 @@ TGBLAS_SOURCE(tgblas_info_kernel_source, {
 
     extern "C" __global__ void __launch_bounds__(LANES)
         kernel(const Operands operands, int64_t m, int n, int64_t nrhs, int blocks,
-               bool is_rank_test, tgblas_error_flag error_flag) {
+               bool is_singularity_test, tgblas_error_flag error_flag) {
         const int64_t item = blockIdx.x / unsigned(blocks);
         const int block = int(blockIdx.x % unsigned(blocks));
         const Matrix a = global_matrix<A>(operands, item);
-        if (TESTS_RANK && is_rank_test) {
+        if (TESTS_SINGULARITY && is_singularity_test) {
             const int j = block * (LANES / COLUMN_LANES) + lane() / COLUMN_LANES;
-            if (j < n) test_rank(a, j, rank_tolerance(m));
+            if (j < n) test_singularity(a, j, pivot_tolerance(m));
             return;
         }
         const int info = first_failure(n, [&](int j) { return is_bad_pivot(a(j, j)); });

@@ -56,8 +56,8 @@ TGBLAS_SOURCE(tgblas_substitution_source, {
     }
 
     /* x = L^-1 x, where L is the lower triangle of a. With many right-hand sides, each lane solves
-     * its own. With few, the lanes share the rows, and synchronise after each unknown. Ends with a
-     * barrier. */
+     * its own. With few, the lanes divide the rows among them, and synchronise after each unknown.
+     * Ends with a barrier. */
     template <bool INVERTED = true>
     void forward_substitute(Matrix a, bool conjugated, bool unit, Matrix x, int n, int nrhs) {
         if constexpr (NRHS > const_min(LANES / 4, 4)) {

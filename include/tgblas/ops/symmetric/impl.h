@@ -26,7 +26,7 @@ TGBLAS_API cublasStatus_t tgblas_mat_symv(tgblas_caller caller, const char *name
     tgblas_start_gemv(&call, caller, name, &p, TGBLAS_SYMMETRIC);
     if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
-    if (tgblas_needs_dispatch(&p.A, &p.C) && tgblas_product_by_kernel(&call, p))
+    if (tgblas_may_take_kernel(&p.A, &p.C) && tgblas_product_by_kernel(&call, p))
         return tgblas_end(&call);
 
     if (tgblas_is_known_zero(&p.alpha)) {
@@ -64,7 +64,7 @@ TGBLAS_API cublasStatus_t tgblas_mat_symm(tgblas_caller caller, const char *name
     TGBLAS_NEED_SHAPE(&call, C, B);
     if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
-    if (tgblas_needs_dispatch(&A, &C)) {
+    if (tgblas_may_take_kernel(&A, &C)) {
         const tgblas_product p = {tgblas_structure_of_symm(hermitian, side), alpha, A, B, beta, C};
         if (tgblas_product_by_kernel(&call, p)) return tgblas_end(&call);
     }

@@ -40,14 +40,14 @@ static inline cublasStatus_t tgblas_end_update(tgblas_call *call, int32_t struct
     return tgblas_end(call);
 }
 
-/* p->B is the second factor before it is transposed. */
+/* p->B is the second operand before it is transposed. */
 TGBLAS_NOINLINE bool tgblas_dispatch_update(tgblas_call *call, tgblas_product *p, bool is_tiny) {
     const bool hermitian = p->structure & TGBLAS_HERMITIAN;
     p->B = tgblas_transpose_or_adjoint(hermitian, p->B);
     if (is_tiny) {
         tgblas_normalise(p);
         tgblas_normalise_zero_product(&p->alpha, &p->A.cols);
-        return tgblas_completes(call, TGBLAS_PREFER_KERNEL, tgblas_generic_product(call, p));
+        return tgblas_is_handled(call, TGBLAS_PREFER_KERNEL, tgblas_generic_product(call, p));
     }
     const bool copies_triangle =
         p->structure & TGBLAS_C_BOTH_TRIANGLES && !tgblas_kernel_writes_both_triangles(p->C.rows);
@@ -65,7 +65,7 @@ static inline bool tgblas_update_by_kernel(tgblas_call *call, int32_t structure,
                                            const tgblas_view *C) {
     const bool is_tiny = structure & TGBLAS_C_BOTH_TRIANGLES && C->count == 1 &&
                          tgblas_is_tiny_update(C->rows, A->cols);
-    if (!is_tiny && !tgblas_needs_dispatch(A, C)) return false;
+    if (!is_tiny && !tgblas_may_take_kernel(A, C)) return false;
     tgblas_product p = {structure, *alpha, *A, *B, beta ? *beta : tgblas_by_value(1), *C};
     return tgblas_dispatch_update(call, &p, is_tiny);
 }

@@ -1,4 +1,4 @@
-/* A batch of triangular solves on CUDA: in the tiled solver kernel if they fit shared memory, and
+/* A batch of triangular solves on CUDA: in the solver kernel if they fit shared memory, and
  * otherwise recursively. The recursive LU and Cholesky use this too. */
 #ifndef TGBLAS_OPS_TRIANGULAR_CUDA_BATCHED_H
 #define TGBLAS_OPS_TRIANGULAR_CUDA_BATCHED_H

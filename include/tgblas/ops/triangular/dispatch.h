@@ -39,7 +39,7 @@ static inline void tgblas_dispatch_trsv(tgblas_call *call, const tgblas_triangul
     const tgblas_path need =
         tgblas_has_complex_division(t) ? TGBLAS_REQUIRE_KERNEL : TGBLAS_PREFER_KERNEL;
     if (path != TGBLAS_TRIANGULAR_BLAS &&
-        tgblas_completes(call, need, tgblas_run_triangular(call, t, path)))
+        tgblas_is_handled(call, need, tgblas_run_triangular(call, t, path)))
         return;
     tgblas_trmv_trsv_by_blas(call, true, t->A, *x);
 }
@@ -74,7 +74,7 @@ TGBLAS_NOINLINE void tgblas_dispatch_trmm_trsm(tgblas_call *call, tgblas_triangu
                               saved,
                               tgblas_by_value(0),
                               t.B};
-    if (t.solve || !tgblas_needs_dispatch(&p.A, &p.C) || !tgblas_product_by_kernel(call, p))
+    if (t.solve || !tgblas_may_take_kernel(&p.A, &p.C) || !tgblas_product_by_kernel(call, p))
         tgblas_trmm_trsm_by_blas(call, t, in_place ? &saved : &t.B);
     tgblas_fix_up(call, &t, &saved);
 }

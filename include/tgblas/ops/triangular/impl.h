@@ -49,7 +49,7 @@ TGBLAS_API cublasStatus_t tgblas_mat_trmm(tgblas_caller caller, const char *name
         return tgblas_end(&call);
     }
     /* A large batch of small products is done in place, by the product kernel. */
-    if (!solve && tgblas_needs_dispatch(&A, &B)) {
+    if (!solve && tgblas_may_take_kernel(&A, &B)) {
         const tgblas_product p = {TGBLAS_C_IS_B |
                                       (side == CUBLAS_SIDE_RIGHT ? (int32_t)TGBLAS_A_ON_RIGHT : 0),
                                   alpha,

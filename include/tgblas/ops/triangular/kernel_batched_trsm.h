@@ -1,5 +1,9 @@
-/* trsm as a method of the tiled solver kernel; see ops/solver/kernel_tiled.h. Each thread group
- * solves one b = alpha L^-1 b in shared memory. */
+/* trsm as a method of the solver kernel; see ops/solver/kernel.h. Each thread group
+ * solves one b = alpha L^-1 b in shared memory.
+ *
+ * tgblas_launch_solver, in ops/solver/cuda.h, sets the constants in capitals. It puts this source
+ * after that of kernel_group.h, kernel_substitution.h and kernel_info.h there, which define the
+ * other names used here. */
 #ifndef TGBLAS_OPS_TRIANGULAR_KERNEL_BATCHED_TRSM_H
 #define TGBLAS_OPS_TRIANGULAR_KERNEL_BATCHED_TRSM_H
 

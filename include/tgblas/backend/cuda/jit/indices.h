@@ -8,7 +8,7 @@
 
 /* A divisor that the host has prepared, so that a kernel can divide any n < 2^31 by it as n *
  * inverse >> shift (Granlund and Montgomery, 1994). */
-TGBLAS_SHARED(struct, tgblas_divisor, { uint32_t value, inverse, shift; })
+TGBLAS_HOST_DEVICE_TYPE(struct, tgblas_divisor, { uint32_t value, inverse, shift; })
 
 static inline tgblas_divisor tgblas_divisor_of(int64_t value) {
     const uint32_t shift =

@@ -39,7 +39,7 @@ static inline cublasStatus_t tgblas_status_from_errors(cublasHandle_t h, tgblas_
         {CUBLAS_STATUS_INVALID_VALUE, "a leading dimension is too small"},
         {CUBLAS_STATUS_INVALID_VALUE, "an increment is 0"},
         {CUBLAS_STATUS_INVALID_VALUE, "a pointer is NULL"},
-        {CUBLAS_STATUS_INVALID_VALUE, "a pivot names no row"},
+        {CUBLAS_STATUS_INVALID_VALUE, "a pivot index is out of range"},
         {CUBLAS_STATUS_INVALID_VALUE, "in place needs the same leading dimension and no transpose"},
         {CUBLAS_STATUS_INVALID_VALUE, "matinv takes n up to 32"},
         {CUBLAS_STATUS_NOT_SUPPORTED, "the host back end's integers end at 2147483647"},

@@ -1,6 +1,6 @@
-/* The kernel that factors and solves a batch of small systems. cuBLAS's batched routines need
- * column-major copies and arrays of pointers, are slow on small matrices, and fail near the ends of
- * the range.
+/* The solver kernel, which factors and solves a batch of small systems, or factors the panels of
+ * large ones. cuBLAS's batched routines need column-major copies and arrays of pointers, are slow
+ * on small matrices, and fail near the ends of the range.
  *
  * A thread block copies MATRICES_PER_BLOCK systems into shared memory, with coalesced loads in any
  * layout. Then each thread group runs the method on one of them, and the block stores the results.
@@ -9,22 +9,24 @@
  * The method, which is LU, Cholesky, QR or trsm, is a source fragment that defines:
  *
  *     struct Method : BasicMethod {
- *         static int run(operands, item, g, a, b, sizes);   all the steps, for group g; returns
- * info
+ *         static int run(operands, item, g, a, b, sizes);
  *     };
+ *
+ * Thread group g calls run, which does all the steps on matrix `item` and returns its info.
  */
-#ifndef TGBLAS_OPS_SOLVER_KERNEL_TILED_H
-#define TGBLAS_OPS_SOLVER_KERNEL_TILED_H
+#ifndef TGBLAS_OPS_SOLVER_KERNEL_H
+#define TGBLAS_OPS_SOLVER_KERNEL_H
 
 #include "../../backend/cuda/jit/tiles.h"
 #include "kernel_group.h"
 
-/* The run-time sizes. rhs_blocks thread blocks share the columns of one B. first_row is where a
- * panel starts in its whole matrix, from 1. `unit` says that trsm's triangle has a unit diagonal.
+/* The run-time sizes. rhs_blocks thread blocks divide the columns of one B among them. ipiv_base is
+ * the 1-based row at which a panel starts in its whole matrix. `unit` says that trsm's triangle has
+ * a unit diagonal.
  */
-TGBLAS_SHARED(struct, tgblas_solver_sizes, {
+TGBLAS_HOST_DEVICE_TYPE(struct, tgblas_solver_sizes, {
     int64_t count;
-    int32_t m, n, nrhs, rhs_blocks, first_row, unit;
+    int32_t m, n, nrhs, rhs_blocks, ipiv_base, unit;
 })
 
 TGBLAS_SOURCE(tgblas_basic_method_source, {
@@ -40,7 +42,7 @@ TGBLAS_SOURCE(tgblas_basic_method_source, {
     };
 })
 
-TGBLAS_SOURCE(tgblas_tiled_solver_source, {
+TGBLAS_SOURCE(tgblas_smem_solver_source, {
     /* The matrices start SKEW banks apart, so that the groups of a warp have no bank conflicts. */
     constexpr int SKEW = LANES < 128 / sizeof(T) ? LANES : 1;
     /* A large solve compiles several kernels, so only those for an exact shape unroll their copies
@@ -48,8 +50,7 @@ TGBLAS_SOURCE(tgblas_tiled_solver_source, {
     constexpr int COPY_UNROLL = EXACT ? 1024 : 4;
 
     template <class Tile> Matrix shared_matrix(Tile & tiles, int g) {
-        return {&tiles(g, 0, 0), tiles.ROW_MAJOR ? tiles.LINE_PITCH : 1,
-                tiles.ROW_MAJOR ? 1 : tiles.LINE_PITCH};
+        return {&tiles(g, 0, 0), tiles.ROW_MAJOR ? tiles.LD : 1, tiles.ROW_MAJOR ? 1 : tiles.LD};
     }
 
     extern "C" __global__ void __launch_bounds__(THREADS)
@@ -74,8 +75,8 @@ TGBLAS_SOURCE(tgblas_tiled_solver_source, {
           *global_b = SOLVE
                           ? b_tiles.start_of(operands, first) + first_rhs * operands.of[B].stride[1]
                           : nullptr;
-        a_tiles.move<true>(operands, global_a, s.m, s.n, count, in_a);
-        if (!IDENTITY_RHS) b_tiles.move<true>(operands, global_b, s.m, s.nrhs, count, in_b);
+        a_tiles.move<LOAD>(operands, global_a, s.m, s.n, count, in_a);
+        if (!IDENTITY_RHS) b_tiles.move<LOAD>(operands, global_b, s.m, s.nrhs, count, in_b);
         Method::load_extra(operands, first, count, s.n, error_flag);
         finish_copies();
         __syncthreads();
@@ -98,19 +99,19 @@ TGBLAS_SOURCE(tgblas_tiled_solver_source, {
         Method::store_extra(operands, first, count, s.n);
         /* At these sizes the compiler would keep the load's bounds tests in registers until the
          * store, which costs up to a third of the occupancy. Adding a zero that it cannot see makes
-         * it recompute them. */
+         * it recompute them. Panels are never EXACT, so here ipiv_base is 1. */
         constexpr bool RECOMPUTES =
             EXACT && sizeof(T) < 16 && (M == 16 || M == 32 || (M == 8 && Method::LOWER_ONLY));
-        const int zero = RECOMPUTES ? s.first_row - 1 : 0;
+        const int zero = RECOMPUTES ? s.ipiv_base - 1 : 0;
         if (STORE_FACTORS)
-            a_tiles.move<false>(operands, global_a, s.m, s.n, count + zero,
+            a_tiles.move<STORE>(operands, global_a, s.m, s.n, count + zero,
                                 [&](int i, int j) { return ZERO_UPPER || in_a(i + zero, j); });
-        b_tiles.move<false>(operands, global_b, s.m, s.nrhs, count, in_b);
+        b_tiles.move<STORE>(operands, global_b, s.m, s.nrhs, count, in_b);
     }
 })
 
-/* In place of that kernel, for a matrix that does not fit shared memory: one thread block factors
- * each matrix where it is, in global memory. */
+/* The solver kernel for a matrix or a panel that does not fit shared memory: one thread block
+ * factors each matrix where it is, in global memory. */
 TGBLAS_SOURCE(tgblas_global_solver_source, {
     static_assert(FACTOR && STORE_FACTORS && !COMPUTE_INFO);
     extern "C" __global__ void __launch_bounds__(THREADS)
