@@ -35,7 +35,7 @@ static int32_t solve(blas_ctx *gpu, view A, view b, view x) {
     blas_eval(gpu, "r = b - r; p = r; squares = real(sum(conj(r) * r))", r, b, p, &squares);
     const double goal = epsilon * epsilon * squares;
 
-    /* The host waits once a step, for squares. */
+    /* The host waits once in each step, for the value of `squares`. */
     int32_t steps = 0;
     for (; squares > goal && steps < MAX_STEPS; steps++) {
         blas_mat_hemv(gpu, 1, A, p, 0, Ap);

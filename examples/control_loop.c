@@ -48,7 +48,7 @@ static int ascending(const void *a, const void *b) {
 }
 
 /* The loop is linear, so the commands must be -gain times the matrix times the sum of the slopes.
- * Rounding errors grow as the root of the number of terms. */
+ * Rounding errors grow as the square root of the number of terms. */
 static bool is_right(const float *commands, const float *matrix, const double *sum,
                      int32_t frames) {
     double error = 0, norm = 0;
@@ -61,7 +61,7 @@ static bool is_right(const float *commands, const float *matrix, const double *s
     return error <= FLT_EPSILON * sqrt(SLOPES + frames) * norm;
 }
 
-/* Runs the loop from a flat mirror, as a graph if there is one. Says why if it fails. */
+/* Runs the loop from a flat mirror, as a graph if there is one. Prints any failure. */
 static bool run(blas_ctx *gpu, loop *l, blas_graph *graph, const float *matrix) {
     double latency[MAX_FRAMES], sum[SLOPES] = {0}, elapsed = 0;
     uint64_t state = graph ? 2 : 3;

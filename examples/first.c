@@ -1,5 +1,5 @@
-/* A A^T for a 2x3 matrix, with the core alone. Change float to double and this is a dgemm program.
- */
+/* A A^T for a 2x3 matrix, with only <tgblas/core.h>. Change float to double, and this is a dgemm
+ * program. */
 #include <stdio.h>
 #include <tgblas/core.h>
 
@@ -8,7 +8,7 @@ int main(void) {
     blas_ctx *gpu = blas_create(NULL);
     blas_array(float) A = {0}, C = {0};
 
-    /* blas_gemm is cuBLAS's, and takes its pointers on trust: so only once both arrays exist. */
+    /* Like cuBLAS, blas_gemm does not check its pointers, so call it only if both arrays exist. */
     if (!blas_upload(gpu, &A, a, 2, 3) && !blas_resize(gpu, &C, 2, 2))
         blas_gemm(gpu, CUBLAS_OP_N, CUBLAS_OP_T, 2, 2, 3, 1, A.data, 2, A.data, 2, 0, C.data, 2);
     blas_download(gpu, &C, c); /* 14 32 / 32 77 */

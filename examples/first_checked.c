@@ -1,5 +1,5 @@
-/* first.c with a checked call, on rows. Change float to double _Complex and it is a zgemm program.
- */
+/* first.c with a checked call and row-major matrices. Change float to double _Complex, and this is
+ * a zgemm program. */
 #include <stdio.h>
 #include <tgblas.h>
 

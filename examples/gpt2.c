@@ -91,7 +91,7 @@ static bool load(blas_ctx *gpu, FILE *file, model *m) {
 /* The rows of A that the sequence has reached. */
 static view used(const model *m, matrix A) { return blas_block(A, 0, 0, m->length, A.cols); }
 
-/* The heads lie side by side from this column of A. They make a batch, without a copy. */
+/* Views the heads, which lie side by side from this column of A, as a batch. Nothing is copied. */
 static view heads(const model *m, matrix A, int64_t col) {
     const int64_t size = m->width / m->heads;
     return blas_batch(blas_block(A, 0, col, m->length, size), m->heads, size);

@@ -1,4 +1,4 @@
-/* kalman [FILTERS] tracks 100,000 targets, or as many as it is told, with a Kalman filter each. A
+/* kalman [FILTERS] tracks 100,000 targets, or FILTERS of them, with a Kalman filter each. A
  * state x is a position and a velocity in space, and a measurement z is the position along three
  * skew axes. Each call does one line of the textbook's filter for all targets. */
 #include <float.h>

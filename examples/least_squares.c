@@ -48,7 +48,7 @@ int main(void) {
     blas_mat_lstsq(gpu, X, y, NULL); /* leaves the coefficients at the top of y */
     blas_get(gpu, blas_slice(y, 0, TERMS, 1), blas_vector(fitted, TERMS, 1));
 
-    /* With NULL for its info, a fit to dependent columns shows here. */
+    /* Since info was NULL, this is where dependent columns would be reported. */
     const bool failed = blas_check(gpu) != CUBLAS_STATUS_SUCCESS;
     if (failed) fprintf(stderr, "%s\n", blas_message(gpu));
     blas_destroy(gpu);

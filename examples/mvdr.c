@@ -48,7 +48,7 @@ static void weights(blas_ctx *gpu, beamformer *b) {
     const blas_view(float _Complex) R = blas_lower(b->R); /* the other triangle is not needed */
     blas_mat_herk(gpu, 1.0f / SNAPSHOTS, b->X, 0, R);
     blas_eval(gpu, "d += loading * mean(d)", blas_as("d", blas_real(blas_diag(b->R))), loading);
-    blas_mat_cholesky(gpu, R, NULL); /* one that is not positive definite fails the next check */
+    blas_mat_cholesky(gpu, R, NULL); /* an R that is not positive definite fails the next check */
     blas_vec_copy(gpu, b->a, b->w);
     blas_mat_cholesky_solve(gpu, R, b->w);
     blas_eval(gpu, "w /= sum(conj(a) * w)", b->w, b->a);
@@ -109,7 +109,7 @@ static bool is_right(recording samples, const beam a, const beam w) {
         Rw[i] += loading * trace / ANTENNAS * w[i];
         power += conj(w[i]) * Rw[i];
     }
-    /* The errors of a sum over the snapshots grow as the root of their number. */
+    /* The errors of a sum over the snapshots grow as the square root of their number. */
     const double error = (sqrt(SNAPSHOTS) + ANTENNAS) * FLT_EPSILON;
     for (int32_t i = 0; i < ANTENNAS; i++)
         if (!(cabs(Rw[i] - power * a[i]) <= error * trace * sqrt(creal(output(w, w)))))

@@ -20,7 +20,7 @@ static const char *sum_positive_parts(blas_ctx *gpu, float *sum) {
     blas_upload(gpu, &x, ones, 2);
     blas_resize(gpu, &y, 3);
     if (blas_mat_gemv(gpu, 1, A, x, 0, y)) { /* 3 -7 11 */
-        blas_check(gpu);                     /* picks the first failure's message */
+        blas_check(gpu);                     /* sets blas_message to the first failure */
         return blas_message(gpu);
     }
 

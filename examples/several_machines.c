@@ -22,7 +22,7 @@ static int own_device(void) {
     return device;
 }
 
-/* For formulas: the column i and the row j say where in A each element of A.local is. */
+/* For formulas: the column i and the row j hold the global indices of A.local's elements. */
 static void locate(blas_ctx *gpu, blas_grid *grid, matrix A, blas_array_int64 *i,
                    blas_array_int64 *j) {
     int64_t *index = malloc((size_t)(A.local.rows + A.local.cols + 1) * sizeof *index);

@@ -42,7 +42,7 @@ int main(void) {
     blas_mat_lu_solve(gpu, A, pivots, b);
     blas_download(gpu, &b, found);
 
-    /* With NULL for its info, a singular matrix shows here, with its place in the batch. */
+    /* Since info was NULL, a singular matrix would be reported here, with its batch index. */
     const bool failed = blas_check(gpu) != CUBLAS_STATUS_SUCCESS;
     if (failed) fprintf(stderr, "%s\n", blas_message(gpu));
     blas_destroy(gpu);

@@ -20,11 +20,11 @@ foreach backend, tgblas : backends
   test('docs-programs', python,
     args: ['-B', files('programs.py'), backend, compile, '--', link],
     env: mpi_environment,
-    suite: backend,
+    suite: [backend, 'docs'],
     priority: priority['slow'],
     timeout: 300,
   )
   foreach check : ['names', 'links']
-    test('docs-' + check, python, args: ['-B', files(check + '.py')], suite: backend)
+    test('docs-' + check, python, args: ['-B', files(check + '.py')], suite: [backend, 'docs'])
   endforeach
 endforeach
