@@ -8,7 +8,7 @@ from manual import ROOT, pages, place, verdict
 NAME = re.compile(r"\b(?:blas|BLAS)_\w*[A-Za-z0-9]\b")
 SWITCHES = {"TGBLAS_HOST", "TGBLAS_BACKEND", "TGBLAS_EXTERN", "TGBLAS_IMPLEMENTATION"}
 SWITCHES |= {f"TGBLAS_VERSION_{part}" for part in ("MAJOR", "MINOR", "PATCH")}
-ENVIRONMENT = {"BLAS_TESTERS"}
+ENVIRONMENT = {"BLAS_TESTERS", "TGBLAS_BUILD", "TGBLAS_OPTIONS", "TGBLAS_SOLVER", "TGBLAS_TYPE"}
 
 
 def read_code() -> str:
@@ -49,12 +49,29 @@ def documented(reference: str) -> set[str]:
     return spans
 
 
+def stale_internals(code: str) -> list[str]:
+    """The private names and the headers that the pages on the code cite, and include/ lacks."""
+    names = set(re.findall(r"\w+", code)) | ENVIRONMENT
+    headers = [path.as_posix() for path in (ROOT / "include").rglob("*.h")]
+    faults: list[str] = []
+    for page in (ROOT / "docs/architecture.md", ROOT / "CONTRIBUTING.md"):
+        text = page.read_text(encoding="utf-8")
+        for name in re.finditer(r"\b(?:tgblas|TGBLAS)_\w+", text):
+            if name[0] not in names and not name[0].endswith("_NAME"):
+                faults.append(f"{place(page, name.start())}: include/ has no {name[0]}")
+        for file in re.finditer(r"`([\w/]+\.h)`", text):
+            if not any(header.endswith("/" + file[1]) for header in headers):
+                faults.append(f"{place(page, file.start())}: include/ has no {file[1]}")
+    return faults
+
+
 def main() -> int:
     code = read_code()
     names = public_names(code)
     wanted = names | option_fields(code) | signatures(code)
     found = documented((ROOT / "docs/reference.md").read_text(encoding="utf-8"))
     faults = [f"docs/reference.md lacks {entry}" for entry in sorted(wanted - found)]
+    faults += stale_internals(code)
     for page in pages():
         for name in NAME.finditer(page.read_text(encoding="utf-8")):
             if name[0] not in names | ENVIRONMENT:
