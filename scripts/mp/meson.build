@@ -1,4 +1,4 @@
-# Sets `mp_backends` to a dependency for each back end that has Open MPI and its engine, and
+# Sets `mp_backends` to a dependency for each back end that has Open MPI and its library (cuBLASMp or PBLAS), and
 # `mp_parts` to what those two add, for packaging/. Their `folders` go before the toolkit's, which may
 # hold an older NCCL. Their `link` goes after its libraries, or cuBLASMp would load a wheel's cuBLASLt
 # under the toolkit's cuBLAS.

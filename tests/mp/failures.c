@@ -364,7 +364,7 @@ TEST(a_resize_keeps_each_element_in_its_place_and_adds_zeros) {
     }
 }
 
-TEST(a_process_that_owns_no_element_still_has_an_address_for_the_engine) {
+TEST(a_process_that_owns_no_element_still_has_an_address_for_the_backend) {
     assert_non_null(counted(grids[0], 1, 1, 1).local.data);
 }
 

@@ -1,4 +1,4 @@
-# A back end without MPI and its engine has one test here, which is skipped.
+# A back end without MPI, or without cuBLASMp or PBLAS, has one test here, which is skipped.
 foreach name, _ : backends
   if name not in mpirun_on
     test(f'mp-@name@-needs-mpi-and-' + (name == 'host' ? 'scalapack' : 'cublasmp'), find_program('sh'),

@@ -8,7 +8,8 @@
 #include "slice.h"
 
 /* A view as a kernel's operand. The initialiser is positional so that the struct is built in place;
- * see tgblas_view_of_array. Only the shortest calls inline it, which keeps the others small. */
+ * see tgblas_view_of_array. Calls that take no longer than their launch inline it, and the others
+ * call tgblas_operand_of, to stay small. */
 static inline tgblas_operand tgblas_inlined_operand_of(const tgblas_view *v) {
     const tgblas_operand operand = {
         v->data,

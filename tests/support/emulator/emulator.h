@@ -1,8 +1,9 @@
 /* The emulator runs the CUDA back end's kernels on the CPU, from their own source and launchers.
  *
  * With TGBLAS_HOST and TGBLAS_EMULATOR, the library has the host's memory and BLAS, but CUDA's
- * dispatch. It leaves out backend/cuda/jit/launcher.h, and this header, which is given to the
- * compiler with -include, declares what takes its place. cuSOLVER is the mock in cusolver/. */
+ * dispatch. It leaves out the functions of backend/cuda/jit/launcher.h, and this header, which is
+ * given to the compiler with -include, declares what takes its place. cuSOLVER is the mock in
+ * cusolver/. */
 #ifndef TESTS_SUPPORT_EMULATOR_H
 #define TESTS_SUPPORT_EMULATOR_H
 

@@ -16,14 +16,14 @@ typedef double tgblas_part_type;
 #define TGBLAS_ON_HOST_ONLY(...)
 #endif
 
-#define TGBLAS_SHARED_TEMPLATE(name, ...)                                                          \
+#define TGBLAS_HOST_DEVICE_TEMPLATE(name, ...)                                                     \
     TGBLAS_ON_HOST_ONLY(__VA_ARGS__)                                                               \
     static inline const char *name##_source(void) {                                                \
         return "template <class tgblas_part_type> struct " #name " {" #__VA_ARGS__ "};";           \
     }
 
 /* clang-format off */
-TGBLAS_SHARED_TEMPLATE(tgblas_powers,
+TGBLAS_HOST_DEVICE_TEMPLATE(tgblas_powers,
     /* The unevaluated sum hi + lo. */
     typedef struct { tgblas_part_type hi, lo; } tgblas_double_word;
 

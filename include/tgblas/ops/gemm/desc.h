@@ -117,9 +117,9 @@ TGBLAS_NOINLINE tgblas_gemm_desc tgblas_gemm_desc_of(const tgblas_product *p) {
     const tgblas_view *A = &p->A, *C = &p->C;
     const bool banded = A->flags & TGBLAS_BANDED;
     tgblas_gemm_desc desc;
-    desc.c = tgblas_operand_of(C);
-    desc.a = tgblas_operand_of(A);
-    desc.b = tgblas_operand_of(&p->B);
+    desc.c = tgblas_inlined_operand_of(C);
+    desc.a = tgblas_inlined_operand_of(A);
+    desc.b = tgblas_inlined_operand_of(&p->B);
     desc.alpha = tgblas_product_scalar(&p->alpha, C);
     desc.beta = tgblas_product_scalar(&p->beta, C);
     desc.m = C->rows;

@@ -10,16 +10,30 @@
 #include "../../backend/cuda/jit/launcher.h"
 
 TGBLAS_SOURCE(tgblas_split_k_sum_source, {
-    extern "C" __global__ void kernel(const Operands operands, int64_t elements, int splits, int lanes) {
-        const int64_t e = (int64_t(blockIdx.x) * blockDim.x + threadIdx.x) / lanes;
-        const int lane = int(threadIdx.x) % lanes;
+    /* Loads that a lane has in flight: enough to read the usual number of splits in one iteration.
+     */
+    constexpr int ILP = 20;
+
+    /* Each element has 2^shift lanes. */
+    extern "C" __global__ void kernel(const Operands operands, int64_t elements, int splits,
+                                      int shift) {
+        using T = Operand<0>;
+        const int64_t e = (int64_t(blockIdx.x) * blockDim.x + threadIdx.x) >> shift;
+        const int lanes = 1 << shift, lane = int(threadIdx.x) & (lanes - 1);
         cuDoubleComplex sum = {};
-        _Pragma("unroll 8")
-        for (int s = lane; s < (e < elements ? splits : 0); s += lanes)
-            sum = sum + convert<cuDoubleComplex>(*operands.at<1>(s, e, 0));
+        _Pragma("unroll 1")
+        for (int first = lane; first < splits && e < elements; first += ILP * lanes) {
+            const T *partial = operands.at<1>(0, e, 0);
+            T x[ILP] = {};
+            UNROLL
+            for (int u = 0, s = first; u < ILP; u++, s += lanes)
+                if (s < splits) x[u] = partial[s];
+            UNROLL
+            for (int u = 0; u < ILP; u++) sum = sum + convert<cuDoubleComplex>(x[u]);
+        }
         for (int mask = lanes / 2; mask > 0; mask /= 2) sum = sum + shuffle_xor(sum, mask);
-        if (lane == 0 && e < elements) *operands.at<0>(e, 0, 0) = convert<Operand<0>>(sum);
-}
+        if (lane == 0 && e < elements) *operands.at<0>(e, 0, 0) = convert<T>(sum);
+    }
 })
 
 /* Column e of `partial` has the partial sums of sums[e]. */
@@ -34,6 +48,7 @@ static inline cublasStatus_t tgblas_run_split_k_sum(tgblas_device *device,
     const int32_t splits = (int32_t)desc->splits,
                   lanes = (int32_t)tgblas_min(
                       tgblas_next_power_of_two(splits / TGBLAS_SPLIT_K_SUM_TERMS_PER_LANE), 32);
+    const int32_t shift = __builtin_ctz((uint32_t)lanes);
     const char *const fragments[] = {tgblas_shuffle_source(), tgblas_split_k_sum_source()};
     const tgblas_operand operands[] = {
         tgblas_strided_operand(desc->type, desc->sums, 1, 0, 0),
@@ -42,7 +57,7 @@ static inline cublasStatus_t tgblas_run_split_k_sum(tgblas_device *device,
         "split-K sum", TGBLAS_LIST(fragments), NULL, 0, TGBLAS_LIST(operands), NULL};
     const tgblas_grid grid = {tgblas_ceil_div(desc->elements * lanes, TGBLAS_SPLIT_K_THREADS),
                               TGBLAS_SPLIT_K_THREADS, 1};
-    const void *arguments[] = {operands, &desc->elements, &splits, &lanes};
+    const void *arguments[] = {operands, &desc->elements, &splits, &shift};
     return tgblas_launch(device, &kernel, grid, arguments);
 }
 

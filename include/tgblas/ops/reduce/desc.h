@@ -25,9 +25,9 @@ static inline tgblas_reduce_desc tgblas_reduce_desc_of(tgblas_reduce_op op, cons
                                                        const tgblas_view *y,
                                                        const tgblas_view *result) {
     tgblas_reduce_desc desc;
-    desc.to = tgblas_operand_of(result);
-    desc.x = tgblas_operand_of(x);
-    desc.y = tgblas_operand_of(y);
+    desc.to = tgblas_inlined_operand_of(result);
+    desc.x = tgblas_inlined_operand_of(x);
+    desc.y = tgblas_inlined_operand_of(y);
     desc.n = x->rows;
     desc.count = result->count;
     desc.op = op;
