@@ -141,17 +141,17 @@ static void compile_trmv(tgblas_type type, int64_t down, int64_t across) {
 
 static void compile_triangle(tgblas_type type, int64_t n, bool solves) {
     const tgblas_operand matrix = strided(type, 1, n, 0);
-    const tgblas_triangle_desc desc = {.to = matrix,
-                                       .a = matrix,
-                                       .b = matrix,
-                                       .alpha = by_value(type),
-                                       .n = n,
-                                       .columns = 1,
-                                       .count = 1,
-                                       .below = type & TGBLAS_SD ? n : 1,
-                                       .solves = solves,
-                                       .is_fix_up = n > 32};
-    tgblas_run_triangle(&gpu, &desc);
+    const tgblas_trmm_trsm_desc desc = {.to = matrix,
+                                        .a = matrix,
+                                        .b = matrix,
+                                        .alpha = by_value(type),
+                                        .n = n,
+                                        .columns = 1,
+                                        .count = 1,
+                                        .below = type & TGBLAS_SD ? n : 1,
+                                        .solves = solves,
+                                        .is_fix_up = n > 32};
+    tgblas_run_trmm_trsm_kernel(&gpu, &desc);
 }
 
 static void compile_row_swaps(void) {

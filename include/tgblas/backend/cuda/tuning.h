@@ -1,7 +1,8 @@
-/* Every threshold and budget of the CUDA back end, with its reason. The figures were measured on an
- * H100; docs/performance.md says how, and the benchmark groups size-sweep and eager place the
- * thresholds. A dispatch threshold affects only speed. A block size or a budget must also stay
- * within what its comment and its kernel allow. */
+/* Every dispatch threshold, block size and shared-memory budget of the CUDA back end, with its
+ * reason. Only unroll factors and limits of accuracy stay beside the code that needs them. The
+ * figures were measured on an H100; docs/performance.md says how, and the benchmark groups
+ * size-sweep and eager place the thresholds. A dispatch threshold affects only speed. A block size
+ * or a budget must also stay within what its comment and its kernel allow. */
 #ifndef TGBLAS_BACKEND_CUDA_TUNING_H
 #define TGBLAS_BACKEND_CUDA_TUNING_H
 
@@ -368,8 +369,8 @@ static inline uint32_t tgblas_column_guard_threads(int64_t rows) {
 /* Values with no other reason given ran fastest on an H100 in the formula benchmark. A
  * line is "reread" if its pass has several loops over it, as a softmax has. */
 
-/* The usual block, and the largest. The shared arrays of Tile::stage and of shared_buffer in the
- * kernel's source are sized for these two. */
+/* The usual block, and the largest. The shared arrays of Tile::store_via_smem and of shared_buffer
+ * in the kernel's source are sized for these two. */
 #define TGBLAS_FORMULA_BLOCK_THREADS 256
 #define TGBLAS_FORMULA_MAX_BLOCK_THREADS 1024
 /* The floats in a 32-byte memory sector. */
@@ -440,11 +441,11 @@ static inline uint32_t tgblas_column_guard_threads(int64_t rows) {
 #define TGBLAS_FORMULA_SPLIT_MIN_SMS 2
 #define TGBLAS_FORMULA_CACHED_WORDS 65536
 
-/* An output is staged in shared memory if a group's store covers less than this cache line. */
+/* An output is stored through shared memory if a group's store covers less than this cache line. */
 #define TGBLAS_FORMULA_COALESCED_BYTES 128
-/* The budget for staging: 2 outputs of 64 bytes for each of 256 threads is 32 KB. */
-#define TGBLAS_FORMULA_MAX_STAGED_OUTPUTS 2
-#define TGBLAS_FORMULA_MAX_STAGED_BYTES 64
+/* The budget for that: 2 outputs of 64 bytes for each of 256 threads is 32 KB. */
+#define TGBLAS_FORMULA_MAX_SMEM_STORES 2
+#define TGBLAS_FORMULA_MAX_SMEM_STORE_BYTES 64
 
 /* Threads per multiprocessor to ask for in __launch_bounds__, which leave a thread 64, 40 or 32
  * registers. The higher two need a short reduction with at most that many registers of input. */

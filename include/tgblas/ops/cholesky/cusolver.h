@@ -8,14 +8,19 @@
 /* Where potrf reports a failure, it may leave a positive diagonal. This kernel of one thread puts a
  * NaN there. */
 TGBLAS_SOURCE(tgblas_potrf_guard_source, {
+    using T = Operand<0>;
+
     extern "C" __global__ void kernel(const Operands operands, int n, const int *info) {
         const int j = *info - 1;
-        if (j >= 0 && j < n) *operands.at<0>(j, j, 0) = convert<Operand<0>>(__uint_as_float(0x7fc00000));
-}
+        if (j >= 0 && j < n) *operands.at<0>(j, j, 0) = convert<T>(__uint_as_float(0x7fc00000));
+    }
 })
 
-/* Before potrf it is only compiled, by a grid of no blocks, so that it cannot fail once A is overwritten. */
-TGBLAS_COLD cublasStatus_t tgblas_launch_potrf_guard(tgblas_device *device, const tgblas_solver_desc *one, int *info, bool after) {
+/* Before potrf it is only compiled, by a grid of no blocks, so that it cannot fail once A is
+ * overwritten. */
+TGBLAS_COLD cublasStatus_t tgblas_launch_potrf_guard(tgblas_device *device,
+                                                     const tgblas_solver_desc *one, int *info,
+                                                     bool after) {
     const char *const fragments[] = {tgblas_potrf_guard_source()};
     const tgblas_kernel kernel = {"potrf guard", TGBLAS_LIST(fragments), NULL, 0, &one->a, 1, NULL};
     const tgblas_grid grid = {after ? 1 : 0, 1, 1};

@@ -30,9 +30,9 @@ static inline void tgblas_run_cholesky(tgblas_call *call, const tgblas_system *s
 
 static inline void tgblas_run_cholesky_info(tgblas_call *call, const tgblas_system *s) {
     const tgblas_solver_desc desc = tgblas_solver_desc_of(s);
-    const tgblas_host_tests tests = {
+    const tgblas_failure_criteria criteria = {
         true, 0, NULL}; /* no call both factors and solves, so no singularity test */
-    tgblas_host_compute_info(call, &desc, &tests);
+    tgblas_host_compute_info(call, &desc, &criteria);
 }
 
 #endif

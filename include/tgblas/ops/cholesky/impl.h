@@ -4,7 +4,7 @@
  *     tgblas_select_cholesky(s)             the path
  *     tgblas_run_cholesky(call, s, path)    on the fused path, every step; on the others, only
  *                                           the factorisation of a column-major A
- *     tgblas_run_cholesky_info(call, s)     on those others, COMPUTE_INFO and ZERO_UPPER */
+ *     tgblas_run_cholesky_info(call, s)     if unfused, COMPUTE_INFO and ZERO_UPPER */
 #ifndef TGBLAS_OPS_CHOLESKY_IMPL_H
 #define TGBLAS_OPS_CHOLESKY_IMPL_H
 

@@ -6,9 +6,9 @@
  * within the strip. This overwrites parts of the tile's upper triangle, which is never stored from
  * there.
  *
- * tgblas_launch_solver, in ops/solver/cuda.h, sets the constants in capitals. It puts this source
- * after that of kernel_group.h, kernel_substitution.h and kernel_info.h there, which define the
- * other names used here. */
+ * tgblas_launch_solver, in ops/solver/cuda.h, sets the constants in capitals. The other names used
+ * here come from the sources that it prepends: ops/solver/kernel_group.h, kernel_substitution.h and
+ * kernel_info.h. */
 #ifndef TGBLAS_OPS_CHOLESKY_KERNEL_H
 #define TGBLAS_OPS_CHOLESKY_KERNEL_H
 
@@ -45,10 +45,10 @@ TGBLAS_SOURCE(tgblas_cholesky_method_source, {
         _Pragma("unroll (IS_TINY ? 2 : 1)")
         for (int first = 0; first < n; first += STRIP) {
             const int end = min(first + STRIP, n);
-            /* a(i, strip) -= a(i, 0:first) a(strip, 0:first)^H, which is update_strip on the
-             * transpose. */
+            /* a(i, strip) -= a(i, 0:first) a(strip, 0:first)^H. The first strip has no earlier
+             * columns, so its loop is empty. */
             parallel_for(first, first ? m : 0, [&](int i) {
-                update_strip<false>(a, true, true, a.transposed(), i, first, n);
+                left_looking_update(a, /*conjugated=*/true, a.transposed(), i, first, n);
             });
             sync();
             _Pragma("unroll (IS_TINY ? STRIP : 1)")

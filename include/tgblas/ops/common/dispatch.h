@@ -40,7 +40,7 @@ static inline cublasStatus_t tgblas_no_workspace(tgblas_call *call) {
                                "out of memory for its workspace");
 }
 
-/* Takes the status of a run that has no fallback: any failure fails the call. */
+/* `status` is the result of a run that has no fallback: any failure fails the call. */
 TGBLAS_NOINLINE void tgblas_require_kernel(tgblas_call *call, cublasStatus_t status) {
     if (status)
         TGBLAS_FAIL(call, status, "%s%s",
@@ -49,8 +49,8 @@ TGBLAS_NOINLINE void tgblas_require_kernel(tgblas_call *call, cublasStatus_t sta
                     call->ctx->device.reason);
 }
 
-/* Takes the status of a run on `path`. Returns true if the work is done or the call has failed, and
- * false if the caller should fall back to BLAS. */
+/* `status` is the result of a run on `path`. Returns true if the work is done or the call has
+ * failed, and false if the caller should fall back to BLAS. */
 static inline bool tgblas_is_handled(tgblas_call *call, tgblas_path path, cublasStatus_t status) {
     if (!status) return true;
     if (status == TGBLAS_UNAVAILABLE && path == TGBLAS_PREFER_KERNEL && tgblas_ok(call))

@@ -36,14 +36,14 @@ typedef struct {
 /* operands[0] is the output `to`. The axes are reordered, in `operands` too, so that the innermost
  * has the output's smallest stride. If `to` is flagged as a triangle, only that is mapped. */
 static inline tgblas_map_desc tgblas_map_desc_of(tgblas_map_op op, const tgblas_view *to,
-                                                 tgblas_operand *operands, int32_t count) {
+                                                 tgblas_operand *operands, int32_t operand_count) {
     tgblas_map_desc desc = {
-        {{to->rows, to->cols, to->count}, operands, count}, op, TGBLAS_EVERYWHERE};
+        {{to->rows, to->cols, to->count}, operands, operand_count}, op, TGBLAS_EVERYWHERE};
     if (to->flags & TGBLAS_TRIANGLE) { /* rows and columns can be exchanged, but not merged */
-        const bool transposes = tgblas_abs(to->col_stride) < tgblas_abs(to->row_stride);
+        const bool is_lower = to->flags & TGBLAS_LOWER,
+                   transposes = tgblas_abs(to->col_stride) < tgblas_abs(to->row_stride);
         if (transposes) tgblas_swap_axes(&desc.space, 0, 1);
-        desc.region =
-            !(to->flags & TGBLAS_LOWER) == transposes ? TGBLAS_ON_AND_BELOW : TGBLAS_ON_AND_ABOVE;
+        desc.region = is_lower != transposes ? TGBLAS_ON_AND_BELOW : TGBLAS_ON_AND_ABOVE;
     } else {
         tgblas_simplify(&desc.space);
     }

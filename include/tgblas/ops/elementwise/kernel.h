@@ -8,8 +8,9 @@
  * warp's accesses are coalesced. There is no grid-stride loop. The launcher picks one of three
  * mappings:
  *
- *   contiguous  Every operand is one unit-stride vector, or a scalar. Blocks are 1-D, and loads and
- *               stores are vectorised if alignment allows. Block 0 also handles the scalar tail.
+ *   contiguous  Every operand is one unit-stride vector, or a broadcast scalar. Blocks are 1-D,
+ *               and loads and stores are vectorised if alignment allows. Block 0 also handles
+ *               the remainder that does not fill a vectorised load.
  *   flattened   The columns are too short for coalesced access, so (i, j, k) is flattened into one
  *               index. Blocks are 1-D, and a thread recovers (i, j, k) by two divisions.
  *   strided     All else. threadIdx.x runs down a column, threadIdx.y over the columns of all
@@ -184,15 +185,16 @@ static inline tgblas_map_config tgblas_configure_map(const tgblas_map_desc *desc
     const int64_t rows = space->size[0], all_cols = space->size[1] * space->size[2];
     int64_t element_bytes = 1; /* of the widest operand that is not a scalar */
     for (int32_t i = 0; i < space->operands; i++) {
-        operands[i].layout = i != TGBLAS_DST && tgblas_is_uniform(space, &operands[i]);
-        if (!operands[i].layout)
+        const bool is_broadcast = i != TGBLAS_DST && tgblas_is_uniform(space, &operands[i]);
+        operands[i].layout = is_broadcast;
+        if (!is_broadcast)
             element_bytes = tgblas_max(element_bytes, tgblas_size_of(operands[i].type));
     }
 
-    bool contiguous = all_cols == 1, transposes = false;
+    bool contiguous = all_cols == 1 && desc->region == TGBLAS_EVERYWHERE, transposes = false;
     int32_t width = 16 / (int32_t)element_bytes;
     for (const tgblas_operand *x = operands; x < operands + space->operands; x++) {
-        if (x->layout) continue;
+        if (x->layout) continue; /* a broadcast scalar */
         contiguous &= x->stride[0] == 1;
         transposes |= tgblas_abs(x->stride[1]) == 1 && tgblas_abs(x->stride[0]) > 1;
         if (!tgblas_is_aligned(x->data, width * tgblas_size_of(x->type))) width = 1;

@@ -13,8 +13,8 @@
 /* operands[0] is the output `to`; see desc.h for the inputs of each op. */
 TGBLAS_NOINLINE cublasStatus_t tgblas_map(tgblas_call *call, tgblas_map_op op,
                                           const tgblas_view *to, tgblas_operand *operands,
-                                          int32_t count) {
-    const tgblas_map_desc desc = tgblas_map_desc_of(op, to, operands, count);
+                                          int32_t operand_count) {
+    const tgblas_map_desc desc = tgblas_map_desc_of(op, to, operands, operand_count);
     return TGBLAS_RUN(call, tgblas_run_map, &desc);
 }
 

@@ -48,8 +48,9 @@ static inline uint64_t tgblas_size_classes_of(tgblas_sym_shape s) {
 
 /* An empty operand may be huge along its other axes, since no memory backs them. Refuses a pass
  * that would iterate over too many positions of such axes, which could take years. */
-TGBLAS_COLD void tgblas_check_unbacked_sizes(tgblas_call *call, const tgblas_formula *formula,
-                                             const tgblas_bindings *b) {
+TGBLAS_COLD void tgblas_check_empty_operand_extents(tgblas_call *call,
+                                                    const tgblas_formula *formula,
+                                                    const tgblas_bindings *b) {
     uint64_t backed = UINT64_C(1) << TGBLAS_SIZE_ONE;
     for (int32_t i = 0; i < b->count; i++)
         if (!tgblas_is_empty(&b->views[i]))

@@ -121,7 +121,7 @@ static inline void tgblas_write_value(tgblas_text *text, const tgblas_instr *ins
     default:
         if (instr->op == TGBLAS_IR_DIVIDE && instr->type == TGBLAS_S &&
             instrs[in[1]].op == TGBLAS_IR_BROADCAST)
-            tgblas_append(text, "fast_divide(v%d, v%d)", in[0], in[1]);
+            tgblas_append(text, "divide_by_invariant(v%d, v%d)", in[0], in[1]);
         else if (instr->op == TGBLAS_IR_DIVIDE && instr->detail &&
                  instrs[in[1]].op == TGBLAS_IR_PARAMETER)
             tgblas_append(text, "fast_mean(v%d, v%d, operands.of[%d].value.im)", in[0], in[1],

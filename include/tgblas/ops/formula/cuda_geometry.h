@@ -220,22 +220,22 @@ static inline void tgblas_split_lines(tgblas_pass_geometry *g, int64_t multiproc
 
 /* Flags the outputs to store through shared memory: those with short, adjacent lines, of which a
  * warp has several. */
-static inline void tgblas_choose_staged_slots(const tgblas_formula_desc *desc,
-                                              const tgblas_pass_geometry *g) {
+static inline void tgblas_choose_smem_stores(const tgblas_formula_desc *desc,
+                                             const tgblas_pass_geometry *g) {
     const tgblas_pass_code *code = desc->code;
     if (!g->one_iteration || g->interleaved || g->peeled || g->splits > 1 || g->packs == 1 ||
         g->line_count == 1 || (!g->line_spans_two_axes && desc->space.size[1] > 1))
         return;
-    for (int32_t i = 0, staged = 0;
-         i < desc->space.operands && staged < TGBLAS_FORMULA_MAX_STAGED_OUTPUTS; i++) {
+    for (int32_t i = 0, chosen = 0;
+         i < desc->space.operands && chosen < TGBLAS_FORMULA_MAX_SMEM_STORES; i++) {
         tgblas_operand *x = &desc->space.of[i];
         const int64_t pack_bytes = g->width * tgblas_size_of(x->type);
         if ((code->written & ~code->masked) >> i & 1 && x->layout & TGBLAS_LINE_SINGLE_STRIDE &&
             x->layout & TGBLAS_LINE_CONTIGUOUS && x->stride[2] == g->length && g->lanes < 32 &&
             g->lanes * pack_bytes < TGBLAS_FORMULA_COALESCED_BYTES &&
-            g->packs * pack_bytes <= TGBLAS_FORMULA_MAX_STAGED_BYTES) {
+            g->packs * pack_bytes <= TGBLAS_FORMULA_MAX_SMEM_STORE_BYTES) {
             x->layout |= TGBLAS_LINE_STORE_VIA_SMEM;
-            staged++;
+            chosen++;
         }
     }
 }
@@ -281,7 +281,7 @@ static inline void tgblas_choose_geometry(const tgblas_formula_desc *desc, int64
     else
         tgblas_contiguous_reduction_geometry(g, max_elements);
     if (!g->one_iteration) tgblas_split_lines(g, multiprocessors);
-    tgblas_choose_staged_slots(desc, g);
+    tgblas_choose_smem_stores(desc, g);
 }
 
 /* The occupancy to compile for, in threads per multiprocessor. */

@@ -52,8 +52,8 @@ static inline void tgblas_check_formula_operands(tgblas_formula_run *run) {
         }
 }
 
-/* The contiguous view of temporary n. If n is the number of temporaries, its `data` is their
- * end. */
+/* The view of temporary n. The temporaries lie back to back from run->temporaries, each aligned to
+ * 16 bytes. If n is their number, `data` is one past the last. */
 TGBLAS_COLD tgblas_view tgblas_formula_temporary(const tgblas_formula_run *run, size_t n) {
     const tgblas_list *list = &run->formula->plan.temporaries;
     tgblas_view v = tgblas_on_host(0, run->temporaries);
@@ -103,7 +103,8 @@ TGBLAS_COLD void tgblas_allocate_formula_buffers(tgblas_formula_run *run) {
         else if (run->host_results >> i & 1)
             run->targets[i] = tgblas_temporary(&run->call, v->type, 1, 1, 1);
     }
-    /* run->temporaries is still NULL, so the address of their end is their size. */
+    /* While run->temporaries is NULL, the address one past the last temporary is their total size
+     * in bytes. */
     run->temporaries = (char *)tgblas_workspace(
         &run->call, (uintptr_t)tgblas_formula_temporary(run, plan->temporaries.count).data);
 }
@@ -224,7 +225,7 @@ static inline void tgblas_run_formula(tgblas_formula_run *run) {
     tgblas_check_formula_operands(run);
     if (plan->argmaxes.count) tgblas_check_argmaxes(&run->call, run->formula, &run->bindings);
     if (plan->has_empty_operand)
-        tgblas_check_unbacked_sizes(&run->call, run->formula, &run->bindings);
+        tgblas_check_empty_operand_extents(&run->call, run->formula, &run->bindings);
     if (plan->faults) tgblas_set_formula_error_flags(run);
     if (run->host_results || plan->staged || plan->temporaries.count)
         tgblas_allocate_formula_buffers(run);

@@ -233,13 +233,13 @@ TGBLAS_SOURCE(tgblas_line_tile_source, {
 
         /* Stores the tiles of a whole warp through shared memory, coalesced. Stored directly, short
          * lines would write a few bytes to each of many sectors. The block has 8 warps. */
-        __forceinline__ void stage(const Indexer &ix) {
+        __forceinline__ void store_via_smem(const Indexer &ix) {
             constexpr int WARP_PACKS = 32 * PACKS;
-            __shared__ Packed staged[8][WARP_PACKS];
+            __shared__ Packed buffers[8][WARP_PACKS];
             const int shift = __popc(ix.lanes - 1), rows = 32 >> shift,
                       row = int(threadIdx.y) & (rows - 1), warp_lane = row << shift | ix.lane,
                       length = int(ix.lines.length) / WIDTH;
-            Packed *buffer = staged[threadIdx.y << shift >> 5],
+            Packed *buffer = buffers[threadIdx.y << shift >> 5],
                    *own = &buffer[row * length + ix.lane];
             UNROLL
             for (int u = 0; u < PACKS; u++)
@@ -260,7 +260,7 @@ TGBLAS_SOURCE(tgblas_line_tile_source, {
         __forceinline__ void set(const Indexer &ix, int n, Operand<I> value) {
             packs[n / WIDTH].at[n % WIDTH] = value;
             if constexpr (LAYOUTS[I] & TGBLAS_LINE_STORE_VIA_SMEM) {
-                if (n + 1 == BODY) stage(ix);
+                if (n + 1 == BODY) store_via_smem(ix);
             } else if (n == BODY || (n + 1) % WIDTH == 0) {
                 move_to(ix, n - n % WIDTH);
                 if (!ix.writes(n)) return;

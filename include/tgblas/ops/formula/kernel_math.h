@@ -10,7 +10,7 @@ TGBLAS_SOURCE(tgblas_formula_math_source, {
     /* a / b where b is the same for a whole line, so that the compiler hoists its reciprocal. One
      * correction by fma gives the IEEE quotient, or at the very ends of the range its neighbour. A
      * zero or infinite quotient needs no correction. */
-    __forceinline__ float fast_divide(float a, float b) {
+    __forceinline__ float divide_by_invariant(float a, float b) {
         const float scale = fabs(b) > 0x1p100f ? 0x1p-30f : fabs(b) < 0x1p-100f ? 0x1p60f : 1;
         const float divisor = b * scale, dividend = a * scale, inverse = 1 / divisor,
                     estimate = dividend * inverse;

@@ -13,7 +13,8 @@
  *
  * The compile-time constants are those of backend/cuda/jit/tiles.h and kernel_register_tile.h, and:
  *
- *   SLICES  thread groups in a block, a power of two up to 32 */
+ *   SLICES  thread groups in a block, a power of two up to 32
+ *   BLOCKS  resident blocks on a multiprocessor, for which the compiler must leave registers */
 #ifndef TGBLAS_OPS_GEMM_KERNEL_SPLIT_K_H
 #define TGBLAS_OPS_GEMM_KERNEL_SPLIT_K_H
 
@@ -27,8 +28,7 @@ TGBLAS_SOURCE(tgblas_split_k_gemm_source, {
                        PER_CYCLE = (BANKS == 32 ? 32 : BANKS * SIDE) / QUAD,
                        CHUNK = BANKS / const_min(SLICES, PER_CYCLE), PERIOD = CHUNK * SLICES;
 
-    /* The launch bounds leave registers for 4 resident blocks. */
-    extern "C" __global__ void __launch_bounds__(THREADS, 4)
+    extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)
         kernel(const Operands operands, tgblas_mnk size, int64_t k, unsigned splits) {
         __shared__ TilesAB ab[2];
         const unsigned lane = threadIdx.x / (QUAD * SLICES) * QUAD + threadIdx.x % QUAD,
@@ -108,6 +108,7 @@ TGBLAS_COLD cublasStatus_t tgblas_run_split_k_gemm(tgblas_device *device,
         {"LANES_M", lanes.m},
         {"LANES_N", lanes.n},
         {"SLICES", slices},
+        {"BLOCKS", (int32_t)TGBLAS_SPLIT_K_BLOCKS_PER_MULTIPROCESSOR},
     };
     const tgblas_kernel kernel = {"split-K gemm", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};

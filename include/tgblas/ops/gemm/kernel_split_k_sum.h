@@ -10,8 +10,7 @@
 #include "../../backend/cuda/jit/launcher.h"
 
 TGBLAS_SOURCE(tgblas_split_k_sum_source, {
-    /* Loads that a lane has in flight: enough to read the usual number of splits in one iteration.
-     */
+    /* The unroll factor: enough loads in flight to read the usual number of splits at once. */
     constexpr int ILP = 20;
 
     /* Each element has 2^shift lanes. */
@@ -20,7 +19,7 @@ TGBLAS_SOURCE(tgblas_split_k_sum_source, {
         using T = Operand<0>;
         const int64_t e = (int64_t(blockIdx.x) * blockDim.x + threadIdx.x) >> shift;
         const int lanes = 1 << shift, lane = int(threadIdx.x) & (lanes - 1);
-        cuDoubleComplex sum = {};
+        cuDoubleComplex sum = {}; /* for a real type, the imaginary part is dead code */
         _Pragma("unroll 1")
         for (int first = lane; first < splits && e < elements; first += ILP * lanes) {
             const T *partial = operands.at<1>(0, e, 0);

@@ -12,7 +12,7 @@
 #endif
 
 /* The BLAS path has no band matrices, and takes one alpha and one beta for a whole batch. */
-static inline tgblas_path tgblas_product_requirement(const tgblas_product *p) {
+static inline tgblas_path tgblas_product_fallback_policy(const tgblas_product *p) {
     const bool is_beyond_blas = p->A.flags & TGBLAS_BANDED || tgblas_has_per_matrix_scalars(p);
     return is_beyond_blas && !(p->structure & TGBLAS_C_IS_B) ? TGBLAS_REQUIRE_KERNEL
                                                              : TGBLAS_PREFER_KERNEL;
@@ -33,7 +33,7 @@ TGBLAS_NOINLINE tgblas_product_path tgblas_product_path_for(tgblas_product *p) {
     return path;
 }
 
-/* Takes any path but BAND. */
+/* Runs `path`, which must not be BAND. Returns false to fall back to BLAS. */
 TGBLAS_NOINLINE bool tgblas_take_product_path(tgblas_call *call, const tgblas_product *p,
                                               tgblas_product_path path) {
     if (path == TGBLAS_PRODUCT_BLAS) return false;
@@ -44,7 +44,7 @@ TGBLAS_NOINLINE bool tgblas_take_product_path(tgblas_call *call, const tgblas_pr
     if (status == TGBLAS_UNAVAILABLE && path == TGBLAS_PRODUCT_SPLIT_K &&
         tgblas_has_per_matrix_scalars(p))
         status = tgblas_product_via_gemm(call, p);
-    if (tgblas_is_handled(call, tgblas_product_requirement(p), status)) return true;
+    if (tgblas_is_handled(call, tgblas_product_fallback_policy(p), status)) return true;
     tgblas_release_workspace(call, mark);
     return false;
 }
@@ -62,13 +62,13 @@ static inline bool tgblas_general_product_by_kernel(tgblas_call *call, tgblas_pr
     return tgblas_take_product_path(call, &p, path);
 }
 
-/* Any product. */
+/* The same for any product: A may also be a band, a triangle, or symmetric. */
 TGBLAS_NOINLINE bool tgblas_product_by_kernel(tgblas_call *call, tgblas_product p) {
     if (tgblas_is_quick_return(&p.alpha, p.A.cols, &p.beta)) return true;
     const tgblas_product_path path = tgblas_product_path_for(&p);
     if (path != TGBLAS_PRODUCT_BAND) return tgblas_take_product_path(call, &p, path);
     const tgblas_gemm_desc desc = tgblas_gemm_desc_of(&p);
-    return tgblas_is_handled(call, tgblas_product_requirement(&p),
+    return tgblas_is_handled(call, tgblas_product_fallback_policy(&p),
                              TGBLAS_RUN(call, tgblas_run_band_gemv, &desc));
 }
 

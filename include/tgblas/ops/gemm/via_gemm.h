@@ -1,7 +1,7 @@
 /* A structured product by one batched gemm. BLAS has no batched symm, syrk or trmm, and takes one
  * alpha and beta for a whole batch. So the generic kernel does what gemm cannot: before the gemm,
- * it expands a triangle of A to a full matrix; after the gemm, a second launch of it, the epilogue
- * kernel, applies the scalars and writes only C's triangle. */
+ * it expands a triangle of A to a full matrix; after the gemm, it runs again as an epilogue, to
+ * apply the scalars and write only C's triangle. */
 #ifndef TGBLAS_OPS_GEMM_VIA_GEMM_H
 #define TGBLAS_OPS_GEMM_VIA_GEMM_H
 

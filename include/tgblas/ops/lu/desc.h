@@ -4,7 +4,7 @@
  *     tgblas_lu_order(lu, path)              the storage order in which that path is fastest
  *     tgblas_run_lu(call, lu, path)          on the fused path, every step; on the others, only
  *                                            the factorisation of A, in place
- *     tgblas_run_lu_info(call, lu)           on those others, the step COMPUTE_INFO
+ *     tgblas_run_lu_info(call, lu)           on the unfused paths, the step COMPUTE_INFO
  *     tgblas_run_row_swaps(device, swaps)    laswp
  *
  * In a call that factors and solves, column j fails the singularity test if its pivot is only

@@ -35,7 +35,7 @@ static inline void tgblas_run_lu(tgblas_call *call, const tgblas_lu *lu, tgblas_
     tgblas_factor_by_lapack(call, &desc, tgblas_lapack_lu, (size_t)desc.n * sizeof(bool));
 }
 
-/* Adds |l_ji| |u_ij|, given |u_ij| times the tolerance as `size`. */
+/* Returns sum + |l_ji| size, where size = tolerance |u_ij|. */
 static inline double tgblas_add_lu_term(const tgblas_solver_desc *desc, int64_t k, int64_t i,
                                         int64_t j, double sum, double size) {
     return size > 0 ? sum + size * tgblas_modulus(tgblas_host_read(&desc->a, j, i, k)) : sum;
@@ -43,8 +43,8 @@ static inline double tgblas_add_lu_term(const tgblas_solver_desc *desc, int64_t 
 
 static inline void tgblas_run_lu_info(tgblas_call *call, const tgblas_lu *lu) {
     const tgblas_solver_desc desc = tgblas_solver_desc_of(&lu->system);
-    const tgblas_host_tests tests = {false, 1, tgblas_add_lu_term};
-    tgblas_host_compute_info(call, &desc, &tests);
+    const tgblas_failure_criteria criteria = {false, 1, tgblas_add_lu_term};
+    tgblas_host_compute_info(call, &desc, &criteria);
 }
 
 /* The host sees a bad pivot at once, so it fails the call before it exchanges any row. */

@@ -6,9 +6,9 @@
  * strip. Last they take a column each, to its right, and compute the strip's rows of U. This keeps
  * most sums in registers.
  *
- * tgblas_launch_solver, in ops/solver/cuda.h, sets the constants in capitals. It puts this source
- * after that of kernel_group.h, kernel_substitution.h and kernel_info.h there, which define the
- * other names used here. */
+ * tgblas_launch_solver, in ops/solver/cuda.h, sets the constants in capitals. The other names used
+ * here come from the sources that it prepends: ops/solver/kernel_group.h, kernel_substitution.h and
+ * kernel_info.h. */
 #ifndef TGBLAS_OPS_LU_KERNEL_H
 #define TGBLAS_OPS_LU_KERNEL_H
 
@@ -41,9 +41,9 @@ TGBLAS_SOURCE(tgblas_lu_method_source, {
      * counts as infinity, so that it reaches the diagonal, where info is read.
      *
      * This rule keeps every multiplier at most 2 in magnitude. The filters before the singularity
-     * test rely on that: clearly_passes in ops/solver/kernel_info.h, and its twin in
-     * ops/solver/host.h. cuSOLVER and LAPACK do their own pivoting; see tgblas_select_lu in cuda.h
-     * and host.h. */
+     * test rely on that: passes_cheap_bound in ops/solver/kernel_info.h, and its twin in
+     * ops/solver/host.h. cuSOLVER and LAPACK do their own partial pivoting, so a change here does
+     * not reach the path TGBLAS_SOLVER_LIBRARY. */
     int find_pivot(Matrix a, int m, int k) {
         using Candidate =
             Complex<R>; /* a pair that shuffle_xor can move: re is the magnitude, im the row */
@@ -62,7 +62,8 @@ TGBLAS_SOURCE(tgblas_lu_method_source, {
         parallel_for(0, columns, [&](int j) { swap_values(a(i, j), a(other, j)); });
     }
 
-    /* Eliminates column k, within a strip that ends at column `end`. A zero pivot divides nothing.
+    /* Eliminates column k, within a strip that ends at column `end`. If the pivot is zero or
+     * subnormal, the column is not scaled.
      */
     void eliminate(Matrix a, int m, int k, int end, Matrix b) {
         const T pivot = a(k, k), b_k = ELIMINATES_RHS ? b(k, 0) : T(),
@@ -77,10 +78,9 @@ TGBLAS_SOURCE(tgblas_lu_method_source, {
     }
 
     /* The left-looking update of row i of the strip from column `first`:
-     * a(i, strip) -= a(i, 0:first) a(0:first, strip). It is update_strip on the transpose. */
+     * a(i, strip) -= a(i, 0:first) a(0:first, strip). A row of a is a column of its transpose. */
     void update_row(Matrix a, int i, int first, int n) {
-        update_strip</*SOLVES=*/false>(a.transposed(), /*conjugated=*/false, /*unit=*/true,
-                                       a.transposed(), i, first, n);
+        left_looking_update(a.transposed(), /*conjugated=*/false, a.transposed(), i, first, n);
     }
 
     /* The same update of the strip's rows in column j, and then their solve with L, which gives U.

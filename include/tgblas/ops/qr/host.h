@@ -67,9 +67,9 @@ static inline double tgblas_add_qr_term(const tgblas_solver_desc *desc, int64_t 
 
 static inline void tgblas_run_qr_info(tgblas_call *call, const tgblas_system *s) {
     const tgblas_solver_desc desc = tgblas_solver_desc_of(s);
-    const tgblas_host_tests tests = {false, sqrt((double)tgblas_min(desc.m, 1024)),
-                                     tgblas_add_qr_term};
-    tgblas_host_compute_info(call, &desc, &tests);
+    const tgblas_failure_criteria criteria = {false, sqrt((double)tgblas_min(desc.m, 1024)),
+                                              tgblas_add_qr_term};
+    tgblas_host_compute_info(call, &desc, &criteria);
 }
 
 #endif

@@ -5,7 +5,7 @@
  *     tgblas_select_unfused_qr(s)    the same, leaving out the fused path
  *     tgblas_run_qr(call, s, path)   on the fused path, every step; on the others, it only
  *                                    overwrites a column-major A with R, and B with Q^H B
- *     tgblas_run_qr_info(call, s)    on those others, the step COMPUTE_INFO
+ *     tgblas_run_qr_info(call, s)    on the unfused paths, the step COMPUTE_INFO
  *
  * Column j fails the singularity test if |r_jj| <= 8 sqrt(min(m, 1024)) eps times the norm of A's
  * column j. eps is 2^-24 in single precision and 2^-53 in double. */

@@ -5,9 +5,9 @@
  * Then they divide the later columns of a and b, to apply the reflector: one lane to a column in
  * shared memory, and a warp in global memory.
  *
- * tgblas_launch_solver, in ops/solver/cuda.h, sets the constants in capitals. It puts this source
- * after that of kernel_group.h, kernel_substitution.h and kernel_info.h there, which define the
- * other names used here. */
+ * tgblas_launch_solver, in ops/solver/cuda.h, sets the constants in capitals. The other names used
+ * here come from the sources that it prepends: ops/solver/kernel_group.h, kernel_substitution.h and
+ * kernel_info.h. */
 #ifndef TGBLAS_OPS_QR_KERNEL_H
 #define TGBLAS_OPS_QR_KERNEL_H
 
@@ -34,10 +34,10 @@ TGBLAS_SOURCE(tgblas_qr_method_source, {
     constexpr R LOW = R(SINGLE ? 0x1p-70 : 0x1p-560), HIGH = R(SINGLE ? 0x1p100 : 0x1p800),
                 UP = R(SINGLE ? 0x1p90 : 0x1p720), DOWN = R(SINGLE ? 0x1p-80 : 0x1p-640);
 
-    /* Returns the norm of column k from the diagonal down, times `scale`. That is set to 1 unless
-     * the squares are near an end of the range, and those elements are multiplied by it too. In
-     * global memory a lane's sum can be long, so it uses Kahan summation. */
-    R column_norm(Matrix a, int m, int k, R &scale) {
+    /* Returns the 2-norm of a(k:m, k). If the sum of squares would overflow or underflow, it first
+     * scales those elements in place, and returns the scaled norm. `scale` receives the factor,
+     * or 1. In global memory a lane's sum can be long, so it uses Kahan summation. */
+    R scale_and_norm(Matrix a, int m, int k, R &scale) {
         for (scale = 1;;) {
             R sum = 0, error = 0;
             parallel_for(k, m, [&](int i) {
@@ -111,7 +111,7 @@ TGBLAS_SOURCE(tgblas_qr_method_source, {
         for (int k = 0; k < n; k++) {
             const T alpha = a(k, k);
             R scale;
-            const R norm = column_norm(a, m, k, scale), beta = re(alpha) < 0 ? norm : -norm,
+            const R norm = scale_and_norm(a, m, k, scale), beta = re(alpha) < 0 ? norm : -norm,
                     diagonal = beta / scale;
             const bool is_zero_column = is_negligible(convert<T>(diagonal));
             const T difference = alpha * scale + convert<T>(-beta),

@@ -23,8 +23,8 @@ enum { TGBLAS_LIBRARY_QR_ROWS = 1024 };
 enum { TGBLAS_LIBRARY_QR_ROWS = 65536 };
 #endif
 
-/* The number of blocks for an m x n matrix. A block has at least 8 n rows, which keeps the extra
- * arithmetic under a tenth. */
+/* The number of blocks for an m x n matrix. A block may have 16 n rows, so an even split leaves
+ * each at least 8 n. That keeps the extra arithmetic under a tenth. */
 static inline int64_t tgblas_tsqr_blocks(int64_t m, int64_t n) {
     return tgblas_ceil_div(m, tgblas_max(TGBLAS_LIBRARY_QR_ROWS, 16 * n));
 }

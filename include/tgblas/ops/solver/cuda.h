@@ -142,8 +142,9 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_launch_solver(tgblas_device *device,
         {"EXACT", c->exact},
         {"EXACT_NRHS", c->nrhs == desc->nrhs && (c->exact || c->nrhs <= 1)},
         {"LANES", c->lanes}, /* threads for each matrix */
-        {"COLUMN_LANES",
-         in_smem ? 1 : 32}, /* for each column of a sum; a warp's loads are coalesced */
+        /* The lanes for one column's dot product: a warp in global memory, so that loads coalesce.
+         */
+        {"COLUMN_LANES", in_smem ? 1 : 32},
         {"MATRICES_PER_BLOCK", matrices},
         {"THREADS", matrices * c->lanes},
         /* See jit/tiles.h for these two. */

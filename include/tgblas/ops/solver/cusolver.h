@@ -95,6 +95,7 @@ TGBLAS_COLD bool tgblas_factor_by_cusolver(tgblas_call *call, const tgblas_solve
     const cublasStatus_t status = tgblas_cusolver_factor_all(call, desc, method);
     (void)tgblas_swap_capture_mode(mode);
     tgblas_release_workspace(call, mark);
+    /* Here cuSOLVER is the preferred path, and the caller's fallback is our own kernels. */
     return tgblas_is_handled(call, TGBLAS_PREFER_KERNEL, status);
 }
 

@@ -48,7 +48,8 @@ static inline void tgblas_scale_column(tgblas_type t, void *x, int64_t n, double
 }
 
 /* Returns the first of the columns of matrix k that is not finite, or else `cols`. Unless `scaled`
- * is NULL, it divides each column that lacks headroom by TGBLAS_HEADROOM, and records there which.
+ * is NULL, it divides each column that lacks headroom by TGBLAS_HEADROOM, and sets scaled[j] for
+ * that column.
  */
 static inline int64_t tgblas_scan_columns(const tgblas_operand *x, int64_t k, int64_t rows,
                                           int64_t cols, bool *scaled) {
@@ -80,7 +81,7 @@ static inline int64_t tgblas_unscale_factors(const tgblas_solver_desc *desc, int
     return tgblas_scan_columns(&desc->a, k, desc->n, finite, NULL);
 }
 
-/* A method's failure tests; kernel_info.h has the GPU's. */
+/* A method's failure criteria; kernel_info.h has the GPU's. */
 typedef struct {
     bool nan_fills_a;       /* a failed factorisation's A becomes NaN */
     double pivot_tolerance; /* in units of 8 eps */
@@ -88,7 +89,7 @@ typedef struct {
      * the term of row i, given |a(i, j)| times the tolerance. */
     double (*add_term)(const tgblas_solver_desc *desc, int64_t k, int64_t i, int64_t j, double sum,
                        double size);
-} tgblas_host_tests;
+} tgblas_failure_criteria;
 
 static inline double tgblas_modulus(tgblas_number a) {
     return a.im == 0 ? fabs(a.re) : hypot(a.re, a.im);
@@ -97,23 +98,25 @@ static inline double tgblas_modulus(tgblas_number a) {
 /* The factors are contiguous and column-major, and column j is finite. No multiplier is larger than
  * 2, so most columns pass on their sum of magnitudes alone. */
 static inline bool tgblas_host_is_nearly_singular(const tgblas_solver_desc *desc,
-                                                  const tgblas_host_tests *tests, int64_t j,
-                                                  int64_t k, double pivot, double tolerance) {
+                                                  const tgblas_failure_criteria *criteria,
+                                                  int64_t j, int64_t k, double pivot,
+                                                  double tolerance) {
     const tgblas_type type = desc->a.type;
     const void *column = tgblas_element(&desc->a, 0, j, k);
     if (tgblas_is_at_most(tgblas_asum_filter(type, column, j) * 4 * tolerance, pivot)) return false;
     double sum = 0;
     for (int64_t i = 0; i < j && sum < pivot; i++)
-        sum =
-            tests->add_term(desc, k, i, j, sum,
-                            tgblas_modulus(tgblas_scaled(tgblas_load(type, column, i), tolerance)));
+        sum = criteria->add_term(
+            desc, k, i, j, sum,
+            tgblas_modulus(tgblas_scaled(tgblas_load(type, column, i), tolerance)));
     return sum >= pivot;
 }
 
 /* The first column of matrix k that fails, from 0, or else n. For a small matrix, one sum over all
  * the factors gives a bound that most pivots clear, so that no column needs a sum of its own. */
 static inline int64_t tgblas_host_first_failure(const tgblas_solver_desc *desc,
-                                                const tgblas_host_tests *tests, int64_t k) {
+                                                const tgblas_failure_criteria *criteria,
+                                                int64_t k) {
     const tgblas_type t = desc->a.type;
     const bool is_double = tgblas_is_double(t), is_complex = tgblas_is_complex(t),
                tests_singularity = tgblas_tests_singularity(desc);
@@ -121,7 +124,7 @@ static inline int64_t tgblas_host_first_failure(const tgblas_solver_desc *desc,
     const int64_t stride = (desc->a.stride[0] + desc->a.stride[1]) * tgblas_size_of(t),
                   span = desc->m * desc->n;
     const double min_normal = is_double ? DBL_MIN : (double)FLT_MIN,
-                 tolerance = (is_double ? 0x1p-50 : 0x1p-21) * tests->pivot_tolerance,
+                 tolerance = (is_double ? 0x1p-50 : 0x1p-21) * criteria->pivot_tolerance,
                  bound = tests_singularity && span <= 1024
                              ? tgblas_asum_filter(t, a, span) * 4 * tolerance
                              : DBL_MAX;
@@ -135,7 +138,7 @@ static inline int64_t tgblas_host_first_failure(const tgblas_solver_desc *desc,
             return j;
         if (tests_singularity &&
             !tgblas_is_at_most(bound, fabs(pivot.re) / 2 + fabs(pivot.im) / 2) &&
-            tgblas_host_is_nearly_singular(desc, tests, j, k, tgblas_modulus(pivot), tolerance))
+            tgblas_host_is_nearly_singular(desc, criteria, j, k, tgblas_modulus(pivot), tolerance))
             return j;
     }
     return desc->n;
@@ -165,13 +168,13 @@ static inline void tgblas_host_fill(const tgblas_operand *x, int64_t k, int64_t 
 
 /* The steps COMPUTE_INFO and ZERO_UPPER. */
 TGBLAS_NOINLINE void tgblas_host_compute_info(tgblas_call *call, const tgblas_solver_desc *desc,
-                                              const tgblas_host_tests *tests) {
+                                              const tgblas_failure_criteria *criteria) {
     const bool zeroes_upper = desc->steps & TGBLAS_ZERO_UPPER;
     const int64_t n = desc->n;
     tgblas_operand above = desc->a; /* its upper triangle is a's strictly upper one */
     above.data = tgblas_element(&above, 0, 1, 0);
     for (int64_t k = 0; k < desc->count && tgblas_ok(call) && !call->handle->recording; k++) {
-        const int64_t j = tgblas_host_first_failure(desc, tests, k);
+        const int64_t j = tgblas_host_first_failure(desc, criteria, k);
         if (desc->info.data) *(int *)tgblas_element(&desc->info, 0, 0, k) = j < n ? (int)j + 1 : 0;
         if (j == n) {
             if (zeroes_upper) tgblas_host_fill(&above, k, n - 1, n - 1, TGBLAS_ON_AND_ABOVE, false);
@@ -180,7 +183,7 @@ TGBLAS_NOINLINE void tgblas_host_compute_info(tgblas_call *call, const tgblas_so
         if (desc->steps & TGBLAS_FACTOR) tgblas_raise_error_at(desc->error_flag, k, j + 1);
         if (desc->steps & TGBLAS_SOLVE)
             tgblas_host_fill(&desc->b, k, desc->m, desc->nrhs, TGBLAS_EVERYWHERE, true);
-        else if (tests->nan_fills_a)
+        else if (criteria->nan_fills_a)
             tgblas_host_fill(&desc->a, k, n, n,
                              zeroes_upper ? TGBLAS_EVERYWHERE : TGBLAS_ON_AND_BELOW, true);
     }

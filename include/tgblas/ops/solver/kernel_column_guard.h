@@ -36,8 +36,9 @@ TGBLAS_SOURCE(tgblas_column_guard_source, {
         for (int64_t i = threadIdx.x; i < rows; i += blockDim.x) column[i] = column[i] * factor;
     }
 
-    /* The part of a factor's column below the diagonal does not scale with A. It is tested for
-     * overflow only with `tests_below`. */
+    /* L's multipliers and the Householder vectors do not change when a column is scaled, so only
+     * the part on and above the diagonal is scaled back. With `tests_below`, for LU, the rest is
+     * checked for infinities and NaNs too. */
     extern "C" __global__ void __launch_bounds__(1024)
         kernel(const Operands operands, int m, int n, bool tests_below, int *classes, bool after) {
         const int j = int(blockIdx.x);

@@ -15,7 +15,6 @@ TGBLAS_SOURCE(tgblas_thread_group_source, {
     using T = Operand<A>;
     using R = Real<T>;
     constexpr bool SINGLE = sizeof(R) == 4;
-    constexpr R MIN_NORMAL = R(SINGLE ? 0x1p-126 : 0x1p-1022);
     constexpr bool IDENTITY_RHS = STEPS & TGBLAS_IDENTITY_RHS, FACTOR = STEPS & TGBLAS_FACTOR,
                    COMPUTE_INFO = STEPS & TGBLAS_COMPUTE_INFO,
                    STORE_FACTORS = STEPS & TGBLAS_STORE_FACTORS, SOLVE = STEPS & TGBLAS_SOLVE,
@@ -108,26 +107,29 @@ TGBLAS_SOURCE(tgblas_thread_group_source, {
 })
 
 TGBLAS_SOURCE(tgblas_solver_arithmetic_source, {
-    R abs1(T a) { return is_complex<T> ? fabs(re(a)) + fabs(im(a)) : fabs(re(a));
-} /* LAPACK's CABS1 */
-R abs_squared(T a) { return is_complex<T> ? re(a) * re(a) + im(a) * im(a) : re(a) * re(a); }
-T sub_product(T sum, T a, T b) { return add_product(sum, a, b * R(-1)); }
+    constexpr R MIN_NORMAL = R(SINGLE ? 0x1p-126 : 0x1p-1022);
 
-/* cuSOLVER cannot divide by a subnormal pivot, so on every path one counts as zero. */
-bool is_negligible(T a) { return abs1(a) < MIN_NORMAL; }
+    /* LAPACK's CABS1. */
+    R abs1(T a) { return is_complex<T> ? fabs(re(a)) + fabs(im(a)) : fabs(re(a)); }
+    R abs_squared(T a) { return is_complex<T> ? re(a) * re(a) + im(a) * im(a) : re(a) * re(a); }
+    T sub_product(T sum, T a, T b) { return add_product(sum, a, b * R(-1)); }
 
-__noinline__ T scaled_divide(T a, T b) { return a / b; }
+    /* cuSOLVER cannot divide by a subnormal pivot, so on every path one counts as zero. */
+    bool is_negligible(T a) { return abs1(a) < MIN_NORMAL; }
 
-/* a / b. Away from the ends of the range, a conj(b) / |b|^2 is safe, and several times cheaper than
- * the scaled complex division. With EXACT_IF_REAL, a real b is always divided by directly. */
-template <bool EXACT_IF_REAL = false> T fast_divide(T a, T b) {
-    if (!is_complex<T>) return a / b;
-    const R square = abs_squared(b);
-    const T quotient = a * (conj_if(true, b) * (1 / square));
-    const bool is_safe = square > 1 / EDGE<R> && square < EDGE<R> && abs1(quotient) < EDGE<R>;
-    return is_safe && (!EXACT_IF_REAL || im(b) != 0) ? quotient : scaled_divide(a, b);
-}
-T reciprocal(T a) { return fast_divide(convert<T>(1.0F), a); }
+    __noinline__ T scaled_divide(T a, T b) { return a / b; }
+
+    /* a / b. Away from the ends of the range, a conj(b) / |b|^2 is safe, and several times cheaper
+     * than the scaled complex division. With EXACT_IF_REAL, a real b is always divided by directly.
+     */
+    template <bool EXACT_IF_REAL = false> T fast_divide(T a, T b) {
+        if (!is_complex<T>) return a / b;
+        const R square = abs_squared(b);
+        const T quotient = a * (conj_if(true, b) * (1 / square));
+        const bool is_safe = square > 1 / EDGE<R> && square < EDGE<R> && abs1(quotient) < EDGE<R>;
+        return is_safe && (!EXACT_IF_REAL || im(b) != 0) ? quotient : scaled_divide(a, b);
+    }
+    T reciprocal(T a) { return fast_divide(convert<T>(1.0F), a); }
 })
 
 #define TGBLAS_GROUP_FRAGMENTS                                                                     \

@@ -26,9 +26,9 @@ TGBLAS_SOURCE(tgblas_failure_source, {
 
     /* A cheap filter, of a load and an addition for each element of U or R. No multiplier is larger
      * than 2, so a column that passes it passes the exact tests too. NaN and infinity do not pass.
-     * The loop runs to `end`, which is at least j, and does not diverge if a whole warp passes the
-     * same value. */
-    template <int UNROLL_BY> bool clearly_passes(Matrix a, int j, int end, R tolerance) {
+     * `end`, which is at least j, is the loop bound: give a whole warp the same one, to avoid
+     * divergence. */
+    template <int UNROLL_BY> bool passes_cheap_bound(Matrix a, int j, int end, R tolerance) {
         const R size = pivot_size(a(j, j));
         if constexpr (!TESTS_SINGULARITY) return size > size * 0 + MIN_NORMAL;
         const R above =
@@ -60,7 +60,7 @@ TGBLAS_SOURCE(tgblas_fused_info_source, {
         _Pragma("unroll (EXACT ? N : 1)")
         for (int first = 0; first < s.n; first += LANES) {
             const int last = min(first + LANES, s.n) - 1, j = min(first + lane(), last);
-            suspect |= !clearly_passes<FILTER_UNROLL>(a, j, last, tolerance);
+            suspect |= !passes_cheap_bound<FILTER_UNROLL>(a, j, last, tolerance);
         }
         if (LANES <= 32) sync();
         if (LANES > 1)
@@ -95,7 +95,7 @@ TGBLAS_SOURCE(tgblas_info_kernel_source, {
     /* No other column's test reads this diagonal element. */
     void test_singularity(Matrix a, int j, R tolerance) {
         const T pivot = a(j, j);
-        if (clearly_passes<8>(a, j, j, tolerance) || is_bad_pivot(pivot)) return;
+        if (passes_cheap_bound<8>(a, j, j, tolerance) || is_bad_pivot(pivot)) return;
         if (is_nearly_singular(a, j, pivot, tolerance) && lane() % COLUMN_LANES == 0)
             a(j, j) = not_a_number();
     }

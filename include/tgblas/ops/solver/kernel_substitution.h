@@ -55,6 +55,11 @@ TGBLAS_SOURCE(tgblas_substitution_source, {
             if (first + w < n) x(first + w, j) = sum[w];
     }
 
+    /* Only the update, as in a left-looking factorisation. */
+    void left_looking_update(Matrix a, bool conjugated, Matrix x, int j, int first, int n) {
+        update_strip</*SOLVES=*/false>(a, conjugated, true, x, j, first, n);
+    }
+
     /* x = L^-1 x, where L is the lower triangle of a. With many right-hand sides, each lane solves
      * its own. With few, the lanes divide the rows among them, and synchronise after each unknown.
      * Ends with a barrier. */

@@ -102,8 +102,8 @@ static inline bool tgblas_blas_takes_factors(const tgblas_view *A, bool uses_adj
     return tgblas_blas_ops_for(A) && (!uses_adjoint || tgblas_blas_ops_for(&adjoint));
 }
 
-/* Makes factors that the user gave fit for BLAS's trsm, and their adjoint too if `uses_adjoint`.
- * Conjugating the whole system may spare a copy of them. */
+/* Puts the user's factors in a layout that BLAS's trsm accepts, also for their adjoint if
+ * `uses_adjoint`. Conjugating the whole system may spare a copy of them. */
 TGBLAS_COLD void tgblas_prepare_given_factors(tgblas_call *call, tgblas_system *s,
                                               bool uses_adjoint) {
     if (tgblas_blas_takes_factors(&s->A, uses_adjoint)) return;

@@ -40,7 +40,8 @@ static inline cublasStatus_t tgblas_end_update(tgblas_call *call, int32_t struct
     return tgblas_end(call);
 }
 
-/* p->B is the second operand before it is transposed. */
+/* Replaces p->B by its transpose, or its adjoint if Hermitian, and then runs the update in a
+ * kernel. Returns false to fall back to BLAS. */
 TGBLAS_NOINLINE bool tgblas_dispatch_update(tgblas_call *call, tgblas_product *p, bool is_tiny) {
     const bool hermitian = p->structure & TGBLAS_HERMITIAN;
     p->B = tgblas_transpose_or_adjoint(hermitian, p->B);

@@ -2,12 +2,14 @@
  * blas_upper, and may be marked with blas_unit. Its other triangle is never read, and contributes
  * no term, even where B has an infinity. <tgblas.h> explains the kinds of argument.
  *
- *     impl.h        the checks
- *     dispatch.h    taking a path; the solvers use this too
- *     desc.h        the paths and descriptors
- *     blas.h        the paths through BLAS
- *     cuda.h        which path a shape takes on CUDA, and cuda_batched.h, kernel_*.h: the kernels
- *     host.h        the host's loops */
+ *     impl.h           the checks
+ *     dispatch.h       taking a path; the solvers use this too
+ *     desc.h           the paths and descriptors
+ *     blas.h           the paths through BLAS
+ *     cuda.h           which path a shape takes on CUDA
+ *     cuda_batched.h   the batched and recursive solves
+ *     kernel_*.h       the kernels
+ *     host.h           the host's loops */
 #ifndef TGBLAS_OPS_TRIANGULAR_API_H
 #define TGBLAS_OPS_TRIANGULAR_API_H
 

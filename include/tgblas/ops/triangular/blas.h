@@ -65,29 +65,32 @@ static inline void tgblas_batched_trsm_by_blas(tgblas_call *call, cublasSideMode
     }
 }
 
-/* t.B is column-major. cuBLAS's trmm is faster out of place, so it reads `source`, which is t.B or
- * a copy of it. With an alpha for each matrix, which is applied to t.B first, `source` must be t.B.
+/* t->B is column-major. cuBLAS's trmm is faster out of place, so it reads `source`, which is t->B
+ * or a copy of it. With an alpha for each matrix, which is applied to t->B first, `source` must be
+ * t->B.
  */
-static inline void tgblas_trmm_trsm_by_blas(tgblas_call *call, tgblas_triangular t,
+static inline void tgblas_trmm_trsm_by_blas(tgblas_call *call, const tgblas_triangular *t,
                                             const tgblas_view *source) {
-    if (tgblas_is_per_matrix(&t.alpha)) {
+    tgblas_coefficient coefficient = t->alpha;
+    if (tgblas_is_per_matrix(&t->alpha)) {
         const tgblas_coefficient zero = tgblas_by_value(0);
-        tgblas_require_kernel(call, tgblas_map_combine(call, &t.alpha, &t.B, &zero, &t.B, &t.B));
-        t.alpha = tgblas_by_value(1);
+        tgblas_require_kernel(call,
+                              tgblas_map_combine(call, &t->alpha, &t->B, &zero, &t->B, &t->B));
+        coefficient = tgblas_by_value(1);
     }
-    const tgblas_blas_operand a = tgblas_as_matrix(call, &t.A, TGBLAS_ANY_OP),
-                              b = tgblas_blas_matrix(&t.B, CUBLAS_OP_N),
+    const tgblas_blas_operand a = tgblas_as_matrix(call, &t->A, TGBLAS_ANY_OP),
+                              b = tgblas_blas_matrix(&t->B, CUBLAS_OP_N),
                               from = tgblas_blas_matrix(source, CUBLAS_OP_N);
-    const tgblas_scalar alpha = tgblas_as_scalar(call, &t.alpha);
-    if (!t.solve) {
-        for (int64_t k = 0; k < t.B.count; k++)
-            tgblas_trmm(call, t.side, a.uplo, a.op, a.diag, b.rows, b.cols, alpha,
+    const tgblas_scalar alpha = tgblas_as_scalar(call, &coefficient);
+    if (!t->solve) {
+        for (int64_t k = 0; k < t->B.count; k++)
+            tgblas_trmm(call, t->side, a.uplo, a.op, a.diag, b.rows, b.cols, alpha,
                         TGBLAS_ITEM(a, k), TGBLAS_ITEM(from, k), TGBLAS_ITEM(b, k));
-    } else if (t.B.count == 1) {
-        tgblas_trsm(call, t.side, a.uplo, a.op, a.diag, b.rows, b.cols, alpha, a.data, a.ld, b.data,
-                    b.ld);
+    } else if (t->B.count == 1) {
+        tgblas_trsm(call, t->side, a.uplo, a.op, a.diag, b.rows, b.cols, alpha, a.data, a.ld,
+                    b.data, b.ld);
     } else {
-        tgblas_batched_trsm_by_blas(call, t.side, alpha, &a, &b, t.B.count);
+        tgblas_batched_trsm_by_blas(call, t->side, alpha, &a, &b, t->B.count);
     }
 }
 

@@ -48,8 +48,8 @@ static inline tgblas_triangular_path tgblas_select_trsv(const tgblas_triangular 
 TGBLAS_NOINLINE cublasStatus_t tgblas_run_triangular(tgblas_call *call, const tgblas_triangular *t,
                                                      tgblas_triangular_path path) {
     if (path == TGBLAS_TRIANGULAR_KERNEL) {
-        const tgblas_triangle_desc desc = tgblas_triangle_desc_of(t, NULL);
-        return TGBLAS_RUN(call, tgblas_run_triangle, &desc);
+        const tgblas_trmm_trsm_desc desc = tgblas_trmm_trsm_desc_of(t, NULL);
+        return TGBLAS_RUN(call, tgblas_run_trmm_trsm_kernel, &desc);
     }
     const bool left = t->side == CUBLAS_SIDE_LEFT;
     const tgblas_view A = left ? t->A : tgblas_transposed(t->A),
@@ -60,7 +60,7 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_run_triangular(tgblas_call *call, const tg
 }
 
 /* Never cuBLAS's trmv, which multiplies by zeros in place of the other triangle. */
-static inline void tgblas_multiply_trmv(tgblas_call *call, const tgblas_triangular *t) {
+static inline void tgblas_dispatch_trmv(tgblas_call *call, const tgblas_triangular *t) {
     const tgblas_view *A = &t->A, *x = &t->B;
     if (A->rows <= TGBLAS_TRMV_AS_PRODUCT_MAX_N && tgblas_is_large_batch(x->count)) {
         const tgblas_product in_place = {TGBLAS_C_IS_B, t->alpha, *A, *x, tgblas_by_value(0), *x};

@@ -22,7 +22,7 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_small_trsm(tgblas_call *call, const tgblas
                                                  bool is_leaf) {
     if (!tgblas_ok(call)) return call->status;
     const tgblas_triangular t = {true, CUBLAS_SIDE_LEFT, *alpha, *A, *B};
-    const tgblas_triangle_desc lower = tgblas_triangle_desc_of(&t, NULL);
+    const tgblas_trmm_trsm_desc lower = tgblas_trmm_trsm_desc_of(&t, NULL);
     tgblas_solver_desc desc = TGBLAS_ZEROED;
     desc.a = lower.a;
     desc.b = lower.to;

@@ -1,10 +1,10 @@
 /* The descriptors of a triangular product or solve. Each back end defines:
  *
- *     tgblas_select_trmm_trsm(t)            the path for a matrix B
- *     tgblas_select_trsv(t)                 the path for a solve with a vector
- *     tgblas_run_triangular(call, t, path)  runs the path KERNEL, BATCHED or RECURSIVE
- *     tgblas_run_triangle(device, desc)     the kernel of the path KERNEL, and of the fix-up
- *     tgblas_multiply_trmv(call, t)         all of a trmv whose A is not banded */
+ *     tgblas_select_trmm_trsm(t)                  the path for a matrix B
+ *     tgblas_select_trsv(t)                       the path for a solve with a vector
+ *     tgblas_run_triangular(call, t, path)        runs the path KERNEL, BATCHED or RECURSIVE
+ *     tgblas_run_trmm_trsm_kernel(device, desc)   the kernel of the path KERNEL and of the fix-up
+ *     tgblas_dispatch_trmv(call, t)               all of a trmv whose A is not banded */
 #ifndef TGBLAS_OPS_TRIANGULAR_DESC_H
 #define TGBLAS_OPS_TRIANGULAR_DESC_H
 
@@ -43,7 +43,7 @@ typedef struct {
     int64_t n, columns, count;
     int64_t below; /* a's subdiagonals; n unless it is banded */
     bool unit, solves, is_fix_up;
-} tgblas_triangle_desc;
+} tgblas_trmm_trsm_desc;
 
 /* to = a x, for a triangle of a. x is a contiguous copy, or else `to` itself, which is slower when
  * large. */
@@ -65,8 +65,8 @@ static inline bool tgblas_has_complex_division(const tgblas_triangular *t) {
 
 /* Rewrites t with a lower triangle on the left: a right side is transposed, and an upper triangle
  * has its rows and columns reversed. `saved` is B's old value for a fix-up, and otherwise NULL. */
-TGBLAS_NOINLINE tgblas_triangle_desc tgblas_triangle_desc_of(const tgblas_triangular *t,
-                                                             const tgblas_view *saved) {
+TGBLAS_NOINLINE tgblas_trmm_trsm_desc tgblas_trmm_trsm_desc_of(const tgblas_triangular *t,
+                                                               const tgblas_view *saved) {
     const tgblas_view *A = &t->A, *B = &t->B;
     const bool left = t->side == CUBLAS_SIDE_LEFT, lower = A->flags & TGBLAS_LOWER;
     tgblas_operand operands[] = {tgblas_operand_of(A), tgblas_operand_of(B),
@@ -78,7 +78,7 @@ TGBLAS_NOINLINE tgblas_triangle_desc tgblas_triangle_desc_of(const tgblas_triang
         tgblas_reverse_axis(&all, 0);
         tgblas_reverse_axis(&only_a, 1);
     }
-    tgblas_triangle_desc desc;
+    tgblas_trmm_trsm_desc desc;
     desc.a = operands[0];
     desc.to = operands[1];
     desc.b = operands[2];

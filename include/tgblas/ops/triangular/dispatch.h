@@ -13,8 +13,8 @@
  * wrong, so if the kernel is unavailable, B is restored and the call fails. */
 TGBLAS_NOINLINE void tgblas_fix_up(tgblas_call *call, const tgblas_triangular *t,
                                    const tgblas_view *saved) {
-    const tgblas_triangle_desc desc = tgblas_triangle_desc_of(t, saved);
-    const cublasStatus_t status = TGBLAS_RUN(call, tgblas_run_triangle, &desc);
+    const tgblas_trmm_trsm_desc desc = tgblas_trmm_trsm_desc_of(t, saved);
+    const cublasStatus_t status = TGBLAS_RUN(call, tgblas_run_trmm_trsm_kernel, &desc);
     if (status == TGBLAS_UNAVAILABLE) tgblas_copy_view(call, saved, &t->B);
     tgblas_require_kernel(call, status);
 }
@@ -44,39 +44,42 @@ static inline void tgblas_dispatch_trsv(tgblas_call *call, const tgblas_triangul
     tgblas_trmv_trsv_by_blas(call, true, t->A, *x);
 }
 
-/* A product or a solve whose B is a matrix. */
-TGBLAS_NOINLINE void tgblas_dispatch_trmm_trsm(tgblas_call *call, tgblas_triangular t) {
-    if (tgblas_should_transpose(&t.B, &t.B)) {
-        t.side = tgblas_other_side(t.side);
-        tgblas_transpose(&t.A);
-        tgblas_transpose(&t.B);
+/* A product or a solve whose B is a matrix. It may rewrite *t. */
+TGBLAS_NOINLINE void tgblas_dispatch_trmm_trsm(tgblas_call *call, tgblas_triangular *t) {
+    if (tgblas_should_transpose(&t->B, &t->B)) {
+        t->side = tgblas_other_side(t->side);
+        tgblas_transpose(&t->A);
+        tgblas_transpose(&t->B);
     }
-    tgblas_triangular_path path = tgblas_select_trmm_trsm(&t);
+    tgblas_triangular_path path = tgblas_select_trmm_trsm(t);
     /* The fix-up saves B, and cuBLAS's batched trsm takes two arrays of pointers. */
     const bool in_place =
-        tgblas_blas_ops_for(&t.B) & TGBLAS_OP_N && !tgblas_is_per_matrix(&t.alpha);
-    const size_t pointers = (size_t)t.B.count * sizeof(void *),
-                 bytes[] = {tgblas_bytes_of(&t.B), pointers, pointers};
+        tgblas_blas_ops_for(&t->B) & TGBLAS_OP_N && !tgblas_is_per_matrix(&t->alpha);
+    const size_t pointers = (size_t)t->B.count * sizeof(void *),
+                 bytes[] = {tgblas_bytes_of(&t->B), pointers, pointers};
     if (path == TGBLAS_TRIANGULAR_BLAS_FIX_UP && in_place &&
-        !tgblas_reserve_workspace(call->ctx, bytes, t.solve && t.B.count > 1 ? 3 : 1))
+        !tgblas_reserve_workspace(call->ctx, bytes, t->solve && t->B.count > 1 ? 3 : 1))
         path = TGBLAS_TRIANGULAR_KERNEL;
     if (path != TGBLAS_TRIANGULAR_BLAS_FIX_UP) {
-        tgblas_require_kernel(call, tgblas_run_triangular(call, &t, path));
+        tgblas_require_kernel(call, tgblas_run_triangular(call, t, path));
         return;
     }
 
     /* If BLAS writes a staging buffer, B itself keeps the old value. */
-    const tgblas_view saved = in_place ? tgblas_contiguous_copy(call, &t.B, t.B.count) : t.B;
-    if (!in_place) t.B = tgblas_stage_output(call, &saved, true);
-    const tgblas_product p = {t.side == CUBLAS_SIDE_RIGHT ? (int32_t)TGBLAS_A_ON_RIGHT : 0,
-                              t.alpha,
-                              t.A,
-                              saved,
-                              tgblas_by_value(0),
-                              t.B};
-    if (t.solve || !tgblas_may_take_kernel(&p.A, &p.C) || !tgblas_product_by_kernel(call, p))
-        tgblas_trmm_trsm_by_blas(call, t, in_place ? &saved : &t.B);
-    tgblas_fix_up(call, &t, &saved);
+    const tgblas_view saved = in_place ? tgblas_contiguous_copy(call, &t->B, t->B.count) : t->B;
+    if (!in_place) t->B = tgblas_stage_output(call, &saved, true);
+    bool is_done = false;
+    if (!t->solve && tgblas_may_take_kernel(&t->A, &t->B)) {
+        const tgblas_product p = {t->side == CUBLAS_SIDE_RIGHT ? (int32_t)TGBLAS_A_ON_RIGHT : 0,
+                                  t->alpha,
+                                  t->A,
+                                  saved,
+                                  tgblas_by_value(0),
+                                  t->B};
+        is_done = tgblas_product_by_kernel(call, p);
+    }
+    if (!is_done) tgblas_trmm_trsm_by_blas(call, t, in_place ? &saved : &t->B);
+    tgblas_fix_up(call, t, &saved);
 }
 
 /* For the solvers: overwrites the top n rows of B with their solution for one triangle of the
@@ -88,13 +91,13 @@ TGBLAS_COLD void tgblas_solve_with_triangle(tgblas_call *call, const tgblas_view
     tgblas_view factor = *A;
     factor.rows = n;
     factor.flags = (A->flags & TGBLAS_CONJUGATED) | triangle;
-    const tgblas_triangular t = {true, CUBLAS_SIDE_LEFT, tgblas_by_value(1), factor,
-                                 tgblas_submatrix(*B, 0, 0, n, B->cols)};
+    tgblas_triangular t = {true, CUBLAS_SIDE_LEFT, tgblas_by_value(1), factor,
+                           tgblas_submatrix(*B, 0, 0, n, B->cols)};
     const tgblas_workspace_mark mark = tgblas_mark_workspace(call);
     if (B->cols == 1)
         tgblas_dispatch_trsv(call, &t);
     else
-        tgblas_dispatch_trmm_trsm(call, t);
+        tgblas_dispatch_trmm_trsm(call, &t);
     tgblas_flush_staged_outputs(call);
     tgblas_release_workspace(call, mark);
 }

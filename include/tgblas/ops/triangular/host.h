@@ -1,5 +1,5 @@
 /* Triangular products and solves on the host. BLAS does them, and plain loops do the fix-up, banded
- * solves, and whatever has no workspace. */
+ * solves, and any call whose workspace cannot be reserved. */
 #ifndef TGBLAS_OPS_TRIANGULAR_HOST_H
 #define TGBLAS_OPS_TRIANGULAR_HOST_H
 
@@ -17,7 +17,7 @@ static inline tgblas_triangular_path tgblas_select_trsv(const tgblas_triangular 
 
 /* Column j of matrix k. A solve goes down the rows and a product goes up, so either can work in
  * place. */
-static inline void tgblas_host_triangle_column(const tgblas_triangle_desc *desc, int64_t j,
+static inline void tgblas_host_triangle_column(const tgblas_trmm_trsm_desc *desc, int64_t j,
                                                int64_t k) {
     for (int64_t done = 0; done < desc->n; done++) {
         const int64_t i = desc->solves ? done : desc->n - 1 - done;
@@ -52,7 +52,7 @@ static inline bool tgblas_host_is_finite(const tgblas_operand *x, int64_t n, int
 }
 
 /* False if BLAS divides by a complex diagonal element whose square overflows or underflows. */
-static inline bool tgblas_host_divides_safely(const tgblas_triangle_desc *desc, int64_t k) {
+static inline bool tgblas_host_divides_safely(const tgblas_trmm_trsm_desc *desc, int64_t k) {
     const double limit = tgblas_is_double(desc->a.type) ? 0x1p500 : 0x1p60;
     for (int64_t i = 0;
          i < desc->n && desc->solves && !desc->unit && tgblas_is_complex(desc->a.type); i++) {
@@ -66,7 +66,7 @@ static inline bool tgblas_host_divides_safely(const tgblas_triangle_desc *desc, 
 
 /* If a column of b starts with NaN, as for a matrix that has failed, BLAS's solution is already all
  * NaN, and needs no fix-up. */
-static inline bool tgblas_host_solves_to_nan(const tgblas_triangle_desc *desc, int64_t j,
+static inline bool tgblas_host_solves_to_nan(const tgblas_trmm_trsm_desc *desc, int64_t j,
                                              int64_t k) {
     const tgblas_number top = tgblas_host_read(&desc->b, 0, j, k);
     return desc->is_fix_up && desc->solves && desc->below >= desc->n - 1 && isnan(top.re) &&
@@ -74,8 +74,8 @@ static inline bool tgblas_host_solves_to_nan(const tgblas_triangle_desc *desc, i
            !tgblas_is_zero(tgblas_host_read(&desc->alpha, 0, 0, k));
 }
 
-static inline cublasStatus_t tgblas_run_triangle(tgblas_device *device,
-                                                 const tgblas_triangle_desc *desc) {
+static inline cublasStatus_t tgblas_run_trmm_trsm_kernel(tgblas_device *device,
+                                                         const tgblas_trmm_trsm_desc *desc) {
     for (int64_t k = 0; k < desc->count && !device->handle->recording; k++) {
         const bool trusts_finite = desc->is_fix_up && tgblas_host_divides_safely(desc, k);
         for (int64_t j = 0; j < desc->columns; j++)
@@ -89,12 +89,12 @@ static inline cublasStatus_t tgblas_run_triangle(tgblas_device *device,
 static inline cublasStatus_t tgblas_run_triangular(tgblas_call *call, const tgblas_triangular *t,
                                                    tgblas_triangular_path path) {
     (void)path;
-    const tgblas_triangle_desc desc = tgblas_triangle_desc_of(t, NULL);
-    return TGBLAS_RUN(call, tgblas_run_triangle, &desc);
+    const tgblas_trmm_trsm_desc desc = tgblas_trmm_trsm_desc_of(t, NULL);
+    return TGBLAS_RUN(call, tgblas_run_trmm_trsm_kernel, &desc);
 }
 
 /* OpenBLAS's trmv reads only the triangle. */
-static inline void tgblas_multiply_trmv(tgblas_call *call, const tgblas_triangular *t) {
+static inline void tgblas_dispatch_trmv(tgblas_call *call, const tgblas_triangular *t) {
     tgblas_trmv_trsv_by_blas(call, false, t->A, t->B);
 }
 

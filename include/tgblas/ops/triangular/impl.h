@@ -25,7 +25,7 @@ TGBLAS_API cublasStatus_t tgblas_mat_trmv(tgblas_caller caller, const char *name
     } else if (solve) {
         tgblas_dispatch_trsv(&call, &t);
     } else {
-        tgblas_multiply_trmv(&call, &t);
+        tgblas_dispatch_trmv(&call, &t);
     }
     return tgblas_end(&call);
 }
@@ -59,8 +59,8 @@ TGBLAS_API cublasStatus_t tgblas_mat_trmm(tgblas_caller caller, const char *name
                                   B};
         if (tgblas_product_by_kernel(&call, p)) return tgblas_end(&call);
     }
-    const tgblas_triangular t = {solve, side, alpha, A, B};
-    tgblas_dispatch_trmm_trsm(&call, t);
+    tgblas_triangular t = {solve, side, alpha, A, B};
+    tgblas_dispatch_trmm_trsm(&call, &t);
     return tgblas_end(&call);
 }
 

@@ -1,9 +1,9 @@
 /* trsm as a method of the solver kernel; see ops/solver/kernel.h. Each thread group
  * solves one b = alpha L^-1 b in shared memory.
  *
- * tgblas_launch_solver, in ops/solver/cuda.h, sets the constants in capitals. It puts this source
- * after that of kernel_group.h, kernel_substitution.h and kernel_info.h there, which define the
- * other names used here. */
+ * tgblas_launch_solver, in ops/solver/cuda.h, sets the constants in capitals. The other names used
+ * here come from the sources that it prepends: ops/solver/kernel_group.h and kernel_substitution.h.
+ */
 #ifndef TGBLAS_OPS_TRIANGULAR_KERNEL_BATCHED_TRSM_H
 #define TGBLAS_OPS_TRIANGULAR_KERNEL_BATCHED_TRSM_H
 

@@ -152,8 +152,8 @@ TGBLAS_SOURCE(tgblas_triangle_source, {
     }
 })
 
-static inline cublasStatus_t tgblas_run_triangle(tgblas_device *device,
-                                                 const tgblas_triangle_desc *desc) {
+static inline cublasStatus_t tgblas_run_trmm_trsm_kernel(tgblas_device *device,
+                                                         const tgblas_trmm_trsm_desc *desc) {
     const int32_t lanes = desc->is_fix_up || desc->n > 16 ? 32 : desc->n > 8 ? 16 : 8;
     const int64_t groups_to_fill_gpu = TGBLAS_TRIANGLE_THREADS_PER_MULTIPROCESSOR *
                                        (int64_t)tgblas_multiprocessor_count(device) / lanes;

@@ -39,7 +39,7 @@ TGBLAS_SOURCE(tgblas_block_reduce_source, {
 
     /* Counts the blocks that have finished each reduction. atomicInc wraps a counter back to 0 for
      * the next launch. Launches that use the counters must not overlap, so their launcher calls
-     * tgblas_device_fence first. */
+     * tgblas_device_fence first. The formula launcher does so through tgblas_workspace. */
     __device__ unsigned arrived[MAX_BLOCKS];
 
     /* Whether this block is the last to arrive of the `blocks` that work on reduction k. If so, all
