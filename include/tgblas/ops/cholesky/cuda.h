@@ -10,9 +10,10 @@
 #include "kernel.h"
 
 static inline tgblas_solver_method tgblas_cholesky_method(void) {
-    const tgblas_solver_method method = {"cholesky", "cholesky info",
+    const tgblas_solver_method method = {"cholesky",
+                                         "cholesky info",
                                          tgblas_cholesky_tests_source(),
-                                         tgblas_cholesky_method_source()};
+                                         {tgblas_cholesky_method_source()}};
     return method;
 }
 

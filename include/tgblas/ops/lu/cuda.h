@@ -9,8 +9,8 @@
 #include "kernel_row_swaps.h"
 
 static inline tgblas_solver_method tgblas_lu_method(void) {
-    const tgblas_solver_method method = {"lu", "lu info", tgblas_lu_tests_source(),
-                                         tgblas_lu_method_source()};
+    const tgblas_solver_method method = {
+        "lu", "lu info", tgblas_lu_tests_source(), {tgblas_lu_method_source()}};
     return method;
 }
 

@@ -8,8 +8,8 @@
 #include "kernel.h"
 
 static inline tgblas_solver_method tgblas_qr_method(void) {
-    const tgblas_solver_method method = {"qr", "qr info", tgblas_qr_tests_source(),
-                                         tgblas_qr_method_source()};
+    const tgblas_solver_method method = {
+        "qr", "qr info", tgblas_qr_tests_source(), {tgblas_qr_method_source()}};
     return method;
 }
 

@@ -9,7 +9,8 @@
 /* A method's own kernel source. See kernel_info.h for `tests`, and kernel.h for `method`. */
 typedef struct {
     const char *name, *info_name; /* of its two kernels */
-    const char *tests, *method;
+    const char *tests;
+    const char *method[5]; /* a list of fragments, so that methods can share some */
 } tgblas_solver_method;
 
 /* How the solver kernel is compiled and launched. */
@@ -118,18 +119,24 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_launch_solver(tgblas_device *device,
     sizes.ipiv_base = (int32_t)c->panel_row + 1;
     sizes.unit = c->unit;
 
-    const char *const fragments[] = {TGBLAS_GROUP_FRAGMENTS,
-                                     tgblas_solver_sizes_source(),
-                                     tgblas_basic_method_source(),
-                                     tgblas_substitution_source(),
-                                     method->tests,
-                                     *method->tests ? tgblas_failure_source() : "",
-                                     *method->tests ? tgblas_fused_info_source() : "",
-                                     method->method,
-                                     tgblas_tile_layout_source(),
-                                     tgblas_tiles_source(),
-                                     in_smem ? tgblas_smem_solver_source()
-                                             : tgblas_global_solver_source()};
+    const char *fragments[] = {TGBLAS_GROUP_FRAGMENTS,
+                               tgblas_solver_sizes_source(),
+                               tgblas_basic_method_source(),
+                               tgblas_substitution_source(),
+                               method->tests,
+                               *method->tests ? tgblas_failure_source() : "",
+                               *method->tests ? tgblas_fused_info_source() : "",
+                               tgblas_tile_layout_source(),
+                               method->method[0],
+                               method->method[1],
+                               method->method[2],
+                               method->method[3],
+                               method->method[4],
+                               tgblas_tiles_source(),
+                               in_smem ? tgblas_smem_solver_source()
+                                       : tgblas_global_solver_source()};
+    for (int32_t i = 0; i < TGBLAS_COUNT_OF(fragments); i++)
+        if (!fragments[i]) fragments[i] = "";
     const tgblas_constant constants[] = {
         tgblas_index_type(fits_int32),
         {"STEPS", desc->steps},

@@ -35,6 +35,8 @@ TGBLAS_SOURCE(tgblas_basic_method_source, {
     /* The defaults for what else a method may define. */
     struct BasicMethod {
         static constexpr bool LOWER_ONLY = false; /* only A's lower triangle is loaded and stored */
+        /* The method conjugates A as it reads the tile, if A is a conjugated view. */
+        static constexpr bool CONJUGATES = false;
         /* The whole block calls these, to move the operand EXTRA for `count` systems from `first`.
          */
         static void load_extra(const Operands &, int64_t, int, int, tgblas_error_flag) {}
@@ -84,7 +86,7 @@ TGBLAS_SOURCE(tgblas_smem_solver_source, {
         /* Compute. A group past the end of the batch works on whatever its tiles hold, so that it
          * takes part in the warp's shuffles. Its results are not stored. */
         const Matrix a = shared_matrix(a_tiles, g), b = SOLVE ? shared_matrix(b_tiles, g) : a;
-        if (a_tiles.CONJUGATED)
+        if (a_tiles.CONJUGATED && !Method::CONJUGATES)
             for_each_element(s.m, s.n, [&](int i, int j) { a(i, j) = conj_if(true, a(i, j)); });
         if (IDENTITY_RHS)
             for_each_element(s.m, s.nrhs, [&](int i, int j) {

@@ -93,8 +93,8 @@ TGBLAS_SOURCE(tgblas_substitution_source, {
     }
 
     /* x = U^-1 x. With its rows and columns reversed, an upper triangle is a lower one. */
-    void back_substitute(Matrix a, bool conjugated, Matrix x, int n, int nrhs) {
-        forward_substitute({&a(n - 1, n - 1), -a.row_stride, -a.col_stride}, conjugated, false,
+    void back_substitute(Matrix a, bool conjugated, Matrix x, int n, int nrhs, bool unit = false) {
+        forward_substitute({&a(n - 1, n - 1), -a.row_stride, -a.col_stride}, conjugated, unit,
                            {&x(n - 1, 0), -x.row_stride, x.col_stride}, n, nrhs);
     }
 

@@ -11,7 +11,7 @@
 
 /* A solve with a given triangle has no info, and so no failure tests. */
 static inline tgblas_solver_method tgblas_trsm_method(void) {
-    const tgblas_solver_method method = {"batched trsm", NULL, "", tgblas_trsm_method_source()};
+    const tgblas_solver_method method = {"batched trsm", NULL, "", {tgblas_trsm_method_source()}};
     return method;
 }
 
