@@ -12,7 +12,9 @@ TEST(small_row_major_lu_calls_take_one_kernel_and_no_workspace) {
     const blas_view_float A = blas_transposed(zeros(3, 3, 2)), B = blas_transposed(zeros(3, 3, 2));
     const blas_view_int pivots = unset_integers(6), info = unset_integers(2);
     EXPECT_LAUNCHES(ctx, blas_mat_lu(ctx, A, pivots, info), {"lu", 1});
-    EXPECT_LAUNCHES(ctx, blas_mat_lu_solve(ctx, A, pivots, B), {"lu", 1});
+    EXPECT_LAUNCHES(ctx, blas_mat_lu_solve(ctx, A, pivots, B), {"lu solve", 1});
+    EXPECT_LAUNCHES(ctx, blas_mat_lu_solve_op(ctx, CUBLAS_OP_T, A, pivots, B),
+                    {"transposed lu solve", 1});
     EXPECT_LAUNCHES(ctx, blas_mat_solve(ctx, A, B, info), {"lu", 1});
     EXPECT_LAUNCHES(ctx, blas_mat_inverse(ctx, A, B, info), {"lu", 1});
     blas_destroy(ctx);
@@ -44,5 +46,6 @@ TEST(the_vendor_solver_has_no_workspace_beyond_the_memory_limit) {
 
 NO_LOOP_IN_SOLVER(mat_lu, o->A, o->pivots, o->info)
 NO_LOOP_IN_SOLVER(mat_lu_solve, o->A, o->pivots, o->y)
+NO_LOOP_IN_SOLVER(mat_lu_solve_op, CUBLAS_OP_C, o->A, o->pivots, o->y)
 NO_LOOP_IN_SOLVER(mat_solve, o->B, o->y, o->info)
 NO_LOOP_IN_SOLVER(mat_inverse, o->A, o->C, o->info)

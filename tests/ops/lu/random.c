@@ -58,6 +58,12 @@ static void model_lu(test_case *t) {
         fail_case(t, "column %" PRId64 " of matrix %" PRId64 " was not pivoted", col, item);
 }
 
+/* The case has no flag for the operation, so the seed chooses. */
+static cublasOperation_t trans_of(const test_case *t) {
+    const cublasOperation_t all[] = {CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C, CUBLAS_OP_C};
+    return t->routine->variant ? all[t->seed % 4] : CUBLAS_OP_N;
+}
+
 static void model_lu_solve(test_case *t) {
     t->numbers = NUMBERS_ORDINARY;
     draw_sizes(t, "mmn");
@@ -67,10 +73,17 @@ static void model_lu_solve(test_case *t) {
     int *exchanges = integers_in(pivots, pivots->before);
     for (int64_t i = 0; i < t->m * A->count; i++) exchanges[i] = (int)between(i % t->m + 1, t->m);
     run_call(t);
-    const ref_batch upper = given(A), lower = take_lower(&upper),
-                    ux = product_of(t, upper, result(B));
-    const ref_batch pb = permuted(t, given(B), exchanges, A->count == 1 ? 0 : t->m);
-    EXPECT_SUM(t, "P B against L U X", IN_NORM, pb, times(lower, ux));
+    const ref_batch upper = given(A), lower = take_lower(&upper);
+    const int64_t stride = A->count == 1 ? 0 : t->m;
+    if (trans_of(t) == CUBLAS_OP_N) {
+        const ref_batch ux = product_of(t, upper, result(B)),
+                        pb = permuted(t, given(B), exchanges, stride);
+        EXPECT_SUM(t, "P B against L U X", IN_NORM, pb, times(lower, ux));
+        return;
+    }
+    ref_batch (*const op)(ref_batch) = trans_of(t) == CUBLAS_OP_T ? transpose_of : adjoint_of;
+    const ref_batch lpx = product_of(t, op(lower), permuted(t, result(B), exchanges, stride));
+    EXPECT_SUM(t, "B against op(U) op(L) P X", IN_NORM, given(B), times(op(upper), lpx));
 }
 
 static void model_solve(test_case *t) {
@@ -104,6 +117,8 @@ PROPERTY(mat_lu, model_lu, false,
          status = blas_mat_lu(gpu, VIEW(A), INTEGERS(pivots), INTEGERS(info)))
 PROPERTY(mat_lu_solve, model_lu_solve, false,
          status = blas_mat_lu_solve(gpu, VIEW(A), INTEGERS(pivots), VIEW(B)))
+PROPERTY(mat_lu_solve_op, model_lu_solve, true,
+         status = blas_mat_lu_solve_op(gpu, trans_of(t), VIEW(A), INTEGERS(pivots), VIEW(B)))
 PROPERTY(mat_solve, model_solve, false,
          status = blas_mat_solve(gpu, VIEW(A), VIEW(B), INTEGERS(info)))
 PROPERTY(mat_inverse, model_inverse, false,

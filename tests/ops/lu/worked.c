@@ -29,6 +29,62 @@ TEST(lu_solve_solves_all_of_65537_matrices) {
     }
 }
 
+/* A = [0 0 2; i 0 0; 0 4 0]. Its two row exchanges do not commute, so their order shows. */
+TEST(lu_solve_op_solves_with_a_its_transpose_and_its_adjoint) {
+    const cublasOperation_t ops[] = {CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C};
+    const double _Complex a[] = {0, I, 0, 0, 0, 4, 2, 0, 0},
+                          op_a_times_x[][3] = {{6, I, 8}, {2 * I, 12, 2}, {-2 * I, 12, 2}};
+    const blas_view_cdouble A =
+        blas_col_major((cuDoubleComplex *)place_bytes(a, sizeof a), 3, 3, 0);
+    const blas_view_int pivots = unset_integers(3);
+    expect_success(blas_mat_lu(gpu, A, pivots, NULL));
+    for (int64_t i = 0; i < COUNT_OF(ops); i++) {
+        cuDoubleComplex *const b = place_bytes(op_a_times_x[i], sizeof *op_a_times_x);
+        expect_success(blas_mat_lu_solve_op(gpu, ops[i], A, pivots, blas_vector(b, 3, 1)));
+        const double _Complex *const x = fetch_bytes(b);
+        assert_true(x[0] == 1 && x[1] == 2 && x[2] == 3);
+    }
+}
+
+typedef struct {
+    cublasOperation_t trans;
+    blas_view_double A, B;
+    blas_view_int pivots;
+} given_factors;
+
+static given_factors two_by_two(cublasOperation_t trans) {
+    const int pivots[] = {1, 2};
+    return (given_factors){trans, real_matrix(BLAS_COL_MAJOR, dominant_matrix(TYPE_D, 2)),
+                           real_vector(VECTOR(TYPE_D, 1, 2)),
+                           blas_vector((int *)place_bytes(pivots, sizeof pivots), 2, 1)};
+}
+
+TEST(lu_solve_op_refuses_a_trans_that_is_no_operation) {
+    const given_factors s = two_by_two((cublasOperation_t)3);
+    expect_refused(blas_mat_lu_solve_op(gpu, s.trans, s.A, s.pivots, s.B),
+                   "trans is 3, but it must be CUBLAS_OP_N, CUBLAS_OP_T or CUBLAS_OP_C");
+    expect_rest_unchanged();
+}
+
+#ifdef TGBLAS_HOST
+static cublasStatus_t solve_with(blas_ctx *ctx, void *user) {
+    const given_factors *s = user;
+    return blas_mat_lu_solve_op(ctx, s->trans, s->A, s->pivots, s->B);
+}
+
+TEST(a_host_replay_refuses_another_trans) {
+    given_factors s = two_by_two(CUBLAS_OP_T);
+    blas_graph *graph = NULL;
+    expect_success(blas_record(gpu, &graph, solve_with, &s));
+    s.trans = CUBLAS_OP_N;
+    expect_status(blas_replay(gpu, graph), CUBLAS_STATUS_INVALID_VALUE);
+    expect_status(blas_check(gpu), CUBLAS_STATUS_INVALID_VALUE);
+    expect_substring(blas_message(gpu), "trans differs from the recording");
+    expect_success(blas_graph_free(gpu, graph));
+    expect_rest_unchanged();
+}
+#endif
+
 TEST(inverse_inverts_all_of_65537_matrices) {
     FOR_EACH_MIX(mix, 1) {
         const blas_order order = order_in(mix, 0);

@@ -5,6 +5,7 @@
  *     desc.h               the pivots, and what a back end defines
  *     cuda.h               which path a shape takes on CUDA, and the recursive LU
  *     kernel.h             the pivot search, and the factorisation of a small matrix or a panel
+ *     kernel_solve.h       the solve with a small matrix's given factors
  *     kernel_row_swaps.h   laswp, in global memory
  *     cusolver.h, host.h   getrf from cuSOLVER, and from LAPACK */
 #ifndef TGBLAS_OPS_LU_API_H
@@ -28,17 +29,22 @@ TGBLAS_API cublasStatus_t tgblas_mat_lu(tgblas_caller caller, tgblas_ref A_ref,
                                         tgblas_ref pivots_ref, tgblas_ref info_ref)
     TGBLAS_EXPORT(tgblas_mat_lu);
 
-/* B = A^-1 B, as in getrs. If the factorisation failed, the solution is NaN.
+/* B = A^-1 B, and B = op(A)^-1 B, as in getrs. If the factorisation failed, the solution is NaN.
  *
+ *     trans       op: CUBLAS_OP_N for A, CUBLAS_OP_T for its transpose, CUBLAS_OP_C for its adjoint
  *     A, pivots   inputs, as blas_mat_lu left them. A pivot index outside 1 to n is an error
  *     B           n x nrhs; read and written */
 #define blas_mat_lu_solve(ctx, A, pivots, B)                                                       \
-    tgblas_mat_lu_solve(                                                                           \
-        TGBLAS_CTX("blas_mat_lu_solve", ctx), TGBLAS_VIEW_IN("blas_mat_lu_solve", B, A),           \
-        TGBLAS_OPERAND(pivots, TGBLAS_ELEMENT_TYPE(pivots) == TGBLAS_INT,                          \
-                       "blas_mat_lu_solve: pivots must be an array or a view of int"),             \
-        TGBLAS_PRIMARY_OUT("blas_mat_lu_solve", B, SDCZ))
-TGBLAS_API cublasStatus_t tgblas_mat_lu_solve(tgblas_caller caller, tgblas_ref A_ref,
+    TGBLAS_MAT_LU_SOLVE("blas_mat_lu_solve", ctx, CUBLAS_OP_N, A, pivots, B)
+#define blas_mat_lu_solve_op(ctx, trans, A, pivots, B)                                             \
+    TGBLAS_MAT_LU_SOLVE("blas_mat_lu_solve_op", ctx, trans, A, pivots, B)
+#define TGBLAS_MAT_LU_SOLVE(name, ctx, trans, A, pivots, B)                                        \
+    tgblas_mat_lu_solve(TGBLAS_CTX(name, ctx), name, trans, TGBLAS_VIEW_IN(name, B, A),            \
+                        TGBLAS_OPERAND(pivots, TGBLAS_ELEMENT_TYPE(pivots) == TGBLAS_INT,          \
+                                       name ": pivots must be an array or a view of int"),         \
+                        TGBLAS_PRIMARY_OUT(name, B, SDCZ))
+TGBLAS_API cublasStatus_t tgblas_mat_lu_solve(tgblas_caller caller, const char *name,
+                                              cublasOperation_t trans, tgblas_ref A_ref,
                                               tgblas_ref pivots_ref, tgblas_ref B_ref)
     TGBLAS_EXPORT(tgblas_mat_lu_solve);
 

@@ -7,10 +7,23 @@
 #include "cusolver.h"
 #include "kernel.h"
 #include "kernel_row_swaps.h"
+#include "kernel_solve.h"
 
 static inline tgblas_solver_method tgblas_lu_method(void) {
+    const tgblas_solver_method method = {"lu",
+                                         "lu info",
+                                         tgblas_lu_tests_source(),
+                                         {tgblas_lu_factor_source(), tgblas_lu_method_source()}};
+    return method;
+}
+
+static inline tgblas_solver_method tgblas_lu_solve_method(bool transposed) {
     const tgblas_solver_method method = {
-        "lu", "lu info", tgblas_lu_tests_source(), {tgblas_lu_method_source()}};
+        transposed ? "transposed lu solve" : "lu solve",
+        NULL,
+        tgblas_lu_tests_source(),
+        {tgblas_lu_factor_source(), tgblas_lu_solve_source(),
+         transposed ? "using Method = LuSolve<true>;" : "using Method = LuSolve<false>;"}};
     return method;
 }
 
@@ -86,12 +99,20 @@ TGBLAS_NOINLINE void tgblas_run_lu(tgblas_call *call, const tgblas_lu *lu,
         tgblas_run_fused_solver(call, &desc, &method);
         return;
     }
-    tgblas_compile_info_kernel(call, desc, &method);
+    if (desc.steps & TGBLAS_COMPUTE_INFO) tgblas_compile_info_kernel(call, desc, &method);
 #if TGBLAS_HAS_CUSOLVER
     const tgblas_solver_desc only_a = tgblas_lu_factor_desc_of(lu);
     if (path == TGBLAS_SOLVER_LIBRARY && tgblas_lu_by_cusolver(call, &only_a)) return;
 #endif
     tgblas_recursive_lu(call, lu, 0, desc.n);
+}
+
+static inline bool tgblas_try_fused_getrs(tgblas_call *call, const tgblas_lu *lu, bool transposed) {
+    if (!tgblas_fits_fused_path(&lu->system)) return false;
+    const tgblas_solver_method method = tgblas_lu_solve_method(transposed);
+    const tgblas_solver_desc desc = tgblas_lu_desc_of(lu);
+    tgblas_run_fused_solver(call, &desc, &method);
+    return true;
 }
 
 static inline void tgblas_run_lu_info(tgblas_call *call, const tgblas_lu *lu) {

@@ -4,8 +4,14 @@
  *     tgblas_lu_order(lu, path)              the storage order in which that path is fastest
  *     tgblas_run_lu(call, lu, path)          on the fused path, every step; on the others, only
  *                                            the factorisation of A, in place
+ *     tgblas_try_fused_getrs(call, lu, transposed)
+ *                                            a solve with given factors in one launch; false, with
+ *                                            nothing done, if the system has no fused path
  *     tgblas_run_lu_info(call, lu)           on the unfused paths, the step COMPUTE_INFO
  *     tgblas_run_row_swaps(device, swaps)    laswp
+ *
+ * A `transposed` solve gets the transpose or the adjoint of the factors as its A. Then the lower
+ * triangle is U^T, the unit upper one is L^T, and B = P^T L^-T U^-T B.
  *
  * In a call that factors and solves, column j fails the singularity test if its pivot is only
  * rounding error: |u_jj| <= 8 eps times the sum of |l_jk| |u_kj| over k < j. eps is 2^-24 in single
@@ -42,11 +48,12 @@ static inline tgblas_solver_desc tgblas_lu_factor_desc_of(const tgblas_lu *lu) {
 
 /* LAPACK's laswp: in each column of b, for first <= i < end, exchanges rows i and pivots(i) - 1. A
  * pivot index outside 1 to n is an error. With makes_permutation, b holds zeros, and becomes the
- * permutation matrix. */
+ * permutation matrix. With is_backward, the exchanges go from the last to the first, which applies
+ * the inverse permutation. */
 typedef struct {
     tgblas_operand b, pivots;
     int64_t n, first, end, columns, count;
-    bool makes_permutation;
+    bool makes_permutation, is_backward;
     tgblas_error_flag error_flag;
 } tgblas_row_swaps;
 

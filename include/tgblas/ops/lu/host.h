@@ -35,6 +35,11 @@ static inline void tgblas_run_lu(tgblas_call *call, const tgblas_lu *lu, tgblas_
     tgblas_factor_by_lapack(call, &desc, tgblas_lapack_lu, (size_t)desc.n * sizeof(bool));
 }
 
+static inline bool tgblas_try_fused_getrs(tgblas_call *call, const tgblas_lu *lu, bool transposed) {
+    (void)call, (void)lu, (void)transposed;
+    return false;
+}
+
 /* Returns sum + |l_ji| size, where size = tolerance |u_ij|. */
 static inline double tgblas_add_lu_term(const tgblas_solver_desc *desc, int64_t k, int64_t i,
                                         int64_t j, double sum, double size) {
@@ -62,7 +67,8 @@ static inline cublasStatus_t tgblas_run_row_swaps(tgblas_device *device,
             if (swaps->makes_permutation)
                 tgblas_store(swaps->b.type, tgblas_element(&swaps->b, j, j, k), 0,
                              tgblas_number_of(1, 0));
-            for (int64_t i = swaps->first; i < swaps->end; i++) {
+            for (int64_t step = 0; step < swaps->end - swaps->first; step++) {
+                const int64_t i = swaps->is_backward ? swaps->end - 1 - step : swaps->first + step;
                 void *a = tgblas_element(&swaps->b, i, j, k),
                      *b = tgblas_element(&swaps->b, pivots[i] - 1, j, k);
                 tgblas_number saved;

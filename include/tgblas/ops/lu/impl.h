@@ -17,6 +17,13 @@
     "A is singular to working precision, or A or its factors are not finite; to solve a nearly "   \
     "singular system on purpose, call blas_mat_lu and blas_mat_lu_solve"
 
+static inline void tgblas_check_trans_flag(tgblas_call *call, cublasOperation_t trans) {
+    TGBLAS_RECORD_INTEGERS(call, "trans", trans);
+    if (trans != CUBLAS_OP_N && trans != CUBLAS_OP_T && trans != CUBLAS_OP_C)
+        TGBLAS_REFUSE(call, "trans is %d, but it must be CUBLAS_OP_N, CUBLAS_OP_T or CUBLAS_OP_C",
+                      (int)trans);
+}
+
 /* A row-major copy is only an optimisation: a column-major output skips it if there is no memory
  * for it. */
 static inline blas_order tgblas_affordable_order(const tgblas_call *call, const tgblas_view *output,
@@ -57,12 +64,32 @@ TGBLAS_COLD void tgblas_lu_substitute(tgblas_call *call, const tgblas_lu *lu,
     tgblas_copy_back(call, B, output);
 }
 
-TGBLAS_COLD void tgblas_unfused_getrs(tgblas_call *call, tgblas_lu lu) {
+/* The same for a transposed solve, whose row exchanges come last. A first run of them on no columns
+ * compiles their kernel, or on the host checks the pivots, before B changes. */
+TGBLAS_COLD void tgblas_lu_substitute_transposed(tgblas_call *call, const tgblas_lu *lu,
+                                                 const tgblas_view *output) {
+    const tgblas_view *A = &lu->system.A, *B = &lu->system.B;
+    tgblas_row_swaps swaps = tgblas_row_swaps_of(lu, B, 0, B->rows);
+    swaps.is_backward = true;
+    swaps.columns = 0;
+    tgblas_require_kernel(call, TGBLAS_RUN(call, tgblas_run_row_swaps, &swaps));
+    tgblas_run_lu_info(call, lu);
+    tgblas_solve_with_triangle(call, A, TGBLAS_LOWER, B);
+    tgblas_solve_with_triangle(call, A, TGBLAS_UPPER | TGBLAS_UNIT, B);
+    swaps.columns = B->cols;
+    tgblas_require_kernel(call, TGBLAS_RUN(call, tgblas_run_row_swaps, &swaps));
+    tgblas_copy_back(call, B, output);
+}
+
+TGBLAS_COLD void tgblas_unfused_getrs(tgblas_call *call, tgblas_lu lu, bool transposed) {
     tgblas_disable_tf32(call);
     tgblas_prepare_given_factors(call, &lu.system, false);
     const tgblas_view output = lu.system.B;
     lu.system.B = tgblas_output_in_order(call, &output, BLAS_COL_MAJOR, true);
-    tgblas_lu_substitute(call, &lu, &output);
+    if (transposed)
+        tgblas_lu_substitute_transposed(call, &lu, &output);
+    else
+        tgblas_lu_substitute(call, &lu, &output);
 }
 
 /* Factors a copy of A. An inverse takes the factors' order, so that its solves use the kernel that
@@ -120,13 +147,15 @@ TGBLAS_API cublasStatus_t tgblas_mat_lu(tgblas_caller caller, tgblas_ref A_ref,
     return tgblas_end(&call);
 }
 
-TGBLAS_API cublasStatus_t tgblas_mat_lu_solve(tgblas_caller caller, tgblas_ref A_ref,
+TGBLAS_API cublasStatus_t tgblas_mat_lu_solve(tgblas_caller caller, const char *name,
+                                              cublasOperation_t trans, tgblas_ref A_ref,
                                               tgblas_ref pivots_ref, tgblas_ref B_ref) {
     tgblas_view A = tgblas_view_of(A_ref), pivots = tgblas_view_of(pivots_ref),
                 B = tgblas_view_of(B_ref);
     tgblas_call call;
-    tgblas_start(&call, caller, "blas_mat_lu_solve", B.type);
+    tgblas_start(&call, caller, name, B.type);
     tgblas_set_math(&call);
+    tgblas_check_trans_flag(&call, trans);
     tgblas_output(&call, "B", &B, TGBLAS_MATRIX);
     tgblas_input(&call, "A", &A, TGBLAS_SQUARE);
     tgblas_input(&call, "pivots", &pivots, TGBLAS_UNBATCHED);
@@ -134,13 +163,14 @@ TGBLAS_API cublasStatus_t tgblas_mat_lu_solve(tgblas_caller caller, tgblas_ref A
     tgblas_need_integers(&call, "pivots", &pivots, A.rows, A.count);
     if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
+    const bool transposed = trans != CUBLAS_OP_N;
+    if (transposed) tgblas_transpose(&A);
+    if (trans == CUBLAS_OP_C) tgblas_conjugate(&A);
     tgblas_lu lu = {tgblas_begin_system(&call, TGBLAS_SOLVE_WITH_FACTORS, &A, &B, NULL, NULL),
                     (int *)pivots.data};
     lu.system.error_flag = tgblas_error_flag_for(&call, TGBLAS_BAD_PIVOT_MESSAGE);
-    if (tgblas_select_lu(&lu) == TGBLAS_SOLVER_FUSED)
-        tgblas_run_lu(&call, &lu, TGBLAS_SOLVER_FUSED);
-    else
-        tgblas_unfused_getrs(&call, lu);
+    if (!tgblas_try_fused_getrs(&call, &lu, transposed))
+        tgblas_unfused_getrs(&call, lu, transposed);
     return tgblas_end(&call);
 }
 

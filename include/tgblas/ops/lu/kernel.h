@@ -27,15 +27,13 @@ TGBLAS_SOURCE(tgblas_lu_tests_source, {
     }
 })
 
-TGBLAS_SOURCE(tgblas_lu_method_source, {
+/* The factorisation itself, which ops/det uses too. */
+TGBLAS_SOURCE(tgblas_lu_factor_source, {
     constexpr int PIVOTS = EXTRA;
     constexpr bool IS_TINY = IN_SMEM && M <= 8;
     /* A single right-hand side is eliminated along with A, which saves the forward substitution. */
     constexpr bool ELIMINATES_RHS = NRHS == 1 && FACTOR && SOLVE;
-    /* A call that factors and solves exchanges B's rows as it goes, and needs no list of pivots. */
-    constexpr bool HAS_PIVOTS = STORE_FACTORS || !FACTOR;
     constexpr int PIVOT_PITCH = IN_SMEM ? N : 1;
-    __shared__ int block_pivots[HAS_PIVOTS ? MATRICES_PER_BLOCK * PIVOT_PITCH : 1];
 
     /* Partial pivoting: the first row, from k down, with the largest |re| + |im| in column k. NaN
      * counts as infinity, so that it reaches the diagonal, where info is read.
@@ -111,20 +109,14 @@ TGBLAS_SOURCE(tgblas_lu_method_source, {
             sync();
         }
     }
+})
+
+TGBLAS_SOURCE(tgblas_lu_method_source, {
+    /* A call that goes on to solve exchanges B's rows as it factors, and needs no list of pivots.
+     */
+    __shared__ int block_pivots[STORE_FACTORS ? MATRICES_PER_BLOCK * PIVOT_PITCH : 1];
 
     struct Method : BasicMethod {
-        /* The user's pivot indices. One that is out of range is reported, and exchanges nothing. */
-        static void load_extra(const Operands &operands, int64_t first, int count, int n,
-                               tgblas_error_flag error_flag) {
-            for (int e = int(threadIdx.x); e < MATRICES_PER_BLOCK * N && !FACTOR; e += THREADS) {
-                const int g = e / PIVOT_PITCH, i = e % PIVOT_PITCH;
-                const int index = g < count && i < n ? *operands.at<PIVOTS>(i, 0, first + g) : 1;
-                const bool is_valid = index >= 1 && index <= n;
-                if (!is_valid) raise_error(error_flag);
-                block_pivots[e] = is_valid ? index : i + 1;
-            }
-        }
-
         static void store_extra(const Operands &operands, int64_t first, int count, int n) {
             for (int e = int(threadIdx.x); e < count * N && STORE_FACTORS; e += THREADS) {
                 const int g = e / PIVOT_PITCH, i = e % PIVOT_PITCH;
@@ -134,12 +126,11 @@ TGBLAS_SOURCE(tgblas_lu_method_source, {
 
         static int run(const Operands &operands, int64_t item, int g, Matrix a, Matrix b, Sizes s) {
             const int offset = g * N;
-            int *pivots = !IN_SMEM     ? operands.at<PIVOTS>(0, 0, item)
-                          : HAS_PIVOTS ? block_pivots + offset
-                                       : nullptr;
+            int *pivots = !IN_SMEM        ? operands.at<PIVOTS>(0, 0, item)
+                          : STORE_FACTORS ? block_pivots + offset
+                                          : nullptr;
             if (IN_SMEM) sync();
-            if constexpr (FACTOR) factor(a, b, pivots, s);
-            for (int k = 0; k < s.n && !FACTOR; k++) swap_rows(b, s.nrhs, k, pivots[k] - 1);
+            factor(a, b, pivots, s);
             sync();
             const int info = compute_info(a, b, s);
             if constexpr (SOLVE) {

@@ -32,7 +32,8 @@ TGBLAS_SOURCE(tgblas_row_swaps_source, {
             return;
         }
         _Pragma("unroll 4")
-        for (int i = first; i < end; i++) {
+        for (int step = first; step < end; step++) {
+            const int i = BACKWARD ? first + end - 1 - step : step;
             const int pivot = __ldg(pivots + i); /* read-only, so it may be loaded early */
             if (pivot < 1 || pivot > n)
                 raise_error(error_flag);
@@ -47,8 +48,9 @@ TGBLAS_COLD cublasStatus_t tgblas_run_row_swaps(tgblas_device *device,
     const char *const fragments[] = {tgblas_error_flag_source(), tgblas_raise_error_source(),
                                      tgblas_row_swaps_source()};
     const tgblas_operand operands[] = {swaps->b, swaps->pivots};
-    const tgblas_kernel kernel = {"row swaps", TGBLAS_LIST(fragments), NULL,
-                                  0,           TGBLAS_LIST(operands),  NULL};
+    const tgblas_constant constants[] = {{"BACKWARD", swaps->is_backward}};
+    const tgblas_kernel kernel = {"row swaps", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
+                                  TGBLAS_LIST(operands), NULL};
     const int32_t first = (int32_t)swaps->first, end = (int32_t)swaps->end;
     const tgblas_grid grid = {
         tgblas_ceil_div(swaps->columns * swaps->count, TGBLAS_ROW_SWAP_THREADS),
