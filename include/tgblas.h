@@ -37,6 +37,7 @@
 #include "tgblas/types/ieee_begin.h"
 
 #include "tgblas/ops/cholesky/api.h"
+#include "tgblas/ops/det/api.h"
 #include "tgblas/ops/elementwise/api.h"
 #include "tgblas/ops/formula/api.h"
 #include "tgblas/ops/gemm/api.h"

@@ -364,6 +364,12 @@ static inline uint32_t tgblas_column_guard_threads(int64_t rows) {
     return rows > 8192 ? 1024 : 256;
 }
 
+/* ---- Determinants ---- */
+
+/* The block that scans one matrix before an unfused LU. A large matrix is usually alone, and needs
+ * the largest block to keep enough loads in flight. */
+static inline int32_t tgblas_det_step_threads(int64_t n) { return n > 256 ? 1024 : 256; }
+
 /* ---- Formula kernel ---- */
 
 /* Values with no other reason given ran fastest on an H100 in the formula benchmark. A
