@@ -160,6 +160,7 @@ programs = {
     'worked': plain, 'random': random, 'dispatch': dispatch, 'special_values': special_values,
     'systems': systems, 'singularity': emulated,
   },
+  'ops/det': {'worked': emulated, 'random': random, 'dispatch': dispatch, 'special_values': typed},
   'ops/cholesky': {
     'worked': emulated, 'random': random, 'dispatch': dispatch, 'systems': systems,
     'definiteness': emulated,

@@ -202,6 +202,33 @@ static void compile_solvers(tgblas_type type) {
     failed += tgblas_launch_potrf_guard(&gpu, &desc, NULL, true) != CUBLAS_STATUS_SUCCESS;
 }
 
+/* The types take turns at an exact shape and at the range of sizes with the most shared memory. */
+static void compile_det_and_getrs(tgblas_type type) {
+    const bool exact = type & (TGBLAS_S | TGBLAS_Z);
+    const int64_t n = exact ? 6 : tgblas_max_tile_size(type);
+    const tgblas_view A = {.data = memory,
+                           .rows = n,
+                           .cols = n,
+                           .count = exact ? 512 : 1,
+                           .row_stride = 1,
+                           .col_stride = n,
+                           .batch_stride = n * n,
+                           .type = type};
+    const tgblas_lu solve = {{.steps = TGBLAS_SOLVE_WITH_FACTORS, .A = A, .B = A}, NULL};
+    tgblas_det_desc det = {{{.steps = TGBLAS_FACTOR, .A = A, .B = A}, NULL},
+                           vector(type, 1),
+                           vector(tgblas_real_of(type), 1),
+                           NULL};
+    det.lu.system.B.cols = 0;
+    static blas_ctx context;
+    context.device = gpu;
+    tgblas_call call = {.ctx = &context};
+    failed += !tgblas_try_fused_det(&call, &det);
+    failed += !tgblas_try_fused_getrs(&call, &solve, /*transposed=*/type != TGBLAS_D);
+    failed += call.status != CUBLAS_STATUS_SUCCESS;
+    tgblas_run_equilibrate(&gpu, &det);
+}
+
 /* No NVRTC knows this GPU, so the driver gets PTX for the newest one that it does. */
 static bool serves_a_newer_gpu(void) {
     const char *const fragments[] = {
@@ -385,6 +412,7 @@ int main(int argc, char **argv) {
         compile_products(type);
         compile_rotation(type);
         compile_solvers(type);
+        compile_det_and_getrs(type);
     }
     for (tgblas_type type = TGBLAS_INT; type <= TGBLAS_INT64; type *= 2)
         map(TGBLAS_MAP_COPY, vector(type, 1), vector(type, 3), by_value(type));
