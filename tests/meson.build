@@ -20,7 +20,12 @@ one_thread = {'OPENBLAS_NUM_THREADS': '1'}
 # long double loops take most of a test's time.
 references = static_library('references',
   'ops/solver/matrices.c',
+  'ops/solver/norms.c',
   'ops/solver/ratios.c',
+  'ops/decomposition/lapack.c',
+  'ops/decomposition/matrices.c',
+  'ops/decomposition/memory.c',
+  'ops/decomposition/ratios.c',
   'ops/common/random_calls/huge_strides.c',
   'ops/common/random_calls/models.c',
   'ops/common/random_calls/random_values.c',
@@ -125,6 +130,26 @@ systems = {
   },
 }
 
+# The decompositions are compared with LAPACK's on every back end.
+lapack = dependency('openblas', required: false)
+if not lapack.found()
+  test('decomposition-accuracy-needs-openblas', find_program('sh'), args: ['-c', 'exit 77'], suite: 'cuda')
+endif
+decomposition_tests = ['../decomposition/accuracy.c', '../decomposition/driver.c']
+decomposes = {
+  'with': decomposition_tests,
+  'on': lapack.found() ? everywhere + ['eager-emulator'] : [],
+  'dependencies': lapack.partial_dependency(link_args: true, links: true),
+  'env': one_thread,
+  'priority': 'slowest',
+  'but': {
+    'cuda': {'runs': each_type},
+    'emulator': {'runs': each_type},
+    'eager-emulator': {'runs': {'': {'args': 'shaped_*'}}},
+  },
+}
+decomposes_any_shape = decomposes + {'with': decomposition_tests + ['../decomposition/rectangular.c']}
+
 half_products = emulated + {'with': ['../gemm/problem.c']}
 wraps_launch = {'link_args': '-Wl,--wrap=tgblas_launch'}
 checks_formulas = emulated + {'with': ['arguments.c', 'check.c'], 'priority': 'slow'}
@@ -167,7 +192,11 @@ programs = {
   },
   'ops/qr': {
     'worked': plain, 'random': random, 'dispatch': dispatch, 'systems': systems, 'rank': emulated,
+    'accuracy': decomposes_any_shape,
   },
+  'ops/eigh': {'worked': emulated, 'accuracy': decomposes, 'huge': alone_on_gpu},
+  'ops/svd': {'worked': emulated, 'accuracy': decomposes_any_shape, 'pinv': decomposes_any_shape},
+  'ops/decomposition': {'without_cusolver': dispatch},
   'ops/transfer': {
     'worked': emulated, 'random': random_eager, 'pinned': plain, 'host_memory': on_gpu,
     'staging': {'link_args': ['-Wl,--wrap=pthread_create', '-Wl,--wrap=cudaHostAlloc']},

@@ -17,6 +17,14 @@ static inline int64_t between(int64_t low, int64_t high) {
 static inline bool one_in(int64_t n) { return between(1, n) == 1; }
 static inline int64_t either_sign(int64_t n) { return one_in(2) ? n : -n; }
 
+/* In [-1, 1). */
+static inline double random_uniform(void) { return (double)(int64_t)random_bits() * 0x1p-63; }
+
+static inline exact random_phase(bool complex_type) {
+    const long double re = random_uniform(), im = complex_type ? random_uniform() : 0;
+    return (re + im * I) / sqrtl(re * re + im * im);
+}
+
 static inline int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
 

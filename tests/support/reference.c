@@ -33,11 +33,15 @@ matrix random_matrix(number_type type, int64_t rows, int64_t cols) {
     return a;
 }
 
-matrix nan_matrix(number_type type, int64_t rows, int64_t cols) {
+matrix constant_matrix(number_type type, int64_t rows, int64_t cols, exact value) {
     const matrix a = zero_matrix(type, rows, cols);
     for (int64_t j = 0; j < cols; j++)
-        for (int64_t i = 0; i < rows; i++) set_at(a, i, j, NAN);
+        for (int64_t i = 0; i < rows; i++) set_at(a, i, j, value);
     return a;
+}
+
+matrix nan_matrix(number_type type, int64_t rows, int64_t cols) {
+    return constant_matrix(type, rows, cols, NAN);
 }
 
 matrix identity_matrix(number_type type, int64_t n) {

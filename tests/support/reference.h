@@ -24,6 +24,7 @@ void set_at(matrix a, int64_t row, int64_t col, exact value); /* rounds to a's t
 
 matrix zero_matrix(number_type type, int64_t rows, int64_t cols);
 matrix random_matrix(number_type type, int64_t rows, int64_t cols);
+matrix constant_matrix(number_type type, int64_t rows, int64_t cols, exact value);
 matrix nan_matrix(number_type type, int64_t rows, int64_t cols); /* for beta 0 to overwrite */
 matrix identity_matrix(number_type type, int64_t n);
 /* Well conditioned, and so is every band or triangle of it, also with ones on the diagonal. */

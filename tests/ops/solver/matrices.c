@@ -1,10 +1,7 @@
 /* The kinds of matrix of LAPACK's tests, made in O(n²). A circulant is dense and has whichever
  * singular values it is given. Permuting it and changing its phases keeps those. */
-#include <string.h>
-
 #include "entries.h"
-
-enum { GAP = 256 }; /* at least so many bytes lie around each block */
+#include "support/random.h"
 
 /* A = scale a, B = scale b. Where there is a solution, it is all ones. */
 typedef struct {
@@ -25,9 +22,6 @@ static const worked worked_systems[KINDS] = {
     [WORKED_FACTORS_OVERFLOW] = {2, 2, {{1, 1}, {-1, 1}}, {1, 0}, {2e38L, 1e308L}, 2},
     [WORKED_REFLECTION_OVERFLOWS] = {2, 1, {{1}, {1}}, {1, 1}, {1.5e38L, 8e307L}, 0},
 };
-
-static bool is_wide(number_type type) { return type == TYPE_D || type == TYPE_Z; }
-static long double least_normal(number_type type) { return smallest_of(type) / epsilon_of(type); }
 
 static bool suits(const problem *p, kind k) {
     switch (k) {
@@ -105,14 +99,6 @@ static long double scale_of(number_type type, kind k) {
     return k == NEAR_UNDERFLOW ? small : k == NEAR_OVERFLOW ? 1 / small : 1;
 }
 
-/* In [-1, 1). */
-static double random_part(void) { return (double)(int64_t)random_bits() * 0x1p-63; }
-
-static exact random_phase(bool complex_type) {
-    const long double re = random_part(), im = complex_type ? random_part() : 0;
-    return (re + im * I) / sqrtl(re * re + im * im);
-}
-
 static int64_t *random_permutation(int64_t n) {
     int64_t *order = zeroed(n, sizeof *order);
     for (int64_t i = 0; i < n; i++) {
@@ -132,7 +118,7 @@ static long double *random_circulant(int64_t n, long double condition, bool posi
     for (int64_t i = 0; i < n; i++) roots[i] = i ? roots[i - 1] * root : 1;
     for (int64_t k = 0; k <= n / 2; k++) {
         const bool paired = k > 0 && 2 * k < n;
-        const double depth = k == 0 ? 0 : k == n / 2 ? 1 : fabs(random_part());
+        const double depth = k == 0 ? 0 : k == n / 2 ? 1 : fabs(random_uniform());
         const exact value = (positive ? 1 : random_phase(paired)) * pow((double)condition, -depth) *
                             (paired ? 2 : 1) / (long double)n;
         for (int64_t i = 0, at = 0; i < n; i++, at = at + k < n ? at + k : at + k - n)
@@ -232,8 +218,8 @@ static void fill_b(const problem *p, int64_t item) {
     }
     const long double scale = scale_of(p->type, k);
     FOR_EACH(&b, i, j) {
-        const double re = random_part();
-        put(&b, i, j, scale * (re + random_part() * I));
+        const double re = random_uniform();
+        put(&b, i, j, scale * (re + random_uniform() * I));
     }
     if (p->solver != LSTSQ || !expectation_for(p, item).consistent) return;
     exact *sums = zeroed(a.rows, sizeof *sums);
@@ -270,11 +256,8 @@ void lay_out(problem *p) {
     const int64_t infos = p->solver == TRIANGLE ? 0 : factors_in_place(p) ? matrices : s.count;
     p->info = add_block(p, sizeof(int), infos, 1, 1, false, 0);
 
-    const uint64_t nans = is_wide(p->type) ? 0x7ff000007f800001U : 0x7f8000017f800001U;
-    p->before = zeroed(1, p->bytes);
+    p->before = signalling_nans(p->type, p->bytes);
     p->after = zeroed(1, p->bytes);
-    for (size_t at = 0; at < p->bytes; at += sizeof nans)
-        memcpy(p->before + at, &nans, sizeof nans);
     for (int64_t item = 0; item < matrices; item++) fill_a(p, item);
     for (int64_t item = 0; item < s.count && p->solver != INVERSE; item++) fill_b(p, item);
 }

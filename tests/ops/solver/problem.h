@@ -4,7 +4,7 @@
 #ifndef TESTS_OPS_SOLVER_PROBLEM_H
 #define TESTS_OPS_SOLVER_PROBLEM_H
 
-#include "support/number.h"
+#include "strided.h"
 
 /* LU and CHOLESKY have two stages: factor, then solve. TRIANGLE is trsv or trsm. */
 typedef enum { LU, CHOLESKY, SOLVE, INVERSE, LSTSQ, TRIANGLE, SOLVERS } solver;
@@ -47,12 +47,6 @@ typedef struct {
     int64_t count;
     bool shared; /* one A serves the batch */
 } shape;
-
-typedef struct {
-    size_t offset; /* in bytes, into the problem's memory */
-    int64_t rows, cols, count;
-    int64_t down, across, along;
-} block;
 
 typedef struct {
     solver solver;

@@ -1,92 +1,14 @@
-/* LAPACK's test ratios, in the Frobenius norm. A residual is never formed, only applied to vectors:
- * to each unit vector if it has few columns, and otherwise to one of random signs, whose image has
- * that norm on average. So a matrix takes O(n²). */
+/* The checks of a solver's answers, by LAPACK's test ratios in the Frobenius norm. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "entries.h"
-
-enum { MOST_RATIO = 30, FEW_COLUMNS = 6 };
-
-typedef enum { WHOLE, LOWER, UNIT_LOWER, UPPER, FROM_LOWER, FROM_UPPER } part;
-
-typedef struct {
-    strided_matrix entries;
-    part part; /* the last two are Hermitian */
-    bool adjoint;
-} factor;
-
-/* A product of up to three factors, from left to right, then the rows exchanged. */
-typedef struct {
-    factor factors[3];
-    const int *pivots;
-} chain;
-
-#define CHAIN(...) ((chain){{__VA_ARGS__}, NULL})
-
-static factor adjoint_of(factor f) { return (factor){f.entries, f.part, true}; }
+#include "norms.h"
 
 static factor block_of(factor f, int64_t rows, int64_t cols) {
     f.entries.rows = rows;
     f.entries.cols = cols;
     return f;
-}
-
-static inline exact entry_of(const factor *f, int64_t i, int64_t j) {
-    const bool lower = f->part == LOWER || f->part == UNIT_LOWER || f->part == FROM_LOWER;
-    if (f->part == WHOLE || (lower ? i > j : i < j)) return get(&f->entries, i, j);
-    if (i != j) return 0;
-    if (f->part == UNIT_LOWER) return 1;
-    return f->part >= FROM_LOWER ? creall(get(&f->entries, i, i)) : get(&f->entries, i, i);
-}
-
-static long double squared(exact x) { return creall(x) * creall(x) + cimagl(x) * cimagl(x); }
-
-static long double norm_of(factor f) {
-    long double sum = 0;
-    FOR_EACH(&f.entries, i, j)
-    sum += squared(entry_of(&f, i, j)) * (f.part >= FROM_LOWER && i != j ? 2 : 1);
-    return sqrtl(sum);
-}
-
-/* x = c x. It has room for `longest` entries. */
-static void apply(const chain *c, exact *x, int64_t longest) {
-    exact *y = zeroed(longest, sizeof *y);
-    for (int32_t k = 2; k >= 0; k--) {
-        const factor f = c->factors[k];
-        if (!f.entries.data) continue;
-        FOR_EACH(&f.entries, i, j) {
-            const exact a = entry_of(&f, i, j);
-            if (!f.adjoint) y[i] += a * x[j];
-            if (f.adjoint || (f.part >= FROM_LOWER && i != j)) y[j] += conjl(a) * x[i];
-        }
-        for (int64_t i = 0; i < longest; i++) x[i] = y[i], y[i] = 0;
-    }
-    for (int64_t i = 0; c->pivots && i < longest; i++) {
-        const exact kept = x[i];
-        x[i] = x[c->pivots[i] - 1];
-        x[c->pivots[i] - 1] = kept;
-    }
-    free(y);
-}
-
-/* The norm of left - right, which have `cols` columns. An empty chain is the identity. */
-static long double distance(chain left, chain right, int64_t cols, int64_t longest) {
-    exact *x = zeroed(2 * longest, sizeof *x), *y = x + longest;
-    long double sum = 0;
-    for (int64_t probe = 0; probe < (cols <= FEW_COLUMNS ? cols : 1); probe++) {
-        for (int64_t j = 0; j < longest; j++)
-            x[j] = y[j] = j >= cols             ? 0
-                          : cols <= FEW_COLUMNS ? j == probe
-                          : random_bits() & 1U  ? 1
-                                                : -1;
-        apply(&left, x, longest);
-        apply(&right, y, longest);
-        for (int64_t i = 0; i < longest; i++) sum += squared(x[i] - y[i]);
-    }
-    free(x);
-    return sqrtl(sum);
 }
 
 /* One system of the batch, with the answer that is being checked. */
@@ -107,10 +29,9 @@ typedef struct {
                            (int)kind_of((s)->p, (s)->item), __VA_ARGS__);                          \
     } while (0)
 
-/* error / (scale ε), where ε is LAPACK's: the unit roundoff. */
 static void expect_ratio(const system_of *s, const char *what, long double error,
                          long double scale) {
-    const double ratio = error == 0 ? 0 : (double)(error / (scale * epsilon_of(s->p->type) / 2));
+    const double ratio = test_ratio(s->p->type, error, scale);
     if (!(ratio < MOST_RATIO)) FAULT(s, "the ratio for %s is %g", what, ratio);
     s->outcome->worst_ratio = fmax(s->outcome->worst_ratio, ratio);
 }
@@ -178,13 +99,10 @@ static void check_solution(const system_of *s, expectation known) {
     expect_ratio(s, "X - 1", sqrtl(squared(entry_of(&s->x, i, j) - 1)), 1);
 }
 
-/* In both parts of each complex element. */
 static void expect_nans(const system_of *s, const char *what, const strided_matrix *a,
                         bool stored_only) {
     FOR_EACH(a, i, j) {
-        const exact x = get(a, i, j);
-        if ((!stored_only || is_stored(s->p, i, j)) &&
-            !(isnan(creall(x)) && (!is_complex(s->p->type) || isnan(cimagl(x)))))
+        if ((!stored_only || is_stored(s->p, i, j)) && !is_all_nan(s->p->type, get(a, i, j)))
             FAULT(s, "it failed, but (%" PRId64 ", %" PRId64 ") of %s is not NaN", i, j, what);
     }
 }
@@ -225,15 +143,17 @@ static void check_system(const problem *p, int64_t item, outcome *v) {
         check_solution(&s, known);
 }
 
-/* Copies the entries that a call may write from after to before. */
-static void allow(const problem *p, const block *b, size_t size, bool triangle) {
-    const strided_matrix shape_of = matrix_in(p, p->before, b, 0);
-    for (int64_t item = 0; item < b->count; item++) {
-        FOR_EACH(&shape_of, i, j) {
-            const size_t at =
-                b->offset + (size_t)(i * b->down + j * b->across + item * b->along) * size;
-            if (!triangle || is_stored(p, i, j)) memcpy(p->before + at, p->after + at, size);
-        }
+/* Copies the entries of A that a factorisation may write from after to before, a column at a time.
+ */
+static void allow_factors(const problem *p) {
+    const bool triangle = is_triangular(p) && !writes_zeros_above(p);
+    for (int64_t j = 0; j < p->A.cols; j++) {
+        const int64_t first = triangle && !p->upper ? j : 0;
+        block column = p->A;
+        column.offset += (size_t)(first * column.down + j * column.across) * size_of(p->type);
+        column.rows = (triangle && p->upper ? j + 1 : column.rows) - first;
+        column.cols = 1;
+        copy_block(p->before, p->after, &column, size_of(p->type));
     }
 }
 
@@ -241,16 +161,14 @@ outcome check_answers(const problem *p) {
     outcome v = {0};
     for (int64_t item = 0; item < p->shape.count && !v.fault[0]; item++) check_system(p, item, &v);
 
-    if (factors_in_place(p)) allow(p, &p->A, size_of(p->type), !writes_zeros_above(p));
-    allow(p, &p->B, size_of(p->type), false);
-    allow(p, &p->pivots, sizeof(int), false);
-    allow(p, &p->info, sizeof(int), false);
-    if (!v.fault[0] && memcmp(p->before, p->after, p->bytes) != 0) {
-        size_t at = 0;
-        while (p->before[at] == p->after[at]) at++;
+    if (factors_in_place(p)) allow_factors(p);
+    copy_block(p->before, p->after, &p->B, size_of(p->type));
+    copy_block(p->before, p->after, &p->pivots, sizeof(int));
+    copy_block(p->before, p->after, &p->info, sizeof(int));
+    const int64_t at = first_difference(p->before, p->after, p->bytes);
+    if (!v.fault[0] && at >= 0)
         (void)snprintf(v.fault, sizeof v.fault,
-                       "byte %zu changed, but is no output; A starts at %zu and B at %zu", at,
-                       p->A.offset, p->B.offset);
-    }
+                       "byte %" PRId64 " changed, but is no output; A starts at %zu and B at %zu",
+                       at, p->A.offset, p->B.offset);
     return v;
 }
