@@ -18,13 +18,13 @@ static inline tgblas_solver_method tgblas_lu_method(void) {
 }
 
 static inline tgblas_solver_method tgblas_lu_solve_method(bool transposed) {
-    const tgblas_solver_method method = {
-        transposed ? "transposed lu solve" : "lu solve",
-        NULL,
-        tgblas_lu_tests_source(),
-        {tgblas_lu_factor_source(), tgblas_lu_solve_source(),
-         transposed ? "using Method = LuSolve<true>;" : "using Method = LuSolve<false>;"}};
-    return method;
+    const char *tests = tgblas_lu_tests_source(), *factor = tgblas_lu_factor_source(),
+               *solve = tgblas_lu_solve_source();
+    const tgblas_solver_method with_a = {
+        "lu solve", NULL, tests, {factor, solve, "using Method = LuSolve<false>;"}};
+    const tgblas_solver_method with_transpose = {
+        "transposed lu solve", NULL, tests, {factor, solve, "using Method = LuSolve<true>;"}};
+    return transposed ? with_transpose : with_a;
 }
 
 static inline tgblas_solver_path tgblas_select_lu(const tgblas_lu *lu) {
