@@ -91,6 +91,7 @@ TEST(wrong_shapes_and_overlapping_results_are_refused) {
     double host = 0, *const nowhere = NULL;
     expect_refused(blas_mat_det(gpu, two, &host), "A must be square, but it is 2x1");
     expect_refused(blas_mat_det(gpu, blas_lower(A), &host), "A is marked as a triangle");
+    expect_refused(blas_mat_det(gpu, unsized, &host), "A has no size");
     expect_refused(blas_mat_det(gpu, A, nowhere), "det is NULL");
     expect_refused(blas_mat_det(gpu, twice, &host), "A is a batch of 2, so det needs", "it has 1");
     expect_refused(blas_mat_det(gpu, A, two), "A is a batch of 1, so det needs", "it has 2");

@@ -23,6 +23,13 @@ TGBLAS_NOINLINE void tgblas_det_output(tgblas_call *call, const char *name, tgbl
                   TGBLAS_UNBATCHED | (tgblas_is_on_host(result) ? TGBLAS_HOST_MEMORY : 0));
 }
 
+/* An array that was never given a size would otherwise pass for a 0x0 matrix, and give 1. */
+TGBLAS_NOINLINE void tgblas_det_input(tgblas_call *call, tgblas_view *A) {
+    if (A->flags & TGBLAS_NO_SIZE)
+        TGBLAS_REFUSE(call, "A has no size; give it one with blas_upload or blas_resize");
+    tgblas_input(call, "A", A, TGBLAS_SQUARE | TGBLAS_UNBATCHED);
+}
+
 static inline void tgblas_need_result_per_matrix(tgblas_call *call, const char *name,
                                                  const tgblas_view *result, const tgblas_view *A) {
     if (result->rows != 1 || result->cols != 1)
@@ -97,7 +104,7 @@ TGBLAS_API cublasStatus_t tgblas_mat_det(tgblas_caller caller, tgblas_ref A_ref,
     tgblas_start(&call, caller, "blas_mat_det", A.type);
     tgblas_set_math(&call);
     tgblas_det_output(&call, "det", &det);
-    tgblas_input(&call, "A", &A, TGBLAS_SQUARE | TGBLAS_UNBATCHED);
+    tgblas_det_input(&call, &A);
     tgblas_need_result_per_matrix(&call, "det", &det, &A);
     if (tgblas_has_elements(&call)) tgblas_det(&call, &A, &det, &no_logabs);
     return tgblas_end(&call);
@@ -115,7 +122,7 @@ TGBLAS_API cublasStatus_t tgblas_mat_slogdet(tgblas_caller caller, tgblas_ref A_
     TGBLAS_RECORD_INTEGERS(&call, "sign", has_sign);
     tgblas_det_output(&call, "logabs", &logabs);
     if (has_sign) tgblas_det_output(&call, "sign", &sign);
-    tgblas_input(&call, "A", &A, TGBLAS_SQUARE | TGBLAS_UNBATCHED);
+    tgblas_det_input(&call, &A);
     tgblas_need_result_per_matrix(&call, "logabs", &logabs, &A);
     if (has_sign) tgblas_need_result_per_matrix(&call, "sign", &sign, &A);
     if (tgblas_has_elements(&call)) tgblas_det(&call, &A, &sign, &logabs);
