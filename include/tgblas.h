@@ -38,6 +38,7 @@
 
 #include "tgblas/ops/cholesky/api.h"
 #include "tgblas/ops/det/api.h"
+#include "tgblas/ops/eigh/api.h"
 #include "tgblas/ops/elementwise/api.h"
 #include "tgblas/ops/formula/api.h"
 #include "tgblas/ops/gemm/api.h"
@@ -46,6 +47,7 @@
 #include "tgblas/ops/print/api.h"
 #include "tgblas/ops/qr/api.h"
 #include "tgblas/ops/reduce/api.h"
+#include "tgblas/ops/svd/api.h"
 #include "tgblas/ops/symmetric/api.h"
 #include "tgblas/ops/transfer/api.h"
 #include "tgblas/ops/triangular/api.h"

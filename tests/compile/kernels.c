@@ -169,7 +169,7 @@ static void compile_solver(const tgblas_solver_desc *desc, const tgblas_solver_m
 static void compile_solvers(tgblas_type type) {
     const int32_t turn = __builtin_ctz((uint32_t)type);
     const tgblas_solver_method methods[] = {tgblas_trsm_method(), tgblas_lu_method(),
-                                            tgblas_cholesky_method(), tgblas_qr_method()};
+                                            tgblas_cholesky_method(), tgblas_lstsq_method()};
     const int32_t steps[] = {TGBLAS_SOLVE, TGBLAS_FACTOR_AND_SOLVE,
                              TGBLAS_FACTOR_IN_PLACE | TGBLAS_ZERO_UPPER, TGBLAS_FACTOR_AND_SOLVE};
     const tgblas_solver_method *method = &methods[turn];

@@ -66,14 +66,18 @@ TGBLAS_COLD bool tgblas_record_device_error(blas_ctx *ctx) {
     const tgblas_device_message *message =
         (const tgblas_device_message *)ctx->device_messages.items + ((uint32_t)word[0] - 1);
     const tgblas_caller caller = tgblas_make_caller(ctx, *message->site ? message->site : NULL);
+    const int64_t matrix = word[1] >> TGBLAS_COLUMN_BITS,
+                  column = word[1] & ((1 << TGBLAS_COLUMN_BITS) - 1);
     if (word[1] == INT64_MAX)
         tgblas_record_failure(caller, CUBLAS_STATUS_INVALID_VALUE, message->name, "%s",
                               message->text);
+    else if (!column)
+        tgblas_record_failure(caller, CUBLAS_STATUS_INVALID_VALUE, message->name,
+                              "matrix %" PRId64 " fails: %s", matrix, message->text);
     else
         tgblas_record_failure(caller, CUBLAS_STATUS_INVALID_VALUE, message->name,
-                              "matrix %" PRId64 " fails at column %" PRId64 ": %s",
-                              word[1] >> TGBLAS_COLUMN_BITS,
-                              word[1] & ((1 << TGBLAS_COLUMN_BITS) - 1), message->text);
+                              "matrix %" PRId64 " fails at column %" PRId64 ": %s", matrix, column,
+                              message->text);
     tgblas_clear_error_flag(word);
     if (!ctx->on_device.status) ctx->on_device = ctx->last;
     return true;

@@ -66,6 +66,9 @@ inline unsigned atomicInc(unsigned *counter, unsigned last) {
 
 template <class T> T min(T a, T b) { return a < b ? a : b; }
 inline void atomicMin(long long *word, long long value) { *word = min(*word, value); }
+inline void atomicMax(long long *word, long long value) { *word = *word < value ? value : *word; }
+inline int __clz(int bits) { return bits ? __builtin_clz(bits) : 32; }
+inline int __clzll(long long bits) { return bits ? __builtin_clzll(bits) : 64; }
 inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
 inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) {
     return (unsigned __int128)a * b >> 64;
@@ -114,10 +117,17 @@ template <class R> R pow(R a, R b) {
                                        : exact * (1 - R(sizeof(R) == 4 ? 0x1p-24 : 0x1p-53));
 }
 inline float sqrt(float a) { return sqrtf(a); }
+template <class R> R rsqrt(R a) { return 1 / sqrt(a); }
+inline float fmax(float a, float b) { return __builtin_fmaxf(a, b); }
+inline double fmax(double a, double b) { return __builtin_fmax(a, b); }
+inline void *memcpy(void *to, const void *from, unsigned long bytes) {
+    return __builtin_memcpy(to, from, bytes);
+}
 inline float fabs(float a) { return __builtin_fabsf(a); }
 
 inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
 inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
+inline long long __double_as_longlong(double a) { return __builtin_bit_cast(long long, a); }
 inline unsigned __float_as_uint(float a) { return __builtin_bit_cast(unsigned, a); }
 
 inline float __double2float_rz(double a) {

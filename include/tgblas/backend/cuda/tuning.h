@@ -306,10 +306,6 @@ static inline int64_t tgblas_cusolver_cholesky_max_count(int64_t n) {
     return TGBLAS_OR_EAGER(3 + n / 512, 0 * n);
 }
 
-/* Our QR gives each matrix one thread block. cuSOLVER takes some 10 us for each column, as long as
- * that block takes for this many elements. */
-#define TGBLAS_CUSOLVER_QR_MIN_ELEMENTS TGBLAS_OR_EAGER(32768, INT64_MAX)
-
 /* The recursive LU. A panel has as many columns as fit PANEL_BYTES of shared memory, with its rows
  * rounded up to a power of two, and at most TGBLAS_SMALL_SIZE. If fewer than MIN_PANEL_COLS do, it
  * has GLOBAL_PANEL_COLS and stays in global memory. Up to ROW_MAJOR_MAX_N the matrix is copied to
@@ -345,14 +341,6 @@ static inline int32_t tgblas_solver_lanes_for_range(int64_t m, int64_t nrhs) {
 /* The threads for a panel in global memory. */
 static inline int32_t tgblas_global_panel_threads(int64_t rows) { return rows > 512 ? 1024 : 256; }
 
-/* The threads for a QR in global memory. Smaller blocks let a multiprocessor work on several
- * matrices, which pays while there are many, and they fit its L1 cache together. */
-static inline int32_t tgblas_global_qr_threads(int64_t bytes, int64_t count) {
-    return count < 2 * TGBLAS_LARGE_BATCH || bytes > 192 << 10 ? 1024
-           : bytes > 96 << 10                                  ? 512
-                                                               : 256;
-}
-
 /* The info kernel: its block size, and how a failed result is divided among blocks to be filled. */
 #define TGBLAS_INFO_THREADS 256
 #define TGBLAS_INFO_ELEMENTS_PER_BLOCK 32768
@@ -369,6 +357,53 @@ static inline uint32_t tgblas_column_guard_threads(int64_t rows) {
 /* The block that scans one matrix before an unfused LU. A large matrix is usually alone, and needs
  * the largest block to keep enough loads in flight. */
 static inline int32_t tgblas_det_step_threads(int64_t n) { return n > 256 ? 1024 : 256; }
+
+/* ---- Decompositions ---- */
+
+/* One kernel decomposes matrices up to this size. It has a 64-bit mask with a bit for each column.
+ * A matrix with more rows, up to MAX_ROWS, must fit TGBLAS_SOLVER_TILE_BYTES. */
+#define TGBLAS_SMALL_DECOMPOSITION 64
+#define TGBLAS_SMALL_DECOMPOSITION_MAX_ROWS 512
+
+#define TGBLAS_DECOMPOSITION_BYTES_PER_LANE 512
+/* The lanes for a matrix of m rows, whose storage has that many bytes. A small batch has a lane for
+ * each row, for the least latency. In a large one, few lanes idle while one chases the bulge, but
+ * enough must fit a multiprocessor to hide latency. A lane keeps up to 12 rows in registers. */
+static inline int32_t tgblas_decomposition_lanes(tgblas_type type, int64_t m, int64_t bytes,
+                                                 int64_t count) {
+    const int64_t wanted =
+        tgblas_is_large_batch(count) && bytes <= TGBLAS_SOLVER_TILE_BYTES
+            ? tgblas_max(tgblas_ceil_div(bytes, TGBLAS_DECOMPOSITION_BYTES_PER_LANE),
+                         tgblas_ceil_div(m, 12))
+            : m;
+    (void)type;
+    return (int32_t)tgblas_min(tgblas_next_power_of_two(tgblas_min(wanted, m)), 128);
+}
+
+/* The threads for one column, in the passes over large matrices. */
+static inline int32_t tgblas_column_pass_threads(int64_t rows) {
+    return rows > 8192 ? 1024 : rows > 256 ? 256 : 32;
+}
+
+/* The most elements that one call of cuSOLVER's batched syev gets. That bounds its workspace. */
+#define TGBLAS_SYEV_BATCH_ELEMENTS TGBLAS_OR_EAGER(1 << 26, 1 << 14)
+
+/* The tiled QR. A tile of 256x32 makes the tree shrink eightfold at each level. A lane holds up to
+ * 256 bytes of it, and at least 8 lanes share a column, so that loads use whole sectors. */
+static inline int64_t tgblas_qr_tile_rows(int64_t m) { return m <= 64 ? 64 : m <= 128 ? 128 : 256; }
+static inline int64_t tgblas_qr_panel_cols(int64_t n) { return n <= 8 ? 8 : n <= 16 ? 16 : 32; }
+static inline int32_t tgblas_qr_column_lanes(tgblas_type type, int64_t tile_rows) {
+    return (int32_t)tgblas_max(tile_rows * tgblas_size_of(type) / 128, 8);
+}
+static inline int32_t tgblas_qr_columns_per_lane(tgblas_type type, int64_t tile_rows,
+                                                 int64_t panel) {
+    const int64_t lanes = tgblas_qr_column_lanes(type, tile_rows);
+    return (int32_t)tgblas_min(256 * lanes / (tile_rows * tgblas_size_of(type)),
+                               panel * lanes / 32);
+}
+
+/* The shared memory for the reflectors that a tile applies. */
+#define TGBLAS_QR_REFLECTOR_BYTES (32 << 10)
 
 /* ---- Formula kernel ---- */
 

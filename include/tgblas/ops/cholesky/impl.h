@@ -83,7 +83,7 @@ TGBLAS_API cublasStatus_t tgblas_mat_cholesky(tgblas_caller caller, tgblas_ref A
         tgblas_run_cholesky(&call, &s, path);
     else
         tgblas_unfused_potrf(&call, &s, path);
-    tgblas_return_info(&call, &s, &info);
+    tgblas_return_info(&call, s.info, &info);
     tgblas_remember_factor(&call, &lower);
     return tgblas_end(&call);
 }

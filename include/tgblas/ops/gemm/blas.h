@@ -79,6 +79,15 @@ TGBLAS_NOINLINE void tgblas_gemm_by_blas(tgblas_call *call, tgblas_coefficient *
         tgblas_call_gemm(call, &x, A->cols, C->count, &scalars);
 }
 
+/* C = A B, as a step of another operation. C holds the result on return, even if it was staged. */
+TGBLAS_COLD void tgblas_assign_product(tgblas_call *call, tgblas_view A, tgblas_view B,
+                                       tgblas_view C) {
+    tgblas_coefficient one = tgblas_by_value(1), zero = tgblas_by_value(0);
+    if (!tgblas_ok(call)) return;
+    tgblas_gemm_by_blas(call, &one, &A, &B, &zero, &C);
+    tgblas_flush_staged_outputs(call);
+}
+
 /* Conjugates the equation y = alpha A x + beta y, where x is p->B and y is p->C. */
 TGBLAS_COLD void tgblas_conjugate_gemv(tgblas_product *p) {
     tgblas_conjugate_coefficient(&p->alpha);

@@ -119,7 +119,7 @@ TGBLAS_NOINLINE void tgblas_gesv(tgblas_call *call, int32_t steps, const tgblas_
         tgblas_run_lu(call, &lu, path);
     else
         tgblas_unfused_gesv(call, lu, path);
-    tgblas_return_info(call, &lu.system, info);
+    tgblas_return_info(call, lu.system.info, info);
 }
 
 TGBLAS_API cublasStatus_t tgblas_mat_lu(tgblas_caller caller, tgblas_ref A_ref,
@@ -143,7 +143,7 @@ TGBLAS_API cublasStatus_t tgblas_mat_lu(tgblas_caller caller, tgblas_ref A_ref,
         tgblas_run_lu(&call, &lu, path);
     else
         tgblas_unfused_getrf(&call, &lu, path);
-    tgblas_return_info(&call, &lu.system, &info);
+    tgblas_return_info(&call, lu.system.info, &info);
     return tgblas_end(&call);
 }
 

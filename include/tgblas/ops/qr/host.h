@@ -2,60 +2,81 @@
 #ifndef TGBLAS_OPS_QR_HOST_H
 #define TGBLAS_OPS_QR_HOST_H
 
-#include "../solver/host.h"
+#include "../decomposition/host.h"
+#include "host_tsqr.h"
 
-static inline tgblas_solver_path tgblas_select_unfused_qr(const tgblas_system *s) {
-    (void)s;
-    return TGBLAS_SOLVER_LIBRARY;
-}
+TGBLAS_FORTRAN_HERMITIAN(ungqr, orgqr, tgblas_f_int, tgblas_f_int, tgblas_f_int, tgblas_f_out,
+                         tgblas_f_int, tgblas_f_in, tgblas_f_out, tgblas_f_int, int32_t *)
 
-static inline tgblas_solver_path tgblas_select_qr(const tgblas_system *s) {
-    return tgblas_select_unfused_qr(s);
-}
-
-static inline int64_t tgblas_lapack_qr_lwork(const tgblas_solver_desc *desc) {
-    return tgblas_qr_workspace(tgblas_max(desc->n, desc->nrhs));
-}
-
-/* The workspace has tau, then LAPACK's own workspace, and then a bool for each column of a and b,
- * which says whether the column was scaled. */
-static inline int64_t tgblas_lapack_qr(const tgblas_solver_desc *desc, int64_t k, void *workspace) {
-    const tgblas_type type = desc->a.type;
-    const int64_t m = desc->m, n = desc->n, nrhs = desc->nrhs, lda = tgblas_lapack_lda(desc),
-                  ldb = nrhs > 1 ? desc->b.stride[1] : m, lwork = tgblas_lapack_qr_lwork(desc);
-    void *a = tgblas_element(&desc->a, 0, 0, k), *b = tgblas_element(&desc->b, 0, 0, k),
-         *tau = workspace, *work = tgblas_at(type, tau, n);
-    bool *a_scaled = (bool *)tgblas_at(type, work, lwork), *b_scaled = a_scaled + n;
-
-    const bool is_safe = lda == m && tgblas_has_headroom(type, a, m * n, 0);
-    const int64_t finite = is_safe ? n : tgblas_scan_columns(&desc->a, k, m, n, a_scaled);
-    for (int64_t j = 0; j < nrhs; j++) {
-        b_scaled[j] = !tgblas_has_headroom(type, tgblas_at(type, b, j * ldb), m, 0);
-        if (b_scaled[j])
-            tgblas_scale_column(type, tgblas_at(type, b, j * ldb), m, 1 / (double)TGBLAS_HEADROOM);
+/* Copies R out of geqrf's result, with zeros below the diagonal. It multiplies back the columns
+ * that tgblas_scan_columns has `scaled`. */
+static inline void tgblas_host_extract_r(const tgblas_view *factors, const bool *scaled,
+                                         const tgblas_view *r) {
+    memset(r->data, 0, tgblas_bytes_of(r));
+    for (int64_t j = 0; j < r->cols; j++) {
+        const int64_t rows = tgblas_min(j + 1, r->rows);
+        void *column = tgblas_at(r->type, r->data, j * r->rows);
+        memcpy(column, tgblas_at(r->type, factors->data, j * factors->rows),
+               (size_t)(rows * tgblas_size_of(r->type)));
+        if (scaled[j]) tgblas_scale_column(r->type, column, rows, TGBLAS_HEADROOM);
     }
-
-    /* Only the finite columns are factored. The rest cannot change info, and OpenBLAS's x87 code is
-     * slow on NaNs. */
-    int32_t info = 0;
-    tgblas_f_geqrf(type)(TGBLAS_F(m), TGBLAS_F(finite), a, TGBLAS_F(lda), tau, work,
-                         TGBLAS_F(lwork), &info);
-    tgblas_f_unmqr(type)("L", tgblas_is_complex(type) ? "C" : "T", TGBLAS_F(m), TGBLAS_F(nrhs),
-                         TGBLAS_F(finite), a, TGBLAS_F(lda), tau, b, TGBLAS_F(ldb), work,
-                         TGBLAS_F(lwork), &info, 1, 1);
-
-    for (int64_t j = 0; j < nrhs; j++)
-        if (b_scaled[j]) tgblas_scale_column(type, tgblas_at(type, b, j * ldb), m, TGBLAS_HEADROOM);
-    return is_safe ? n : tgblas_unscale_factors(desc, k, finite, a_scaled);
 }
 
-static inline void tgblas_run_qr(tgblas_call *call, const tgblas_system *s,
-                                 tgblas_solver_path path) {
-    (void)path;
-    const tgblas_solver_desc desc = tgblas_solver_desc_of(s);
-    const int64_t bytes =
-        (desc.n + tgblas_lapack_qr_lwork(&desc)) * tgblas_size_of(desc.a.type) + desc.n + desc.nrhs;
-    tgblas_factor_by_lapack(call, &desc, tgblas_lapack_qr, (size_t)bytes);
+/* Where R's diagonal is negative, negates that row of R, and that column of q unless it is NULL. */
+static inline void tgblas_host_make_diagonal_positive(tgblas_call *call, const tgblas_view *q,
+                                                      const tgblas_view *r) {
+    for (int64_t i = 0; i < r->rows; i++) {
+        void *diagonal = tgblas_at(r->type, r->data, i + i * r->rows);
+        const double value = tgblas_load(r->type, diagonal, 0).re;
+        if (value < 0) tgblas_scal(call, r->cols - i, tgblas_double_value(-1), diagonal, r->rows);
+        if (value < 0 && q) tgblas_host_scale_column(call, q, i, tgblas_number_of(-1, 0));
+        tgblas_store(r->type, diagonal, 0, tgblas_number_of(fabs(value), 0));
+    }
+}
+
+TGBLAS_COLD void tgblas_run_qr(tgblas_call *call, const tgblas_decomposition *d) {
+    const tgblas_type type = d->A.type;
+    const int64_t m = d->A.rows, n = d->A.cols, k = tgblas_min(m, n),
+                  lwork = tgblas_qr_workspace(n);
+    const bool wants_q = tgblas_is_wanted(&d->left);
+    tgblas_need_lapack_size(call, tgblas_max(m, n));
+    const tgblas_view a = tgblas_temporary(call, type, m, n, 1),
+                      q = tgblas_submatrix(a, 0, 0, m, k),
+                      r = tgblas_temporary(call, type, k, n, 1);
+    const tgblas_operand columns = tgblas_operand_of(&a);
+    void *tau = tgblas_temporary(call, type, k + lwork, 1, 1).data, *work = tgblas_at(type, tau, k);
+    bool *scaled = (bool *)tgblas_workspace(call, (size_t)n * sizeof(bool));
+    for (int64_t item = 0; tgblas_host_continues(call, item, d->count); item++) {
+        int32_t info = 0;
+        tgblas_host_load_item(call, &d->A, item, &a);
+        bool failed = tgblas_scan_columns(&columns, 0, m, n, scaled) < n;
+        if (!failed) {
+            tgblas_f_geqrf(type)(TGBLAS_F(m), TGBLAS_F(n), a.data, TGBLAS_F(m), tau, work,
+                                 TGBLAS_F(lwork), &info);
+            tgblas_host_extract_r(&a, scaled, &r);
+            failed = !tgblas_host_all_finite(&r);
+        }
+        if (!failed && wants_q)
+            tgblas_f_ungqr(type)(TGBLAS_F(m), TGBLAS_F(k), TGBLAS_F(k), a.data, TGBLAS_F(m), tau,
+                                 work, TGBLAS_F(lwork), &info);
+        if (!failed) tgblas_host_make_diagonal_positive(call, wants_q ? &q : NULL, &r);
+        tgblas_host_store_item(call, &q, &d->left, item, failed);
+        tgblas_host_store_item(call, &r, &d->right, item, failed);
+    }
+}
+
+static inline bool tgblas_lstsq_by_kernel(tgblas_call *call, const tgblas_system *s) {
+    (void)call, (void)s;
+    return false;
+}
+
+static inline void tgblas_run_triangularise(tgblas_call *call, const tgblas_view *A,
+                                            const tgblas_system *s) {
+    tgblas_copy_view(call, A, &s->A);
+    if (tgblas_tsqr_blocks(A->rows, A->cols) > 1)
+        tgblas_tsqr(call, s);
+    else
+        tgblas_lapack_triangularise(call, s);
 }
 
 /* The terms add up to the norm of R's column, which is that of A's. */

@@ -1,41 +1,58 @@
-/* blas_mat_lstsq: its checks, and the order of the steps where no one kernel does them all. Each
- * back end defines:
+/* blas_mat_qr and blas_mat_lstsq: their checks, and the order of the steps where no one kernel does
+ * them all. Each back end defines:
  *
- *     tgblas_select_qr(s)            the path
- *     tgblas_select_unfused_qr(s)    the same, leaving out the fused path
- *     tgblas_run_qr(call, s, path)   on the fused path, every step; on the others, it only
- *                                    overwrites a column-major A with R, and B with Q^H B
- *     tgblas_run_qr_info(call, s)    on the unfused paths, the step COMPUTE_INFO
+ *     tgblas_run_qr(call, d)            Q and R
+ *     tgblas_lstsq_by_kernel(call, s)   every step, if one kernel can do them; otherwise it returns
+ *                                       false
+ *     tgblas_run_triangularise(call, A, s)   writes the R of A to the upper triangle of s->A, and
+ *                                       overwrites s->B with Q^H B. Those two are column-major
+ *     tgblas_run_qr_info(call, s)       after that, the step COMPUTE_INFO
  *
  * Column j fails the singularity test if |r_jj| <= 8 sqrt(min(m, 1024)) eps times the norm of A's
  * column j. eps is 2^-24 in single precision and 2^-53 in double. */
 #ifndef TGBLAS_OPS_QR_IMPL_H
 #define TGBLAS_OPS_QR_IMPL_H
 
-#include "../solver/system.h"
+#include "../decomposition/checks.h"
 #include "../triangular/dispatch.h"
 #include "api.h"
-#include "tsqr.h"
+#if TGBLAS_HAS_KERNELS
+#include "cuda.h"
+#else
+#include "host.h"
+#endif
 
-/* The library needs TSQR for accuracy. Our kernel's sums are compensated, so it gains from TSQR
- * only if the blocks of one matrix fill more of the GPU than the batch does. */
-static inline bool tgblas_takes_tsqr(const tgblas_system *s, tgblas_solver_path path) {
-    return tgblas_tsqr_blocks(s->A.rows, s->A.cols) >
-           (path == TGBLAS_SOLVER_LIBRARY ? 1 : s->B.count);
+TGBLAS_API cublasStatus_t tgblas_mat_qr(tgblas_caller caller, tgblas_ref A_ref, tgblas_ref Q_ref,
+                                        tgblas_ref R_ref) {
+    tgblas_view A = tgblas_view_of(A_ref), Q = tgblas_result_of(Q_ref), R = tgblas_result_of(R_ref);
+    const int64_t k = tgblas_min(A.rows, A.cols);
+    tgblas_call call;
+    tgblas_start(&call, caller, "blas_mat_qr", A.type);
+    if (tgblas_is_on_host(&Q) && tgblas_is_on_host(&R))
+        TGBLAS_REFUSE(&call, "Q and R are both NULL, so there is nothing to compute");
+    tgblas_optional_output(&call, "Q", &Q);
+    tgblas_optional_output(&call, "R", &R);
+    tgblas_input(&call, "A", &A, TGBLAS_MATRIX);
+    tgblas_need_factor_shape(&call, "Q", &Q, A.rows, k, &A);
+    tgblas_need_factor_shape(&call, "R", &R, k, A.cols, &A);
+    if (!tgblas_has_elements(&call)) return tgblas_end(&call);
+
+    tgblas_decomposition d = tgblas_decomposition_of(&A, call.count);
+    if (tgblas_is_wanted(&Q)) d.left = Q;
+    if (tgblas_is_wanted(&R)) d.right = R;
+    tgblas_run_qr(&call, &d);
+    return tgblas_end(&call);
 }
 
-/* Q is applied to B as it is computed, so an A that the batch shares is copied and factored for
- * each system. */
-TGBLAS_COLD void tgblas_unfused_gels(tgblas_call *call, tgblas_system s, tgblas_solver_path path) {
-    const tgblas_view output = s.B;
+/* Q is applied to B as it is computed, so an A that the batch shares is factored for each system.
+ */
+TGBLAS_COLD void tgblas_unfused_gels(tgblas_call *call, tgblas_system s) {
+    const tgblas_view A = s.A, output = s.B;
     tgblas_disable_tf32(call);
-    s.A = tgblas_contiguous_copy(call, &s.A, s.B.count);
+    s.A = tgblas_temporary_like(call, &A, s.B.count);
     s.B = tgblas_output_in_order(call, &output, BLAS_COL_MAJOR, true);
     if (!tgblas_ok(call)) return;
-    if (tgblas_takes_tsqr(&s, path))
-        tgblas_tsqr(call, &s);
-    else
-        tgblas_run_qr(call, &s, path);
+    tgblas_run_triangularise(call, &A, &s);
     tgblas_run_qr_info(call, &s);
     tgblas_solve_with_triangle(call, &s.A, TGBLAS_UPPER, &s.B);
     tgblas_copy_back(call, &s.B, &output);
@@ -61,12 +78,8 @@ TGBLAS_API cublasStatus_t tgblas_mat_lstsq(tgblas_caller caller, tgblas_ref A_re
     const tgblas_system s = tgblas_begin_system(
         &call, TGBLAS_FACTOR_AND_SOLVE, &A, &B, &info,
         "that column of A depends on those before it, or A or its factors are not finite");
-    const tgblas_solver_path path = tgblas_select_qr(&s);
-    if (path == TGBLAS_SOLVER_FUSED)
-        tgblas_run_qr(&call, &s, path);
-    else
-        tgblas_unfused_gels(&call, s, path);
-    tgblas_return_info(&call, &s, &info);
+    if (!tgblas_lstsq_by_kernel(&call, &s)) tgblas_unfused_gels(&call, s);
+    tgblas_return_info(&call, s.info, &info);
     return tgblas_end(&call);
 }
 

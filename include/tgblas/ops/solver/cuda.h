@@ -83,6 +83,15 @@ static inline bool tgblas_fits_fused_path(const tgblas_system *s) {
     return tgblas_fused_config(&desc).m != 0;
 }
 
+/* Groups within a warp share a block, as far as shared memory allows. Each needs that many bytes.
+ */
+static inline int32_t tgblas_matrices_per_block(int32_t lanes, int64_t bytes) {
+    int32_t matrices = lanes <= 32 ? TGBLAS_SOLVER_BLOCK_THREADS / lanes : 1;
+    while (matrices * lanes > 32 && matrices > 1 && matrices * bytes > TGBLAS_SOLVER_BLOCK_BYTES)
+        matrices /= 2;
+    return matrices;
+}
+
 TGBLAS_NOINLINE cublasStatus_t tgblas_launch_solver(tgblas_device *device,
                                                     const tgblas_solver_desc *desc,
                                                     const tgblas_solver_method *method,
@@ -91,11 +100,8 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_launch_solver(tgblas_device *device,
         return tgblas_device_error(device, TGBLAS_UNAVAILABLE, "the matrix is too large");
     const bool in_smem = c->m != 0;
 
-    /* Groups within a warp share a block, as far as shared memory allows. */
-    int32_t matrices = c->lanes <= 32 ? TGBLAS_SOLVER_BLOCK_THREADS / c->lanes : 1;
-    while (matrices * c->lanes > 32 && matrices > 1 &&
-           matrices * tgblas_tile_bytes(c, desc->a.type) > TGBLAS_SOLVER_BLOCK_BYTES)
-        matrices /= 2;
+    const int32_t matrices =
+        tgblas_matrices_per_block(c->lanes, tgblas_tile_bytes(c, desc->a.type));
 
     tgblas_operand operands[] = {desc->a, desc->b, desc->info, desc->extra};
     const int64_t rows = in_smem ? c->m : desc->m,
@@ -119,24 +125,22 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_launch_solver(tgblas_device *device,
     sizes.ipiv_base = (int32_t)c->panel_row + 1;
     sizes.unit = c->unit;
 
-    const char *fragments[] = {TGBLAS_GROUP_FRAGMENTS,
-                               tgblas_solver_sizes_source(),
-                               tgblas_basic_method_source(),
-                               tgblas_substitution_source(),
-                               method->tests,
-                               *method->tests ? tgblas_failure_source() : "",
-                               *method->tests ? tgblas_fused_info_source() : "",
-                               tgblas_tile_layout_source(),
-                               method->method[0],
-                               method->method[1],
-                               method->method[2],
-                               method->method[3],
-                               method->method[4],
-                               tgblas_tiles_source(),
-                               in_smem ? tgblas_smem_solver_source()
-                                       : tgblas_global_solver_source()};
-    for (int32_t i = 0; i < TGBLAS_COUNT_OF(fragments); i++)
-        if (!fragments[i]) fragments[i] = "";
+    const char *const fragments[] = {TGBLAS_GROUP_FRAGMENTS,
+                                     tgblas_solver_sizes_source(),
+                                     tgblas_basic_method_source(),
+                                     tgblas_substitution_source(),
+                                     method->tests,
+                                     *method->tests ? tgblas_failure_source() : "",
+                                     *method->tests ? tgblas_fused_info_source() : "",
+                                     tgblas_tile_layout_source(),
+                                     method->method[0],
+                                     method->method[1],
+                                     method->method[2],
+                                     method->method[3],
+                                     method->method[4],
+                                     tgblas_tiles_source(),
+                                     in_smem ? tgblas_smem_solver_source()
+                                             : tgblas_global_solver_source()};
     const tgblas_constant constants[] = {
         tgblas_index_type(fits_int32),
         {"STEPS", desc->steps},
@@ -149,9 +153,7 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_launch_solver(tgblas_device *device,
         {"EXACT", c->exact},
         {"EXACT_NRHS", c->nrhs == desc->nrhs && (c->exact || c->nrhs <= 1)},
         {"LANES", c->lanes}, /* threads for each matrix */
-        /* The lanes for one column's dot product: a warp in global memory, so that loads coalesce.
-         */
-        {"COLUMN_LANES", in_smem ? 1 : 32},
+        {"COLUMN_LANES", 1}, /* the lanes that share a column in sum_over_rows */
         {"MATRICES_PER_BLOCK", matrices},
         {"THREADS", matrices * c->lanes},
         /* See jit/tiles.h for these two. */

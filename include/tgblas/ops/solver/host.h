@@ -7,6 +7,13 @@
 #include "desc.h"
 #include "host_magnitudes.h"
 
+/* Fails the call if a size, or the length of a workspace, is too large for LAPACK. */
+static inline void tgblas_need_lapack_size(tgblas_call *call, int64_t size) {
+    if (size > INT32_MAX)
+        TGBLAS_FAIL(call, CUBLAS_STATUS_NOT_SUPPORTED,
+                    "LAPACK takes ints, and a size is past INT_MAX");
+}
+
 /* Factors matrix k in place. Returns the first column that is known to fail, from 0, or else n. */
 typedef int64_t tgblas_lapack_method(const tgblas_solver_desc *desc, int64_t k, void *workspace);
 
@@ -14,10 +21,8 @@ typedef int64_t tgblas_lapack_method(const tgblas_solver_desc *desc, int64_t k, 
  * tgblas_host_compute_info to find. */
 TGBLAS_COLD void tgblas_factor_by_lapack(tgblas_call *call, const tgblas_solver_desc *desc,
                                          tgblas_lapack_method *factor, size_t workspace_bytes) {
-    if ((desc->m | desc->nrhs | (desc->n > 1 ? desc->a.stride[1] : 0) |
-         (desc->nrhs > 1 ? desc->b.stride[1] : 0)) > INT32_MAX)
-        TGBLAS_FAIL(call, CUBLAS_STATUS_NOT_SUPPORTED,
-                    "LAPACK takes ints, and a size is past INT_MAX");
+    tgblas_need_lapack_size(call, desc->m | desc->nrhs | (desc->n > 1 ? desc->a.stride[1] : 0) |
+                                      (desc->nrhs > 1 ? desc->b.stride[1] : 0));
     const tgblas_workspace_mark mark = tgblas_mark_workspace(call);
     void *workspace = tgblas_workspace(call, workspace_bytes);
     for (int64_t k = 0; k < desc->count && tgblas_ok(call) && !call->handle->recording; k++) {

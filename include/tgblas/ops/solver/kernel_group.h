@@ -15,10 +15,6 @@ TGBLAS_SOURCE(tgblas_thread_group_source, {
     using T = Operand<A>;
     using R = Real<T>;
     constexpr bool SINGLE = sizeof(R) == 4;
-    constexpr bool IDENTITY_RHS = STEPS & TGBLAS_IDENTITY_RHS, FACTOR = STEPS & TGBLAS_FACTOR,
-                   COMPUTE_INFO = STEPS & TGBLAS_COMPUTE_INFO,
-                   STORE_FACTORS = STEPS & TGBLAS_STORE_FACTORS, SOLVE = STEPS & TGBLAS_SOLVE,
-                   ZERO_UPPER = STEPS & TGBLAS_ZERO_UPPER;
 
     struct Matrix {
         T *data;
@@ -75,24 +71,17 @@ TGBLAS_SOURCE(tgblas_thread_group_source, {
         return value;
     }
 
-    /* All-reduce over the COLUMN_LANES lanes that share a column: one lane, or a warp. */
-    template <class V> V column_sum(V value) {
+    /* The sum over each aligned set of COUNT lanes of a warp, for all of them. */
+    template <int COUNT, class V> V shuffle_sum(V value) {
         UNROLL
-        for (int by = COLUMN_LANES / 2; by > 0; by /= 2) value = value + shuffle_xor(value, by);
+        for (int by = COUNT / 2; by > 0; by /= 2) value = value + shuffle_xor(value, by);
         return value;
-    }
-
-    /* The sum of term(i) over the rows i < end, by the lanes that share a column. */
-    template <int UNROLL_BY, class Term> R sum_over_rows(int end, Term term) {
-        R sum = 0;
-        _Pragma("unroll UNROLL_BY")
-        for (int i = lane() % COLUMN_LANES; i < end; i += COLUMN_LANES) sum += term(i);
-        return column_sum(sum);
     }
 
     /* Writes the info of matrix `item`, if the group `owns` it. Whole warps must call this. Without
      * an info array, only the first failure in a warp sets the error flag, which is in host memory.
-     */
+     * The report names a column if info is one. */
+    template <bool IS_COLUMN = true>
     void report(const Operands &operands, tgblas_error_flag error_flag, int64_t item, bool owns,
                 int info) {
         owns = owns && lane() == 0;
@@ -101,13 +90,18 @@ TGBLAS_SOURCE(tgblas_thread_group_source, {
         } else if (__any_sync(ALL_LANES, owns && info)) {
             int first = owns && info ? int(threadIdx.x) : 1024;
             for (int by = 16; by > 0; by /= 2) first = min(first, shuffle_xor(first, by));
-            if (first == int(threadIdx.x)) raise_error_at(error_flag, item, info);
+            if (first == int(threadIdx.x)) raise_error_at(error_flag, item, IS_COLUMN ? info : 0);
         }
     }
 })
 
 TGBLAS_SOURCE(tgblas_solver_arithmetic_source, {
     constexpr R MIN_NORMAL = R(SINGLE ? 0x1p-126 : 0x1p-1022);
+
+    T not_a_number() {
+        const R nan = __uint_as_float(0x7fc00000);
+        return convert<T>(Complex<R>{nan, nan});
+    }
 
     /* LAPACK's CABS1. */
     R abs1(T a) { return is_complex<T> ? fabs(re(a)) + fabs(im(a)) : fabs(re(a)); }
@@ -132,9 +126,29 @@ TGBLAS_SOURCE(tgblas_solver_arithmetic_source, {
     T reciprocal(T a) { return fast_divide(convert<T>(1.0F), a); }
 })
 
-#define TGBLAS_GROUP_FRAGMENTS                                                                     \
+#define TGBLAS_THREAD_GROUP_FRAGMENTS                                                              \
     TGBLAS_INDEX_FRAGMENTS, tgblas_shuffle_source(), tgblas_error_flag_source(),                   \
-        tgblas_raise_error_source(), tgblas_solver_step_source(), tgblas_thread_group_source(),    \
+        tgblas_raise_error_source(), tgblas_thread_group_source(),                                 \
         tgblas_solver_arithmetic_source()
+
+/* The solver and info kernels also have the steps of their call, and the sum that their failure
+ * tests use. */
+TGBLAS_SOURCE(tgblas_step_flags_source, {
+    constexpr bool IDENTITY_RHS = STEPS & TGBLAS_IDENTITY_RHS, FACTOR = STEPS & TGBLAS_FACTOR,
+                   COMPUTE_INFO = STEPS & TGBLAS_COMPUTE_INFO,
+                   STORE_FACTORS = STEPS & TGBLAS_STORE_FACTORS, SOLVE = STEPS & TGBLAS_SOLVE,
+                   ZERO_UPPER = STEPS & TGBLAS_ZERO_UPPER;
+
+    /* The sum of term(i) over the rows i < end, by the lanes that share a column: one, or a warp.
+     */
+    template <int UNROLL_BY, class Term> R sum_over_rows(int end, Term term) {
+        R sum = 0;
+        _Pragma("unroll UNROLL_BY")
+        for (int i = lane() % COLUMN_LANES; i < end; i += COLUMN_LANES) sum += term(i);
+        return shuffle_sum<COLUMN_LANES>(sum);
+    }
+})
+#define TGBLAS_GROUP_FRAGMENTS                                                                     \
+    TGBLAS_THREAD_GROUP_FRAGMENTS, tgblas_solver_step_source(), tgblas_step_flags_source()
 
 #endif

@@ -16,11 +16,6 @@
 TGBLAS_SOURCE(tgblas_failure_source, {
     constexpr bool TESTS_SINGULARITY = FACTOR && SOLVE;
 
-    T not_a_number() {
-        const R nan = __uint_as_float(0x7fc00000);
-        return convert<T>(Complex<R>{nan, nan});
-    }
-
     /* Zero, subnormal, or not finite. x * 0 is 0 for a finite x, and otherwise NaN. */
     bool is_bad_pivot(T a) { return !(pivot_size(a) >= MIN_NORMAL && re(a) * 0 + im(a) * 0 == 0); }
 

@@ -47,6 +47,13 @@ static inline cublasStatus_t tgblas_end_empty_system(tgblas_call *call, const tg
     return tgblas_end(call);
 }
 
+/* Where kernels write info: the user's own device memory, a temporary in place of a host pointer,
+ * or NULL. */
+static inline int *tgblas_info_on_device(tgblas_call *call, const tgblas_view *info) {
+    return (int *)(info->data && tgblas_is_on_host(info) ? tgblas_workspace(call, sizeof(int))
+                                                         : info->data);
+}
+
 /* B and info are NULL if the call has none. `failure` ends the message "matrix 2 fails at column 3:
  * ", for a user who passes NULL as info. */
 TGBLAS_NOINLINE tgblas_system tgblas_begin_system(tgblas_call *call, int32_t steps,
@@ -58,19 +65,16 @@ TGBLAS_NOINLINE tgblas_system tgblas_begin_system(tgblas_call *call, int32_t ste
     s.B = B ? *B : *A;
     if (!B) s.B.cols = 0;
     if (!info) return s;
-    if (!info->data)
-        s.error_flag = tgblas_error_flag_for(call, failure);
-    else
-        s.info = (int *)(tgblas_is_on_host(info) ? tgblas_temporary(call, TGBLAS_INT, 1, 1, 1).data
-                                                 : info->data);
+    s.info = tgblas_info_on_device(call, info);
+    if (!info->data) s.error_flag = tgblas_error_flag_for(call, failure);
     return s;
 }
 
 /* If the user's info is a host pointer, this waits and downloads it. */
-static inline void tgblas_return_info(tgblas_call *call, const tgblas_system *s,
+static inline void tgblas_return_info(tgblas_call *call, const int *on_device,
                                       const tgblas_view *info) {
     if (!info->data || !tgblas_is_on_host(info)) return;
-    tgblas_copy_bytes(call, info->data, s->info, sizeof(int));
+    tgblas_copy_bytes(call, info->data, on_device, sizeof(int));
     tgblas_wait(call);
 }
 

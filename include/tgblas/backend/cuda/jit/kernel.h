@@ -58,7 +58,7 @@ typedef struct {
  * unit has its own copy of the text. */
 typedef struct {
     const char *name;
-    const char *const *fragments;
+    const char *const *fragments; /* one that is NULL is left out */
     int32_t fragment_count;
     const tgblas_constant *constants;
     int32_t constant_count;
@@ -113,7 +113,7 @@ TGBLAS_COLD void tgblas_write_kernel(tgblas_text *text, const tgblas_kernel *ker
                   tgblas_conversions_source(), tgblas_arithmetic_source(),
                   tgblas_operands_source());
     for (int32_t i = 0; i < kernel->fragment_count; i++)
-        tgblas_append(text, "%s\n", kernel->fragments[i]);
+        if (kernel->fragments[i]) tgblas_append(text, "%s\n", kernel->fragments[i]);
     if (kernel->generator) kernel->generator->write(text, kernel->generator->subject);
 }
 

@@ -1,32 +1,66 @@
-/* Tall-skinny QR (TSQR). cuSOLVER and LAPACK add up each column in one long sum, whose error grows
- * with the rows until it hides a dependent column. So a tall matrix is cut into blocks of rows,
+/* R and Q^H B for least squares on the host, by LAPACK's geqrf and ormqr.
+ *
+ * LAPACK adds up each column in one long sum, whose error grows with the rows until it hides a
+ * dependent column. So a tall matrix takes a tall-skinny QR (TSQR): it is cut into blocks of rows,
  * which are factored as a batch. Their R factors are stacked, and the stack is factored in the same
  * way. */
-#ifndef TGBLAS_OPS_QR_TSQR_H
-#define TGBLAS_OPS_QR_TSQR_H
+#ifndef TGBLAS_OPS_QR_HOST_TSQR_H
+#define TGBLAS_OPS_QR_HOST_TSQR_H
 
-#include "../solver/desc.h"
-#if TGBLAS_HAS_KERNELS
-#include "cuda.h"
-#else
-#include "host.h"
-#endif
+#include "../elementwise/copy.h"
+#include "../solver/host.h"
 
-/* The most rows for which the library's QR is accurate enough for the singularity test. */
-#ifdef TGBLAS_HOST
-/* Here the errors of OpenBLAS 0.3.21's geqrf reach a quarter of the tolerance on constant columns.
- * They grow in proportion to the rows. */
-enum { TGBLAS_LIBRARY_QR_ROWS = 1024 };
-#else
-/* cuSOLVER does not say how it adds up a column. Even one block of 256 threads would give each
- * thread only 256 terms of this many, whose error is within half of the tolerance. */
-enum { TGBLAS_LIBRARY_QR_ROWS = 65536 };
-#endif
+static inline int64_t tgblas_lapack_qr_lwork(const tgblas_solver_desc *desc) {
+    return tgblas_qr_workspace(tgblas_max(desc->n, desc->nrhs));
+}
+
+/* The workspace has tau, then LAPACK's own workspace, and then a bool for each column of a and b,
+ * which says whether the column was scaled. */
+static inline int64_t tgblas_lapack_qr(const tgblas_solver_desc *desc, int64_t k, void *workspace) {
+    const tgblas_type type = desc->a.type;
+    const int64_t m = desc->m, n = desc->n, nrhs = desc->nrhs, lda = tgblas_lapack_lda(desc),
+                  ldb = nrhs > 1 ? desc->b.stride[1] : m, lwork = tgblas_lapack_qr_lwork(desc);
+    void *a = tgblas_element(&desc->a, 0, 0, k), *b = tgblas_element(&desc->b, 0, 0, k),
+         *tau = workspace, *work = tgblas_at(type, tau, n);
+    bool *a_scaled = (bool *)tgblas_at(type, work, lwork), *b_scaled = a_scaled + n;
+
+    const bool is_safe = lda == m && tgblas_has_headroom(type, a, m * n, 0);
+    const int64_t finite = is_safe ? n : tgblas_scan_columns(&desc->a, k, m, n, a_scaled);
+    for (int64_t j = 0; j < nrhs; j++) {
+        b_scaled[j] = !tgblas_has_headroom(type, tgblas_at(type, b, j * ldb), m, 0);
+        if (b_scaled[j])
+            tgblas_scale_column(type, tgblas_at(type, b, j * ldb), m, 1 / (double)TGBLAS_HEADROOM);
+    }
+
+    /* Only the finite columns are factored. The rest cannot change info, and OpenBLAS's x87 code is
+     * slow on NaNs. */
+    int32_t info = 0;
+    tgblas_f_geqrf(type)(TGBLAS_F(m), TGBLAS_F(finite), a, TGBLAS_F(lda), tau, work,
+                         TGBLAS_F(lwork), &info);
+    tgblas_f_unmqr(type)("L", tgblas_is_complex(type) ? "C" : "T", TGBLAS_F(m), TGBLAS_F(nrhs),
+                         TGBLAS_F(finite), a, TGBLAS_F(lda), tau, b, TGBLAS_F(ldb), work,
+                         TGBLAS_F(lwork), &info, 1, 1);
+
+    for (int64_t j = 0; j < nrhs; j++)
+        if (b_scaled[j]) tgblas_scale_column(type, tgblas_at(type, b, j * ldb), m, TGBLAS_HEADROOM);
+    return is_safe ? n : tgblas_unscale_factors(desc, k, finite, a_scaled);
+}
+
+static inline void tgblas_lapack_triangularise(tgblas_call *call, const tgblas_system *s) {
+    const tgblas_solver_desc desc = tgblas_solver_desc_of(s);
+    const int64_t bytes =
+        (desc.n + tgblas_lapack_qr_lwork(&desc)) * tgblas_size_of(desc.a.type) + desc.n + desc.nrhs;
+    tgblas_factor_by_lapack(call, &desc, tgblas_lapack_qr, (size_t)bytes);
+}
+
+/* The most rows for which geqrf is accurate enough for the singularity test. Here the errors of
+ * OpenBLAS 0.3.21's reach a quarter of the tolerance on constant columns. */
+enum { TGBLAS_LAPACK_QR_ROWS = 1024 };
 
 /* The number of blocks for an m x n matrix. A block may have 16 n rows, so an even split leaves
  * each at least 8 n. That keeps the extra arithmetic under a tenth. */
 static inline int64_t tgblas_tsqr_blocks(int64_t m, int64_t n) {
-    return tgblas_ceil_div(m, tgblas_max(TGBLAS_LIBRARY_QR_ROWS, 16 * n));
+    return tgblas_ceil_div(m, tgblas_max(TGBLAS_LAPACK_QR_ROWS, 16 * n));
 }
 
 /* The stack has each block's R, and then the rows that are left over from dividing m equally. */
@@ -66,7 +100,7 @@ TGBLAS_COLD void tgblas_tsqr_level(tgblas_call *call, tgblas_system s, tgblas_vi
                   stacked = tgblas_tsqr_stack_rows(A.rows, n);
     s.A = tgblas_row_blocks(&A, 0, height, blocks, height);
     s.B = tgblas_row_blocks(&B, 0, height, blocks, height);
-    tgblas_run_qr(call, &s, tgblas_select_unfused_qr(&s));
+    tgblas_lapack_triangularise(call, &s);
     if (!stacked || !tgblas_ok(call)) return;
 
     s.A = tgblas_submatrix(stacks, 0, 0, stacked, n);

@@ -1,0 +1,148 @@
+/* Large eigenproblems by cuSOLVER's divide-and-conquer syevd, which waits for the device. It needs
+ * TGBLAS_CUSOLVER. cuSOLVER can hang on an infinity, lose a NaN, and overflow, so it gets a copy of
+ * A that is finite and scaled. */
+#ifndef TGBLAS_OPS_EIGH_CUSOLVER_H
+#define TGBLAS_OPS_EIGH_CUSOLVER_H
+
+#include "../../backend/cuda/cusolver.h"
+#include "../decomposition/kernel_columns.h"
+#include "../elementwise/copy.h"
+
+#ifdef TGBLAS_CUSOLVER
+
+/* The arguments of syevd, for `count` contiguous n x n matrices. */
+typedef struct {
+    cusolverDnHandle_t handle;
+    cusolverEigMode_t job;
+    tgblas_type type;
+    int64_t n, count;
+    void *a, *w, *on_device, *on_host;
+    size_t device_bytes, host_bytes;
+    int32_t *status;
+} tgblas_syevd_args;
+
+#define TGBLAS_SYEVD_PROBLEM(x)                                                                    \
+    (x)->handle, NULL, (x)->job, CUBLAS_FILL_MODE_LOWER, (x)->n, tgblas_data_type((x)->type),      \
+        (x)->a, (x)->n, tgblas_data_type(tgblas_real_of((x)->type)), (x)->w,                       \
+        tgblas_data_type((x)->type)
+#define TGBLAS_SYEVD_WORKSPACE(x)                                                                  \
+    (x)->on_device, (x)->device_bytes, (x)->on_host, (x)->host_bytes, (x)->status
+
+/* The batched routine came with CUDA 12.6.2. */
+#define TGBLAS_HAS_SYEV_BATCHED (CUSOLVER_VERSION >= 11701)
+
+static inline cusolverStatus_t tgblas_syevd_query(tgblas_syevd_args *x) {
+#if TGBLAS_HAS_SYEV_BATCHED
+    if (x->count > 1)
+        return cusolverDnXsyevBatched_bufferSize(TGBLAS_SYEVD_PROBLEM(x), &x->device_bytes,
+                                                 &x->host_bytes, x->count);
+#endif
+    return cusolverDnXsyevd_bufferSize(TGBLAS_SYEVD_PROBLEM(x), &x->device_bytes, &x->host_bytes);
+}
+
+static inline cusolverStatus_t tgblas_syevd(const tgblas_syevd_args *x) {
+#if TGBLAS_HAS_SYEV_BATCHED
+    if (x->count > 1)
+        return cusolverDnXsyevBatched(TGBLAS_SYEVD_PROBLEM(x), TGBLAS_SYEVD_WORKSPACE(x), x->count);
+#endif
+    return cusolverDnXsyevd(TGBLAS_SYEVD_PROBLEM(x), TGBLAS_SYEVD_WORKSPACE(x));
+}
+
+/* Sets the sizes of the workspace, or fails the call if cuSOLVER cannot take the problem. */
+TGBLAS_COLD void tgblas_plan_syevd(tgblas_call *call, tgblas_syevd_args *x) {
+    if (!tgblas_ok(call)) return;
+    if (tgblas_cusolver_handle(&call->ctx->device, &x->handle))
+        TGBLAS_FAIL(call, CUBLAS_STATUS_NOT_INITIALIZED, "cuSOLVER cannot start");
+    else if (tgblas_syevd_query(x))
+        TGBLAS_FAIL(call, CUBLAS_STATUS_NOT_SUPPORTED,
+                    "cuSOLVER refuses an eigenproblem of order %" PRId64
+                    "; its limit is between 23,000 and 33,000, depending on its version",
+                    x->n);
+}
+
+/* One call of syevd or its batched form, with its workspace. */
+TGBLAS_COLD void tgblas_run_syevd(tgblas_call *call, tgblas_syevd_args x) {
+    const tgblas_workspace_mark mark = tgblas_mark_workspace(call);
+    tgblas_plan_syevd(call, &x);
+    x.on_device = tgblas_workspace(call, x.device_bytes);
+    /* The first release of the batched routine loses orthogonality unless its workspace is zero. */
+    if (x.count > 1) tgblas_zero_bytes(call, x.on_device, x.device_bytes);
+    x.on_host = malloc(x.host_bytes + 1);
+    if (!x.on_host)
+        TGBLAS_FAIL(call, CUBLAS_STATUS_ALLOC_FAILED, "out of host memory for cuSOLVER");
+    if (tgblas_ok(call) && tgblas_syevd(&x))
+        TGBLAS_FAIL(call, CUBLAS_STATUS_EXECUTION_FAILED, "cuSOLVER failed");
+    tgblas_wait(call);
+    free(x.on_host);
+    tgblas_release_workspace(call, mark);
+}
+
+/* B gets the scaled lower triangle of A, or the identity if A is not finite. */
+TGBLAS_SOURCE(tgblas_scale_triangle_source, {
+    constexpr R ONE = 1;
+
+    void run_pass(const Column &c) {
+        const Matrix a = c.matrix<A>(), b = c.matrix<B>();
+        const bool failed = !is_finite(c.largest());
+        const R factor = scaling_to(c.largest(), 0).apply;
+        parallel_for(c.j, c.args.m, [&](int i) {
+            const T x = failed ? T() : c.operands.maybe_conj<A>(a(i, c.j)) * factor;
+            b(i, c.j) = i == c.j ? convert<T>(failed ? ONE : re(x)) : x;
+        });
+    }
+})
+
+/* Undoes that scaling in cuSOLVER's eigenvalues, EXTRA. */
+TGBLAS_SOURCE(tgblas_eigenvalues_source, {
+    constexpr int CONVERGED = 0;
+
+    void run_pass(const Column &c) {
+        const R undo = scaling_to(c.largest(), 0).undo;
+        c.deliver_values(c.args.m, !is_finite(c.largest()) || c.args.status[c.item] != CONVERGED,
+                         [&](int i) { return c.element<EXTRA>(i) * undo; });
+    }
+})
+
+TGBLAS_COLD void tgblas_eigh_by_cusolver(tgblas_call *call, const tgblas_decomposition *d) {
+    const tgblas_view *V = &d->left;
+    const int64_t n = d->A.rows;
+    const int64_t chunk =
+        TGBLAS_HAS_SYEV_BATCHED ? tgblas_max(TGBLAS_SYEV_BATCH_ELEMENTS / (n * n), 1) : 1;
+    tgblas_syevd_args x = TGBLAS_ZEROED;
+    x.job = tgblas_is_wanted(V) ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
+    x.type = d->A.type;
+    x.n = n;
+    x.count = 1;
+    tgblas_plan_syevd(call, &x); /* to refuse a size before taking memory for it */
+
+    const tgblas_workspace_mark mark = tgblas_mark_workspace(call);
+    tgblas_column_pass pass = tgblas_column_pass_on(&d->A, d->count);
+    pass.b = tgblas_temporary(call, x.type, n, n, d->count);
+    pass.extra = tgblas_temporary(call, d->values.type, n, 1, d->count);
+    pass.args.largest = tgblas_room_for_largest(call, d->count);
+    pass.args.status = (int32_t *)tgblas_temporary(call, TGBLAS_INT, 1, 1, d->count).data;
+    tgblas_find_largest(call, &pass);
+    tgblas_run_column_pass(call, "scale triangle", tgblas_scale_triangle_source(), &pass);
+    for (int64_t k = 0; k < d->count && tgblas_ok(call); k += chunk) {
+        x.count = tgblas_min(chunk, d->count - k);
+        x.a = tgblas_item(pass.b, k).data;
+        x.w = tgblas_item(pass.extra, k).data;
+        x.status = pass.args.status + k;
+        tgblas_run_syevd(call, x);
+    }
+
+    pass.a.cols = 1; /* one thread block for each matrix */
+    pass.values = d->values;
+    pass.info = d->info;
+    pass.args.error_flag = d->error_flag;
+    tgblas_run_column_pass(call, "eigenvalues", tgblas_eigenvalues_source(), &pass);
+    if (tgblas_is_wanted(V)) {
+        tgblas_choose_signs(call, &pass.b, NULL, &d->values);
+        tgblas_copy_view(call, &pass.b, V);
+    }
+    tgblas_release_workspace(call, mark);
+}
+
+#endif
+
+#endif

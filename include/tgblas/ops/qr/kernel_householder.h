@@ -1,0 +1,150 @@
+/* Householder reflectors on a small matrix, by one thread group; see ops/solver/kernel_group.h. The
+ * matrix is at most M x N.
+ *
+ * To generate a reflector, the lanes divide the rows of one column among them. To apply it, they
+ * divide the other columns, and each keeps the dot products of a few columns in registers. */
+#ifndef TGBLAS_OPS_QR_KERNEL_HOUSEHOLDER_H
+#define TGBLAS_OPS_QR_KERNEL_HOUSEHOLDER_H
+
+#include "../solver/kernel_group.h"
+#include "kernel_reflector.h"
+
+/* Columns<ROWS, COLS> spreads the work on a matrix of up to that size over the group. */
+TGBLAS_SOURCE(tgblas_columns_source, {
+    constexpr int power_of_two_up_to(int n) { return n < 2 ? 1 : 2 * power_of_two_up_to(n / 2); }
+    constexpr int const_max(int a, int b) { return a > b ? a : b; }
+
+    template <int ROWS, int COLS> struct Columns {
+        /* SHARING lanes divide the rows of a column. There are several if columns are few, or so
+         * long that one sum would lose accuracy. A lane works on WIDTH columns at once, APART
+         * columns apart, and updates them DEPTH rows at a time. */
+        static constexpr int SHARING =
+                                 const_min(const_min(LANES, 32),
+                                           power_of_two_up_to(const_max(LANES / COLS, ROWS / 64))),
+                             APART = LANES / SHARING,
+                             WIDTH = const_min(ceil_div(COLS, APART), sizeof(T) == 16 ? 2 : 4),
+                             DEPTH = WIDTH > 2 ? 2 : 4;
+        int first_row, end_row, first_col, end_col; /* of this lane */
+
+        int col(int w) const { return first_col + w * APART; }
+        bool has(int w) const { return col(w) < end_col; }
+
+        /* Calls body(columns) until rows top to m - 1 of columns left to n - 1 are covered. */
+        template <class Body> static void for_each(int top, int m, int left, int n, Body body) {
+            for (int j = left; j < n; j += APART * WIDTH)
+                body(Columns{top + lane() % SHARING, m, j + lane() / SHARING, n});
+        }
+
+        /* dot[w] = v^H c(:, col(w)), where v is column 0 of its matrix. */
+        void dots(Matrix v, Matrix c, T *dot) const {
+            UNROLL
+            for (int w = 0; w < WIDTH; w++) dot[w] = T();
+            _Pragma("unroll (ROWS <= 6 ? ROWS : DEPTH)")
+            for (int i = first_row; i < end_row; i += SHARING) {
+                const T conjugate = conj_if(true, v(i, 0));
+                UNROLL
+                for (int w = 0; w < WIDTH; w++)
+                    if (has(w)) dot[w] = add_product(dot[w], conjugate, c(i, col(w)));
+            }
+            UNROLL
+            for (int w = 0; w < WIDTH; w++) dot[w] = shuffle_sum<SHARING>(dot[w]);
+        }
+
+        /* c(i, col(w)) = updated(i, w, its old value). The loads of DEPTH rows come before their
+         * stores, as the compiler cannot know that it may reorder them. */
+        template <class Updated> void update(Matrix c, Updated updated) const {
+            _Pragma("unroll (ROWS <= 6 ? ROWS : 1)")
+            for (int top = first_row; top < end_row; top += DEPTH * SHARING) {
+                T result[DEPTH][WIDTH] = {};
+                UNROLL
+                for (int r = 0, i = top; r < DEPTH; r++, i += SHARING) {
+                    UNROLL
+                    for (int w = 0; w < WIDTH; w++)
+                        if (i < end_row && has(w)) result[r][w] = updated(i, w, c(i, col(w)));
+                }
+                UNROLL
+                for (int r = 0, i = top; r < DEPTH; r++, i += SHARING) {
+                    UNROLL
+                    for (int w = 0; w < WIDTH; w++)
+                        if (i < end_row && has(w)) c(i, col(w)) = result[r][w];
+                }
+            }
+        }
+    };
+})
+
+TGBLAS_SOURCE(tgblas_householder_source, {
+    /* One thread's loop over the reflectors of a tiny matrix is unrolled. */
+    constexpr int REFLECTOR_UNROLL = EXACT && LANES == 1 && M <= 6 && N <= 6 ? N : 1;
+
+    Matrix column(Matrix a, int j) { return {&a(0, j), a.row_stride, 0}; }
+
+    /* Scales one column, by one lane; see scaling_for. Returns the factor that undoes that. */
+    R scale_column(Matrix a, int m, int j) {
+        R largest = 0;
+        for (int i = 0; i < m; i++) largest = larger(largest, a(i, j));
+        const Scaling scaling = scaling_for(largest);
+        _Pragma("unroll 1")
+        for (int i = 0; i < m && scaling.apply != 1; i++) a(i, j) = a(i, j) * scaling.apply;
+        return scaling.undo;
+    }
+
+    /* The reflector of rows top to m - 1 of the column x. Its vector goes to the same rows of the
+     * column v, which may be x. Ends with a barrier. */
+    Reflector generate_reflector(Matrix x, Matrix v, int top, int m) {
+        const T alpha = x(top, 0);
+        R squares = 0;
+        parallel_for(top + 1, m, [&](int i) { squares += abs_squared(x(i, 0)); });
+        const Reflector h =
+            make_reflector(alpha, all_reduce(squares, [](R p, R q) { return p + q; }));
+        parallel_for(top, m,
+                     [&](int i) { v(i, 0) = i == top ? convert<T>(1.0F) : x(i, 0) * h.scale; });
+        sync();
+        return h;
+    }
+
+    /* c = (I - tau v v^H) c, in rows top to m - 1 and columns left to n - 1. Pass the conjugate of
+     * a reflector's tau to apply its adjoint. Ends with a barrier. */
+    template <int ROWS, int COLS>
+    void reflect(Matrix v, T tau, Matrix c, int top, int m, int left, int n) {
+        using Lane = Columns<ROWS, COLS>;
+        Lane::for_each(top, m, left, n, [&](Lane columns) {
+            T dot[Lane::WIDTH];
+            columns.dots(v, c, dot);
+            UNROLL
+            for (int w = 0; w < Lane::WIDTH; w++) dot[w] = dot[w] * tau;
+            columns.update(c, [&](int i, int w, T x) { return sub_product(x, v(i, 0), dot[w]); });
+        });
+        sync();
+    }
+
+    /* One step of a QR: generates the reflector of column k, leaves its vector there, and applies
+     * its adjoint to the later columns. Ends with a barrier. */
+    Reflector eliminate_column(Matrix a, int m, int n, int k) {
+        const Reflector h = generate_reflector(column(a, k), column(a, k), k, m);
+        reflect<M, N>(column(a, k), conj_if(true, h.tau), a, k, m, k + 1, n);
+        return h;
+    }
+
+    /* LAPACK's org2r: replaces n reflectors' vectors, on and below the diagonal of q, by the first
+     * n columns of their product. With first = 1, reflector 0 is the identity, and is not read.
+     * Ends with a barrier. */
+    template <int ROWS> void form_q(Matrix q, const T *tau, int m, int n, int first) {
+        _Pragma("unroll REFLECTOR_UNROLL")
+        for (int k = n - 1; k >= first; k--) {
+            const T own_tau = tau[k];
+            reflect<ROWS, N>(column(q, k), own_tau, q, k, m, k + 1, n);
+            parallel_for(0, m, [&](int i) {
+                q(i, k) = i < k ? T() : sub_product(convert<T>(float(i == k)), own_tau, q(i, k));
+            });
+            sync();
+        }
+        if (first) parallel_for(0, m, [&](int i) { q(i, 0) = convert<T>(float(i == 0)); });
+        sync();
+    }
+})
+
+#define TGBLAS_HOUSEHOLDER_FRAGMENTS                                                               \
+    tgblas_reflector_source(), tgblas_columns_source(), tgblas_householder_source()
+
+#endif

@@ -1,0 +1,93 @@
+/* The SVD on CUDA: one kernel for small matrices. Any other is first reduced to a square one by a
+ * QR. impl.h says what a back end defines. */
+#ifndef TGBLAS_OPS_SVD_CUDA_H
+#define TGBLAS_OPS_SVD_CUDA_H
+
+#include "cuda_large.h"
+#include "kernel.h"
+
+static inline tgblas_decomposition_method tgblas_svd_method(void) {
+    const tgblas_decomposition_method method = {
+        "svd",
+        {TGBLAS_ITERATION_FRAGMENTS},
+        {tgblas_svd_variant_source(), tgblas_bidiagonal_source(), tgblas_svd_kernel_source()},
+        0,
+        6,
+        true};
+    return method;
+}
+
+/* A = Q R, and R = X diag(s) right^T, so left = Q X. A failed QR makes R NaN, which fails its SVD.
+ */
+TGBLAS_COLD void tgblas_svd_by_qr(tgblas_call *call, tgblas_decomposition d, bool was_wide) {
+    const tgblas_decomposition_method method = tgblas_svd_method();
+    const tgblas_type type = d.A.type;
+    const int64_t n = d.A.cols;
+    /* The left factor decides the signs of a matrix that was wide. */
+    if (was_wide && tgblas_is_wanted(&d.right) && !tgblas_is_wanted(&d.left))
+        d.left = tgblas_temporary(call, type, d.A.rows, n, d.count);
+    const bool wants_left = tgblas_is_wanted(&d.left);
+
+    tgblas_decomposition qr = tgblas_decomposition_of(&d.A, d.count), square = d;
+    square.A = qr.right = tgblas_temporary(call, type, n, n, d.count);
+    if (wants_left) {
+        qr.left = tgblas_temporary(call, type, d.A.rows, n, d.count);
+        square.left = tgblas_temporary(call, type, n, n, d.count);
+    }
+    if (tgblas_ok(call)) tgblas_run_qr(call, &qr);
+    if (!tgblas_ok(call)) return;
+    if (n <= TGBLAS_SMALL_DECOMPOSITION)
+        tgblas_run_small_decomposition(call, &square, &method, TGBLAS_SIGNS_OF_RIGHT, 0);
+    else
+        tgblas_large_square_svd(call, &square);
+    if (!wants_left) return;
+    tgblas_assign_product(call, qr.left, square.left, d.left);
+    if (was_wide) tgblas_choose_signs(call, &d.left, &d.right, &d.values);
+}
+
+TGBLAS_NOINLINE void tgblas_run_svd(tgblas_call *call, const tgblas_decomposition *given) {
+    const tgblas_decomposition_method method = tgblas_svd_method();
+    tgblas_decomposition d = *given;
+    const bool was_wide = tgblas_make_tall(&d);
+    if (d.A.cols > TGBLAS_SMALL_DECOMPOSITION) tgblas_need_cusolver(call, &given->A);
+    if (tgblas_is_small_decomposition(&d, &method))
+        tgblas_run_small_decomposition(call, &d, &method,
+                                       was_wide ? TGBLAS_SIGNS_OF_LEFT : TGBLAS_SIGNS_OF_RIGHT, 0);
+    else
+        tgblas_svd_by_qr(call, d, was_wide);
+}
+
+/* The pseudo-inverse of the transpose is the transpose of the pseudo-inverse. */
+static inline bool tgblas_pinv_by_kernel(tgblas_call *call, const tgblas_decomposition *given,
+                                         double rtol, const tgblas_view *out) {
+    const tgblas_decomposition_method method = tgblas_svd_method();
+    tgblas_decomposition d = *given;
+    const bool was_wide = tgblas_make_tall(&d);
+    if (!tgblas_is_small_decomposition(&d, &method)) return false;
+    d.left = was_wide ? *out : tgblas_transposed(*out);
+    tgblas_run_small_decomposition(call, &d, &method, TGBLAS_PINV, rtol);
+    return true;
+}
+
+/* Divides column j of A by the singular value EXTRA(j). A failed matrix stays NaN. */
+TGBLAS_SOURCE(tgblas_divide_columns_source, {
+    constexpr R DROPPED = 0;
+
+    void run_pass(const Column &c) {
+        const Matrix a = c.matrix<A>();
+        const R value = c.element<EXTRA>(c.j);
+        const bool is_kept = value > c.args.rtol * c.element<EXTRA>(0);
+        parallel_for(0, c.args.m,
+                     [&](int i) { a(i, c.j) = is_kept ? a(i, c.j) / value : a(i, c.j) * DROPPED; });
+    }
+})
+
+static inline void tgblas_run_divide_columns(tgblas_call *call, const tgblas_view *X,
+                                             const tgblas_view *s, double rtol) {
+    tgblas_column_pass pass = tgblas_column_pass_on(X, X->count);
+    pass.extra = *s;
+    pass.args.rtol = rtol;
+    tgblas_run_column_pass(call, "divide columns", tgblas_divide_columns_source(), &pass);
+}
+
+#endif
