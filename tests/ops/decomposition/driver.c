@@ -53,7 +53,7 @@ static void describe(placed_problem *placed) {
 placed_problem place_problem(problem p) {
     placed_problem placed = {.problem = p, .host_info = -1};
     describe(&placed);
-    lay_out(&placed.problem);
+    lay_out_operands(&placed.problem);
     expect_success(blas_upload(gpu, &placed.memory,
                                (const int *)(const void *)placed.problem.before,
                                (int64_t)(placed.problem.bytes / sizeof(int))));
@@ -71,7 +71,7 @@ static void fetch_all(const placed_problem *placed) {
 
 static void free_problem(placed_problem *placed) {
     expect_success(blas_free(gpu, &placed->memory));
-    release(&placed->problem);
+    release_operands(&placed->problem);
 }
 
 static void report(const placed_problem *placed, const char *what, const char *detail) {

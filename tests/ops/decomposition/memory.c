@@ -68,7 +68,7 @@ static void preset(const problem *p, number_type type, const block *b) {
     }
 }
 
-void lay_out(problem *p) {
+void lay_out_operands(problem *p) {
     const storage *const s = storages[p->arrangement];
     const int64_t k = min_size(p), matrices = p->shared ? 1 : p->count;
     const size_t size = size_of(p->type);
@@ -99,7 +99,7 @@ void lay_out(problem *p) {
     preset(p, TYPE_S, &p->info);
 }
 
-void release(problem *p) {
+void release_operands(problem *p) {
     free(p->before);
     free(p->after);
     free(p->matrices);

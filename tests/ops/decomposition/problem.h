@@ -13,11 +13,12 @@ typedef enum { QR, EIGH, SVD, PINV } decomposition;
 #define FOR_EACH_KIND(X)                                                                           \
     X(WELL_CONDITIONED)                                                                            \
     X(HAS_NAN)                                                                                     \
-    X(GRADED) X(RANK_ONE) X(NEAR_OVERFLOW) X(NEAR_UNDERFLOW) X(GRADED_COLUMNS) X(CLUSTERED)        \
-        X(ALL_ZERO) X(ALL_ONES) X(HAS_INFINITY) X(REPEATED) X(HALF_RANK) X(ONE_LARGE) X(RANDOM)    \
-            X(GRADED_ROWS) X(ZERO_COLUMNS) X(IDENTITY) X(UNSORTED_DIAGONAL) X(TRIANGULAR)          \
-                X(BIDIAGONAL) X(ZERO_DIAGONAL) X(GRADED_BIDIAGONAL) X(WILKINSON)                   \
-                    X(NEARLY_DIAGONAL) X(SUBNORMAL) X(NAN_IN_LAST_ENTRY) X(VALUES_OVERFLOW)
+    X(GRADED)                                                                                      \
+    X(RANK_ONE) X(NEAR_OVERFLOW) X(NEAR_UNDERFLOW) X(GRADED_COLUMNS) X(CLUSTERED) X(ALL_ZERO)      \
+        X(ALL_ONES) X(HAS_INFINITY) X(REPEATED) X(HALF_RANK) X(ONE_LARGE) X(RANDOM) X(GRADED_ROWS) \
+            X(ZERO_COLUMNS) X(IDENTITY) X(UNSORTED_DIAGONAL) X(TRIANGULAR) X(BIDIAGONAL)           \
+                X(ZERO_DIAGONAL) X(GRADED_BIDIAGONAL) X(WILKINSON) X(NEARLY_DIAGONAL) X(SUBNORMAL) \
+                    X(NAN_IN_LAST_ENTRY) X(VALUES_OVERFLOW)
 #define AS_ENUMERATOR(name) name,
 typedef enum { FOR_EACH_KIND(AS_ENUMERATOR) KINDS } kind;
 
@@ -48,7 +49,7 @@ typedef struct {
     number_type type;
     int64_t first_kind;
 
-    /* lay_out fills in the rest. An output that the call lacks has no rows. */
+    /* lay_out_operands fills in the rest. An output that the call lacks has no rows. */
     block A, left, values, right, info;
     size_t bytes;
     unsigned char *before, *after;
@@ -88,8 +89,8 @@ bool must_fail(const problem *p, int64_t item);
 void make_matrix(const problem *p, int64_t item); /* in p->matrices and p->spectra */
 
 /* memory.c */
-void lay_out(problem *p);
-void release(problem *p);
+void lay_out_operands(problem *p);
+void release_operands(problem *p);
 /* The first byte that changed but is no output, or -1. Overwrites p->before. */
 int64_t first_stray_write(const problem *p);
 
