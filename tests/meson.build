@@ -194,9 +194,9 @@ programs = {
     'worked': plain, 'random': random, 'dispatch': dispatch, 'systems': systems, 'rank': emulated,
     'accuracy': decomposes_any_shape,
   },
-  'ops/eigh': {'worked': emulated, 'accuracy': decomposes, 'huge': alone_on_gpu},
-  'ops/svd': {'worked': emulated, 'accuracy': decomposes_any_shape, 'pinv': decomposes_any_shape},
-  'ops/decomposition': {'without_cusolver': dispatch},
+  'ops/eigh': {'worked': emulated, 'random': random, 'accuracy': decomposes, 'huge': alone_on_gpu},
+  'ops/svd': {'worked': emulated, 'random': random, 'accuracy': decomposes_any_shape, 'pinv': decomposes_any_shape},
+  'ops/decomposition': {'without_cusolver': dispatch + {'header_only': true}},
   'ops/transfer': {
     'worked': emulated, 'random': random_eager, 'pinned': plain, 'host_memory': on_gpu,
     'staging': {'link_args': ['-Wl,--wrap=pthread_create', '-Wl,--wrap=cudaHostAlloc']},

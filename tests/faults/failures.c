@@ -4,7 +4,7 @@
  */
 #include "faults.h"
 
-enum { A, B, C, X, Y, SYSTEMS, SIDES, ARRAYS, HOST = ARRAYS, NOTHING, MOST = 32, MOST_STEPS = 48 };
+enum { A, B, C, X, Y, SYSTEMS, SIDES, ARRAYS, HOST = ARRAYS, NOTHING, MOST = 32, MOST_STEPS = 64 };
 
 /* Everything that a user can see: the arrays, and then the host memory that results go to. */
 typedef struct {
@@ -159,6 +159,24 @@ static void compute(workload *w) {
     STEP(C, blas_mat_linear(ctx, a[A], a[B], blas_transposed(x), BLAS_RELU, c))
 }
 
+/* A step may write only one array, so a call's outputs are blocks of C. */
+static void decompose(workload *w) {
+    static const float diagonal[] = {4, 0, 0, 2};
+    blas_ctx *const ctx = w->ctx;
+    const blas_view_float c = blas_view_of(w->array[C]), left = blas_block(c, 0, 0, 2, 2),
+                          right = blas_block(c, 0, 2, 2, 2), values = blas_block(c, 2, 0, 2, 1),
+                          a = blas_block(w->array[B], 0, 0, 2, 2);
+    STEP(B, blas_put(ctx, a, blas_col_major(diagonal, 2, 2, 0)))
+    STEP(C, blas_mat_qr(ctx, a, left, right))
+    STEP(C, blas_mat_eigh(ctx, a, values, left, NULL))
+    STEP(C, blas_mat_svd(ctx, a, left, values, right, blas_slice(w->info, 0, 1, 1)))
+    STEP(C, blas_mat_pinv(ctx, a, 0, left, NULL))
+    STEP(HOST, blas_mat_det(ctx, a, w->host))
+    STEP(HOST, blas_mat_slogdet(ctx, a, w->host, w->host + 1))
+    STEP(SIDES,
+         blas_mat_lu_solve_op(ctx, CUBLAS_OP_T, w->array[SYSTEMS], w->pivots, w->array[SIDES]))
+}
+
 static cublasStatus_t pin(workload *w) {
     w->pinned = blas_pinned_alloc(w->ctx, sizeof numbers);
     if (!w->pinned) return CUBLAS_STATUS_ALLOC_FAILED;
@@ -204,6 +222,7 @@ TEST(any_call_may_fail_and_leaves_a_sentence_intact_arrays_and_a_working_context
         create(&w);
         fill_arrays(&w);
         compute(&w);
+        decompose(&w);
         transfer(&w);
         replay_and_release(&w);
         fail_nth_call(pass);

@@ -107,10 +107,39 @@ TEST(matrices_whose_shapes_do_not_agree_are_refused) {
     expect_refused(blas_mat_copy(gpu, S, wide), b_cols);
     expect_refused(blas_mat_lu_solve(gpu, S, ints(2), tall), b_rows);
     expect_refused(blas_mat_solve(gpu, S, tall, ints(1)), b_rows);
+    expect_refused(blas_mat_lu_solve_op(gpu, CUBLAS_OP_T, S, ints(2), tall), b_rows);
     expect_refused(blas_mat_cholesky_solve(gpu, S, tall), b_rows);
     expect_refused(blas_mat_inverse(gpu, S, wide, ints(1)), "2x2, so out needs 2 columns", "2x4");
     expect_refused(blas_mat_lstsq(gpu, S, tall, ints(1)), b_rows);
     expect_refused(blas_mat_lstsq(gpu, A, C, ints(1)), "A needs at least as many rows", "2x3");
+    expect_rest_unchanged();
+}
+
+TEST(a_decomposition_into_outputs_of_the_wrong_shape_is_refused) {
+    const blas_view_double A = mat(4, 2), S = mat(2, 2), U = mat(4, 2), Vh = mat(2, 2), s = vec(2);
+    blas_array_double no_size = {0};
+    expect_refused(blas_mat_qr(gpu, A, mat(4, 4), Vh), "A is 4x2, so Q must be 4x2", "4x4");
+    expect_refused(blas_mat_qr(gpu, A, NULL, U), "A is 4x2, so R must be 2x2", "it is 4x2");
+    expect_refused(blas_mat_qr(gpu, A, no_size, Vh), "Q", "blas_resize");
+    expect_refused(blas_mat_qr(gpu, A, NULL, NULL), "Q and R are both NULL");
+    expect_refused(blas_mat_eigh(gpu, S, vec(3), NULL, NULL), "w needs 2 elements", "has 3");
+    expect_refused(blas_mat_eigh(gpu, S, Vh, NULL, NULL), "w must be a vector", "2x2");
+    expect_refused(blas_mat_eigh(gpu, S, s, U, NULL), "A is 2x2, so V must be 2x2", "4x2");
+    expect_refused(blas_mat_eigh(gpu, S, s, no_size, NULL), "V", "blas_resize");
+    expect_refused(blas_mat_svd(gpu, A, U, vec(4), Vh, NULL), "s needs 2 elements", "has 4");
+    expect_refused(blas_mat_svd(gpu, A, U, no_size, Vh, NULL), "blas_resize");
+    expect_refused(blas_mat_svd(gpu, A, mat(4, 4), s, Vh, NULL), "so U must be 4x2", "4x4");
+    expect_refused(blas_mat_svd(gpu, A, NULL, s, mat(2, 4), NULL), "so Vh must be 2x2", "2x4");
+    expect_refused(blas_mat_pinv(gpu, A, 0, U, NULL), "A is 4x2, so out must be 2x4", "it is 4x2");
+    expect_refused(blas_mat_det(gpu, S, s), "A is a batch of 1", "has 2");
+    expect_refused(blas_mat_det(gpu, S, (double *)NULL), "det is NULL");
+    expect_refused(blas_mat_slogdet(gpu, S, Vh, vec(1)), "sign must be a vector", "2x2");
+    expect_rest_unchanged();
+}
+
+TEST(an_rtol_that_is_negative_or_nan_is_refused) {
+    expect_refused(blas_mat_pinv(gpu, mat(2, 3), -0.5, mat(3, 2), NULL), "rtol is -0.5");
+    expect_refused(blas_mat_pinv(gpu, mat(2, 3), NAN, mat(3, 2), NULL), "rtol is nan");
     expect_rest_unchanged();
 }
 
@@ -128,6 +157,10 @@ TEST(an_oblong_matrix_is_refused_where_a_square_one_is_needed) {
     expect_refused(blas_mat_cholesky(gpu, mat(2, 3), ints(1)), oblong);
     expect_refused(blas_mat_cholesky_solve(gpu, lower(2, 3), mat(2, 2)), oblong);
     expect_refused(blas_mat_inverse(gpu, mat(2, 3), mat(2, 3), ints(1)), oblong);
+    expect_refused(blas_mat_lu_solve_op(gpu, CUBLAS_OP_T, mat(2, 3), ints(2), mat(2, 2)), oblong);
+    expect_refused(blas_mat_eigh(gpu, mat(2, 3), vec(2), NULL, ints(1)), oblong);
+    expect_refused(blas_mat_det(gpu, mat(2, 3), vec(1)), oblong);
+    expect_refused(blas_mat_slogdet(gpu, mat(2, 3), NULL, vec(1)), oblong);
     expect_rest_unchanged();
 }
 
@@ -152,6 +185,11 @@ TEST(pivots_and_info_must_be_tight_and_of_the_right_size) {
     expect_refused(blas_mat_lu_solve(gpu, A, ints(7), B), "pivots needs 6", "has 7");
     expect_refused(blas_mat_inverse(gpu, A, B, ints(1)), "info needs 2", "has 1");
     expect_refused(blas_mat_lstsq(gpu, A, B, ints(1)), "info needs 2", "has 1");
+    expect_refused(blas_mat_lu_solve_op(gpu, CUBLAS_OP_C, A, ints(7), B), "pivots needs 6",
+                   "has 7");
+    expect_refused(blas_mat_eigh(gpu, A, batch(3, 1, 2), B, ints(1)), "info needs 2", "has 1");
+    expect_refused(blas_mat_svd(gpu, A, B, batch(3, 1, 2), NULL, &(int){0}), "the batch has 2");
+    expect_refused(blas_mat_pinv(gpu, A, 0, B, blas_reversed(ints(2))), "info must be contiguous");
     expect_refused(blas_mat_solve(gpu, mat(3, 3), B, ints(1)), "info needs 2", "has 1");
     expect_refused(blas_mat_cholesky(gpu, A, ints(3)), "info needs 2", "has 3");
     expect_refused(blas_mat_cholesky(gpu, A, blas_slice(shared, 0, 2, 2)),
@@ -176,6 +214,12 @@ TEST(batches_of_different_counts_are_refused) {
     expect_refused(blas_vec_nrm2(gpu, batch(2, 1, 3), &result), "x is a batch of 3", "device view");
     expect_refused(blas_vec_nrm2(gpu, vec(2), vec(3)), "batch of 1", "has 3");
     expect_refused(blas_vec_nrm2(gpu, batch(2, 1, 3), vec(2)), "batch of 3", "has 2");
+    expect_refused(blas_mat_qr(gpu, one, two, three), "batch of 2", "batch of 3");
+    expect_refused(blas_mat_eigh(gpu, two, vec(2), NULL, NULL), "A is a batch of 2", "batch of 1");
+    expect_refused(blas_mat_svd(gpu, two, one, batch(2, 1, 2), NULL, NULL), "U is a batch of 1");
+    expect_refused(blas_mat_pinv(gpu, two, 0, three, NULL), "A is a batch of 2", "batch of 3");
+    expect_refused(blas_mat_det(gpu, three, &result), "A is a batch of 3", "device view");
+    expect_refused(blas_mat_slogdet(gpu, three, vec(2), vec(3)), "sign", "batch of 3", "has 2");
     assert_true(result == 7);
     expect_rest_unchanged();
 }
@@ -240,6 +284,15 @@ TEST(a_mark_is_refused_where_it_would_be_ignored_and_required_on_a_triangle) {
     expect_refused(blas_mat_copy(gpu, L, C), a_marked);
     expect_refused(blas_mat_inverse(gpu, L, C, ints(1)), a_marked);
     expect_refused(blas_mat_solve(gpu, L, C, ints(1)), a_marked);
+    expect_refused(blas_mat_lu_solve_op(gpu, CUBLAS_OP_T, L, ints(2), C), a_marked);
+    expect_refused(blas_mat_qr(gpu, L, C, NULL), a_marked);
+    expect_refused(blas_mat_qr(gpu, A, NULL, blas_upper(C)), "R is marked as a triangle");
+    expect_refused(blas_mat_eigh(gpu, blas_unit(L), x, C, NULL), "A is marked with blas_unit");
+    expect_refused(blas_mat_eigh(gpu, A, x, L, NULL), "V is marked as a triangle");
+    expect_refused(blas_mat_svd(gpu, L, NULL, x, NULL, NULL), a_marked);
+    expect_refused(blas_mat_pinv(gpu, L, 0, C, NULL), a_marked);
+    expect_refused(blas_mat_det(gpu, L, vec(1)), a_marked);
+    expect_refused(blas_mat_slogdet(gpu, L, NULL, vec(1)), a_marked);
     expect_refused(blas_mat_cholesky(gpu, blas_unit(L), ints(1)), "A is marked with blas_unit");
     expect_refused(blas_mat_cholesky_solve(gpu, blas_unit(L), C), "A is marked with blas_unit");
     expect_refused(blas_mat_cholesky_solve(gpu, A, L), "B is marked as a triangle");
@@ -262,6 +315,13 @@ TEST(a_read_only_output_is_refused) {
     expect_refused(blas_mat_solve(gpu, A, R, ints(1)), "B is read-only");
     expect_refused(blas_mat_cholesky(gpu, R, ints(1)), "A is read-only");
     expect_refused(blas_mat_cholesky_solve(gpu, A, R), "B is read-only");
+    expect_refused(blas_mat_lu_solve_op(gpu, CUBLAS_OP_T, A, ints(2), R), "B is read-only");
+    expect_refused(blas_mat_qr(gpu, A, R, NULL), "Q is read-only");
+    expect_refused(blas_mat_eigh(gpu, A, blas_readonly(x), NULL, NULL), "w is read-only");
+    expect_refused(blas_mat_svd(gpu, A, NULL, x, R, NULL), "Vh is read-only");
+    expect_refused(blas_mat_pinv(gpu, A, 0, R, NULL), "out is read-only");
+    expect_refused(blas_mat_det(gpu, A, blas_readonly(vec(1))), "det is read-only");
+    expect_refused(blas_mat_slogdet(gpu, A, blas_readonly(vec(1)), vec(1)), "sign is read-only");
     expect_refused(blas_vec_swap(gpu, x, blas_col(R, 0)), "y is read-only");
     expect_refused(blas_vec_scal(gpu, 2, blas_vector(constant, 2, 2)), "x is read-only");
     expect_refused(blas_vec_nrm2(gpu, x, blas_vector(constant, 1, 1)), "result is read-only");
@@ -276,6 +336,10 @@ TEST(a_conjugated_output_is_refused) {
                             H = blas_adjoint(complex_matrix(BLAS_ROW_MAJOR, a));
     expect_refused(blas_mat_gemm(gpu, 1, A, A, 0, H), "C is conjugated");
     expect_refused(blas_mat_herk(gpu, 1, A, 0, H), "C is conjugated");
+    expect_refused(blas_mat_qr(gpu, A, NULL, H), "R is conjugated");
+    expect_refused(blas_mat_eigh(gpu, A, vec(2), H, NULL), "V is conjugated");
+    expect_refused(blas_mat_svd(gpu, A, NULL, vec(2), H, NULL), "Vh is conjugated");
+    expect_refused(blas_mat_pinv(gpu, A, 0, H, NULL), "out is conjugated");
     expect_refused(blas_vec_scal(gpu, 2, blas_row(H, 0)), "x is conjugated");
     expect_rest_unchanged();
 }
@@ -307,10 +371,28 @@ TEST(an_output_over_an_input_is_refused) {
     expect_refused(blas_mat_lstsq(gpu, A, blas_col(A, 0), ints(1)), "B (2x1) overlaps A");
     expect_refused(blas_mat_solve(gpu, A, blas_col(A, 0), ints(1)), "B (2x1) overlaps A");
     expect_refused(blas_mat_cholesky_solve(gpu, L, blas_col(A, 0)), "B (2x1) overlaps A");
+    expect_refused(blas_mat_lu_solve_op(gpu, CUBLAS_OP_T, A, ints(2), A), "B (2x2) overlaps A");
+    expect_refused(blas_mat_qr(gpu, A, A, B), "Q (2x2) overlaps A");
+    expect_refused(blas_mat_qr(gpu, A, NULL, A), "R (2x2) overlaps A");
+    expect_refused(blas_mat_eigh(gpu, A, x, A, NULL), "V (2x2) overlaps A");
+    expect_refused(blas_mat_eigh(gpu, A, blas_diag(A), NULL, NULL), "w (2x1) overlaps A");
+    expect_refused(blas_mat_svd(gpu, A, B, x, A, NULL), "Vh (2x2) overlaps A");
+    expect_refused(blas_mat_pinv(gpu, A, 0, A, NULL), "out (2x2) overlaps A");
+    expect_refused(blas_mat_det(gpu, A, corner), "det (1x1) overlaps A");
+    expect_refused(blas_mat_slogdet(gpu, A, corner, vec(1)), "sign (1x1) overlaps A");
     expect_refused(blas_vec_axpy(gpu, 1, x, x), "y (2x1) overlaps x");
     expect_refused(blas_vec_swap(gpu, row, blas_col(A, 0)), "x (2x1) overlaps y");
     expect_refused(blas_vec_scal(gpu, corner, row), "x (2x1) overlaps alpha");
     expect_refused(blas_vec_nrm2(gpu, row, corner), "result (1x1) overlaps x");
+    expect_rest_unchanged();
+}
+
+TEST(outputs_that_overlap_each_other_are_refused) {
+    const blas_view_double A = mat(2, 2), B = mat(2, 2), one = vec(1);
+    expect_refused(blas_mat_qr(gpu, A, B, B), "Q (2x2)", "overlaps", "R (2x2)");
+    expect_refused(blas_mat_eigh(gpu, A, blas_diag(B), B, NULL), "w (2x1)", "overlaps", "V (2x2)");
+    expect_refused(blas_mat_svd(gpu, A, B, vec(2), B, NULL), "U (2x2)", "overlaps", "Vh (2x2)");
+    expect_refused(blas_mat_slogdet(gpu, A, one, one), "sign (1x1)", "overlaps", "logabs (1x1)");
     expect_rest_unchanged();
 }
 

@@ -1,4 +1,5 @@
 /* Calls made in the ways that C++ allows. nvcc compiles this file too. */
+#include <algorithm>
 #include <array>
 #include <complex>
 #include <cstring>
@@ -19,6 +20,13 @@ template <class T> blas_array(T) uploaded(blas_ctx *gpu, const std::vector<T> &h
 template <class T> bool holds(blas_ctx *gpu, const blas_array(T) & x, std::vector<T> wanted) {
     std::vector<T> host(static_cast<size_t>(x.size));
     return blas_download(gpu, &x, host.data()) == CUBLAS_STATUS_SUCCESS && host == wanted;
+}
+
+template <class T> bool is_near(blas_ctx *gpu, const blas_array(T) & x, std::vector<T> wanted) {
+    std::vector<T> host(static_cast<size_t>(x.size));
+    return blas_download(gpu, &x, host.data()) == CUBLAS_STATUS_SUCCESS &&
+           std::equal(host.begin(), host.end(), wanted.begin(), wanted.end(),
+                      [](T a, T b) { return std::abs(a - b) < 1e-5f; });
 }
 
 template <class T> void in_a_template(blas_ctx *gpu) {
@@ -52,6 +60,36 @@ template <class Real> void complex_numbers(blas_ctx *gpu) {
     EXPECT(product == T(22, -4));
     blas_get(gpu, blas_adjoint(x), blas_row_major(host, 1, 2, 0));
     EXPECT(host[0] == T(3, -1) && host[1] == T(7, -1));
+}
+
+/* A = [0, 2; 4, 0]. */
+template <class T, class Real> void decompositions(blas_ctx *gpu) {
+    const blas_array(T) a = uploaded<T>(gpu, {0, 4, 2, 0});
+    blas_array(T) left = uploaded<T>(gpu, {0, 0, 0, 0}), right = uploaded<T>(gpu, {0, 0, 0, 0});
+    blas_array(Real) values = uploaded<Real>(gpu, {0, 0});
+    const blas_view(T) A = blas_col_major(a.data, 2, 2, 0), L = blas_col_major(left.data, 2, 2, 0),
+                       R = blas_col_major(right.data, 2, 2, 0);
+    int info = -1;
+    blas_mat_qr(gpu, A, L, R);
+    blas_mat_qr(gpu, A, nullptr, R);
+    EXPECT(is_near<T>(gpu, left, {0, 1, 1, 0}) && is_near<T>(gpu, right, {4, 0, 0, 2}));
+    blas_mat_eigh(gpu, blas_upper(A), values, nullptr, &info);
+    EXPECT(info == 0 && is_near<Real>(gpu, values, {-2, 2}));
+    blas_mat_svd(gpu, A, nullptr, values, R, nullptr);
+    EXPECT(is_near<Real>(gpu, values, {4, 2}) && is_near<T>(gpu, right, {1, 0, 0, 1}));
+    blas_mat_pinv(gpu, A, Real(0.1), L, nullptr);
+    EXPECT(is_near<T>(gpu, left, {0, 0.5, 0.25, 0}));
+
+    T det = 0, sign = 0;
+    Real logabs = 0;
+    blas_mat_det(gpu, A, &det);
+    blas_mat_slogdet(gpu, A, &sign, &logabs);
+    blas_mat_slogdet(gpu, A, nullptr, &logabs);
+    EXPECT(det == T(-8) && sign == T(-1) && std::abs(logabs - std::log(Real(8))) < Real(1e-5));
+
+    const blas_array(int) pivots = uploaded<int>(gpu, {1, 2});
+    blas_mat_lu_solve_op(gpu, CUBLAS_OP_C, R, pivots, L); /* the factors of I */
+    EXPECT(is_near<T>(gpu, left, {0, 0.5, 0.25, 0}));
 }
 
 struct counter {
@@ -195,6 +233,8 @@ int main() {
     in_a_template<std::complex<double>>(gpu);
     complex_numbers<float>(gpu);
     complex_numbers<double>(gpu);
+    decompositions<float, float>(gpu);
+    decompositions<std::complex<double>, double>(gpu);
     in_member_functions(gpu);
     in_lambdas(gpu);
     nested_temporary_views(gpu);

@@ -25,6 +25,12 @@ TEST(a_checked_call_on_huge_empty_matrices_returns) {
     expect_success(blas_mat_geam(gpu, 1, tall, 2, blas_transposed(wide), tall));
     expect_success(blas_mat_dgmm(gpu, left, wide, x, wide));
     expect_success(blas_mat_copy(gpu, blas_transposed(tall), wide));
+    expect_success(blas_mat_qr(gpu, tall, tall, none));
+    expect_success(blas_mat_qr(gpu, wide, none, wide));
+    expect_success(blas_mat_svd(gpu, tall, tall, x, none, NULL));
+    expect_success(blas_mat_svd(gpu, wide, none, x, wide, NULL));
+    expect_success(blas_mat_pinv(gpu, tall, 0, wide, NULL));
+    expect_success(blas_mat_lu_solve_op(gpu, CUBLAS_OP_T, none, (blas_array_int){0}, wide));
 }
 
 TEST(a_checked_call_on_a_huge_batch_of_empty_operands_returns) {
@@ -44,6 +50,16 @@ TEST(a_checked_call_on_a_huge_batch_of_empty_operands_returns) {
     expect_success(blas_mat_syr2(gpu, 1, x, x, A));
     expect_success(blas_mat_gemm(gpu, 1, A, A, 2, A));
     expect_success(blas_mat_syrk(gpu, 0, A, 1, A));
+    expect_success(blas_mat_qr(gpu, A, A, A));
+    expect_success(blas_mat_eigh(gpu, A, x, A, NULL));
+    expect_success(blas_mat_svd(gpu, A, A, x, A, NULL));
+    expect_success(blas_mat_pinv(gpu, A, 0, A, NULL));
+}
+
+TEST(a_batch_of_no_huge_matrices_has_no_determinants) {
+    blas_array_double A = sized(1 << 26, 1 << 26, 0), results = sized(0, 1, 1);
+    expect_success(blas_mat_det(gpu, A, results));
+    expect_success(blas_mat_slogdet(gpu, A, results, results));
 }
 
 TEST(a_huge_inner_size_that_a_zero_alpha_hides_is_not_walked) {

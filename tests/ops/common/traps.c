@@ -54,6 +54,15 @@ static void check_calls(int64_t n, element value) {
     QUIET(blas_mat_trsm(gpu, right, 1, blas_upper(A), C));
     QUIET(blas_mat_geam(gpu, 1, A, 2, B, C));
     QUIET(blas_mat_dgmm(gpu, left, A, x, C));
+    const blas_view(real) values =
+        blas_vector((real *)place(zero_matrix(REAL, n, 1), as_vector(1)), n, 1);
+    int info = 0;
+    QUIET(blas_mat_qr(gpu, B, C, NULL));
+    QUIET(blas_mat_eigh(gpu, B, values, C, &info));
+    QUIET(blas_mat_svd(gpu, B, C, values, NULL, &info));
+    QUIET(blas_mat_pinv(gpu, B, 0, C, &info));
+    QUIET(blas_mat_det(gpu, B, &sum));
+    QUIET(blas_mat_slogdet(gpu, B, &sum, &norm));
 }
 
 TEST(ordinary_numbers_zeros_and_quiet_nans_raise_nothing) {

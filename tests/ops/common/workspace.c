@@ -143,10 +143,10 @@ TEST(real_symm_dgmm_trmm_and_trsm_copy_nothing_in_one_order) {
 /* Raises the limit until the call succeeds, so that each of its allocations gets to fail. Until
  * then it changes nothing. */
 static void check_under_rising_limit(cublasStatus_t (*attempt)(blas_ctx *), bool needs_workspace) {
-    enum { ROOM = 1024 };
+    enum { ROOM = 32768 };
     blas_ctx *const ctx = context_with_limit(ROOM * sizeof(int));
     blas_array(int) filler = {0};
-    for (int64_t spare = 0;; spare += 2) {
+    for (int64_t spare = 0;; spare += 2 + spare / 64 * 2) {
         describe_case("%" PRId64 " bytes to spare", spare * (int64_t)sizeof(int));
         if (spare > ROOM) fail_at(HERE, "no limit was enough: %s", blas_message(ctx));
         expect_success_on(ctx, blas_resize(ctx, &filler, ROOM - spare));
@@ -190,11 +190,70 @@ static cublasStatus_t attempt_row_major_inverse(blas_ctx *ctx) {
     return status;
 }
 
+/* diag(2, 4), by rows. */
+static blas_view_double two_four(void) {
+    return real_matrix(BLAS_ROW_MAJOR, MATRIX(TYPE_D, 2, 2, 2, 0, 0, 4));
+}
+
+/* Gives `status`. If that is success, `out` holds `wanted`, to rounding. */
+static cublasStatus_t checked(cublasStatus_t status, blas_view_double out, matrix wanted) {
+    if (!status) expect_contents(out.data, normwise(wanted, 4));
+    return status;
+}
+
+static cublasStatus_t attempt_qr(blas_ctx *ctx) {
+    const blas_view_double Q = two_four();
+    return checked(blas_mat_qr(ctx, two_four(), Q, NULL), Q, identity_matrix(TYPE_D, 2));
+}
+
+static cublasStatus_t attempt_eigh(blas_ctx *ctx) {
+    const blas_view_double w = real_vector(reals(2, 1));
+    return checked(blas_mat_eigh(ctx, two_four(), w, NULL, NULL), w, VECTOR(TYPE_D, 2, 4));
+}
+
+static cublasStatus_t attempt_svd(blas_ctx *ctx) {
+    const blas_view_double s = real_vector(reals(2, 1));
+    return checked(blas_mat_svd(ctx, two_four(), NULL, s, NULL, NULL), s, VECTOR(TYPE_D, 4, 2));
+}
+
+static cublasStatus_t attempt_pinv(blas_ctx *ctx) {
+    const blas_view_double out = two_four();
+    return checked(blas_mat_pinv(ctx, two_four(), 0, out, NULL), out,
+                   MATRIX(TYPE_D, 2, 2, 0.5, 0, 0, 0.25));
+}
+
+static cublasStatus_t attempt_det(blas_ctx *ctx) {
+    const blas_view_double det = real_vector(reals(1, 1));
+    return checked(blas_mat_det(ctx, two_four(), det), det, VECTOR(TYPE_D, 8));
+}
+
+static cublasStatus_t attempt_slogdet(blas_ctx *ctx) {
+    const blas_view_double logabs = real_vector(reals(1, 1));
+    return checked(blas_mat_slogdet(ctx, two_four(), NULL, logabs), logabs,
+                   VECTOR(TYPE_D, logl(8)));
+}
+
+static cublasStatus_t attempt_transposed_lu_solve(blas_ctx *ctx) {
+    const blas_view_double B = two_four();
+    const int rows[] = {1, 2}, *const pivots = place_bytes(rows, sizeof rows);
+    return checked(blas_mat_lu_solve_op(ctx, CUBLAS_OP_T, two_four(), blas_vector(pivots, 2, 1), B),
+                   B, identity_matrix(TYPE_D, 2));
+}
+
 TEST(a_call_that_lacks_workspace_fails_cleanly_and_changes_nothing) {
     check_under_rising_limit(attempt_conjugated_gemm, true);
     const bool by_lapack = strcmp(TGBLAS_BACKEND, "host") == 0; /* the kernels need none */
     check_under_rising_limit(attempt_row_major_lu, by_lapack);
     check_under_rising_limit(attempt_row_major_inverse, by_lapack);
+    cublasStatus_t (*const attempts[])(blas_ctx *) = {attempt_qr,
+                                                      attempt_eigh,
+                                                      attempt_svd,
+                                                      attempt_pinv,
+                                                      attempt_det,
+                                                      attempt_slogdet,
+                                                      attempt_transposed_lu_solve};
+    for (int64_t i = 0; i < COUNT_OF(attempts); i++)
+        check_under_rising_limit(attempts[i], by_lapack);
 }
 
 TEST(idle_workspace_gives_way_to_an_array_and_comes_back) {

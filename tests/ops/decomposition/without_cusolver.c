@@ -1,7 +1,6 @@
 /* The decompositions in a file that is compiled without cuSOLVER. The context comes from a file
  * that is compiled with it, as in a program that mixes the two. */
 #undef TGBLAS_CUSOLVER
-#undef TGBLAS_EXTERN
 
 #include "support/views.h"
 

@@ -1,4 +1,4 @@
-/* Least squares on random views, against plain loops. ops/common/random_calls/calls.h
+/* QR and least squares on random views, against plain loops. ops/common/random_calls/calls.h
  * explains the layout of this file. */
 #include "ops/common/random_calls/calls.h"
 
@@ -17,5 +17,18 @@ static void model_lstsq(test_case *t) {
                times(adjoint_of(a), ax), times(adjoint_of(a), multiple(-1, given(B))));
 }
 
+static void model_qr(test_case *t) {
+    draw_sizes(t, "mnn");
+    const int64_t k = smaller(t->m, t->n);
+    const operand *A = add_matrix(t, "A", t->m, t->n, IS_DOMINANT),
+                  *Q = add_matrix(t, "Q", t->m, k, VIEW_OUTPUT | IS_UNREAD),
+                  *R = add_matrix(t, "R", k, t->n, VIEW_OUTPUT | IS_UNREAD);
+    shuffle_rows(A);
+    run_call(t);
+    EXPECT_SUM(t, "A against Q R", IN_NORM, given(A), times(result(Q), result(R)));
+    expect_orthonormal(t, "I against Q^H Q", result(Q));
+}
+
+PROPERTY(mat_qr, model_qr, false, status = blas_mat_qr(gpu, VIEW(A), VIEW(Q), VIEW(R)))
 PROPERTY(mat_lstsq, model_lstsq, false,
          status = blas_mat_lstsq(gpu, VIEW(A), VIEW(B), INTEGERS(info)))

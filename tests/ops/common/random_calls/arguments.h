@@ -62,6 +62,7 @@ static inline blas_view(element) band_view(const test_case *t) {
 }
 
 #define VIEW(name) element_view(t, #name)
+#define REAL_VIEW(name) real_view(t, #name)
 #define BAND band_view(t)
 #define INTEGERS(name) int_view(t, #name)
 #define SIDE (t->left ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT)

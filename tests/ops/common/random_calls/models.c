@@ -139,6 +139,17 @@ void expect_info(const test_case *t, const operand *info) {
     }
 }
 
+void expect_orthonormal(const test_case *t, const char *what, ref_batch q) {
+    EXPECT_SUM(t, what, IN_NORM, identity_of(q.cols), times(adjoint_of(q), q));
+}
+
+ref_batch with_scaled_columns(const test_case *t, ref_batch a, ref_batch x) {
+    const ref_batch diagonal = zeros(x.rows, x.rows, x.count);
+    FOR_EACH_ENTRY(&x, row, col, item) * cell(&diagonal, row, row, item) =
+        *cell(&x, row, col, item);
+    return product_of(t, a, diagonal);
+}
+
 void shuffle_rows(const operand *A) {
     for (int64_t item = 0; item < A->count; item++)
         for (int64_t row = 1; row < A->rows; row++) {

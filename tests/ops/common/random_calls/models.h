@@ -41,6 +41,12 @@ int *integers_in(const operand *x, void *memory);
 /* info is 0, except for the matrix t->singular. */
 void expect_info(const test_case *t, const operand *info);
 
+/* The columns of q are orthonormal. */
+void expect_orthonormal(const test_case *t, const char *what, ref_batch q);
+
+/* a diag(x), for a column x. */
+ref_batch with_scaled_columns(const test_case *t, ref_batch a, ref_batch x);
+
 /* Makes pivoting necessary, and keeps the condition number. */
 void shuffle_rows(const operand *A);
 

@@ -50,6 +50,12 @@ static ref_batch batch_of(const operand *x, const unsigned char *memory) {
     return a;
 }
 
+ref_batch identity_of(int64_t n) {
+    const ref_batch identity = zeros(n, n, 1);
+    for (int64_t i = 0; i < n; i++) *cell(&identity, i, i, 0) = 1;
+    return identity;
+}
+
 ref_batch given(const operand *x) { return batch_of(x, x->before); }
 ref_batch result(const operand *x) { return batch_of(x, x->after); }
 

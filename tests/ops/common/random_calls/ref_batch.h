@@ -25,6 +25,7 @@ static inline exact *cell(const ref_batch *a, int64_t row, int64_t col, int64_t 
 
 ref_batch zeros(int64_t rows, int64_t cols, int64_t count);
 ref_batch row_of_ones(int64_t cols);
+ref_batch identity_of(int64_t n);
 
 /* Adds a scalar: by value or on the device, often 0 or 1, and sometimes one for each matrix. The
  * result is broadcast over rows and columns, so it can be a factor of by_entry, which, unlike
