@@ -14,7 +14,9 @@ sources = basics + files(
   'ops/formula/sweep.c',
   'ops/gemm/batched.c',
   'ops/graph.c',
+  'ops/least_squares.c',
   'ops/reduce.c',
+  'ops/roofline/check_decomposition.c',
   'ops/roofline/check_product.c',
   'ops/roofline/check_solver.c',
   'ops/roofline/costs.c',
@@ -38,6 +40,16 @@ only_on = {
     'ops/transfer.c',
   ) + (cuda.found() and has_cusolver ? files('ops/large_solvers.c') : []),
 }
+# bench/compare also builds this against headers that have no decompositions.
+if fs.is_dir('../include/tgblas/ops/svd')
+  sources += files('ops/decompositions/groups.c')
+  baselines = {
+    'host': files('ops/decompositions/lapack.c'),
+    'cuda': files('ops/decompositions/cusolver.c'),
+  }
+else
+  baselines = {'host': [], 'cuda': []}
+endif
 # These measure nanoseconds, so they compile their own copy of the library's calls, as programs do by
 # default. All the others share one copy.
 header_only = {'host': files('ops/arrays.c'), 'cuda': files('ops/arrays.c', 'ops/overhead.c')}
@@ -46,7 +58,7 @@ wrapped = {'host': [], 'cuda': ['-Wl,--wrap=cudaMallocHost,--wrap=cudaHostAlloc,
 
 foreach name, backend : backends
   groups = [
-    static_library(f'groups-@name@', sources, only_on[name],
+    static_library(f'groups-@name@', sources, only_on[name], baselines[name],
       c_args: '-DTGBLAS_EXTERN',
       dependencies: backend,
       override_options: optimised,
@@ -63,14 +75,16 @@ foreach name, backend : backends
     override_options: optimised,
   )
   if name == 'cuda'
-    executable('bench-eager', 'common/library.c',
-      c_args: '-DTGBLAS_ROUTE_EAGERLY',
-      link_whole: groups,
-      link_args: wrapped[name],
-      dependencies: backend,
-      override_options: optimised,
-      build_by_default: false,
-    )
+    foreach variant, flag : {'eager': '-DTGBLAS_ROUTE_EAGERLY', 'no-cusolver': '-UTGBLAS_CUSOLVER'}
+      executable(f'bench-@variant@', 'common/library.c',
+        c_args: flag,
+        link_whole: groups,
+        link_args: wrapped[name],
+        dependencies: backend,
+        override_options: optimised,
+        build_by_default: false,
+      )
+    endforeach
   endif
   if name == 'cuda' and name in mp_backends
     executable('bench-mp', 'ops/mp.c', basics,

@@ -5,6 +5,7 @@
 /* Each is the group of the same name in main.c, which describes it. */
 void bench_allocation(void);
 void bench_batched(void);
+void bench_decompositions(void);
 void bench_elementwise(void);
 void bench_formula_calls(void);
 void bench_formula_loops(void);
@@ -13,7 +14,9 @@ void bench_gemm_layouts(void);
 void bench_gpt2(void);
 void bench_graph(void);
 void bench_kalman(void);
+void bench_large_decompositions(void);
 void bench_large_solvers(void);
+void bench_least_squares(void);
 void bench_linear(void);
 void bench_live_arrays(void);
 void bench_mvdr(void);
@@ -21,6 +24,7 @@ void bench_overhead(void);
 void bench_recording(void);
 void bench_reduce(void);
 void bench_roofline(void);
+void bench_single_decompositions(void);
 void bench_small_batches(void);
 void bench_solvers(void);
 void bench_syrk(void);

@@ -62,6 +62,12 @@ static const struct {
 #ifdef TGBLAS_CUSOLVER
     {"large-solvers", bench_large_solvers, "one large matrix, against cuSOLVER", false},
 #endif
+#ifdef blas_mat_svd /* bench/compare also builds this against headers that lack it */
+    {"single-decompositions", bench_single_decompositions, "one matrix, from 8 to 1000", false},
+    {"large-decompositions", bench_large_decompositions, "one tall or large matrix", false},
+    {"decompositions", bench_decompositions, "batches of QR, eigh, SVD, pinv and det", false},
+#endif
+    {"least-squares", bench_least_squares, "batches of medium lstsq, and one large one", false},
     {"solvers", bench_solvers, "batches of solvers, against the roofline", false},
     {"formulas", bench_formulas, "large formulas, against the copy bandwidth", false},
     {"roofline", bench_roofline, "batched, tall and banded calls, against the roofline", false},
@@ -85,6 +91,6 @@ int main(int argc, char **argv) {
               "       bench --list\n",
               stderr);
     for (int32_t i = 0; i < COUNT_OF(groups); i++)
-        fprintf(asked ? stdout : stderr, "%-14s %s\n", groups[i].name, groups[i].description);
+        fprintf(asked ? stdout : stderr, "%-21s %s\n", groups[i].name, groups[i].description);
     return asked ? 0 : 2;
 }

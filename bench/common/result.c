@@ -134,6 +134,29 @@ static void print_number(const char *key, double value) {
     if (value != 0) printf(", \"%s\": %.10g", key, fmin(value, FLT_MAX));
 }
 
+static double detail_or(const result *r, const char *key, double otherwise) {
+    for (int32_t i = 0; i < MAX_DETAILS && r->details[i].key; i++)
+        if (!strcmp(r->details[i].key, key)) return r->details[i].value;
+    return otherwise;
+}
+
+static void print_progress(const result *r, const char *name) {
+    const double matrices = detail_or(r, "matrices", 1),
+                 concurrent = detail_or(r, "first_call_concurrent", 0),
+                 alone = detail_or(r, "first_call_alone", 0);
+    if (matrices > 1)
+        fprintf(stderr, "%s: %.4g ns each", name, 1e9 * r->seconds / matrices);
+    else
+        fprintf(stderr, "%s: %.4g ms", name, 1e3 * r->seconds);
+    if (r->roofline_seconds > 0)
+        fprintf(stderr, ", %.3g%%", 100 * r->roofline_seconds / r->seconds);
+    if (r->baseline_seconds > 0)
+        fprintf(stderr, ", %.2fx %s", r->baseline_seconds / r->seconds, r->baseline);
+    if (concurrent > 0) fprintf(stderr, ", first %.2f s", concurrent);
+    if (alone > 0) fprintf(stderr, ", first alone %.2f s", alone);
+    fputc('\n', stderr);
+}
+
 void report(const result *r) {
     char name[MAX_NAME];
     format_name(r, name);
@@ -153,6 +176,7 @@ void report(const result *r) {
         print_number(r->details[i].key, r->details[i].value);
     printf("}\n");
     (void)fflush(stdout);
+    if (getenv("BENCH_PROGRESS")) print_progress(r, name);
     if (!r->correct) fprintf(stderr, "%s: wrong answer: %s\n", group.name, name);
     group.reported++, group.wrong += !r->correct;
 }

@@ -31,7 +31,8 @@ typedef struct {
 
 void add_detail(result *r, const char *key, double value);
 
-/* Prints the row. A wrong answer makes the program fail when its group ends. */
+/* Prints the row. If BENCH_PROGRESS is set, it also prints a short line to stderr. A wrong answer
+ * makes the program fail when its group ends. */
 void report(const result *r);
 
 /* Whether to measure the figure with this name. A group of many figures asks before it does any

@@ -1,20 +1,10 @@
 /* One large LU, Cholesky, inverse or least-squares problem, in each layout, against cuSOLVER called
  * directly on a column-major matrix. */
-#include <cusolverDn.h>
-
+#include "../common/cusolver_call.h"
 #include "../common/groups.h"
 #include "roofline/check.h"
 
 enum { TALL_ROWS = 32768, TALL_COLS = 64, LARGEST = 16384, ROUNDS = 3 };
-
-/* Calls the routine for the `type` in scope. Arrays are passed as void pointers. */
-#define CALL_TYPED(prefix, plain, hermitian, ...)                                                  \
-    require(!(type == FLOAT    ? prefix##S##plain(__VA_ARGS__)                                     \
-              : type == DOUBLE ? prefix##D##plain(__VA_ARGS__)                                     \
-              : type == CFLOAT ? prefix##C##hermitian(__VA_ARGS__)                                 \
-                               : prefix##Z##hermitian(__VA_ARGS__)),                               \
-            #prefix " " #plain)
-#define DENSE(name, ...) CALL_TYPED(cusolverDn, name, name, __VA_ARGS__)
 
 /* What cuSOLVER needs besides a job, prepared in advance. */
 static struct {

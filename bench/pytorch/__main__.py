@@ -10,7 +10,7 @@ import torch
 
 from report.rows import Row, rows_in
 
-from . import compiled, formulas, large_calls, solvers
+from . import compiled, decompositions, formulas, large_calls, solvers
 from .programs import Gpt2, Kalman, Mvdr
 from .timing import Case, measure, report, set_up
 
@@ -73,6 +73,7 @@ def main() -> int:
     rows = [row for row in rows_in(given.rows.read_text(encoding="utf-8")) if "torch" not in row]
     correct = large_calls.measure_rows(rows, device)
     correct &= solvers.measure_rows(rows, device)
+    correct &= decompositions.measure_rows(rows, device)
     correct &= measure_examples(rows, device)
     correct &= measure_eager_and_compiled(rows, model, device, given.workers, given.compile_seconds)
     return int(not correct)

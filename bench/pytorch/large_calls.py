@@ -69,6 +69,16 @@ def load_torch(device: str) -> Library:
     )
 
 
+def load_libraries(device: str) -> list[Library]:
+    libraries = [load_torch(device)]
+    if device == "cuda":
+        try:
+            libraries.insert(0, load_cupy())
+        except (ImportError, OSError) as error:
+            print(f"CuPy is left out: {error}", file=sys.stderr)
+    return libraries
+
+
 def random_array(lib: Library, seed: int, dtype: str, *shape: int) -> tuple[Any, Any]:
     """A random device array, and on the host the block that it repeats."""
     real, imaginary = np.random.default_rng(seed).uniform(-1, 1, (2, BLOCK))
@@ -223,13 +233,7 @@ def measure_rows(rows: list[Row], device: str) -> bool:
             correct &= report(row, name, guarded(name, partial(measure_linear, row, fused, device)))
 
     rows = list(filter(is_measured, rows))
-    libraries = [load_torch(device)]
-    if rows and device == "cuda":
-        try:
-            libraries.insert(0, load_cupy())
-        except (ImportError, OSError) as error:
-            print(f"CuPy is left out: {error}", file=sys.stderr)
-    for lib in libraries:
+    for lib in load_libraries(device) if rows else []:
         for row in rows:
             correct &= report(row, lib.name, guarded(row["name"], partial(measure, lib, row)))
     return correct

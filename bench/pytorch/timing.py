@@ -1,6 +1,7 @@
 """How a case is checked and timed, and the row that reports it."""
 
 import json
+import os
 import statistics
 import sys
 import time
@@ -89,4 +90,7 @@ def report(row: Row, baseline: str, figure: Figure, may_be_missing: bool = False
     }
     made["note" if isinstance(figure, str) else "baseline_seconds"] = figure
     print(json.dumps(made), flush=True)
+    if "BENCH_PROGRESS" in os.environ:
+        ratio = figure if isinstance(figure, str) else f"{figure / row['seconds']:.2f}x"
+        print(f"{row['name']}: {ratio} {baseline}", file=sys.stderr, flush=True)
     return correct

@@ -8,7 +8,7 @@ Row = dict[str, Any]
 T = TypeVar("T")
 
 # The groups of hundreds of figures. Their tables are grids, and bench/compare can sample them.
-SWEEPS = ("solvers", "formulas", "roofline", "size-sweep", "eager", "small-batches")
+SWEEPS = ("solvers", "formulas", "roofline", "size-sweep", "eager", "small-batches", "decompositions")
 
 
 def rows_in(text: str) -> list[Row]:

@@ -111,16 +111,6 @@ static bool solves_least_squares(const matrix *a, const matrix *x, const matrix 
     return correct;
 }
 
-/* In bytes, where matrix k of an operand starts. */
-static int64_t offset_of(const job *j, operand_name name, int64_t k) {
-    return j->of[name].bytes / j->p.count * k;
-}
-
-static void fetch(const job *j, operand_name name, int64_t k, void *to) {
-    if (j->of[name].bytes)
-        copy_and_wait(j->gpu, to, j->data[name] + offset_of(j, name, k), offset_of(j, name, 1));
-}
-
 static matrix input(const job *j, operand_name name, int64_t k) {
     const char *first = initial_values(j->fixture->pool, j->p.type, name);
     return (matrix){&j->p, j->of[name], first + offset_of(j, name, k), .is_input = true};

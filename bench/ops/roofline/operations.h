@@ -9,12 +9,24 @@
 typedef enum {
     GEMM, GEMV, HEMV, GERC, HER, HER2, HEMM, HERK, HER2K, TRMV, TRMM, GEAM, DGMM,
     DOTC, AXPY, SWAP, ROT, SCAL, NRM2,
-    TRSV, TRSM, LU, CHOLESKY, SOLVE, INVERSE, LSTSQ
+    TRSV, TRSM, LU, CHOLESKY, SOLVE, INVERSE, LSTSQ,
+    QR, EIGH, SVD, PINV, DET, SLOGDET
 } routine;
 /* clang-format on */
 
-/* The sections of the heat map. Only BATCH has cuBLAS calls, and those are for column-major. */
-typedef enum { BATCH, VARIANT, TALL, BAND, SOLVER } family;
+/* The sections of the heat map, and then the operations of ops/decompositions. Only BATCH has
+ * cuBLAS calls, and those are for column-major. */
+typedef enum { BATCH, VARIANT, TALL, BAND, SOLVER, DECOMPOSITION } family;
+
+/* The operands that hold a decomposition, besides INFO.
+ *
+ *                  C                  ALPHA     B
+ *     qr           Q                            R
+ *     eigh         V                  w
+ *     svd          U                  s         Vh
+ *     pinv         the result
+ *     det          the result
+ *     slogdet      sign               logabs */
 
 /* One row of the heat map. */
 typedef struct {
@@ -35,6 +47,9 @@ const roofline_operation *entry_of(const problem *p);
 #define REAL_ALPHA (-1.0)
 #define COSINE 0.6
 #define SINE(j) (0.8 * (j)->alpha)
+
+/* The size of the largest operand. */
+int64_t largest_operand_bytes(const problem *p);
 
 /* With as large a batch, or as large a k, as fits `bytes` in each operand. If not even one matrix
  * fits, count is 0. */

@@ -3,7 +3,10 @@
  *
  * Compiling kernels takes most of the time. So every point is first run and checked in parallel,
  * each thread with a context of its own, and only then are the points timed, one at a time.
- *   BENCH_BYTES  the size of the largest operand; the device needs room for about 130 of them */
+ *   BENCH_BYTES        the size of a batch's largest operand; the device needs room for about 130
+ *   BENCH_FIRST_CALLS  how many of the slowest first calls are timed again alone (12) */
+#include "sweep.h"
+
 #include <math.h>
 #include <unistd.h>
 
@@ -15,7 +18,7 @@ enum { DEFAULT_BYTES = 1 << 20 };
 #else
 enum { DEFAULT_BYTES = 1 << 27 };
 #endif
-enum { MAX_POINTS = 1 << 16, MAX_FIXTURES = 16, COMPILED_ALONE = 12 };
+enum { MAX_POINTS = 1 << 16, MAX_FIXTURES = 16, FIRST_CALLS = 12 };
 
 static const schedule without_baseline = {.rounds = 3, .sample_seconds = 2e-3};
 
@@ -28,6 +31,7 @@ typedef struct {
 /* The points of a series differ only in n, and may share kernels, so one thread takes them all. */
 static struct {
     bool against_cublas;
+    int64_t largest_operand; /* in bytes, among the points from add_point */
     random_pool pool;
     fixture fixtures[MAX_FIXTURES];
     int32_t count, series_count;
@@ -36,7 +40,7 @@ static struct {
     int32_t series_start[MAX_POINTS + 1];
 } sweep;
 
-static int64_t operand_bytes(void) {
+int64_t operand_bytes(void) {
     const char *text = getenv("BENCH_BYTES");
     char *end = NULL;
     const int64_t bytes = text ? strtoll(text, &end, 10) : DEFAULT_BYTES;
@@ -71,6 +75,17 @@ static void add_series(const roofline_operation *entry, element_type type, bool 
     }
     if (sweep.count > sweep.series_start[sweep.series_count])
         sweep.series_start[++sweep.series_count] = sweep.count;
+}
+
+void add_point(problem p) {
+    require(p.n <= 16384 && sweep.count < MAX_POINTS, "a size is too large, or there are too many");
+    result r = result_for(&p);
+    r.count = 0, r.correct = true;
+    if (!p.count || !is_selected(&r)) return;
+    sweep.points[sweep.count++] = (point){.p = p, .r = r};
+    sweep.series_start[++sweep.series_count] = sweep.count;
+    if (largest_operand_bytes(&p) > sweep.largest_operand)
+        sweep.largest_operand = largest_operand_bytes(&p);
 }
 
 /* Runs the job once, and waits for its own stream only. Clears *correct if the call fails. */
@@ -115,7 +130,7 @@ typedef struct {
 } peaks;
 
 static peaks measure_peaks(fixture *f) {
-    const int64_t bytes = 8 * sweep.pool.period;
+    const int64_t bytes = 8 * operand_bytes();
     blas_array(uint8_t) array = {0};
     blas_resize(f->gpu, &array, 2 * bytes);
     require_success(f->gpu);
@@ -126,7 +141,7 @@ static peaks measure_peaks(fixture *f) {
 
     for (element_type type = FLOAT; type < TYPES; type++) {
         problem p = {&operation_named("gemm")->op, type, .n = 1, .count = 1};
-        while (4 * operand_of(&p, A).bytes <= sweep.pool.period) p.n *= 2;
+        while (4 * operand_of(&p, A).bytes <= operand_bytes()) p.n *= 2;
         job j = set_up(f, &p);
         peak.gemm_rate[type] = multiplications(&p) / time_median(cublas_side(&j), without_baseline);
         require_success(f->gpu);
@@ -141,7 +156,7 @@ static double best_of_two(timed_call call) {
 }
 
 static void time_against_roofline(job *j, result *r, const peaks *peak) {
-    if (entry_of(&j->p)->family == SOLVER) {
+    if (entry_of(&j->p)->family >= SOLVER) {
         r->seconds = time_solver(tgblas_side(j), j);
     } else {
         make_repeatable(j);
@@ -173,17 +188,30 @@ static void time_against_cublas(job *j, result *r) {
                           how);
 }
 
-static void run_sweep(void) {
+static int64_t first_calls_to_repeat(void) {
+    const char *text = getenv("BENCH_FIRST_CALLS");
+    char *end = NULL;
+    const int64_t count = text ? strtoll(text, &end, 10) : FIRST_CALLS;
+    require(!(end && *end) && count >= 0, "BENCH_FIRST_CALLS must be a number from 0");
+    return count;
+}
+
+void run_sweep(baseline_function *add_baseline) {
     if (!sweep.count) return;
+    const int64_t bytes = operand_bytes(), first_calls = first_calls_to_repeat(),
+                  period = sweep.largest_operand > bytes ? sweep.largest_operand : bytes;
+    /* Larger operands get fewer threads, so that the fixtures take at most twice the usual memory.
+     */
+    const int64_t fixtures = min64(MAX_FIXTURES, (bytes * 2 * MAX_FIXTURES + period - 1) / period);
     const int64_t cores = sysconf(_SC_NPROCESSORS_ONLN);
     const int32_t threads =
-        (int32_t)min64(min64(MAX_FIXTURES, sweep.series_count), cores > 1 ? cores : 1);
-    sweep.pool = make_pool(NORMAL, operand_bytes());
+        (int32_t)min64(min64(fixtures, sweep.series_count), cores > 1 ? cores : 1);
+    sweep.pool = make_pool(NORMAL, period);
     for (int32_t i = 0; i < threads; i++)
         sweep.fixtures[i] = open_fixture(&sweep.pool, FROM_ARRAYS);
 
     parallel_for(sweep.series_count, threads, check_series, NULL);
-    for (int32_t done = 0; done < COMPILED_ALONE; done++) {
+    for (int64_t done = 0; done < first_calls; done++) {
         const int32_t i = slowest_first_call(sweep.first_calls, sweep.count);
         if (i < 0) break;
         sweep.first_calls[i].alone =
@@ -199,6 +227,7 @@ static void run_sweep(void) {
         else
             time_against_roofline(&j, &t->r, &peak);
         t->r.correct &= succeeded(j.gpu);
+        if (add_baseline) add_baseline(t->fixture, &t->p, &t->r);
         add_first_call_details(&t->r, sweep.first_calls[i]);
         report(&t->r);
     }
@@ -214,7 +243,7 @@ static void sweep_against_roofline(bool solvers) {
             for (int32_t row_major = 0; row_major < 2; row_major++)
                 add_series(&roofline_operations[i], type, row_major, 0);
     }
-    run_sweep();
+    run_sweep(NULL);
 }
 
 void bench_roofline(void) { sweep_against_roofline(false); }
@@ -229,7 +258,7 @@ void bench_small_batches(void) {
             for (int32_t k = 0; k < COUNT_OF(counts); k++)
                 add_series(&roofline_operations[i], type, false, counts[k]);
     }
-    run_sweep();
+    run_sweep(NULL);
 }
 
 /* The point whose kernels take longest to compile. */
