@@ -2,7 +2,8 @@
 examples = {}
 names = [
   'conjugate_gradients', 'control_loop', 'first', 'first_checked', 'gpt2', 'host_matrices',
-  'k_means', 'kalman', 'least_squares', 'mvdr', 'network', 'ported', 'small_systems',
+  'k_means', 'kabsch', 'kalman', 'least_squares', 'mvdr', 'network', 'ported', 'reconstructor',
+  'small_systems',
 ]
 foreach name : names
   examples += {name: [name + '.c', []]}
@@ -13,7 +14,7 @@ foreach letter, number : numbers
   examples += {f'conjugate_gradients_@letter@': ['conjugate_gradients.c', [f'-DNUMBER=@number@']]}
 endforeach
 # The host runs these at a smaller size than their own.
-host_arguments = {'kalman': '300', 'mvdr': '16'}
+host_arguments = {'kabsch': '1000', 'kalman': '300', 'mvdr': '16'}
 
 # Each example checks its own answer, so each is a test too. gpt2 has no weights here and is
 # skipped, so a script runs it again on a tiny model.
