@@ -58,8 +58,9 @@ TGBLAS_NOINLINE tgblas_operand tgblas_decomposition_operand(const tgblas_view *v
                                                             int64_t cols) {
     tgblas_operand operand = tgblas_operand_of(v);
     tgblas_choose_tile_layout(&operand, rows, cols);
-    operand.layout =
-        tgblas_is_wanted(v) ? operand.layout & ~TGBLAS_TILE_BROADCAST : TGBLAS_TILE_NONE;
+    operand.layout = tgblas_is_wanted(v)
+                         ? operand.layout & (TGBLAS_TILE_ROW_MAJOR | TGBLAS_TILE_CONJUGATED)
+                         : TGBLAS_TILE_NONE;
     return operand;
 }
 

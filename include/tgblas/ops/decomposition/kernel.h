@@ -56,7 +56,9 @@ TGBLAS_SOURCE(tgblas_decomposition_block_source, {
 
         Block(const Operands &given, const tgblas_decomposition_args &args)
             : operands(given), first(int64_t(blockIdx.x) * MATRICES_PER_BLOCK),
-              count(int(min(args.count - first, int64_t(MATRICES_PER_BLOCK)))),
+              count(MATRICES_PER_BLOCK == 1
+                        ? 1
+                        : int(min(args.count - first, int64_t(MATRICES_PER_BLOCK)))),
               m(EXACT ? M : args.m), n(EXACT ? N : args.n) {
             __shared__ T shared[IN_SMEM ? MATRICES_PER_BLOCK * PITCH : 1];
             memory = IN_SMEM ? shared : (T *)args.workspace + first * PITCH;
@@ -68,20 +70,23 @@ TGBLAS_SOURCE(tgblas_decomposition_block_source, {
         Storage &storage(int g = group()) const { return *(Storage *)(memory + g * PITCH); }
 
         /* body(storage, i, j, element) for each element of operand I, which is up to ROWS x COLS.
-         * Adjacent threads take elements that are adjacent in memory. */
+         * Adjacent threads take elements that are adjacent in memory, in STEP matrices at a time. A
+         * thread keeps its i and j from one step to the next, so addresses cost little. */
         template <int I, int ROWS, int COLS, class Body>
         void for_each(int rows, int cols, Body body) const {
-            constexpr bool ROW_MAJOR = LAYOUTS[I] & TGBLAS_TILE_ROW_MAJOR,
-                           CONTIGUOUS = LAYOUTS[I] & TGBLAS_TILE_CONTIGUOUS;
-            constexpr unsigned SIZE = ROWS * COLS, INNER = ROW_MAJOR ? COLS : ROWS;
-            _Pragma("unroll 4")
-            for (unsigned at = threadIdx.x; at < MATRICES_PER_BLOCK * SIZE; at += THREADS) {
-                const int g = int(at / SIZE), x = int(at % INNER), y = int(at % SIZE / INNER),
-                          i = ROW_MAJOR ? y : x, j = ROW_MAJOR ? x : y;
-                if (g >= count || (!EXACT && (i >= rows || j >= cols))) continue;
-                body(storage(g), i, j,
-                     CONTIGUOUS ? ((Operand<I> *)operands.of[I].data + first * SIZE)[at]
-                                : *operands.at<I>(i, j, first + g));
+            constexpr bool ROW_MAJOR = LAYOUTS[I] & TGBLAS_TILE_ROW_MAJOR;
+            constexpr unsigned SIZE = ROWS * COLS, INNER = ROW_MAJOR ? COLS : ROWS,
+                               STEP = const_max(THREADS / SIZE, 1);
+            _Pragma("unroll 1")
+            for (unsigned at = threadIdx.x; at < STEP * SIZE; at += THREADS) {
+                const int x = int(at % INNER), y = int(at % SIZE / INNER), i = ROW_MAJOR ? y : x,
+                          j = ROW_MAJOR ? x : y;
+                if (!EXACT && (i >= rows || j >= cols)) continue;
+                int g = STEP > 1 ? int(at / SIZE) : 0;
+                Operand<I> *element = operands.at<I>(i, j, first + g);
+                _Pragma("unroll (MATRICES_PER_BLOCK > 4 * STEP ? 2 : 1)")
+                for (; g < count; g += STEP, element += STEP * operands.of[I].stride[2])
+                    body(storage(g), i, j, *element);
             }
         }
 
@@ -93,7 +98,7 @@ TGBLAS_SOURCE(tgblas_decomposition_block_source, {
                 if (LAYOUTS[A] & TGBLAS_TILE_CONJUGATED || !IN_SMEM) {
                     if (is_read) s.a(i, j + offset) = operands.maybe_conj<A>(from);
                 } else {
-                    start_copy_if(is_read, memory, int(&s.a(i, j + offset) - memory), &from);
+                    start_copy_if(is_read, &s.a(i, j + offset), 0, &from);
                 }
             });
             finish_copies();

@@ -28,23 +28,27 @@ TGBLAS_SOURCE(tgblas_rotations_source, {
          * column that two rotations share stays in registers. */
         template <int ROWS> void apply(Matrix q, int rows, int lo, int hi) const {
             constexpr int OWN_ROWS = ceil_div(ROWS, LANES);
+            T *top = &q(lane(), lo);
             const auto for_own_rows = [&](auto body) {
                 UNROLL
                 for (int r = 0; r < OWN_ROWS; r++)
-                    if (lane() + r * LANES < rows) body(r, lane() + r * LANES);
+                    if ((EXACT && (r + 1) * LANES <= ROWS) || lane() + r * LANES < rows)
+                        body(r, top[r * LANES]);
             };
-            T left[OWN_ROWS] = {}, right[OWN_ROWS] = {};
-            for_own_rows([&](int r, int row) { left[r] = q(row, lo); });
+            T left[OWN_ROWS] = {};
+            for_own_rows([&](int r, T &x) { left[r] = x; });
             _Pragma("unroll 1")
             for (int i = lo; i < hi; i++) {
                 const R cosine = c[i], sine = s[i];
-                for_own_rows([&](int r, int row) { right[r] = q(row, i + 1); });
-                for_own_rows([&](int r, int row) {
-                    q(row, i) = left[r] * cosine + right[r] * sine;
+                T right[OWN_ROWS];
+                for_own_rows([&](int r, T &x) { right[r] = (&x)[q.col_stride]; });
+                for_own_rows([&](int r, T &x) {
+                    x = left[r] * cosine + right[r] * sine;
                     left[r] = right[r] * cosine + left[r] * -sine;
                 });
+                top += q.col_stride;
             }
-            for_own_rows([&](int r, int row) { q(row, hi) = left[r]; });
+            for_own_rows([&](int r, T &x) { x = left[r]; });
         }
     };
 
@@ -77,11 +81,13 @@ TGBLAS_SOURCE(tgblas_iteration_source, {
      * barrier. */
     R scale_matrix(Matrix a, int m, int n) {
         R largest = 0;
-        for_each_element(m, n, [&](int i, int j) { largest = larger(largest, a(i, j)); });
+        parallel_for(0, m, [&](int i) {
+            serial_for(n, [&](int j) { largest = larger(largest, a(i, j)); });
+        });
         const Scaling scaling = scaling_for(largest_of_group(largest));
         _Pragma("unroll 1")
-        for (int at = lane(); at < m * n && scaling.apply != 1; at += LANES)
-            a(at % m, at / m) = a(at % m, at / m) * scaling.apply;
+        for (int j = 0; j < n && scaling.apply != 1; j++)
+            parallel_for(0, m, [&](int i) { a(i, j) = a(i, j) * scaling.apply; });
         sync();
         return scaling.undo;
     }
@@ -122,7 +128,10 @@ TGBLAS_SOURCE(tgblas_iteration_source, {
         parallel_for(0, n, [&](int j) {
             const R own = key(d[j]);
             int rank = 0;
-            for (int i = 0; i < n; i++) rank += i < j ? key(d[i]) <= own : key(d[i]) < own;
+            serial_for(n, [&](int i) {
+                const R other = key(d[i]);
+                rank += int(other < own) | (int(other == own) & int(i < j));
+            });
             order[rank] = j;
         });
     }

@@ -49,9 +49,18 @@ TGBLAS_SOURCE(tgblas_tridiagonal_source, {
                 v_of_column[c] = conj_if(true, v(j, 0));
                 w_of_column[c] = conj_if(true, w[j]);
             }
-            columns.update(a, [&](int i, int c, T x) {
-                return sub_product(sub_product(x, v(i, 0), w_of_column[c]), w[i], v_of_column[c]);
-            });
+            struct OfRow {
+                T v, w;
+            };
+            columns.update(
+                a,
+                [&](int i) {
+                    return OfRow{v(i, 0), w[i]};
+                },
+                [&](OfRow row, int c, T x) {
+                    return sub_product(sub_product(x, row.v, w_of_column[c]), row.w,
+                                       v_of_column[c]);
+                });
         });
         sync();
     }
@@ -98,7 +107,9 @@ TGBLAS_SOURCE(tgblas_eigh_kernel_source, {
         const Matrix a = s.a.from_column(1), vectors = s.a.from_column(0);
         block.load(/*lower_only=*/true, /*offset=*/1);
         parallel_for(0, n, [&](int j) {
-            for (int i = 0; i < j; i++) a(i, j) = conj_if(true, a(j, i));
+            serial_for(n, [&](int i) {
+                if (i < j) a(i, j) = conj_if(true, a(j, i));
+            });
             a(j, j) = convert<T>(re(a(j, j)));
         });
         sync();

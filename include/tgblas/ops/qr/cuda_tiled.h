@@ -27,9 +27,13 @@ typedef struct {
 static inline tgblas_tree_level tgblas_tree_level_of(const tgblas_tiled_qr *qr, int64_t first,
                                                      int64_t block_stride) {
     tgblas_tree_level level = TGBLAS_ZEROED;
-    level.rows = qr->m - first;
-    level.block_stride = block_stride;
-    level.tiles = (uint32_t)tgblas_ceil_div(level.rows, block_stride * (qr->tile_rows / qr->panel));
+    level.rows = (int32_t)(qr->m - first);
+    level.block_stride = (int32_t)block_stride;
+    const int64_t span = block_stride * (qr->tile_rows / qr->panel),
+                  in_last = (level.rows - 1) % span + 1;
+    level.tiles = (uint32_t)tgblas_ceil_div(level.rows, span);
+    level.last_tile_rows = (int32_t)(in_last / block_stride * qr->panel +
+                                     tgblas_min(in_last % block_stride, qr->panel));
     level.width = (int32_t)tgblas_min(qr->panel, tgblas_min(qr->m, qr->n) - first);
     return level;
 }
@@ -60,6 +64,7 @@ TGBLAS_COLD tgblas_tiled_qr tgblas_begin_tiled_qr(tgblas_call *call, const tgbla
     qr.keeps_reflectors = keeps_reflectors;
     if (tgblas_max(qr.m, qr.n) > TGBLAS_SOLVER_MAX_SIZE)
         TGBLAS_FAIL(call, CUBLAS_STATUS_NOT_SUPPORTED, "A has 2^30 or more rows or columns");
+    if (!tgblas_ok(call)) return qr;
 
     tgblas_tree_level level = tgblas_tree_level_of(&qr, 0, qr.panel);
     size_t bytes = keeps_reflectors ? 0 : tgblas_reflector_bytes(&qr, &level);
@@ -95,13 +100,16 @@ TGBLAS_COLD void tgblas_launch_on_tiles(tgblas_call *call, const tgblas_tiled_qr
     const int32_t column_lanes = tgblas_qr_column_lanes(qr->type, qr->tile_rows),
                   width = tgblas_qr_columns_per_lane(qr->type, qr->tile_rows, qr->panel),
                   threads = (int32_t)qr->panel / width * column_lanes;
-    const char *const fragments[] = {TGBLAS_THREAD_GROUP_FRAGMENTS, tgblas_reflector_source(),
-                                     tgblas_tree_level_source(), tgblas_qr_tile_source(),
-                                     factors ? tgblas_factor_tile_source()
-                                             : tgblas_apply_tile_source()};
+    const char *const fragments[] = {
+        TGBLAS_THREAD_GROUP_FRAGMENTS,
+        tgblas_reflector_source(),
+        tgblas_tree_level_source(),
+        tgblas_qr_tile_source(),
+        tgblas_tile_position_source(),
+        factors ? tgblas_factor_tile_source() : tgblas_apply_tile_source()};
     const tgblas_constant constants[] = {
         tgblas_index_type(false),
-        {"IN_SMEM", false},
+        {"IN_SMEM", true},
         {"LANES", threads},
         {"ROWS", (int32_t)qr->tile_rows},
         {"PANEL", (int32_t)qr->panel},

@@ -14,6 +14,9 @@ TGBLAS_SOURCE(tgblas_columns_source, {
     constexpr int power_of_two_up_to(int n) { return n < 2 ? 1 : 2 * power_of_two_up_to(n / 2); }
     constexpr int const_max(int a, int b) { return a > b ? a : b; }
 
+    /* All the loops over a tiny matrix, which has one thread, are unrolled. */
+    constexpr bool IS_TINY = EXACT && LANES == 1 && M <= 4 && N <= 4;
+
     template <int ROWS, int COLS> struct Columns {
         /* SHARING lanes divide the rows of a column. There are several if columns are few, or so
          * long that one sum would lose accuracy. A lane works on WIDTH columns at once, APART
@@ -23,7 +26,7 @@ TGBLAS_SOURCE(tgblas_columns_source, {
                                            power_of_two_up_to(const_max(LANES / COLS, ROWS / 64))),
                              APART = LANES / SHARING,
                              WIDTH = const_min(ceil_div(COLS, APART), sizeof(T) == 16 ? 2 : 4),
-                             DEPTH = WIDTH > 2 ? 2 : 4;
+                             DEPTH = IS_TINY ? 1 : 4 / WIDTH;
         int first_row, end_row, first_col, end_col; /* of this lane */
 
         int col(int w) const { return first_col + w * APART; }
@@ -31,58 +34,78 @@ TGBLAS_SOURCE(tgblas_columns_source, {
 
         /* Calls body(columns) until rows top to m - 1 of columns left to n - 1 are covered. */
         template <class Body> static void for_each(int top, int m, int left, int n, Body body) {
+            _Pragma("unroll (IS_TINY ? COLS : 1)")
             for (int j = left; j < n; j += APART * WIDTH)
                 body(Columns{top + lane() % SHARING, m, j + lane() / SHARING, n});
+        }
+
+        /* body(w, element) for this lane's columns, in one row whose first element is at `row`. */
+        template <class Body> void for_own(T *row, Index col_stride, Body body) const {
+            UNROLL
+            for (int w = 0; w < WIDTH; w++)
+                if (has(w)) body(w, row[w * APART * col_stride]);
         }
 
         /* dot[w] = v^H c(:, col(w)), where v is column 0 of its matrix. */
         void dots(Matrix v, Matrix c, T *dot) const {
             UNROLL
             for (int w = 0; w < WIDTH; w++) dot[w] = T();
-            _Pragma("unroll (ROWS <= 6 ? ROWS : DEPTH)")
-            for (int i = first_row; i < end_row; i += SHARING) {
+            T *row = &c(first_row, first_col);
+            _Pragma("unroll (IS_TINY ? ROWS : DEPTH)")
+            for (int i = first_row; i < end_row; i += SHARING, row += SHARING * c.row_stride) {
                 const T conjugate = conj_if(true, v(i, 0));
-                UNROLL
-                for (int w = 0; w < WIDTH; w++)
-                    if (has(w)) dot[w] = add_product(dot[w], conjugate, c(i, col(w)));
+                for_own(row, c.col_stride,
+                        [&](int w, T x) { dot[w] = add_product(dot[w], conjugate, x); });
             }
             UNROLL
             for (int w = 0; w < WIDTH; w++) dot[w] = shuffle_sum<SHARING>(dot[w]);
         }
 
-        /* c(i, col(w)) = updated(i, w, its old value). The loads of DEPTH rows come before their
-         * stores, as the compiler cannot know that it may reorder them. */
-        template <class Updated> void update(Matrix c, Updated updated) const {
-            _Pragma("unroll (ROWS <= 6 ? ROWS : 1)")
-            for (int top = first_row; top < end_row; top += DEPTH * SHARING) {
-                T result[DEPTH][WIDTH] = {};
+        /* c(i, col(w)) = updated(of_row(i), w, its old value). All the loads of COUNT rows come
+         * before their stores, as the compiler cannot know that it may reorder them. */
+        template <int COUNT, class OfRow, class Updated>
+        void update_rows(int &i, T *&row, Matrix c, OfRow of_row, Updated updated) const {
+            const Index step = SHARING * c.row_stride;
+            _Pragma("unroll (IS_TINY ? ROWS : 1)")
+            for (; i + (COUNT - 1) * SHARING < end_row; i += COUNT * SHARING, row += COUNT * step) {
+                T result[COUNT][WIDTH];
                 UNROLL
-                for (int r = 0, i = top; r < DEPTH; r++, i += SHARING) {
-                    UNROLL
-                    for (int w = 0; w < WIDTH; w++)
-                        if (i < end_row && has(w)) result[r][w] = updated(i, w, c(i, col(w)));
+                for (int r = 0; r < COUNT; r++) {
+                    const auto shared_by_row = of_row(i + r * SHARING);
+                    for_own(row + r * step, c.col_stride,
+                            [&](int w, T x) { result[r][w] = updated(shared_by_row, w, x); });
                 }
                 UNROLL
-                for (int r = 0, i = top; r < DEPTH; r++, i += SHARING) {
-                    UNROLL
-                    for (int w = 0; w < WIDTH; w++)
-                        if (i < end_row && has(w)) c(i, col(w)) = result[r][w];
-                }
+                for (int r = 0; r < COUNT; r++)
+                    for_own(row + r * step, c.col_stride, [&](int w, T &x) { x = result[r][w]; });
             }
+        }
+        template <class OfRow, class Updated>
+        void update(Matrix c, OfRow of_row, Updated updated) const {
+            int i = first_row;
+            T *row = &c(i, first_col);
+            if constexpr (DEPTH > 1) update_rows<DEPTH>(i, row, c, of_row, updated);
+            update_rows<1>(i, row, c, of_row, updated);
         }
     };
 })
 
 TGBLAS_SOURCE(tgblas_householder_source, {
-    /* One thread's loop over the reflectors of a tiny matrix is unrolled. */
-    constexpr int REFLECTOR_UNROLL = EXACT && LANES == 1 && M <= 6 && N <= 6 ? N : 1;
+    constexpr int REFLECTOR_UNROLL = IS_TINY ? N : 1;
+
+    /* body(i) for i < end, by one lane. Only the largest batches repay the time that it takes to
+     * compile an unrolled loop. */
+    template <class Body> void serial_for(int end, Body body) {
+        _Pragma("unroll (!EXACT ? 1 : M <= 12 ? M : 4)")
+        for (int i = 0; i < end; i++) body(i);
+    }
 
     Matrix column(Matrix a, int j) { return {&a(0, j), a.row_stride, 0}; }
 
     /* Scales one column, by one lane; see scaling_for. Returns the factor that undoes that. */
     R scale_column(Matrix a, int m, int j) {
         R largest = 0;
-        for (int i = 0; i < m; i++) largest = larger(largest, a(i, j));
+        serial_for(m, [&](int i) { largest = larger(largest, a(i, j)); });
         const Scaling scaling = scaling_for(largest);
         _Pragma("unroll 1")
         for (int i = 0; i < m && scaling.apply != 1; i++) a(i, j) = a(i, j) * scaling.apply;
@@ -113,7 +136,9 @@ TGBLAS_SOURCE(tgblas_householder_source, {
             columns.dots(v, c, dot);
             UNROLL
             for (int w = 0; w < Lane::WIDTH; w++) dot[w] = dot[w] * tau;
-            columns.update(c, [&](int i, int w, T x) { return sub_product(x, v(i, 0), dot[w]); });
+            columns.update(
+                c, [&](int i) { return v(i, 0); },
+                [&](T v_of_row, int w, T x) { return sub_product(x, v_of_row, dot[w]); });
         });
         sync();
     }

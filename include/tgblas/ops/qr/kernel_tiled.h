@@ -19,9 +19,8 @@
  */
 TGBLAS_HOST_DEVICE_TYPE(struct, tgblas_tree_level, {
     void *reflectors;
-    int64_t rows, block_stride;
     uint32_t tiles, column_tiles;
-    int32_t cols, width, forms_q;
+    int32_t rows, block_stride, last_tile_rows, cols, width, forms_q;
 })
 
 TGBLAS_SOURCE(tgblas_qr_tile_source, {
@@ -38,6 +37,9 @@ TGBLAS_SOURCE(tgblas_qr_tile_source, {
     /* Whether that row is among the first `count`, which is at most PANEL. Mostly r alone decides.
      */
     bool is_in_top(int r, int count) { return r * COLUMN_LANES < PANEL && own_row(r) < count; }
+
+    /* own_row(r) < count, with nothing left to compute for each r. */
+    bool is_above(int r, int count) { return r * COLUMN_LANES < count - row_lane(); }
 
     /* A lane's rows of one column. */
     struct Slice {
@@ -72,52 +74,60 @@ TGBLAS_SOURCE(tgblas_qr_tile_source, {
         void subtract(const Slice &v, T factor) {
             for_each_row([&](int r) { at[r] = sub_product(at[r], v.at[r], factor); });
         }
-        void scale(R factor) {
-            if (factor != 1) for_each_row([&](int r) { at[r] = at[r] * factor; });
-        }
 
-        /* Scales the whole column; see scaling_for. Returns the factor that undoes that. The whole
-         * warp must call it. */
-        R scale_into_range() {
+        /* For a column just loaded from A: conjugates it if need be, and scales it; see
+         * scaling_for. Returns the factor that undoes that. The whole warp must call it. */
+        R prepare(const Operands &operands) {
             R largest = 0;
             for_each_row([&](int r) { largest = larger(largest, at[r]); });
             UNROLL
             for (int by = COLUMN_LANES / 2; by > 0; by /= 2)
                 largest = fmax(largest, shuffle_xor(largest, by));
             const Scaling scaling = scaling_for(largest);
-            scale(scaling.apply);
+            for_each_row([&](int r) { at[r] = operands.maybe_conj<A>(at[r]) * scaling.apply; });
             return scaling.undo;
         }
     };
+})
 
+TGBLAS_SOURCE(tgblas_tile_position_source, {
     /* Where this thread block's tile is. */
     struct TilePosition {
         const Operands &operands;
         const tgblas_tree_level &level;
-        int64_t item, first_row; /* the latter is this lane's */
-        int first_col;
+        int64_t item, first_row;
+        int rows, first_col; /* the rows that exist: the last tile has fewer than ROWS */
         T *tau;
 
-        int64_t offset(int row) const { return row / PANEL * level.block_stride + row % PANEL; }
+        int64_t offset(int row) const {
+            return row / PANEL * int64_t(level.block_stride) + row % PANEL;
+        }
 
         TilePosition(const Operands &given, const tgblas_tree_level &of)
             : operands(given), level(of) {
             const unsigned tile = blockIdx.x / level.column_tiles;
             item = tile / level.tiles;
-            first_row = offset(ROWS) * (tile % level.tiles) + offset(row_lane());
+            first_row = offset(ROWS) * (tile % level.tiles);
+            rows = tile % level.tiles == level.tiles - 1 ? level.last_tile_rows : ROWS;
             first_col = int(blockIdx.x % level.column_tiles) * PANEL;
             tau = (T *)level.reflectors + tile * int64_t(PANEL + level.width * ROWS);
         }
         Packed *vector(int k) const { return (Packed *)(tau + PANEL + k * ROWS); }
 
-        /* body(r, element) for this lane's rows of the tile's column j in operand I, as far as they
-         * exist. */
+        /* The rows that exist in the tile's column j. */
+        int rows_of(int j) const { return first_col + j < level.cols ? rows : 0; }
+
+        /* body(r, address) for this lane's rows of the tile's column j, in operand I. */
         template <int I, class Body> void for_each(int j, Body body) const {
-            T *const top = operands.at<I>(first_row, first_col + j, item);
-            const int64_t rows = first_col + j < level.cols ? level.rows - first_row : 0;
+            T *address = operands.at<I>(first_row + offset(row_lane()), first_col + j, item);
+            /* A lane's next row is in the same PANEL rows, or else in a later block. */
+            constexpr int IN_BLOCK = ceil_div(PANEL, COLUMN_LANES);
+            const int64_t stride = operands.of[I].stride[0], within = COLUMN_LANES * stride,
+                          between =
+                              offset(IN_BLOCK * COLUMN_LANES) * stride - (IN_BLOCK - 1) * within;
             Slice::for_each_row([&](int r) {
-                const int64_t down = offset(r * COLUMN_LANES);
-                if (down < rows) body(r, top[down * operands.of[I].stride[0]]);
+                body(r, address);
+                address += (r + 1) % IN_BLOCK ? within : between;
             });
         }
     };
@@ -161,13 +171,16 @@ TGBLAS_SOURCE(tgblas_factor_tile_source, {
         Slice x[WIDTH] = {};
         R undo[WIDTH];
         UNROLL
-        for (int w = 0, j = column_set(); w < WIDTH; w++, j += COLUMN_SETS)
-            tile.for_each<A>(j, [&](int r, const T &from) {
-                if (!is_stack_of_triangles || own_row(r) % PANEL <= j)
-                    x[w].at[r] = operands.maybe_conj<A>(from);
+        for (int w = 0, j = column_set(); w < WIDTH; w++, j += COLUMN_SETS) {
+            const int rows = tile.rows_of(j), last_in_block = is_stack_of_triangles ? j : PANEL;
+            tile.for_each<A>(j, [&](int r, const T *from) {
+                if (is_above(r, rows) &&
+                    (r * COLUMN_LANES % PANEL + row_lane() % PANEL) <= last_in_block)
+                    x[w].at[r] = *from;
             });
+        }
         UNROLL
-        for (int w = 0; w < WIDTH; w++) undo[w] = x[w].scale_into_range();
+        for (int w = 0; w < WIDTH; w++) undo[w] = x[w].prepare(operands);
 
         UNROLL
         for (int current = 0; current < WIDTH; current++) {
@@ -193,8 +206,8 @@ TGBLAS_SOURCE(tgblas_factor_tile_source, {
 
         UNROLL
         for (int w = 0, j = column_set(); w < WIDTH; w++, j += COLUMN_SETS)
-            tile.for_each<B>(j, [&](int r, T &to) {
-                if (is_in_top(r, j + 1)) to = x[w].at[r] * undo[w];
+            tile.for_each<B>(j, [&](int r, T *to) {
+                if (is_in_top(r, min(j + 1, tile.rows_of(j)))) *to = x[w].at[r] * undo[w];
             });
     }
 })
@@ -204,15 +217,17 @@ TGBLAS_SOURCE(tgblas_factor_tile_source, {
 TGBLAS_SOURCE(tgblas_apply_tile_source, {
     constexpr int SIGNS = EXTRA, CHUNK = const_min(PANEL, SHARED_BYTES / (ROWS * sizeof(T)));
 
-    /* Q starts as diag(SIGNS), which is never stored. So an element is loaded only if an earlier
-     * launch has written it. The first column tile has the panel's own columns. */
-    void load_q(const TilePosition &tile, int j, Slice &x) {
-        const bool is_own = tile.first_col == 0, is_root = tile.level.tiles == 1;
-        tile.for_each<A>(j, [&](int r, const T &from) {
-            const bool is_top = is_in_top(r, PANEL);
-            if (is_top ? !is_root : !is_own) x.at[r] = from;
-            if (is_top && is_root && is_own && own_row(r) == j)
-                x.at[r] = convert<T>(*tile.operands.at<SIGNS>(j, 0, tile.item));
+    /* Q starts as diag(SIGNS), which is never stored. So an element of Q is loaded only if an
+     * earlier launch has written it. The first column tile has the panel's own columns. */
+    void load(const TilePosition &tile, int j, Slice &x) {
+        const bool is_own = tile.level.forms_q && tile.first_col == 0,
+                   is_root = tile.level.forms_q && tile.level.tiles == 1;
+        const int rows = tile.rows_of(j), in_top = is_root ? 0 : rows,
+                  below_top = is_own ? 0 : rows;
+        const R sign = is_own && is_root && rows ? *tile.operands.at<SIGNS>(j, 0, tile.item) : 0;
+        tile.for_each<A>(j, [&](int r, const T *from) {
+            x.at[r] = is_in_top(r, PANEL) && own_row(r) == j ? convert<T>(sign) : T();
+            if (is_above(r, is_in_top(r, PANEL) ? in_top : below_top)) x.at[r] = *from;
         });
     }
 
@@ -227,26 +242,24 @@ TGBLAS_SOURCE(tgblas_apply_tile_source, {
         Slice x[WIDTH] = {};
         R undo[WIDTH];
         UNROLL
-        for (int w = 0; w < WIDTH; w++) {
-            if (level.forms_q)
-                load_q(tile, own_col + w, x[w]);
-            else
-                tile.for_each<A>(own_col + w, [&](int r, const T &from) {
-                    x[w].at[r] = operands.maybe_conj<A>(from);
-                });
-        }
+        for (int w = 0; w < WIDTH; w++) load(tile, own_col + w, x[w]);
 
-        _Pragma("unroll 1")
-        for (int done = 0; done < level.width; done += CHUNK) {
+        const auto start_loading_chunk = [&](int done) {
             const int count = min(CHUNK, level.width - done),
                       first = level.forms_q ? level.width - done - count : done;
-            if (done) sync();
             parallel_for(0, count * (ROWS / PACK),
                          [&](int i) { start_copy_if(true, vectors, i, tile.vector(first) + i); });
             parallel_for(0, count,
                          [&](int k) { taus[k] = conj_if(!level.forms_q, tile.tau[first + k]); });
-            UNROLL
-            for (int w = 0; w < WIDTH && !done; w++) undo[w] = x[w].scale_into_range();
+        };
+        start_loading_chunk(0);
+        UNROLL
+        for (int w = 0; w < WIDTH; w++) undo[w] = x[w].prepare(operands);
+
+        _Pragma("unroll 1")
+        for (int done = 0; done < (CHUNK == PANEL ? 1 : level.width); done += CHUNK) {
+            const int count = min(CHUNK, level.width - done);
+            if (done) sync(), start_loading_chunk(done);
             finish_copies();
             sync();
             _Pragma("unroll 1")
@@ -263,8 +276,13 @@ TGBLAS_SOURCE(tgblas_apply_tile_source, {
         }
 
         UNROLL
-        for (int w = 0; w < WIDTH; w++)
-            tile.for_each<B>(own_col + w, [&](int r, T &to) { to = x[w].at[r] * undo[w]; });
+        for (int w = 0; w < WIDTH; w++) {
+            const int rows = tile.rows_of(own_col + w);
+            tile.for_each<B>(own_col + w, [&](int r, T *to) {
+                const T result = x[w].at[r] * undo[w];
+                if (is_above(r, rows)) *to = result;
+            });
+        }
     }
 })
 

@@ -106,8 +106,9 @@ TGBLAS_SOURCE(tgblas_svd_kernel_source, {
             const T phase =
                 choose_sign<false>(SIGNS_OF_LEFT ? left : right, SIGNS_OF_LEFT ? m : n, j);
             const Matrix other = SIGNS_OF_LEFT ? right : left;
-            for (int i = 0; FORMS_LEFT && FORMS_RIGHT && i < (SIGNS_OF_LEFT ? n : m); i++)
-                other(i, j) = other(i, j) * (phase * sign);
+            if (FORMS_LEFT && FORMS_RIGHT)
+                serial_for(SIGNS_OF_LEFT ? n : m,
+                           [&](int i) { other(i, j) = other(i, j) * (phase * sign); });
         });
     }
 
@@ -119,7 +120,7 @@ TGBLAS_SOURCE(tgblas_svd_kernel_source, {
         const R threshold = largest_of_group(largest) * rtol;
         parallel_for(0, n, [&](int j) {
             const R inverse = fabs(s.d[j]) > threshold ? 1 / s.d[j] : 0;
-            for (int i = 0; i < n; i++) right(i, j) = right(i, j) * inverse;
+            serial_for(n, [&](int i) { right(i, j) = right(i, j) * inverse; });
         });
         if (lane() == 0) s.e[0] = 1 / undo;
     }
@@ -160,7 +161,7 @@ TGBLAS_SOURCE(tgblas_svd_kernel_source, {
         block.store<LEFT, M, N>(m, n, [&](Storage &of, int i, int j) {
             if (!PINV) return of.a(i, of.order[j]);
             T sum = {};
-            for (int k = 0; k < n; k++) sum = add_product(sum, of.a(i, k), of.right(j, k));
+            serial_for(n, [&](int k) { sum = add_product(sum, of.a(i, k), of.right(j, k)); });
             return conj_if(true, sum) * of.e[0];
         });
     }
