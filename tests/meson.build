@@ -92,7 +92,7 @@ comma = custom_target('comma',
 #   header_only  it compiles the library itself, which it changes by macros or needs a second copy of
 #   own_main     it is header-only and uses no cmocka; on CUDA it needs a GPU unless needs_gpu is false
 #   args         for the compiler; link_args, link_whole, dependencies and options go to Meson too
-#   runs         name suffix -> 'args' and 'env', to run it more than once or with arguments
+#   runs         name suffix -> 'args', 'env' and 'suites', to run it more than once or with arguments
 #   env, depends, suites  of each of its tests
 #   priority     a key of `priority`
 #   long         the types whose tests are also in the suite `long`
@@ -135,20 +135,32 @@ lapack = dependency('openblas', required: false)
 if not lapack.found()
   test('decomposition-accuracy-needs-openblas', find_program('sh'), args: ['-c', 'exit 77'], suite: 'cuda')
 endif
-decomposition_tests = ['../decomposition/accuracy.c', '../decomposition/driver.c']
+# In the emulator, all types but one are in the suite `long`.
+emulated_types = {}
+eager_types = {}
+foreach name, run : each_type
+  emulated_types += {name: run + {'suites': name == '-s' ? [] : 'long'}}
+  eager_types += {name: run + {'suites': name == '-z' ? [] : 'long', 'args': 'shaped_*'}}
+endforeach
 decomposes = {
-  'with': decomposition_tests,
+  'with': ['../decomposition/accuracy.c', '../decomposition/driver.c'],
   'on': lapack.found() ? everywhere + ['eager-emulator'] : [],
   'dependencies': lapack.partial_dependency(link_args: true, links: true),
   'env': one_thread,
   'priority': 'slowest',
   'but': {
     'cuda': {'runs': each_type},
-    'emulator': {'runs': each_type},
-    'eager-emulator': {'runs': {'': {'args': 'shaped_*'}}},
+    'emulator': {'runs': emulated_types},
+    'eager-emulator': {'runs': eager_types},
   },
 }
-decomposes_any_shape = decomposes + {'with': decomposition_tests + ['../decomposition/rectangular.c']}
+rectangular = decomposes + {
+  'sources': ['accuracy.c'],
+  'with': ['../decomposition/rectangular.c', '../decomposition/driver.c'],
+}
+all_long = decomposes['but'] + {'emulator': {'runs': each_type, 'suites': 'long'}}
+# Fifty cases reach each class of sizes once.
+random_decomposes = random + {'env': one_thread + {'TGBLAS_CASES': '50'}}
 
 half_products = emulated + {'with': ['../gemm/problem.c']}
 wraps_launch = {'link_args': '-Wl,--wrap=tgblas_launch'}
@@ -192,10 +204,15 @@ programs = {
   },
   'ops/qr': {
     'worked': plain, 'random': random, 'dispatch': dispatch, 'systems': systems, 'rank': emulated,
-    'accuracy': decomposes_any_shape,
+    'accuracy': decomposes, 'rectangular': rectangular,
   },
-  'ops/eigh': {'worked': emulated, 'random': random, 'accuracy': decomposes, 'huge': alone_on_gpu},
-  'ops/svd': {'worked': emulated, 'random': random, 'accuracy': decomposes_any_shape, 'pinv': decomposes_any_shape},
+  'ops/eigh': {
+    'worked': emulated, 'random': random_decomposes, 'accuracy': decomposes, 'huge': alone_on_gpu,
+  },
+  'ops/svd': {
+    'worked': emulated, 'random': random_decomposes, 'accuracy': decomposes, 'rectangular': rectangular,
+    'pinv': decomposes, 'pinv_rectangular': rectangular + {'sources': ['pinv.c'], 'but': all_long},
+  },
   'ops/decomposition': {'without_cusolver': dispatch + {'header_only': true}},
   'ops/transfer': {
     'worked': emulated, 'random': random_eager, 'pinned': plain, 'host_memory': on_gpu,
@@ -328,7 +345,10 @@ foreach folder, rows : programs
             args: [wrapped ? exe : [], run.get('args', [])],
             env: row.get('env', {}) + run.get('env', {}),
             depends: [config['depends'], row.get('depends', [])],
-            suite: [config['suite'], fs.name(folder), row.get('suites', []), type in row.get('long', []) ? 'long' : []],
+            suite: [
+              config['suite'], fs.name(folder), row.get('suites', []), run.get('suites', []),
+              type in row.get('long', []) ? 'long' : [],
+            ],
             is_parallel: row.get('priority', 'usual') != 'alone',
             priority: priority[row.get('priority', 'usual')],
             timeout: 300,

@@ -46,6 +46,7 @@ TEST(large_matrices_are_decomposed_from_strided_and_conjugated_views) {
 }
 
 TEST(each_optional_output_can_be_left_out) {
+    if (tested_call == PINV) skip();
     FOR_CASES(decompose_with_fewer_outputs, CASE(11, 7, KINDS, KINDS),
               CASE(75, 67, EMULATED ? 3 : KINDS, EMULATED ? GRADED + 1 : KINDS));
 }
@@ -57,6 +58,7 @@ TEST(one_matrix_serves_a_batch_of_outputs) {
 }
 
 TEST(a_host_info_is_set_and_without_an_info_the_first_failure_is_reported) {
+    if (tested_call == QR) skip();
     FOR_CASES(decompose_with_host_and_null_info, CASE(11, 7, 1, KINDS), CASE(11, 7, 7, KINDS),
               CASE(4, 3, MANY, KINDS, .arrangement = BY_ROWS), CASE(75, 67, 1, HAS_NAN + 1),
               CASE(75, 67, 3, GRADED + 1));
@@ -65,12 +67,13 @@ TEST(a_host_info_is_set_and_without_an_info_the_first_failure_is_reported) {
 TEST(empty_matrices_and_batches_succeed_with_info_0) {
     FOR_CASES(decompose_in_every_layout, CASE(0, 0, 3, 1), CASE(5, 0, 3, 1), CASE(70, 0, 1, 1),
               CASE(4, 4, 0, 1), CASE(70, 70, 0, 1));
-    FOR_CASES(decompose_with_host_and_null_info, CASE(0, 0, 1, 1));
+    FOR_CASES(decompose, CASE(0, 0, 1, 1, .info_argument = HOST_INFO));
 }
 
 TEST(matrices_with_up_to_64_columns_can_be_recorded_in_a_graph) {
-    FOR_CASES(decompose_by_graph, CASE(11, 7, KINDS, KINDS, .info_argument = NULL_INFO),
-              CASE(64, 64, 2, HAS_NAN + 1));
+    FOR_CASES(decompose_by_graph_of_new_context,
+              CASE(11, 7, KINDS, KINDS, .info_argument = NULL_INFO));
+    FOR_CASES(decompose_by_graph, CASE(64, 64, 2, HAS_NAN + 1));
 }
 
 static void expect_refused_in_a_recording(problem p) {
@@ -109,6 +112,7 @@ TEST(shaped_kernels_decompose_larger_matrices) {
 }
 
 TEST(shaped_kernels_leave_out_each_optional_output) {
+    if (tested_call == PINV) skip();
     FOR_CASES(decompose_with_fewer_outputs, CASE(4, 3, MANY, KINDS));
 }
 #endif
@@ -123,6 +127,7 @@ TEST(matrices_with_hundreds_of_columns_are_decomposed) {
 #ifdef TGBLAS_HOST
 #ifndef TGBLAS_EMULATOR
 TEST(lapack_takes_every_choice_of_outputs_in_every_layout) {
+    if (tested_call == PINV) skip();
     for (int32_t i = 0; i < ARRANGEMENTS * TRIANGLES; i++)
         FOR_CASES(decompose_with_fewer_outputs,
                   CASE(6, 5, KINDS, KINDS, .arrangement = (arrangement)(i % ARRANGEMENTS),

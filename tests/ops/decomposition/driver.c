@@ -1,6 +1,7 @@
 #include "driver.h"
 
 #include "calls.h"
+#include "support/launches.h"
 
 static const char *const call_names[] = {"blas_mat_qr", "blas_mat_eigh", "blas_mat_svd",
                                          "blas_mat_pinv"};
@@ -8,7 +9,12 @@ static const char *const type_names[] = {"s", "d", "c", "z"};
 
 static int64_t faults; /* in the cases that are running */
 
-void after_all_tests(void) { print_worst_ratios(); }
+void after_all_tests(void) {
+    print_worst_ratios();
+#ifdef KERNELS_OF
+    printf("%" PRId64 " kernels were compiled\n", kernels_in(gpu));
+#endif
+}
 
 void for_cases_at(source_line where, void (*action)(problem), const problem *cases, int64_t count) {
     const char *const only_type = getenv("TGBLAS_TYPE");
@@ -23,6 +29,7 @@ void for_cases_at(source_line where, void (*action)(problem), const problem *cas
             p.type = (number_type)type;
             if (p.call == EIGH) p.m = p.n;
             if (p.call != EIGH) p.triangle = UNMARKED;
+            if (p.call == QR) p.info_argument = DEVICE_INFO; /* QR ignores it */
             for (; p.first_kind < p.kinds; p.first_kind += p.shared ? 1 : larger(p.count, 1))
                 action(p);
         }
@@ -146,17 +153,13 @@ void decompose_with_fewer_outputs(problem p) {
 }
 
 void decompose_with_host_and_null_info(problem p) {
-    if (p.call == QR) return;
     for (p.info_argument = p.count == 1 ? HOST_INFO : NULL_INFO; p.info_argument <= NULL_INFO;
          p.info_argument++)
         decompose(p);
 }
 
-/* The context is new, so it compiles each kernel during the recording. The second replay finds its
- * workspace as the first left it. */
-void decompose_by_graph(problem p) {
-    blas_ctx *const ctx = context_with_limit(0);
-    if (p.call == QR) p.info_argument = DEVICE_INFO;
+/* The second replay finds its workspace as the first left it. */
+static void record_and_replay(blas_ctx *ctx, problem p) {
     placed_problem placed = place_problem(p);
     blas_graph *graph = NULL;
     expect_success_on(ctx, blas_record(ctx, &graph, call_on, &placed));
@@ -167,6 +170,14 @@ void decompose_by_graph(problem p) {
         blas_put(gpu, placed.memory,
                  blas_vector((int *)(void *)placed.problem.before, placed.memory.rows, 1)));
     expect_decomposed(ctx, &placed, blas_replay(ctx, graph));
+    expect_success_on(ctx, blas_graph_free(ctx, graph));
+}
+
+void decompose_by_graph(problem p) { record_and_replay(gpu, p); }
+
+void decompose_by_graph_of_new_context(problem p) {
+    blas_ctx *const ctx = context_with_limit(0);
+    record_and_replay(ctx, p);
     blas_destroy(ctx);
 }
 

@@ -42,6 +42,7 @@ void decompose_in_every_layout(problem p);
 void decompose_with_fewer_outputs(problem p); /* each choice of optional outputs but the full one */
 void decompose_with_host_and_null_info(problem p);
 void decompose_by_graph(problem p);
+void decompose_by_graph_of_new_context(problem p); /* which compiles while it records */
 void decompose_under_a_rising_limit(problem p);
 
 /* For other actions: a problem whose memory is on the device. */
