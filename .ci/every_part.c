@@ -58,6 +58,17 @@ void checked_calls(blas_ctx *ctx, blas_array_double A, blas_view_double B, blas_
     blas_print(ctx, stdout, info);
 }
 
+void decompositions(blas_ctx *ctx, blas_array_cfloat A, blas_array_cfloat U, blas_array_float s,
+                    blas_array_int pivots) {
+    blas_mat_qr(ctx, A, U, NULL);
+    blas_mat_eigh(ctx, A, s, U, NULL);
+    blas_mat_svd(ctx, A, NULL, s, U, NULL);
+    blas_mat_pinv(ctx, A, 0, U, NULL);
+    blas_mat_det(ctx, A, U);
+    blas_mat_slogdet(ctx, A, NULL, s);
+    blas_mat_lu_solve_op(ctx, CUBLAS_OP_C, A, pivots, U);
+}
+
 void tensor_cores(blas_ctx *ctx, blas_array_half H, blas_array_bf16 B, blas_array_float A,
                   blas_array_float C) {
     blas_mat_gemm(ctx, 1, H, H, 0, C);

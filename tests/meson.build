@@ -207,10 +207,12 @@ programs = {
     'accuracy': decomposes, 'rectangular': rectangular,
   },
   'ops/eigh': {
-    'worked': emulated, 'random': random_decomposes, 'accuracy': decomposes, 'huge': alone_on_gpu,
+    'worked': emulated, 'random': random_decomposes, 'dispatch': dispatch, 'accuracy': decomposes,
+    'huge': alone_on_gpu,
   },
   'ops/svd': {
-    'worked': emulated, 'random': random_decomposes, 'accuracy': decomposes, 'rectangular': rectangular,
+    'worked': emulated, 'random': random_decomposes, 'dispatch': dispatch, 'accuracy': decomposes,
+    'rectangular': rectangular,
     'pinv': decomposes, 'pinv_rectangular': rectangular + {'sources': ['pinv.c'], 'but': all_long},
   },
   'ops/decomposition': {'without_cusolver': dispatch + {'header_only': true}},

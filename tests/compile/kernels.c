@@ -229,6 +229,50 @@ static void compile_det_and_getrs(tgblas_type type) {
     tgblas_run_equilibrate(&gpu, &det);
 }
 
+static tgblas_view matrices(tgblas_type type, int64_t rows, int64_t cols, int64_t count) {
+    return (tgblas_view){.data = memory,
+                         .rows = rows,
+                         .cols = cols,
+                         .count = count,
+                         .row_stride = 1,
+                         .col_stride = rows,
+                         .batch_stride = rows * cols,
+                         .type = type};
+}
+
+/* The types take turns at an exact shape, the largest storage in shared and in global memory, and
+ * the sizes of the tiled QR. */
+static void compile_decompositions(tgblas_type type) {
+    const int32_t turn = __builtin_ctz((uint32_t)type);
+    const int64_t n = (const int64_t[]){64, 3, 11, 64}[turn], count = n < 64 ? 512 : 1;
+    const tgblas_view A = matrices(type, n, n, count);
+    tgblas_decomposition d = tgblas_decomposition_of(&A, count);
+    static blas_ctx context;
+    context.device = gpu;
+    tgblas_call call = {.ctx = &context, .type = type};
+    d.left = d.right = A;
+    tgblas_run_qr(&call, &d);
+    d.values = matrices(tgblas_real_of(type), n, 1, count);
+    tgblas_run_eigh(&call, &d);
+    tgblas_run_svd(&call, &d);
+
+    const tgblas_view tall = matrices(type, turn == 2 ? 64 : 256, turn == 1 ? 8 : 32, 1);
+    const tgblas_tiled_qr qr = tgblas_begin_tiled_qr(&call, &tall, 1, false);
+    for (int32_t factors = 0; factors < 2; factors++)
+        tgblas_launch_on_tiles(&call, &qr, tgblas_tree_level_of(&qr, 0, qr.panel), factors, &tall,
+                               &tall, 0);
+
+    const char *const passes[] = {tgblas_find_largest_source(),  tgblas_choose_signs_source(),
+                                  tgblas_extract_r_source(),     tgblas_scale_triangle_source(),
+                                  tgblas_eigenvalues_source(),   tgblas_singular_values_source(),
+                                  tgblas_divide_columns_source()};
+    const tgblas_column_pass pass = tgblas_column_pass_on(&tall, 1);
+    for (int32_t i = 0; i < TGBLAS_COUNT_OF(passes); i++)
+        tgblas_run_column_pass(&call, "pass", passes[i], &pass);
+    failed += call.status != CUBLAS_STATUS_SUCCESS;
+    tgblas_free_call_lists(&context);
+}
+
 /* No NVRTC knows this GPU, so the driver gets PTX for the newest one that it does. */
 static bool serves_a_newer_gpu(void) {
     const char *const fragments[] = {
@@ -413,6 +457,7 @@ int main(int argc, char **argv) {
         compile_rotation(type);
         compile_solvers(type);
         compile_det_and_getrs(type);
+        compile_decompositions(type);
     }
     for (tgblas_type type = TGBLAS_INT; type <= TGBLAS_INT64; type *= 2)
         map(TGBLAS_MAP_COPY, vector(type, 1), vector(type, 3), by_value(type));

@@ -1,5 +1,5 @@
 /* What the solver kernel and its steps get wrong if they are done the plain way. */
-#include <tgblas/ops/qr/cuda.h>
+#include <tgblas/ops/solver/kernel_column_guard.h>
 
 #include "support/views.h"
 
@@ -18,22 +18,19 @@ TEST(lstsq_finds_that_two_long_constant_columns_are_dependent) {
     }
 }
 
-/* A batch of many such matrices is not cut into blocks of rows, so a thread has a long sum. */
-TEST(one_block_finds_that_two_very_long_constant_columns_are_dependent) {
+/* The reduction tree has four levels here, and each adds its own rounding errors. */
+TEST(the_tiled_qr_finds_that_two_very_long_constant_columns_are_dependent) {
     enum { M = 4000000 };
     blas_array(float) A = {0};
     expect_success(blas_resize(gpu, &A, M, 2));
     expect_success(blas_vec_fill(gpu, 0.7f, blas_col(A, 0)));
     expect_success(blas_vec_fill(gpu, 0.3f, blas_col(A, 1)));
-    const tgblas_view a = tgblas_view_of(TGBLAS_TO_REF(A));
-    const tgblas_system system = {
-        .steps = TGBLAS_FACTOR_IN_PLACE, .A = a, .B = tgblas_submatrix(a, 0, 0, M, 0)};
-    tgblas_call call;
-    tgblas_start(&call, tgblas_make_caller(gpu, NULL), "QR", TGBLAS_S);
-    tgblas_run_qr(&call, &system, TGBLAS_SOLVER_OWN_KERNELS);
-    expect_success(tgblas_end(&call));
+    blas_array(float) R = {0};
+    expect_success(blas_resize(gpu, &R, 2, 2));
+    expect_success(blas_mat_qr(gpu, A, NULL, R));
     float r[2];
-    expect_success(blas_get(gpu, blas_block(A, 0, 1, 2, 1), blas_vector(r, 2, 1)));
+    expect_success(blas_get(gpu, blas_col(R, 1), blas_vector(r, 2, 1)));
+    expect_success(blas_free(gpu, &R));
     expect_success(blas_free(gpu, &A));
     assert_true(fabsf(r[1]) <= 256 * 0x1p-24f * fabsf(r[0]));
 }

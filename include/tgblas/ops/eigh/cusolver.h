@@ -8,6 +8,32 @@
 #include "../decomposition/kernel_columns.h"
 #include "../elementwise/copy.h"
 
+/* B gets the scaled lower triangle of A, or the identity if A is not finite. */
+TGBLAS_SOURCE(tgblas_scale_triangle_source, {
+    constexpr R ONE = 1;
+
+    void run_pass(const Column &c) {
+        const Matrix a = c.matrix<A>(), b = c.matrix<B>();
+        const bool failed = !is_finite(c.largest());
+        const R factor = scaling_to(c.largest(), 0).apply;
+        parallel_for(c.j, c.args.m, [&](int i) {
+            const T x = failed ? T() : c.operands.maybe_conj<A>(a(i, c.j)) * factor;
+            b(i, c.j) = i == c.j ? convert<T>(failed ? ONE : re(x)) : x;
+        });
+    }
+})
+
+/* Undoes that scaling in cuSOLVER's eigenvalues, EXTRA. */
+TGBLAS_SOURCE(tgblas_eigenvalues_source, {
+    constexpr int CONVERGED = 0;
+
+    void run_pass(const Column &c) {
+        const R undo = scaling_to(c.largest(), 0).undo;
+        c.deliver_values(c.args.m, !is_finite(c.largest()) || c.args.status[c.item] != CONVERGED,
+                         [&](int i) { return c.element<EXTRA>(i) * undo; });
+    }
+})
+
 #ifdef TGBLAS_CUSOLVER
 
 /* The arguments of syevd, for `count` contiguous n x n matrices. */
@@ -76,32 +102,6 @@ TGBLAS_COLD void tgblas_run_syevd(tgblas_call *call, tgblas_syevd_args x) {
     free(x.on_host);
     tgblas_release_workspace(call, mark);
 }
-
-/* B gets the scaled lower triangle of A, or the identity if A is not finite. */
-TGBLAS_SOURCE(tgblas_scale_triangle_source, {
-    constexpr R ONE = 1;
-
-    void run_pass(const Column &c) {
-        const Matrix a = c.matrix<A>(), b = c.matrix<B>();
-        const bool failed = !is_finite(c.largest());
-        const R factor = scaling_to(c.largest(), 0).apply;
-        parallel_for(c.j, c.args.m, [&](int i) {
-            const T x = failed ? T() : c.operands.maybe_conj<A>(a(i, c.j)) * factor;
-            b(i, c.j) = i == c.j ? convert<T>(failed ? ONE : re(x)) : x;
-        });
-    }
-})
-
-/* Undoes that scaling in cuSOLVER's eigenvalues, EXTRA. */
-TGBLAS_SOURCE(tgblas_eigenvalues_source, {
-    constexpr int CONVERGED = 0;
-
-    void run_pass(const Column &c) {
-        const R undo = scaling_to(c.largest(), 0).undo;
-        c.deliver_values(c.args.m, !is_finite(c.largest()) || c.args.status[c.item] != CONVERGED,
-                         [&](int i) { return c.element<EXTRA>(i) * undo; });
-    }
-})
 
 TGBLAS_COLD void tgblas_eigh_by_cusolver(tgblas_call *call, const tgblas_decomposition *d) {
     const tgblas_view *V = &d->left;
