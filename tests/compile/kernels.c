@@ -51,7 +51,7 @@ static int32_t compiled, failed;
 
 static cublasStatus_t only_compile(const tgblas_kernel *kernel) {
     char *code = NULL, *log = NULL;
-    tgblas_compile(kernel, target, &code, &log);
+    tgblas_compile(tgblas_source_for(kernel, target), &code, &log);
     if (code && memcmp(code, "\177ELF", 4) == 0) {
         compiled++;
     } else {
@@ -73,7 +73,7 @@ static bool keeps_the_log_of_a_failure(void) {
     const tgblas_kernel kernel = {"broken", TGBLAS_LIST(fragments), NULL,
                                   0,        TGBLAS_LIST(operands),  NULL};
     char *code = NULL, *log = NULL;
-    tgblas_compile(&kernel, target, &code, &log);
+    tgblas_compile(tgblas_source_for(&kernel, target), &code, &log);
     const bool kept = !code && log && strstr(log, "identifier \"misspelt\" is undefined") &&
                       strstr(log, "1 error");
     if (!kept) printf("a broken kernel gave the log: %s\n", log ? log : "(none)");
@@ -281,7 +281,7 @@ static bool serves_a_newer_gpu(void) {
     const tgblas_kernel kernel = {"empty", TGBLAS_LIST(fragments), NULL,
                                   0,       TGBLAS_LIST(operands),  NULL};
     char *code = NULL, *log = NULL;
-    tgblas_compile(&kernel, (tgblas_target){990, 1024}, &code, &log);
+    tgblas_compile(tgblas_source_for(&kernel, (tgblas_target){990, 1024}), &code, &log);
     const bool served = code && strstr(code, ".entry kernel") && !strstr(code, ".target sm_8");
     if (!served) printf("no PTX for a newer GPU: %s\n", log ? log : "(no log)");
     free(code);

@@ -27,6 +27,7 @@ typedef struct {
     cudaError_t (*launch)(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
                           unsigned, cudaStream_t, void **, void **);
     tgblas_compiled *kernels;
+    struct tgblas_missing_kernels *missing; /* NULL outside tgblas_run_compiling_together */
 } tgblas_driver;
 
 /* Stores the address of the driver function `name` in the function pointer at `function`. */

@@ -25,6 +25,9 @@ static inline bool tgblas_is_large_batch(int64_t count) {
     return count >= TGBLAS_OR_EAGER(TGBLAS_LARGE_BATCH, 2);
 }
 
+/* The most kernels that one call compiles at the same time. */
+enum { TGBLAS_MAX_COMPILING_THREADS = 16 };
+
 /* The largest matrix size for which kernels are compiled for the exact shape, and the leaf size of
  * the recursive solvers. */
 #define TGBLAS_SMALL_SIZE INT64_C(32)

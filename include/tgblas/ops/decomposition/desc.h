@@ -2,6 +2,7 @@
 #ifndef TGBLAS_OPS_DECOMPOSITION_DESC_H
 #define TGBLAS_OPS_DECOMPOSITION_DESC_H
 
+#include "../common/compile_together.h"
 #include "../solver/desc.h"
 
 /* A is m x n, and k = min(m, n). It is one matrix, or a batch of `count` like the outputs.

@@ -13,9 +13,10 @@
 
 /* A = V diag(w) V^H. On a GPU, n > 64 needs TGBLAS_CUSOLVER, and the call then waits.
  *
- *     A   n x n input. Its marked triangle is read, or else the lower one. The imaginary part of
- * its diagonal is ignored w   n values, in ascending order V   optional, n x n; its columns are
- * orthonormal */
+ *     A   n x n input. Its marked triangle is read, or else the lower one. The imaginary
+ *         part of its diagonal is ignored
+ *     w   n values, in ascending order
+ *     V   optional, n x n; its columns are orthonormal */
 #define blas_mat_eigh(ctx, A, w, V, info)                                                          \
     tgblas_mat_eigh(TGBLAS_CTX("blas_mat_eigh", ctx), TGBLAS_PRIMARY_IN("blas_mat_eigh", A, SDCZ), \
                     TGBLAS_VALUES_OUT("blas_mat_eigh", A, w),                                      \

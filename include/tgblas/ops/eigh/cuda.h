@@ -32,7 +32,7 @@ TGBLAS_NOINLINE void tgblas_run_eigh(tgblas_call *call, const tgblas_decompositi
     }
     tgblas_need_cusolver(call, &d->A);
 #ifdef TGBLAS_CUSOLVER
-    tgblas_eigh_by_cusolver(call, d);
+    tgblas_run_compiling_together(call, tgblas_eigh_by_cusolver, d);
 #endif
 }
 

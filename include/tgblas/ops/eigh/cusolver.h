@@ -88,6 +88,7 @@ TGBLAS_COLD void tgblas_plan_syevd(tgblas_call *call, tgblas_syevd_args *x) {
 
 /* One call of syevd or its batched form, with its workspace. */
 TGBLAS_COLD void tgblas_run_syevd(tgblas_call *call, tgblas_syevd_args x) {
+    if (!tgblas_ok(call) || tgblas_is_dry_run(&call->ctx->device)) return;
     const tgblas_workspace_mark mark = tgblas_mark_workspace(call);
     tgblas_plan_syevd(call, &x);
     x.on_device = tgblas_workspace(call, x.device_bytes);
@@ -103,7 +104,9 @@ TGBLAS_COLD void tgblas_run_syevd(tgblas_call *call, tgblas_syevd_args x) {
     tgblas_release_workspace(call, mark);
 }
 
-TGBLAS_COLD void tgblas_eigh_by_cusolver(tgblas_call *call, const tgblas_decomposition *d) {
+/* A tgblas_sequence on a tgblas_decomposition. */
+TGBLAS_COLD void tgblas_eigh_by_cusolver(tgblas_call *call, const void *subject) {
+    const tgblas_decomposition *d = (const tgblas_decomposition *)subject;
     const tgblas_view *V = &d->left;
     const int64_t n = d->A.rows;
     const int64_t chunk =

@@ -17,10 +17,12 @@ static inline tgblas_decomposition_method tgblas_svd_method(void) {
     return method;
 }
 
-/* A = Q R, and R = X diag(s) right^T, so left = Q X. A failed QR makes R NaN, which fails its SVD.
- */
-TGBLAS_COLD void tgblas_svd_by_qr(tgblas_call *call, tgblas_decomposition d, bool was_wide) {
+/* A tgblas_sequence on a tgblas_decomposition. A = Q R, and R = X diag(s) right^T, so left = Q X. A
+ * failed QR makes R NaN, which fails its SVD. */
+TGBLAS_COLD void tgblas_svd_by_qr(tgblas_call *call, const void *subject) {
     const tgblas_decomposition_method method = tgblas_svd_method();
+    tgblas_decomposition d = *(const tgblas_decomposition *)subject;
+    const bool was_wide = tgblas_make_tall(&d);
     const tgblas_type type = d.A.type;
     const int64_t n = d.A.cols;
     /* The left factor decides the signs of a matrix that was wide. */
@@ -54,7 +56,7 @@ TGBLAS_NOINLINE void tgblas_run_svd(tgblas_call *call, const tgblas_decompositio
         tgblas_run_small_decomposition(call, &d, &method,
                                        was_wide ? TGBLAS_SIGNS_OF_LEFT : TGBLAS_SIGNS_OF_RIGHT, 0);
     else
-        tgblas_svd_by_qr(call, d, was_wide);
+        tgblas_run_compiling_together(call, tgblas_svd_by_qr, given);
 }
 
 /* The pseudo-inverse of the transpose is the transpose of the pseudo-inverse. */
@@ -69,24 +71,36 @@ static inline bool tgblas_pinv_by_kernel(tgblas_call *call, const tgblas_decompo
     return true;
 }
 
-/* Divides column j of A by the singular value EXTRA(j). A failed matrix stays NaN. */
+/* Divides column j of A by the singular value EXTRA(j). Every block finds for itself whether the
+ * matrix fails. */
 TGBLAS_SOURCE(tgblas_divide_columns_source, {
-    constexpr R DROPPED = 0;
+    constexpr bool IS_COLUMN = false;
 
     void run_pass(const Column &c) {
         const Matrix a = c.matrix<A>();
-        const R value = c.element<EXTRA>(c.j);
-        const bool is_kept = value > c.args.rtol * c.element<EXTRA>(0);
-        parallel_for(0, c.args.m,
-                     [&](int i) { a(i, c.j) = is_kept ? a(i, c.j) / value : a(i, c.j) * DROPPED; });
+        const auto is_dropped = [&](int j) {
+            return c.element<EXTRA>(j) <= c.args.rtol * c.element<EXTRA>(0);
+        };
+        bool failed = false;
+        parallel_for(0, c.args.n, [&](int j) {
+            failed |= !is_dropped(j) && !is_finite(1 / c.element<EXTRA>(j));
+        });
+        failed = any_lane(failed);
+        const R factor = failed            ? re(not_a_number())
+                         : is_dropped(c.j) ? 0
+                                           : 1 / c.element<EXTRA>(c.j);
+        parallel_for(0, c.args.m, [&](int i) { a(i, c.j) = a(i, c.j) * factor; });
+        report<IS_COLUMN>(c.operands, c.args.error_flag, c.item, c.j == 0, failed);
     }
 })
 
-static inline void tgblas_run_divide_columns(tgblas_call *call, const tgblas_view *X,
-                                             const tgblas_view *s, double rtol) {
-    tgblas_column_pass pass = tgblas_column_pass_on(X, X->count);
-    pass.extra = *s;
+static inline void tgblas_run_divide_columns(tgblas_call *call, const tgblas_decomposition *d,
+                                             const tgblas_view *X, double rtol) {
+    tgblas_column_pass pass = tgblas_column_pass_on(X, d->count);
+    pass.extra = d->values;
+    pass.info = d->info;
     pass.args.rtol = rtol;
+    pass.args.error_flag = d->error_flag;
     tgblas_run_column_pass(call, "divide columns", tgblas_divide_columns_source(), &pass);
 }
 

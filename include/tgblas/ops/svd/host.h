@@ -38,21 +38,24 @@ static inline bool tgblas_pinv_by_kernel(tgblas_call *call, const tgblas_decompo
     return false;
 }
 
-TGBLAS_COLD void tgblas_run_divide_columns(tgblas_call *call, const tgblas_view *X,
-                                           const tgblas_view *s, double rtol) {
-    const tgblas_operand x = tgblas_operand_of(X), values = tgblas_operand_of(s);
-    for (int64_t k = 0; tgblas_host_continues(call, k, X->count); k++) {
+TGBLAS_COLD void tgblas_run_divide_columns(tgblas_call *call, const tgblas_decomposition *d,
+                                           const tgblas_view *X, double rtol) {
+    const tgblas_operand x = tgblas_operand_of(X), values = tgblas_operand_of(&d->values);
+    const double smallest_divisor = 1 / (tgblas_is_double(x.type) ? DBL_MAX : (double)FLT_MAX);
+    for (int64_t k = 0; tgblas_host_continues(call, k, d->count); k++) {
+        const tgblas_view item = tgblas_item(*X, k);
         const tgblas_number largest = tgblas_host_read(&values, 0, 0, k);
-        for (int64_t j = 0; j < X->cols && tgblas_has_finite_parts(largest); j++) {
+        bool failed = !tgblas_has_finite_parts(largest);
+        for (int64_t j = 0; j < X->cols && !failed; j++) {
             const double value = tgblas_host_read(&values, j, 0, k).re;
-            const bool is_kept = value > 0 && value > rtol * largest.re;
-            for (int64_t i = 0; i < X->rows; i++) {
-                const tgblas_number a = tgblas_host_read(&x, i, j, k);
-                tgblas_store(x.type, tgblas_element(&x, i, j, k), 0,
-                             is_kept ? tgblas_number_of(a.re / value, a.im / value)
-                                     : tgblas_number_of(0, 0));
-            }
+            const bool is_dropped = value <= rtol * largest.re;
+            failed = !is_dropped && value <= smallest_divisor;
+            if (!failed)
+                tgblas_host_scale_column(call, &item, j,
+                                         tgblas_number_of(is_dropped ? 0 : 1 / value, 0));
         }
+        if (failed) tgblas_host_fill(&x, k, X->rows, X->cols, TGBLAS_EVERYWHERE, true);
+        tgblas_host_report(d, k, failed);
     }
 }
 

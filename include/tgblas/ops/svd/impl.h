@@ -1,10 +1,11 @@
 /* The checks of blas_mat_svd and blas_mat_pinv. Each back end defines:
  *
  *     tgblas_run_svd(call, d)
- *     tgblas_pinv_by_kernel(call, d, rtol, out)    the whole pseudo-inverse, if one kernel can do
- *                                                  it; otherwise it returns false
- *     tgblas_run_divide_columns(call, X, s, rtol)  divides column j of X by s(j), or multiplies it
- *                                                  by 0 if s(j) <= rtol s(0) */
+ *     tgblas_pinv_by_kernel(call, d, rtol, out)
+ *         the whole pseudo-inverse, if one kernel can do it; otherwise it returns false
+ *     tgblas_run_divide_columns(call, d, X, rtol)
+ *         divides column j of X by the singular value s(j), or makes it 0 if s(j) <= rtol s(0).
+ *         If s is NaN or a 1 / s(j) overflows, X becomes NaN. It reports d's info */
 #ifndef TGBLAS_OPS_SVD_IMPL_H
 #define TGBLAS_OPS_SVD_IMPL_H
 
@@ -53,10 +54,13 @@ TGBLAS_COLD void tgblas_pinv_by_svd(tgblas_call *call, tgblas_decomposition d, d
     d.values = tgblas_temporary(call, d.values.type, k, 1, d.count);
     d.right = tgblas_transposed(tgblas_temporary(call, d.A.type, k, n, d.count));
     if (!tgblas_ok(call)) return;
+    tgblas_decomposition unreported = d;
+    unreported.info = NULL;
+    unreported.error_flag.word = NULL;
     const tgblas_workspace_mark mark = tgblas_mark_workspace(call);
-    tgblas_run_svd(call, &d);
+    tgblas_run_svd(call, &unreported);
     tgblas_release_workspace(call, mark);
-    tgblas_run_divide_columns(call, m < n ? &d.left : &d.right, &d.values, rtol);
+    tgblas_run_divide_columns(call, &d, m < n ? &d.left : &d.right, rtol);
     tgblas_assign_product(call, tgblas_conjugated(d.right), tgblas_adjoint(d.left), out);
 }
 
@@ -78,6 +82,7 @@ TGBLAS_API cublasStatus_t tgblas_mat_pinv(tgblas_caller caller, tgblas_ref A_ref
     if (!(rtol >= 0)) TGBLAS_REFUSE(&call, "rtol is %g, but it must be 0 or more", rtol);
     if (!tgblas_has_elements(&call)) return tgblas_end_empty_system(&call, &info);
 
+    if (rtol > 1) rtol = 1; /* the same result, without infinity times 0 */
     if (rtol == 0)
         rtol = (double)tgblas_min(tgblas_max(A.rows, A.cols), 1024) *
                (tgblas_is_double(A.type) ? 0x1p-53 : 0x1p-24);

@@ -113,16 +113,20 @@ TGBLAS_SOURCE(tgblas_svd_kernel_source, {
     }
 
     /* Divides the right factor by d, so that conj(left right^T) is the transposed pseudo-inverse of
-     * the scaled matrix. e[0] gets the factor that undoes the scaling. */
-    void finish_pinv(Storage & s, Matrix right, int n, R undo, R rtol) {
+     * the scaled matrix. e[0] gets the factor that undoes the scaling. Returns false if the result
+     * overflows. */
+    bool finish_pinv(Storage & s, Matrix right, int n, R undo, R rtol) {
         R largest = 0;
         parallel_for(0, n, [&](int j) { largest = fmax(largest, fabs(s.d[j])); });
         const R threshold = largest_of_group(largest) * rtol;
+        bool overflows = false;
         parallel_for(0, n, [&](int j) {
             const R inverse = fabs(s.d[j]) > threshold ? 1 / s.d[j] : 0;
+            overflows |= !is_finite(inverse / undo);
             serial_for(n, [&](int i) { right(i, j) = right(i, j) * inverse; });
         });
         if (lane() == 0) s.e[0] = 1 / undo;
+        return !any_lane(overflows);
     }
 
     extern "C" __global__ void __launch_bounds__(THREADS)
@@ -138,7 +142,7 @@ TGBLAS_SOURCE(tgblas_svd_kernel_source, {
         if (FORMS_LEFT) form_q<M>(left, s.tau.left, m, n, 0);
         if (FORMS_RIGHT) form_q<N>(right, s.tau.right, n, n, 1);
         const R tolerance = zero_tolerance(s.d, s.e, n);
-        const bool failed = !iterate(s.d, s.e, n, tolerance, undo, [&](int lo, int hi) {
+        bool failed = !iterate(s.d, s.e, n, tolerance, undo, [&](int lo, int hi) {
             const IndexSet in_block = (indices_below(hi - lo) << 1 | 1) << lo;
             const bool has_zero = in_block & ~indices_above(s.d, n, tolerance);
             if (lane() == 0 && lo < hi && has_zero) chase_zero(s, lo, hi, tolerance);
@@ -149,7 +153,7 @@ TGBLAS_SOURCE(tgblas_svd_kernel_source, {
         });
 
         if (PINV)
-            finish_pinv(s, right, n, undo, R(args.rtol));
+            failed |= !finish_pinv(s, right, n, undo, R(args.rtol));
         else
             finish_svd(s, left, right, m, n, undo);
         if (lane() == 0) s.failed = failed;

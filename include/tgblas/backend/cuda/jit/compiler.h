@@ -71,26 +71,38 @@ TGBLAS_COLD nvrtcResult tgblas_compile_program(nvrtcProgram program, const char 
     return compilation.result;
 }
 
-/* Sets *code to a cubin for the GPU. If NVRTC does not know the GPU, *code is PTX, which the driver
- * compiles. On failure *code is NULL and *log has the reason, or is NULL too if memory ran out. The
- * caller frees both. */
-TGBLAS_COLD void tgblas_compile(const tgblas_kernel *kernel, tgblas_target gpu, char **code,
-                                char **log) {
-    const int32_t arch = tgblas_nearest_target(gpu.arch);
-    const bool ptx = arch != gpu.arch;
-    gpu.arch = arch;
-    char target[32];
-    (void)snprintf(target, sizeof target, "-arch=%s_%d", ptx ? "compute" : "sm", arch);
+/* A kernel's text, and how to compile it. If NVRTC does not know the GPU, it makes PTX for an older
+ * one, which the driver compiles. */
+typedef struct {
+    char *text; /* NULL if out of memory */
+    const char *name;
+    int32_t arch;
+    bool ptx, fuses;
+} tgblas_source;
+
+TGBLAS_COLD tgblas_source tgblas_source_for(const tgblas_kernel *kernel, tgblas_target gpu) {
+    const tgblas_target known = {tgblas_nearest_target(gpu.arch), gpu.resident_threads};
     /* Generated kernels do not fuse multiplies and adds: two kernels of one formula may compute the
      * same value, and must agree on it to the bit. */
+    const tgblas_source source = {tgblas_text_of(kernel, known), kernel->name, known.arch,
+                                  known.arch != gpu.arch, !kernel->generator};
+    return source;
+}
+
+/* Sets *code to a cubin or to PTX, and frees the source's text. On failure *code is NULL and *log
+ * has the reason, or is NULL too if memory ran out. The caller frees both. */
+TGBLAS_COLD void tgblas_compile(tgblas_source source, char **code, char **log) {
+    const bool ptx = source.ptx;
+    char target[32];
+    (void)snprintf(target, sizeof target, "-arch=%s_%d", ptx ? "compute" : "sm", source.arch);
     const char *const options[] = {target, "-std=c++17", "-default-device", "--disable-warnings",
-                                   kernel->generator ? "--fmad=false" : "--fmad=true"};
-    char *text = tgblas_text_of(kernel, gpu);
+                                   source.fuses ? "--fmad=true" : "--fmad=false"};
     nvrtcProgram program = NULL;
     size_t bytes = 0;
     *code = *log = NULL;
-    nvrtcResult result = text ? nvrtcCreateProgram(&program, text, kernel->name, 0, NULL, NULL)
-                              : NVRTC_ERROR_OUT_OF_MEMORY;
+    nvrtcResult result = source.text
+                             ? nvrtcCreateProgram(&program, source.text, source.name, 0, NULL, NULL)
+                             : NVRTC_ERROR_OUT_OF_MEMORY;
     if (!result) result = tgblas_compile_program(program, TGBLAS_LIST(options));
     if (!result)
         result = ptx ? nvrtcGetPTXSize(program, &bytes) : nvrtcGetCUBINSize(program, &bytes);
@@ -103,7 +115,7 @@ TGBLAS_COLD void tgblas_compile(const tgblas_kernel *kernel, tgblas_target gpu, 
             *log = tgblas_log_of(tgblas_compiler_reason(result), program);
     }
     if (program) (void)nvrtcDestroyProgram(&program);
-    free(text);
+    free(source.text);
 }
 
 #endif

@@ -27,14 +27,10 @@ static inline cublasStatus_t tgblas_result_buffer(tgblas_device *device, void **
     return status;
 }
 
-/* Compiles and loads the kernel for a new cache entry, which gets its function or else the error
- * log. If memory runs out the entry stays empty, so that a later call tries again. */
-TGBLAS_COLD void tgblas_load_kernel(tgblas_device *device, const tgblas_kernel *kernel,
-                                    tgblas_compiled *compiled) {
+/* Loads and frees the result of tgblas_compile for a new cache entry, which gets its function or
+ * else an error log. If memory runs out the entry stays empty, so that a later call tries again. */
+TGBLAS_COLD void tgblas_load_code(tgblas_device *device, tgblas_compiled *compiled, char *code) {
     tgblas_driver *driver = &device->driver;
-    char *code = NULL;
-    const tgblas_target target = {device->arch, device->resident_threads};
-    tgblas_compile(kernel, target, &code, &compiled->log);
     if (!code) return;
     const enum cudaStreamCaptureMode mode = tgblas_swap_capture_mode(cudaStreamCaptureModeRelaxed);
     cudaError_t error = driver->load(&compiled->library, code, NULL, NULL, 0, NULL, NULL, 0);
@@ -47,6 +43,41 @@ TGBLAS_COLD void tgblas_load_kernel(tgblas_device *device, const tgblas_kernel *
     if (error != cudaErrorMemoryAllocation) compiled->log = tgblas_log_of(device->reason, NULL);
 }
 
+typedef struct {
+    tgblas_compiled *entry;
+    tgblas_source source;
+} tgblas_missing_kernel;
+
+/* The kernels that a call has found missing so far; see ops/common/compile_together.h. */
+typedef struct tgblas_missing_kernels {
+    int32_t count;
+    tgblas_missing_kernel of[TGBLAS_MAX_COMPILING_THREADS];
+} tgblas_missing_kernels;
+
+/* Compiles and loads a kernel that is not in the cache, or only adds it to the missing ones. */
+TGBLAS_COLD void tgblas_supply_kernel(tgblas_device *device, const tgblas_kernel *kernel,
+                                      tgblas_compiled *compiled) {
+    tgblas_missing_kernels *missing = device->driver.missing;
+    for (int32_t i = 0; missing && i < missing->count; i++)
+        if (missing->of[i].entry == compiled || missing->count == TGBLAS_COUNT_OF(missing->of))
+            return;
+    const tgblas_target target = {device->arch, device->resident_threads};
+    const tgblas_source source = tgblas_source_for(kernel, target);
+    if (missing) {
+        missing->of[missing->count].entry = compiled;
+        missing->of[missing->count++].source = source;
+        return;
+    }
+    char *code = NULL;
+    tgblas_compile(source, &code, &compiled->log);
+    tgblas_load_code(device, compiled, code);
+}
+
+/* Whether launches are being skipped, because an earlier kernel of the call is missing. */
+static inline bool tgblas_is_dry_run(const tgblas_device *device) {
+    return device->driver.missing && device->driver.missing->count;
+}
+
 /* `arguments` has the address of each of the kernel's arguments, starting with the operands. With a
  * grid of no blocks, the kernel is only compiled. CUBLAS_STATUS_NOT_SUPPORTED means that it is
  * unavailable, and that nothing ran. */
@@ -56,7 +87,8 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas
         return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED, "it needs too many blocks");
     tgblas_compiled *compiled = tgblas_entry_for(&device->driver.kernels, kernel);
     if (compiled && !compiled->function && !compiled->log)
-        tgblas_load_kernel(device, kernel, compiled);
+        tgblas_supply_kernel(device, kernel, compiled);
+    if (tgblas_is_dry_run(device)) return CUBLAS_STATUS_SUCCESS;
     if (compiled && compiled->log)
         return tgblas_device_error(device, CUBLAS_STATUS_NOT_SUPPORTED, compiled->log);
     if (!compiled || !compiled->function)

@@ -1,0 +1,82 @@
+/* Compiling all the kernels of a long sequence of launches at the same time, so that its first run
+ * waits only for the slowest.
+ *
+ * The sequence starts as usual, and so costs nothing extra once its kernels are cached. From the
+ * first kernel that is missing it becomes a dry run, which launches nothing and only lists the
+ * missing ones. Each of those is then compiled on its own thread, and the sequence runs again from
+ * the start. */
+#ifndef TGBLAS_OPS_COMMON_COMPILE_TOGETHER_H
+#define TGBLAS_OPS_COMMON_COMPILE_TOGETHER_H
+
+#include "dispatch.h"
+#if TGBLAS_HAS_KERNELS
+#include "../../backend/cuda/jit/launcher.h"
+#endif
+
+/* It must be harmless to repeat the part that comes before a missing kernel. A step that is not one
+ * of our kernels must be skipped if tgblas_is_dry_run, unless it can do no harm on undefined data.
+ */
+typedef void tgblas_sequence(tgblas_call *call, const void *subject);
+
+#if TGBLAS_HAS_KERNELS && !defined(TGBLAS_EMULATOR)
+typedef struct {
+    tgblas_missing_kernel *kernel;
+    char *code;
+    pthread_t thread;
+    bool has_thread;
+} tgblas_compile_job;
+
+static inline void *tgblas_run_compile_job(void *argument) {
+    tgblas_compile_job *job = (tgblas_compile_job *)argument;
+    tgblas_compile(job->kernel->source, &job->code, &job->kernel->entry->log);
+    return NULL;
+}
+
+TGBLAS_COLD void tgblas_supply_missing_kernels(tgblas_device *device,
+                                               tgblas_missing_kernels *missing) {
+    tgblas_compile_job jobs[TGBLAS_MAX_COMPILING_THREADS];
+    for (int32_t i = 0; i < missing->count; i++) {
+        jobs[i].kernel = &missing->of[i];
+        jobs[i].has_thread =
+            !pthread_create(&jobs[i].thread, NULL, tgblas_run_compile_job, &jobs[i]);
+    }
+    for (int32_t i = 0; i < missing->count; i++) {
+        if (jobs[i].has_thread)
+            (void)pthread_join(jobs[i].thread, NULL);
+        else
+            (void)tgblas_run_compile_job(&jobs[i]);
+        tgblas_load_code(device, missing->of[i].entry, jobs[i].code);
+    }
+}
+
+/* A graph would record the start of the sequence twice, so a recording compiles one at a time. */
+TGBLAS_COLD void tgblas_run_compiling_together(tgblas_call *call, tgblas_sequence *run,
+                                               const void *subject) {
+    if (!tgblas_ok(call)) return;
+    tgblas_device *device = &call->ctx->device;
+    if (!device->driver.missing && !tgblas_is_recording(call->ctx)) {
+        const tgblas_workspace_mark mark = tgblas_mark_workspace(call);
+        tgblas_missing_kernels missing;
+        missing.count = 0;
+        device->driver.missing = &missing;
+        run(call, subject);
+        device->driver.missing = NULL;
+        if (!missing.count) return;
+        tgblas_supply_missing_kernels(device, &missing);
+        tgblas_release_workspace(call, mark);
+    }
+    if (tgblas_ok(call)) run(call, subject);
+}
+#else
+static inline bool tgblas_is_dry_run(const tgblas_device *device) {
+    (void)device;
+    return false;
+}
+
+static inline void tgblas_run_compiling_together(tgblas_call *call, tgblas_sequence *run,
+                                                 const void *subject) {
+    if (tgblas_ok(call)) run(call, subject);
+}
+#endif
+
+#endif
