@@ -270,7 +270,7 @@ static void compile_decompositions(tgblas_type type) {
     for (int32_t i = 0; i < TGBLAS_COUNT_OF(passes); i++)
         tgblas_run_column_pass(&call, "pass", passes[i], &pass);
     failed += call.status != CUBLAS_STATUS_SUCCESS;
-    tgblas_free_call_lists(&context);
+    context.workspace.in_use = 0;
 }
 
 /* No NVRTC knows this GPU, so the driver gets PTX for the newest one that it does. */
