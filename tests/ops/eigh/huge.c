@@ -46,7 +46,9 @@ static bool states_a_limit(const char *message, int64_t n) {
 static void try_size(int64_t n, size_t memory_limit) {
     operands o = operands_of(n);
     blas_ctx *const ctx = context_with_limit(memory_limit);
-    const cublasStatus_t status = blas_mat_eigh(ctx, o.A, o.w, o.V, NULL);
+    const cublasStatus_t status =
+        blas_mat_eigh(ctx, blas_col_major(o.A.data, n, n, 0), blas_vector(o.w.data, n, 1),
+                      blas_col_major(o.V.data, n, n, 0), NULL);
     print_message("size %" PRId64 ": %s\n", n, status ? blas_message(ctx) : "success");
     if (status == CUBLAS_STATUS_NOT_SUPPORTED) {
         assert_true(states_a_limit(blas_message(ctx), n));

@@ -27,8 +27,8 @@ TEST(qr_gives_r_a_diagonal_that_is_not_negative) {
     }
 }
 
-#ifndef TGBLAS_HOST
-/* cuSOLVER's ormqr refuses so many rows. The columns are (1, 1, ...) and (0, 2, 0, 2, ...). */
+/* cuSOLVER's ormqr refuses so many rows. The columns are (1, 1, ...) and (0, 2, 0, 2, ...). A sum
+ * of M terms may be off by sqrt(M) roundings. */
 TEST(a_matrix_of_9_million_rows_is_factored) {
     enum { ROOT = 3000, M = ROOT * ROOT };
     float *const a = test_memory(sizeof(float[2][M])),
@@ -38,7 +38,7 @@ TEST(a_matrix_of_9_million_rows_is_factored) {
     const float *const A = place_bytes(a, sizeof(float[2][M]));
     expect_success(blas_mat_qr(gpu, blas_col_major(A, M, 2, 0), blas_col_major(Q, M, 2, 0),
                                blas_col_major(R, 2, 2, 0)));
-    expect_contents(R, normwise(MATRIX(TYPE_S, 2, 2, ROOT, ROOT, 0, ROOT), 100));
+    expect_contents(R, normwise(MATRIX(TYPE_S, 2, 2, ROOT, ROOT, 0, ROOT), ROOT));
 
     const float *const q = fetch_bytes(Q);
     double squares = 0;
@@ -46,6 +46,5 @@ TEST(a_matrix_of_9_million_rows_is_factored) {
         const double error = q[e] - (e < M || e % 2 ? 1.0 : -1.0) / ROOT;
         squares += error * error;
     }
-    if (!(sqrt(squares) < 100 * FLT_EPSILON)) fail_at(HERE, "Q is off by %g", sqrt(squares));
+    if (!(sqrt(squares) < ROOT * FLT_EPSILON)) fail_at(HERE, "Q is off by %g", sqrt(squares));
 }
-#endif
