@@ -7,12 +7,6 @@
 
 enum { MANY = 20 };
 
-static matrix constant_matrix(int64_t rows, int64_t cols, double value) {
-    const matrix a = zero_matrix(TYPE_D, rows, cols);
-    for (int64_t e = 0; e < rows * cols; e++) set_at(a, e % rows, e / rows, value);
-    return a;
-}
-
 static tgblas_view untyped(blas_view_double v) { return tgblas_view_of(TGBLAS_TO_REF(v)); }
 
 /* Every third input is the number 2; the rest are matrices of 3, in alternate orders. */
@@ -23,7 +17,8 @@ TEST(one_launch_multiplies_twenty_operands) {
     tgblas_operand operands[MANY] = {tgblas_operand_of(&to)};
     double wanted = 1;
     for (uint32_t i = 1; i < MANY; i++) {
-        const tgblas_view threes = untyped(real_matrix(order_in(i, 0), constant_matrix(5, 7, 3)));
+        const tgblas_view threes =
+            untyped(real_matrix(order_in(i, 0), constant_matrix(TYPE_D, 5, 7, 3)));
         operands[i] = i % 3 ? tgblas_operand_of(&threes) : tgblas_scalar_operand(&two, TGBLAS_D);
         wanted *= i % 3 ? 3 : 2;
     }
@@ -33,7 +28,7 @@ TEST(one_launch_multiplies_twenty_operands) {
     expect_success(tgblas_map(&call, TGBLAS_MAP_MUL, &to, operands, MANY));
     expect_success(tgblas_end(&call));
     expect_integer(launches_of(gpu, "map") - before, 1);
-    expect_contents(product.data, constant_matrix(5, 7, wanted));
+    expect_contents(product.data, constant_matrix(TYPE_D, 5, 7, wanted));
 }
 
 TEST(each_of_twenty_row_major_outputs_has_its_own_stand_in) {

@@ -10,17 +10,14 @@
 typedef enum { QR, EIGH, SVD, PINV } decomposition;
 
 /* To save time, large problems use only the first few kinds. matrices.c describes them. */
+/* clang-format off */
 #define FOR_EACH_KIND(X)                                                                           \
-    X(WELL_CONDITIONED)                                                                            \
-    X(HAS_NAN)                                                                                     \
-    X(GRADED)                                                                                      \
-    X(RANK_ONE)                                                                                    \
-    X(NEAR_OVERFLOW)                                                                               \
-    X(NEAR_UNDERFLOW) X(GRADED_COLUMNS) X(CLUSTERED) X(ALL_ZERO) X(ALL_ONES) X(HAS_INFINITY)       \
-        X(REPEATED) X(HALF_RANK) X(ONE_LARGE) X(RANDOM) X(GRADED_ROWS) X(ZERO_COLUMNS) X(IDENTITY) \
-            X(UNSORTED_DIAGONAL) X(TRIANGULAR) X(BIDIAGONAL) X(ZERO_DIAGONAL) X(GRADED_BIDIAGONAL) \
-                X(WILKINSON) X(NEARLY_DIAGONAL) X(SUBNORMAL) X(NAN_IN_LAST_ENTRY)                  \
-                    X(VALUES_OVERFLOW)
+    X(WELL_CONDITIONED) X(HAS_NAN) X(GRADED) X(RANK_ONE) X(NEAR_OVERFLOW) X(NEAR_UNDERFLOW)        \
+    X(GRADED_COLUMNS) X(CLUSTERED) X(ALL_ZERO) X(ALL_ONES) X(HAS_INFINITY) X(REPEATED)             \
+    X(HALF_RANK) X(ONE_LARGE) X(RANDOM) X(GRADED_ROWS) X(ZERO_COLUMNS) X(IDENTITY)                 \
+    X(UNSORTED_DIAGONAL) X(TRIANGULAR) X(BIDIAGONAL) X(ZERO_DIAGONAL) X(GRADED_BIDIAGONAL)         \
+    X(WILKINSON) X(NEARLY_DIAGONAL) X(SUBNORMAL) X(NAN_IN_LAST_ENTRY) X(VALUES_OVERFLOW)
+/* clang-format on */
 #define AS_ENUMERATOR(name) name,
 typedef enum { FOR_EACH_KIND(AS_ENUMERATOR) KINDS } kind;
 

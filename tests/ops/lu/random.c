@@ -108,9 +108,7 @@ static void model_inverse(test_case *t) {
     perhaps_make_singular(t, A);
     run_call(t);
     expect_info(t, info);
-    const ref_batch identity = zeros(t->m, t->m, 1);
-    for (int64_t i = 0; i < t->m; i++) *cell(&identity, i, i, 0) = 1;
-    EXPECT_SUM(t, "I against A out", IN_NORM, identity, times(given(A), result(out)));
+    EXPECT_SUM(t, "I against A out", IN_NORM, identity_of(t->m), times(given(A), result(out)));
 }
 
 PROPERTY(mat_lu, model_lu, false,
