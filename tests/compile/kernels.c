@@ -196,6 +196,7 @@ static void compile_solvers(tgblas_type type) {
     context.device = gpu;
     tgblas_call call = {.ctx = &context};
     tgblas_run_info_kernel(&call, &desc, method, false);
+    if (turn == 3) method = &methods[1]; /* least squares has no panels, so LU takes its turn */
     tgblas_factor_panel(&call, desc, method, 0, 16, 16, turn % 2 ? 4096 : TGBLAS_SMALL_SIZE, 16);
     failed += call.status != CUBLAS_STATUS_SUCCESS;
     failed += tgblas_launch_column_guard(&gpu, &desc, true, NULL, true) != CUBLAS_STATUS_SUCCESS;
