@@ -203,8 +203,16 @@ programs = {
     'definiteness': emulated,
   },
   'ops/qr': {
-    'worked': plain, 'random': random, 'dispatch': dispatch, 'systems': systems, 'rank': emulated,
+    'worked': plain, 'random': random, 'dispatch': dispatch, 'rank': emulated, 'large': on_gpu + {'types': all_types},
+    'systems': systems + {
+      'on': everywhere + eager,
+      'but': systems['but'] + {
+        'eager-emulator': {'runs': {'': {'args': 'eagerly_*'}}},
+        'eager-cuda': {'link_whole': without_cusolver, 'runs': {'': {'args': 'eagerly_*'}}},
+      },
+    },
     'accuracy': decomposes, 'rectangular': rectangular,
+    'cusolver': decomposes + {'with': ['../decomposition/driver.c'], 'on': lapack.found() ? eager : [], 'but': {}},
   },
   'ops/eigh': {
     'worked': emulated, 'random': random_decomposes, 'dispatch': dispatch, 'accuracy': decomposes,

@@ -6,7 +6,7 @@
 enum { LARGEST_BATCHED = 256 };
 
 void bench_least_squares(void) {
-    static const int64_t sizes[] = {48, 64, 65, 96, 128, 200, 256, 2048, 0};
+    static const int64_t sizes[] = {48, 64, 65, 81, 97, 128, 129, 200, 256, 2048, 0};
     for (element_type type = FLOAT; type < TYPES; type++)
         for (int32_t row_major = 0; row_major < 2; row_major++)
             for (const int64_t *n = sizes_or(sizes); *n; n++) {

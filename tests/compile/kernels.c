@@ -1,6 +1,10 @@
 /* kernels ARCH THREADS: NVRTC compiles every kernel for every type and operation without a warning,
  * for a GPU of that compute capability and that many threads on a multiprocessor. It needs no GPU.
  */
+/* cuSOLVER's thread-local storage would not fit the small stack that these kernels are compiled on.
+ */
+#undef TGBLAS_CUSOLVER
+
 #include <nvrtc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -199,7 +203,7 @@ static void compile_solvers(tgblas_type type) {
     if (turn == 3) method = &methods[1]; /* least squares has no panels, so LU takes its turn */
     tgblas_factor_panel(&call, desc, method, 0, 16, 16, turn % 2 ? 4096 : TGBLAS_SMALL_SIZE, 16);
     failed += call.status != CUBLAS_STATUS_SUCCESS;
-    failed += tgblas_launch_column_guard(&gpu, &desc, true, NULL, true) != CUBLAS_STATUS_SUCCESS;
+    failed += tgblas_launch_column_guard(&gpu, &desc, NULL, true) != CUBLAS_STATUS_SUCCESS;
     failed += tgblas_launch_potrf_guard(&gpu, &desc, NULL, true) != CUBLAS_STATUS_SUCCESS;
 }
 
@@ -257,6 +261,12 @@ static void compile_decompositions(tgblas_type type) {
     tgblas_run_eigh(&call, &d);
     tgblas_run_svd(&call, &d);
 
+    const int64_t fitted = (const int64_t[]){96, 33, 64, 33}[turn];
+    const tgblas_system fit = {.steps = TGBLAS_FACTOR_AND_SOLVE,
+                               .A = matrices(type, fitted, fitted, 512),
+                               .B = matrices(type, fitted, 1 + turn % 2, 512)};
+    failed += tgblas_lstsq_in_registers(&call, &fit) != (type != TGBLAS_Z);
+
     const tgblas_view tall = matrices(type, turn == 2 ? 64 : 256, turn == 1 ? 8 : 32, 1);
     const tgblas_tiled_qr qr = tgblas_begin_tiled_qr(&call, &tall, 1, false);
     for (int32_t factors = 0; factors < 2; factors++)
@@ -264,8 +274,8 @@ static void compile_decompositions(tgblas_type type) {
                                &tall, 0);
 
     const char *const passes[] = {tgblas_find_largest_source(),  tgblas_choose_signs_source(),
-                                  tgblas_extract_r_source(),     tgblas_scale_triangle_source(),
-                                  tgblas_eigenvalues_source(),   tgblas_singular_values_source(),
+                                  tgblas_extract_r_source(),     tgblas_syevd_guard_source(),
+                                  tgblas_geqrf_guard_source(),   tgblas_singular_values_source(),
                                   tgblas_divide_columns_source()};
     const tgblas_column_pass pass = tgblas_column_pass_on(&tall, 1);
     for (int32_t i = 0; i < TGBLAS_COUNT_OF(passes); i++)

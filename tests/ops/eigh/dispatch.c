@@ -13,6 +13,6 @@ TEST(a_larger_eigh_has_the_same_passes_around_cusolver_for_any_count) {
     for (int64_t count = 1; count <= 3; count += 2)
         EXPECT_LAUNCHES(gpu,
                         blas_mat_eigh(gpu, zeros(65, 65, count), zeros(65, 1, count), NULL, NULL),
-                        {"find largest", 1}, {"scale triangle", 1}, {"eigenvalues", 1});
+                        {"find largest", 1}, {"syevd guard", 2});
 }
 #endif

@@ -10,6 +10,14 @@ TEST(a_small_row_major_lstsq_takes_one_kernel_and_no_workspace) {
     blas_destroy(ctx);
 }
 
+TEST(only_a_large_batch_of_medium_fits_keeps_its_columns_in_registers) {
+    EXPECT_LAUNCHES(gpu,
+                    blas_mat_lstsq(gpu, zeros(33, 33, 256), zeros(33, 1, 256), unset_integers(256)),
+                    {"lstsq in registers", 1});
+    EXPECT_LAUNCHES(gpu, blas_mat_lstsq(gpu, zeros(33, 33, 2), zeros(33, 1, 2), unset_integers(2)),
+                    {"lstsq", 1});
+}
+
 TEST(a_small_qr_takes_one_kernel_and_no_workspace) {
     blas_ctx *const ctx = context_with_limit(1);
     const blas_view_float A = zeros(64, 64, 1), Q = zeros(64, 64, 1), R = zeros(64, 64, 1);

@@ -1,5 +1,5 @@
 /* What the solver kernel and its steps get wrong if they are done the plain way. */
-#include <tgblas/ops/solver/kernel_column_guard.h>
+#include <tgblas/ops/lu/kernel_column_guard.h>
 
 #include "support/views.h"
 
@@ -87,8 +87,8 @@ static void expect_nan_on_the_diagonal_after(cuComplex entry) {
     given.a.data = place_bytes(a, bytes);
     a[COLUMN][ROW] = make_cuComplex(0, 0);
     int *const classes = unset_integers(N).data;
-    expect_success(tgblas_launch_column_guard(&gpu->device, &given, true, classes, false));
-    expect_success(tgblas_launch_column_guard(&gpu->device, &factors, true, classes, true));
+    expect_success(tgblas_launch_column_guard(&gpu->device, &given, classes, false));
+    expect_success(tgblas_launch_column_guard(&gpu->device, &factors, classes, true));
 
     const cuComplex *const after = fetch_bytes(factors.a.data);
     for (int64_t j = 0; j < N; j++)

@@ -368,18 +368,17 @@ static inline int32_t tgblas_det_step_threads(int64_t n) { return n > 256 ? 1024
 #define TGBLAS_SMALL_DECOMPOSITION 64
 #define TGBLAS_SMALL_DECOMPOSITION_MAX_ROWS 512
 
-#define TGBLAS_DECOMPOSITION_BYTES_PER_LANE 512
 /* The lanes for a matrix of m rows, whose storage has that many bytes. A small batch has a lane for
- * each row, for the least latency. In a large one, few lanes idle while one chases the bulge, but
- * enough must fit a multiprocessor to hide latency. A lane keeps up to 12 rows in registers. */
-static inline int32_t tgblas_decomposition_lanes(tgblas_type type, int64_t m, int64_t bytes,
+ * each row, for the least latency. In a large one, enough lanes must fit a multiprocessor to hide
+ * latency. A method that `iterates` does best with fewer, since they idle while one lane chases the
+ * bulge. A lane keeps up to 12 rows in registers. */
+static inline int32_t tgblas_decomposition_lanes(bool iterates, int64_t m, int64_t bytes,
                                                  int64_t count) {
+    const int64_t bytes_per_lane = iterates ? 680 : 320;
     const int64_t wanted =
         tgblas_is_large_batch(count) && bytes <= TGBLAS_SOLVER_TILE_BYTES
-            ? tgblas_max(tgblas_ceil_div(bytes, TGBLAS_DECOMPOSITION_BYTES_PER_LANE),
-                         tgblas_ceil_div(m, 12))
+            ? tgblas_max(tgblas_ceil_div(bytes, bytes_per_lane), tgblas_ceil_div(m, 12))
             : m;
-    (void)type;
     return (int32_t)tgblas_min(tgblas_next_power_of_two(tgblas_min(wanted, m)), 128);
 }
 
@@ -394,9 +393,10 @@ static inline int32_t tgblas_column_pass_threads(int64_t rows) {
 /* The tiled QR. A tile of 256x32 makes the tree shrink eightfold at each level. A lane holds up to
  * 256 bytes of it, and at least 8 lanes share a column, so that loads use whole sectors. */
 static inline int64_t tgblas_qr_tile_rows(int64_t m) { return m <= 64 ? 64 : m <= 128 ? 128 : 256; }
+static inline int64_t tgblas_qr_root_rows(int64_t m) { return tgblas_ceil_div(m, 64) * 64; }
 static inline int64_t tgblas_qr_panel_cols(int64_t n) { return n <= 8 ? 8 : n <= 16 ? 16 : 32; }
 static inline int32_t tgblas_qr_column_lanes(tgblas_type type, int64_t tile_rows) {
-    return (int32_t)tgblas_max(tile_rows * tgblas_size_of(type) / 128, 8);
+    return (int32_t)tgblas_next_power_of_two(tgblas_max(tile_rows * tgblas_size_of(type) / 128, 8));
 }
 static inline int32_t tgblas_qr_columns_per_lane(tgblas_type type, int64_t tile_rows,
                                                  int64_t panel) {
@@ -404,6 +404,21 @@ static inline int32_t tgblas_qr_columns_per_lane(tgblas_type type, int64_t tile_
     return (int32_t)tgblas_min(256 * lanes / (tile_rows * tgblas_size_of(type)),
                                panel * lanes / 32);
 }
+
+/* cuSOLVER's QR is faster from a square of this side, or as many elements in a quarter as many
+ * columns. It takes one matrix at a time, so a batch needs four times the elements. */
+static inline int64_t tgblas_cusolver_qr_min_side(tgblas_type type) {
+    const int64_t side = type == TGBLAS_S   ? 6144
+                         : type == TGBLAS_C ? 3072
+                         : type == TGBLAS_D ? 2048
+                                            : 1024;
+    return TGBLAS_OR_EAGER(side, 96 + 0 * side);
+}
+
+/* Least squares keeps a column of up to this many bytes in one lane's registers, and two columns of
+ * up to half as many. Sizes are rounded up to a multiple of SIZE_STEP. */
+#define TGBLAS_LSTSQ_BYTES_PER_LANE 512
+#define TGBLAS_LSTSQ_SIZE_STEP 16
 
 /* The shared memory for the reflectors that a tile applies. */
 #define TGBLAS_QR_REFLECTOR_BYTES (32 << 10)

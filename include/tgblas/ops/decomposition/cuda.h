@@ -72,7 +72,8 @@ TGBLAS_NOINLINE void tgblas_run_small_decomposition(tgblas_call *call,
     const tgblas_decomposition_config c = tgblas_decomposition_config_for(d, method);
     const int64_t size = tgblas_size_of(d->A.type), k = tgblas_min(c.m, c.n);
     const bool in_smem = c.bytes <= TGBLAS_SOLVER_TILE_BYTES;
-    const int32_t lanes = tgblas_decomposition_lanes(d->A.type, c.m, c.bytes, d->count),
+    const int32_t lanes = tgblas_decomposition_lanes(method->iteration[0] != NULL, c.m, c.bytes,
+                                                     d->count),
                   matrices = tgblas_matrices_per_block(lanes, c.bytes);
     /* The storages start an odd multiple of `skew` apart, so that the groups of a warp have no bank
      * conflicts. */

@@ -25,10 +25,31 @@ static inline tgblas_view tgblas_host_item(const tgblas_view *v, int64_t k) {
     return tgblas_item(*v, v->count > 1 ? k : 0);
 }
 
+/* Up to this many elements, setting up a general copy takes longer than a loop. */
+enum { TGBLAS_HOST_LOOP_MAX_ELEMENTS = 256 };
+
+/* tgblas_copy_view for one matrix, where `to` is whole or a lower triangle. */
+TGBLAS_NOINLINE void tgblas_host_copy_item(tgblas_call *call, const tgblas_view *from,
+                                           const tgblas_view *to) {
+    if (to->rows * to->cols > TGBLAS_HOST_LOOP_MAX_ELEMENTS) {
+        tgblas_copy_view(call, from, to);
+        return;
+    }
+    const double sign = (from->flags ^ to->flags) & TGBLAS_CONJUGATED ? -1 : 1;
+    for (int64_t j = 0; j < to->cols; j++) {
+        for (int64_t i = to->flags & TGBLAS_LOWER ? j : 0; i < to->rows; i++) {
+            const tgblas_number x =
+                tgblas_load(to->type, from->data, i * from->row_stride + j * from->col_stride);
+            tgblas_store(to->type, to->data, i * to->row_stride + j * to->col_stride,
+                         tgblas_number_of(x.re, sign * x.im));
+        }
+    }
+}
+
 static inline void tgblas_host_load_item(tgblas_call *call, const tgblas_view *batch, int64_t k,
                                          const tgblas_view *buffer) {
     const tgblas_view item = tgblas_host_item(batch, k);
-    tgblas_copy_view(call, &item, buffer);
+    tgblas_host_copy_item(call, &item, buffer);
 }
 
 /* Copies a buffer to matrix k of an output, if that is wanted. A failed matrix gets NaN. */
@@ -36,11 +57,12 @@ static inline void tgblas_host_store_item(tgblas_call *call, const tgblas_view *
                                           const tgblas_view *batch, int64_t k, bool failed) {
     if (!tgblas_is_wanted(batch)) return;
     const tgblas_view item = tgblas_host_item(batch, k);
+    if (!failed) {
+        tgblas_host_copy_item(call, buffer, &item);
+        return;
+    }
     const tgblas_operand to = tgblas_operand_of(&item);
-    if (failed)
-        tgblas_host_fill(&to, 0, item.rows, item.cols, TGBLAS_EVERYWHERE, true);
-    else
-        tgblas_copy_view(call, buffer, &item);
+    tgblas_host_fill(&to, 0, item.rows, item.cols, TGBLAS_EVERYWHERE, true);
 }
 
 static inline bool tgblas_host_all_finite(const tgblas_view *buffer) {
@@ -54,19 +76,21 @@ static inline void tgblas_host_report(const tgblas_decomposition *d, int64_t k, 
 }
 
 /* Multiplies column j of a buffer, or of its transpose. */
-static inline void tgblas_host_scale_column(tgblas_call *call, const tgblas_view *v, int64_t j,
-                                            tgblas_number factor) {
-    if (factor.re != 1 || factor.im != 0)
-        tgblas_scal(call, v->rows, tgblas_value(v->type, factor.re, factor.im),
-                    tgblas_at(v->type, v->data, j * v->col_stride), v->row_stride);
+static inline void tgblas_host_scale_column(const tgblas_view *v, int64_t j, tgblas_number factor) {
+    if (factor.re == 1 && factor.im == 0) return;
+    for (int64_t i = 0, at = j * v->col_stride; i < v->rows; i++, at += v->row_stride) {
+        const tgblas_number x = tgblas_load(v->type, v->data, at);
+        tgblas_store(v->type, v->data, at,
+                     tgblas_number_of(x.re * factor.re - x.im * factor.im,
+                                      x.re * factor.im + x.im * factor.re));
+    }
 }
 
 static inline double tgblas_squared_modulus(tgblas_number a) { return a.re * a.re + a.im * a.im; }
 
 /* Applies the sign rule of arguments.h to each column of `vectors`. The same column of `partners`,
  * unless that is NULL, is multiplied by the inverse. */
-TGBLAS_COLD void tgblas_host_choose_signs(tgblas_call *call, const tgblas_view *vectors,
-                                          const tgblas_view *partners) {
+TGBLAS_COLD void tgblas_host_choose_signs(const tgblas_view *vectors, const tgblas_view *partners) {
     const tgblas_type type = vectors->type;
     const int64_t stride = vectors->row_stride;
     for (int64_t j = 0; j < vectors->cols; j++) {
@@ -81,9 +105,9 @@ TGBLAS_COLD void tgblas_host_choose_signs(tgblas_call *call, const tgblas_view *
             at += stride;
         const tgblas_number chosen = tgblas_load(type, column, at);
         const double size = tgblas_modulus(chosen), re = chosen.re / size, im = chosen.im / size;
-        tgblas_host_scale_column(call, vectors, j, tgblas_number_of(re, -im));
+        tgblas_host_scale_column(vectors, j, tgblas_number_of(re, -im));
         tgblas_store(type, column, at, tgblas_number_of(size, 0));
-        if (partners) tgblas_host_scale_column(call, partners, j, tgblas_number_of(re, im));
+        if (partners) tgblas_host_scale_column(partners, j, tgblas_number_of(re, im));
     }
 }
 

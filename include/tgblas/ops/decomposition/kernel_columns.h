@@ -8,9 +8,11 @@
 #include "kernel_signs.h"
 
 /* a is m x n. Each pass says which of the rest it uses. `largest` and `status` are device memory,
- * with an element for each matrix. */
+ * with an element for each matrix. `is_after` selects the second step of a pass that has one on
+ * each side of a call to cuSOLVER. If a is part of a wider matrix, it starts at that one's
+ * `first_col`. */
 TGBLAS_HOST_DEVICE_TYPE(struct, tgblas_column_args, {
-    int32_t m, n, b_rows, is_lower;
+    int32_t m, n, b_rows, first_col, is_lower, is_after;
     int64_t *largest;
     int32_t *status;
     double rtol;
@@ -131,13 +133,14 @@ TGBLAS_COLD void tgblas_find_largest(tgblas_call *call, const tgblas_column_pass
 }
 
 TGBLAS_SOURCE(tgblas_choose_signs_source, {
-    constexpr bool TOGETHER = true;
+    constexpr int VECTORS = A, PARTNERS = B;
 
     void run_pass(const Column &c) {
-        const Matrix vectors = c.matrix<A>(), partners = c.matrix<B>();
+        const Matrix vectors = c.matrix<VECTORS>(), partners = c.matrix<PARTNERS>();
         const bool failed = !is_finite(c.element<EXTRA>(c.j));
         if (failed) parallel_for(0, c.args.m, [&](int i) { vectors(i, c.j) = not_a_number(); });
-        const T phase = failed ? not_a_number() : choose_sign<TOGETHER>(vectors, c.args.m, c.j);
+        const T phase =
+            failed ? not_a_number() : choose_sign</*TOGETHER=*/true>(vectors, c.args.m, c.j);
         parallel_for(0, c.args.b_rows, [&](int i) { partners(i, c.j) = partners(i, c.j) * phase; });
     }
 })

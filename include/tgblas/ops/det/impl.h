@@ -2,6 +2,7 @@
 #ifndef TGBLAS_OPS_DET_IMPL_H
 #define TGBLAS_OPS_DET_IMPL_H
 
+#include "../common/compile_together.h"
 #include "../solver/system.h"
 #include "api.h"
 #include "desc.h"
@@ -62,7 +63,9 @@ TGBLAS_COLD void tgblas_fill_result(tgblas_call *call, double value, const tgbla
         tgblas_require_kernel(call, tgblas_map_fill(call, &given, result));
 }
 
-TGBLAS_COLD void tgblas_unfused_det(tgblas_call *call, tgblas_det_desc desc) {
+/* A tgblas_sequence on a tgblas_det_desc. Only its last step writes outside the workspace. */
+TGBLAS_COLD void tgblas_unfused_det(tgblas_call *call, const void *subject) {
+    tgblas_det_desc desc = *(const tgblas_det_desc *)subject;
     tgblas_view *A = &desc.lu.system.A;
     const tgblas_solver_path path = tgblas_select_lu(&desc.lu);
     tgblas_disable_tf32(call);
@@ -89,7 +92,7 @@ TGBLAS_NOINLINE void tgblas_det(tgblas_call *call, const tgblas_view *A, const t
         tgblas_fill_result(call, 1, &device_value);
         tgblas_fill_result(call, 0, &device_logabs);
     } else if (!tgblas_try_fused_det(call, &desc)) {
-        tgblas_unfused_det(call, desc);
+        tgblas_run_compiling_together(call, tgblas_unfused_det, &desc);
     }
     tgblas_download_result(call, &device_value, value);
     tgblas_download_result(call, &device_logabs, logabs);

@@ -1,6 +1,12 @@
 /* Large eigenproblems by cuSOLVER's divide-and-conquer syevd, which waits for the device. It needs
  * TGBLAS_CUSOLVER. cuSOLVER can hang on an infinity, lose a NaN, and overflow, so it gets a copy of
- * A that is finite and scaled. */
+ * A that is finite and scaled.
+ *
+ * Its reflectors also lose orthogonality, or become NaN, when a column's sum of squares underflows.
+ * Two changes to the copy prevent that. Noise far below rounding error is added to each element, so
+ * that no column is tiny to start with. And the diagonal is shifted, so that the trailing part of a
+ * matrix of low rank cannot shrink by a factor of eps at every step. The shift is subtracted from
+ * the eigenvalues. */
 #ifndef TGBLAS_OPS_EIGH_CUSOLVER_H
 #define TGBLAS_OPS_EIGH_CUSOLVER_H
 
@@ -8,29 +14,54 @@
 #include "../decomposition/kernel_columns.h"
 #include "../elementwise/copy.h"
 
-/* B gets the scaled lower triangle of A, or the identity if A is not finite. */
-TGBLAS_SOURCE(tgblas_scale_triangle_source, {
-    constexpr R ONE = 1;
-
-    void run_pass(const Column &c) {
-        const Matrix a = c.matrix<A>(), b = c.matrix<B>();
+/* A column pass with two steps, one before syevd and one after it. */
+TGBLAS_SOURCE(tgblas_syevd_guard_source, {
+    struct Guard {
+        const Column &c;
         const bool failed = !is_finite(c.largest());
-        const R factor = scaling_to(c.largest(), 0).apply;
-        parallel_for(c.j, c.args.m, [&](int i) {
-            const T x = failed ? T() : c.operands.maybe_conj<A>(a(i, c.j)) * factor;
-            b(i, c.j) = i == c.j ? convert<T>(failed ? ONE : re(x)) : x;
-        });
-    }
-})
+        const Scaling scaling = scaling_to(c.largest(), 0);
+        const R largest = c.largest() * scaling.apply,
+                shift = largest * R(SINGLE ? 0x1.6a1p-12 : 0x1.6a1p-26);
 
-/* Undoes that scaling in cuSOLVER's eigenvalues, EXTRA. */
-TGBLAS_SOURCE(tgblas_eigenvalues_source, {
-    constexpr int CONVERGED = 0;
+        /* A hash of the position, of up to 2^-36 or 2^-80 times the largest element. */
+        R noise(unsigned i, unsigned j) const {
+            unsigned hash = i * 0x9e3779b1U + j * 0x85ebca77U;
+            hash = (hash ^ hash >> 15) * 0x2c1b3c6dU;
+            hash = (hash ^ hash >> 13) * 0x297a2d39U;
+            return R(int(hash)) * R(SINGLE ? 0x1p-67 : 0x1p-111) * largest;
+        }
+
+        /* B gets the copy of A's lower triangle, or the identity if that is not finite. */
+        void before() const {
+            const Matrix a = c.matrix<A>(), b = c.matrix<B>();
+            parallel_for(c.j, c.args.m, [&](int i) {
+                const T x = c.operands.maybe_conj<A>(a(i, c.j)) * scaling.apply;
+                b(i, c.j) = failed     ? convert<T>(float(i == c.j))
+                            : i == c.j ? convert<T>(re(x) + shift)
+                                       : x + convert<T>(noise(i, c.j));
+            });
+        }
+
+        /* EXTRA has cuSOLVER's eigenvalues. Those of a cluster can be out of order by rounding
+         * error, and are then raised to the one before. */
+        void after() const {
+            const auto w = [&](int i) -> R & { return c.element<EXTRA>(i); };
+            bool is_unsorted = false;
+            parallel_for(1, c.args.m, [&](int i) { is_unsorted |= w(i) < w(i - 1); });
+            if (any_lane(is_unsorted) && lane() == 0) {
+                for (int i = 1; i < c.args.m; i++)
+                    if (w(i) < w(i - 1)) w(i) = w(i - 1);
+            }
+            sync();
+            const bool converged = c.args.status[c.item] == 0;
+            c.deliver_values(c.args.m, failed || !converged,
+                             [&](int i) { return (w(i) - shift) * scaling.undo; });
+        }
+    };
 
     void run_pass(const Column &c) {
-        const R undo = scaling_to(c.largest(), 0).undo;
-        c.deliver_values(c.args.m, !is_finite(c.largest()) || c.args.status[c.item] != CONVERGED,
-                         [&](int i) { return c.element<EXTRA>(i) * undo; });
+        const Guard guard = {c};
+        c.args.is_after ? guard.after() : guard.before();
     }
 })
 
@@ -125,7 +156,7 @@ TGBLAS_COLD void tgblas_eigh_by_cusolver(tgblas_call *call, const void *subject)
     pass.args.largest = tgblas_room_for_largest(call, d->count);
     pass.args.status = (int32_t *)tgblas_temporary(call, TGBLAS_INT, 1, 1, d->count).data;
     tgblas_find_largest(call, &pass);
-    tgblas_run_column_pass(call, "scale triangle", tgblas_scale_triangle_source(), &pass);
+    tgblas_run_column_pass(call, "syevd guard", tgblas_syevd_guard_source(), &pass);
     for (int64_t k = 0; k < d->count && tgblas_ok(call); k += chunk) {
         x.count = tgblas_min(chunk, d->count - k);
         x.a = tgblas_item(pass.b, k).data;
@@ -138,7 +169,8 @@ TGBLAS_COLD void tgblas_eigh_by_cusolver(tgblas_call *call, const void *subject)
     pass.values = d->values;
     pass.info = d->info;
     pass.args.error_flag = d->error_flag;
-    tgblas_run_column_pass(call, "eigenvalues", tgblas_eigenvalues_source(), &pass);
+    pass.args.is_after = true;
+    tgblas_run_column_pass(call, "syevd guard", tgblas_syevd_guard_source(), &pass);
     if (tgblas_is_wanted(V)) {
         tgblas_choose_signs(call, &pass.b, NULL, &d->values);
         tgblas_copy_view(call, &pass.b, V);

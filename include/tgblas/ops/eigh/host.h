@@ -23,7 +23,7 @@ TGBLAS_COLD void tgblas_run_eigh(tgblas_call *call, const tgblas_decomposition *
         const bool failed = !tgblas_host_all_finite(&a) ||
                             tgblas_host_heevd(type, wants_vectors, n, a.data, n, w.data, &work) ||
                             !tgblas_host_all_finite(&w);
-        if (wants_vectors && !failed) tgblas_host_choose_signs(call, &a, NULL);
+        if (wants_vectors && !failed) tgblas_host_choose_signs(&a, NULL);
         tgblas_host_store_item(call, &w, &d->values, k, failed);
         tgblas_host_store_item(call, &a, &d->left, k, failed);
         tgblas_host_report(d, k, failed);

@@ -7,7 +7,8 @@
  *     kernel.h             the pivot search, and the factorisation of a small matrix or a panel
  *     kernel_solve.h       the solve with a small matrix's given factors
  *     kernel_row_swaps.h   laswp, in global memory
- *     cusolver.h, host.h   getrf from cuSOLVER, and from LAPACK */
+ *     cusolver.h           cuSOLVER's getrf, with kernel_column_guard.h around it
+ *     host.h               LAPACK's getrf */
 #ifndef TGBLAS_OPS_LU_API_H
 #define TGBLAS_OPS_LU_API_H
 

@@ -6,6 +6,8 @@
  *     kernel_reflector.h     one Householder reflector, and the scaling that it needs
  *     kernel_householder.h   reflectors on a small matrix; eigh and the SVD use them too
  *     kernel.h               the QR and least squares of small matrices
+ *     kernel_registers.h     least squares on large batches of medium ones
+ *     cusolver.h             cuSOLVER's QR of the largest
  *     cuda_tiled.h           the tiled QR of larger matrices, with its kernels in kernel_tiled.h
  *     host.h                 LAPACK's geqrf, orgqr and ormqr, with host_tsqr.h for tall matrices */
 #ifndef TGBLAS_OPS_QR_API_H

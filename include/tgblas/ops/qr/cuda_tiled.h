@@ -12,14 +12,15 @@
 #include "../decomposition/kernel_columns.h"
 #include "kernel_tiled.h"
 
-/* One factorisation. Its panels and levels share a tile size, and so a pair of kernels. */
+/* One factorisation. Its panels and levels share a tile size, and so a pair of kernels. Only a
+ * large batch `trims_roots`: it has further kernels for root tiles that have fewer rows. */
 typedef struct {
     int64_t m, n, count;
     int64_t tile_rows, panel;
     tgblas_type type;
     tgblas_view signs; /* for Q: the sign of each diagonal element of R, or NaN */
     char *reflectors;  /* where the next level's reflectors are saved */
-    bool keeps_reflectors;
+    bool keeps_reflectors, trims_roots;
 } tgblas_tiled_qr;
 
 /* The level whose tiles take their rows from `block_stride` apart, in the panel from column
@@ -62,6 +63,7 @@ TGBLAS_COLD tgblas_tiled_qr tgblas_begin_tiled_qr(tgblas_call *call, const tgbla
     qr.type = A->type;
     qr.signs.type = tgblas_real_of(A->type);
     qr.keeps_reflectors = keeps_reflectors;
+    qr.trims_roots = tgblas_is_large_batch(count);
     if (tgblas_max(qr.m, qr.n) > TGBLAS_SOLVER_MAX_SIZE)
         TGBLAS_FAIL(call, CUBLAS_STATUS_NOT_SUPPORTED, "A has 2^30 or more rows or columns");
     if (!tgblas_ok(call)) return qr;
@@ -97,8 +99,11 @@ TGBLAS_COLD void tgblas_launch_on_tiles(tgblas_call *call, const tgblas_tiled_qr
     operands[1].data = tgblas_element(&operands[1], first, col, 0);
     operands[3].data = tgblas_element(&operands[3], first, 0, 0);
 
-    const int32_t column_lanes = tgblas_qr_column_lanes(qr->type, qr->tile_rows),
-                  width = tgblas_qr_columns_per_lane(qr->type, qr->tile_rows, qr->panel),
+    const int64_t rows = qr->trims_roots && level.tiles == 1
+                             ? tgblas_qr_root_rows(level.last_tile_rows)
+                             : qr->tile_rows;
+    const int32_t column_lanes = tgblas_qr_column_lanes(qr->type, rows),
+                  width = tgblas_qr_columns_per_lane(qr->type, rows, qr->panel),
                   threads = (int32_t)qr->panel / width * column_lanes;
     const char *const fragments[] = {
         TGBLAS_THREAD_GROUP_FRAGMENTS,
@@ -111,7 +116,7 @@ TGBLAS_COLD void tgblas_launch_on_tiles(tgblas_call *call, const tgblas_tiled_qr
         tgblas_index_type(false),
         {"IN_SMEM", true},
         {"LANES", threads},
-        {"ROWS", (int32_t)qr->tile_rows},
+        {"ROWS", (int32_t)rows},
         {"PANEL", (int32_t)qr->panel},
         {"COLUMN_LANES", column_lanes},
         {"WIDTH", width},
@@ -155,14 +160,14 @@ TGBLAS_COLD void tgblas_apply_tree_to_q(tgblas_call *call, tgblas_tiled_qr *qr,
 }
 
 /* A has R in its upper triangle. Where its diagonal is negative, the row is negated on its way to
- * B, and VALUES gets that sign for the column of Q. If R is not finite, both get NaN. */
+ * B, and SIGNS gets that sign for the column of Q. If R is not finite, both get NaN. */
 TGBLAS_SOURCE(tgblas_extract_r_source, {
-    constexpr R PLUS = 1;
+    constexpr int SIGNS = VALUES;
 
     void run_pass(const Column &c) {
         const Matrix a = c.matrix<A>(), r = c.matrix<B>();
         const bool failed = !is_finite(c.largest());
-        const auto sign = [&](int i) { return re(a(i, i)) < 0 ? -PLUS : PLUS; };
+        const auto sign = [&](int i) { return R(re(a(i, i)) < 0 ? -1 : 1); };
         parallel_for(0, c.args.b_rows, [&](int i) {
             r(i, c.j) = failed     ? not_a_number()
                         : i > c.j  ? T()
@@ -170,9 +175,22 @@ TGBLAS_SOURCE(tgblas_extract_r_source, {
                                    : a(i, c.j) * sign(i);
         });
         if (lane() == 0 && c.j < c.args.m)
-            c.element<VALUES>(c.j) = failed ? re(not_a_number()) : sign(c.j);
+            c.element<SIGNS>(c.j) = failed ? re(not_a_number()) : sign(c.j);
     }
 })
+
+/* That pass, on the result of a factorisation. `largest` is workspace. */
+TGBLAS_COLD void tgblas_extract_r(tgblas_call *call, const tgblas_view *factors,
+                                  const tgblas_view *R, const tgblas_view *signs,
+                                  int64_t *largest) {
+    const tgblas_view top = tgblas_submatrix(*factors, 0, 0, signs->rows, factors->cols);
+    tgblas_column_pass pass = tgblas_column_pass_on(&top, signs->count);
+    pass.b = *R;
+    pass.values = *signs;
+    pass.args.largest = largest;
+    tgblas_find_largest(call, &pass);
+    tgblas_run_column_pass(call, "extract r", tgblas_extract_r_source(), &pass);
+}
 
 /* Q and R. Q is the workspace of the factorisation if it has A's shape. */
 TGBLAS_COLD void tgblas_run_tiled_qr(tgblas_call *call, const tgblas_decomposition *d) {
@@ -182,16 +200,12 @@ TGBLAS_COLD void tgblas_run_tiled_qr(tgblas_call *call, const tgblas_decompositi
     tgblas_tiled_qr qr = tgblas_begin_tiled_qr(call, &d->A, d->count, tgblas_is_wanted(Q));
     const tgblas_view work = tgblas_is_wanted(Q) && k == qr.n
                                  ? *Q
-                                 : tgblas_temporary(call, qr.type, qr.m, qr.n, qr.count),
-                      r = tgblas_submatrix(work, 0, 0, k, qr.n);
-    tgblas_column_pass pass = tgblas_column_pass_on(&r, qr.count);
-    pass.b = d->right;
-    pass.values = qr.signs = tgblas_temporary(call, qr.signs.type, k, 1, qr.count);
-    pass.args.largest = tgblas_room_for_largest(call, qr.count);
+                                 : tgblas_temporary(call, qr.type, qr.m, qr.n, qr.count);
+    qr.signs = tgblas_temporary(call, qr.signs.type, k, 1, qr.count);
+    int64_t *const largest = tgblas_room_for_largest(call, qr.count);
 
     tgblas_tiled_geqrf(call, &qr, &d->A, &work, NULL);
-    tgblas_find_largest(call, &pass);
-    tgblas_run_column_pass(call, "extract r", tgblas_extract_r_source(), &pass);
+    tgblas_extract_r(call, &work, &d->right, &qr.signs, largest);
     for (int64_t first = (k - 1) / qr.panel * qr.panel;
          first >= 0 && tgblas_is_wanted(Q) && tgblas_ok(call); first -= qr.panel)
         tgblas_apply_tree_to_q(call, &qr, tgblas_tree_level_of(&qr, first, qr.panel), Q);

@@ -5,9 +5,6 @@
 #include "../decomposition/host.h"
 #include "host_tsqr.h"
 
-TGBLAS_FORTRAN_HERMITIAN(ungqr, orgqr, tgblas_f_int, tgblas_f_int, tgblas_f_int, tgblas_f_out,
-                         tgblas_f_int, tgblas_f_in, tgblas_f_out, tgblas_f_int, int32_t *)
-
 /* Copies R out of geqrf's result, with zeros below the diagonal. It multiplies back the columns
  * that tgblas_scan_columns has `scaled`. */
 static inline void tgblas_host_extract_r(const tgblas_view *factors, const bool *scaled,
@@ -23,13 +20,13 @@ static inline void tgblas_host_extract_r(const tgblas_view *factors, const bool 
 }
 
 /* Where R's diagonal is negative, negates that row of R, and that column of q unless it is NULL. */
-static inline void tgblas_host_make_diagonal_positive(tgblas_call *call, const tgblas_view *q,
-                                                      const tgblas_view *r) {
+static inline void tgblas_host_make_diagonal_positive(const tgblas_view *q, const tgblas_view *r) {
     for (int64_t i = 0; i < r->rows; i++) {
         void *diagonal = tgblas_at(r->type, r->data, i + i * r->rows);
         const double value = tgblas_load(r->type, diagonal, 0).re;
-        if (value < 0) tgblas_scal(call, r->cols - i, tgblas_double_value(-1), diagonal, r->rows);
-        if (value < 0 && q) tgblas_host_scale_column(call, q, i, tgblas_number_of(-1, 0));
+        const tgblas_view row = tgblas_transposed(tgblas_submatrix(*r, i, i, 1, r->cols - i));
+        if (value < 0) tgblas_host_scale_column(&row, 0, tgblas_number_of(-1, 0));
+        if (value < 0 && q) tgblas_host_scale_column(q, i, tgblas_number_of(-1, 0));
         tgblas_store(r->type, diagonal, 0, tgblas_number_of(fabs(value), 0));
     }
 }
@@ -59,7 +56,7 @@ TGBLAS_COLD void tgblas_run_qr(tgblas_call *call, const tgblas_decomposition *d)
         if (!failed && wants_q)
             tgblas_f_ungqr(type)(TGBLAS_F(m), TGBLAS_F(k), TGBLAS_F(k), a.data, TGBLAS_F(m), tau,
                                  work, TGBLAS_F(lwork), &info);
-        if (!failed) tgblas_host_make_diagonal_positive(call, wants_q ? &q : NULL, &r);
+        if (!failed) tgblas_host_make_diagonal_positive(wants_q ? &q : NULL, &r);
         tgblas_host_store_item(call, &q, &d->left, item, failed);
         tgblas_host_store_item(call, &r, &d->right, item, failed);
     }

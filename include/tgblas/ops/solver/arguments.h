@@ -17,7 +17,7 @@
  *     kernel_group.h          its thread groups
  *     kernel_substitution.h   the updates and substitutions that methods share
  *     kernel_info.h           finding the columns that fail
- *     cusolver.h              calling cuSOLVER, with kernel_column_guard.h around it
+ *     cusolver.h              calling cuSOLVER
  *     host.h                  calling LAPACK, and info on the host */
 #ifndef TGBLAS_OPS_SOLVER_ARGUMENTS_H
 #define TGBLAS_OPS_SOLVER_ARGUMENTS_H

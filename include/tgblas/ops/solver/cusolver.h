@@ -1,12 +1,13 @@
 /* Factoring a batch with cuSOLVER, one matrix at a time. It needs TGBLAS_CUSOLVER.
  *
  * cuSOLVER's own info is not trusted: its potrf can leave 0 there when the last pivot fails, and
- * its getrf can lose a NaN. So each method runs a guard kernel around it, which leaves a NaN on the
- * diagonal where a column has failed. */
+ * its getrf can lose a NaN. So LU and Cholesky run a guard kernel around it, which leaves a NaN on
+ * the diagonal where a column has failed. QR guards the whole batch itself. */
 #ifndef TGBLAS_OPS_SOLVER_CUSOLVER_H
 #define TGBLAS_OPS_SOLVER_CUSOLVER_H
 
 #include "../../backend/cuda/cusolver.h"
+#include "../common/compile_together.h"
 #include "desc.h"
 
 #ifdef TGBLAS_CUSOLVER
@@ -17,9 +18,9 @@ typedef struct {
     cusolverDnHandle_t handle;
     tgblas_type type;
     int m, n, nrhs, lda, ldb;
-    void *a, *b, *tau;
-    int *pivots;
-    int *info;       /* followed by the guard kernel's n + nrhs ints */
+    void *a, *b;
+    void *extra;     /* LU's pivots, or QR's tau */
+    int *info;       /* followed by the guard kernel's n ints */
     void *workspace; /* of lwork elements */
     int lwork;
 } tgblas_cusolver_args;
@@ -28,16 +29,15 @@ typedef struct {
     cusolverStatus_t (*query)(tgblas_cusolver_args *args); /* sets lwork */
     cusolverStatus_t (*factor)(const tgblas_cusolver_args *args);
     cublasStatus_t (*guard)(tgblas_device *device, const tgblas_solver_desc *one, int *info,
-                            bool after);
+                            bool after); /* or NULL */
 } tgblas_cusolver_method;
 
-/* CALL(letter, T, the routine that applies Q, the flag for an adjoint), for a type known at run
- * time. */
+/* CALL(letter, T, the start of the names of QR's routines for Q), for a type known at run time. */
 #define TGBLAS_CUSOLVER_SWITCH(type, CALL)                                                         \
-    ((type) == TGBLAS_S   ? CALL(S, float, ormqr, CUBLAS_OP_T)                                     \
-     : (type) == TGBLAS_D ? CALL(D, double, ormqr, CUBLAS_OP_T)                                    \
-     : (type) == TGBLAS_C ? CALL(C, cuComplex, unmqr, CUBLAS_OP_C)                                 \
-                          : CALL(Z, cuDoubleComplex, unmqr, CUBLAS_OP_C))
+    ((type) == TGBLAS_S   ? CALL(S, float, Sor)                                                    \
+     : (type) == TGBLAS_D ? CALL(D, double, Dor)                                                   \
+     : (type) == TGBLAS_C ? CALL(C, cuComplex, Cun)                                                \
+                          : CALL(Z, cuDoubleComplex, Zun))
 
 static inline cublasStatus_t tgblas_cusolver_factor_one(tgblas_device *device,
                                                         tgblas_solver_desc one, int64_t k,
@@ -45,12 +45,13 @@ static inline cublasStatus_t tgblas_cusolver_factor_one(tgblas_device *device,
                                                         tgblas_cusolver_args *args) {
     args->a = one.a.data = tgblas_element(&one.a, 0, 0, k);
     args->b = one.b.data = tgblas_element(&one.b, 0, 0, k);
-    args->pivots = (int *)tgblas_element(&one.extra, 0, 0, k);
-    const cublasStatus_t status = method->guard(device, &one, args->info, false);
+    args->extra = tgblas_element(&one.extra, 0, 0, k);
+    const cublasStatus_t status =
+        method->guard ? method->guard(device, &one, args->info, false) : CUBLAS_STATUS_SUCCESS;
     if (status) return status;
-    if (method->factor(args))
+    if (!tgblas_is_dry_run(device) && method->factor(args))
         return tgblas_device_error(device, CUBLAS_STATUS_EXECUTION_FAILED, "cuSOLVER failed");
-    return method->guard(device, &one, args->info, true);
+    return method->guard ? method->guard(device, &one, args->info, true) : CUBLAS_STATUS_SUCCESS;
 }
 
 static inline cublasStatus_t tgblas_cusolver_factor_all(tgblas_call *call,
@@ -66,17 +67,16 @@ static inline cublasStatus_t tgblas_cusolver_factor_all(tgblas_call *call,
     args.ldb = desc->nrhs > 1 ? (int)desc->b.stride[1] : args.m;
     args.a = desc->a.data;
     args.b = desc->b.data;
+    args.extra = desc->extra.data;
     if (tgblas_cusolver_handle(device, &args.handle) || method->query(&args) || args.lwork < 0)
         return tgblas_device_error(device, TGBLAS_UNAVAILABLE, "cuSOLVER failed");
 
-    /* One allocation holds tau, then info and the guard's ints, and then, aligned, cuSOLVER's
-     * workspace. */
-    const int64_t header = tgblas_ceil_div(desc->n + 1 + desc->n + desc->nrhs, 64) * 64;
+    /* One allocation holds info and the guard's ints, and then, aligned, cuSOLVER's workspace. */
+    const int64_t header = tgblas_ceil_div(1 + desc->n, 64) * 64;
     const size_t bytes = (size_t)((header + args.lwork) * tgblas_size_of(args.type));
     if (!tgblas_reserve_workspace(call->ctx, &bytes, 1)) return tgblas_no_workspace(call);
-    args.tau = tgblas_workspace(call, bytes);
-    args.info = (int *)tgblas_at(args.type, args.tau, desc->n);
-    args.workspace = tgblas_at(args.type, args.tau, header);
+    args.info = (int *)tgblas_workspace(call, bytes);
+    args.workspace = tgblas_at(args.type, args.info, header);
     for (int64_t k = 0; k < desc->count && tgblas_ok(call); k++)
         tgblas_require_kernel(call, tgblas_cusolver_factor_one(device, *desc, k, method, &args));
     return call->status;

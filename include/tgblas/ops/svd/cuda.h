@@ -71,26 +71,23 @@ static inline bool tgblas_pinv_by_kernel(tgblas_call *call, const tgblas_decompo
     return true;
 }
 
-/* Divides column j of A by the singular value EXTRA(j). Every block finds for itself whether the
+/* Divides column j of A by singular value j. Every block finds for itself whether the
  * matrix fails. */
 TGBLAS_SOURCE(tgblas_divide_columns_source, {
-    constexpr bool IS_COLUMN = false;
+    constexpr int S = EXTRA; /* the singular values */
 
     void run_pass(const Column &c) {
         const Matrix a = c.matrix<A>();
         const auto is_dropped = [&](int j) {
-            return c.element<EXTRA>(j) <= c.args.rtol * c.element<EXTRA>(0);
+            return c.element<S>(j) <= c.args.rtol * c.element<S>(0);
         };
         bool failed = false;
-        parallel_for(0, c.args.n, [&](int j) {
-            failed |= !is_dropped(j) && !is_finite(1 / c.element<EXTRA>(j));
-        });
+        parallel_for(0, c.args.n,
+                     [&](int j) { failed |= !is_dropped(j) && !is_finite(1 / c.element<S>(j)); });
         failed = any_lane(failed);
-        const R factor = failed            ? re(not_a_number())
-                         : is_dropped(c.j) ? 0
-                                           : 1 / c.element<EXTRA>(c.j);
+        const R factor = failed ? re(not_a_number()) : is_dropped(c.j) ? 0 : 1 / c.element<S>(c.j);
         parallel_for(0, c.args.m, [&](int i) { a(i, c.j) = a(i, c.j) * factor; });
-        report<IS_COLUMN>(c.operands, c.args.error_flag, c.item, c.j == 0, failed);
+        report</*IS_COLUMN=*/false>(c.operands, c.args.error_flag, c.item, c.j == 0, failed);
     }
 })
 

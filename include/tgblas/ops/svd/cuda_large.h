@@ -62,7 +62,7 @@ static inline void tgblas_orthonormalise(tgblas_call *call, const tgblas_view *A
                                          const tgblas_view *Q) {
     tgblas_decomposition qr = tgblas_decomposition_of(A, Q->count);
     qr.left = *Q;
-    tgblas_run_tiled_qr(call, &qr);
+    tgblas_large_qr(call, &qr);
 }
 
 /* Step 1. V has no data if it is not wanted. */

@@ -24,7 +24,7 @@ TGBLAS_COLD void tgblas_run_svd(tgblas_call *call, const tgblas_decomposition *g
             tgblas_host_gesdd(type, m, n, a.data, s.data, left.data, right.data, &work) ||
             !tgblas_host_all_finite(&s);
         if (wants_vectors && !failed)
-            tgblas_host_choose_signs(call, was_wide ? &left : &right, was_wide ? &right : &left);
+            tgblas_host_choose_signs(was_wide ? &left : &right, was_wide ? &right : &left);
         tgblas_host_store_item(call, &left, &d.left, k, failed);
         tgblas_host_store_item(call, &s, &d.values, k, failed);
         tgblas_host_store_item(call, &right, &d.right, k, failed);
@@ -51,8 +51,7 @@ TGBLAS_COLD void tgblas_run_divide_columns(tgblas_call *call, const tgblas_decom
             const bool is_dropped = value <= rtol * largest.re;
             failed = !is_dropped && value <= smallest_divisor;
             if (!failed)
-                tgblas_host_scale_column(call, &item, j,
-                                         tgblas_number_of(is_dropped ? 0 : 1 / value, 0));
+                tgblas_host_scale_column(&item, j, tgblas_number_of(is_dropped ? 0 : 1 / value, 0));
         }
         if (failed) tgblas_host_fill(&x, k, X->rows, X->cols, TGBLAS_EVERYWHERE, true);
         tgblas_host_report(d, k, failed);

@@ -1,8 +1,8 @@
 /* As much of cuSOLVER as tgblas calls, on LAPACK, with the faults that cuSOLVER is known to have:
  * getrf loses NaNs and infinities, and potrf reports no failure at the last pivot of 128, 1024 or
  * 4096. syevd refuses large sizes, and its batched form gives wrong vectors unless its workspace is
- * zero. Where the manual promises nothing, this does the worst: syevd loses NaNs too, and a potrf
- * that reports a failure leaves a positive diagonal. */
+ * zero. Where the manual promises nothing, this does the worst: geqrf and syevd lose NaNs too, and
+ * a potrf that reports a failure leaves a positive diagonal. */
 #ifndef TESTS_SOLVERS_MOCK_CUSOLVERDN_H
 #define TESTS_SOLVERS_MOCK_CUSOLVERDN_H
 
@@ -51,6 +51,28 @@ static inline cusolverStatus_t mock_potrf(tgblas_type t, cublasFillMode_t uplo, 
     return CUSOLVER_STATUS_SUCCESS;
 }
 
+static inline cusolverStatus_t mock_geqrf(tgblas_type t, int m, int n, void *a, int lda, void *tau,
+                                          void *workspace, int length, int *info) {
+    mock_lose_nans(t, m, n, a, lda);
+    tgblas_f_geqrf(t)(&m, &n, a, &lda, tau, workspace, &length, info);
+    return *info ? CUSOLVER_STATUS_INVALID_VALUE : CUSOLVER_STATUS_SUCCESS;
+}
+
+static inline cusolverStatus_t mock_unmqr(tgblas_type t, cublasSideMode_t side,
+                                          cublasOperation_t op, int m, int n, int k, void *a,
+                                          int lda, void *tau, void *c, int ldc, void *workspace,
+                                          int length, int *info) {
+    tgblas_f_unmqr(t)(tgblas_f_side(side), tgblas_f_op(op), &m, &n, &k, a, &lda, tau, c, &ldc,
+                      workspace, &length, info, 1, 1);
+    return *info ? CUSOLVER_STATUS_INVALID_VALUE : CUSOLVER_STATUS_SUCCESS;
+}
+
+static inline cusolverStatus_t mock_ungqr(tgblas_type t, int m, int n, int k, void *a, int lda,
+                                          void *tau, void *workspace, int length, int *info) {
+    tgblas_f_ungqr(t)(&m, &n, &k, a, &lda, tau, workspace, &length, info);
+    return *info ? CUSOLVER_STATUS_INVALID_VALUE : CUSOLVER_STATUS_SUCCESS;
+}
+
 #define CUSOLVER_VERSION 12004
 typedef enum { CUSOLVER_EIG_MODE_NOVECTOR, CUSOLVER_EIG_MODE_VECTOR } cusolverEigMode_t;
 #define tgblas_data_type(type) (type)
@@ -95,6 +117,8 @@ static inline cusolverStatus_t cusolverDnXsyevBatched(MOCK_SYEVD_PROBLEM, void *
 #define MOCK(name, handle, ...)                                                                    \
     ((handle)->recording ? CUSOLVER_STATUS_SUCCESS : mock_##name(x->type, __VA_ARGS__))
 #define MOCK_SIZE(handle, m, n, a, lda, length) mock_size(n, length)
+#define MOCK_UNMQR_SIZE(handle, side, op, m, n, k, a, lda, tau, c, ldc, length) mock_size(n, length)
+#define MOCK_UNGQR_SIZE(handle, m, n, k, a, lda, tau, length) mock_size(n, length)
 
 #define cusolverDnSgetrf(...) MOCK(getrf, __VA_ARGS__)
 #define cusolverDnSgetrf_bufferSize MOCK_SIZE
@@ -112,5 +136,29 @@ static inline cusolverStatus_t cusolverDnXsyevBatched(MOCK_SYEVD_PROBLEM, void *
 #define cusolverDnZgetrf_bufferSize MOCK_SIZE
 #define cusolverDnZpotrf(...) MOCK(potrf, __VA_ARGS__)
 #define cusolverDnZpotrf_bufferSize MOCK_SIZE
+#define cusolverDnSgeqrf(...) MOCK(geqrf, __VA_ARGS__)
+#define cusolverDnSgeqrf_bufferSize(...) MOCK_SIZE(__VA_ARGS__)
+#define cusolverDnSormqr(...) MOCK(unmqr, __VA_ARGS__)
+#define cusolverDnSormqr_bufferSize(...) MOCK_UNMQR_SIZE(__VA_ARGS__)
+#define cusolverDnSorgqr(...) MOCK(ungqr, __VA_ARGS__)
+#define cusolverDnSorgqr_bufferSize(...) MOCK_UNGQR_SIZE(__VA_ARGS__)
+#define cusolverDnDgeqrf(...) MOCK(geqrf, __VA_ARGS__)
+#define cusolverDnDgeqrf_bufferSize(...) MOCK_SIZE(__VA_ARGS__)
+#define cusolverDnDormqr(...) MOCK(unmqr, __VA_ARGS__)
+#define cusolverDnDormqr_bufferSize(...) MOCK_UNMQR_SIZE(__VA_ARGS__)
+#define cusolverDnDorgqr(...) MOCK(ungqr, __VA_ARGS__)
+#define cusolverDnDorgqr_bufferSize(...) MOCK_UNGQR_SIZE(__VA_ARGS__)
+#define cusolverDnCgeqrf(...) MOCK(geqrf, __VA_ARGS__)
+#define cusolverDnCgeqrf_bufferSize(...) MOCK_SIZE(__VA_ARGS__)
+#define cusolverDnCunmqr(...) MOCK(unmqr, __VA_ARGS__)
+#define cusolverDnCunmqr_bufferSize(...) MOCK_UNMQR_SIZE(__VA_ARGS__)
+#define cusolverDnCungqr(...) MOCK(ungqr, __VA_ARGS__)
+#define cusolverDnCungqr_bufferSize(...) MOCK_UNGQR_SIZE(__VA_ARGS__)
+#define cusolverDnZgeqrf(...) MOCK(geqrf, __VA_ARGS__)
+#define cusolverDnZgeqrf_bufferSize(...) MOCK_SIZE(__VA_ARGS__)
+#define cusolverDnZunmqr(...) MOCK(unmqr, __VA_ARGS__)
+#define cusolverDnZunmqr_bufferSize(...) MOCK_UNMQR_SIZE(__VA_ARGS__)
+#define cusolverDnZungqr(...) MOCK(ungqr, __VA_ARGS__)
+#define cusolverDnZungqr_bufferSize(...) MOCK_UNGQR_SIZE(__VA_ARGS__)
 
 #endif

@@ -186,6 +186,8 @@ static inline cublasStatus_t tgblas_host_matinvBatched(tgblas_type t, cublasHand
 
 TGBLAS_FORTRAN_SDCZ(geqrf, tgblas_f_int, tgblas_f_int, tgblas_f_out, tgblas_f_int, tgblas_f_out,
                     tgblas_f_out, tgblas_f_int, int32_t *)
+TGBLAS_FORTRAN_HERMITIAN(ungqr, orgqr, tgblas_f_int, tgblas_f_int, tgblas_f_int, tgblas_f_out,
+                         tgblas_f_int, tgblas_f_in, tgblas_f_out, tgblas_f_int, int32_t *)
 TGBLAS_FORTRAN_HERMITIAN(unmqr, ormqr, tgblas_f_flag, tgblas_f_flag, tgblas_f_int, tgblas_f_int,
                          tgblas_f_int, tgblas_f_out, tgblas_f_int, tgblas_f_in, tgblas_f_out,
                          tgblas_f_int, tgblas_f_out, tgblas_f_int, int32_t *, size_t, size_t)

@@ -1,15 +1,15 @@
-/* The column guard: a NaN check and a scaling of columns, before and after each LU and QR by
- * cuSOLVER. Each thread block scans one column of a or b.
+/* The column guard: a NaN check and a scaling of columns, before and after each LU by
+ * cuSOLVER. Each thread block scans one column.
  *
  * cuSOLVER can turn a matrix with a NaN or an infinity into finite factors. So the first launch
  * records which columns are not finite, and the second puts NaN on their diagonal, where the info
  * kernel finds it. The first launch also scales down a column that could overflow, by
  * TGBLAS_HEADROOM, and the second scales the result back. */
-#ifndef TGBLAS_OPS_SOLVER_KERNEL_COLUMN_GUARD_H
-#define TGBLAS_OPS_SOLVER_KERNEL_COLUMN_GUARD_H
+#ifndef TGBLAS_OPS_LU_KERNEL_COLUMN_GUARD_H
+#define TGBLAS_OPS_LU_KERNEL_COLUMN_GUARD_H
 
 #include "../../backend/cuda/jit/launcher.h"
-#include "desc.h"
+#include "../solver/desc.h"
 
 TGBLAS_SOURCE(tgblas_column_guard_source, {
     using T = Operand<0>;
@@ -36,40 +36,37 @@ TGBLAS_SOURCE(tgblas_column_guard_source, {
         for (int64_t i = threadIdx.x; i < rows; i += blockDim.x) column[i] = column[i] * factor;
     }
 
-    /* L's multipliers and the Householder vectors do not change when a column is scaled, so only
-     * the part on and above the diagonal is scaled back. With `tests_below`, for LU, the rest is
-     * checked for infinities and NaNs too. */
+    /* L's multipliers do not change when a column is scaled, so only the part on and above the
+     * diagonal is scaled back. */
     extern "C" __global__ void __launch_bounds__(1024)
-        kernel(const Operands operands, int m, int n, bool tests_below, int *classes, bool after) {
+        kernel(const Operands operands, int m, int *classes, bool after) {
         const int j = int(blockIdx.x);
-        T *column = j < n ? operands.at<0>(0, j, 0) : operands.at<1>(0, j - n, 0);
+        T *column = operands.at<0>(0, j, 0);
         if (!after) {
             const int found = classify(column, m, MAX_FINITE / HEADROOM / R(m));
             if (found == LARGE) scale(column, m, R(1) / HEADROOM);
             if (threadIdx.x == 0) classes[j] = found;
             return;
         }
-        if (classes[j] == LARGE) scale(column, j < n ? j + 1 : m, HEADROOM);
-        if (j >= n) return;
-        const bool fails =
-            classify(column, tests_below ? m : j + 1, MAX_FINITE) || classes[j] == NOT_FINITE;
+        if (classes[j] == LARGE) scale(column, j + 1, HEADROOM);
+        const bool fails = classify(column, m, MAX_FINITE) || classes[j] == NOT_FINITE;
         if (fails && threadIdx.x == 0 && is_within(column[j], MAX_FINITE))
             column[j] = convert<T>(__uint_as_float(0x7fc00000));
     }
 })
 
-/* For the first matrix of the descriptor. `classes` is device memory for n + nrhs ints. */
+/* For the first matrix of the descriptor. `classes` is device memory for n ints. */
 TGBLAS_COLD cublasStatus_t tgblas_launch_column_guard(tgblas_device *device,
-                                                      const tgblas_solver_desc *desc,
-                                                      bool tests_below, int *classes, bool after) {
+                                                      const tgblas_solver_desc *desc, int *classes,
+                                                      bool after) {
     const char *const fragments[] = {tgblas_column_guard_source()};
     const tgblas_constant constants[] = {{"HEADROOM", TGBLAS_HEADROOM}};
-    const tgblas_operand operands[] = {desc->a, desc->b};
+    const tgblas_operand operands[] = {desc->a};
     const tgblas_kernel kernel = {"column guard", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
-    const tgblas_grid grid = {desc->n + desc->nrhs, tgblas_column_guard_threads(desc->m), 1};
-    const int32_t m = (int32_t)desc->m, n = (int32_t)desc->n;
-    const void *arguments[] = {operands, &m, &n, &tests_below, (const void *)&classes, &after};
+    const tgblas_grid grid = {desc->n, tgblas_column_guard_threads(desc->m), 1};
+    const int32_t m = (int32_t)desc->m;
+    const void *arguments[] = {operands, &m, (const void *)&classes, &after};
     return tgblas_launch(device, &kernel, grid, arguments);
 }
 
