@@ -203,7 +203,8 @@ programs = {
     'definiteness': emulated,
   },
   'ops/qr': {
-    'worked': plain, 'random': random, 'dispatch': dispatch, 'rank': emulated, 'large': on_gpu + {'types': all_types},
+    'worked': plain, 'random': random, 'dispatch': dispatch, 'rank': emulated,
+    'large': {'on': ['eager-emulator', 'cuda'], 'types': all_types},
     'systems': systems + {
       'on': everywhere + eager,
       'but': systems['but'] + {

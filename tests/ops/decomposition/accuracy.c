@@ -139,6 +139,13 @@ TEST(a_matrix_with_600_columns_is_decomposed) {
     FOR_CASES(decompose, CASE(700, 600, 1, 1), CASE(600, 600, 1, GRADED + 1, .first_kind = GRADED));
 }
 
+/* cuSOLVER has other kernels for one matrix than for a batch. */
+TEST(cusolver_gets_single_matrices_whose_squares_would_underflow) {
+    if (tested_call != EIGH) skip();
+    FOR_CASES(decompose, CASE(200, 200, 1, KINDS, .first_kind = GRADED_COLUMNS),
+              CASE(520, 520, 1, ALL_ONES + 1, .first_kind = ALL_ONES));
+}
+
 static void decompose_in_tf32(problem p) {
     gpu->precision = BLAS_PRECISION_TF32;
     decompose(p);

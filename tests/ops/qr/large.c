@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "support/launches.h"
+#include "support/random.h"
 #include "support/typed_views.h"
 
 /* Each is a formula for the m x n matrix A, from a random X. */
