@@ -48,7 +48,7 @@ enum { LENGTH = 1 << 20 };
     (*(data) = memory, CUBLAS_STATUS_SUCCESS)
 #define tgblas_device_pin(device, data, bytes) tgblas_device_alloc(device, data, bytes, true, false)
 
-static tgblas_device gpu = {.arch = 90, .processors = 132};
+static tgblas_device gpu = {.arch = 90, .processors = 132, .max_shared_bytes = 99 << 10};
 static tgblas_target target;
 static _Alignas(16) char memory[16]; /* launchers test addresses, and never read through them */
 static int32_t compiled, failed;

@@ -18,7 +18,7 @@ TEST(quick_a_kernel_for_a_range_of_sizes_decomposes_every_kind) {
               CASE(20, 17, KINDS, KINDS, .arrangement = MIXED, .triangle = MARKED_UPPER));
 }
 
-/* In double complex, they do not fit in shared memory. */
+/* An SVD in double complex does not fit the shared memory of some GPUs, or of the emulator. */
 TEST(quick_the_largest_matrices_that_one_kernel_takes_are_decomposed) {
     FOR_CASES(decompose, CASE(64, 64, 2, HAS_NAN + 1));
 }

@@ -139,6 +139,10 @@ inline float __double2float_rz(double a) {
 extern "C" float half_to_float(unsigned short bits);
 extern "C" unsigned short float_to_half(float wide);
 template <class T> void write_whole(T *to, const T &value) { *to = value; }
+template <class T, int COUNT> T *dynamic_shared_memory() {
+    alignas(16) static T memory[COUNT];
+    return memory;
+}
 template <class T> T *opaque(T *address) { return address; }
 template <class T> T read_only(const T &from) { return from; }
 template <class T> T __ldg(const T *from) {

@@ -68,6 +68,7 @@ cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas_kernel *kernel,
     tgblas_compiled *compiled = tgblas_entry_for(&emulated_kernels, kernel);
     require(compiled, "out of memory");
     require(grid.blocks <= INT32_MAX, "too many blocks");
+    require(grid.shared_bytes <= CPU_SHARED_BYTES, "too much shared memory");
     if (!compiled->function) load(kernel, compiled);
     if (!grid.blocks) return CUBLAS_STATUS_SUCCESS;
     cpu_kernel *function = NULL;

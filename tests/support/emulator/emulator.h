@@ -16,9 +16,12 @@ extern int64_t calls_of_blas;
 #define TGBLAS_ENTRY(prefix, name, ...)                                                            \
     (calls_of_blas++, tgblas_host_##name(TGBLAS_HOST_##prefix, __VA_ARGS__))
 
-/* The launchers see an H100. */
+/* The launchers see an H100, but with the shared memory of a smaller GPU, so that some matrices do
+ * not fit it. */
+enum { CPU_SHARED_BYTES = 99 << 10 };
 #define tgblas_arch_of(device) ((void)(device), 90)
 #define tgblas_multiprocessor_count(device) ((void)(device), 132)
+#define tgblas_max_shared_bytes(device) ((void)(device), CPU_SHARED_BYTES)
 
 cublasStatus_t tgblas_result_buffer(tgblas_device *device, void **buffer);
 

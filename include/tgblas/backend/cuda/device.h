@@ -27,6 +27,7 @@ typedef struct {
 typedef struct tgblas_device {
     int id, arch;                     /* arch is 90 for compute capability 9.0 */
     int processors, resident_threads; /* multiprocessors, and the most threads on each */
+    int max_shared_bytes;             /* for one thread block */
     int has_pools;
     int reads_pageable; /* kernels can access pageable host memory */
     void *context;      /* a CUcontext */

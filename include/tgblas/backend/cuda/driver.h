@@ -24,6 +24,7 @@ typedef struct {
                         unsigned);
     cudaError_t (*find)(void **, void *, const char *);
     cudaError_t (*unload)(void *);
+    cudaError_t (*set_attribute)(enum cudaFuncAttribute, int, void *, int);
     cudaError_t (*launch)(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
                           unsigned, cudaStream_t, void **, void **);
     tgblas_compiled *kernels;
@@ -52,6 +53,7 @@ static inline cudaError_t tgblas_open_driver(tgblas_driver *driver) {
     if (!error) error = tgblas_look_up("cuLibraryLoadData", &driver->load);
     if (!error) error = tgblas_look_up("cuLibraryGetKernel", &driver->find);
     if (!error) error = tgblas_look_up("cuLibraryUnload", &driver->unload);
+    if (!error) error = tgblas_look_up("cuKernelSetAttribute", &driver->set_attribute);
     return error ? error : tgblas_look_up("cuLaunchKernel", &driver->launch);
 }
 

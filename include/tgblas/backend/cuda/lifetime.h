@@ -42,6 +42,7 @@ TGBLAS_COLD cublasStatus_t tgblas_device_select(tgblas_device *device, const int
                    {&minor, cudaDevAttrComputeCapabilityMinor},
                    {&device->processors, cudaDevAttrMultiProcessorCount},
                    {&device->resident_threads, cudaDevAttrMaxThreadsPerMultiProcessor},
+                   {&device->max_shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin},
                    {&device->has_pools, cudaDevAttrMemoryPoolsSupported},
                    {&device->reads_pageable, cudaDevAttrPageableMemoryAccess}};
     for (int32_t i = 0; i < TGBLAS_COUNT_OF(queries) && !error; i++)

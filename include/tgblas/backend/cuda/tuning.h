@@ -368,6 +368,9 @@ static inline int32_t tgblas_det_step_threads(int64_t n) { return n > 256 ? 1024
 #define TGBLAS_SMALL_DECOMPOSITION 64
 #define TGBLAS_SMALL_DECOMPOSITION_MAX_ROWS 512
 
+/* The shared memory that it needs besides the matrix's storage, for reductions and padding. */
+#define TGBLAS_DECOMPOSITION_STATIC_BYTES 1024
+
 /* The lanes for a matrix of m rows, whose storage has that many bytes. A small batch has a lane for
  * each row, for the least latency. In a large one, enough lanes must fit a multiprocessor to hide
  * latency. A method that `iterates` does best with fewer, since they idle while one lane chases the
@@ -376,7 +379,7 @@ static inline int32_t tgblas_decomposition_lanes(bool iterates, int64_t m, int64
                                                  int64_t count) {
     const int64_t bytes_per_lane = iterates ? 680 : 320;
     const int64_t wanted =
-        tgblas_is_large_batch(count) && bytes <= TGBLAS_SOLVER_TILE_BYTES
+        tgblas_is_large_batch(count)
             ? tgblas_max(tgblas_ceil_div(bytes, bytes_per_lane), tgblas_ceil_div(m, 12))
             : m;
     return (int32_t)tgblas_min(tgblas_next_power_of_two(tgblas_min(wanted, m)), 128);
@@ -391,17 +394,24 @@ static inline int32_t tgblas_column_pass_threads(int64_t rows) {
 #define TGBLAS_SYEV_BATCH_ELEMENTS TGBLAS_OR_EAGER(1 << 26, 1 << 14)
 
 /* The tiled QR. A tile of 256x32 makes the tree shrink eightfold at each level. A lane holds up to
- * 256 bytes of it, and at least 8 lanes share a column, so that loads use whole sectors. */
+ * 256 bytes of it, or 512 in double complex, and at least 8 lanes share a column, so that loads use
+ * whole sectors. */
 static inline int64_t tgblas_qr_tile_rows(int64_t m) { return m <= 64 ? 64 : m <= 128 ? 128 : 256; }
 static inline int64_t tgblas_qr_root_rows(int64_t m) { return tgblas_ceil_div(m, 64) * 64; }
 static inline int64_t tgblas_qr_panel_cols(int64_t n) { return n <= 8 ? 8 : n <= 16 ? 16 : 32; }
+static inline int64_t tgblas_qr_bytes_per_lane(tgblas_type type) {
+    return type == TGBLAS_Z ? 512 : 256;
+}
 static inline int32_t tgblas_qr_column_lanes(tgblas_type type, int64_t tile_rows) {
-    return (int32_t)tgblas_next_power_of_two(tgblas_max(tile_rows * tgblas_size_of(type) / 128, 8));
+    const int64_t for_two_columns =
+        2 * tile_rows * tgblas_size_of(type) / tgblas_qr_bytes_per_lane(type);
+    return (int32_t)tgblas_next_power_of_two(tgblas_max(for_two_columns, 8));
 }
 static inline int32_t tgblas_qr_columns_per_lane(tgblas_type type, int64_t tile_rows,
                                                  int64_t panel) {
     const int64_t lanes = tgblas_qr_column_lanes(type, tile_rows);
-    return (int32_t)tgblas_min(256 * lanes / (tile_rows * tgblas_size_of(type)),
+    return (int32_t)tgblas_min(tgblas_qr_bytes_per_lane(type) * lanes /
+                                   (tile_rows * tgblas_size_of(type)),
                                panel * lanes / 32);
 }
 

@@ -23,7 +23,7 @@ TGBLAS_COLD cublasStatus_t tgblas_launch_potrf_guard(tgblas_device *device,
                                                      bool after) {
     const char *const fragments[] = {tgblas_potrf_guard_source()};
     const tgblas_kernel kernel = {"potrf guard", TGBLAS_LIST(fragments), NULL, 0, &one->a, 1, NULL};
-    const tgblas_grid grid = {after ? 1 : 0, 1, 1};
+    const tgblas_grid grid = {after ? 1 : 0, 1, 1, 0};
     const int32_t n = (int32_t)one->n;
     const void *arguments[] = {&one->a, &n, (const void *)&info};
     return tgblas_launch(device, &kernel, grid, arguments);

@@ -71,7 +71,8 @@ TGBLAS_NOINLINE void tgblas_run_small_decomposition(tgblas_call *call,
                                                     int32_t variant, double rtol) {
     const tgblas_decomposition_config c = tgblas_decomposition_config_for(d, method);
     const int64_t size = tgblas_size_of(d->A.type), k = tgblas_min(c.m, c.n);
-    const bool in_smem = c.bytes <= TGBLAS_SOLVER_TILE_BYTES;
+    const bool in_smem =
+        c.bytes + TGBLAS_DECOMPOSITION_STATIC_BYTES <= tgblas_max_shared_bytes(&call->ctx->device);
     const int32_t lanes = tgblas_decomposition_lanes(method->iteration[0] != NULL, c.m, c.bytes,
                                                      d->count),
                   matrices = tgblas_matrices_per_block(lanes, c.bytes);
@@ -88,6 +89,7 @@ TGBLAS_NOINLINE void tgblas_run_small_decomposition(tgblas_call *call,
     const char *const fragments[] = {TGBLAS_THREAD_GROUP_FRAGMENTS,
                                      TGBLAS_HOUSEHOLDER_FRAGMENTS,
                                      tgblas_tile_layout_source(),
+                                     tgblas_dynamic_shared_source(),
                                      tgblas_decomposition_args_source(),
                                      tgblas_decomposition_group_source(),
                                      tgblas_decomposition_block_source(),
@@ -112,7 +114,8 @@ TGBLAS_NOINLINE void tgblas_run_small_decomposition(tgblas_call *call,
     };
     const tgblas_kernel kernel = {method->name, TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
-    const tgblas_grid grid = {tgblas_ceil_div(d->count, matrices), (uint32_t)(matrices * lanes), 1};
+    const tgblas_grid grid = {tgblas_ceil_div(d->count, matrices), (uint32_t)(matrices * lanes), 1,
+                              in_smem ? (uint32_t)(matrices * pitch * size) : 0};
     const tgblas_decomposition_args args = {
         d->count,
         (int32_t)d->A.rows,

@@ -60,8 +60,8 @@ TGBLAS_SOURCE(tgblas_decomposition_block_source, {
                         ? 1
                         : int(min(args.count - first, int64_t(MATRICES_PER_BLOCK)))),
               m(EXACT ? M : args.m), n(EXACT ? N : args.n) {
-            __shared__ T shared[IN_SMEM ? MATRICES_PER_BLOCK * PITCH : 1];
-            memory = IN_SMEM ? shared : (T *)args.workspace + first * PITCH;
+            memory = IN_SMEM ? dynamic_shared_memory<T, MATRICES_PER_BLOCK * PITCH>()
+                             : (T *)args.workspace + first * PITCH;
         }
 
         /* A group past the end of the batch works on whatever its storage holds, so that it takes

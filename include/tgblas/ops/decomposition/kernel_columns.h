@@ -90,7 +90,7 @@ TGBLAS_COLD void tgblas_run_column_pass(tgblas_call *call, const char *name, con
         tgblas_index_type(false), {"IN_SMEM", false}, {"LANES", lanes}};
     const tgblas_kernel kernel = {name, TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
-    const tgblas_grid grid = {pass->count * pass->a.cols, (uint32_t)lanes, 1};
+    const tgblas_grid grid = {pass->count * pass->a.cols, (uint32_t)lanes, 1, 0};
     tgblas_column_args args = pass->args;
     args.m = (int32_t)pass->a.rows;
     args.n = (int32_t)pass->a.cols;

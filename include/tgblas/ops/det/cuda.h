@@ -41,7 +41,7 @@ TGBLAS_COLD cublasStatus_t tgblas_launch_det_step(tgblas_device *device,
                                        desc->logabs, tgblas_pivots_of(&desc->lu)};
     const tgblas_kernel kernel = {"det step", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
-    const tgblas_grid grid = {A->count, (uint32_t)threads, 1};
+    const tgblas_grid grid = {A->count, (uint32_t)threads, 1, 0};
     const void *arguments[] = {operands, &n, &is_factored};
     return tgblas_launch(device, &kernel, grid, arguments);
 }

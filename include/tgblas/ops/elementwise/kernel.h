@@ -248,7 +248,7 @@ static inline cublasStatus_t tgblas_run_map(tgblas_device *device, const tgblas_
     const int64_t threads_y = TGBLAS_MAP_THREADS / config.threads_x,
                   blocks_y = config.flat ? 1 : tgblas_ceil_div(size[1] * size[2], threads_y);
     const tgblas_grid grid = {config.blocks_x * blocks_y, (uint32_t)config.threads_x,
-                              (uint32_t)threads_y};
+                              (uint32_t)threads_y, 0};
     const uint32_t blocks_x = (uint32_t)config.blocks_x;
     const tgblas_divisor div_rows = tgblas_divisor_of(config.flat ? size[0] : 1),
                          div_cols = tgblas_divisor_of(config.flat ? size[1] : 1);

@@ -82,7 +82,7 @@ static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
     /* A launch with no blocks only compiles and loads the kernel. */
     const tgblas_grid grid = {desc->dry_run ? 0 : line_blocks * g.splits,
                               (uint32_t)(g.interleaved ? g.lines_per_block : g.lanes),
-                              (uint32_t)(g.interleaved ? g.lanes : g.lines_per_block)};
+                              (uint32_t)(g.interleaved ? g.lanes : g.lines_per_block), 0};
     const void *arguments[] = {s->of, &lines};
     cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
     for (; !status && lines.loop < (g.splits > 1 ? code->loops : 1); lines.loop++)

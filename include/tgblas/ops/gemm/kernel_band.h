@@ -228,7 +228,7 @@ TGBLAS_COLD cublasStatus_t tgblas_run_band_gemv(tgblas_device *device,
                                   TGBLAS_LIST(operands), NULL};
     const int64_t groups = tgblas_ceil_div(desc->m, lanes) * desc->count;
     const tgblas_grid grid = {tgblas_ceil_div(groups * lanes, TGBLAS_BAND_GEMV_THREADS),
-                              TGBLAS_BAND_GEMV_THREADS, 1};
+                              TGBLAS_BAND_GEMV_THREADS, 1, 0};
     const int32_t below = (int32_t)desc->below, above = (int32_t)desc->above;
     const void *arguments[] = {operands, &desc->m, &desc->k, &desc->count, &below, &above};
     return tgblas_launch(device, &kernel, grid, arguments);

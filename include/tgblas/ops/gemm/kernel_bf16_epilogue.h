@@ -89,7 +89,7 @@ static inline cublasStatus_t tgblas_run_bf16_epilogue(tgblas_device *device,
     const tgblas_kernel kernel = {"bf16 epilogue", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
     const tgblas_grid grid = {tiles_m * tgblas_ceil_div(gemm->n, tile), (uint32_t)dim,
-                              (uint32_t)dim};
+                              (uint32_t)dim, 0};
     const void *arguments[] = {operands, &gemm->m, &gemm->n, &gemm->k, &tiles_m};
     return tgblas_launch(device, &kernel, grid, arguments);
 }

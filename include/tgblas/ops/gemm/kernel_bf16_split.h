@@ -82,7 +82,7 @@ static inline cublasStatus_t tgblas_run_bf16_split(tgblas_device *device,
     const tgblas_operand operands[] = {desc->to, desc->x, desc->needs_fp32};
     const tgblas_kernel kernel = {"bf16 split", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
-    const tgblas_grid grid = {blocks_x * lines, TGBLAS_BF16_SPLIT_THREADS, 1};
+    const tgblas_grid grid = {blocks_x * lines, TGBLAS_BF16_SPLIT_THREADS, 1, 0};
     const void *arguments[] = {operands, &desc->outer, &desc->k, &blocks_x};
     return tgblas_launch(device, &kernel, grid, arguments);
 }

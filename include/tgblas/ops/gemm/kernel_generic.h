@@ -110,7 +110,7 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_run_generic_gemm(tgblas_device *device,
     const tgblas_kernel kernel = {"generic gemm", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
     const uint32_t threads = wide ? TGBLAS_GENERIC_GEMM_WIDE_THREADS : TGBLAS_GENERIC_GEMM_THREADS;
-    const tgblas_grid grid = {tgblas_ceil_div(all_threads, threads), threads, 1};
+    const tgblas_grid grid = {tgblas_ceil_div(all_threads, threads), threads, 1, 0};
     const tgblas_divisor div_m = tgblas_divisor_of(desc->m),
                          div_col_groups = tgblas_divisor_of(col_groups);
     const void *arguments[] = {operands, &div_m,       &div_col_groups, &desc->n,

@@ -202,7 +202,7 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_run_small_gemm(tgblas_device *device,
     const tgblas_kernel kernel = {"small gemm", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
     const tgblas_grid grid = {tgblas_ceil_div(desc->count, matrices_per_block),
-                              (uint32_t)config.threads, 1};
+                              (uint32_t)config.threads, 1, 0};
     const tgblas_mnk size = {(int32_t)desc->m, (int32_t)desc->n, (int32_t)desc->k};
     const void *arguments[] = {operands, &desc->count, &size};
     return tgblas_launch(device, &kernel, grid, arguments);

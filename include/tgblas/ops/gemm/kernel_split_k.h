@@ -113,7 +113,7 @@ TGBLAS_COLD cublasStatus_t tgblas_run_split_k_gemm(tgblas_device *device,
     const tgblas_kernel kernel = {"split-K gemm", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
     const uint32_t splits = (uint32_t)desc->splits;
-    const tgblas_grid grid = {desc->count * splits, TGBLAS_SPLIT_K_THREADS, 1};
+    const tgblas_grid grid = {desc->count * splits, TGBLAS_SPLIT_K_THREADS, 1, 0};
     const tgblas_mnk size = {(int32_t)desc->m, (int32_t)desc->n, 0}; /* the kernel sets size.k */
     const void *arguments[] = {operands, &size, &desc->k, &splits};
     return tgblas_launch(device, &kernel, grid, arguments);

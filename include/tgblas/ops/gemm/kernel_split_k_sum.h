@@ -55,7 +55,7 @@ static inline cublasStatus_t tgblas_run_split_k_sum(tgblas_device *device,
     const tgblas_kernel kernel = {
         "split-K sum", TGBLAS_LIST(fragments), NULL, 0, TGBLAS_LIST(operands), NULL};
     const tgblas_grid grid = {tgblas_ceil_div(desc->elements * lanes, TGBLAS_SPLIT_K_THREADS),
-                              TGBLAS_SPLIT_K_THREADS, 1};
+                              TGBLAS_SPLIT_K_THREADS, 1, 0};
     const void *arguments[] = {operands, &desc->elements, &splits, &shift};
     return tgblas_launch(device, &kernel, grid, arguments);
 }

@@ -64,7 +64,7 @@ TGBLAS_COLD cublasStatus_t tgblas_launch_column_guard(tgblas_device *device,
     const tgblas_operand operands[] = {desc->a};
     const tgblas_kernel kernel = {"column guard", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
-    const tgblas_grid grid = {desc->n, tgblas_column_guard_threads(desc->m), 1};
+    const tgblas_grid grid = {desc->n, tgblas_column_guard_threads(desc->m), 1, 0};
     const int32_t m = (int32_t)desc->m;
     const void *arguments[] = {operands, &m, (const void *)&classes, &after};
     return tgblas_launch(device, &kernel, grid, arguments);

@@ -54,7 +54,7 @@ TGBLAS_COLD cublasStatus_t tgblas_run_row_swaps(tgblas_device *device,
     const int32_t first = (int32_t)swaps->first, end = (int32_t)swaps->end;
     const tgblas_grid grid = {
         tgblas_ceil_div(swaps->columns * swaps->count, TGBLAS_ROW_SWAP_THREADS),
-        TGBLAS_ROW_SWAP_THREADS, 1};
+        TGBLAS_ROW_SWAP_THREADS, 1, 0};
     const void *arguments[] = {operands,
                                &swaps->n,
                                &first,

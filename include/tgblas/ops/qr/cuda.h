@@ -83,52 +83,30 @@ static inline bool tgblas_lstsq_by_kernel(tgblas_call *call, const tgblas_system
     return true;
 }
 
-typedef struct {
-    const tgblas_view *A;
-    const tgblas_system *system;
-} tgblas_triangularisation;
-
-/* No kernel may be missing once B has changed. B's launches use the same kernels as A's, and if the
- * panels differ in theirs, a first pass with no thread blocks compiles them. */
-TGBLAS_COLD void tgblas_triangularise_sequence(tgblas_call *call, const void *subject) {
-    const tgblas_triangularisation *t = (const tgblas_triangularisation *)subject;
-    const tgblas_system *s = t->system;
-    const tgblas_solver_method method = tgblas_lstsq_method();
-    const tgblas_workspace_mark mark = tgblas_mark_workspace(call);
-    tgblas_compile_info_kernel(call, tgblas_solver_desc_of(s), &method);
-    tgblas_tiled_qr qr = tgblas_begin_tiled_qr(call, t->A, s->B.count, /*keeps_reflectors=*/false);
-    tgblas_tiled_qr no_blocks = qr;
-    no_blocks.count = 0;
-    if (qr.trims_roots) tgblas_tiled_geqrf(call, &no_blocks, t->A, &s->A, &s->B);
-    tgblas_tiled_geqrf(call, &qr, t->A, &s->A, &s->B);
-    tgblas_release_workspace(call, mark);
-}
-
+/* Returns false if the system is left to the tiled QR. */
+static inline bool tgblas_triangularise_by_cusolver(tgblas_call *call, const tgblas_view *A,
+                                                    const tgblas_system *s) {
 #if TGBLAS_HAS_CUSOLVER
-TGBLAS_COLD bool tgblas_triangularise_by_cusolver(tgblas_call *call, const tgblas_view *A,
-                                                  const tgblas_system *s) {
-    const tgblas_solver_method method = tgblas_lstsq_method();
-    const tgblas_workspace_mark mark = tgblas_mark_workspace(call);
+    if (!tgblas_qr_suits_cusolver(A, s->B.cols, s->B.count)) return false;
     const tgblas_view tau = tgblas_temporary(call, A->type, A->cols, 1, s->B.count);
-    tgblas_compile_info_kernel(call, tgblas_solver_desc_of(s), &method);
     tgblas_copy_view(call, A, &s->A);
-    const bool is_done = tgblas_geqrf_by_cusolver(call, s, &tau);
-    tgblas_release_workspace(call, mark);
-    return is_done;
-}
+    return tgblas_geqrf_by_cusolver(call, s, &tau);
+#else
+    (void)call, (void)A, (void)s;
+    return false;
 #endif
+}
 
-static inline void tgblas_run_triangularise(tgblas_call *call, const tgblas_view *A,
-                                            const tgblas_system *s) {
-    const tgblas_triangularisation t = {A, s};
+TGBLAS_COLD void tgblas_run_triangularise(tgblas_call *call, const tgblas_view *A,
+                                          const tgblas_system *s) {
     if (s->B.cols > TGBLAS_SOLVER_MAX_SIZE)
         TGBLAS_FAIL(call, CUBLAS_STATUS_NOT_SUPPORTED, "B has 2^30 or more columns");
-#if TGBLAS_HAS_CUSOLVER
-    if (tgblas_qr_suits_cusolver(A, s->B.cols, s->B.count) &&
-        tgblas_triangularise_by_cusolver(call, A, s))
-        return;
-#endif
-    tgblas_run_compiling_together(call, tgblas_triangularise_sequence, &t);
+    const tgblas_workspace_mark mark = tgblas_mark_workspace(call);
+    if (!tgblas_triangularise_by_cusolver(call, A, s)) {
+        tgblas_tiled_qr qr = tgblas_begin_tiled_qr(call, A, s->B.count, /*keeps_reflectors=*/false);
+        tgblas_tiled_geqrf(call, &qr, A, &s->A, &s->B);
+    }
+    tgblas_release_workspace(call, mark);
 }
 
 static inline void tgblas_run_qr_info(tgblas_call *call, const tgblas_system *s) {

@@ -125,7 +125,8 @@ TGBLAS_COLD void tgblas_launch_on_tiles(tgblas_call *call, const tgblas_tiled_qr
     const tgblas_kernel kernel = {factors ? "qr factor tile" : "qr apply tile",
                                   TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
-    const tgblas_grid grid = {qr->count * level.tiles * level.column_tiles, (uint32_t)threads, 1};
+    const tgblas_grid grid = {qr->count * level.tiles * level.column_tiles, (uint32_t)threads, 1,
+                              0};
     const void *arguments[] = {operands, &level};
     tgblas_require_kernel(call, tgblas_launch(&call->ctx->device, &kernel, grid, arguments));
 }

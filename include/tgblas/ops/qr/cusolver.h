@@ -1,10 +1,9 @@
 /* The QR of large matrices by cuSOLVER's geqrf, ormqr and orgqr, whose trailing updates run on
  * tensor cores in double precision. It needs TGBLAS_CUSOLVER; see ops/solver/cusolver.h.
  *
- * cuSOLVER can lose a NaN, and its reflectors go wrong when a column's sum of squares overflows or
- * underflows. So each column is checked and scaled first. Its diagonal element also grows by a few
- * rounding errors, so that the trailing part of a matrix of low rank cannot shrink by a factor of
- * eps at every step. */
+ * cuSOLVER promises nothing about NaNs or overflow, so each column is checked and scaled first. Its
+ * diagonal element also grows by a few rounding errors. Otherwise, in a matrix with equal columns,
+ * every reflector makes the same rounding error, and those add up. */
 #ifndef TGBLAS_OPS_QR_CUSOLVER_H
 #define TGBLAS_OPS_QR_CUSOLVER_H
 

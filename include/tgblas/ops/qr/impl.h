@@ -44,18 +44,30 @@ TGBLAS_API cublasStatus_t tgblas_mat_qr(tgblas_caller caller, tgblas_ref A_ref, 
     return tgblas_end(&call);
 }
 
-/* Q is applied to B as it is computed, so an A that the batch shares is factored for each system.
- */
-TGBLAS_COLD void tgblas_unfused_gels(tgblas_call *call, tgblas_system s) {
-    const tgblas_view A = s.A, output = s.B;
-    tgblas_disable_tf32(call);
-    s.A = tgblas_temporary_like(call, &A, s.B.count);
-    s.B = tgblas_output_in_order(call, &output, BLAS_COL_MAJOR, true);
+typedef struct {
+    tgblas_system given;
+    tgblas_view x; /* workspace, for B on its way to the solution */
+} tgblas_gels_job;
+
+/* A tgblas_sequence on a tgblas_gels_job. Q is applied to B as it is computed, so an A that the
+ * batch shares is factored for each system. */
+TGBLAS_COLD void tgblas_gels_in_workspace(tgblas_call *call, const void *subject) {
+    const tgblas_gels_job *gels = (const tgblas_gels_job *)subject;
+    tgblas_system s = gels->given;
+    s.A = tgblas_temporary_like(call, &s.A, s.B.count);
+    s.B = gels->x;
+    tgblas_copy_view(call, &gels->given.B, &s.B);
     if (!tgblas_ok(call)) return;
-    tgblas_run_triangularise(call, &A, &s);
+    tgblas_run_triangularise(call, &gels->given.A, &s);
     tgblas_run_qr_info(call, &s);
     tgblas_solve_with_triangle(call, &s.A, TGBLAS_UPPER, &s.B);
-    tgblas_copy_back(call, &s.B, &output);
+}
+
+TGBLAS_COLD void tgblas_unfused_gels(tgblas_call *call, const tgblas_system *s) {
+    tgblas_disable_tf32(call);
+    const tgblas_gels_job gels = {*s, tgblas_temporary_like(call, &s->B, s->B.count)};
+    tgblas_run_compiling_together(call, tgblas_gels_in_workspace, &gels);
+    tgblas_copy_view(call, &gels.x, &s->B);
 }
 
 TGBLAS_API cublasStatus_t tgblas_mat_lstsq(tgblas_caller caller, tgblas_ref A_ref, tgblas_ref B_ref,
@@ -78,7 +90,7 @@ TGBLAS_API cublasStatus_t tgblas_mat_lstsq(tgblas_caller caller, tgblas_ref A_re
     const tgblas_system s = tgblas_begin_system(
         &call, TGBLAS_FACTOR_AND_SOLVE, &A, &B, &info,
         "that column of A depends on those before it, or A or its factors are not finite");
-    if (!tgblas_lstsq_by_kernel(&call, &s)) tgblas_unfused_gels(&call, s);
+    if (!tgblas_lstsq_by_kernel(&call, &s)) tgblas_unfused_gels(&call, &s);
     tgblas_return_info(&call, s.info, &info);
     return tgblas_end(&call);
 }

@@ -273,7 +273,7 @@ static inline cublasStatus_t tgblas_launch_reduce(tgblas_device *device,
     const tgblas_kernel kernel = {"reduce", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
     const tgblas_grid grid = {config.blocks * tgblas_ceil_div(desc->count, config.groups),
-                              (uint32_t)config.lanes, (uint32_t)config.groups};
+                              (uint32_t)config.lanes, (uint32_t)config.groups, 0};
     const void *arguments[] = {operands, &desc->n, &desc->count, &config.blocks};
     /* The counters and partial results are static, so a launch that uses them must wait for earlier
      * ones on other streams. */

@@ -163,7 +163,7 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_launch_solver(tgblas_device *device,
     const tgblas_kernel kernel = {method->name, TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
     const tgblas_grid grid = {tgblas_ceil_div(desc->count, matrices) * sizes.rhs_blocks,
-                              (uint32_t)(matrices * c->lanes), 1};
+                              (uint32_t)(matrices * c->lanes), 1, 0};
     const void *arguments[] = {operands, &sizes, &desc->error_flag};
     return tgblas_launch(device, &kernel, grid, arguments);
 }
@@ -224,7 +224,7 @@ TGBLAS_COLD void tgblas_run_info_kernel(tgblas_call *call, const tgblas_solver_d
 
     /* Factors that the batch shares are tested once. */
     tgblas_grid grid = {blocks * (desc->a.stride[2] ? desc->count : desc->count > 0),
-                        TGBLAS_INFO_THREADS, 1};
+                        TGBLAS_INFO_THREADS, 1, 0};
     if (tests_singularity)
         tgblas_require_kernel(call, tgblas_launch(device, &kernel, grid, arguments));
 

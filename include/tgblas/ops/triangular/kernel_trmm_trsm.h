@@ -176,7 +176,7 @@ static inline cublasStatus_t tgblas_run_trmm_trsm_kernel(tgblas_device *device,
     const tgblas_kernel kernel = {"triangle", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
     const tgblas_grid grid = {tgblas_ceil_div(groups * lanes, TGBLAS_TRIANGLE_THREADS),
-                              TGBLAS_TRIANGLE_THREADS, 1};
+                              TGBLAS_TRIANGLE_THREADS, 1, 0};
     const void *arguments[] = {operands,     &desc->n, &desc->columns, &desc->count,
                                &desc->below, &width,   &desc->unit};
     return tgblas_launch(device, &kernel, grid, arguments);

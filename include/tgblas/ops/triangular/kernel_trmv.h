@@ -98,7 +98,7 @@ static inline cublasStatus_t tgblas_run_trmv(tgblas_device *device, const tgblas
     const tgblas_kernel kernel = {"trmv", TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
     const tgblas_grid grid = {(in_place ? 1 : row_tiles) * desc->count, TGBLAS_TRMV_TILE,
-                              TGBLAS_TRMV_TILE};
+                              TGBLAS_TRMV_TILE, 0};
     const void *arguments[] = {operands, &desc->n, &row_tiles, &desc->lower, &desc->unit};
     return tgblas_launch(device, &kernel, grid, arguments);
 }

@@ -11,6 +11,7 @@ typedef struct tgblas_compiled {
     struct tgblas_compiled *next; /* most recently used first */
     const char *name;
     int32_t key_length;
+    uint32_t shared_bytes;    /* the most dynamic shared memory that it is allowed so far */
     void *library, *function; /* the driver's handles */
     char *log; /* why compiling or loading failed; such a kernel is not tried again */
     uint64_t launches;

@@ -77,6 +77,7 @@ typedef struct {
 typedef struct {
     int64_t blocks;
     uint32_t threads_x, threads_y;
+    uint32_t shared_bytes; /* dynamic shared memory, up to tgblas_max_shared_bytes */
 } tgblas_grid;
 
 __attribute__((format(printf, 2, 3), cold)) static inline void

@@ -16,6 +16,9 @@ static inline int32_t tgblas_arch_of(const tgblas_device *device) { return devic
 static inline int32_t tgblas_multiprocessor_count(const tgblas_device *device) {
     return device->processors;
 }
+static inline int32_t tgblas_max_shared_bytes(const tgblas_device *device) {
+    return device->max_shared_bytes;
+}
 
 /* Device memory for one element on its way to the host. */
 static inline cublasStatus_t tgblas_result_buffer(tgblas_device *device, void **result_buffer) {
@@ -95,12 +98,19 @@ TGBLAS_NOINLINE cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas
         return tgblas_device_error(device, CUBLAS_STATUS_ALLOC_FAILED,
                                    "out of memory for a kernel");
     if (!grid.blocks) return CUBLAS_STATUS_SUCCESS;
+    if (grid.shared_bytes > compiled->shared_bytes) {
+        const cudaError_t error =
+            device->driver.set_attribute(cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                         (int)grid.shared_bytes, compiled->function, device->id);
+        if (error) return tgblas_from_cuda(device, error);
+        compiled->shared_bytes = grid.shared_bytes;
+    }
     cudaStream_t stream = tgblas_device_stream(device);
     compiled->launches++;
-    return tgblas_from_cuda(device,
-                            device->driver.launch(compiled->function, (unsigned)grid.blocks, 1, 1,
-                                                  grid.threads_x, grid.threads_y, 1, 0, stream,
-                                                  (void **)(uintptr_t)arguments, NULL));
+    return tgblas_from_cuda(device, device->driver.launch(compiled->function, (unsigned)grid.blocks,
+                                                          1, 1, grid.threads_x, grid.threads_y, 1,
+                                                          grid.shared_bytes, stream,
+                                                          (void **)(uintptr_t)arguments, NULL));
 }
 #endif
 

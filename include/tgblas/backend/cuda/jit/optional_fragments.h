@@ -98,4 +98,11 @@ TGBLAS_SOURCE(tgblas_raise_error_source, {
     }
 })
 
+/* The block's dynamic shared memory, for which the launch asks COUNT elements. Unlike a static
+ * array, it can be larger than 48 KB. */
+TGBLAS_NVRTC_SOURCE(tgblas_dynamic_shared_source, {
+    extern __shared__ __align__(16) char dynamic_shared_bytes[];
+    template <class T, int COUNT> T *dynamic_shared_memory() { return (T *)dynamic_shared_bytes; }
+})
+
 #endif
