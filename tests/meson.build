@@ -240,6 +240,7 @@ programs = {
       'runs': {'-softmax': {'args': 'softmax_*'}, '-sums': {'args': 'sums_*'}, '-updates': {'args': 'update_*'}},
     },
     'accuracy': emulated + {'sources': ['powers.c', 'precision.c']},
+    'distributions': emulated, 'running_sums': emulated, 'functions': emulated,
     'language': {'env': {'LOCPATH': meson.current_build_dir()}, 'depends': comma},
     'shapes': {'with': ['types.c']},
     'limits': {'sources': ['ambiguity.c', 'refusals.c', 'stack.c']},

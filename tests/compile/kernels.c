@@ -43,6 +43,7 @@ enum { LENGTH = 1 << 20 };
 #define tgblas_device_can_access(device, begin, end) true
 #define tgblas_device_fence_new_memory(device) CUBLAS_STATUS_SUCCESS
 #define tgblas_device_fence(device) CUBLAS_STATUS_SUCCESS
+#define tgblas_device_zero(device, data, bytes) CUBLAS_STATUS_SUCCESS
 #define tgblas_device_is_captured(device) false
 #define tgblas_device_alloc(device, data, bytes, lasting, zeroed)                                  \
     (*(data) = memory, CUBLAS_STATUS_SUCCESS)
@@ -437,6 +438,13 @@ static void *compile_formulas(void *unused) {
     blas_eval(ctx, "b = row() + argmax(b) + min(col() * (b > 0))", blas_as("b", blas_lower(b)));
     const blas_view_cfloat c = blas_vector((cuComplex *)apart, LENGTH, 1);
     blas_eval(ctx, "c = pow(c, n) * pow(2, n) + div(h, 3); h = pow(h, 0.5) - mean(h)", c, h, n);
+    const blas_view_float m = blas_row_major((float *)(5 * apart), 300, 300, 0);
+    blas_eval(ctx, "m = uniform(n) + normal(n); c = asin(c) * cbrt(log2(exp2(atan(acos(h)))))", m,
+              n, c, h);
+    blas_eval(ctx,
+              "z = cumsum(z) + prod(k * normal(1)) * prod(k); m = col_cumsum(m) + uniform(n);"
+              "h = cumsum(k) + cumsum(h)",
+              z, k, m, n, h);
     failed += context.first.status != CUBLAS_STATUS_SUCCESS || compiled == compiled_before;
     return unused;
 }

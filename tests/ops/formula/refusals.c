@@ -87,6 +87,14 @@ TEST(positions_with_nothing_to_give_them_a_size) {
     EXPECT_ALL_REFUSED("at character", "w = sum(row())", "u = row_sum(col())", "w = sum(v[row()])");
 }
 
+TEST(bad_random_numbers_running_sums_and_products) {
+    EXPECT_ALL_REFUSED("at character", "y = @uniform()", "y = @normal(0, 1)", "y = @uniform(0.5)",
+                       "y = @uniform(row())", "y = @normal(x > 0)", "y = @normal(item())",
+                       "w = mean(normal(n))", "w = row_sum(w * uniform(n))", "y = @cumsum(x)",
+                       "y = cumsum(normal(n))", "u = cumsum(u + w)", "w = col_cumsum(u)",
+                       "u = row_cumsum(x)", "y = @cumsum(u, 1)", "z = @prod(z)", "z = @sign(z)");
+}
+
 TEST(elements_of_an_output) {
     EXPECT_ALL_REFUSED("indexed", "u = y[0, 0]", "v = 1", "x = x[0, 0]");
 }

@@ -98,6 +98,17 @@ UNARY(erf);
 UNARY(floor);
 UNARY(ceil);
 UNARY(round);
+UNARY(asin);
+UNARY(acos);
+UNARY(atan);
+UNARY(asinh);
+UNARY(cbrt);
+UNARY(exp2);
+UNARY(log2);
+#define __sinf sinf
+#define __cosf cosf
+#define sinpi(x) sin(3.141592653589793 * (x))
+#define cospi(x) cos(3.141592653589793 * (x))
 BINARY(atan2);
 BINARY(hypot);
 BINARY(fmod);

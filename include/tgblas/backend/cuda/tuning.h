@@ -473,6 +473,13 @@ static inline int64_t tgblas_cusolver_qr_min_side(tgblas_type type) {
  * so find a broadcast input in the cache. */
 #define TGBLAS_FORMULA_MAX_SPLIT_MAJOR_BLOCKS 64
 
+/* Threads share the tiles of random numbers along a first axis of at least this size, in a pass
+ * with up to this many random calls; more would take long to compile. From MIN_PAIRED_LINES on, two
+ * lines share a warp, and the tiles too. */
+#define TGBLAS_FORMULA_SHARED_RANDOM_MIN_LENGTH 8
+#define TGBLAS_FORMULA_SHARED_RANDOM_MAX_CALLS 4
+#define TGBLAS_FORMULA_MIN_PAIRED_LINES 16
+
 /* Reductions along memory, such as row sums of a row-major matrix. A thread has this many packs in
  * flight, or this many single elements; a reread line that misses the registers has more. */
 #define TGBLAS_FORMULA_ALONG_PACKS 4
@@ -524,5 +531,21 @@ static inline int64_t tgblas_cusolver_qr_min_side(tgblas_type type) {
 #define TGBLAS_FORMULA_SHORT_PASS_INSTRS 64
 #define TGBLAS_FORMULA_MID_OCCUPANCY_REGISTERS 13
 #define TGBLAS_FORMULA_HIGH_OCCUPANCY_REGISTERS 6
+
+/* ---- Scan kernel ---- */
+
+/* Many blocks must be resident, because each waits for its neighbours between its loads and its
+ * stores. */
+#define TGBLAS_SCAN_THREADS 256
+#define TGBLAS_SCAN_BLOCKS_PER_SM 8
+#define TGBLAS_SCAN_LOG_ELEMENTS 4
+
+/* The lanes that cover a line, as far as a block can. If the lines are interleaved, a block has 32
+ * of them, for coalesced accesses. */
+static inline int64_t tgblas_scan_lanes(int64_t length, int64_t line_count, bool interleaved) {
+    const int64_t lines = interleaved ? tgblas_next_power_of_two(tgblas_min(line_count, 32)) : 1;
+    return tgblas_next_power_of_two(tgblas_min(
+        tgblas_ceil_div(length, 1 << TGBLAS_SCAN_LOG_ELEMENTS), TGBLAS_SCAN_THREADS / lines));
+}
 
 #endif

@@ -28,8 +28,9 @@
  *              instructions (instructions.h, which also defines "pass" and "line").
  *   execution  execute.h binds each pass to the operands, and hands it to one back end:
  *     CUDA     cuda.h launches, as cuda_geometry.h decides. cuda_codegen.h writes the kernel,
- *              which uses the fragments in kernel*.h.
- *     host     host.h and host_arithmetic.h interpret the instructions. */
+ *              which uses the fragments in kernel*.h. Running sums have their own, kernel_scan.h.
+ *     host     host.h and host_arithmetic.h interpret the instructions.
+ *     both     random.h and complex_power.h are compiled for each; see shared_code.h. */
 #ifndef TGBLAS_OPS_FORMULA_API_H
 #define TGBLAS_OPS_FORMULA_API_H
 

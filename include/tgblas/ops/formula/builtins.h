@@ -90,7 +90,7 @@ static inline const tgblas_builtin *tgblas_builtins(void) {
         {"sqrt", "r", TGBLAS_IR_sqrt, NULL},
         {"sqrt", "c", 0, "_scale(a); sqrt((abs(x * c) + abs(a * c)) / 2) / sqrt(c); d == 0 ? y : y / (2 * d);"
                          "abs(y) == INFINITY ? complex(INFINITY, y) :"
-                         "x < 0 ? complex(abs(e), _copysign(d, y)) : complex(d, e)"},
+                         "x < 0 ? complex(abs(e), copysign(d, y)) : complex(d, e)"},
         {"rsqrt", "c", 0, "1 / sqrt(a)"},
         {"exp", "r", TGBLAS_IR_exp, NULL},
         {"exp", "c", 0, "x > 80; exp(c ? x / 2 : x); c ? d : 1;"
@@ -117,21 +117,41 @@ static inline const tgblas_builtin *tgblas_builtins(void) {
         {"cos", "r", TGBLAS_IR_cos, NULL},
         {"cos", "c", 0, "complex(_by_cosh(cos(x), y), _by_sinh(-sin(x), y))"},
         /* a cosh(b) and a sinh(b), which overflow only if they must. A zero stays zero. */
-        {"_by_cosh", "rr", 0, "exp(abs(b) / 2); a == 0 ? a : abs(b) > 80 ? a * c / 2 * c : a * _cosh(b)"},
+        {"_by_cosh", "rr", 0, "exp(abs(b) / 2); a == 0 ? a : abs(b) > 80 ? a * c / 2 * c : a * cosh(b)"},
         {"_by_sinh", "rr", 0, "b == 0 ? b * _finite(a) :"
-                              "a == 0 || abs(b) > 80 ? _by_cosh(a, b) * _copysign(1, b) : a * _sinh(b)"},
+                              "a == 0 || abs(b) > 80 ? _by_cosh(a, b) * copysign(1, b) : a * sinh(b)"},
         {"_finite", "r", 0, "isnan(a - a) ? 0 : a"},
         {"tanh", "r", TGBLAS_IR_tanh, NULL},
-        {"tanh", "c", 0, "_sinh(x); cos(y); sin(y) * d;"
-                         "abs(x) > 20 ? complex(_copysign(1, x), 4 * _finite(e) * exp(-2 * abs(x))) :"
-                         "x == 0 ? complex(x, tan(y)) : complex(c * _cosh(x), e) / (c * c + d * d)"},
+        {"tanh", "c", 0, "sinh(x); cos(y); sin(y) * d;"
+                         "abs(x) > 20 ? complex(copysign(1, x), 4 * _finite(e) * exp(-2 * abs(x))) :"
+                         "x == 0 ? complex(x, tan(y)) : complex(c * cosh(x), e) / (c * c + d * d)"},
         {"tan", "r", TGBLAS_IR_tan, NULL},
         {"tan", "c", 0, "tanh(complex(y, x)); complex(imag(c), real(c))"},
         {"expm1", "r", TGBLAS_IR_expm1, NULL},  {"log1p", "r", TGBLAS_IR_log1p, NULL},
         {"log10", "r", TGBLAS_IR_log10, NULL},  {"erf", "r", TGBLAS_IR_erf, NULL},
         {"atan2", "rr", TGBLAS_IR_atan2, NULL}, {"hypot", "rr", TGBLAS_IR_hypot, NULL},
-        {"_sinh", "r", TGBLAS_IR_sinh, NULL},   {"_cosh", "r", TGBLAS_IR_cosh, NULL},
-        {"_copysign", "rr", TGBLAS_IR_copysign, NULL},
+        {"cbrt", "r", TGBLAS_IR_cbrt, NULL},    {"exp2", "r", TGBLAS_IR_exp2, NULL},
+        {"log2", "r", TGBLAS_IR_log2, NULL},    {"_asinh", "r", TGBLAS_IR_asinh, NULL},
+        {"sinh", "r", TGBLAS_IR_sinh, NULL},
+        {"sinh", "c", 0, "complex(_by_sinh(cos(y), x), _by_cosh(sin(y), x))"},
+        {"cosh", "r", TGBLAS_IR_cosh, NULL},
+        {"cosh", "c", 0, "complex(_by_cosh(cos(y), x), _by_sinh(sin(y), x))"},
+        /* Kahan's formulas, from "Branch cuts for complex elementary functions" (1987). Past 1e30,
+         * where their products could overflow, the leading term is exact enough. */
+        {"asin", "r", TGBLAS_IR_asin, NULL},
+        {"asin", "c", 0, "sqrt(1 - a); sqrt(1 + a); _is_huge(a) ? complex(atan2(x, abs(y)), copysign(_log_twice(a), y)) :"
+                         "complex(atan2(x, real(c * d)), _asinh(imag(conj(c) * d)))"},
+        {"acos", "r", TGBLAS_IR_acos, NULL},
+        {"acos", "c", 0, "sqrt(1 - a); sqrt(1 + a); _is_huge(a) ? complex(atan2(abs(y), x), copysign(_log_twice(a), -y)) :"
+                         "complex(2 * atan2(real(c), real(d)), _asinh(imag(conj(d) * c)))"},
+        {"_is_huge", "c", 0, "max(abs(x), abs(y)) > 1e30"},
+        {"_log_twice", "c", 0, "log(abs(a / 2)) + 1.3862943611198906"},
+        {"atan", "r", TGBLAS_IR_atan, NULL},
+        {"atan", "c", 0, "abs(y); hypot(1 - c, x); max(abs(x), c) > 1e9;"
+                         "complex(e ? copysign(1.5707963267948966, x) - _finite(x / d) / d : atan2(2 * x, (1 - c) * (1 + c) - x * x) / 2,"
+                         "copysign(d < 1e-17 ? (log(2.0) - log(d)) / 2 : log1p(_finite(c / d) / d * 4) / 4, y))"},
+        {"sign", "r", 0, "a > 0 ? 1 : a < 0 ? -1 : a"},
+        {"copysign", "rr", TGBLAS_IR_copysign, NULL},
         {NULL, NULL, 0, NULL}};
     /* clang-format on */
     return builtins;

@@ -1,26 +1,9 @@
 /* A complex number to a whole power, by binary exponentiation. The products are in double-word
- * arithmetic, so the result is exact whenever it is representable.
- *
- * The code is both C and C++. The host compiles it for double, and a kernel gets it as a class
- * template, so that floats need no double arithmetic there. */
+ * arithmetic, so the result is exact whenever it is representable. */
 #ifndef TGBLAS_OPS_FORMULA_COMPLEX_POWER_H
 #define TGBLAS_OPS_FORMULA_COMPLEX_POWER_H
 
-#include "../../types/number.h"
-
-#ifdef TGBLAS_HOST
-#include <math.h>
-typedef double tgblas_part_type;
-#define TGBLAS_ON_HOST_ONLY(...) __VA_ARGS__
-#else
-#define TGBLAS_ON_HOST_ONLY(...)
-#endif
-
-#define TGBLAS_HOST_DEVICE_TEMPLATE(name, ...)                                                     \
-    TGBLAS_ON_HOST_ONLY(__VA_ARGS__)                                                               \
-    static inline const char *name##_source(void) {                                                \
-        return "template <class tgblas_part_type> struct " #name " {" #__VA_ARGS__ "};";           \
-    }
+#include "shared_code.h"
 
 /* clang-format off */
 TGBLAS_HOST_DEVICE_TEMPLATE(tgblas_powers,

@@ -8,6 +8,7 @@
 #include "cuda_geometry.h"
 #include "kernel_math.h"
 #include "kernel_reductions.h"
+#include "kernel_scan.h"
 
 /* The kernel's second argument, for its first launch and still without workspace. */
 static inline tgblas_lines tgblas_lines_for(const tgblas_formula_desc *desc,
@@ -28,6 +29,7 @@ static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
                                                      const tgblas_formula_desc *desc) {
     const tgblas_iteration_space *s = &desc->space;
     const tgblas_pass_code *code = desc->code;
+    if (code->is_scan) return tgblas_run_scan(device, desc);
     tgblas_pass_geometry g;
     tgblas_choose_geometry(desc, tgblas_multiprocessor_count(device), &g);
     tgblas_lines lines = tgblas_lines_for(desc, &g);
@@ -42,10 +44,10 @@ static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
     const int64_t max_threads = tgblas_max(tgblas_next_power_of_two(g.lanes * g.lines_per_block),
                                            TGBLAS_FORMULA_BLOCK_THREADS);
     const char *const fragments[] = {
-        tgblas_intrinsics_source(),   tgblas_error_flag_source(),   tgblas_raise_error_source(),
-        tgblas_lines_source(),        tgblas_line_layout_source(),  tgblas_line_indexer_source(),
-        tgblas_line_tile_source(),    tgblas_formula_math_source(), tgblas_accumulators_source(),
-        tgblas_block_reduce_source(), tgblas_end_loop_source()};
+        tgblas_intrinsics_source(), tgblas_error_flag_source(),   tgblas_raise_error_source(),
+        tgblas_lines_source(),      tgblas_line_layout_source(),  tgblas_line_indexer_source(),
+        tgblas_line_tile_source(),  tgblas_formula_math_source(), tgblas_accumulators_source(),
+        tgblas_product_source(),    tgblas_block_reduce_source(), tgblas_end_loop_source()};
     const tgblas_constant constants[] = {
         /* Adjacent threads take adjacent lines: a thread group is a column of the block. */
         {"INTERLEAVED", g.interleaved},
@@ -62,6 +64,8 @@ static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
         {"SPLIT", g.splits > 1},
         /* A thread may have one more element, from the line's unaligned head or tail. */
         {"PEELED", g.peeled},
+        /* Neighbouring threads divide the work on random numbers; see kernel_random.h. */
+        {"SHARES_RANDOM", g.shares_random},
         /* The operand for which packs are aligned. */
         {"MAIN_SLOT", code->main_slot},
         /* A thread has PACKS packs of WIDTH elements. The first FULL_PACKS need no bounds check. */

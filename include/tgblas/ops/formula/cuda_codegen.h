@@ -23,6 +23,7 @@
 #include "../../backend/cuda/jit/kernel.h"
 #include "complex_power.h"
 #include "instructions.h"
+#include "kernel_random.h"
 
 static inline const char *tgblas_type_in_kernel(tgblas_type type) {
     return type == TGBLAS_S ? "float" : type == TGBLAS_D ? "double" : "int64_t";
@@ -117,7 +118,19 @@ static inline void tgblas_write_value(tgblas_text *text, const tgblas_instr *ins
         tgblas_append(text, "complex_power(v%d, v%d, v%d).%s", in[0], in[1], in[2], part);
         break;
     case TGBLAS_IR_BROADCAST: tgblas_append(text, "v%d", in[0]); break;
-    case TGBLAS_IR_RESULT: tgblas_append(text, "v%d.value", in[0]); break;
+    case TGBLAS_IR_RANDOM:
+        if (in_loop)
+            tgblas_append(text, "random%d.get(ix, n, ", n);
+        else
+            tgblas_append(text, "random_element<%s, %d>(", type, instr->detail);
+        tgblas_append(text, "{v%d, v%d, v%d, v%d, %d})", in[0], in[1], in[2], in[3],
+                      (int)instr->bits);
+        break;
+    case TGBLAS_IR_RESULT:
+        tgblas_append(text, "v%d.%s", in[0],
+                      instrs[in[0]].op == TGBLAS_IR_REDUCE_PRODUCT && !is_integer ? "result()"
+                                                                                  : "value");
+        break;
     default:
         if (instr->op == TGBLAS_IR_DIVIDE && instr->type == TGBLAS_S &&
             instrs[in[1]].op == TGBLAS_IR_BROADCAST)
@@ -174,6 +187,10 @@ static inline void tgblas_write_effect(tgblas_text *text, const tgblas_instr *in
     tgblas_append(text, in[1] ? "v%d, v%d));\n" : "v%d));\n", in[0], in[1]);
 }
 
+static inline int32_t tgblas_slot_of_position(const tgblas_instr *instr) {
+    return instr->op == TGBLAS_IR_POSITION ? instr->slot : -1;
+}
+
 /* Opens loop number `loop`, whose LOOP instruction is at `start`: declares its accumulators, and
  * loads its tiles at the top of each iteration. */
 static inline void tgblas_write_loop_start(tgblas_text *text, const tgblas_instr *instrs,
@@ -183,7 +200,15 @@ static inline void tgblas_write_loop_start(tgblas_text *text, const tgblas_instr
         const int32_t op = instrs[n].op;
         const tgblas_type from = instrs[instrs[n].in[0]].type;
         if (op == TGBLAS_IR_LOAD) slots |= UINT64_C(1) << instrs[n].slot;
-        if (op == TGBLAS_IR_REDUCE_SUM)
+        if (op == TGBLAS_IR_RANDOM)
+            tgblas_append(text, "Random<%s, %d, %d, %d> random%d;\n",
+                          tgblas_type_in_kernel(instrs[n].type), instrs[n].detail,
+                          tgblas_slot_of_position(&instrs[instrs[n].in[0]]),
+                          tgblas_slot_of_position(&instrs[instrs[n].in[1]]), n);
+        else if (op == TGBLAS_IR_REDUCE_PRODUCT)
+            tgblas_append(text, "auto v%d = %sProduct::identity();\n", n,
+                          from == TGBLAS_INT64 ? "Integer" : "");
+        else if (op == TGBLAS_IR_REDUCE_SUM)
             tgblas_append(text, "auto v%d = Sum<%s>::identity();\n", n,
                           from == TGBLAS_INT64 ? "uint64_t" : "double");
         else if (tgblas_is_reduction(op))
@@ -249,6 +274,9 @@ static inline void tgblas_write_callees(tgblas_text *text, const tgblas_pass_cod
 TGBLAS_COLD void tgblas_write_pass(tgblas_text *text, const void *subject) {
     const tgblas_pass_code *code = (const tgblas_pass_code *)subject;
     tgblas_write_callees(text, code);
+    if (code->random_calls)
+        tgblas_append(text, "%s\n%s\n%s\n", tgblas_box_muller_source(), tgblas_random_source(),
+                      tgblas_random_instruction_source());
     tgblas_append(text, "extern \"C\" __global__ void __launch_bounds__(THREADS, "
                         "resident_blocks(THREADS, MIN_BLOCKS))\n"
                         "kernel(const Operands operands, const tgblas_lines lines) {\n"

@@ -15,6 +15,7 @@ typedef struct {
     bool
         line_spans_two_axes; /* a line runs over axes 0 and 1; otherwise axes 1 and 2 count lines */
     bool transposes;         /* an elementwise pass reads an operand in the other layout */
+    bool shares_random;      /* see kernel_random.h */
     bool rereads;            /* the pass has several loops over each line */
     bool peeled;             /* lines have elements outside their aligned packs */
     bool one_iteration;      /* each thread runs each loop's body once */
@@ -82,7 +83,7 @@ static inline void tgblas_vectorise_pass(const tgblas_formula_desc *desc, tgblas
     }
     vectorised &= code->read | code->written;
     if (!(vectorised >> code->main_slot & 1) || g->interleaved || g->transposes ||
-        code->written & ~vectorised || code->masked ||
+        g->shares_random || code->written & ~vectorised || code->masked ||
         width * code->instr_count > TGBLAS_FORMULA_MAX_UNROLLED)
         return;
     /* Peeling gives each line its own order of summation, which a repeated reduction forbids. */
@@ -138,6 +139,31 @@ static inline void tgblas_elementwise_geometry(tgblas_pass_geometry *g, int64_t 
     g->lines_per_block = TGBLAS_FORMULA_BLOCK_THREADS / g->lanes;
     g->splits = tgblas_ceil_div(g->length / g->width, g->lanes * g->packs);
     g->one_iteration = !has_double_prologue || g->splits <= 1;
+}
+
+/* Whether an elementwise pass suits the geometry that kernel_random.h describes. */
+static inline bool tgblas_can_share_random(const tgblas_formula_desc *desc) {
+    const tgblas_pass_code *code = desc->code;
+    return code->random_calls && code->random_calls <= TGBLAS_FORMULA_SHARED_RANDOM_MAX_CALLS &&
+           !desc->reduced_rank && !code->has_double_prologue &&
+           desc->space.size[0] >= TGBLAS_FORMULA_SHARED_RANDOM_MIN_LENGTH &&
+           4 * code->instr_count <= TGBLAS_FORMULA_MAX_UNROLLED;
+}
+
+/* That geometry. It flags the position along axis 1, if that pairs the lines. */
+static inline void tgblas_shared_random_geometry(const tgblas_formula_desc *desc,
+                                                 tgblas_pass_geometry *g, int64_t max_elements) {
+    const tgblas_iteration_space *s = &desc->space;
+    const bool pairs = g->line_count >= TGBLAS_FORMULA_MIN_PAIRED_LINES &&
+                       (s->size[2] == 1 || s->size[1] % 2 == 0);
+    for (int32_t i = 0; i < s->operands && pairs; i++)
+        if (!s->of[i].data && s->of[i].stride[1] == 1) s->of[i].layout |= TGBLAS_LINE_PAIRED;
+    g->packs = max_elements < 8 ? 4 : 8;
+    g->lanes = tgblas_min(tgblas_max(tgblas_lanes_to_cover(g, g->packs), 2),
+                          pairs ? 16 : TGBLAS_FORMULA_BLOCK_THREADS);
+    g->lines_per_block = TGBLAS_FORMULA_BLOCK_THREADS / g->lanes;
+    g->splits = tgblas_ceil_div(g->length, g->lanes * g->packs);
+    g->one_iteration = true;
 }
 
 /* Reductions along memory. A line that is reread stays in registers if one block can hold it.
@@ -223,16 +249,17 @@ static inline void tgblas_split_lines(tgblas_pass_geometry *g, int64_t multiproc
 static inline void tgblas_choose_smem_stores(const tgblas_formula_desc *desc,
                                              const tgblas_pass_geometry *g) {
     const tgblas_pass_code *code = desc->code;
+    const int32_t line_axis = g->shares_random && desc->space.size[2] == 1 ? 1 : 2;
     if (!g->one_iteration || g->interleaved || g->peeled || g->splits > 1 || g->packs == 1 ||
-        g->line_count == 1 || (!g->line_spans_two_axes && desc->space.size[1] > 1))
+        g->line_count == 1 || desc->space.size[line_axis] != g->line_count)
         return;
     for (int32_t i = 0, chosen = 0;
          i < desc->space.operands && chosen < TGBLAS_FORMULA_MAX_SMEM_STORES; i++) {
         tgblas_operand *x = &desc->space.of[i];
         const int64_t pack_bytes = g->width * tgblas_size_of(x->type);
         if ((code->written & ~code->masked) >> i & 1 && x->layout & TGBLAS_LINE_SINGLE_STRIDE &&
-            x->layout & TGBLAS_LINE_CONTIGUOUS && x->stride[2] == g->length && g->lanes < 32 &&
-            g->lanes * pack_bytes < TGBLAS_FORMULA_COALESCED_BYTES &&
+            x->layout & TGBLAS_LINE_CONTIGUOUS && x->stride[line_axis] == g->length &&
+            g->lanes < 32 && g->lanes * pack_bytes < TGBLAS_FORMULA_COALESCED_BYTES &&
             g->packs * pack_bytes <= TGBLAS_FORMULA_MAX_SMEM_STORE_BYTES) {
             x->layout |= TGBLAS_LINE_STORE_VIA_SMEM;
             chosen++;
@@ -261,18 +288,21 @@ static inline void tgblas_choose_geometry(const tgblas_formula_desc *desc, int64
     memset(g, 0, sizeof *g);
     g->interleaved = tgblas_lines_are_interleaved(desc);
     g->transposes = tgblas_pass_transposes(desc);
+    g->shares_random = !g->transposes && tgblas_can_share_random(desc);
     g->rereads = code->loops > 1;
     g->line_spans_two_axes =
-        s->size[1] > 1 &&
-        (desc->reduced_rank ? desc->reduced_rank == 2
-                            : !g->transposes && s->size[0] < TGBLAS_FORMULA_LONG_AXIS);
+        s->size[1] > 1 && (desc->reduced_rank ? desc->reduced_rank == 2
+                                              : !g->transposes && !g->shares_random &&
+                                                    s->size[0] < TGBLAS_FORMULA_LONG_AXIS);
     g->length = s->size[0] * (g->line_spans_two_axes ? s->size[1] : 1);
     g->line_count = s->size[2] * (g->line_spans_two_axes ? 1 : s->size[1]);
     g->width = g->splits = 1;
     tgblas_vectorise_pass(desc, g);
 
     const int64_t max_elements = tgblas_max_tile_elements(code, g);
-    if (!desc->reduced_rank)
+    if (g->shares_random)
+        tgblas_shared_random_geometry(desc, g, max_elements);
+    else if (!desc->reduced_rank)
         tgblas_elementwise_geometry(g, max_elements, code->has_double_prologue);
     else if (g->interleaved)
         tgblas_interleaved_geometry(

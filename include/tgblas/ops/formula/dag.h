@@ -218,6 +218,19 @@ TGBLAS_COLD int32_t tgblas_round_to(tgblas_dag *dag, int32_t n, tgblas_type type
     return node_map[n];
 }
 
+/* cumsum runs along whichever axis varies, so it is refused once both are known to. */
+static inline void tgblas_check_scan(tgblas_dag *dag, const tgblas_node *node) {
+    const uint8_t known =
+        tgblas_varying_axes(node->shape) & ~tgblas_axes_with(node->shape, TGBLAS_SIZE_FREE);
+    if (node->instr.op == TGBLAS_IR_SCAN && (known & node->instr.bits) == 3)
+        TGBLAS_SHAPE_ERROR(dag, "for a matrix, write row_cumsum or col_cumsum",
+                           "'cumsum' takes a vector");
+}
+
+static inline uint8_t tgblas_transposed_axes(int64_t axes) {
+    return (uint8_t)((axes & 4) | (axes >> 1 & 1) | (axes << 1 & 2));
+}
+
 /* Sets node_map[n] to a copy of node n whose free sizes are those of `shape`, and which is then
  * transposed if asked. node_map already holds the copies of its inputs. */
 TGBLAS_COLD void tgblas_rebuild_node(tgblas_dag *dag, int32_t n, tgblas_sym_shape shape,
@@ -227,14 +240,18 @@ TGBLAS_COLD void tgblas_rebuild_node(tgblas_dag *dag, int32_t n, tgblas_sym_shap
     for (int32_t axis = 0; axis < 3; axis++) {
         if (node.shape.dim[axis] != TGBLAS_SIZE_FREE) continue;
         node.shape.dim[axis] = shape.dim[axis];
-        if (node.reduced_axes >> axis & 1 && shape.dim[axis] == TGBLAS_SIZE_ONE)
-            TGBLAS_SHAPE_ERROR(dag, NULL, "no operand gives %s a size in its reduction",
+        /* `bits` marks the reduction of a scan's faults, whose axes may turn out to have size 1. */
+        if (node.reduced_axes >> axis & 1 && shape.dim[axis] == TGBLAS_SIZE_ONE && !node.instr.bits)
+            TGBLAS_SHAPE_ERROR(dag, NULL,
+                               "no operand gives %s or a random number a size in its reduction",
                                axis ? "col()" : "row()");
     }
+    tgblas_check_scan(dag, &node);
     if (transpose) {
         node.shape = tgblas_transposed_shape(node.shape);
-        node.reduced_axes = (uint8_t)((node.reduced_axes & 4) | (node.reduced_axes >> 1 & 1) |
-                                      (node.reduced_axes << 1 & 2));
+        node.reduced_axes = tgblas_transposed_axes(node.reduced_axes);
+        if (node.instr.op == TGBLAS_IR_SCAN)
+            node.instr.bits = tgblas_transposed_axes(node.instr.bits);
         node.transposed ^= node.instr.op == TGBLAS_IR_LOAD && tgblas_varying_axes(node.shape) & 3;
     }
     for (int32_t i = 0; i < 4; i++) node.instr.in[i] = node_map[node.instr.in[i]];

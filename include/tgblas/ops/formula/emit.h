@@ -10,14 +10,14 @@ static inline tgblas_pass *tgblas_current_pass(const tgblas_planner *p) {
     return &tgblas_passes_of(p->plan)[p->current];
 }
 
-/* The pass that can write node n, which is a reduction or has a STORE, to a temporary. */
+/* The pass that can write node n, which is a reduction or a scan or has a STORE, to a temporary. */
 static inline int32_t tgblas_producer_pass(const tgblas_planner *p, int32_t n) {
     return p->info[p->info[n].store ? p->info[n].store : n].pass;
 }
 
 /* Whether the current pass reads node n from a temporary, which an earlier pass writes. */
 static inline bool tgblas_is_in_temporary(const tgblas_planner *p, int32_t n) {
-    return (tgblas_is_reduction(p->nodes[n].instr.op) || p->info[n].store) &&
+    return (tgblas_is_collective(p->nodes[n].instr.op) || p->info[n].store) &&
            tgblas_producer_pass(p, n) < p->current;
 }
 
@@ -109,7 +109,7 @@ TGBLAS_COLD int32_t tgblas_emit_node(tgblas_planner *p, int32_t n, bool in_loop)
     const int32_t axis = __builtin_ctz(tgblas_varying_axes(node->shape) | 8U) % 3;
     if (tgblas_is_in_temporary(p, n))
         instr.slot = tgblas_temporary_slot(p, n);
-    else if (tgblas_is_reduction(instr.op))
+    else if (tgblas_is_collective(instr.op))
         instr.detail = code->reductions++;
     else if (instr.op == TGBLAS_IR_POSITION)
         instr.slot = tgblas_slot_for(p, TGBLAS_FROM_POSITION, axis, false);
@@ -134,6 +134,7 @@ TGBLAS_COLD int32_t tgblas_emit_node(tgblas_planner *p, int32_t n, bool in_loop)
                                  code->precision == TGBLAS_S &&
                                  (instr.op == TGBLAS_IR_COMPLEX_POWER ||
                                   (tgblas_is_math_function(instr.op) && instr.op > TGBLAS_IR_sqrt));
+    code->random_calls += instr.op == TGBLAS_IR_RANDOM;
     if (instr.op == TGBLAS_IR_RAISE) p->plan->faults = p->dag->faults;
     return tgblas_emit(p, instr);
 }
@@ -213,6 +214,36 @@ TGBLAS_COLD void tgblas_analyse_pass(tgblas_planner *p) {
     }
 }
 
+/* Emits a pass that is no scan. */
+TGBLAS_COLD void tgblas_emit_loops(tgblas_planner *p) {
+    const tgblas_pass_code *code = &tgblas_current_pass(p)->code;
+    tgblas_analyse_pass(p);
+    for (int32_t level = 0; level <= code->loops; level++) {
+        tgblas_emit_between_loops(p, level);
+        if (level < code->loops) tgblas_emit_loop(p, level);
+    }
+}
+
+TGBLAS_COLD void tgblas_emit_scan(tgblas_planner *p) {
+    int32_t n = 1;
+    while (p->nodes[n].instr.op != TGBLAS_IR_SCAN || !p->info[n].is_assigned ||
+           p->info[n].pass != p->current)
+        n++;
+    const int32_t input = p->nodes[n].instr.in[0], root = tgblas_store_of_scan(p, n);
+    tgblas_current_pass(p)->code.loops = 1;
+    (void)tgblas_emit(p, tgblas_make_instr(TGBLAS_IR_LOOP, 0, 0));
+    p->info[input].loop_instr = tgblas_emit_node(p, input, true);
+    p->info[n].loop_instr = tgblas_emit_node(p, n, true);
+    if (root) {
+        (void)tgblas_emit_node(p, root, true);
+    } else {
+        tgblas_instr store = tgblas_make_instr(TGBLAS_IR_STORE, 0, p->info[n].loop_instr);
+        store.slot = tgblas_temporary_slot(p, n);
+        (void)tgblas_emit(p, store);
+    }
+    (void)tgblas_emit(p, tgblas_make_instr(TGBLAS_IR_END_LOOP, 0, 0));
+}
+
 /* Chooses the operand whose layout the loops follow: the one with the most axes, and among those an
  * output before an input, and an input before a temporary. */
 TGBLAS_COLD void tgblas_choose_main_slot(tgblas_planner *p) {
@@ -278,12 +309,11 @@ TGBLAS_COLD void tgblas_plan_formula(tgblas_call *call, tgblas_parsed_formula *p
         tgblas_pass_code *code = &tgblas_current_pass(&p)->code;
         code->precision = dag->precision;
         code->reductions = 0;
-        tgblas_analyse_pass(&p);
         (void)tgblas_emit(&p, tgblas_make_instr(TGBLAS_IR_NOP, 0, 0));
-        for (int32_t level = 0; level <= code->loops; level++) {
-            tgblas_emit_between_loops(&p, level);
-            if (level < code->loops) tgblas_emit_loop(&p, level);
-        }
+        if (code->is_scan)
+            tgblas_emit_scan(&p);
+        else
+            tgblas_emit_loops(&p);
         code->instrs = (tgblas_instr *)p.instrs.items;
         code->instr_count = (int32_t)p.instrs.count;
         memset(&p.instrs, 0, sizeof p.instrs);

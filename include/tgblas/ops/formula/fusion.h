@@ -3,6 +3,9 @@
  * assigned: each pass recomputes those that it needs, and reads earlier passes' reductions from
  * temporaries. Start at tgblas_fuse_into_passes, at the end.
  *
+ * A scan has a pass to itself. Its input goes through a temporary unless it is an operand, and so
+ * does its result unless that is only stored.
+ *
  * For a long chain of dependent reductions, recomputing would make the code quadratic in the
  * formula's length. So the chain is cut into segments, and a value that two segments need is
  * checkpointed in a temporary. */
@@ -65,6 +68,8 @@ typedef struct {
     int32_t depth;     /* the longest chain of reductions up to and including it */
     int32_t first_segment, last_segment; /* that use it; for a reduction or root, its own */
     int32_t store;                       /* the STORE that can put it in a temporary, or 0 */
+    int32_t users, last_user;            /* how many nodes use it, and one of them */
+    bool is_assigned;                    /* it has its own pass */
     bool is_reached;                     /* some root uses it */
     /* For the pass that emit.h is working on: */
     bool is_needed, is_in_loop;
@@ -100,6 +105,7 @@ enum { TGBLAS_MAX_PASS_REDUCTIONS = 32 };
  * line, so it must be cheap. Likewise a pass of cheap reductions can grow to more lines, as long as
  * it has no root. */
 TGBLAS_COLD bool tgblas_try_fuse(tgblas_pass *pass, const tgblas_node *node, bool is_costly) {
+    if (pass->code.is_scan || node->instr.op == TGBLAS_IR_SCAN) return false;
     const bool has_same_lines =
         pass->reduced_axes &&
         tgblas_shapes_equal(tgblas_without_axes(node->shape, pass->reduced_axes ^ 7),
@@ -144,6 +150,7 @@ TGBLAS_COLD void tgblas_assign_pass(tgblas_planner *p, int32_t n, int32_t earlie
     pass->has_roots |= tgblas_is_root(node);
     pass->code.reductions += !tgblas_is_root(node);
     p->info[n].pass = chosen;
+    p->info[n].is_assigned = true;
 }
 
 /* Adds a STORE of node n to a temporary, and returns it; or 0 if the DAG is full. */
@@ -163,13 +170,14 @@ TGBLAS_COLD int32_t tgblas_find_segments(tgblas_planner *p) {
     for (int32_t n = 1; n < p->count; n++) {
         const tgblas_instr *instr = &p->nodes[n].instr;
         const bool is_costly = instr->op == TGBLAS_IR_COMPLEX_POWER ||
+                               instr->op == TGBLAS_IR_RANDOM ||
                                (tgblas_is_math_function(instr->op) && instr->op != TGBLAS_IR_fabs);
         int64_t depth = 0, cost = is_costly ? +TGBLAS_COSTLY : 1;
         for (int32_t i = 0; i < 4; i++) {
             depth = tgblas_max(depth, p->info[instr->in[i]].depth);
             cost += p->info[instr->in[i]].cost;
         }
-        p->info[n].depth = (int32_t)depth + tgblas_is_reduction(instr->op);
+        p->info[n].depth = (int32_t)depth + tgblas_is_collective(instr->op);
         p->info[n].cost = (int32_t)tgblas_min(cost, TGBLAS_COSTLY);
         p->info[n].first_segment = INT32_MAX;
     }
@@ -178,7 +186,7 @@ TGBLAS_COLD int32_t tgblas_find_segments(tgblas_planner *p) {
     for (int32_t n = p->count - 1; n > 0; n--) {
         tgblas_node_info *info = &p->info[n];
         if (!info->is_reached) continue;
-        if (tgblas_is_root(&p->nodes[n]) || tgblas_is_reduction(p->nodes[n].instr.op)) {
+        if (tgblas_is_root(&p->nodes[n]) || tgblas_is_collective(p->nodes[n].instr.op)) {
             info->first_segment = info->last_segment = (info->depth - 1) / TGBLAS_SEGMENT_DEPTH;
         } else if (info->depth && info->first_segment < info->last_segment &&
                    checkpoints[info->first_segment] < TGBLAS_MAX_CHECKPOINTS &&
@@ -190,6 +198,8 @@ TGBLAS_COLD int32_t tgblas_find_segments(tgblas_planner *p) {
         for (int32_t i = 0; i < 4; i++) {
             tgblas_node_info *input = &p->info[p->nodes[n].instr.in[i]];
             input->is_reached = true;
+            input->users++;
+            input->last_user = n;
             input->first_segment = (int32_t)tgblas_min(input->first_segment, info->first_segment);
             input->last_segment = (int32_t)tgblas_max(input->last_segment, info->last_segment);
         }
@@ -197,15 +207,58 @@ TGBLAS_COLD int32_t tgblas_find_segments(tgblas_planner *p) {
     return (int32_t)last;
 }
 
-/* Assigns a segment's reductions and checkpoints, to passes after those of all earlier segments. */
+/* The root that the pass of scan n can run itself, or 0: it is the only user, and stores the result
+ * as it is. */
+static inline int32_t tgblas_store_of_scan(const tgblas_planner *p, int32_t n) {
+    const tgblas_node *scan = &p->nodes[n], *user = &p->nodes[p->info[n].last_user];
+    const bool is_plain =
+        p->info[n].users == 1 && user->instr.op == TGBLAS_IR_STORE && user->instr.in[0] == n &&
+        tgblas_shapes_equal(user->shape, scan->shape) &&
+        (p->bindings->signatures[user->instr.slot].kind & TGBLAS_TYPES) == scan->instr.type;
+    return is_plain && !user->instr.in[2] ? p->info[n].last_user : 0;
+}
+
+/* Adds the pass of scan n, after one that stores its input if need be. */
+TGBLAS_COLD void tgblas_assign_scan(tgblas_planner *p, int32_t n, int32_t earliest) {
+    const tgblas_node *node = &p->nodes[n];
+    const int32_t input = node->instr.in[0];
+    const tgblas_instr *from = &p->nodes[input].instr;
+    const bool is_operand =
+        from->op == TGBLAS_IR_LOAD && !tgblas_is_complex(p->bindings->signatures[from->slot].kind);
+    if (!is_operand && !tgblas_is_collective(from->op)) {
+        const int32_t store =
+            p->info[input].store ? p->info[input].store : tgblas_add_store(p, input);
+        if (!store) TGBLAS_REFUSE(p->call, "the formula has too many operations; split it");
+        if (store && !p->info[store].is_assigned) {
+            p->info[store].pass = p->info[input].pass;
+            tgblas_assign_pass(p, store, earliest);
+        }
+    }
+    tgblas_assign_pass(p, n, earliest);
+    if (!tgblas_ok(p->call)) return;
+    tgblas_pass *pass = &tgblas_passes_of(p->plan)[p->info[n].pass];
+    pass->code.is_scan = true;
+    pass->reduced_axes = (uint8_t)(node->instr.bits < 3                    ? node->instr.bits
+                                   : node->shape.dim[0] == TGBLAS_SIZE_ONE ? 2
+                                                                           : 1);
+    const int32_t root = tgblas_store_of_scan(p, n);
+    if (root) p->info[root].pass = p->info[n].pass;
+    if (root) p->info[root].is_assigned = true;
+}
+
+/* Assigns a segment's reductions, scans and checkpoints, to passes after those of all earlier
+ * segments. */
 TGBLAS_COLD void tgblas_fuse_segment(tgblas_planner *p, int32_t segment) {
     const int32_t earliest = (int32_t)p->plan->passes.count;
     for (int32_t n = 1; n < p->count; n++) {
         const tgblas_instr *instr = &p->nodes[n].instr;
         for (int32_t i = 0; i < 4; i++)
             p->info[n].pass = (int32_t)tgblas_max(p->info[n].pass, p->info[instr->in[i]].pass);
-        if (p->info[n].is_reached && p->info[n].first_segment == segment &&
-            (tgblas_is_reduction(instr->op) || p->info[instr->in[0]].store == n))
+        if (!p->info[n].is_reached || p->info[n].first_segment != segment || p->info[n].is_assigned)
+            continue;
+        if (instr->op == TGBLAS_IR_SCAN)
+            tgblas_assign_scan(p, n, earliest);
+        else if (tgblas_is_reduction(instr->op) || p->info[instr->in[0]].store == n)
             tgblas_assign_pass(p, n, earliest);
     }
 }
@@ -220,7 +273,8 @@ TGBLAS_COLD void tgblas_store_rounded_results(tgblas_planner *p) {
             p->nodes[node->instr.in[0]].instr.type != TGBLAS_D)
             continue;
         const tgblas_pass *pass = &tgblas_passes_of(p->plan)[p->info[n].pass];
-        if (tgblas_broadcasts_to(node->shape, tgblas_without_axes(pass->shape, pass->reduced_axes)))
+        if (!pass->code.is_scan &&
+            tgblas_broadcasts_to(node->shape, tgblas_without_axes(pass->shape, pass->reduced_axes)))
             (void)tgblas_add_store(p, n);
     }
 }
@@ -232,7 +286,7 @@ TGBLAS_COLD void tgblas_fuse_into_passes(tgblas_planner *p) {
     for (int32_t segment = 0; segment <= last; segment++) tgblas_fuse_segment(p, segment);
     for (int32_t axes = 3; axes >= 0; axes--)
         for (int32_t n = 1; n < parsed_count; n++)
-            if (p->info[n].is_reached && tgblas_is_root(&p->nodes[n]) &&
+            if (p->info[n].is_reached && !p->info[n].is_assigned && tgblas_is_root(&p->nodes[n]) &&
                 __builtin_popcount(tgblas_varying_axes(p->nodes[n].shape)) == axes)
                 tgblas_assign_pass(p, n, 0);
     tgblas_store_rounded_results(p);

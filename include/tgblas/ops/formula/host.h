@@ -211,9 +211,18 @@ static inline void tgblas_interpret_instr(const tgblas_interpreter *vm, const tg
             if (instr->type == TGBLAS_INT64)
                 to[i] =
                     tgblas_is_arg_reduction(first->op) ? accumulator->index : accumulator->integer;
+            else if (first->op == TGBLAS_IR_REDUCE_PRODUCT)
+                tgblas_set_real(
+                    instr->type, to, i,
+                    ldexp(accumulator->real,
+                          (int)tgblas_max(tgblas_min(accumulator->index, 4096), -4096)));
             else
                 tgblas_set_real(instr->type, to, i, accumulator->real);
         }
+        return;
+    case TGBLAS_IR_SCAN:
+        tgblas_scan_lines(&vm->accumulators[instr->detail * vm->capacity], instr->type, to, in[0],
+                          lines, per_line);
         return;
     default: break;
     }
@@ -233,7 +242,7 @@ static inline void tgblas_interpret_lines(const tgblas_interpreter *vm, tgblas_h
     const int64_t lines = tgblas_tile_elements(&line_starts);
     for (const tgblas_instr *instr = code->instrs; instr < end; instr++) {
         const tgblas_accumulator empty = tgblas_identity_accumulator(instr->op);
-        for (int64_t line = 0; line < lines && tgblas_is_reduction(instr->op); line++)
+        for (int64_t line = 0; line < lines && tgblas_is_collective(instr->op); line++)
             vm->accumulators[instr->detail * vm->capacity + line] = empty;
     }
     for (const tgblas_instr *instr = code->instrs + 1; instr < end; instr++) {
@@ -262,8 +271,9 @@ static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
      * cache. */
     int64_t left = tgblas_max(tgblas_min(32768 / code->instr_count, 1024), TGBLAS_SIMD_WIDTH);
     for (int32_t axis = 0; axis < 3; axis++) {
-        const int64_t limit =
-            axis == 0 && tgblas_lines_are_interleaved(desc) ? tgblas_min(left, 64) : left;
+        const bool wants_many_lines =
+            tgblas_lines_are_interleaved(desc) || (code->random_calls && desc->space.size[1] > 1);
+        const int64_t limit = axis == 0 && wants_many_lines ? tgblas_min(left, 64) : left;
         tile.size[axis] = vm.tile_size[axis] = tgblas_min(desc->space.size[axis], limit);
         left /= vm.tile_size[axis];
     }

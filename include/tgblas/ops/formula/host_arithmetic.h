@@ -7,6 +7,7 @@
 
 #include "complex_power.h"
 #include "instructions.h"
+#include "random.h"
 
 /* Loops are padded to a multiple of this, since at -O2 gcc vectorises only those with no
  * remainder. */
@@ -115,6 +116,28 @@ static inline void tgblas_raise_to_powers(const tgblas_instr *instr, int64_t n, 
     }
 }
 
+/* Runs a RANDOM. The last TGBLAS_CACHED_TILES tiles are kept, so an element's neighbours in the
+ * same line and in the next find theirs. */
+enum { TGBLAS_CACHED_TILES = 64 };
+TGBLAS_NOINLINE void tgblas_draw_random(const tgblas_instr *instr, int64_t n, void *to,
+                                        void *const in[4]) {
+    const uint64_t *rows = (const uint64_t *)in[0], *cols = (const uint64_t *)in[1],
+                   *items = (const uint64_t *)in[2], seed = *(const uint64_t *)in[3];
+    tgblas_random_tile tiles[TGBLAS_CACHED_TILES];
+    int32_t made_for[TGBLAS_CACHED_TILES]; /* an element of that tile, or -1 */
+    memset(made_for, -1, sizeof made_for);
+    for (int32_t i = 0; i < n; i++) {
+        const uint64_t k = (rows[i] / 2 + cols[i] / 2) % TGBLAS_CACHED_TILES;
+        const int32_t j = made_for[k];
+        if (j < 0 || ((rows[i] ^ rows[j]) | (cols[i] ^ cols[j])) > 1 || items[i] != items[j]) {
+            tiles[k] = tgblas_tile_at(rows[i], cols[i], items[i], seed, (uint32_t)instr->bits,
+                                      instr->detail, instr->type == TGBLAS_S);
+            made_for[k] = i;
+        }
+        tgblas_set_real(instr->type, to, i, tiles[k].at[rows[i] % 2 * 2 + cols[i] % 2]);
+    }
+}
+
 /* Runs an instruction that neither accesses an operand nor reduces. `from` is the type of in[0]. */
 static inline void tgblas_compute_elementwise(const tgblas_instr *instr, tgblas_type from,
                                               int64_t n, void *to, void *const in[4]) {
@@ -136,6 +159,8 @@ static inline void tgblas_compute_elementwise(const tgblas_instr *instr, tgblas_
                               tgblas_real_for(instr->detail, from, in[0], i));
             tgblas_set_real(instr->type, to, i, tgblas_load_real(instr->detail, &rounded));
         }
+    } else if (instr->op == TGBLAS_IR_RANDOM) {
+        tgblas_draw_random(instr, n, to, in);
     } else if (instr->op == TGBLAS_IR_TRUNCATE) {
         for (int64_t i = 0; i < n; i++)
             ((int64_t *)to)[i] = tgblas_truncated(tgblas_real_at(from, in[0], i));
@@ -152,16 +177,18 @@ static inline void tgblas_compute_elementwise(const tgblas_instr *instr, tgblas_
 }
 
 /* The running result of a reduction on one line, in `real` or `integer` as the input's type
- * requires. */
+ * requires. A product of reals is real 2^index. */
 typedef struct {
     double real;
     int64_t integer, index;
 } tgblas_accumulator;
 
 static inline tgblas_accumulator tgblas_identity_accumulator(int32_t op) {
-    const tgblas_accumulator zero = {0, 0, -1}, lowest = {-HUGE_VAL, INT64_MIN, -1},
+    const tgblas_accumulator zero = {0, 0, -1}, one = {1, 1, 0},
+                             lowest = {-HUGE_VAL, INT64_MIN, -1},
                              highest = {HUGE_VAL, INT64_MAX, -1};
-    return op == TGBLAS_IR_REDUCE_SUM                                    ? zero
+    return op == TGBLAS_IR_REDUCE_SUM || op == TGBLAS_IR_SCAN            ? zero
+           : op == TGBLAS_IR_REDUCE_PRODUCT                              ? one
            : op == TGBLAS_IR_REDUCE_MAX || op == TGBLAS_IR_REDUCE_ARGMAX ? lowest
                                                                          : highest;
 }
@@ -186,6 +213,13 @@ static inline void tgblas_accumulate_general(tgblas_accumulator *accumulator,
             t.integer = (int64_t)((uint64_t)t.integer + (uint64_t)integer);
             continue;
         }
+        if (instr->op == TGBLAS_IR_REDUCE_PRODUCT) {
+            int of_factor = 0, of_product = 0;
+            t.real = frexp(t.real * frexp(real, &of_factor), &of_product);
+            t.index += of_factor + of_product;
+            t.integer = (int64_t)((uint64_t)t.integer * (uint64_t)integer);
+            continue;
+        }
         const bool same = is_integer ? integer == t.integer
                                      : real == t.real || (real != real && t.real != t.real);
         const bool better = is_integer ? (integer > t.integer) == is_max
@@ -205,8 +239,9 @@ static inline void tgblas_accumulate_general(tgblas_accumulator *accumulator,
 static inline void tgblas_accumulate_lines(tgblas_accumulator *accumulators,
                                            const tgblas_instr *instr, tgblas_type from,
                                            void *const in[4], int64_t lines, int64_t per_line) {
-    const bool has_fast_path =
-        from != TGBLAS_INT64 && !instr->in[2] && !tgblas_is_arg_reduction(instr->op);
+    const bool has_fast_path = from != TGBLAS_INT64 && !instr->in[2] &&
+                               !tgblas_is_arg_reduction(instr->op) &&
+                               instr->op != TGBLAS_IR_REDUCE_PRODUCT;
     const double sign = instr->op == TGBLAS_IR_REDUCE_MIN ? -1 : 1;
     for (int64_t line = 0; line < lines; line++) {
         const int64_t begin = line * per_line, end = begin + per_line;
@@ -225,6 +260,25 @@ static inline void tgblas_accumulate_lines(tgblas_accumulator *accumulators,
             }
             accumulators[line].real = has_nan ? (double)NAN : sign * best;
         }
+    }
+}
+
+/* Runs a SCAN on `per_line` values for each line. The sum of this tile starts from 0, so that
+ * rounding errors grow with the number of tiles, and not of elements. */
+TGBLAS_NOINLINE void tgblas_scan_lines(tgblas_accumulator *accumulators, tgblas_type type, void *to,
+                                       const void *from, int64_t lines, int64_t per_line) {
+    for (int64_t line = 0; line < lines; line++) {
+        tgblas_accumulator *before = &accumulators[line];
+        const int64_t begin = line * per_line, end = begin + per_line;
+        double sum = 0;
+        for (int64_t i = begin; i < end && type != TGBLAS_INT64; i++) {
+            sum += tgblas_real_at(type, from, i);
+            tgblas_set_real(type, to, i, before->real + sum);
+        }
+        before->real += sum;
+        for (int64_t i = begin; i < end && type == TGBLAS_INT64; i++)
+            ((int64_t *)to)[i] = before->integer =
+                (int64_t)((uint64_t)before->integer + ((const uint64_t *)from)[i]);
     }
 }
 

@@ -3,7 +3,7 @@
  * A formula runs as one or more passes. A pass is a fused loop nest over a 3-D iteration space,
  * which it takes line by line. A line is the set of elements that one result of the pass's
  * reductions covers: a row for row_sum, or a whole matrix for sum. A pass with no reductions may be
- * divided into lines in any way.
+ * divided into lines in any way. A running sum, or scan, is a pass of its own along its lines.
  *
  * A pass's code is a list of scalar instructions in SSA form: an instruction's value is known by
  * its index. There are no branches and no complex values. The instructions between LOOP and
@@ -43,7 +43,8 @@
 #define TGBLAS_FUNCTIONS(X)                                                                        \
     X(fabs, 1, 0) X(floor, 1, 0) X(ceil, 1, 0) X(round, 1, 0) X(sqrt, 1, 0) X(exp, 1, 1)           \
     X(expm1, 1, 2) X(log, 1, 1) X(log1p, 1, 2) X(log10, 1, 2) X(sin, 1, 2) X(cos, 1, 2)            \
-    X(tan, 1, 2) X(sinh, 1, 2) X(cosh, 1, 2) X(tanh, 1, 1) X(erf, 1, 1)                            \
+    X(tan, 1, 2) X(sinh, 1, 2) X(cosh, 1, 2) X(tanh, 1, 1) X(erf, 1, 1) X(asin, 1, 2)              \
+    X(acos, 1, 2) X(atan, 1, 2) X(asinh, 1, 2) X(cbrt, 1, 2) X(exp2, 1, 1) X(log2, 1, 2)           \
     X(copysign, 2, 0) X(pow, 2, 2) X(atan2, 2, 2) X(hypot, 2, 2) X(fmod, 2, 2)
 /* clang-format on */
 
@@ -64,6 +65,12 @@ enum {
     TGBLAS_IR_ROUND,         /* in[0], rounded once to the real type `detail` */
     TGBLAS_IR_TRUNCATE,      /* in[0] as an integer: saturated, and 0 for NaN */
     TGBLAS_IR_COMPLEX_POWER, /* a part of (in[0] + i in[1]) to the whole power in[2] */
+    /* The random number at (row, col, item) = in[0..2] for the seed in[3]. It is normal if
+     * `detail`, and `bits` says which random call of the text it is. */
+    TGBLAS_IR_RANDOM,
+    /* The sum of in[0] so far along the line. In the DAG, `bits` is the axes that it may run along.
+     */
+    TGBLAS_IR_SCAN,
     TGBLAS_IR_LOOP,
     TGBLAS_IR_END_LOOP,
     TGBLAS_IR_BROADCAST, /* a per-line value in[0], for use inside a loop */
@@ -72,9 +79,10 @@ enum {
         TGBLAS_FUNCTIONS(TGBLAS_NAME_FUNCTION)
 
     /* Reductions of in[0], where the mask in[2] is absent or true. ARGMAX and ARGMIN give the least
-     * index in[1] among the best values, and a NaN is best. A sum of reals accumulates in double,
-     * and is rounded to the instruction's type. */
+     * index in[1] among the best values, and a NaN is best. A sum or a product of reals accumulates
+     * in double, and is rounded to the instruction's type. A product keeps its exponent apart. */
     TGBLAS_IR_REDUCE_SUM,
+    TGBLAS_IR_REDUCE_PRODUCT,
     TGBLAS_IR_REDUCE_MAX,
     TGBLAS_IR_REDUCE_MIN,
     TGBLAS_IR_REDUCE_ARGMAX,
@@ -82,6 +90,10 @@ enum {
 };
 
 static inline bool tgblas_is_reduction(int32_t op) { return op >= TGBLAS_IR_REDUCE_SUM; }
+/* Whether it combines the elements of a line. */
+static inline bool tgblas_is_collective(int32_t op) {
+    return tgblas_is_reduction(op) || op == TGBLAS_IR_SCAN;
+}
 static inline bool tgblas_is_arg_reduction(int32_t op) { return op >= TGBLAS_IR_REDUCE_ARGMAX; }
 static inline bool tgblas_is_math_function(int32_t op) {
     return op > TGBLAS_IR_EQUAL && op < TGBLAS_IR_REDUCE_SUM;
@@ -93,7 +105,7 @@ typedef struct {
     int32_t in[4];    /* indices of earlier instructions; 0, which is a NOP, means absent */
     int32_t slot;     /* of the operand that it accesses */
     /* Depends on the opcode: 1 for the imaginary part; 1 for the DIVIDE of a mean of floats; the
-     * target type of a ROUND; or a reduction's number within the pass. */
+     * target type of a ROUND; or a reduction's or scan's number within the pass. */
     int32_t detail;
     int64_t bits;
 } tgblas_instr;
@@ -105,12 +117,13 @@ enum { TGBLAS_BAD_INDEX = 1, TGBLAS_BAD_DIVISOR, TGBLAS_BAD_QUOTIENT, TGBLAS_FAU
 
 typedef struct {
     tgblas_instr *instrs;
-    int32_t instr_count, loops, reductions;
+    int32_t instr_count, loops, reductions, random_calls;
     tgblas_type precision;
     /* The sets of slots that the loops load, store, and store under a mask. */
     uint64_t read, written, masked;
     int32_t main_slot;        /* the operand whose layout the loop order follows */
     bool has_per_line_stores; /* a STORE or RAISE follows the last loop */
+    bool is_scan;             /* its code is only LOAD from slot 0, SCAN, and STORE to slot 1 */
     /* A float pass calls exp, pow or the like in double, outside its loops. */
     bool has_double_prologue;
     /* Several lines compute the same reduction, and must agree on it to the bit. */
@@ -136,12 +149,16 @@ typedef struct {
     void *call;
 } tgblas_formula_desc;
 
-/* Whether adjacent lines are closer in memory than adjacent elements of a line, as are the columns
- * of a row-major matrix. */
-static inline bool tgblas_lines_are_interleaved(const tgblas_formula_desc *desc) {
-    const int64_t *stride = desc->space.of[desc->code->main_slot].stride;
+/* Whether, in that slot, adjacent lines are closer in memory than adjacent elements of a line, as
+ * are the columns of a row-major matrix. */
+static inline bool tgblas_is_interleaved_in(const tgblas_formula_desc *desc, int32_t slot) {
+    const int64_t *stride = desc->space.of[slot].stride;
     const int32_t next = desc->reduced_rank == 1 && desc->space.size[1] > 1 ? 1 : 2;
     return desc->reduced_rank && stride[next] && tgblas_abs(stride[next]) < tgblas_abs(stride[0]);
+}
+
+static inline bool tgblas_lines_are_interleaved(const tgblas_formula_desc *desc) {
+    return tgblas_is_interleaved_in(desc, desc->code->main_slot);
 }
 
 #endif

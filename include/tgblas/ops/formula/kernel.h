@@ -45,11 +45,12 @@ TGBLAS_HOST_DEVICE_TYPE(struct, tgblas_lines, {
  *   VECTORISED      Its packs are contiguous and aligned.
  *   STORE_VIA_SMEM  An output whose lines are adjacent. A warp stores it through shared memory.
  *   BROADCAST       An input that is the same for all lines. It stays in the cache, so it is
- *                   loaded on demand and takes no registers ahead of time. */
+ *                   loaded on demand and takes no registers ahead of time.
+ *   PAIRED          A position that is 2k and 2k + 1 for two lines that share a warp. */
 TGBLAS_HOST_DEVICE_TYPE(enum, tgblas_line_layout,
                         {TGBLAS_LINE_SINGLE_STRIDE = 1, TGBLAS_LINE_CONTIGUOUS = 2,
                          TGBLAS_LINE_VECTORISED = 4, TGBLAS_LINE_STORE_VIA_SMEM = 8,
-                         TGBLAS_LINE_BROADCAST = 16})
+                         TGBLAS_LINE_BROADCAST = 16, TGBLAS_LINE_PAIRED = 32})
 
 TGBLAS_SOURCE(tgblas_line_indexer_source, {
     /* In an iteration, a thread has elements 0 to BODY - 1 in its packs. Element BODY is the

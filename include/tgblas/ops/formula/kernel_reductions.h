@@ -78,6 +78,37 @@ TGBLAS_SOURCE(tgblas_accumulators_source, {
     }
 })
 
+TGBLAS_SOURCE(tgblas_product_source, {
+    /* fraction 2^exponent, so that only the whole product can overflow or underflow. */
+    struct Product {
+        double fraction;
+        int64_t exponent;
+        static Product identity() { return {1, 0}; }
+        static Product of(bool is_valid, double a) {
+            int exponent = 0;
+            const double fraction = frexp(is_valid ? a : 1, &exponent);
+            return {fraction, exponent};
+        }
+        double result() const { return ldexp(fraction, int(-min(-min(exponent, 4096LL), 4096LL))); }
+    };
+    __forceinline__ Product merged(Product a, Product b) {
+        const Product p = Product::of(true, a.fraction * b.fraction);
+        return {p.fraction, p.exponent + a.exponent + b.exponent};
+    }
+    __forceinline__ Product shuffle_xor(Product s, int by) {
+        return {__shfl_xor_sync(~0U, s.fraction, by), __shfl_xor_sync(~0U, s.exponent, by)};
+    }
+
+    struct IntegerProduct {
+        uint64_t value;
+        static IntegerProduct identity() { return {1}; }
+        static IntegerProduct of(bool is_valid, int64_t a) { return {uint64_t(is_valid ? a : 1)}; }
+    };
+    __forceinline__ IntegerProduct merged(IntegerProduct a, IntegerProduct b) {
+        return {a.value * b.value};
+    }
+})
+
 TGBLAS_SOURCE(tgblas_end_loop_source, {
     using AnyAccumulator = Pack<int64_t, 2>; /* as large as the largest accumulator */
 

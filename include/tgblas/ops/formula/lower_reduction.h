@@ -1,4 +1,5 @@
-/* Lowering of sum, mean, max, min, argmax and argmin. Empty and constant inputs need no loop. */
+/* Lowering of sum, prod, mean, max, min, argmax and argmin, and of running sums. Empty and constant
+ * inputs need no loop. */
 #ifndef TGBLAS_OPS_FORMULA_LOWER_REDUCTION_H
 #define TGBLAS_OPS_FORMULA_LOWER_REDUCTION_H
 
@@ -8,6 +9,8 @@
 TGBLAS_COLD int32_t tgblas_identity_node(tgblas_dag *dag, int32_t op, tgblas_type type) {
     if (tgblas_is_arg_reduction(op)) return tgblas_integer_node(dag, -1);
     if (op == TGBLAS_IR_REDUCE_SUM) return tgblas_constant_node(dag, type, 0);
+    if (op == TGBLAS_IR_REDUCE_PRODUCT)
+        return type == TGBLAS_INT64 ? tgblas_integer_node(dag, 1) : tgblas_real_node(dag, type, 1);
     if (type == TGBLAS_INT64)
         return tgblas_integer_node(dag, op == TGBLAS_IR_REDUCE_MAX ? INT64_MIN : INT64_MAX);
     return tgblas_real_node(dag, type,
@@ -30,7 +33,8 @@ TGBLAS_COLD int32_t tgblas_reduce_node(tgblas_dag *dag, int32_t op, tgblas_type 
                                        const tgblas_expr *input, uint8_t axes) {
     if (!n) return 0;
     const bool is_search = tgblas_is_arg_reduction(op);
-    if (axes && !tgblas_is_constant_along(dag, n, input, axes)) {
+    if (axes &&
+        (op == TGBLAS_IR_REDUCE_PRODUCT || !tgblas_is_constant_along(dag, n, input, axes))) {
         int32_t index = 0;
         for (int32_t axis = 0; axis < 2 && is_search; axis++) {
             if (!(axes >> axis & 1)) continue;
@@ -126,6 +130,37 @@ TGBLAS_COLD tgblas_expr tgblas_lower_reduction(tgblas_dag *dag, int32_t op, uint
     result.fault =
         tgblas_reduce_node(dag, TGBLAS_IR_REDUCE_MAX, TGBLAS_INT64, input.fault, &input, axes);
     return result;
+}
+
+/* The running sum of node n of `input`. Positions outside a triangle add nothing. */
+TGBLAS_COLD int32_t tgblas_scan_node(tgblas_dag *dag, int32_t n, const tgblas_expr *input,
+                                     uint8_t axes) {
+    if (!n) return 0;
+    if (input->in_triangle) n = tgblas_select_node(dag, input->in_triangle, n, 0);
+    tgblas_node node = tgblas_make_node(TGBLAS_IR_SCAN, tgblas_type_of_node(dag, n), n, 0, 0);
+    node.instr.bits = axes;
+    node.shape = input->shape;
+    tgblas_check_scan(dag, &node);
+    return tgblas_intern(dag, node);
+}
+
+/* `axes` is 3 for cumsum. A fault in one element counts for its whole line. */
+TGBLAS_COLD tgblas_expr tgblas_lower_scan(tgblas_dag *dag, uint8_t axes, tgblas_expr x) {
+    const uint8_t varying = axes & tgblas_varying_axes(x.shape);
+    if (!varying) return x;
+    if (x.promotion == TGBLAS_PROMOTION_NARROW)
+        tgblas_convert_floating(dag, &x, tgblas_promoted_type(dag, x.promotion));
+    if (tgblas_type_of_node(dag, x.re) != TGBLAS_S) x.promotion = TGBLAS_PROMOTION_SCALAR;
+    x.re = tgblas_scan_node(dag, x.re, &x, varying);
+    x.im = tgblas_scan_node(dag, x.im, &x, varying);
+    if (!x.fault) return x;
+    tgblas_node fault =
+        tgblas_make_node(TGBLAS_IR_REDUCE_MAX, TGBLAS_INT64, x.fault, 0, x.in_triangle);
+    fault.instr.bits = 1;
+    fault.shape = x.shape;
+    fault.reduced_axes = varying;
+    x.fault = tgblas_intern(dag, fault);
+    return x;
 }
 
 #endif

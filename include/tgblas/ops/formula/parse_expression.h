@@ -7,6 +7,7 @@
 
 #include "builtins.h"
 #include "lower_reduction.h"
+#include "random.h"
 
 enum { TGBLAS_MAX_FORMULA_LENGTH = 4096, TGBLAS_MAX_FORMULA_NESTING = 64 };
 
@@ -65,6 +66,7 @@ typedef struct {
     uint32_t read, indexed, written, transposed; /* sets of operands; transposed: stored that way */
     tgblas_let lets[TGBLAS_MAX_FORMULA_LENGTH / 8 + 1];
     int32_t let_count, ambiguous_let_count;
+    const char *random_calls[TGBLAS_MAX_RANDOM_CALLS]; /* where each is in the text; then NULL */
 
     /* The operator stack. Each level of nesting holds at most one entry for each precedence, and
      * the factor of 2 leaves space for builtins. */
@@ -206,42 +208,92 @@ TGBLAS_COLD int32_t tgblas_parse_literal(tgblas_parser *p) {
     return tgblas_constant_node(&p->dag, tgblas_type_of_literals(p), bits);
 }
 
-/* Lowers name(...), which is a position, a reduction or a builtin. */
+/* Lowers row(), col() or item(). */
+static inline tgblas_expr tgblas_lower_position(tgblas_parser *p, int32_t axis) {
+    tgblas_expr position = tgblas_expr_of(tgblas_position_node(&p->dag, axis, TGBLAS_SIZE_FREE));
+    position.shape.dim[axis] = TGBLAS_SIZE_FREE;
+    if (axis == 2) return position;
+    position.usage.flags = (uint16_t)(TGBLAS_USES_POSITION << axis | TGBLAS_USES_TWO_AXES);
+    p->seen |= TGBLAS_SEEN_MATRIX;
+    return position;
+}
+
+/* Lowers uniform(seed) or normal(seed). A call is known by its place, because a statement may be
+ * parsed twice. */
+TGBLAS_COLD tgblas_expr tgblas_lower_random(tgblas_parser *p, tgblas_token name, bool is_normal,
+                                            const tgblas_expr *seed) {
+    tgblas_dag *dag = &p->dag;
+    if (!tgblas_is_integer_node(dag, seed->re))
+        TGBLAS_PARSE_ERROR(dag, "the seed of '%.*s' is no integer", name.length, name.start);
+    if (tgblas_varying_axes(seed->shape))
+        TGBLAS_PARSE_ERROR_WITH_HINT(dag, "one seed gives each element its own value",
+                                     "the seed of '%.*s' must be the same for all elements",
+                                     name.length, name.start);
+    int32_t call = 0;
+    while (p->random_calls[call] && p->random_calls[call] != name.start) call++;
+    p->random_calls[call] = name.start;
+
+    tgblas_node node = tgblas_make_node(TGBLAS_IR_RANDOM, dag->precision, 0, 0, 0);
+    for (int32_t axis = 0; axis < 3; axis++)
+        node.instr.in[axis] = tgblas_lower_position(p, axis).re;
+    node.instr.in[3] = seed->re;
+    node.instr.detail = is_normal;
+    node.instr.bits = call;
+    tgblas_expr value = tgblas_expr_of(tgblas_intern(dag, node));
+    value.fault = seed->fault;
+    value.shape = tgblas_make_shape(TGBLAS_SIZE_FREE, TGBLAS_SIZE_FREE, TGBLAS_SIZE_FREE);
+    value.promotion = TGBLAS_PROMOTION_FLOAT;
+    value.usage.flags = TGBLAS_USES_POSITION | TGBLAS_USES_POSITION << 1;
+    return value;
+}
+
+/* Lowers a reduction along `axes`, or a running sum if `op` is TGBLAS_IR_SCAN. */
+TGBLAS_COLD tgblas_expr tgblas_lower_collective(tgblas_parser *p, tgblas_token name, int32_t op,
+                                                uint8_t axes, const tgblas_expr *x) {
+    tgblas_dag *dag = &p->dag;
+    if (x->im && op != TGBLAS_IR_REDUCE_SUM && op != TGBLAS_IR_REDUCE_MEAN && op != TGBLAS_IR_SCAN)
+        TGBLAS_PARSE_ERROR(dag, "'%.*s' does not take complex numbers", name.length, name.start);
+    if (axes < 3) p->seen |= op == TGBLAS_IR_SCAN ? TGBLAS_SEEN_MATRIX : TGBLAS_SEEN_AXIS_REDUCTION;
+    tgblas_expr result = op == TGBLAS_IR_SCAN ? tgblas_lower_scan(dag, axes, *x)
+                                              : tgblas_lower_reduction(dag, op, axes, *x);
+    const tgblas_usage reduced = tgblas_reduced_usage(dag, p->bindings, name, x->usage, axes);
+    if (op != TGBLAS_IR_SCAN) result.usage = reduced;
+    return result;
+}
+
+/* Lowers name(...), which is a position, a random number, a reduction, a running sum or a builtin.
+ */
 TGBLAS_COLD tgblas_expr tgblas_lower_call(tgblas_parser *p, tgblas_token name,
                                           const tgblas_expr *exprs, int32_t count) {
     tgblas_dag *dag = &p->dag;
     if (*name.start == '_' && !p->builtin_vars)
         TGBLAS_PARSE_ERROR(dag, "no function '%.*s'", name.length, name.start);
 
-    const char *const positions[] = {"row", "col", "item"}, *const reductions[] = {
-                                                                "sum",    "max",    "min",
-                                                                "argmax", "argmin", "mean"};
+    const char *const positions[] = {"row", "col", "item"};
+    const char *const distributions[] = {"uniform", "normal"};
+    /* In the order of their opcodes, apart from the last. */
+    const char *const collectives[] = {"sum",    "prod",   "max",  "min",
+                                       "argmax", "argmin", "mean", "cumsum"};
     const uint8_t axes = !strncmp(name.start, "row_", 4)   ? 2
                          : !strncmp(name.start, "col_", 4) ? 1
                                                            : 3;
     const tgblas_token stem = {name.start + (axes < 3 ? 4 : 0), name.length - (axes < 3 ? 4 : 0)};
     const int32_t axis = tgblas_find_token(name, TGBLAS_LIST(positions)),
-                  which = tgblas_find_token(stem, TGBLAS_LIST(reductions));
-    if (axis < 0 && (which < 0 || (axes == 3 && count != 1 && (which == 1 || which == 2))))
+                  distribution = tgblas_find_token(name, TGBLAS_LIST(distributions)),
+                  which = tgblas_find_token(stem, TGBLAS_LIST(collectives)),
+                  op = which == TGBLAS_COUNT_OF(collectives) - 1 ? TGBLAS_IR_SCAN
+                                                                 : TGBLAS_IR_REDUCE_SUM + which;
+    const bool is_binary_max_or_min =
+        axes == 3 && count != 1 && (op == TGBLAS_IR_REDUCE_MAX || op == TGBLAS_IR_REDUCE_MIN);
+    if (axis < 0 && distribution < 0 && (which < 0 || is_binary_max_or_min))
         return tgblas_apply_builtin(p, name, exprs, count);
     if (count != (axis < 0))
-        TGBLAS_PARSE_ERROR(dag, "'%.*s' does not take %d argument%s", name.length, name.start,
-                           count, count == 1 ? "" : "s");
-    if (axis >= 0) {
-        tgblas_expr position = tgblas_expr_of(tgblas_position_node(dag, axis, TGBLAS_SIZE_FREE));
-        position.shape.dim[axis] = TGBLAS_SIZE_FREE;
-        if (axis == 2) return position;
-        position.usage.flags = (uint16_t)(TGBLAS_USES_POSITION << axis | TGBLAS_USES_TWO_AXES);
-        p->seen |= TGBLAS_SEEN_MATRIX;
-        return position;
-    }
-    const int32_t op = TGBLAS_IR_REDUCE_SUM + which;
-    if (exprs[0].im && op != TGBLAS_IR_REDUCE_SUM && op != TGBLAS_IR_REDUCE_MEAN)
-        TGBLAS_PARSE_ERROR(dag, "'%.*s' does not take complex numbers", name.length, name.start);
-    p->seen |= axes < 3 ? TGBLAS_SEEN_AXIS_REDUCTION : 0;
-    tgblas_expr result = tgblas_lower_reduction(dag, op, axes, exprs[0]);
-    result.usage = tgblas_reduced_usage(dag, p->bindings, name, exprs[0].usage, axes);
-    return result;
+        TGBLAS_PARSE_ERROR_WITH_HINT(dag, distribution < 0 ? NULL : "it takes an integer seed",
+                                     "'%.*s' does not take %d argument%s", name.length, name.start,
+                                     count, count == 1 ? "" : "s");
+    return axis >= 0           ? tgblas_lower_position(p, axis)
+           : distribution >= 0 ? tgblas_lower_random(p, name, distribution, exprs)
+                               : tgblas_lower_collective(p, name, op, axes, exprs);
 }
 
 static inline int32_t tgblas_operand_named(const tgblas_parser *p, tgblas_token name) {

@@ -1,0 +1,105 @@
+/* The instruction RANDOM in a formula's kernel; random.h defines its values by 2x2 tiles.
+ *
+ * In general each element computes its whole tile. With SHARES_RANDOM, a thread has single elements
+ * that are `lanes` apart, so lanes 2k and 2k + 1 have the same tiles. So do the groups of two
+ * adjacent lines, if those are PAIRED. These two or four threads divide the tiles of four elements
+ * among them, and then transpose the values by shuffles. */
+#ifndef TGBLAS_OPS_FORMULA_KERNEL_RANDOM_H
+#define TGBLAS_OPS_FORMULA_KERNEL_RANDOM_H
+
+#include "random.h"
+
+/* This comes before random.h's code, which calls it. */
+TGBLAS_SOURCE(tgblas_box_muller_source, {
+    constexpr double TWO_PI = 6.283185307179586;
+
+    /* The fast sine has an absolute error of 2^-21 between -pi and pi. */
+    __forceinline__ void tgblas_box_muller(float *pair, bool) {
+        const float radius = sqrtf(-2 * logf(pair[0])), angle = (pair[1] - 0.5F) * float(TWO_PI);
+        pair[0] = radius * __cosf(angle);
+        pair[1] = radius * __sinf(angle);
+    }
+    __noinline__ Complex<double> from_polar(double uniform, double turns) {
+        const double radius = sqrt(-2 * log(uniform));
+        return {radius * cospi(2 * turns), radius * sinpi(2 * turns)};
+    }
+    __forceinline__ void tgblas_box_muller(double *pair, bool) {
+        const Complex<double> z = from_polar(pair[0], pair[1] - 0.5);
+        pair[0] = z.re;
+        pair[1] = z.im;
+    }
+})
+
+TGBLAS_SOURCE(tgblas_random_instruction_source, {
+    struct RandomPosition {
+        int64_t row, col, item, seed;
+        uint32_t call;
+    };
+
+    template <class R, bool IS_NORMAL> __forceinline__ auto random_tile(RandomPosition at) {
+        return tgblas_random<R>::tgblas_tile_at(at.row, at.col, at.item, at.seed, at.call,
+                                                IS_NORMAL, sizeof(R) == 4);
+    }
+
+    template <class R, bool IS_NORMAL> __noinline__ R random_element(RandomPosition at) {
+        const auto t = random_tile<R, IS_NORMAL>(at);
+        return at.row & 1 ? at.col & 1 ? t.at[3] : t.at[2] : at.col & 1 ? t.at[1] : t.at[0];
+    }
+
+    /* A 2x2 transposition between two lanes that are `apart`, of which this `is_second`. */
+    template <class R> __forceinline__ void transpose(R & x, R & y, bool is_second, int apart) {
+        const R received = __shfl_xor_sync(~0U, is_second ? x : y, apart);
+        x = is_second ? received : x;
+        y = is_second ? y : received;
+    }
+
+    constexpr bool has_layout(int slot, int flag) { return slot >= 0 && LAYOUTS[slot] & flag; }
+
+    /* ROW and COL are the slots of the positions, or -1 for one that is always 0. */
+    template <class R, bool IS_NORMAL, int ROW, int COL> struct Random {
+        static constexpr bool DOWN = has_layout(ROW, TGBLAS_LINE_CONTIGUOUS),
+                              ACROSS = has_layout(COL, TGBLAS_LINE_CONTIGUOUS),
+                              PAIRED = has_layout(DOWN ? COL : ROW, TGBLAS_LINE_PAIRED);
+        R values[4];
+
+        /* The tile of the k-th element after `at`. Its values are ordered by line, and then by
+         * lane. */
+        static __forceinline__ auto tile_after(const Indexer &ix, RandomPosition at, int k) {
+            (DOWN ? at.row : at.col) += k * ix.pitch;
+            const auto t = random_tile<R, IS_NORMAL>(at);
+            return Pack<R, 4>{t.at[0], t.at[DOWN ? 2 : 1], t.at[DOWN ? 1 : 2], t.at[3]};
+        }
+
+        /* Fills `values` with the element at `at` and the next three. */
+        __forceinline__ void generate(const Indexer &ix, RandomPosition at) {
+            const bool odd_lane = ix.lane & 1, odd_line = (PAIRED ? threadIdx.y
+                                                           : DOWN ? at.col
+                                                                  : at.row) &
+                                                          1;
+            auto t = tile_after(ix, at, odd_lane + (PAIRED && odd_line ? 2 : 0));
+            if constexpr (PAIRED) {
+                transpose(t.at[0], t.at[2], odd_line, ix.lanes);
+                transpose(t.at[1], t.at[3], odd_line, ix.lanes);
+            } else {
+                const auto u = tile_after(ix, at, odd_lane + 2);
+                t = odd_line ? Pack<R, 4>{t.at[2], t.at[3], u.at[2], u.at[3]}
+                             : Pack<R, 4>{t.at[0], t.at[1], u.at[0], u.at[1]};
+            }
+            transpose(t.at[0], t.at[1], odd_lane, 1);
+            transpose(t.at[2], t.at[3], odd_lane, 1);
+            memcpy(values, &t, sizeof values);
+        }
+
+        /* The value of this thread's element n. */
+        __forceinline__ R get(const Indexer &ix, int n, RandomPosition at) {
+            if constexpr (!SHARES_RANDOM || !(DOWN || ACROSS)) {
+                return random_element<R, IS_NORMAL>(at);
+            } else {
+                if (n % 4 == 0) generate(ix, at);
+                return values[n % 4];
+            }
+        }
+    };
+})
+
+#endif
