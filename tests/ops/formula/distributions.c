@@ -87,13 +87,14 @@ DEFINE_EXPECT_FILLED(float)
 DEFINE_EXPECT_FILLED(double)
 
 /* They reach each way in which a kernel's threads share their tiles. */
-static const int64_t shapes[][3] = {{1, 1, 1},   {5, 3, 2},    {2500, 1, 1}, {17, 16, 1},
-                                    {18, 33, 3}, {131, 19, 1}, {3, 2100, 1}};
+static const int64_t shapes[][3] = {{1, 1, 1},    {5, 3, 2},    {2500, 1, 1}, {17, 16, 1},
+                                    {18, 33, 3},  {131, 19, 1}, {3, 2100, 1}, {16, 21, 1},
+                                    {600, 20, 2}, {9001, 1, 1}};
 
 TEST(quick_uniform_floats_have_the_same_bits_in_any_shape_and_layout) {
     for (int64_t i = 0; i < 2 * COUNT_OF(shapes); i++)
         expect_floats("x = uniform(seed)", (source){(int64_t)random_bits(), 0, false, true},
-                      shapes[i / 2], i % 2, i % 3 == 2);
+                      shapes[i / 2], i % 2, i % 5 == 3);
     for (int32_t trial = 0; trial < 12; trial++) {
         const int64_t rows = between(16, 70), cols = between(16, 70), size[] = {rows, cols, 1};
         expect_floats("x = uniform(seed)", (source){trial, 0, false, true}, size, trial % 2, 0);

@@ -479,6 +479,10 @@ static inline int64_t tgblas_cusolver_qr_min_side(tgblas_type type) {
 #define TGBLAS_FORMULA_SHARED_RANDOM_MIN_LENGTH 8
 #define TGBLAS_FORMULA_SHARED_RANDOM_MAX_CALLS 4
 #define TGBLAS_FORMULA_MIN_PAIRED_LINES 16
+/* Finding its position costs a thread as much as ten random numbers. So it has this many bytes of
+ * them, and twice as many on a long line. */
+#define TGBLAS_FORMULA_RANDOM_BYTES 64
+#define TGBLAS_FORMULA_RANDOM_LONG_LINE 256
 
 /* Reductions along memory, such as row sums of a row-major matrix. A thread has this many packs in
  * flight, or this many single elements; a reread line that misses the registers has more. */
@@ -538,14 +542,14 @@ static inline int64_t tgblas_cusolver_qr_min_side(tgblas_type type) {
  * stores. */
 #define TGBLAS_SCAN_THREADS 256
 #define TGBLAS_SCAN_BLOCKS_PER_SM 8
-#define TGBLAS_SCAN_LOG_ELEMENTS 4
+#define TGBLAS_SCAN_ELEMENTS 16
 
 /* The lanes that cover a line, as far as a block can. If the lines are interleaved, a block has 32
  * of them, for coalesced accesses. */
 static inline int64_t tgblas_scan_lanes(int64_t length, int64_t line_count, bool interleaved) {
     const int64_t lines = interleaved ? tgblas_next_power_of_two(tgblas_min(line_count, 32)) : 1;
-    return tgblas_next_power_of_two(tgblas_min(
-        tgblas_ceil_div(length, 1 << TGBLAS_SCAN_LOG_ELEMENTS), TGBLAS_SCAN_THREADS / lines));
+    return tgblas_next_power_of_two(
+        tgblas_min(tgblas_ceil_div(length, TGBLAS_SCAN_ELEMENTS), TGBLAS_SCAN_THREADS / lines));
 }
 
 #endif

@@ -275,7 +275,7 @@ TGBLAS_COLD void tgblas_write_pass(tgblas_text *text, const void *subject) {
     const tgblas_pass_code *code = (const tgblas_pass_code *)subject;
     tgblas_write_callees(text, code);
     if (code->random_calls)
-        tgblas_append(text, "%s\n%s\n%s\n", tgblas_box_muller_source(), tgblas_random_source(),
+        tgblas_append(text, "%s\n%s\n%s\n", tgblas_random_math_source(), tgblas_random_source(),
                       tgblas_random_instruction_source());
     tgblas_append(text, "extern \"C\" __global__ void __launch_bounds__(THREADS, "
                         "resident_blocks(THREADS, MIN_BLOCKS))\n"

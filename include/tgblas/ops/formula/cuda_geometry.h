@@ -83,13 +83,14 @@ static inline void tgblas_vectorise_pass(const tgblas_formula_desc *desc, tgblas
     }
     vectorised &= code->read | code->written;
     if (!(vectorised >> code->main_slot & 1) || g->interleaved || g->transposes ||
-        g->shares_random || code->written & ~vectorised || code->masked ||
+        code->written & ~vectorised || code->masked ||
         width * code->instr_count > TGBLAS_FORMULA_MAX_UNROLLED)
         return;
     /* Peeling gives each line its own order of summation, which a repeated reduction forbids. */
     const int64_t shortest = g->rereads ? TGBLAS_FORMULA_MIN_PEELED_REREAD_LENGTH
                                         : TGBLAS_FORMULA_MIN_PEELED_PACKS * width * width;
     if (peeled && (g->length < shortest || code->has_repeated_reduction)) return;
+    if (g->shares_random && (peeled || width < 4)) return;
     g->width = width;
     g->peeled = peeled;
     for (; vectorised; vectorised &= vectorised - 1)
@@ -158,11 +159,16 @@ static inline void tgblas_shared_random_geometry(const tgblas_formula_desc *desc
                        (s->size[2] == 1 || s->size[1] % 2 == 0);
     for (int32_t i = 0; i < s->operands && pairs; i++)
         if (!s->of[i].data && s->of[i].stride[1] == 1) s->of[i].layout |= TGBLAS_LINE_PAIRED;
-    g->packs = max_elements < 8 ? 4 : 8;
-    g->lanes = tgblas_min(tgblas_max(tgblas_lanes_to_cover(g, g->packs), 2),
+    const int64_t bytes = g->length < TGBLAS_FORMULA_RANDOM_LONG_LINE
+                              ? TGBLAS_FORMULA_RANDOM_BYTES
+                              : 2 * TGBLAS_FORMULA_RANDOM_BYTES,
+                  elements =
+                      tgblas_min(bytes / tgblas_size_of(desc->code->precision), max_elements);
+    g->packs = tgblas_max(tgblas_max(elements, 4) / g->width, 1);
+    g->lanes = tgblas_min(tgblas_max(tgblas_lanes_to_cover(g, g->packs), g->width > 1 ? 1 : 2),
                           pairs ? 16 : TGBLAS_FORMULA_BLOCK_THREADS);
     g->lines_per_block = TGBLAS_FORMULA_BLOCK_THREADS / g->lanes;
-    g->splits = tgblas_ceil_div(g->length, g->lanes * g->packs);
+    g->splits = tgblas_ceil_div(g->length / g->width, g->lanes * g->packs);
     g->one_iteration = true;
 }
 

@@ -1,17 +1,22 @@
 /* The instruction RANDOM in a formula's kernel; random.h defines its values by 2x2 tiles.
  *
- * In general each element computes its whole tile. With SHARES_RANDOM, a thread has single elements
- * that are `lanes` apart, so lanes 2k and 2k + 1 have the same tiles. So do the groups of two
- * adjacent lines, if those are PAIRED. These two or four threads divide the tiles of four elements
- * among them, and then transpose the values by shuffles. */
+ * In general each element computes its whole tile. With SHARES_RANDOM, a thread computes four
+ * elements at a time, and divides their tiles with the threads that need the same ones:
+ *
+ *   - If the lines are PAIRED, the same lane of the adjacent line does.
+ *   - If a thread has single elements, the adjacent lane does. A pack has whole pairs already.
+ *
+ * The values then reach their threads by 2x2 transpositions. */
 #ifndef TGBLAS_OPS_FORMULA_KERNEL_RANDOM_H
 #define TGBLAS_OPS_FORMULA_KERNEL_RANDOM_H
 
 #include "random.h"
 
 /* This comes before random.h's code, which calls it. */
-TGBLAS_SOURCE(tgblas_box_muller_source, {
+TGBLAS_SOURCE(tgblas_random_math_source, {
     constexpr double TWO_PI = 6.283185307179586;
+
+    __forceinline__ uint32_t tgblas_high_word(uint32_t a, uint32_t b) { return __umulhi(a, b); }
 
     /* The fast sine has an absolute error of 2^-21 between -pi and pi. */
     __forceinline__ void tgblas_box_muller(float *pair, bool) {
@@ -60,22 +65,22 @@ TGBLAS_SOURCE(tgblas_random_instruction_source, {
         static constexpr bool DOWN = has_layout(ROW, TGBLAS_LINE_CONTIGUOUS),
                               ACROSS = has_layout(COL, TGBLAS_LINE_CONTIGUOUS),
                               PAIRED = has_layout(DOWN ? COL : ROW, TGBLAS_LINE_PAIRED);
-        R values[4];
+        R values[4] = {};
 
-        /* The tile of the k-th element after `at`. Its values are ordered by line, and then by
-         * lane. */
+        /* The tile of this thread's k-th element after `at`. Its values are ordered by line, and
+         * then along the line. */
         static __forceinline__ auto tile_after(const Indexer &ix, RandomPosition at, int k) {
-            (DOWN ? at.row : at.col) += k * ix.pitch;
+            (DOWN ? at.row : at.col) += WIDTH > 1 ? k : k * ix.pitch;
             const auto t = random_tile<R, IS_NORMAL>(at);
             return Pack<R, 4>{t.at[0], t.at[DOWN ? 2 : 1], t.at[DOWN ? 1 : 2], t.at[3]};
         }
 
         /* Fills `values` with the element at `at` and the next three. */
         __forceinline__ void generate(const Indexer &ix, RandomPosition at) {
-            const bool odd_lane = ix.lane & 1, odd_line = (PAIRED ? threadIdx.y
-                                                           : DOWN ? at.col
-                                                                  : at.row) &
-                                                          1;
+            const bool odd_lane = WIDTH == 1 && ix.lane & 1, odd_line = (PAIRED ? threadIdx.y
+                                                                         : DOWN ? at.col
+                                                                                : at.row) &
+                                                                        1;
             auto t = tile_after(ix, at, odd_lane + (PAIRED && odd_line ? 2 : 0));
             if constexpr (PAIRED) {
                 transpose(t.at[0], t.at[2], odd_line, ix.lanes);
@@ -85,8 +90,10 @@ TGBLAS_SOURCE(tgblas_random_instruction_source, {
                 t = odd_line ? Pack<R, 4>{t.at[2], t.at[3], u.at[2], u.at[3]}
                              : Pack<R, 4>{t.at[0], t.at[1], u.at[0], u.at[1]};
             }
-            transpose(t.at[0], t.at[1], odd_lane, 1);
-            transpose(t.at[2], t.at[3], odd_lane, 1);
+            if constexpr (WIDTH == 1) {
+                transpose(t.at[0], t.at[1], odd_lane, 1);
+                transpose(t.at[2], t.at[3], odd_lane, 1);
+            }
             memcpy(values, &t, sizeof values);
         }
 
@@ -95,7 +102,7 @@ TGBLAS_SOURCE(tgblas_random_instruction_source, {
             if constexpr (!SHARES_RANDOM || !(DOWN || ACROSS)) {
                 return random_element<R, IS_NORMAL>(at);
             } else {
-                if (n % 4 == 0) generate(ix, at);
+                if (n % 4 == 0 && __any_sync(~0U, ix.valid(n))) generate(ix, at);
                 return values[n % 4];
             }
         }

@@ -10,8 +10,13 @@
 
 #include "shared_code.h"
 
+/* kernel_random.h has the GPU's versions of these two. */
 #ifdef TGBLAS_HOST
-/* The Box-Muller transform, of two uniform numbers in (0, 1]. kernel_random.h has the GPU's. */
+static inline uint32_t tgblas_high_word(uint32_t a, uint32_t b) {
+    return (uint32_t)((uint64_t)a * b >> 32);
+}
+
+/* The Box-Muller transform, of two uniform numbers in (0, 1]. */
 static inline void tgblas_box_muller(double *pair, bool is_single) {
     const double angle = (pair[1] - 0.5) * 6.283185307179586,
                  radius = sqrt(-2 * (is_single ? (double)logf((float)pair[0]) : log(pair[0])));
@@ -26,11 +31,11 @@ TGBLAS_HOST_DEVICE_TEMPLATE(tgblas_random,
 
     static inline tgblas_philox_words tgblas_philox(tgblas_philox_words x, uint64_t key) {
         for (uint32_t round = 0; round < 10; round++) {
-            const uint64_t p = (uint64_t)x.at[0] * 0xD2511F53U, q = (uint64_t)x.at[2] * 0xCD9E8D57U;
             const uint32_t key_0 = (uint32_t)key + round * 0x9E3779B9U,
                            key_1 = (uint32_t)(key >> 32) + round * 0xBB67AE85U;
-            const tgblas_philox_words next = {{(uint32_t)(q >> 32) ^ x.at[1] ^ key_0, (uint32_t)q,
-                                               (uint32_t)(p >> 32) ^ x.at[3] ^ key_1, (uint32_t)p}};
+            const tgblas_philox_words next = {{
+                tgblas_high_word(x.at[2], 0xCD9E8D57U) ^ x.at[1] ^ key_0, x.at[2] * 0xCD9E8D57U,
+                tgblas_high_word(x.at[0], 0xD2511F53U) ^ x.at[3] ^ key_1, x.at[0] * 0xD2511F53U}};
             x = next;
         }
         return x;
