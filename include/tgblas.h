@@ -42,6 +42,7 @@
 #include "tgblas/ops/elementwise/api.h"
 #include "tgblas/ops/formula/api.h"
 #include "tgblas/ops/gemm/api.h"
+#include "tgblas/ops/index_add/api.h"
 #include "tgblas/ops/linear/api.h"
 #include "tgblas/ops/lu/api.h"
 #include "tgblas/ops/print/api.h"
@@ -49,6 +50,7 @@
 #include "tgblas/ops/reduce/api.h"
 #include "tgblas/ops/svd/api.h"
 #include "tgblas/ops/symmetric/api.h"
+#include "tgblas/ops/topk/api.h"
 #include "tgblas/ops/transfer/api.h"
 #include "tgblas/ops/triangular/api.h"
 

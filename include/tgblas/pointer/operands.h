@@ -11,6 +11,7 @@
 #define TGBLAS_SDCZ_IN_WORDS "float, double or complex: there is no 16-bit or integer form"
 #define TGBLAS_SDCZ_16_IN_WORDS "float, double, complex, blas_half or blas_bf16"
 #define TGBLAS_S_16_IN_WORDS "float, blas_half or blas_bf16"
+#define TGBLAS_SD_16_IN_WORDS "float, double, blas_half or blas_bf16"
 #define TGBLAS_SD_IN_WORDS "float or double: cuBLAS has no other form"
 #define TGBLAS_CZ_IN_WORDS "a complex type: cuBLAS has no real form"
 enum { TGBLAS_ONLY_C = TGBLAS_C };

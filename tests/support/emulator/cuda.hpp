@@ -19,6 +19,7 @@ static const cpu_thread *self;
 
 inline void __syncthreads() { self->meet_block(0); }
 inline int __syncthreads_or(int vote) { return self->meet_block(vote); }
+inline int __syncthreads_count(int vote) { return self->meet_block(vote); }
 inline void __threadfence() {}
 
 template <class T> T __shfl_down_sync(unsigned, T value, unsigned by) {
@@ -56,6 +57,20 @@ inline void __syncwarp() { self->meet_warp(); }
 inline bool __any_sync(unsigned mask, bool vote) {
     for (unsigned by = CPU_WARP / 2; by > 0; by /= 2) vote |= __shfl_down_sync(mask, vote, by);
     return __shfl_sync(mask, vote, 0, CPU_WARP);
+}
+
+inline unsigned __ballot_sync(unsigned, bool vote) {
+    static unsigned votes;
+    const unsigned own = 1U << self->place % CPU_WARP;
+    votes = vote ? votes | own : votes & ~own;
+    self->meet_warp();
+    const unsigned all = votes;
+    self->meet_warp();
+    return all;
+}
+
+inline unsigned atomicAdd(unsigned *counter, unsigned amount) {
+    return (*counter += amount) - amount;
 }
 
 inline unsigned atomicInc(unsigned *counter, unsigned last) {

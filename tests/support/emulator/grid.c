@@ -22,7 +22,7 @@ static void *scheduler[5];
 static cpu_thread self;
 static cpu_kernel *running;
 static const void **running_arguments;
-static bool votes, outcome;
+static int votes, outcome;
 
 _Noreturn static void give_up(const char *why) {
     fprintf(stderr, "block %u, thread %u: %s\n", self.block.x, self.place, why);
@@ -39,7 +39,7 @@ __attribute__((noinline)) static void pause_as(thread_state state) {
 static void meet_warp(void) { pause_as(MEETING_WARP); }
 
 static int meet_block(int vote) {
-    votes |= vote != 0;
+    votes += vote != 0;
     pause_as(MEETING_BLOCK);
     return outcome;
 }
@@ -91,7 +91,8 @@ void run_grid(cpu_kernel *kernel, const void **arguments, unsigned blocks, cpu_p
     for (self.block.x = blocks; self.block.x-- > 0;) {
         for (unsigned t = 0; t < count; t++) threads[t].state = READY;
         for (bool waiting = true; waiting; outcome = votes) {
-            waiting = votes = false;
+            waiting = false;
+            votes = 0;
             for (unsigned t = 0; t < count; t += CPU_WARP)
                 waiting |= run_warp(t, t + CPU_WARP < count ? t + CPU_WARP : count);
         }

@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     cpu_pair thread, block, block_size;
     unsigned place;         /* the thread's number in its block */
-    int (*meet_block)(int); /* waits for all that have not returned; whether any passed true */
+    int (*meet_block)(int); /* waits for all that have not returned; how many passed true */
     void (*meet_warp)(void);
 } cpu_thread;
 

@@ -104,6 +104,57 @@ enum { TGBLAS_HALF_RING = 512 << 10 };
 #define TGBLAS_REDUCE_ILP_VECTORISED 4
 #define TGBLAS_REDUCE_ILP 8
 
+/* ---- Top-k ---- */
+
+/* The insertion kernel holds k keys and k columns in each thread's registers. Its tile has room for
+ * no more than 32. */
+#define TGBLAS_TOPK_INSERTION_MAX_K 32
+/* The bitonic kernel makes at least two merges for each row, which outweigh the loads of a shorter
+ * one. */
+#define TGBLAS_TOPK_INSERTION_MAX_COLS 768
+/* One thread reads a row more slowly than a block does, so a longer row needs more rows beside it.
+ */
+#define TGBLAS_TOPK_INSERTION_MIN_ROWS_PER_COLUMN TGBLAS_OR_EAGER(32, 0)
+/* Only the insertion kernel's loads are coalesced on a column-major A. From this many rows on, it
+ * has enough of them in flight to be the faster one for any length of row. */
+#define TGBLAS_TOPK_INSERTION_MIN_COLUMN_MAJOR_ROWS TGBLAS_OR_EAGER(8192, 32)
+/* Warps in a block. Each has a tile of up to 8.25 KB, and 48 KB is the limit. */
+#define TGBLAS_TOPK_INSERTION_WARPS 2
+/* Elements that a thread of the bitonic kernel has in flight. It scans them all for each one that
+ * it appends. */
+#define TGBLAS_TOPK_ILP 16
+/* Rows are split among blocks until each multiprocessor has this many threads, provided that each
+ * part keeps this many tiles. */
+#define TGBLAS_TOPK_SPLIT_THREADS_PER_SM 2048
+#define TGBLAS_TOPK_SPLIT_MIN_TILES TGBLAS_OR_EAGER(2, 1)
+
+/* ---- Index-add ---- */
+
+/* A column-major A is first copied to row-major workspace, unless it is small enough to stay in the
+ * L2 cache, or has so few columns that the copy saves little. */
+#define TGBLAS_INDEX_ADD_COPY_MIN_BYTES TGBLAS_OR_EAGER(8 << 20, 0)
+#define TGBLAS_INDEX_ADD_COPY_MIN_COLS 4
+/* Up to this many elements of A, the sort can move entries of 8 bytes and not 16. It
+ * must be at most 2^30. */
+#define TGBLAS_INDEX_ADD_MAX_32_BIT_SIZE TGBLAS_OR_EAGER(1 << 30, 0)
+/* Entries that a thread of the sort has in flight. A tile has 256 times as many. */
+#define TGBLAS_RADIX_SORT_ILP 8
+/* One block sorts this many tiles in less time than the launches of several blocks would take. */
+#define TGBLAS_RADIX_SORT_ONE_BLOCK_MAX_TILES TGBLAS_OR_EAGER(2, 1)
+/* Every block of the sort reads the histograms of all, so that cost grows as the square of this. */
+#define TGBLAS_RADIX_SORT_BLOCKS(multiprocessors) TGBLAS_OR_EAGER(multiprocessors, 3)
+/* Threads in a block of the segmented sum. */
+#define TGBLAS_INDEX_ADD_THREADS 128
+/* Rows that a thread of the sum has in flight: in packs of 16 bytes, and otherwise. */
+#define TGBLAS_INDEX_ADD_ILP_VECTORISED 4
+#define TGBLAS_INDEX_ADD_ILP 8
+/* A longer chunk leaves fewer partial sums, and a shorter one gives more threads. A chunk is the
+ * longest multiple of the minimum that still gives each multiprocessor this many threads. The
+ * minimum must be at least 8. */
+#define TGBLAS_INDEX_ADD_THREADS_PER_SM 4096
+#define TGBLAS_INDEX_ADD_MIN_CHUNK TGBLAS_OR_EAGER(16, 8)
+#define TGBLAS_INDEX_ADD_MAX_CHUNK 128
+
 /* ---- Products: which path ---- */
 
 /* Up to this size the generic kernel is at least 1.7 times faster than cuBLAS's batched gemm, at
