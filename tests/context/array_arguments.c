@@ -16,6 +16,20 @@ TEST(a_negative_size_is_refused_by_value) {
     expect_floats(gpu, &x, 1, 2, 3);
 }
 
+TEST(a_new_array_that_fails_has_no_size_and_the_check_says_why) {
+    float host[1] = {0};
+    const blas_array(float) x = blas_new(gpu, float, BLAS_ROW_MAJOR, 2, -3);
+    expect_shape(x, 0, 0, 0);
+    expect_integer(x.order, BLAS_ROW_MAJOR);
+    expect_invalid(blas_check(gpu));
+    expect_substring(blas_message(gpu), "blas_new: the shape 2x-3x1");
+    expect_invalid(blas_download(gpu, &x, host));
+
+    expect_shape(blas_new(gpu, float, (blas_order)2, 3), 0, 0, 0);
+    expect_substring(blas_message(gpu), "order is 2");
+    expect_shape(blas_new(NULL, float, BLAS_COL_MAJOR, 3), 0, 0, 0);
+}
+
 TEST(a_null_host_is_refused_when_there_are_elements) {
     float *const nothing = NULL;
     blas_array(float) x = counting_array(gpu);
@@ -65,6 +79,8 @@ TEST(each_argument_is_evaluated_once) {
     expect_integer(evaluations, 17);
     expect_success(blas_free(COUNTED(gpu), COUNTED(&x)));
     expect_integer(evaluations, 19);
+    x = blas_new(COUNTED(gpu), float, COUNTED(BLAS_COL_MAJOR), COUNTED(2), COUNTED(3));
+    expect_integer(evaluations, 23);
 }
 
 TEST(a_compound_literal_in_parentheses_is_a_host_pointer) {

@@ -34,6 +34,16 @@ static void expect_leading(const array *x, const item *wanted, int64_t n) {
     assert_memory_equal(got + x->size, test_memory(bytes(1)), bytes(1));
 }
 
+TYPED_TEST(a_new_array_is_zeros_even_in_reused_memory) {
+    array x = {0};
+    expect_success(blas_upload(gpu, &x, random_items(24), 24));
+    expect_success(blas_free(gpu, &x));
+    x = blas_new(gpu, ITEM, BLAS_ROW_MAJOR, 2, 3, 4);
+    expect_shape(x, 2, 3, 4);
+    expect_integer(x.order, BLAS_ROW_MAJOR);
+    expect_leading(&x, test_memory(bytes(24)), 24);
+}
+
 TYPED_TEST(upload_allocates_a_column) {
     const item *const host = random_items(5);
     array x = {0};

@@ -104,6 +104,26 @@ TEST(flat_is_a_column_in_memory_order) {
     expect_view(blas_flat(blas_transposed(A)), 4, 1, 1, 0, 1, 2, 3);
 }
 
+TEST(reshape_reads_the_same_memory_in_another_shape) {
+    const blas_view_double A = blas_batch(blas_col_major(counting(), 1, 3, 0), 2, 3);
+    expect_view(blas_reshape(A, BLAS_ROW_MAJOR, 6), 6, 1, 1, 0, 1, 2, 3, 4, 5);
+    expect_view(blas_reshape(A, BLAS_ROW_MAJOR, 3, 2), 3, 2, 1, 0, 1, 2, 3, 4, 5);
+    expect_view(blas_reshape(A, BLAS_COL_MAJOR, 3, 2), 3, 2, 1, 0, 3, 1, 4, 2, 5);
+    expect_view(blas_reshape(blas_transposed(A), BLAS_COL_MAJOR, 2, 1, 3), 2, 1, 3, 0, 1, 2, 3, 4,
+                5);
+}
+
+TEST(a_reshaped_view_keeps_the_checks_of_its_source) {
+    blas_array(double) A = blas_new(gpu, double, BLAS_ROW_MAJOR, 2, 2);
+    const blas_array(double) B = blas_new(gpu, double, BLAS_COL_MAJOR, 2, 2);
+    const blas_view_double a = blas_reshape(A, BLAS_COL_MAJOR, 4),
+                           b = blas_reshape(B, BLAS_COL_MAJOR, 4);
+    expect_refused(blas_vec_scal(gpu, 2, b), "read-only");
+    expect_refused(blas_vec_axpy(gpu, 1, b, a), "flattened by columns");
+    expect_success(blas_resize(gpu, &A, 3));
+    expect_refused(blas_vec_scal(gpu, 2, a), "resized");
+}
+
 TEST(a_batch_steps_by_its_stride_and_an_item_is_one_matrix) {
     const blas_view_double A = blas_row_major(counting() + 20, 1, 2, 0);
     expect_view(blas_batch(A, 3, 10), 1, 2, 3, 20, 21, 30, 31, 40, 41);
@@ -176,6 +196,7 @@ TEST(a_view_maker_evaluates_each_argument_once) {
     expect_evaluations(blas_slice(ONCE(x), ONCE(0), ONCE(1), ONCE(1)), 4);
     expect_evaluations(blas_reversed(ONCE(x)), 1);
     expect_evaluations(blas_flat(ONCE(A)), 1);
+    expect_evaluations(blas_reshape(ONCE(A), ONCE(BLAS_ROW_MAJOR), ONCE(1), ONCE(1), ONCE(1)), 5);
     expect_evaluations(blas_transposed(ONCE(A)), 1);
     expect_evaluations(blas_adjoint(ONCE(A)), 1);
     expect_evaluations(blas_lower(ONCE(A)), 1);

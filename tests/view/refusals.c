@@ -227,6 +227,7 @@ TEST(batches_of_different_counts_are_refused) {
 TEST(a_bad_view_brings_its_reason_to_the_call) {
     const blas_view_double A = mat(3, 4), x = vec(5), C = mat(2, 2), three = batch(2, 2, 3);
     double *const p = A.data;
+    const blas_view_double tight = blas_col_major(p, 2, 2, 0);
     const struct {
         blas_view_double view;
         const char *reason;
@@ -248,6 +249,13 @@ TEST(a_bad_view_brings_its_reason_to_the_call) {
         {blas_slice(x, 1, 3, INT64_MIN), "run out of a vector of 5"},
         {blas_reversed(A), "3x4 matrix, which is no vector"},
         {blas_flat(A), "needs a contiguous matrix, but this 3x4"},
+        {blas_reshape(A, BLAS_COL_MAJOR, 12), "contiguous elements, but these 3x4x1"},
+        {blas_reshape(blas_batch(tight, 2, 0), BLAS_COL_MAJOR, 8), "but these 2x2x2"},
+        {blas_reshape(tight, BLAS_COL_MAJOR, 5), "shape of 5 elements for an operand of 4"},
+        {blas_reshape(tight, BLAS_COL_MAJOR, -2, -2), "-2x-2x1 is negative"},
+        {blas_reshape(tight, BLAS_COL_MAJOR, INT64_MAX, 0), "larger than any memory"},
+        {blas_reshape(tight, (blas_order)2, 2), "got the order 2"},
+        {blas_reshape(blas_lower(tight), BLAS_COL_MAJOR, 4), "marked as a triangle"},
         {blas_batch(A, -2, 0), "count -2 is negative"},
         {blas_batch(three, 2, 0), "needs one matrix, but got 3"},
         {blas_item(three, 3), "item 3 of a batch of 3"},

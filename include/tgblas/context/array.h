@@ -29,6 +29,11 @@ typedef enum { BLAS_COL_MAJOR, BLAS_ROW_MAJOR } blas_order;
 TGBLAS_ELEMENTS(TGBLAS_DEFINE_ARRAY, )
 TGBLAS_ARRAY_STRUCT(tgblas_array, void, )
 
+/* blas_new(ctx, T, order, shape...) returns a blas_array(T) of zeros. On failure the array has no
+ * size, and the next blas_check returns the reason. */
+#define blas_new(ctx, T, order, ...)                                                               \
+    TGBLAS_NEW_ARRAY_OF(T)(TGBLAS_CTX("blas_new", ctx), order, TGBLAS_SHAPE(__VA_ARGS__))
+
 /* blas_resize(ctx, &x, shape...) gives x the shape. The leading elements, in memory order, are
  * kept, and added ones are 0. If the number of elements changes, earlier views and copies of x
  * become stale. On failure x is unchanged. Like blas_free, it fails while a graph is being
@@ -120,6 +125,21 @@ static inline tgblas_array_shape tgblas_shape_from(int8_t ndim, int64_t rows, in
 TGBLAS_API cublasStatus_t tgblas_resize(tgblas_caller caller, tgblas_type type, void *array,
                                         const char *name, bool preserve, tgblas_array_shape shape)
     TGBLAS_EXPORT(tgblas_resize);
+
+/* `order` is the user's argument, which this checks. The array has no size yet. */
+TGBLAS_API void tgblas_new(tgblas_caller caller, tgblas_type type, void *array, int32_t order,
+                           tgblas_array_shape shape) TGBLAS_EXPORT(tgblas_new);
+
+/* Defines tgblas_new_float and so on. */
+#define TGBLAS_DEFINE_NEW(_, type, T, suffix, ...)                                                 \
+    static inline blas_array_##suffix tgblas_new_##suffix(tgblas_caller caller, blas_order order,  \
+                                                          tgblas_array_shape shape) {              \
+        blas_array_##suffix x = TGBLAS_ZEROED;                                                     \
+        if (order == BLAS_ROW_MAJOR) x.order = order;                                              \
+        tgblas_new(caller, type, &x, order, shape);                                                \
+        return x;                                                                                  \
+    }
+TGBLAS_ELEMENTS(TGBLAS_DEFINE_NEW, )
 
 TGBLAS_API cublasStatus_t tgblas_upload(tgblas_caller caller, tgblas_type type, const void *array,
                                         const void *host, size_t known_bytes)
@@ -218,8 +238,8 @@ static inline void tgblas_reallocate(tgblas_array_call *op, size_t bytes, bool p
 
 /* Gives op->x the shape. An empty array gets an allocation handle too, so that a graph can detect a
  * later resize. */
-TGBLAS_NOINLINE void tgblas_reshape(tgblas_array_call *op, tgblas_array_shape shape,
-                                    bool preserve) {
+TGBLAS_NOINLINE void tgblas_set_shape(tgblas_array_call *op, tgblas_array_shape shape,
+                                      bool preserve) {
     const int64_t size = tgblas_check_new_shape(&op->call, shape);
     if (op->call.status) return;
     if (!shape.ndim) {
@@ -290,8 +310,20 @@ TGBLAS_API cublasStatus_t tgblas_resize(tgblas_caller caller, tgblas_type type, 
                                         const char *name, bool preserve, tgblas_array_shape shape) {
     tgblas_array_call op;
     tgblas_start_on_array(&op, caller, name, type, array);
-    tgblas_reshape(&op, shape, preserve);
+    tgblas_set_shape(&op, shape, preserve);
     return tgblas_commit_array(&op, array);
+}
+
+TGBLAS_API void tgblas_new(tgblas_caller caller, tgblas_type type, void *array, int32_t order,
+                           tgblas_array_shape shape) {
+    tgblas_array_call op;
+    tgblas_start_on_array(&op, caller, "blas_new", type, array);
+    if (order != BLAS_COL_MAJOR && order != BLAS_ROW_MAJOR)
+        TGBLAS_REFUSE(&op.call,
+                      "order is %" PRId32 ": put BLAS_COL_MAJOR or BLAS_ROW_MAJOR before the shape",
+                      order);
+    tgblas_set_shape(&op, shape, true);
+    (void)tgblas_commit_array(&op, array);
 }
 
 TGBLAS_API cublasStatus_t tgblas_upload(tgblas_caller caller, tgblas_type type, const void *array,
@@ -311,7 +343,7 @@ TGBLAS_API cublasStatus_t tgblas_upload_as(tgblas_caller caller, tgblas_type typ
     tgblas_array_call op;
     tgblas_start_on_array(&op, caller, "blas_upload", type, array);
     tgblas_check_host_buffer(&op.call, host, known_bytes, tgblas_check_new_shape(&op.call, shape));
-    tgblas_reshape(&op, shape, false);
+    tgblas_set_shape(&op, shape, false);
     tgblas_transfer_bytes(&op.call, true, op.x.data, host, tgblas_bytes_in(&op));
     return tgblas_commit_array(&op, array);
 }

@@ -28,6 +28,7 @@
  *   TGBLAS_TO_RESULT(r)           a tgblas_ref, from a pointer, an array or a view
  *   TGBLAS_TO_ARGUMENT(name, v)   a tgblas_argument, from a number, a pointer, an array or a view
  *   TGBLAS_DERIVE_FROM(A)(...)    calls tgblas_derive_float or its like, for A's element type
+ *   TGBLAS_NEW_ARRAY_OF(T)(...)   calls tgblas_new_float or its like, for the element type T
  *   TGBLAS_VIEW_AT(p)(view, size) a tgblas_view as a blas_view of the type that p points to
  *
  * Types and declarations:

@@ -58,6 +58,9 @@ TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT, )
 #define blas_array(T) __typeof__(*TGBLAS_NAMED(T)->array)
 #define blas_view(T) __typeof__(*TGBLAS_NAMED(T)->view)
 
+#define TGBLAS_NEW_AS(_, type, T, suffix, ...) blas_array_##suffix *: tgblas_new_##suffix,
+#define TGBLAS_NEW_ARRAY_OF(T) _Generic((blas_array(T) *)0, TGBLAS_ELEMENTS(TGBLAS_NEW_AS, ) default: 0)
+
 #define TGBLAS_RULE_FOR(rule, type, ...) char (*)[1 + type]: rule##_##type,
 #define TGBLAS_RULE(rule, type)                                                                    \
     (+_Generic((char (*)[1 + (type)])0, TGBLAS_ELEMENTS(TGBLAS_RULE_FOR, rule) default: TGBLAS_ANYTHING))

@@ -181,6 +181,7 @@ template <int32_t traits> struct tgblas_viewed {
 #define TGBLAS_DEFINE_DERIVER(suffix)
 #define TGBLAS_DERIVE_FROM(A)                                                                      \
     TGBLAS_BY_ROW(tgblas_viewed<TGBLAS_OPERAND_TRAITS(A)>::value, tgblas_derive_)
+#define TGBLAS_NEW_ARRAY_OF(T) TGBLAS_BY_ROW(tgblas_operand_traits<blas_array(T)>, tgblas_new_)
 #define TGBLAS_VIEW_AT(p) TGBLAS_BY_ROW(TGBLAS_POINTEE(p), tgblas_typed_)
 
 template <class tgblas_V> constexpr int32_t tgblas_number_traits() {

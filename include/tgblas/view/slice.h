@@ -50,6 +50,12 @@
 #define blas_reversed(x) TGBLAS_DERIVE(x, TGBLAS_REVERSE, 0, 0, 0, 0)
 /* A contiguous matrix as one column vector, in memory order. */
 #define blas_flat(A) TGBLAS_DERIVE(A, TGBLAS_FLATTEN, 0, 0, 0, 0)
+/* blas_reshape(A, order, shape...): the elements of a contiguous matrix or batch, in memory order,
+ * read as an array of that order and shape would read them. */
+#define blas_reshape(A, order, ...)                                                                \
+    (TGBLAS_REQUIRE_NESTED(TGBLAS_ELEMENT_TYPE(A) != 0, "blas_reshape: needs an array or a view"), \
+     TGBLAS_VIEW_AT((A).data)(tgblas_reshaped(TGBLAS_TO_REF(A), order, TGBLAS_SHAPE(__VA_ARGS__)), \
+                              SIZE_MAX))
 
 /* The transpose, and the conjugate transpose. A conjugated view cannot be an output. */
 #define blas_transposed(A) TGBLAS_DERIVE(A, TGBLAS_TRANSPOSE, 0, 0, 0, 0)
@@ -193,6 +199,44 @@ static inline tgblas_view tgblas_flat(tgblas_view v) {
     v.rows *= v.cols;
     v.cols = v.row_stride = 1;
     return v;
+}
+
+static inline tgblas_view tgblas_reshaped(tgblas_ref from, blas_order order,
+                                          tgblas_array_shape shape) {
+    const tgblas_view v = tgblas_sliceable(tgblas_view_of(from));
+    if (order != BLAS_COL_MAJOR && order != BLAS_ROW_MAJOR)
+        return tgblas_invalidated(
+            &v,
+            "blas_reshape got the order #: put BLAS_COL_MAJOR or BLAS_ROW_MAJOR before the shape",
+            order, 0, 0);
+    if (v.error || !tgblas_is_contiguous(&v) ||
+        (!tgblas_is_empty(&v) && v.count > 1 && v.batch_stride != v.rows * v.cols))
+        return tgblas_invalidated(
+            &v, "blas_reshape needs contiguous elements, but these #x#x# have other strides",
+            v.rows, v.cols, v.count);
+    if (shape.rows < 0 || shape.cols < 0 || shape.count < 0 ||
+        !tgblas_is_addressable(shape.rows, shape.cols) ||
+        !tgblas_is_addressable(shape.cols, shape.rows) ||
+        !tgblas_is_addressable(shape.count, tgblas_max(shape.rows * shape.cols, 1)))
+        return tgblas_invalidated(&v, "the shape #x#x# is negative, or larger than any memory",
+                                  shape.rows, shape.cols, shape.count);
+    const int64_t size = v.rows * v.cols * v.count,
+                  new_size = shape.rows * shape.cols * shape.count;
+    if (new_size != size)
+        return tgblas_invalidated(&v, "blas_reshape got a shape of # elements for an operand of #",
+                                  new_size, size, 0);
+
+    /* With one size it is blas_flat, and like an array of one size it could be meant as a row. */
+    tgblas_view reshaped = v;
+    reshaped.flags = shape.ndim == 1 ? tgblas_flat(v).flags | TGBLAS_IS_1D
+                                     : v.flags & ~(TGBLAS_IS_1D | TGBLAS_FLATTENED);
+    reshaped.rows = shape.rows;
+    reshaped.cols = shape.cols;
+    reshaped.count = shape.count;
+    reshaped.row_stride = order == BLAS_ROW_MAJOR ? shape.cols : 1;
+    reshaped.col_stride = order == BLAS_ROW_MAJOR ? 1 : shape.rows;
+    reshaped.batch_stride = shape.rows * shape.cols;
+    return reshaped;
 }
 
 static inline tgblas_view tgblas_batch(tgblas_view v, int64_t count, int64_t stride) {

@@ -40,6 +40,10 @@ template <class T> void in_a_template(blas_ctx *gpu) {
     T dot = 0;
     blas_vec_dot(gpu, x, y, &dot);
     EXPECT(dot == T(72));
+
+    auto row = blas_new(gpu, T, BLAS_ROW_MAJOR, 1, 2);
+    blas_mat_geam(gpu, 1, row, 1, blas_reshape(y, BLAS_COL_MAJOR, 1, 2), row);
+    EXPECT(holds<T>(gpu, row, {18, 27}));
 }
 
 template <class Real> void complex_numbers(blas_ctx *gpu) {
