@@ -83,7 +83,7 @@ static inline void tgblas_check_role(tgblas_call *call, const char *name, tgblas
     if (!tgblas_is_vector(v))
         TGBLAS_REFUSE(call,
                       "%s must be a vector, but it is " TGBLAS_SHAPE_FORMAT
-                      "; blas_flat views a whole array as one",
+                      "; blas_flat views a whole array as one, and blas_cols as a batch of them",
                       name, v->rows, v->cols);
     if (v->cols != 1) *v = tgblas_as_column(*v);
 }
@@ -101,6 +101,14 @@ TGBLAS_COLD void tgblas_check_flattening(tgblas_call *call, const char *name,
             "themselves, to a transfer, blas_mat_geam, blas_mat_copy or blas_eval, or for memory "
             "order, flatten blas_transposed of one",
             name, by_rows ? "rows" : "columns", by_rows ? "columns" : "rows");
+}
+
+TGBLAS_COLD void tgblas_refuse_batch_counts(tgblas_call *call, const char *name,
+                                            const tgblas_view *v) {
+    if (!tgblas_ok(call)) return;
+    const tgblas_output_entry *first = tgblas_outputs_of(call);
+    TGBLAS_REFUSE(call, "%s is a batch of %" PRId64 ", but %s is a batch of %" PRId64 "%s", name,
+                  v->count, first->name, call->count, tgblas_sizing_advice(v, first->view));
 }
 
 /* Records an operand for the graph whose callback is running; see context/recording.h. */
@@ -129,8 +137,7 @@ TGBLAS_NOINLINE tgblas_extent tgblas_input(tgblas_call *call, const char *name, 
     tgblas_check_role(call, name, v, role);
     if (tgblas_output_count(call) && !(role & TGBLAS_UNBATCHED) && v->count != 1 &&
         v->count != call->count)
-        TGBLAS_REFUSE(call, "%s is a batch of %" PRId64 ", but %s is a batch of %" PRId64, name,
-                      v->count, tgblas_outputs_of(call)->name, call->count);
+        tgblas_refuse_batch_counts(call, name, v);
     for (size_t i = 0; i < tgblas_output_count(call); i++) {
         const tgblas_output_entry *entry = &tgblas_outputs_of(call)[i];
         const tgblas_view *output = entry->view;
@@ -157,8 +164,7 @@ static inline void tgblas_output(tgblas_call *call, const char *name, tgblas_vie
     if (v->flags & TGBLAS_READ_ONLY) TGBLAS_REFUSE(call, "the output %s is read-only", name);
     if (v->flags & TGBLAS_CONJUGATED) TGBLAS_REFUSE(call, "the output %s is conjugated", name);
     if (!(role & TGBLAS_UNBATCHED) && v->count != call->count)
-        TGBLAS_REFUSE(call, "%s is a batch of %" PRId64 ", but %s is a batch of %" PRId64,
-                      tgblas_outputs_of(call)->name, call->count, name, v->count);
+        tgblas_refuse_batch_counts(call, name, v);
     if (tgblas_ok(call) && tgblas_may_repeat(v))
         TGBLAS_REFUSE(
             call,

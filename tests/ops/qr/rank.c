@@ -74,3 +74,12 @@ TEST(a_right_hand_side_near_overflow_is_fitted) {
         assert_true(fabsf(x[0] / 1.5e38f - 1) <= 0x1p-20f && fabsf(x[1] / 1.5e38f) <= 0x1p-20f);
     }
 }
+
+/* A block has many of these matrices, which together are too large for its shared memory. */
+TEST(a_large_batch_of_single_rows_is_its_own_r) {
+    const matrix a = constant_matrix(TYPE_Z, 256, 64, 2);
+    const blas_view_cdouble R = complex_matrix(BLAS_ROW_MAJOR, nan_matrix(TYPE_Z, 256, 64));
+    expect_success(
+        blas_mat_qr(gpu, blas_rows(complex_matrix(BLAS_ROW_MAJOR, a)), NULL, blas_rows(R)));
+    expect_matrix(R, BLAS_ROW_MAJOR, a);
+}

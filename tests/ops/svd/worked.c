@@ -36,6 +36,18 @@ TEST(zeros_and_ones_have_orthonormal_factors) {
     }
 }
 
+/* The shift of the first sweep is the larger value squared over the smaller, and is squared again.
+ * The columns meet at 60 degrees. */
+TEST(a_short_column_before_a_long_one_does_not_overflow_a_float) {
+    const matrix a = constant_matrix(TYPE_S, 64, 2, 2e5L);
+    for (int64_t i = 0; i < 64; i++) set_at(a, i, 1, i < 48 ? 0x1p40L : -0x1p40L);
+    const float *const A = place(a, as_matrix(64));
+    float *const s = place(zero_matrix(TYPE_S, 2, 1), as_vector(1));
+    expect_success(
+        blas_mat_svd(gpu, blas_col_major(A, 64, 2, 0), NULL, blas_vector(s, 2, 1), NULL, NULL));
+    expect_contents(s, normwise(VECTOR(TYPE_S, 0x1p43L, 8e5L * sqrtl(3)), 16));
+}
+
 static bool is_nan_throughout(matrix a) {
     for (int64_t e = 0; e < a.rows * a.cols; e++)
         if (!isnan(creall(at(a, e % a.rows, e / a.rows)))) return false;
@@ -64,6 +76,10 @@ TEST(the_pseudo_inverse_of_a_rank_one_matrix_is_its_transpose_over_its_squared_n
                  ones = constant_matrix(TYPE_D, 64, 4, 1);
     expect_close(pinv_of(a, 0), normwise(scaled(1 / 45.0L, transposed(a)), 16));
     expect_close(pinv_of(ones, 0), normwise(scaled(1 / 256.0L, transposed(ones)), 64));
+
+    /* Its second singular value comes out above 2 eps times the first. */
+    const matrix rounded = MATRIX(TYPE_D, 2, 2, 8, 10, 36, 45);
+    expect_close(pinv_of(rounded, 0), normwise(scaled(1 / 3485.0L, transposed(rounded)), 16));
 }
 
 /* A is m×2, with 4 and 4 `ratio` on its diagonal. */
@@ -85,10 +101,12 @@ TEST(pinv_drops_the_values_up_to_rtol_times_the_largest) {
     expect_kept(2, 0x1p-70L, 0x1p-71, true);
 }
 
-TEST(an_rtol_of_0_is_epsilon_times_the_longer_side_up_to_1024) {
+TEST(an_rtol_of_0_is_epsilon_times_the_longer_side_from_16_to_1024) {
     const long double epsilon = 0x1p-53L;
-    expect_kept(8, 9 * epsilon, 0, true);
-    expect_kept(8, 7 * epsilon, 0, false);
+    expect_kept(2, 17 * epsilon, 0, true);
+    expect_kept(2, 15 * epsilon, 0, false);
+    expect_kept(24, 25 * epsilon, 0, true);
+    expect_kept(24, 23 * epsilon, 0, false);
     expect_kept(1500, 1100 * epsilon, 0, true);
     expect_kept(1500, 1000 * epsilon, 0, false);
 }

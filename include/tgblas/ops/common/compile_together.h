@@ -13,10 +13,11 @@
 #include "../../backend/cuda/jit/launcher.h"
 #endif
 
-/* It must be harmless to repeat the part that comes before a missing kernel. A step that is not one
- * of our kernels must be skipped if tgblas_is_dry_run, unless it can do no harm on undefined data.
- */
-typedef void tgblas_sequence(tgblas_call *call, const void *subject);
+/* A function that launches kernels, and may be run twice. Its launches up to the first missing
+ * kernel really run both times, so they must not overwrite their own inputs. After that kernel the
+ * data is undefined, so the function must test tgblas_is_dry_run before a library call that could
+ * hang or fail on such data. */
+typedef void tgblas_sequence(tgblas_call *call, const void *args);
 
 #if TGBLAS_HAS_KERNELS && !defined(TGBLAS_EMULATOR)
 typedef struct {
@@ -32,8 +33,8 @@ static inline void *tgblas_run_compile_job(void *argument) {
     return NULL;
 }
 
-TGBLAS_COLD void tgblas_supply_missing_kernels(tgblas_device *device,
-                                               tgblas_missing_kernels *missing) {
+TGBLAS_COLD void tgblas_compile_missing_kernels(tgblas_device *device,
+                                                tgblas_missing_kernels *missing) {
     tgblas_compile_job jobs[TGBLAS_MAX_COMPILING_THREADS];
     for (int32_t i = 0; i < missing->count; i++) {
         jobs[i].kernel = &missing->of[i];
@@ -51,7 +52,7 @@ TGBLAS_COLD void tgblas_supply_missing_kernels(tgblas_device *device,
 
 /* A graph would record the start of the sequence twice, so a recording compiles one at a time. */
 TGBLAS_COLD void tgblas_run_compiling_together(tgblas_call *call, tgblas_sequence *run,
-                                               const void *subject) {
+                                               const void *args) {
     if (!tgblas_ok(call)) return;
     tgblas_device *device = &call->ctx->device;
     if (!device->driver.missing && !tgblas_is_recording(call->ctx)) {
@@ -59,13 +60,13 @@ TGBLAS_COLD void tgblas_run_compiling_together(tgblas_call *call, tgblas_sequenc
         tgblas_missing_kernels missing;
         missing.count = 0;
         device->driver.missing = &missing;
-        run(call, subject);
+        run(call, args);
         device->driver.missing = NULL;
         if (!missing.count) return;
-        tgblas_supply_missing_kernels(device, &missing);
+        tgblas_compile_missing_kernels(device, &missing);
         tgblas_release_workspace(call, mark);
     }
-    if (tgblas_ok(call)) run(call, subject);
+    if (tgblas_ok(call)) run(call, args);
 }
 #else
 static inline bool tgblas_is_dry_run(const tgblas_device *device) {
@@ -74,8 +75,8 @@ static inline bool tgblas_is_dry_run(const tgblas_device *device) {
 }
 
 static inline void tgblas_run_compiling_together(tgblas_call *call, tgblas_sequence *run,
-                                                 const void *subject) {
-    if (tgblas_ok(call)) run(call, subject);
+                                                 const void *args) {
+    if (tgblas_ok(call)) run(call, args);
 }
 #endif
 

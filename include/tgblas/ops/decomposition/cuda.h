@@ -71,15 +71,16 @@ TGBLAS_NOINLINE void tgblas_run_small_decomposition(tgblas_call *call,
                                                     int32_t variant, double rtol) {
     const tgblas_decomposition_config c = tgblas_decomposition_config_for(d, method);
     const int64_t size = tgblas_size_of(d->A.type), k = tgblas_min(c.m, c.n);
-    const bool in_smem =
-        c.bytes + TGBLAS_DECOMPOSITION_STATIC_BYTES <= tgblas_max_shared_bytes(&call->ctx->device);
     const int32_t lanes = tgblas_decomposition_lanes(method->iteration[0] != NULL, c.m, c.bytes,
                                                      d->count),
                   matrices = tgblas_matrices_per_block(lanes, c.bytes);
     /* The storages start an odd multiple of `skew` apart, so that the groups of a warp have no bank
      * conflicts. */
     const int64_t skew = lanes < 128 / size ? lanes : 1,
-                  pitch = (tgblas_ceil_div(c.bytes / size, skew) | 1) * skew;
+                  pitch = (tgblas_ceil_div(c.bytes / size, skew) | 1) * skew,
+                  block_bytes = matrices * pitch * size;
+    const bool in_smem = block_bytes + TGBLAS_DECOMPOSITION_STATIC_BYTES <=
+                         tgblas_max_shared_bytes(&call->ctx->device);
 
     const tgblas_operand operands[] = {tgblas_decomposition_operand(&d->A, c.m, c.n),
                                        tgblas_decomposition_operand(&d->left, c.m, k),
@@ -115,12 +116,12 @@ TGBLAS_NOINLINE void tgblas_run_small_decomposition(tgblas_call *call,
     const tgblas_kernel kernel = {method->name, TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
     const tgblas_grid grid = {tgblas_ceil_div(d->count, matrices), (uint32_t)(matrices * lanes), 1,
-                              in_smem ? (uint32_t)(matrices * pitch * size) : 0};
+                              in_smem ? (uint32_t)block_bytes : 0};
     const tgblas_decomposition_args args = {
         d->count,
         (int32_t)d->A.rows,
         (int32_t)d->A.cols,
-        tgblas_workspace(call, in_smem ? 0 : (size_t)(grid.blocks * matrices * pitch * size)),
+        tgblas_workspace(call, in_smem ? 0 : (size_t)(grid.blocks * block_bytes)),
         rtol,
         d->error_flag};
     const void *arguments[] = {operands, &args};

@@ -54,7 +54,7 @@ TGBLAS_SOURCE(tgblas_column_kernel_source, {
 
         /* Sets VALUES to value(i) for i < n, and reports info. All of them become NaN if the matrix
          * has `failed`, or if one is not finite. */
-        template <class Value> void deliver_values(int n, bool failed, Value value) const {
+        template <class Value> void store_values_and_info(int n, bool failed, Value value) const {
             parallel_for(0, n, [&](int i) { failed |= !is_finite(value(i)); });
             failed = any_lane(failed);
             parallel_for(
@@ -111,7 +111,7 @@ TGBLAS_SOURCE(tgblas_find_largest_source, {
         bool failed = false;
         parallel_for(is_lower ? c.j : 0, is_lower ? c.args.m : min(c.j + 1, c.args.m), [&](int i) {
             const T x = i == c.j ? convert<T>(re(a(i, i))) : a(i, c.j);
-            largest = larger(largest, x);
+            largest = max_abs(largest, x);
             failed |= !is_finite(x);
         });
         largest = largest_of_group(largest);
@@ -120,7 +120,7 @@ TGBLAS_SOURCE(tgblas_find_largest_source, {
     }
 })
 
-static inline int64_t *tgblas_room_for_largest(tgblas_call *call, int64_t count) {
+static inline int64_t *tgblas_amax_workspace(tgblas_call *call, int64_t count) {
     return (int64_t *)tgblas_workspace(call, (size_t)count * sizeof(int64_t));
 }
 

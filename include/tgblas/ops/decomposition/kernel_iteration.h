@@ -64,11 +64,11 @@ TGBLAS_SOURCE(tgblas_iteration_source, {
     template <bool WIDE> struct Bits { using Type = uint32_t; };
     template <> struct Bits<true> { using Type = uint64_t; };
     using IndexSet = Bits<(N > 32)>::Type;
-    IndexSet indices_below(int end) { return (IndexSet(1) << end) - 1; }
-    int past_highest(IndexSet set) { return N > 32 ? 64 - __clzll(set) : 32 - __clz(int(set)); }
+    IndexSet low_bits(int end) { return (IndexSet(1) << end) - 1; }
+    int bit_width(IndexSet set) { return N > 32 ? 64 - __clzll(set) : 32 - __clz(int(set)); }
 
     /* The i < n for which |x[i]| > tolerance. Ends with a barrier. */
-    IndexSet indices_above(const R *x, int n, R tolerance) {
+    IndexSet mask_exceeding(const R *x, int n, R tolerance) {
         IndexSet set = 0;
         UNROLL
         for (int first = 0; first < N; first += LANES)
@@ -77,14 +77,14 @@ TGBLAS_SOURCE(tgblas_iteration_source, {
         return all_reduce(set, [](IndexSet p, IndexSet q) { return p | q; });
     }
 
-    /* Scales a matrix as a whole; see scaling_for. Returns the factor that undoes that. Ends with a
-     * barrier. */
+    /* Scales a matrix as a whole; see safe_scaling. Returns the factor that undoes that. Ends with
+     * a barrier. */
     R scale_matrix(Matrix a, int m, int n) {
         R largest = 0;
         parallel_for(0, m, [&](int i) {
-            serial_for(n, [&](int j) { largest = larger(largest, a(i, j)); });
+            serial_for(n, [&](int j) { largest = max_abs(largest, a(i, j)); });
         });
-        const Scaling scaling = scaling_for(largest_of_group(largest));
+        const Scaling scaling = safe_scaling(largest_of_group(largest));
         _Pragma("unroll 1")
         for (int j = 0; j < n && scaling.apply != 1; j++)
             parallel_for(0, m, [&](int i) { a(i, j) = a(i, j) * scaling.apply; });
@@ -110,11 +110,11 @@ TGBLAS_SOURCE(tgblas_iteration_source, {
         IndexSet coupled = 0;
         _Pragma("unroll 1")
         for (int sweeps = 0; sweeps <= 30 * n; sweeps++) {
-            coupled = indices_above(e, n - 1, tolerance);
+            coupled = mask_exceeding(e, n - 1, tolerance);
             if (!(LANES > 1 && LANES < 32 ? __any_sync(ALL_LANES, coupled != 0) : coupled != 0))
                 break;
-            const int hi = past_highest(coupled);
-            sweep(past_highest(~coupled & indices_below(hi)), hi);
+            const int hi = bit_width(coupled);
+            sweep(bit_width(~coupled & low_bits(hi)), hi);
         }
         bool is_bad = coupled != 0;
         parallel_for(0, n, [&](int i) {

@@ -1,9 +1,9 @@
 /* The descriptor of a batch of determinants. Every path takes the same three steps, on a copy of A.
  *
  * 1. Equilibration. If any element is far from 1 and not zero, each row and then each column is
- *    scaled by a power of two, so that its largest element is about 2^32 below overflow. That
- * leaves room for the factors to grow, and as much of the range as possible for small elements.
- * This step also finds NaNs and infinities, which an LU may lose.
+ *    scaled by a power of two, so that its largest element is about 2^32 below overflow.
+ *    That leaves room for the factors to grow, and as much of the range as possible for
+ *    small elements. This step also finds NaNs and infinities, which an LU may lose.
  * 2. LU with partial pivoting.
  * 3. The product of the pivots, with its exponent kept apart in an integer.
  *

@@ -83,29 +83,29 @@ static inline cublasStatus_t tgblas_run_equilibrate(tgblas_device *device,
 typedef struct {
     tgblas_number value;
     int exponent;
-} tgblas_wide_number;
+} tgblas_scaled_number;
 
 /* `value` is finite, and not zero. */
-static inline tgblas_wide_number tgblas_wide_number_of(tgblas_number value, int exponent) {
+static inline tgblas_scaled_number tgblas_wide_number_of(tgblas_number value, int exponent) {
     const int own = tgblas_exponent_of(value);
-    const tgblas_wide_number wide = {tgblas_times_power_of_two(value, -own), exponent + own};
+    const tgblas_scaled_number wide = {tgblas_times_power_of_two(value, -own), exponent + own};
     return wide;
 }
 
 /* The determinant, if column j has the first pivot that is not a normal number. */
-static inline tgblas_wide_number tgblas_det_at_bad_pivot(tgblas_type type, const void *column,
-                                                         int64_t j) {
+static inline tgblas_scaled_number tgblas_det_at_bad_pivot(tgblas_type type, const void *column,
+                                                           int64_t j) {
     const double huge = ldexp(1, tgblas_is_double(type) ? TGBLAS_DET_HUGE_D : TGBLAS_DET_HUGE_S);
     const bool has_overflowed = !tgblas_has_finite_parts(tgblas_load(type, column, j)) &&
                                 !tgblas_is_at_most(tgblas_asum_filter(type, column, j), huge);
-    const tgblas_wide_number det = {{0, 0}, has_overflowed ? (int)TGBLAS_NO_EXPONENT : 0};
+    const tgblas_scaled_number det = {{0, 0}, has_overflowed ? (int)TGBLAS_NO_EXPONENT : 0};
     return det;
 }
 
 /* Step 3 for matrix k. */
-static inline tgblas_wide_number tgblas_host_pivot_product(const tgblas_solver_desc *lu, int64_t k,
-                                                           int exponent) {
-    tgblas_wide_number det = {{1, 0}, exponent};
+static inline tgblas_scaled_number tgblas_host_pivot_product(const tgblas_solver_desc *lu,
+                                                             int64_t k, int exponent) {
+    tgblas_scaled_number det = {{1, 0}, exponent};
     if (exponent == TGBLAS_NO_EXPONENT) return det;
     const tgblas_failure_criteria criteria = {false, 1, tgblas_add_lu_term};
     const int64_t first_bad = tgblas_host_first_failure(lu, &criteria, k);
@@ -114,7 +114,7 @@ static inline tgblas_wide_number tgblas_host_pivot_product(const tgblas_solver_d
                                        first_bad);
     const int *pivots = (const int *)tgblas_element(&lu->extra, 0, 0, k);
     for (int64_t j = 0; j < lu->n; j++) {
-        const tgblas_wide_number pivot =
+        const tgblas_scaled_number pivot =
             tgblas_wide_number_of(tgblas_host_read(&lu->a, j, j, k), det.exponent);
         det = tgblas_wide_number_of(tgblas_times(det.value, pivot.value), pivot.exponent);
         if (pivots[j] != j + 1) det.value = tgblas_scaled(det.value, -1);
@@ -132,7 +132,7 @@ static inline void tgblas_store_det_result(const tgblas_operand *to, int64_t k, 
 }
 
 static inline void tgblas_store_det(const tgblas_det_desc *desc, int64_t k,
-                                    tgblas_wide_number det) {
+                                    tgblas_scaled_number det) {
     const bool is_nan = det.exponent == TGBLAS_NO_EXPONENT;
     if (!desc->logabs.data) {
         tgblas_store_det_result(&desc->value, k, tgblas_times_power_of_two(det.value, det.exponent),

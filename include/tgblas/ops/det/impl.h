@@ -64,8 +64,8 @@ TGBLAS_COLD void tgblas_fill_result(tgblas_call *call, double value, const tgbla
 }
 
 /* A tgblas_sequence on a tgblas_det_desc. Only its last step writes outside the workspace. */
-TGBLAS_COLD void tgblas_unfused_det(tgblas_call *call, const void *subject) {
-    tgblas_det_desc desc = *(const tgblas_det_desc *)subject;
+TGBLAS_COLD void tgblas_unfused_det(tgblas_call *call, const void *args) {
+    tgblas_det_desc desc = *(const tgblas_det_desc *)args;
     tgblas_view *A = &desc.lu.system.A;
     const tgblas_solver_path path = tgblas_select_lu(&desc.lu);
     tgblas_disable_tf32(call);

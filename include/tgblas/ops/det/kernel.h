@@ -113,22 +113,22 @@ TGBLAS_SOURCE(tgblas_pivot_product_source, {
 
     /* value 2^exponent. The value stays ordinary, so the product of two is far from the ends of
      * the range. */
-    struct Scaled {
+    struct ScaledNumber {
         T value;
         int exponent;
     };
-    __noinline__ Scaled normalised(T value, int exponent) {
+    __noinline__ ScaledNumber normalised(T value, int exponent) {
         const int own = exponent_of(larger_part(value));
         return {times_power_of_two(value, -own), exponent + own};
     }
     bool is_ordinary(T a) { return abs1(a) < ORDINARY && abs1(a) > 1 / ORDINARY; }
-    Scaled scaled(T value, int exponent) {
-        return is_ordinary(value) ? Scaled{value, exponent} : normalised(value, exponent);
+    ScaledNumber scaled(T value, int exponent) {
+        return is_ordinary(value) ? ScaledNumber{value, exponent} : normalised(value, exponent);
     }
-    Scaled operator*(Scaled p, Scaled q) {
+    ScaledNumber operator*(ScaledNumber p, ScaledNumber q) {
         return scaled(p.value * q.value, p.exponent + q.exponent);
     }
-    Scaled shuffle_xor(Scaled p, int mask) {
+    ScaledNumber shuffle_xor(ScaledNumber p, int mask) {
         return {shuffle_xor(p.value, mask), shuffle_xor(p.exponent, mask)};
     }
 
@@ -148,7 +148,7 @@ TGBLAS_SOURCE(tgblas_pivot_product_source, {
         return R(log(mantissa)) + R(exponent + own) * R(0.6931471805599453);
     }
 
-    void store_results(const Operands &operands, int64_t item, Scaled det) {
+    void store_results(const Operands &operands, int64_t item, ScaledNumber det) {
         if (!operands.of[LOGABS].data) {
             *operands.at<VALUE>(0, 0, item) =
                 det.exponent ? times_power_of_two(det.value, det.exponent) : det.value;
@@ -163,7 +163,7 @@ TGBLAS_SOURCE(tgblas_pivot_product_source, {
     /* Step 3, given step 1's exponent. It stores the results if the group `owns` the item. */
     void multiply_pivots(const Operands &operands, int64_t item, bool owns, Matrix a, int n,
                          const int *pivots, int exponent) {
-        Scaled det = {convert<T>(1.0F), 0};
+        ScaledNumber det = {convert<T>(1.0F), 0};
         int first_bad = n;
         parallel_for(0, n, [&](int j) {
             const T pivot = pivots[j] == j + 1 ? a(j, j) : a(j, j) * R(-1),
@@ -175,7 +175,7 @@ TGBLAS_SOURCE(tgblas_pivot_product_source, {
             else
                 det = det * normalised(pivot, 0);
         });
-        det = all_reduce(det, [](Scaled p, Scaled q) { return p * q; });
+        det = all_reduce(det, [](ScaledNumber p, ScaledNumber q) { return p * q; });
         first_bad = all_reduce(first_bad, [](int p, int q) { return min(p, q); });
         if (!owns || lane() != 0) return;
         if (exponent == TGBLAS_NO_EXPONENT || (first_bad < n && has_overflowed(a, first_bad)))

@@ -23,7 +23,7 @@
                     TGBLAS_OPTIONAL_OUT("blas_mat_eigh", A, V),                                    \
                     TGBLAS_INFO("blas_mat_eigh", info))
 TGBLAS_API cublasStatus_t tgblas_mat_eigh(tgblas_caller caller, tgblas_ref A_ref, tgblas_ref w_ref,
-                                          tgblas_ref V_ref, tgblas_ref info_ref)
+                                          tgblas_ref v_ref, tgblas_ref info_ref)
     TGBLAS_EXPORT(tgblas_mat_eigh);
 
 #if TGBLAS_DEFINES_API

@@ -23,9 +23,9 @@ TGBLAS_NOINLINE void tgblas_run_eigh(tgblas_call *call, const tgblas_decompositi
         "eigh",
         {TGBLAS_ITERATION_FRAGMENTS},
         {tgblas_tridiagonal_source(), tgblas_eigh_kernel_source()},
-        1,
-        4,
-        false};
+        /*extra_columns=*/1,
+        /*vectors=*/4,
+        /*has_square=*/false};
     if (d->A.rows <= TGBLAS_SMALL_DECOMPOSITION) {
         tgblas_run_small_decomposition(call, d, &method, 0, 0);
         return;

@@ -19,7 +19,7 @@ TGBLAS_SOURCE(tgblas_syevd_guard_source, {
     struct Guard {
         const Column &c;
         const bool failed = !is_finite(c.largest());
-        const Scaling scaling = scaling_to(c.largest(), 0);
+        const Scaling scaling = scale_to_exponent(c.largest(), 0);
         const R largest = c.largest() * scaling.apply,
                 shift = largest * R(SINGLE ? 0x1.6a1p-12 : 0x1.6a1p-26);
 
@@ -54,8 +54,8 @@ TGBLAS_SOURCE(tgblas_syevd_guard_source, {
             }
             sync();
             const bool converged = c.args.status[c.item] == 0;
-            c.deliver_values(c.args.m, failed || !converged,
-                             [&](int i) { return (w(i) - shift) * scaling.undo; });
+            c.store_values_and_info(c.args.m, failed || !converged,
+                                    [&](int i) { return (w(i) - shift) * scaling.undo; });
         }
     };
 
@@ -112,9 +112,10 @@ TGBLAS_COLD void tgblas_plan_syevd(tgblas_call *call, tgblas_syevd_args *x) {
         TGBLAS_FAIL(call, CUBLAS_STATUS_NOT_INITIALIZED, "cuSOLVER cannot start");
     else if (tgblas_syevd_query(x))
         TGBLAS_FAIL(call, CUBLAS_STATUS_NOT_SUPPORTED,
-                    "cuSOLVER refuses an eigenproblem of order %" PRId64
-                    "; its limit is between 23,000 and 33,000, depending on its version",
-                    x->n);
+                    "cuSOLVER cannot plan an eigenproblem of order %" PRId64 "%s", x->n,
+                    x->n > 23000
+                        ? "; its limit is between 23,000 and 33,000, depending on its version"
+                        : "");
 }
 
 /* One call of syevd or its batched form, with its workspace. */
@@ -136,14 +137,14 @@ TGBLAS_COLD void tgblas_run_syevd(tgblas_call *call, tgblas_syevd_args x) {
 }
 
 /* A tgblas_sequence on a tgblas_decomposition. */
-TGBLAS_COLD void tgblas_eigh_by_cusolver(tgblas_call *call, const void *subject) {
-    const tgblas_decomposition *d = (const tgblas_decomposition *)subject;
-    const tgblas_view *V = &d->left;
+TGBLAS_COLD void tgblas_eigh_by_cusolver(tgblas_call *call, const void *args) {
+    const tgblas_decomposition *d = (const tgblas_decomposition *)args;
+    const tgblas_view *v = &d->left;
     const int64_t n = d->A.rows;
     const int64_t chunk =
         TGBLAS_HAS_SYEV_BATCHED ? tgblas_max(TGBLAS_SYEV_BATCH_ELEMENTS / (n * n), 1) : 1;
     tgblas_syevd_args x = TGBLAS_ZEROED;
-    x.job = tgblas_is_wanted(V) ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
+    x.job = tgblas_is_wanted(v) ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
     x.type = d->A.type;
     x.n = n;
     x.count = 1;
@@ -153,7 +154,7 @@ TGBLAS_COLD void tgblas_eigh_by_cusolver(tgblas_call *call, const void *subject)
     tgblas_column_pass pass = tgblas_column_pass_on(&d->A, d->count);
     pass.b = tgblas_temporary(call, x.type, n, n, d->count);
     pass.extra = tgblas_temporary(call, d->values.type, n, 1, d->count);
-    pass.args.largest = tgblas_room_for_largest(call, d->count);
+    pass.args.largest = tgblas_amax_workspace(call, d->count);
     pass.args.status = (int32_t *)tgblas_temporary(call, TGBLAS_INT, 1, 1, d->count).data;
     tgblas_find_largest(call, &pass);
     tgblas_run_column_pass(call, "syevd guard", tgblas_syevd_guard_source(), &pass);
@@ -171,9 +172,9 @@ TGBLAS_COLD void tgblas_eigh_by_cusolver(tgblas_call *call, const void *subject)
     pass.args.error_flag = d->error_flag;
     pass.args.is_after = true;
     tgblas_run_column_pass(call, "syevd guard", tgblas_syevd_guard_source(), &pass);
-    if (tgblas_is_wanted(V)) {
+    if (tgblas_is_wanted(v)) {
         tgblas_choose_signs(call, &pass.b, NULL, &d->values);
-        tgblas_copy_view(call, &pass.b, V);
+        tgblas_copy_view(call, &pass.b, v);
     }
     tgblas_release_workspace(call, mark);
 }

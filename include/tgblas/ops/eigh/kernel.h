@@ -26,20 +26,20 @@ TGBLAS_SOURCE(tgblas_tridiagonal_source, {
      * so that a lane needs only its own columns. Ends with a barrier. */
     void reflect_both_sides(Matrix v, T tau, Matrix a, T * w, int top, int n) {
         using Lane = Columns<N, N>;
-        R energy = 0; /* v^H a v */
+        R vhav = 0; /* v^H a v */
         Lane::for_each(top, n, top, n, [&](Lane columns) {
             T dot[Lane::WIDTH];
             columns.dots(v, a, dot);
             UNROLL
             for (int c = 0; c < Lane::WIDTH; c++) {
                 if (!columns.has(c) || columns.first_row != top) continue;
-                energy += re(dot[c] * v(columns.col(c), 0));
+                vhav += re(dot[c] * v(columns.col(c), 0));
                 w[columns.col(c)] = conj_if(true, dot[c]) * tau;
             }
         });
-        energy = all_reduce(energy, [](R p, R q) { return p + q; });
+        vhav = all_reduce(vhav, [](R p, R q) { return p + q; });
         parallel_for(top, n,
-                     [&](int i) { w[i] = w[i] + v(i, 0) * (abs_squared(tau) * energy / -2); });
+                     [&](int i) { w[i] = w[i] + v(i, 0) * (abs_squared(tau) * vhav / -2); });
         sync();
         Lane::for_each(top, n, top, n, [&](Lane columns) {
             T v_of_column[Lane::WIDTH], w_of_column[Lane::WIDTH];

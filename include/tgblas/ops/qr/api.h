@@ -24,8 +24,8 @@
     tgblas_mat_qr(TGBLAS_CTX("blas_mat_qr", ctx), TGBLAS_PRIMARY_IN("blas_mat_qr", A, SDCZ),       \
                   TGBLAS_OPTIONAL_OUT("blas_mat_qr", A, Q),                                        \
                   TGBLAS_OPTIONAL_OUT("blas_mat_qr", A, R))
-TGBLAS_API cublasStatus_t tgblas_mat_qr(tgblas_caller caller, tgblas_ref A_ref, tgblas_ref Q_ref,
-                                        tgblas_ref R_ref) TGBLAS_EXPORT(tgblas_mat_qr);
+TGBLAS_API cublasStatus_t tgblas_mat_qr(tgblas_caller caller, tgblas_ref A_ref, tgblas_ref q_ref,
+                                        tgblas_ref r_ref) TGBLAS_EXPORT(tgblas_mat_qr);
 
 /* Finds the X that minimises |A X - B|, as in LAPACK's gels, but A is only read.
  *

@@ -19,8 +19,8 @@ static inline bool tgblas_qr_suits_cusolver(const tgblas_view *A, int64_t extra_
 }
 
 /* A tgblas_sequence on a tgblas_decomposition. */
-TGBLAS_COLD void tgblas_large_qr(tgblas_call *call, const void *subject) {
-    const tgblas_decomposition *d = (const tgblas_decomposition *)subject;
+TGBLAS_COLD void tgblas_large_qr(tgblas_call *call, const void *args) {
+    const tgblas_decomposition *d = (const tgblas_decomposition *)args;
 #if TGBLAS_HAS_CUSOLVER
     const tgblas_workspace_mark mark = tgblas_mark_workspace(call);
     const bool is_done =
@@ -32,8 +32,12 @@ TGBLAS_COLD void tgblas_large_qr(tgblas_call *call, const void *subject) {
 }
 
 TGBLAS_NOINLINE void tgblas_run_qr(tgblas_call *call, const tgblas_decomposition *d) {
-    const tgblas_decomposition_method method = {"qr", {NULL}, {tgblas_qr_kernel_source()},
-                                                0,    3,      false};
+    const tgblas_decomposition_method method = {"qr",
+                                                {NULL},
+                                                {tgblas_qr_kernel_source()},
+                                                /*extra_columns=*/0,
+                                                /*vectors=*/3,
+                                                /*has_square=*/false};
     if (tgblas_is_small_decomposition(d, &method))
         tgblas_run_small_decomposition(call, d, &method, 0, 0);
     else

@@ -13,14 +13,15 @@
 #include "kernel_tiled.h"
 
 /* One factorisation. Its panels and levels share a tile size, and so a pair of kernels. Only a
- * large batch `trims_roots`: it has further kernels for root tiles that have fewer rows. */
+ * large batch `specialises_root_tile`: it has further kernels for root tiles that have fewer rows.
+ */
 typedef struct {
     int64_t m, n, count;
     int64_t tile_rows, panel;
     tgblas_type type;
     tgblas_view signs; /* for Q: the sign of each diagonal element of R, or NaN */
     char *reflectors;  /* where the next level's reflectors are saved */
-    bool keeps_reflectors, trims_roots;
+    bool keeps_reflectors, specialises_root_tile;
 } tgblas_tiled_qr;
 
 /* The level whose tiles take their rows from `block_stride` apart, in the panel from column
@@ -63,7 +64,7 @@ TGBLAS_COLD tgblas_tiled_qr tgblas_begin_tiled_qr(tgblas_call *call, const tgbla
     qr.type = A->type;
     qr.signs.type = tgblas_real_of(A->type);
     qr.keeps_reflectors = keeps_reflectors;
-    qr.trims_roots = tgblas_is_large_batch(count);
+    qr.specialises_root_tile = tgblas_is_large_batch(count);
     if (tgblas_max(qr.m, qr.n) > TGBLAS_SOLVER_MAX_SIZE)
         TGBLAS_FAIL(call, CUBLAS_STATUS_NOT_SUPPORTED, "A has 2^30 or more rows or columns");
     if (!tgblas_ok(call)) return qr;
@@ -84,13 +85,13 @@ TGBLAS_COLD tgblas_tiled_qr tgblas_begin_tiled_qr(tgblas_call *call, const tgbla
 /* Launches one of the two kernels on the columns from `col` to the end of `from`, or for a
  * factorisation to the end of the panel. The result goes to the same place in `to`. */
 TGBLAS_COLD void tgblas_launch_on_tiles(tgblas_call *call, const tgblas_tiled_qr *qr,
-                                        tgblas_tree_level level, bool factors,
+                                        tgblas_tree_level level, bool is_geqrf,
                                         const tgblas_view *from, const tgblas_view *to,
                                         int64_t col) {
     if (!tgblas_ok(call) || col == from->cols) return;
     const int64_t first = qr->m - level.rows;
     level.reflectors = qr->reflectors;
-    level.cols = factors ? level.width : (int32_t)(from->cols - col);
+    level.cols = is_geqrf ? level.width : (int32_t)(from->cols - col);
     level.column_tiles = (uint32_t)tgblas_ceil_div(level.cols, qr->panel);
 
     tgblas_operand operands[] = {tgblas_operand_of(from), tgblas_operand_of(to),
@@ -99,7 +100,7 @@ TGBLAS_COLD void tgblas_launch_on_tiles(tgblas_call *call, const tgblas_tiled_qr
     operands[1].data = tgblas_element(&operands[1], first, col, 0);
     operands[3].data = tgblas_element(&operands[3], first, 0, 0);
 
-    const int64_t rows = qr->trims_roots && level.tiles == 1
+    const int64_t rows = qr->specialises_root_tile && level.tiles == 1
                              ? tgblas_qr_root_rows(level.last_tile_rows)
                              : qr->tile_rows;
     const int32_t column_lanes = tgblas_qr_column_lanes(qr->type, rows),
@@ -111,7 +112,7 @@ TGBLAS_COLD void tgblas_launch_on_tiles(tgblas_call *call, const tgblas_tiled_qr
         tgblas_tree_level_source(),
         tgblas_qr_tile_source(),
         tgblas_tile_position_source(),
-        factors ? tgblas_factor_tile_source() : tgblas_apply_tile_source()};
+        is_geqrf ? tgblas_factor_tile_source() : tgblas_apply_tile_source()};
     const tgblas_constant constants[] = {
         tgblas_index_type(false),
         {"IN_SMEM", true},
@@ -122,7 +123,7 @@ TGBLAS_COLD void tgblas_launch_on_tiles(tgblas_call *call, const tgblas_tiled_qr
         {"WIDTH", width},
         {"SHARED_BYTES", TGBLAS_QR_REFLECTOR_BYTES},
     };
-    const tgblas_kernel kernel = {factors ? "qr factor tile" : "qr apply tile",
+    const tgblas_kernel kernel = {is_geqrf ? "qr factor tile" : "qr apply tile",
                                   TGBLAS_LIST(fragments), TGBLAS_LIST(constants),
                                   TGBLAS_LIST(operands), NULL};
     const tgblas_grid grid = {qr->count * level.tiles * level.column_tiles, (uint32_t)threads, 1,
@@ -140,10 +141,10 @@ TGBLAS_COLD void tgblas_tiled_geqrf(tgblas_call *call, tgblas_tiled_qr *qr, cons
          first += qr->panel) {
         for (tgblas_tree_level level = tgblas_tree_level_of(qr, first, qr->panel);;
              level = tgblas_level_above(qr, &level)) {
-            tgblas_launch_on_tiles(call, qr, level, /*factors=*/true, A, work, first);
-            tgblas_launch_on_tiles(call, qr, level, /*factors=*/false, A, work,
+            tgblas_launch_on_tiles(call, qr, level, /*is_geqrf=*/true, A, work, first);
+            tgblas_launch_on_tiles(call, qr, level, /*is_geqrf=*/false, A, work,
                                    first + level.width);
-            if (B) tgblas_launch_on_tiles(call, qr, level, /*factors=*/false, B, B, 0);
+            if (B) tgblas_launch_on_tiles(call, qr, level, /*is_geqrf=*/false, B, B, 0);
             if (qr->keeps_reflectors) qr->reflectors += tgblas_reflector_bytes(qr, &level);
             A = work;
             if (level.tiles == 1) break;
@@ -153,11 +154,11 @@ TGBLAS_COLD void tgblas_tiled_geqrf(tgblas_call *call, tgblas_tiled_qr *qr, cons
 
 /* Applies one panel's reflectors to Q, from the root down to `level`. */
 TGBLAS_COLD void tgblas_apply_tree_to_q(tgblas_call *call, tgblas_tiled_qr *qr,
-                                        tgblas_tree_level level, const tgblas_view *Q) {
-    if (level.tiles > 1) tgblas_apply_tree_to_q(call, qr, tgblas_level_above(qr, &level), Q);
+                                        tgblas_tree_level level, const tgblas_view *q) {
+    if (level.tiles > 1) tgblas_apply_tree_to_q(call, qr, tgblas_level_above(qr, &level), q);
     qr->reflectors -= tgblas_reflector_bytes(qr, &level);
     level.forms_q = true;
-    tgblas_launch_on_tiles(call, qr, level, /*factors=*/false, Q, Q, qr->m - level.rows);
+    tgblas_launch_on_tiles(call, qr, level, /*factors=*/false, q, q, qr->m - level.rows);
 }
 
 /* A has R in its upper triangle. Where its diagonal is negative, the row is negated on its way to
@@ -180,13 +181,14 @@ TGBLAS_SOURCE(tgblas_extract_r_source, {
     }
 })
 
-/* That pass, on the result of a factorisation. `largest` is workspace. */
+/* Writes R, with a diagonal that is not negative, from the result of a factorisation. `largest` is
+ * workspace. */
 TGBLAS_COLD void tgblas_extract_r(tgblas_call *call, const tgblas_view *factors,
-                                  const tgblas_view *R, const tgblas_view *signs,
+                                  const tgblas_view *r, const tgblas_view *signs,
                                   int64_t *largest) {
     const tgblas_view top = tgblas_submatrix(*factors, 0, 0, signs->rows, factors->cols);
     tgblas_column_pass pass = tgblas_column_pass_on(&top, signs->count);
-    pass.b = *R;
+    pass.b = *r;
     pass.values = *signs;
     pass.args.largest = largest;
     tgblas_find_largest(call, &pass);
@@ -195,21 +197,21 @@ TGBLAS_COLD void tgblas_extract_r(tgblas_call *call, const tgblas_view *factors,
 
 /* Q and R. Q is the workspace of the factorisation if it has A's shape. */
 TGBLAS_COLD void tgblas_run_tiled_qr(tgblas_call *call, const tgblas_decomposition *d) {
-    const tgblas_view *Q = &d->left;
+    const tgblas_view *q = &d->left;
     const int64_t k = tgblas_min(d->A.rows, d->A.cols);
     const tgblas_workspace_mark mark = tgblas_mark_workspace(call);
-    tgblas_tiled_qr qr = tgblas_begin_tiled_qr(call, &d->A, d->count, tgblas_is_wanted(Q));
-    const tgblas_view work = tgblas_is_wanted(Q) && k == qr.n
-                                 ? *Q
+    tgblas_tiled_qr qr = tgblas_begin_tiled_qr(call, &d->A, d->count, tgblas_is_wanted(q));
+    const tgblas_view work = tgblas_is_wanted(q) && k == qr.n
+                                 ? *q
                                  : tgblas_temporary(call, qr.type, qr.m, qr.n, qr.count);
     qr.signs = tgblas_temporary(call, qr.signs.type, k, 1, qr.count);
-    int64_t *const largest = tgblas_room_for_largest(call, qr.count);
+    int64_t *const largest = tgblas_amax_workspace(call, qr.count);
 
     tgblas_tiled_geqrf(call, &qr, &d->A, &work, NULL);
     tgblas_extract_r(call, &work, &d->right, &qr.signs, largest);
     for (int64_t first = (k - 1) / qr.panel * qr.panel;
-         first >= 0 && tgblas_is_wanted(Q) && tgblas_ok(call); first -= qr.panel)
-        tgblas_apply_tree_to_q(call, &qr, tgblas_tree_level_of(&qr, first, qr.panel), Q);
+         first >= 0 && tgblas_is_wanted(q) && tgblas_ok(call); first -= qr.panel)
+        tgblas_apply_tree_to_q(call, &qr, tgblas_tree_level_of(&qr, first, qr.panel), q);
     tgblas_release_workspace(call, mark);
 }
 

@@ -24,12 +24,12 @@ TGBLAS_SOURCE(tgblas_geqrf_guard_source, {
             R largest = 0;
             bool failed = false;
             parallel_for(0, c.args.m, [&](int i) {
-                largest = larger(largest, a(i, c.j));
+                largest = max_abs(largest, a(i, c.j));
                 failed |= !is_finite(a(i, c.j));
             });
             largest = largest_of_group(largest);
             failed = any_lane(failed);
-            const Scaling scaling = scaling_to(largest, 0);
+            const Scaling scaling = scale_to_exponent(largest, 0);
             const R growth = largest * scaling.apply * R(SINGLE ? 0x1p-22 : 0x1p-51);
             parallel_for(0, c.args.m, [&](int i) {
                 T x = a(i, c.j) * scaling.apply;
@@ -95,11 +95,11 @@ static inline cusolverStatus_t tgblas_orgqr(const tgblas_cusolver_args *x) {
     return TGBLAS_CUSOLVER_SWITCH(x->type, TGBLAS_ORGQR);
 }
 
-/* One step of that pass on `a`, whose column 0 is column `first_col` of the matrix. */
+/* The step before geqrf, or the one after it. Column 0 of `a` is column `first_col` of A. */
 TGBLAS_COLD void tgblas_run_geqrf_guard(tgblas_call *call, const tgblas_view *a, int64_t first_col,
-                                        const tgblas_view *factors, bool is_after) {
+                                        const tgblas_view *scales, bool is_after) {
     tgblas_column_pass pass = tgblas_column_pass_on(a, a->count);
-    pass.values = *factors;
+    pass.values = *scales;
     pass.args.first_col = (int32_t)first_col;
     pass.args.is_after = is_after;
     if (a->cols) tgblas_run_column_pass(call, "geqrf guard", tgblas_geqrf_guard_source(), &pass);
@@ -135,7 +135,7 @@ TGBLAS_COLD bool tgblas_qr_by_cusolver(tgblas_call *call, const tgblas_decomposi
     const tgblas_view work = tgblas_temporary_like(call, &d->A, d->count),
                       tau = tgblas_temporary(call, work.type, k, 1, d->count),
                       signs = tgblas_temporary(call, d->values.type, k, 1, d->count);
-    int64_t *const largest = tgblas_room_for_largest(call, d->count);
+    int64_t *const largest = tgblas_amax_workspace(call, d->count);
     if (!tgblas_ok(call)) return true;
     tgblas_system s = TGBLAS_ZEROED;
     s.A = tgblas_submatrix(work, 0, 0, m, k);

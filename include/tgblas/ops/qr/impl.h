@@ -22,24 +22,24 @@
 #include "host.h"
 #endif
 
-TGBLAS_API cublasStatus_t tgblas_mat_qr(tgblas_caller caller, tgblas_ref A_ref, tgblas_ref Q_ref,
-                                        tgblas_ref R_ref) {
-    tgblas_view A = tgblas_view_of(A_ref), Q = tgblas_result_of(Q_ref), R = tgblas_result_of(R_ref);
+TGBLAS_API cublasStatus_t tgblas_mat_qr(tgblas_caller caller, tgblas_ref A_ref, tgblas_ref q_ref,
+                                        tgblas_ref r_ref) {
+    tgblas_view A = tgblas_view_of(A_ref), q = tgblas_result_of(q_ref), r = tgblas_result_of(r_ref);
     const int64_t k = tgblas_min(A.rows, A.cols);
     tgblas_call call;
     tgblas_start(&call, caller, "blas_mat_qr", A.type);
-    if (tgblas_is_on_host(&Q) && tgblas_is_on_host(&R))
+    if (tgblas_is_on_host(&q) && tgblas_is_on_host(&r))
         TGBLAS_REFUSE(&call, "Q and R are both NULL, so there is nothing to compute");
-    tgblas_optional_output(&call, "Q", &Q);
-    tgblas_optional_output(&call, "R", &R);
+    tgblas_optional_output(&call, "Q", &q);
+    tgblas_optional_output(&call, "R", &r);
     tgblas_input(&call, "A", &A, TGBLAS_MATRIX);
-    tgblas_need_factor_shape(&call, "Q", &Q, A.rows, k, &A);
-    tgblas_need_factor_shape(&call, "R", &R, k, A.cols, &A);
+    tgblas_need_factor_shape(&call, "Q", &q, A.rows, k, &A);
+    tgblas_need_factor_shape(&call, "R", &r, k, A.cols, &A);
     if (!tgblas_has_elements(&call)) return tgblas_end(&call);
 
     tgblas_decomposition d = tgblas_decomposition_of(&A, call.count);
-    if (tgblas_is_wanted(&Q)) d.left = Q;
-    if (tgblas_is_wanted(&R)) d.right = R;
+    if (tgblas_is_wanted(&q)) d.left = q;
+    if (tgblas_is_wanted(&r)) d.right = r;
     tgblas_run_qr(&call, &d);
     return tgblas_end(&call);
 }
@@ -51,8 +51,8 @@ typedef struct {
 
 /* A tgblas_sequence on a tgblas_gels_job. Q is applied to B as it is computed, so an A that the
  * batch shares is factored for each system. */
-TGBLAS_COLD void tgblas_gels_in_workspace(tgblas_call *call, const void *subject) {
-    const tgblas_gels_job *gels = (const tgblas_gels_job *)subject;
+TGBLAS_COLD void tgblas_gels_in_workspace(tgblas_call *call, const void *args) {
+    const tgblas_gels_job *gels = (const tgblas_gels_job *)args;
     tgblas_system s = gels->given;
     s.A = tgblas_temporary_like(call, &s.A, s.B.count);
     s.B = gels->x;

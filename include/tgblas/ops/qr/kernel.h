@@ -85,12 +85,12 @@ TGBLAS_SOURCE(tgblas_lstsq_method_source, {
     /* Scales the columns of a matrix of up to COLS, and later undoes that. A lane has every
      * LANES-th column. */
     template <int COLS> struct ScaledColumns {
-        R factors[ceil_div(COLS, LANES)] = {};
+        R scales[ceil_div(COLS, LANES)] = {};
 
         template <class Body> void for_own(int n, Body body) {
             UNROLL
             for (int c = 0; c < ceil_div(COLS, LANES); c++)
-                if (lane() + c * LANES < n) body(lane() + c * LANES, factors[c]);
+                if (lane() + c * LANES < n) body(lane() + c * LANES, scales[c]);
         }
         ScaledColumns(Matrix a, int m, int n) {
             for_own(n, [&](int j, R &factor) { factor = scale_column(a, m, j); });

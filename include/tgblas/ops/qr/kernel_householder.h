@@ -18,32 +18,33 @@ TGBLAS_SOURCE(tgblas_columns_source, {
     constexpr bool IS_TINY = EXACT && LANES == 1 && M <= 4 && N <= 4;
 
     template <int ROWS, int COLS> struct Columns {
-        /* SHARING lanes divide the rows of a column. There are several if columns are few, or so
-         * long that one sum would lose accuracy. A lane works on WIDTH columns at once, APART
-         * columns apart, and updates them DEPTH rows at a time. */
-        static constexpr int SHARING =
+        /* COLUMN_LANES lanes divide the rows of a column. There are several if columns are few, or
+         * so long that one sum would lose accuracy. A lane works on WIDTH columns at once,
+         * COLUMN_STEP columns apart, and updates them ROW_UNROLL rows at a time. */
+        static constexpr int COLUMN_LANES =
                                  const_min(const_min(LANES, 32),
                                            power_of_two_up_to(const_max(LANES / COLS, ROWS / 64))),
-                             APART = LANES / SHARING,
-                             WIDTH = const_min(ceil_div(COLS, APART), sizeof(T) == 16 ? 2 : 4),
-                             DEPTH = IS_TINY ? 1 : 4 / WIDTH;
+                             COLUMN_STEP = LANES / COLUMN_LANES,
+                             WIDTH =
+                                 const_min(ceil_div(COLS, COLUMN_STEP), sizeof(T) == 16 ? 2 : 4),
+                             ROW_UNROLL = IS_TINY ? 1 : 4 / WIDTH;
         int first_row, end_row, first_col, end_col; /* of this lane */
 
-        int col(int w) const { return first_col + w * APART; }
+        int col(int w) const { return first_col + w * COLUMN_STEP; }
         bool has(int w) const { return col(w) < end_col; }
 
         /* Calls body(columns) until rows top to m - 1 of columns left to n - 1 are covered. */
         template <class Body> static void for_each(int top, int m, int left, int n, Body body) {
             _Pragma("unroll (IS_TINY ? COLS : 1)")
-            for (int j = left; j < n; j += APART * WIDTH)
-                body(Columns{top + lane() % SHARING, m, j + lane() / SHARING, n});
+            for (int j = left; j < n; j += COLUMN_STEP * WIDTH)
+                body(Columns{top + lane() % COLUMN_LANES, m, j + lane() / COLUMN_LANES, n});
         }
 
         /* body(w, element) for this lane's columns, in one row whose first element is at `row`. */
         template <class Body> void for_own(T *row, Index col_stride, Body body) const {
             UNROLL
             for (int w = 0; w < WIDTH; w++)
-                if (has(w)) body(w, row[w * APART * col_stride]);
+                if (has(w)) body(w, row[w * COLUMN_STEP * col_stride]);
         }
 
         /* dot[w] = v^H c(:, col(w)), where v is column 0 of its matrix. */
@@ -51,27 +52,29 @@ TGBLAS_SOURCE(tgblas_columns_source, {
             UNROLL
             for (int w = 0; w < WIDTH; w++) dot[w] = T();
             T *row = &c(first_row, first_col);
-            _Pragma("unroll (IS_TINY ? ROWS : DEPTH)")
-            for (int i = first_row; i < end_row; i += SHARING, row += SHARING * c.row_stride) {
+            _Pragma("unroll (IS_TINY ? ROWS : ROW_UNROLL)")
+            for (int i = first_row; i < end_row;
+                 i += COLUMN_LANES, row += COLUMN_LANES * c.row_stride) {
                 const T conjugate = conj_if(true, v(i, 0));
                 for_own(row, c.col_stride,
                         [&](int w, T x) { dot[w] = add_product(dot[w], conjugate, x); });
             }
             UNROLL
-            for (int w = 0; w < WIDTH; w++) dot[w] = shuffle_sum<SHARING>(dot[w]);
+            for (int w = 0; w < WIDTH; w++) dot[w] = shuffle_sum<COLUMN_LANES>(dot[w]);
         }
 
         /* c(i, col(w)) = updated(of_row(i), w, its old value). All the loads of COUNT rows come
          * before their stores, as the compiler cannot know that it may reorder them. */
         template <int COUNT, class OfRow, class Updated>
         void update_rows(int &i, T *&row, Matrix c, OfRow of_row, Updated updated) const {
-            const Index step = SHARING * c.row_stride;
+            const Index step = COLUMN_LANES * c.row_stride;
             _Pragma("unroll (IS_TINY ? ROWS : 1)")
-            for (; i + (COUNT - 1) * SHARING < end_row; i += COUNT * SHARING, row += COUNT * step) {
+            for (; i + (COUNT - 1) * COLUMN_LANES < end_row;
+                 i += COUNT * COLUMN_LANES, row += COUNT * step) {
                 T result[COUNT][WIDTH];
                 UNROLL
                 for (int r = 0; r < COUNT; r++) {
-                    const auto shared_by_row = of_row(i + r * SHARING);
+                    const auto shared_by_row = of_row(i + r * COLUMN_LANES);
                     for_own(row + r * step, c.col_stride,
                             [&](int w, T x) { result[r][w] = updated(shared_by_row, w, x); });
                 }
@@ -84,7 +87,7 @@ TGBLAS_SOURCE(tgblas_columns_source, {
         void update(Matrix c, OfRow of_row, Updated updated) const {
             int i = first_row;
             T *row = &c(i, first_col);
-            if constexpr (DEPTH > 1) update_rows<DEPTH>(i, row, c, of_row, updated);
+            if constexpr (ROW_UNROLL > 1) update_rows<ROW_UNROLL>(i, row, c, of_row, updated);
             update_rows<1>(i, row, c, of_row, updated);
         }
     };
@@ -102,11 +105,11 @@ TGBLAS_SOURCE(tgblas_householder_source, {
 
     Matrix column(Matrix a, int j) { return {&a(0, j), a.row_stride, 0}; }
 
-    /* Scales one column, by one lane; see scaling_for. Returns the factor that undoes that. */
+    /* Scales one column, by one lane; see safe_scaling. Returns the factor that undoes that. */
     R scale_column(Matrix a, int m, int j) {
         R largest = 0;
-        serial_for(m, [&](int i) { largest = larger(largest, a(i, j)); });
-        const Scaling scaling = scaling_for(largest);
+        serial_for(m, [&](int i) { largest = max_abs(largest, a(i, j)); });
+        const Scaling scaling = safe_scaling(largest);
         _Pragma("unroll 1")
         for (int i = 0; i < m && scaling.apply != 1; i++) a(i, j) = a(i, j) * scaling.apply;
         return scaling.undo;

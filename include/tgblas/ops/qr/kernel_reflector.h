@@ -13,7 +13,7 @@ TGBLAS_SOURCE(tgblas_reflector_source, {
 
     /* Brings `largest`, the largest magnitude in the data, to just below 2^target, as far as a
      * normal number can. */
-    __noinline__ Scaling scaling_to(R largest, int target) {
+    __noinline__ Scaling scale_to_exponent(R largest, int target) {
         constexpr int LIMIT = SINGLE ? 126 : 1022;
         int exponent = 0;
         (void)frexp(largest, &exponent);
@@ -21,16 +21,17 @@ TGBLAS_SOURCE(tgblas_reflector_source, {
         return {ldexp(R(1), shift), ldexp(R(1), -shift)};
     }
 
-    /* Brings it to between 2^-23 and 2^40. Squares then cannot overflow, and only negligible ones
-     * underflow. Most data needs no scaling. */
-    Scaling scaling_for(R largest) {
-        const bool is_large = largest > R(0x1p40), is_small = largest < R(0x1p-20) && largest > 0;
-        return is_large || is_small ? scaling_to(largest, is_large ? 40 : 0) : Scaling{1, 1};
+    /* Brings it to between 2^-23 and 2^30. Only negligible squares then underflow, and none
+     * overflows, even after the SVD's shift has divided by a value as small as eps times the
+     * largest. Most data needs no scaling. */
+    Scaling safe_scaling(R largest) {
+        const bool is_large = largest > R(0x1p30), is_small = largest < R(0x1p-20) && largest > 0;
+        return is_large || is_small ? scale_to_exponent(largest, is_large ? 30 : 0) : Scaling{1, 1};
     }
 
     /* The largest of `largest` and the magnitudes of a's parts. It ignores a NaN, which later steps
      * spread, because none of them skips a product with zero. */
-    R larger(R largest, T a) {
+    R max_abs(R largest, T a) {
         largest = fmax(largest, fabs(re(a)));
         return is_complex<T> ? fmax(largest, fabs(im(a))) : largest;
     }

@@ -23,9 +23,9 @@ TGBLAS_SOURCE(tgblas_register_columns_source, {
         /* By the whole group. Ends with a barrier. */
         void load_first_column(Matrix a, int m) {
             R largest = 0;
-            parallel_for(0, m, [&](int i) { largest = larger(largest, a(i, 0)); });
+            parallel_for(0, m, [&](int i) { largest = max_abs(largest, a(i, 0)); });
             const Scaling scaling =
-                scaling_for(all_reduce(largest, [](R p, R q) { return fmax(p, q); }));
+                safe_scaling(all_reduce(largest, [](R p, R q) { return fmax(p, q); }));
             parallel_for(0, M, [&](int i) { at[i] = i < m ? a(i, 0) * scaling.apply : T(); });
             if (lane() == 0) undo = scaling.undo;
             sync();
@@ -53,30 +53,30 @@ TGBLAS_SOURCE(tgblas_register_columns_source, {
         }
     };
 
-    /* Column j of [A B], scaled; see scaling_for. With j < 1 it is unused, and holds zeros. */
+    /* Column j of [A B], scaled; see safe_scaling. With j < 1 it is unused, and holds zeros. */
     struct RegisterColumn {
         T at[M];
-        Matrix home; /* its place in shared memory */
+        Matrix in_smem; /* its place in shared memory */
         R undo;
         int j;
 
         void load(Matrix a, Matrix b, Sizes s, int column) {
             j = column;
-            home = j < s.n ? Matrix{&a(0, j < 0 ? 0 : j), a.row_stride, 0}
-                           : Matrix{&b(0, j - s.n), b.row_stride, 0};
+            in_smem = j < s.n ? Matrix{&a(0, j < 0 ? 0 : j), a.row_stride, 0}
+                              : Matrix{&b(0, j - s.n), b.row_stride, 0};
             R largest = 0;
             UNROLL
             for (int i = 0; i < M; i++) {
-                at[i] = j > 0 && i < s.m ? home(i, 0) : T();
-                largest = larger(largest, at[i]);
+                at[i] = j > 0 && i < s.m ? in_smem(i, 0) : T();
+                largest = max_abs(largest, at[i]);
             }
-            const Scaling scaling = scaling_for(largest);
+            const Scaling scaling = safe_scaling(largest);
             undo = scaling.undo;
             UNROLL
             for (int i = 0; i < M; i++) at[i] = at[i] * scaling.apply;
         }
 
-        template <int ROWS> void publish(PivotColumn &to) const {
+        template <int ROWS> void store_as_pivot(PivotColumn &to) const {
             to.undo = undo;
             UNROLL
             for (int first = 0; first < ROWS; first += PACK) {
@@ -112,11 +112,12 @@ TGBLAS_SOURCE(tgblas_lstsq_in_registers_source, {
             const RegisterColumn &c = columns[w];
             const T along_v = conj_if(true, h.tau) *
                               add_product(c.at[0], conj_if(true, h.scale), dot[w][0] + dot[w][1]);
-            if (c.j > k) c.home(k, 0) = (c.at[0] + along_v * R(-1)) * c.undo;
+            if (c.j > k) c.in_smem(k, 0) = (c.at[0] + along_v * R(-1)) * c.undo;
             factor[w] = along_v * h.scale;
         }
         /* Where the pivot column does not fit registers too, a barrier has it loaded again. */
-        if ((WIDTH + 1) * ROWS * sizeof(T) > 768) __syncwarp();
+        constexpr int REGISTER_BYTES = 192 * 4;
+        if ((WIDTH + 1) * ROWS * sizeof(T) > REGISTER_BYTES) __syncwarp();
         pivot.for_each<ROWS>([&](int i, T x) {
             UNROLL
             for (int w = 0; w < WIDTH && i > 0; w++)
@@ -125,12 +126,13 @@ TGBLAS_SOURCE(tgblas_lstsq_in_registers_source, {
         UNROLL
         for (int w = 0; w < WIDTH; w++) {
             columns[w].at[ROWS - 1] = T();
-            if (columns[w].j == k + 1) columns[w].publish<ROWS>(next);
+            if (columns[w].j == k + 1) columns[w].store_as_pivot<ROWS>(next);
         }
     }
 
-    /* The steps from k on, when up to ROWS rows are unfinished. With two pivot columns in turn, one
-     * barrier for each step is enough. A warp whose columns are all finished only waits. */
+    /* The steps from k on, when up to ROWS rows are unfinished. As the pivot column is
+     * double-buffered, one barrier for each step is enough. A warp whose columns are all finished
+     * only waits. */
     template <int ROWS>
     void eliminate_from(int k, RegisterColumn *columns, PivotColumn *pivots, Matrix a, Sizes s) {
         _Pragma("unroll 1")
@@ -157,7 +159,7 @@ TGBLAS_SOURCE(tgblas_lstsq_in_registers_source, {
             const RegisterColumn &c = columns[0];
             UNROLL
             for (int i = 0; i < M; i++)
-                if (c.j >= s.n && s.n + i < s.m) c.home(s.n + i, 0) = c.at[i] * c.undo;
+                if (c.j >= s.n && s.n + i < s.m) c.in_smem(s.n + i, 0) = c.at[i] * c.undo;
             sync();
 
             const int info = compute_info(a, b, s);

@@ -39,7 +39,7 @@ TGBLAS_SOURCE(tgblas_qr_tile_source, {
     bool is_in_top(int r, int count) { return r * COLUMN_LANES < PANEL && own_row(r) < count; }
 
     /* own_row(r) < count, with nothing left to compute for each r. */
-    bool is_above(int r, int count) { return r * COLUMN_LANES < count - row_lane(); }
+    bool row_in_bounds(int r, int count) { return r * COLUMN_LANES < count - row_lane(); }
 
     /* A lane's rows of one column. */
     struct Slice {
@@ -76,14 +76,14 @@ TGBLAS_SOURCE(tgblas_qr_tile_source, {
         }
 
         /* For a column just loaded from A: conjugates it if need be, and scales it; see
-         * scaling_for. Returns the factor that undoes that. The whole warp must call it. */
+         * safe_scaling. Returns the factor that undoes that. The whole warp must call it. */
         R prepare(const Operands &operands) {
             R largest = 0;
-            for_each_row([&](int r) { largest = larger(largest, at[r]); });
+            for_each_row([&](int r) { largest = max_abs(largest, at[r]); });
             UNROLL
             for (int by = COLUMN_LANES / 2; by > 0; by /= 2)
                 largest = fmax(largest, shuffle_xor(largest, by));
-            const Scaling scaling = scaling_for(largest);
+            const Scaling scaling = safe_scaling(largest);
             for_each_row([&](int r) { at[r] = operands.maybe_conj<A>(at[r]) * scaling.apply; });
             return scaling.undo;
         }
@@ -174,7 +174,7 @@ TGBLAS_SOURCE(tgblas_factor_tile_source, {
         for (int w = 0, j = column_set(); w < WIDTH; w++, j += COLUMN_SETS) {
             const int rows = tile.rows_of(j), last_in_block = is_stack_of_triangles ? j : PANEL;
             tile.for_each<A>(j, [&](int r, const T *from) {
-                if (is_above(r, rows) &&
+                if (row_in_bounds(r, rows) &&
                     (r * COLUMN_LANES % PANEL + row_lane() % PANEL) <= last_in_block)
                     x[w].at[r] = *from;
             });
@@ -220,14 +220,15 @@ TGBLAS_SOURCE(tgblas_apply_tile_source, {
     /* Q starts as diag(SIGNS), which is never stored. So an element of Q is loaded only if an
      * earlier launch has written it. The first column tile has the panel's own columns. */
     void load(const TilePosition &tile, int j, Slice &x) {
-        const bool is_own = tile.level.forms_q && tile.first_col == 0,
+        const bool is_panel_tile = tile.level.forms_q && tile.first_col == 0,
                    is_root = tile.level.forms_q && tile.level.tiles == 1;
         const int rows = tile.rows_of(j), in_top = is_root ? 0 : rows,
-                  below_top = is_own ? 0 : rows;
-        const R sign = is_own && is_root && rows ? *tile.operands.at<SIGNS>(j, 0, tile.item) : 0;
+                  below_top = is_panel_tile ? 0 : rows;
+        const R sign =
+            is_panel_tile && is_root && rows ? *tile.operands.at<SIGNS>(j, 0, tile.item) : 0;
         tile.for_each<A>(j, [&](int r, const T *from) {
             x.at[r] = is_in_top(r, PANEL) && own_row(r) == j ? convert<T>(sign) : T();
-            if (is_above(r, is_in_top(r, PANEL) ? in_top : below_top)) x.at[r] = *from;
+            if (row_in_bounds(r, is_in_top(r, PANEL) ? in_top : below_top)) x.at[r] = *from;
         });
     }
 
@@ -280,7 +281,7 @@ TGBLAS_SOURCE(tgblas_apply_tile_source, {
             const int rows = tile.rows_of(own_col + w);
             tile.for_each<B>(own_col + w, [&](int r, T *to) {
                 const T result = x[w].at[r] * undo[w];
-                if (is_above(r, rows)) *to = result;
+                if (row_in_bounds(r, rows)) *to = result;
             });
         }
     }

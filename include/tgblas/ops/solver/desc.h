@@ -30,8 +30,7 @@ enum {
 typedef enum {
     TGBLAS_SOLVER_FUSED,   /* one launch of the solver kernel does every step, in shared memory */
     TGBLAS_SOLVER_LIBRARY, /* cuSOLVER or LAPACK factors */
-    TGBLAS_SOLVER_OWN_KERNELS /* our kernels factor: a recursive LU or Cholesky, or QR in one block
-                               */
+    TGBLAS_SOLVER_OWN_KERNELS /* our kernels factor: a recursive LU or Cholesky, or a tiled QR */
 } tgblas_solver_path;
 
 /* A batch of systems A X = B. A is one matrix that they share, or has B's count. Without the step

@@ -24,16 +24,16 @@
                    TGBLAS_OPTIONAL_OUT("blas_mat_svd", A, U),                                      \
                    TGBLAS_VALUES_OUT("blas_mat_svd", A, s),                                        \
                    TGBLAS_OPTIONAL_OUT("blas_mat_svd", A, Vh), TGBLAS_INFO("blas_mat_svd", info))
-TGBLAS_API cublasStatus_t tgblas_mat_svd(tgblas_caller caller, tgblas_ref A_ref, tgblas_ref U_ref,
-                                         tgblas_ref s_ref, tgblas_ref Vh_ref, tgblas_ref info_ref)
+TGBLAS_API cublasStatus_t tgblas_mat_svd(tgblas_caller caller, tgblas_ref A_ref, tgblas_ref u_ref,
+                                         tgblas_ref s_ref, tgblas_ref vh_ref, tgblas_ref info_ref)
     TGBLAS_EXPORT(tgblas_mat_svd);
 
 /* The Moore-Penrose pseudo-inverse.
  *
  *     A      input
  *     rtol   singular values up to rtol times the largest count as zero. 0 stands for
- *            min(max(m, n), 1024) eps, where eps is 2^-24 in single precision and 2^-53 in double
- *     out    n x m output */
+ *            min(max(m, n, 16), 1024) eps, where eps is 2^-24 in single precision and 2^-53 in
+ * double out    n x m output */
 #define blas_mat_pinv(ctx, A, rtol, out, info)                                                     \
     tgblas_mat_pinv(TGBLAS_CTX("blas_mat_pinv", ctx), TGBLAS_VIEW_IN("blas_mat_pinv", out, A),     \
                     (TGBLAS_REQUIRE(TGBLAS_COEFFICIENT_TRAITS(rtol) == TGBLAS_REAL_NUMBER,         \

@@ -11,17 +11,17 @@ static inline tgblas_decomposition_method tgblas_svd_method(void) {
         "svd",
         {TGBLAS_ITERATION_FRAGMENTS},
         {tgblas_svd_variant_source(), tgblas_bidiagonal_source(), tgblas_svd_kernel_source()},
-        0,
-        6,
-        true};
+        /*extra_columns=*/0,
+        /*vectors=*/6,
+        /*has_square=*/true};
     return method;
 }
 
 /* A tgblas_sequence on a tgblas_decomposition. A = Q R, and R = X diag(s) right^T, so left = Q X. A
  * failed QR makes R NaN, which fails its SVD. */
-TGBLAS_COLD void tgblas_svd_by_qr(tgblas_call *call, const void *subject) {
+TGBLAS_COLD void tgblas_svd_by_qr(tgblas_call *call, const void *args) {
     const tgblas_decomposition_method method = tgblas_svd_method();
-    tgblas_decomposition d = *(const tgblas_decomposition *)subject;
+    tgblas_decomposition d = *(const tgblas_decomposition *)args;
     const bool was_wide = tgblas_make_tall(&d);
     const tgblas_type type = d.A.type;
     const int64_t n = d.A.cols;

@@ -18,29 +18,29 @@
 #include "host.h"
 #endif
 
-TGBLAS_API cublasStatus_t tgblas_mat_svd(tgblas_caller caller, tgblas_ref A_ref, tgblas_ref U_ref,
-                                         tgblas_ref s_ref, tgblas_ref Vh_ref, tgblas_ref info_ref) {
-    tgblas_view A = tgblas_view_of(A_ref), U = tgblas_result_of(U_ref), s = tgblas_view_of(s_ref),
-                Vh = tgblas_result_of(Vh_ref), info = tgblas_result_of(info_ref);
+TGBLAS_API cublasStatus_t tgblas_mat_svd(tgblas_caller caller, tgblas_ref A_ref, tgblas_ref u_ref,
+                                         tgblas_ref s_ref, tgblas_ref vh_ref, tgblas_ref info_ref) {
+    tgblas_view A = tgblas_view_of(A_ref), u = tgblas_result_of(u_ref), s = tgblas_view_of(s_ref),
+                vh = tgblas_result_of(vh_ref), info = tgblas_result_of(info_ref);
     const int64_t k = tgblas_min(A.rows, A.cols);
     tgblas_call call;
     tgblas_start(&call, caller, "blas_mat_svd", A.type);
     tgblas_set_math(&call);
     tgblas_disable_tf32(&call);
     tgblas_output(&call, "s", &s, TGBLAS_VECTOR);
-    tgblas_optional_output(&call, "U", &U);
-    tgblas_optional_output(&call, "Vh", &Vh);
+    tgblas_optional_output(&call, "U", &u);
+    tgblas_optional_output(&call, "Vh", &vh);
     tgblas_info_output(&call, &info);
     tgblas_input(&call, "A", &A, TGBLAS_MATRIX);
     tgblas_need_length(&call, "s", &s, k, "A", &A);
-    tgblas_need_factor_shape(&call, "U", &U, A.rows, k, &A);
-    tgblas_need_factor_shape(&call, "Vh", &Vh, k, A.cols, &A);
+    tgblas_need_factor_shape(&call, "U", &u, A.rows, k, &A);
+    tgblas_need_factor_shape(&call, "Vh", &vh, k, A.cols, &A);
     if (!tgblas_has_elements(&call)) return tgblas_end_empty_system(&call, &info);
 
     tgblas_decomposition d = tgblas_begin_decomposition(&call, &A, &info);
     d.values = s;
-    if (tgblas_is_wanted(&U)) d.left = U;
-    if (tgblas_is_wanted(&Vh)) d.right = tgblas_transposed(Vh);
+    if (tgblas_is_wanted(&u)) d.left = u;
+    if (tgblas_is_wanted(&vh)) d.right = tgblas_transposed(vh);
     if (tgblas_ok(&call)) tgblas_run_svd(&call, &d);
     tgblas_return_info(&call, d.info, &info);
     return tgblas_end(&call);
@@ -83,8 +83,9 @@ TGBLAS_API cublasStatus_t tgblas_mat_pinv(tgblas_caller caller, tgblas_ref A_ref
     if (!tgblas_has_elements(&call)) return tgblas_end_empty_system(&call, &info);
 
     if (rtol > 1) rtol = 1; /* the same result, without infinity times 0 */
+    /* The rounding error of even a 2x2 SVD can be several eps, hence the lower limit. */
     if (rtol == 0)
-        rtol = (double)tgblas_min(tgblas_max(A.rows, A.cols), 1024) *
+        rtol = (double)tgblas_min(tgblas_max(tgblas_max(A.rows, A.cols), 16), 1024) *
                (tgblas_is_double(A.type) ? 0x1p-53 : 0x1p-24);
     const tgblas_decomposition d = tgblas_begin_decomposition(&call, &A, &info);
     if (tgblas_ok(&call) && !tgblas_pinv_by_kernel(&call, &d, rtol, &out))

@@ -143,8 +143,8 @@ TGBLAS_SOURCE(tgblas_svd_kernel_source, {
         if (FORMS_RIGHT) form_q<N>(right, s.tau.right, n, n, 1);
         const R tolerance = zero_tolerance(s.d, s.e, n);
         bool failed = !iterate(s.d, s.e, n, tolerance, undo, [&](int lo, int hi) {
-            const IndexSet in_block = (indices_below(hi - lo) << 1 | 1) << lo;
-            const bool has_zero = in_block & ~indices_above(s.d, n, tolerance);
+            const IndexSet in_block = (low_bits(hi - lo) << 1 | 1) << lo;
+            const bool has_zero = in_block & ~mask_exceeding(s.d, n, tolerance);
             if (lane() == 0 && lo < hi && has_zero) chase_zero(s, lo, hi, tolerance);
             if (lane() == 0 && lo < hi && !has_zero) chase_bulge(s, lo, hi);
             sync();

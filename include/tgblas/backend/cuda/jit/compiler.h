@@ -77,7 +77,7 @@ typedef struct {
     char *text; /* NULL if out of memory */
     const char *name;
     int32_t arch;
-    bool ptx, fuses;
+    bool ptx, fmad;
 } tgblas_source;
 
 TGBLAS_COLD tgblas_source tgblas_source_for(const tgblas_kernel *kernel, tgblas_target gpu) {
@@ -96,7 +96,7 @@ TGBLAS_COLD void tgblas_compile(tgblas_source source, char **code, char **log) {
     char target[32];
     (void)snprintf(target, sizeof target, "-arch=%s_%d", ptx ? "compute" : "sm", source.arch);
     const char *const options[] = {target, "-std=c++17", "-default-device", "--disable-warnings",
-                                   source.fuses ? "--fmad=true" : "--fmad=false"};
+                                   source.fmad ? "--fmad=true" : "--fmad=false"};
     nvrtcProgram program = NULL;
     size_t bytes = 0;
     *code = *log = NULL;
