@@ -26,8 +26,7 @@ static const double epsilon = _Generic((number)0, float
 /* Solves A x = b for a Hermitian positive definite A, starting from x. Returns the number of steps,
  * or -1 if it did not converge. A failed call is left for the caller's blas_check. */
 static int32_t solve(blas_ctx *gpu, view A, view b, view x) {
-    blas_array(number) vectors = {0};
-    blas_resize(gpu, &vectors, b.rows, 3);
+    blas_array(number) vectors = blas_new(gpu, number, BLAS_COL_MAJOR, b.rows, 3);
     const view r = blas_col(vectors, 0), p = blas_col(vectors, 1), Ap = blas_col(vectors, 2);
 
     double squares = NAN; /* of the residual r */
@@ -64,11 +63,10 @@ int main(void) {
         }
 
     blas_ctx *gpu = blas_create(NULL);
-    blas_array(number) A = {.order = BLAS_ROW_MAJOR}, b = {0}, x = {0};
+    blas_array(number) A = {.order = BLAS_ROW_MAJOR}, b = {0};
     blas_upload(gpu, &A, a[0], N, N);
     blas_upload(gpu, &b, rhs, N);
-    blas_resize(gpu, &x, N);
-    blas_zero(gpu, &x);
+    blas_array(number) x = blas_new(gpu, number, BLAS_COL_MAJOR, N);
     const int32_t steps = solve(gpu, blas_view_of(A), blas_view_of(b), blas_view_of(x));
     blas_download(gpu, &x, found);
 

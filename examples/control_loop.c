@@ -27,7 +27,7 @@ static cublasStatus_t frame(blas_ctx *gpu, void *user) {
     return blas_get_async(gpu, l->commands, blas_vector(l->mirror, ACTUATORS, 1));
 }
 
-/* Stands in for the sensor and for the calibration: uniform in [-1, 1). */
+/* Stands in for the sensor: uniform in [-1, 1). */
 static void fill_with_noise(float *x, int64_t n, uint64_t *state) {
     for (int64_t i = 0; i < n; i++) {
         *state = *state * 6364136223846793005u + 1442695040888963407u;
@@ -96,15 +96,13 @@ static bool run(blas_ctx *gpu, loop *l, blas_graph *graph, const float *matrix) 
 
 int main(void) {
     static float matrix[ACTUATORS * SLOPES];
-    uint64_t state = 1;
-    fill_with_noise(matrix, (int64_t)ACTUATORS * SLOPES, &state);
-
     blas_ctx *gpu = blas_create(NULL);
-    loop l = {.reconstructor = {.order = BLAS_ROW_MAJOR}};
-    blas_upload(gpu, &l.reconstructor, matrix, ACTUATORS, SLOPES);
-    blas_resize(gpu, &l.slopes, SLOPES);
-    blas_resize(gpu, &l.error, ACTUATORS);
-    blas_resize(gpu, &l.commands, ACTUATORS);
+    loop l = {.reconstructor = blas_new(gpu, float, BLAS_ROW_MAJOR, ACTUATORS, SLOPES),
+              .slopes = blas_new(gpu, float, BLAS_COL_MAJOR, SLOPES),
+              .error = blas_new(gpu, float, BLAS_COL_MAJOR, ACTUATORS),
+              .commands = blas_new(gpu, float, BLAS_COL_MAJOR, ACTUATORS)};
+    blas_eval(gpu, "reconstructor = 2 * uniform(1) - 1", l.reconstructor); /* for a calibration */
+    blas_download(gpu, &l.reconstructor, matrix);
     l.sensor = blas_pinned_alloc(gpu, SLOPES * sizeof(float));
     l.mirror = blas_pinned_alloc(gpu, ACTUATORS * sizeof(float));
     blas_graph *graph = NULL;

@@ -1,7 +1,9 @@
-/* GPT-2 of any size: continues a prompt with the likeliest token, again and again, and prints the
- * new tokens' numbers. gpt2_export.py writes the file that it reads, and turns numbers into text.
+/* gpt2 [FILE [K [SEED]]] runs GPT-2 of any size. It continues a prompt, drawing each token from the
+ * K likeliest, and prints the new tokens' numbers. K is 1 unless it is given. gpt2_export.py writes
+ * the file, and turns numbers into text.
  *
- * Each step runs the whole sequence again. A server would keep each layer's keys and values. */
+ * Each layer keeps the keys and values of earlier tokens (a KV cache), so after the prompt a step
+ * runs only one token through the model. */
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -22,29 +24,34 @@ typedef struct {
 
 typedef struct {
     layer attention_norm, qkv, mix, mlp_norm, up, down;
+    matrix cache; /* each token's query, key and value, side by side */
 } block;
 
 typedef struct {
-    int64_t depth, heads, width, context, vocabulary, length;
-    int *tokens; /* on the host, with room for the whole context */
+    int64_t depth, heads, width, context, vocabulary;
+    int64_t length, cached; /* the tokens so far, and those that the caches hold */
+    blas_array_int tokens;
     matrix words, positions;
     block *blocks;
     layer last_norm;
-    blas_array_int ids;
-    matrix x, delta, y, qkv, scores, hidden, logits; /* sized once, for the whole context */
+    matrix x, delta, y, scores, hidden, logits; /* sized once, for the whole context */
 } model;
 
-static bool make(blas_ctx *gpu, matrix *A, int64_t rows, int64_t cols, int64_t count) {
-    A->order = BLAS_ROW_MAJOR;
-    return blas_resize(gpu, A, rows, cols, count) == CUBLAS_STATUS_SUCCESS;
-}
-
 static bool read_matrix(blas_ctx *gpu, FILE *file, matrix *A, int64_t rows, int64_t cols) {
-    if (!make(gpu, A, rows, cols, 1)) return false;
+    *A = blas_new(gpu, float, BLAS_ROW_MAJOR, rows, cols);
     const size_t size = (size_t)A->size;
-    float *host = malloc(size * sizeof *host);
+    float *host = size ? malloc(size * sizeof *host) : NULL;
     const bool ok = host && fread(host, sizeof *host, size, file) == size &&
                     blas_upload(gpu, A, host) == CUBLAS_STATUS_SUCCESS;
+    free(host);
+    return ok;
+}
+
+static bool read_prompt(blas_ctx *gpu, FILE *file, model *m) {
+    int *host = calloc((size_t)m->context, sizeof *host);
+    const bool ok = host &&
+                    fread(host, sizeof *host, (size_t)m->length, file) == (size_t)m->length &&
+                    blas_upload(gpu, &m->tokens, host, m->context) == CUBLAS_STATUS_SUCCESS;
     free(host);
     return ok;
 }
@@ -54,7 +61,7 @@ static bool read_layer(blas_ctx *gpu, FILE *file, layer *l, int64_t rows, int64_
            read_matrix(gpu, file, &l->bias, 1, cols);
 }
 
-/* Reads the model and the prompt. Even if it fails, the caller frees m->tokens and m->blocks. */
+/* Reads the model and the prompt. Even if it fails, the caller frees m->blocks. */
 static bool load(blas_ctx *gpu, FILE *file, model *m) {
     *m = (model){0};
     char magic[4];
@@ -69,32 +76,38 @@ static bool load(blas_ctx *gpu, FILE *file, model *m) {
                  .vocabulary = size[4],
                  .length = size[5]};
     const int64_t n = m->context, d = m->width;
-    m->tokens = calloc((size_t)n, sizeof *m->tokens);
     m->blocks = calloc((size_t)m->depth, sizeof *m->blocks);
-    if (!m->tokens || !m->blocks || m->length > n || d % m->heads != 0) return false;
+    if (!m->blocks || m->length > n || d % m->heads != 0) return false;
 
-    bool ok = fread(m->tokens, sizeof *m->tokens, (size_t)m->length, file) == (size_t)m->length &&
-              read_matrix(gpu, file, &m->words, m->vocabulary, d) &&
+    bool ok = read_prompt(gpu, file, m) && read_matrix(gpu, file, &m->words, m->vocabulary, d) &&
               read_matrix(gpu, file, &m->positions, n, d);
-    for (block *b = m->blocks; ok && b < m->blocks + m->depth; b++)
+    for (block *b = m->blocks; ok && b < m->blocks + m->depth; b++) {
         ok = read_layer(gpu, file, &b->attention_norm, 1, d) &&
              read_layer(gpu, file, &b->qkv, d, 3 * d) && read_layer(gpu, file, &b->mix, d, d) &&
              read_layer(gpu, file, &b->mlp_norm, 1, d) && read_layer(gpu, file, &b->up, d, 4 * d) &&
              read_layer(gpu, file, &b->down, 4 * d, d);
-    return ok && read_layer(gpu, file, &m->last_norm, 1, d) && fgetc(file) == EOF &&
-           make(gpu, &m->x, n, d, 1) && make(gpu, &m->delta, n, d, 1) &&
-           make(gpu, &m->y, n, d, 1) && make(gpu, &m->qkv, n, 3 * d, 1) &&
-           make(gpu, &m->scores, n, n, m->heads) && make(gpu, &m->hidden, n, 4 * d, 1) &&
-           make(gpu, &m->logits, n, m->vocabulary, 1);
+        if (ok) b->cache = blas_new(gpu, float, BLAS_ROW_MAJOR, n, 3 * d);
+    }
+    if (!ok || !read_layer(gpu, file, &m->last_norm, 1, d) || fgetc(file) != EOF) return false;
+    m->x = blas_new(gpu, float, BLAS_ROW_MAJOR, n, d);
+    m->delta = blas_new(gpu, float, BLAS_ROW_MAJOR, n, d);
+    m->y = blas_new(gpu, float, BLAS_ROW_MAJOR, n, d);
+    m->scores = blas_new(gpu, float, BLAS_ROW_MAJOR, n, n, m->heads);
+    m->hidden = blas_new(gpu, float, BLAS_ROW_MAJOR, n, 4 * d);
+    m->logits = blas_new(gpu, float, BLAS_ROW_MAJOR, n, m->vocabulary);
+    return blas_check(gpu) == CUBLAS_STATUS_SUCCESS;
 }
 
-/* The rows of A that the sequence has reached. */
-static view used(const model *m, matrix A) { return blas_block(A, 0, 0, m->length, A.cols); }
+/* The rows of A for the tokens that are not cached yet. */
+static view new_rows(const model *m, matrix A) {
+    return blas_block(A, m->cached, 0, m->length - m->cached, A.cols);
+}
 
-/* Views the heads, which lie side by side from this column of A, as a batch. Nothing is copied. */
-static view heads(const model *m, matrix A, int64_t col) {
+/* Views the heads, which lie side by side from this column of A, as a batch. It has the tokens from
+ * `first` on. Nothing is copied. */
+static view heads(const model *m, matrix A, int64_t first, int64_t col) {
     const int64_t size = m->width / m->heads;
-    return blas_batch(blas_block(A, 0, col, m->length, size), m->heads, size);
+    return blas_batch(blas_block(A, first, col, m->length - first, size), m->heads, size);
 }
 
 /* The residual connection and the layer norm after it, in one pass over x. */
@@ -105,33 +118,32 @@ static void add_and_norm(blas_ctx *gpu, view x, view delta, const layer *norm, v
               x, delta, y, norm->weight, norm->bias);
 }
 
-/* From m->qkv to m->y. A token attends to itself and to those before it. */
-static void attend(blas_ctx *gpu, model *m) {
-    const view Q = heads(m, m->qkv, 0), K = heads(m, m->qkv, m->width),
-               V = heads(m, m->qkv, 2 * m->width),
-               S = blas_block(m->scores, 0, 0, m->length, m->length);
+/* From the cache to m->y. Each new token attends to itself and to all those before it. */
+static void attend(blas_ctx *gpu, model *m, matrix cache) {
+    const view Q = heads(m, cache, m->cached, 0), K = heads(m, cache, 0, m->width),
+               V = heads(m, cache, 0, 2 * m->width),
+               S = blas_block(m->scores, 0, 0, Q.rows, K.rows);
     blas_mat_gemm(gpu, 1 / sqrtf((float)Q.cols), Q, blas_transposed(K), 0, S);
     blas_eval(gpu,
-              "let seen = col() <= row() ? S : -INFINITY;"
+              "let seen = col() <= cached + row() ? S : -INFINITY;"
               "let e = exp(seen - row_max(seen)); S = e * (1 / row_sum(e))",
-              S);
-    blas_mat_gemm(gpu, 1, S, V, 0, heads(m, m->y, 0));
+              S, m->cached);
+    blas_mat_gemm(gpu, 1, S, V, 0, heads(m, m->y, m->cached, 0));
 }
 
-/* Row i of m->logits scores each token as the one after m->tokens[0..i]. The calls are only queued,
- * and a failure is left for the caller's blas_check. */
+/* Runs the new tokens through the model. Row i of m->logits then scores each token as the one after
+ * tokens 0 to i. The calls are only queued, and a failure is left for the caller's blas_check. */
 static void forward(blas_ctx *gpu, model *m) {
-    blas_upload(gpu, &m->ids, m->tokens, m->context);
-    const blas_view_int token = blas_slice(m->ids, 0, m->length, 1);
-    const view x = used(m, m->x), delta = used(m, m->delta), y = used(m, m->y),
-               hidden = used(m, m->hidden), position = used(m, m->positions);
+    const blas_view_int token = blas_slice(m->tokens, m->cached, m->length - m->cached, 1);
+    const view x = new_rows(m, m->x), delta = new_rows(m, m->delta), y = new_rows(m, m->y),
+               hidden = new_rows(m, m->hidden), position = new_rows(m, m->positions);
 
     blas_eval(gpu, "x = words[token, col()] + position; delta = 0", x, delta, m->words, token,
               position);
     for (const block *b = m->blocks; b < m->blocks + m->depth; b++) {
         add_and_norm(gpu, x, delta, &b->attention_norm, y);
-        blas_mat_linear(gpu, y, b->qkv.weight, b->qkv.bias, BLAS_IDENTITY, used(m, m->qkv));
-        attend(gpu, m);
+        blas_mat_linear(gpu, y, b->qkv.weight, b->qkv.bias, BLAS_IDENTITY, new_rows(m, b->cache));
+        attend(gpu, m, b->cache);
         blas_mat_linear(gpu, y, b->mix.weight, b->mix.bias, BLAS_IDENTITY, delta);
 
         add_and_norm(gpu, x, delta, &b->mlp_norm, y);
@@ -139,18 +151,27 @@ static void forward(blas_ctx *gpu, model *m) {
         blas_mat_linear(gpu, hidden, b->down.weight, b->down.bias, BLAS_IDENTITY, delta);
     }
     add_and_norm(gpu, x, delta, &m->last_norm, y);
-    blas_mat_gemm(gpu, 1, y, blas_transposed(m->words), 0, used(m, m->logits));
+    blas_mat_gemm(gpu, 1, y, blas_transposed(m->words), 0, new_rows(m, m->logits));
+    m->cached = m->length;
 }
 
 /* Appends and prints tokens until there are enough, or the context is full. */
-static bool generate(blas_ctx *gpu, model *m) {
+static bool generate(blas_ctx *gpu, model *m, int64_t k, int64_t seed) {
+    blas_array_float best = blas_new(gpu, float, BLAS_COL_MAJOR, k);
+    blas_array_int candidate = blas_new(gpu, int, BLAS_COL_MAJOR, k);
+    if (blas_check(gpu) != CUBLAS_STATUS_SUCCESS) return false;
     for (int32_t i = 0; i < NEW_TOKENS && m->length < m->context; i++) {
         forward(gpu, m);
-        const view last = blas_row(m->logits, m->length - 1);
+        /* With Gumbel noise added to the logits, the largest is a draw from their softmax. */
         int next = 0;
-        blas_eval(gpu, "next = argmax(last)", &next, last);
+        blas_mat_topk(gpu, BLAS_LARGEST, blas_row(m->logits, m->length - 1), best, candidate);
+        blas_eval(gpu,
+                  "token = candidate[argmax(best - log(-log(uniform(seed * context + length))))];"
+                  "next = token",
+                  blas_as("token", blas_slice(m->tokens, m->length, 1, 1)), &next, candidate, best,
+                  seed, m->context, m->length);
         if (blas_check(gpu) != CUBLAS_STATUS_SUCCESS) return false;
-        m->tokens[m->length++] = next;
+        m->length++;
         printf("%d\n", next);
     }
     return true;
@@ -158,6 +179,12 @@ static bool generate(blas_ctx *gpu, model *m) {
 
 int main(int argc, char **argv) {
     const char *path = argc > 1 ? argv[1] : "gpt2.bin";
+    const int64_t k = argc > 2 ? strtoll(argv[2], NULL, 10) : 1,
+                  seed = argc > 3 ? strtoll(argv[3], NULL, 10) : 0;
+    if (k < 1) {
+        fprintf(stderr, "usage: gpt2 [FILE [K [SEED]]], where K is at least 1\n");
+        return 2;
+    }
     FILE *file = fopen(path, "rb");
     if (!file) {
         perror(path);
@@ -172,13 +199,12 @@ int main(int argc, char **argv) {
 
     blas_ctx *gpu = blas_create(NULL);
     model m;
-    const bool ok = load(gpu, file, &m) && generate(gpu, &m);
+    const bool ok = load(gpu, file, &m) && generate(gpu, &m, k, seed);
     if (!ok && *blas_message(gpu))
         fprintf(stderr, "%s\n", blas_message(gpu));
     else if (!ok)
         fprintf(stderr, "%s: cannot read it as a file from gpt2_export.py\n", path);
     fclose(file);
-    free(m.tokens);
     free(m.blocks);
     blas_destroy(gpu);
     return !ok;

@@ -1,7 +1,7 @@
 """Runs gpt2.c on a tiny model with seeded weights. It needs no package and no download.
 
 usage: gpt2_test.py COMMAND...      compares the program's tokens with EXPECTED
-       gpt2_test.py --transformers  prints the tokens of transformers, the source of EXPECTED
+       gpt2_test.py --transformers  prints the tokens of transformers, for FIRST_TWO and EXPECTED
 """
 
 from __future__ import annotations
@@ -21,6 +21,7 @@ DEPTH, HEADS, WIDTH, CONTEXT, VOCABULARY = 2, 3, 24, 22, 61
 PROMPT = [7, 60, 0, 33, 7]
 # The context is full before the program has its 20 tokens.
 EXPECTED = [11, 42, 13, 42, 13, 42, 42, 13, 10, 13, 30, 13, 9, 42, 13, 42, 42]
+FIRST_TWO = [11, 10]  # the likeliest tokens after the prompt
 SKIPPED = 77
 
 
@@ -64,15 +65,17 @@ def ask_transformers(path: Path) -> int:
     while len(tokens) < CONTEXT:
         best = model(torch.tensor([tokens])).logits[0, -1].topk(2)
         assert best.values[0] - best.values[1] > 1e-3, "rounding could change the token"
+        if tokens == PROMPT:
+            print(best.indices.tolist())
         tokens.append(int(best.indices[0]))
     print(tokens[len(PROMPT) :])
     return 0
 
 
 def check(command: list[str], path: Path) -> int:
-    def run(contents: bytes) -> subprocess.CompletedProcess[str]:
+    def run(contents: bytes, *more: str) -> subprocess.CompletedProcess[str]:
         path.write_bytes(contents)
-        return subprocess.run([*command, str(path)], capture_output=True, text=True)
+        return subprocess.run([*command, str(path), *more], capture_output=True, text=True)
 
     whole = file_contents()
     done = run(whole)
@@ -80,6 +83,11 @@ def check(command: list[str], path: Path) -> int:
     if done.returncode == SKIPPED:
         return SKIPPED
     assert done.returncode == 0 and [int(word) for word in done.stdout.split()] == EXPECTED
+
+    # The two likeliest tokens are drawn, in a way that only the seed decides.
+    drawn = [run(whole, "2", str(seed)).stdout.split() for seed in (1, 2, 1)]
+    assert drawn[0] == drawn[2] != drawn[1] and len(drawn[1]) == len(EXPECTED), drawn
+    assert all(int(tokens[0]) in FIRST_TWO for tokens in drawn), drawn
 
     for damaged in (b"", whole[:-1], whole + b"\0"):
         done = run(damaged)

@@ -9,45 +9,49 @@
 
 enum { SIDE = 128, PIXELS = SIDE * SIDE, CHANNELS = 3, COLOURS = 8, MAX_STEPS = 500 };
 
-static uint8_t picture[PIXELS][CHANNELS], indexed[PIXELS];
+static uint8_t picture[PIXELS][CHANNELS];
+static int indexed[PIXELS];
 static float palette[COLOURS][CHANNELS];
 
-/* X and C have a point and a centre in each row. Improves C, and gives each point the number of its
- * centre. Returns the number of steps, or -1 if it did not settle. A failed call is left for the
- * caller's blas_check. */
-static int32_t k_means(blas_ctx *gpu, blas_array_float X, blas_array_float C,
-                       blas_array_uint8 label) {
-    blas_array_float dots = {0}, member = {0}, sums = {0}, squares = {0}, count = {0};
-    blas_resize(gpu, &dots, X.rows, C.rows);
-    blas_resize(gpu, &member, X.rows, C.rows);
-    blas_resize(gpu, &sums, C.rows, C.cols);
-    blas_resize(gpu, &squares, 1, C.rows); /* a row */
-    blas_resize(gpu, &count, C.rows, 1);   /* a column */
-    blas_zero(gpu, &label);
+typedef struct {
+    blas_array_float X, C;                             /* a point, and a centre, in each row */
+    blas_array_int label;                              /* the number of each point's centre */
+    blas_array_float squares, dots, ones, sums, count; /* a step's intermediate results */
+} clusters;
 
-    int32_t steps = 0;
-    int64_t changed = 1;
-    for (; changed && steps < MAX_STEPS; steps++) {
-        /* |x - c|^2 is |x|^2 - 2 x.c + |c|^2, and |x|^2 is the same for every centre. */
-        blas_mat_gemm(gpu, 1, X, blas_transposed(C), 0, dots);
-        blas_eval(gpu, "squares = row_sum(C * C)", squares, C);
-        if (blas_eval(gpu,
-                      "let nearest = row_argmin(squares - 2 * dots);"
-                      "changed = sum(nearest != label); label = nearest; member = col() == nearest",
-                      squares, dots, &changed, label, member) != CUBLAS_STATUS_SUCCESS)
-            break;
+/* The first centres are a sample of the points. A failed call is left for the caller's blas_check.
+ */
+static clusters start(blas_ctx *gpu, blas_array_float X, int64_t k) {
+    clusters c = {.X = X,
+                  .C = blas_new(gpu, float, BLAS_ROW_MAJOR, k, X.cols),
+                  .label = blas_new(gpu, int, BLAS_ROW_MAJOR, X.rows, 1),
+                  .squares = blas_new(gpu, float, BLAS_ROW_MAJOR, 1, k),
+                  .dots = blas_new(gpu, float, BLAS_ROW_MAJOR, X.rows, k),
+                  .ones = blas_new(gpu, float, BLAS_ROW_MAJOR, X.rows, 1),
+                  .sums = blas_new(gpu, float, BLAS_ROW_MAJOR, k, X.cols),
+                  .count = blas_new(gpu, float, BLAS_ROW_MAJOR, k, 1)};
+    blas_eval(gpu, "C = X[row() * gap, col()]", c.C, X, blas_as("gap", X.rows / k));
+    blas_vec_fill(gpu, 1, c.ones);
+    return c;
+}
 
-        /* Each row of member is all 0 but for one 1, so this adds up each centre's points. */
-        blas_mat_gemm(gpu, 1, blas_transposed(member), X, 0, sums);
-        blas_eval(gpu, "count = col_sum(member)", count, member);
-        blas_eval(gpu, "C = count > 0 ? sums / count : C", C, count, sums);
-    }
-    blas_free(gpu, &dots);
-    blas_free(gpu, &member);
-    blas_free(gpu, &sums);
-    blas_free(gpu, &squares);
-    blas_free(gpu, &count);
-    return changed ? -1 : steps;
+/* Returns the number of points that went to another centre. */
+static int64_t step(blas_ctx *gpu, clusters *c) {
+    /* |x - c|^2 is |x|^2 - 2 x.c + |c|^2, and |x|^2 is the same for every centre. */
+    int64_t changed = 0;
+    blas_mat_gemm(gpu, 1, c->X, blas_transposed(c->C), 0, c->dots);
+    blas_eval(gpu, "squares = row_sum(C * C)", c->squares, c->C);
+    blas_eval(gpu,
+              "let nearest = row_argmin(squares - 2 * dots);"
+              "changed = sum(nearest != label); label = nearest",
+              c->squares, c->dots, &changed, c->label);
+
+    blas_zero(gpu, &c->sums);
+    blas_zero(gpu, &c->count);
+    blas_mat_index_add(gpu, 1, c->X, c->label, c->sums);
+    blas_mat_index_add(gpu, 1, c->ones, c->label, c->count);
+    blas_eval(gpu, "C = count > 0 ? sums / count : C", c->C, c->count, c->sums);
+    return changed;
 }
 
 static double squared_distance(int32_t pixel, int32_t colour) {
@@ -63,7 +67,7 @@ static bool is_settled(void) {
     const double slack = 2 * CHANNELS * CHANNELS * 3 * 255 * 255 * (double)FLT_EPSILON;
     double sums[COLOURS][CHANNELS] = {{0}}, count[COLOURS] = {0};
     for (int32_t i = 0; i < PIXELS; i++) {
-        if (indexed[i] >= COLOURS) return false;
+        if (indexed[i] < 0 || indexed[i] >= COLOURS) return false;
         for (int32_t k = 0; k < COLOURS; k++)
             if (!(squared_distance(i, indexed[i]) <= squared_distance(i, k) + slack)) return false;
         for (int32_t j = 0; j < CHANNELS; j++) sums[indexed[i]][j] += picture[i][j];
@@ -82,25 +86,22 @@ int main(void) {
                 picture[y * SIDE + x][j] = (uint8_t)(128 + 127 * sin(hypot(x, y * j) / 20 + j));
 
     blas_ctx *gpu = blas_create(NULL);
-    blas_array_uint8 bytes = {.order = BLAS_ROW_MAJOR}, label = {0};
-    blas_array_float X = {0}, C = {.order = BLAS_ROW_MAJOR};
+    blas_array_uint8 bytes = {.order = BLAS_ROW_MAJOR};
     blas_upload(gpu, &bytes, picture[0], PIXELS, CHANNELS);
-    blas_resize(gpu, &X, PIXELS, CHANNELS);
-    blas_resize(gpu, &C, COLOURS, CHANNELS);
-    blas_resize(gpu, &label, PIXELS);
+    blas_array_float X = blas_new(gpu, float, BLAS_ROW_MAJOR, PIXELS, CHANNELS);
+    blas_eval(gpu, "X = bytes", X, bytes);
 
-    /* The first palette is a sample of the picture. */
-    blas_eval(gpu, "X = bytes; C = bytes[row() * gap, col()]", X, C, bytes,
-              blas_as("gap", PIXELS / COLOURS));
-    const int32_t steps = k_means(gpu, X, C, label);
-    blas_download(gpu, &C, palette[0]);
-    blas_download(gpu, &label, indexed);
+    clusters c = start(gpu, X, COLOURS);
+    int32_t steps = 1;
+    while (step(gpu, &c) && steps < MAX_STEPS) steps++;
+    blas_download(gpu, &c.C, palette[0]);
+    blas_download(gpu, &c.label, indexed);
 
     const bool failed = blas_check(gpu) != CUBLAS_STATUS_SUCCESS;
     if (failed) fprintf(stderr, "%s\n", blas_message(gpu));
     blas_destroy(gpu);
     if (failed) return 1;
-    if (steps < 0 || !is_settled()) {
+    if (!is_settled()) {
         fprintf(stderr, "the palette did not settle\n");
         return 1;
     }

@@ -19,12 +19,11 @@ static const float model[MARKERS][3] = {{2, 0, 0}, {-1, 1, 0}, {-1, -2, 0}, {0, 
  * A failed call is left for the caller's blas_check. */
 static void align(blas_ctx *gpu, blas_array(float) P, blas_array(float) seen, blas_array(float) R,
                   blas_array(float) t, int64_t count) {
-    blas_array(float) H = {0}, U = {0}, s = {0}, Vh = {0}, det = {0};
-    blas_resize(gpu, &H, 3, 3, count);
-    blas_resize(gpu, &U, 3, 3, count);
-    blas_resize(gpu, &s, 3, 1, count);
-    blas_resize(gpu, &Vh, 3, 3, count);
-    blas_resize(gpu, &det, 1, 1, count);
+    blas_array(float) H = blas_new(gpu, float, BLAS_COL_MAJOR, 3, 3, count),
+                      U = blas_new(gpu, float, BLAS_COL_MAJOR, 3, 3, count),
+                      s = blas_new(gpu, float, BLAS_COL_MAJOR, 3, 1, count),
+                      Vh = blas_new(gpu, float, BLAS_COL_MAJOR, 3, 3, count),
+                      det = blas_new(gpu, float, BLAS_COL_MAJOR, 1, 1, count);
 
     /* H is the sum of q p' over the markers, and U Vh is the orthogonal matrix nearest to H. */
     blas_eval(gpu, "t = col_mean(seen); seen -= t", t, seen);
@@ -90,12 +89,11 @@ int main(int argc, char **argv) {
     float *rotations = (float *)host, *shifts = rotations + 9 * count;
 
     blas_ctx *gpu = blas_create(NULL);
-    const blas_array(float) by_rows = {.order = BLAS_ROW_MAJOR};
-    blas_array(float) P = by_rows, seen = by_rows, R = by_rows, t = by_rows;
+    blas_array(float) P = {.order = BLAS_ROW_MAJOR}, seen = {.order = BLAS_ROW_MAJOR},
+                      R = blas_new(gpu, float, BLAS_ROW_MAJOR, 3, 3, count),
+                      t = blas_new(gpu, float, BLAS_ROW_MAJOR, 1, 3, count);
     blas_upload(gpu, &P, model[0], MARKERS, 3);
     blas_upload(gpu, &seen, (float *)host, MARKERS, 3, count);
-    blas_resize(gpu, &R, 3, 3, count);
-    blas_resize(gpu, &t, 1, 3, count);
     align(gpu, P, seen, R, t, count);
     blas_download(gpu, &R, rotations);
     blas_download(gpu, &t, shifts);

@@ -43,7 +43,6 @@ static filters start(blas_ctx *gpu, int64_t count) {
     blas_resize(gpu, &f.S, M, M, count);
     blas_resize(gpu, &f.G, M, N + 1, count);
     blas_eval(gpu, "Px = row() == col()", f.Px);
-    blas_zero(gpu, &f.z);
     return f;
 }
 

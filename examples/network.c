@@ -13,13 +13,6 @@ static float weights[LAYERS][WIDEST * WIDEST], biases[LAYERS][WIDEST];
 static float values[LAYERS + 1][BATCH * WIDEST]; /* the input, then each layer's output */
 static blas_bf16 scores[BATCH * CLASSES];
 
-static void randomize(float *x, int64_t count, float largest, uint32_t *state) {
-    for (int64_t i = 0; i < count; i++) {
-        *state = *state * 1664525u + 1013904223u;
-        x[i] = largest * ((float)(*state >> 8) * 0x1p-23f - 1);
-    }
-}
-
 static float gelu(float x) { return x / 2 * (1 + tanhf(0.7978846f * (x + 0.044715f * x * x * x))); }
 
 static void layer_in_float(int32_t layer) {
@@ -33,40 +26,34 @@ static void layer_in_float(int32_t layer) {
         }
 }
 
-/* Floats go up as they are, and the device rounds them. */
-static blas_array_bf16 upload_rounded(blas_ctx *gpu, const float *host, int64_t rows,
-                                      int64_t cols) {
-    blas_array_float exact = {.order = BLAS_ROW_MAJOR};
-    blas_array_bf16 rounded = {.order = BLAS_ROW_MAJOR};
-    blas_upload(gpu, &exact, host, rows, cols);
-    blas_resize(gpu, &rounded, rows, cols);
-    blas_mat_copy(gpu, exact, rounded);
+/* Random floats between -largest and largest. The host gets them as they are, for the check, and
+ * the result has them rounded. */
+static blas_array_bf16 random_matrix(blas_ctx *gpu, int64_t rows, int64_t cols, float largest,
+                                     float *host) {
+    static int64_t seed;
+    blas_array_float exact = blas_new(gpu, float, BLAS_ROW_MAJOR, rows, cols);
+    blas_array_bf16 rounded = blas_new(gpu, blas_bf16, BLAS_ROW_MAJOR, rows, cols);
+    seed++;
+    blas_eval(gpu, "exact = largest * (2 * uniform(seed) - 1); rounded = exact", exact, rounded,
+              largest, seed);
+    blas_download(gpu, &exact, host);
     blas_free(gpu, &exact);
     return rounded;
 }
 
 int main(void) {
-    uint32_t state = 1;
-    randomize(values[0], BATCH * widths[0], 1, &state);
-    for (int32_t layer = 0; layer < LAYERS; layer++) {
-        const int64_t in = widths[layer], out = widths[layer + 1];
-        randomize(weights[layer], out * in, sqrtf(6 / (float)in), &state);
-        randomize(biases[layer], out, 0.5f, &state);
-        layer_in_float(layer);
-    }
-
     blas_ctx *gpu = blas_create(NULL);
-    blas_array_bf16 x = upload_rounded(gpu, values[0], BATCH, widths[0]);
+    blas_array_bf16 x = random_matrix(gpu, BATCH, widths[0], 1, values[0]);
     for (int32_t layer = 0; layer < LAYERS; layer++) {
         const int64_t in = widths[layer], out = widths[layer + 1];
-        const blas_array_bf16 W = upload_rounded(gpu, weights[layer], out, in);
-        const blas_array_bf16 bias = upload_rounded(gpu, biases[layer], 1, out);
-        blas_array_bf16 y = {.order = BLAS_ROW_MAJOR};
-        blas_resize(gpu, &y, BATCH, out);
+        const blas_array_bf16 W = random_matrix(gpu, out, in, sqrtf(6 / (float)in), weights[layer]);
+        const blas_array_bf16 bias = random_matrix(gpu, 1, out, 0.5f, biases[layer]);
+        blas_array_bf16 y = blas_new(gpu, blas_bf16, BLAS_ROW_MAJOR, BATCH, out);
         blas_mat_linear(gpu, x, blas_transposed(W), bias,
                         layer < LAYERS - 1 ? BLAS_GELU : BLAS_IDENTITY, y);
         blas_free(gpu, &x);
         x = y;
+        layer_in_float(layer);
     }
     blas_download(gpu, &x, scores);
 

@@ -72,17 +72,16 @@ int main(int argc, char **argv) {
     for (int64_t i = 0; i < actuators; i++) wavefront[i] = (float)(1 + sin((double)(i * i)));
 
     blas_ctx *gpu = blas_create(NULL);
-    blas_array(float) D = {.order = BLAS_ROW_MAJOR}, reconstructor = {.order = BLAS_ROW_MAJOR};
-    blas_array(float) heights = {0}, slopes = {0};
+    blas_array(float) D = {.order = BLAS_ROW_MAJOR}, heights = {0};
 
     /* Calibrate, once. */
     blas_upload(gpu, &D, interaction, slope_count, actuators);
-    blas_resize(gpu, &reconstructor, actuators, slope_count);
+    blas_array(float) reconstructor = blas_new(gpu, float, BLAS_ROW_MAJOR, actuators, slope_count);
     blas_mat_pinv(gpu, D, weakest_mode, reconstructor, NULL);
 
     /* Sense a wavefront, and reconstruct it from its slopes. */
     blas_upload(gpu, &heights, wavefront, actuators);
-    blas_resize(gpu, &slopes, slope_count);
+    blas_array(float) slopes = blas_new(gpu, float, BLAS_COL_MAJOR, slope_count);
     blas_mat_gemv(gpu, 1, D, heights, 0, slopes);
     blas_mat_gemv(gpu, 1, reconstructor, slopes, 0, heights);
     blas_download(gpu, &heights, found);

@@ -33,11 +33,10 @@ int main(void) {
     observe();
     blas_ctx *gpu = blas_create(NULL);
     blas_array(double) A = {.order = BLAS_ROW_MAJOR}, b = {0};
-    blas_array(int) pivots = {0};
+    blas_array(int) pivots = blas_new(gpu, int, BLAS_COL_MAJOR, N, 1, BALLS);
 
     blas_upload(gpu, &A, terms, N, N, BALLS);
     blas_upload(gpu, &b, heights, N, 1, BALLS);
-    blas_resize(gpu, &pivots, N, 1, BALLS);
     blas_mat_lu(gpu, A, pivots, NULL);
     blas_mat_lu_solve(gpu, A, pivots, b);
     blas_download(gpu, &b, found);

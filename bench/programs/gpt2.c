@@ -15,6 +15,7 @@ typedef struct {
 
 static void run_forward(void *user) {
     state *w = user;
+    w->model.cached = 0;
     forward(w->gpu, &w->model);
 }
 
@@ -36,7 +37,6 @@ void bench_gpt2(void) {
     require(fwrite(logits, sizeof *logits, count, out) == count && !fclose(out), "writing logits");
     report(&(result){"gpt2", "S", .n = w.model.length, .correct = true, .seconds = seconds});
     free(logits);
-    free(w.model.tokens);
     free(w.model.blocks);
     blas_destroy(w.gpu);
 }
