@@ -8,12 +8,14 @@ sources = basics + files(
   'common/main.c',
   'common/problem.c',
   'common/random_matrix.c',
+  'ops/decompositions/groups.c',
   'ops/elementwise.c',
   'ops/formula/calls.c',
   'ops/formula/cases.c',
   'ops/formula/sweep.c',
   'ops/gemm/batched.c',
   'ops/graph.c',
+  'ops/index_add.c',
   'ops/least_squares.c',
   'ops/reduce.c',
   'ops/roofline/check_decomposition.c',
@@ -26,12 +28,14 @@ sources = basics + files(
   'ops/symmetric.c',
   'ops/triangular.c',
   'programs/gpt2.c',
+  'programs/k_means.c',
   'programs/kalman.c',
   'programs/mvdr.c',
 )
 only_on = {
-  'host': files('ops/formula/host_loops.c'),
+  'host': files('ops/decompositions/lapack.c', 'ops/formula/host_loops.c'),
   'cuda': files(
+    'ops/decompositions/cusolver.c',
     'ops/gemm/layouts.c',
     'ops/gemm/product.c',
     'ops/gemm/tensor_cores.c',
@@ -40,16 +44,6 @@ only_on = {
     'ops/transfer.c',
   ) + (cuda.found() and has_cusolver ? files('ops/large_solvers.c') : []),
 }
-# bench/compare also builds this against headers that have no decompositions.
-if fs.is_dir('../include/tgblas/ops/svd')
-  sources += files('ops/decompositions/groups.c')
-  baselines = {
-    'host': files('ops/decompositions/lapack.c'),
-    'cuda': files('ops/decompositions/cusolver.c'),
-  }
-else
-  baselines = {'host': [], 'cuda': []}
-endif
 # These measure nanoseconds, so they compile their own copy of the library's calls, as programs do by
 # default. All the others share one copy.
 header_only = {'host': files('ops/arrays.c'), 'cuda': files('ops/arrays.c', 'ops/overhead.c')}
@@ -58,7 +52,7 @@ wrapped = {'host': [], 'cuda': ['-Wl,--wrap=cudaMallocHost,--wrap=cudaHostAlloc,
 
 foreach name, backend : backends
   groups = [
-    static_library(f'groups-@name@', sources, only_on[name], baselines[name],
+    static_library(f'groups-@name@', sources, only_on[name],
       c_args: '-DTGBLAS_EXTERN',
       dependencies: backend,
       override_options: optimised,

@@ -56,20 +56,20 @@ static const struct {
     {"syrk", bench_syrk, "dsyrk with a long inner dimension", false},
     {"batched", bench_batched, "large batches of tiny gemm and gemv", false},
     {"triangles", bench_triangles, "trmm and trsm, against cuBLAS in place", false},
+    {"index-add", bench_index_add, "rows added to chosen rows, against the roofline", false},
+    {"k-means", bench_k_means, "a step of the k-means example", false},
     {"kalman", bench_kalman, "a step of the Kalman example", false},
     {"mvdr", bench_mvdr, "the weights of the MVDR example", false},
     {"gpt2", bench_gpt2, "the GPT-2 example; pytorch/ runs it and checks its logits", false},
 #ifdef TGBLAS_CUSOLVER
     {"large-solvers", bench_large_solvers, "one large matrix, against cuSOLVER", false},
 #endif
-#ifdef blas_mat_svd /* bench/compare also builds this against headers that lack it */
     {"single-decompositions", bench_single_decompositions, "one matrix, from 8 to 1000", false},
     {"large-decompositions", bench_large_decompositions, "one tall or large matrix", false},
     {"decompositions", bench_decompositions, "batches of QR, eigh, SVD, pinv and det", false},
-#endif
     {"least-squares", bench_least_squares, "batches of medium lstsq, and one large one", false},
     {"solvers", bench_solvers, "batches of solvers, against the roofline", false},
-    {"formulas", bench_formulas, "large formulas, against the copy bandwidth", false},
+    {"formulas", bench_formulas, "large formulas and top-k, against the copy bandwidth", false},
     {"roofline", bench_roofline, "batched, tall and banded calls, against the roofline", false},
     {"size-sweep", bench_size_sweep, "calls that have a kernel, from size 1 up", false},
     {"small-batches", bench_small_batches, "batches of 1 to 4096, against cuBLAS", false},

@@ -4,15 +4,18 @@ figure other than torch.compile's is missing."""
 import argparse
 import json
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import torch
 
 from report.rows import Row, rows_in
 
-from . import compiled, decompositions, formulas, large_calls, solvers
-from .programs import Gpt2, Kalman, Mvdr
+from . import compiled, decompositions, formulas, index_add, large_calls, solvers
+from .programs import Gpt2, Kalman, KMeans, Mvdr
 from .timing import Case, measure, report, set_up
+
+EXAMPLES: dict[str, Callable[[int], Case]] = {"kalman": Kalman, "mvdr": Mvdr, "k-means": KMeans}
 
 
 def arguments() -> argparse.Namespace:
@@ -33,8 +36,8 @@ def arguments() -> argparse.Namespace:
 def measure_examples(rows: list[Row], device: str) -> bool:
     correct = True
     for row in rows:
-        if row["group"] in ("kalman", "mvdr"):
-            case = (Kalman if row["group"] == "kalman" else Mvdr)(row["count"])
+        if row["group"] in EXAMPLES:
+            case = EXAMPLES[row["group"]](row["count"])
             correct &= report(row, "PyTorch", measure(case, case.forms(), device))
     return correct
 
@@ -74,6 +77,7 @@ def main() -> int:
     correct = large_calls.measure_rows(rows, device)
     correct &= solvers.measure_rows(rows, device)
     correct &= decompositions.measure_rows(rows, device)
+    correct &= index_add.measure_rows(rows, device)
     correct &= measure_examples(rows, device)
     correct &= measure_eager_and_compiled(rows, model, device, given.workers, given.compile_seconds)
     return int(not correct)

@@ -11,7 +11,7 @@ from torch import Tensor
 from .timing import Form
 
 ALPHA, EPSILON = 0.375, 1e-5
-WIDTHS = (16, 768, 50257)  # those of the sweep that PyTorch is timed at
+WIDTHS = (16, 768, 50257, 1000000)  # those of the sweep that PyTorch is timed at
 
 
 def cg(x: Tensor, r: Tensor, p: Tensor, Ap: Tensor) -> tuple[Tensor, ...]:
@@ -48,7 +48,13 @@ FORMS: dict[str, list[Form]] = {
     "row-sum": [lambda x: x.sum(1)],
     "col-sum": [lambda x: x.sum(0)],
     "row-argmax": [lambda x: x.argmax(1)],
+    "row-cumsum": [lambda x: x.cumsum(1)],
+    "col-cumsum": [lambda x: x.cumsum(0)],
+    "uniform": [lambda x: x.uniform_()],
+    "normal": [lambda x: x.normal_()],
+    "top-10": [lambda x: x.topk(10).values],  # it finds the indices too
 }
+MOMENTS = {"uniform": (0.5, 1 / 12), "normal": (0.0, 1.0)}  # the mean and the variance
 FORMS["add-row"] = FORMS["add-col"] = FORMS["add"]
 
 # The usual forms transpose a column-major matrix first, and answer in row-major. These do neither.
@@ -74,6 +80,12 @@ def reference(name: str, x: Tensor, *others: Tensor) -> list[Tensor]:
             return [torch.ones_like(x[:, 0]) @ x]
         case "row-argmax", _:
             return [x.max(1).indices]
+        case "row-cumsum", _:
+            return [x.cumsum(1)]
+        case "col-cumsum", _:
+            return [x.T.contiguous().cumsum(1).T]
+        case "top-10", _:
+            return [x.sort(descending=True).values[:, :10]]
     return [(x + others[0]).clamp(min=0)]
 
 
@@ -108,6 +120,9 @@ class Formula:
 
     def is_correct(self, form: Form, operands: Sequence[Any]) -> bool:
         """Every element, to 1e-4 of the largest; indices exactly."""
+        if self.name in MOMENTS:
+            drawn, (mean, variance) = form(*operands), MOMENTS[self.name]
+            return bool(abs(drawn.mean() - mean) < 0.02 and abs(drawn.var() / variance - 1) < 0.02)
         expected = reference(self.name, *(x.double() for x in operands))
         found = form(*operands)
         return all(

@@ -1,4 +1,4 @@
-"""The Kalman, MVDR and GPT-2 examples in PyTorch."""
+"""The Kalman, MVDR, k-means and GPT-2 examples in PyTorch."""
 
 import subprocess
 import sys
@@ -72,6 +72,34 @@ class Kalman:
 
     def is_correct(self, form: Form, operands: Sequence[Tensor]) -> bool:
         return agrees(form, self.with_gain, operands)
+
+
+@dataclass(frozen=True)
+class KMeans:
+    points: int
+    sample_seconds = 0.01
+
+    @staticmethod
+    def step(X: Tensor, C: Tensor, label: Tensor, ones: Tensor) -> tuple[Tensor, Tensor, int]:
+        nearest = torch.addmm((C * C).sum(1), X, C.T, alpha=-2).argmin(1)
+        changed = (nearest != label).sum()
+        sums = torch.zeros_like(C).index_add_(0, nearest, X)
+        count = torch.zeros_like(C[:, :1]).index_add_(0, nearest, ones)
+        return torch.where(count > 0, sums / count, C), nearest, int(changed)
+
+    def forms(self) -> list[Form]:
+        return [self.step]
+
+    def operands(self, device: str) -> list[Tensor]:
+        X = torch.randn(self.points, 128, device=device)
+        label = torch.zeros(self.points, dtype=torch.int64, device=device)
+        return [X, X[:1024].clone(), label, torch.ones(self.points, 1, device=device)]
+
+    def is_correct(self, form: Form, operands: Sequence[Tensor]) -> bool:
+        """The first points are the centres, so each is its own nearest."""
+        C, nearest, _ = form(*operands)
+        mean = operands[0][nearest == 7].mean(0)
+        return bool(nearest[:1024].tolist() == list(range(1024)) and C[7].allclose(mean, atol=1e-4))
 
 
 @dataclass(frozen=True)

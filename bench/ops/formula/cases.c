@@ -1,4 +1,4 @@
-/* Large formulas and their checks. See cases.h. */
+/* Large formulas, top-k, and their checks. See cases.h. */
 #include "cases.h"
 
 #include <float.h>
@@ -6,7 +6,7 @@
 
 #include "../../common/random_matrix.h"
 
-enum { SAMPLED_ROWS = 8, SAMPLED_COLS = 3, MATRICES = 4 };
+enum { SAMPLED_ROWS = 8, SAMPLED_COLS = 3, MATRICES = 4, TOP = 10 };
 
 static const float alpha = 0.375f;
 static const double sum_error = 1e-6; /* the documented bound, over the sum of magnitudes */
@@ -120,6 +120,34 @@ static void row_argmax(void *user) {
     const blas_view_float x = matrix(p, p->data->x);
     const blas_view_int64 y = indices(p);
     blas_eval(p->gpu, "y = row_argmax(x)", y, x);
+}
+
+static void evaluate(const point *p, const char *formula) {
+    const blas_view_float x = matrix(p, p->data->x), y = matrix(p, p->data->y);
+    blas_eval(p->gpu, formula, y, x);
+}
+static void row_cumsum(void *user) { evaluate(user, "y = row_cumsum(x)"); }
+static void col_cumsum(void *user) { evaluate(user, "y = col_cumsum(x)"); }
+
+static void draw(const point *p, const char *formula) {
+    const blas_view_float y = matrix(p, p->data->y);
+    const int64_t seed = 7;
+    blas_eval(p->gpu, formula, y, seed);
+}
+static void draw_uniform(void *user) { draw(user, "y = uniform(seed)"); }
+static void draw_normal(void *user) { draw(user, "y = normal(seed)"); }
+
+/* The values are in y, and their columns in r. */
+static point top_of(const point *p) { return (point){p->gpu, p->data, p->rows, TOP, p->order}; }
+static blas_view_int top_columns(const point *p) {
+    int *const data = (int *)p->data->r;
+    return p->order == BLAS_ROW_MAJOR ? blas_row_major(data, p->rows, TOP, 0)
+                                      : blas_col_major(data, p->rows, TOP, 0);
+}
+static void top_10(void *user) {
+    const point *p = user, top = top_of(p);
+    const blas_view_float x = matrix(p, p->data->x), values = matrix(&top, p->data->y);
+    blas_mat_topk(p->gpu, BLAS_LARGEST, x, values, top_columns(p));
 }
 
 /* The checks. */
@@ -265,6 +293,59 @@ static bool row_argmax_is_correct(const point *p, int32_t k) {
     return is_near((double)found, (double)argmax_of_row(p, i), 0, i, 0);
 }
 
+static bool is_running_sum(const float *found, const float *terms, int64_t count, int64_t stride) {
+    total t = {0, 0};
+    for (int64_t i = 0; i < count; i++) {
+        t.sum += terms[i * stride], t.magnitude += fabsf(terms[i * stride]);
+        if (!is_near(found[i], t.sum, sum_error * t.magnitude, i, 0)) return false;
+    }
+    return true;
+}
+static bool row_cumsum_is_correct(const point *p, int32_t k) {
+    const int64_t i = sample(k, p->rows);
+    return is_running_sum(fetch_row(p, p->data->y, i), p->data->host_x + index_of(p, i, 0), p->cols,
+                          index_of(p, 0, 1));
+}
+static bool col_cumsum_is_correct(const point *p, int32_t k) {
+    const int64_t j = sample(k, p->cols);
+    return is_running_sum(fetch(p, blas_col(matrix(p, p->data->y), j)),
+                          p->data->host_x + index_of(p, 0, j), p->rows, index_of(p, 1, 0));
+}
+
+/* The mean and the variance of 2^14 adjacent elements, each to six standard errors or more. */
+static bool has_moments(const point *p, int32_t k, double mean, double variance) {
+    const int64_t size = p->rows * p->cols, n = min64(size, 1 << 14),
+                  first = sample(k, size - n + 1);
+    const float *y = fetch(p, blas_vector(p->data->y + first, n, 1));
+    double sum = 0, squares = 0;
+    for (int64_t i = 0; i < n; i++) sum += y[i], squares += pow(y[i] - mean, 2);
+    return is_near(sum / (double)n, mean, 6 * sqrt(variance / (double)n), first, 0) &&
+           is_near(squares / (double)n, variance, 6 * variance * sqrt(2 / (double)n), first, 0);
+}
+static bool uniform_is_correct(const point *p, int32_t k) {
+    return has_moments(p, k, 0.5, 1 / 12.0);
+}
+static bool normal_is_correct(const point *p, int32_t k) { return has_moments(p, k, 0, 1); }
+
+/* Result r must be the element that exactly r others beat. */
+static bool top_10_is_correct(const point *p, int32_t k) {
+    const int64_t i = sample(k, p->rows);
+    const point top = top_of(p);
+    int columns[TOP] = {0};
+    blas_get(p->data->owner, blas_row(top_columns(p), i), blas_row_major(columns, 1, TOP, 0));
+    const float *values = fetch_row(&top, p->data->y, i);
+    for (int32_t r = 0; r < TOP; r++) {
+        if (columns[r] < 0 || columns[r] >= p->cols) return false;
+        int64_t better = 0;
+        for (int64_t j = 0; j < p->cols; j++)
+            better += x_at(p, i, j) > values[r] || (x_at(p, i, j) == values[r] && j < columns[r]);
+        if (!is_near(values[r], x_at(p, i, columns[r]), 0, i, r) ||
+            !is_near((double)better, r, 0, i, r))
+            return false;
+    }
+    return true;
+}
+
 bool check_formula(const formula_case *formula, point *p) {
     const formula_data *d = p->data;
     const int64_t n = d->elements;
@@ -274,7 +355,8 @@ bool check_formula(const formula_case *formula, point *p) {
     require_success(d->owner);
     formula->run(p);
     bool correct = succeeded(p->gpu);
-    const int32_t samples = formula->run == col_sum ? SAMPLED_COLS : SAMPLED_ROWS;
+    const int32_t samples =
+        formula->run == col_sum || formula->run == col_cumsum ? SAMPLED_COLS : SAMPLED_ROWS;
     for (int32_t k = 0; correct && k < samples; k++) correct = formula->is_correct(p, k);
     return succeeded(d->owner) && correct;
 }
@@ -289,4 +371,9 @@ const formula_case formula_cases[FORMULA_CASES] = {
     {"row-sum", row_sum, row_sum_is_correct, 4, 4, 0, 4},
     {"col-sum", col_sum, col_sum_is_correct, 4, 0, 4, 4},
     {"row-argmax", row_argmax, row_argmax_is_correct, 4, 8, 0, 4},
+    {"row-cumsum", row_cumsum, row_cumsum_is_correct, 8, 0, 0, 4},
+    {"col-cumsum", col_cumsum, col_cumsum_is_correct, 8, 0, 0, 1},
+    {"uniform", draw_uniform, uniform_is_correct, 4, 0, 0, 1},
+    {"normal", draw_normal, normal_is_correct, 4, 0, 0, 1},
+    {"top-10", top_10, top_10_is_correct, 4, 8 * TOP, 0, TOP},
 };

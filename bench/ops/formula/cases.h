@@ -1,4 +1,5 @@
-/* The large formulas that sweep.c times: how each is called and checked. */
+/* The large formulas that sweep.c times, and top-k, which it times in the same way: how each is
+ * called and checked. */
 #ifndef BENCH_FORMULA_CASES_H
 #define BENCH_FORMULA_CASES_H
 
@@ -37,7 +38,7 @@ typedef struct {
     int64_t min_width;                             /* 1 for an elementwise formula */
 } formula_case;
 
-enum { FORMULA_CASES = 9 };
+enum { FORMULA_CASES = 14 };
 extern const formula_case formula_cases[FORMULA_CASES];
 
 /* Resets the outputs and runs the formula once. Prints the reason if its answer is wrong. */

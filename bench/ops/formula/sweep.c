@@ -96,14 +96,16 @@ static void measure_series(const series *s) {
 }
 
 static series select_series(const formula_case *formula, blas_order order) {
-    static const int64_t widths[] = {1,    4,    5,    7,     8,     9,     12,   16,
-                                     17,   20,   33,   36,    64,    65,    100,  129,
-                                     257,  500,  768,  1023,  1024,  1025,  2049, 4095,
-                                     4096, 4097, 8192, 16385, 32768, 50257, 0};
+    static const int64_t widths[] = {1,    4,    5,    7,     8,     9,     12,      16,
+                                     17,   20,   33,   36,    64,    65,    100,     129,
+                                     257,  500,  768,  1023,  1024,  1025,  2049,    4095,
+                                     4096, 4097, 8192, 16385, 32768, 50257, 1000000, 0};
     series s = {.formula = formula, .order = order};
     for (const int64_t *width = sizes_or(widths); *width && s.count < MAX_WIDTHS; width++) {
         const result name = name_of(formula, order, *width);
-        if (*width >= formula->min_width && is_selected(&name)) s.widths[s.count++] = *width;
+        const bool has_two_rows = *width <= data.elements / 2;
+        if (*width >= formula->min_width && has_two_rows && is_selected(&name))
+            s.widths[s.count++] = *width;
     }
     return s;
 }
