@@ -14,8 +14,9 @@ from pathlib import Path
 from manual import ROOT, pages, place, verdict
 
 BLOCK = re.compile(r"^ *```c\n(.*?)^ *```$", re.M | re.S)
-FOREIGN_INCLUDE = {"host": r"#include <(cublas|cuda)", "cuda": r"#include <cblas\.h>"}
+FOREIGN_INCLUDE = {"host": r"#include <(cublas|cuda|cufft)", "cuda": r"#include <cblas\.h>"}
 MP_INCLUDE = "#include <tgblas/mp.h>"  # tried only where the command has the flags for it
+CUFFT_INCLUDE = "#include <cufft.h>"  # tried only where the toolkit has it
 STRICT = ["-Wall", "-Wextra", "-Werror", "-pedantic-errors"]
 STARVED = ["-include", str(ROOT / "tests/docs/starved.h")]
 LIMITS = [1, 8, 24, 64, 1000, 20000]  # bytes
@@ -64,6 +65,8 @@ def main(backend: str, *arguments: str) -> int:
             if re.search(FOREIGN_INCLUDE[backend], block[1]):
                 continue
             if MP_INCLUDE in block[1] and "-DOMPI_SKIP_MPICXX" not in compiler:
+                continue
+            if CUFFT_INCLUDE in block[1] and try_block(CUFFT_INCLUDE, backend, compiler, link):
                 continue
             checked += 1
             if fault := try_block(block[1], backend, compiler, link):
