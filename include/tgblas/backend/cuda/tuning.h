@@ -121,7 +121,7 @@ enum { TGBLAS_HALF_RING = 512 << 10 };
 /* Warps in a block. Each has a tile of up to 8.25 KB, and 48 KB is the limit. */
 #define TGBLAS_TOPK_INSERTION_WARPS 2
 /* Elements that a thread of the bitonic kernel has in flight. It scans them all for each one that
- * it appends. */
+ * it appends. It takes half as many doubles, which would otherwise spill. */
 #define TGBLAS_TOPK_ILP 16
 /* Rows are split among blocks until each multiprocessor has this many threads, provided that each
  * part keeps this many tiles. */
@@ -134,8 +134,8 @@ enum { TGBLAS_HALF_RING = 512 << 10 };
  * L2 cache, or has so few columns that the copy saves little. */
 #define TGBLAS_INDEX_ADD_COPY_MIN_BYTES TGBLAS_OR_EAGER(8 << 20, 0)
 #define TGBLAS_INDEX_ADD_COPY_MIN_COLS 4
-/* Up to this many elements of A, the sort can move entries of 8 bytes and not 16. It
- * must be at most 2^30. */
+/* Up to this many elements of A, the sort can move entries of 8 bytes and not 16. It must be
+ * at most 2^30. */
 #define TGBLAS_INDEX_ADD_MAX_32_BIT_SIZE TGBLAS_OR_EAGER(1 << 30, 0)
 /* Entries that a thread of the sort has in flight. A tile has 256 times as many. */
 #define TGBLAS_RADIX_SORT_ILP 8

@@ -1,6 +1,5 @@
 /* The descriptor of an index-add. BLAS has no such routine, so each back end defines only:
  *
- *     tgblas_select_row_major_copy(A)    whether to run on a row-major copy of A
  *     tgblas_run_index_add(call, desc)   runs a descriptor, or fails the call */
 #ifndef TGBLAS_OPS_INDEX_ADD_DESC_H
 #define TGBLAS_OPS_INDEX_ADD_DESC_H

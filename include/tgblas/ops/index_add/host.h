@@ -6,11 +6,6 @@
 #include "../../backend/host/elements.h"
 #include "desc.h"
 
-static inline bool tgblas_select_row_major_copy(const tgblas_view *A) {
-    (void)A;
-    return false;
-}
-
 /* Row `from` of A goes to row `to` of B. */
 typedef struct {
     int64_t from, to;
@@ -61,8 +56,7 @@ static inline void tgblas_accumulate_row(const tgblas_index_add_desc *desc, int6
             sums[j] = tgblas_plus(sums[j], tgblas_load(desc->a.type, row, j * stride));
 }
 
-/* Adds the n sorted pairs of matrix k. A sum starts at -0, which adding leaves every number as it
- * is. */
+/* Adds the n sorted pairs of matrix k. A sum starts at -0, because adding -0 changes no number. */
 static inline void tgblas_add_sorted_rows(const tgblas_index_add_desc *desc, int64_t k,
                                           const tgblas_row_pair *pairs, int64_t n,
                                           tgblas_number *sums) {

@@ -30,10 +30,10 @@ TGBLAS_API cublasStatus_t tgblas_mat_index_add(tgblas_caller caller,
     if (!tgblas_has_elements(&call) || !A.rows || tgblas_is_known_zero(&alpha))
         return tgblas_end(&call);
 
-    if (tgblas_select_row_major_copy(&A) && tgblas_can_hold_copy_of(&call, &A)) {
-        const tgblas_view transposed = tgblas_transposed(A);
-        A = tgblas_transposed(tgblas_contiguous_copy(&call, &transposed, A.count));
-    }
+    /* Strides of 0 allow sizes whose bytes of workspace would overflow. */
+    if ((double)A.rows * (double)A.cols * (double)call.count > 0x1p54)
+        TGBLAS_FAIL(&call, CUBLAS_STATUS_ALLOC_FAILED,
+                    "out of memory for sorting the %" PRId64 " rows of A", A.rows);
     const tgblas_index_add_desc desc = {
         tgblas_scalar_operand_among(&alpha, B.type),
         tgblas_operand_of(&A),

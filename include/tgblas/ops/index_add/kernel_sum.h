@@ -70,8 +70,11 @@ TGBLAS_SOURCE(tgblas_segment_source, {
 TGBLAS_SOURCE(tgblas_segmented_sum_kernel_source, {
     static_assert(sizeof(Terms) <= 16, "a pack is one load");
 
-    /* The launch bounds leave a thread 80 registers. With fewer, a pack of floats spills. */
-    extern "C" __global__ void __launch_bounds__(THREADS, 768 / THREADS)
+    /* This leaves a thread 80 registers, or 128 for a pack of eight or for 64-bit offsets. With
+     * fewer, it spills. */
+    constexpr int THREADS_PER_SM = WIDTH == 8 || sizeof(Index) == 8 ? 512 : 768;
+
+    extern "C" __global__ void __launch_bounds__(THREADS, THREADS_PER_SM / THREADS)
         kernel(const Operands operands, const tgblas_segmented_sum job) {
         const int64_t thread = int64_t(blockIdx.x) * THREADS + threadIdx.x,
                       packs = job.cols / WIDTH, chunk = thread / packs,
