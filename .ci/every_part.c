@@ -69,6 +69,13 @@ void decompositions(blas_ctx *ctx, blas_array_cfloat A, blas_array_cfloat U, bla
     blas_mat_lu_solve_op(ctx, CUBLAS_OP_C, A, pivots, U);
 }
 
+void topk_and_index_add(blas_ctx *ctx, blas_array_half A, blas_array_half B,
+                        blas_array_int64 index) {
+    blas_mat_topk(ctx, BLAS_LARGEST, A, B, index);
+    blas_mat_topk(ctx, BLAS_SMALLEST, A, NULL, index);
+    blas_mat_index_add(ctx, 1, A, index, B);
+}
+
 void tensor_cores(blas_ctx *ctx, blas_array_half H, blas_array_bf16 B, blas_array_float A,
                   blas_array_float C) {
     blas_mat_gemm(ctx, 1, H, H, 0, C);

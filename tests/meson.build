@@ -225,6 +225,11 @@ programs = {
     'pinv': decomposes, 'pinv_rectangular': rectangular + {'sources': ['pinv.c'], 'but': all_long},
   },
   'ops/decomposition': {'without_cusolver': dispatch + {'header_only': true}},
+  'ops/topk': {
+    'worked': emulated, 'random': random_eager + {'types': ['s', 'd']}, 'dispatch': dispatch,
+    'shapes': emulated,
+  },
+  'ops/index_add': {'worked': emulated, 'random': random_eager, 'dispatch': dispatch, 'shapes': emulated},
   'ops/transfer': {
     'worked': emulated, 'random': random_eager, 'pinned': plain, 'host_memory': on_gpu,
     'staging': {'link_args': ['-Wl,--wrap=pthread_create', '-Wl,--wrap=cudaHostAlloc']},

@@ -285,6 +285,43 @@ static void compile_decompositions(tgblas_type type) {
     context.workspace.in_use = 0;
 }
 
+/* Each kernel with its most registers and shared memory, and as it is for a small k. */
+static void compile_topk(tgblas_type type) {
+    const bool is_16 = type & TGBLAS_16;
+    const tgblas_type index = type & (TGBLAS_S | TGBLAS_H) ? TGBLAS_INT : TGBLAS_INT64;
+    tgblas_topk_desc desc = {.a = is_16 ? strided(type, 1, 1024, 0) : strided(type, 1024, 1, 0),
+                             .values = strided(type, 1024, 1, 0),
+                             .indices = strided(index, 1024, 1, 0),
+                             .rows = 1024,
+                             .n = 1024,
+                             .count = 1,
+                             .k = type == TGBLAS_H ? 1 : TGBLAS_TOPK_INSERTION_MAX_K};
+    tgblas_run_topk_insertion(&gpu, &desc);
+    for (desc.k = 10; desc.k <= (is_16 ? 10 : TGBLAS_MAX_K); desc.k *= 100)
+        tgblas_launch_topk_bitonic(&gpu, &desc, &desc.indices, (tgblas_row_split){1, 1024});
+}
+
+/* The types take turns at batches and at 64-bit offsets. */
+static void compile_index_add(tgblas_type type) {
+    const bool fits_int32 = type & (TGBLAS_S | TGBLAS_C | TGBLAS_H);
+    const tgblas_index_add_desc desc = {
+        .alpha = by_value(type == TGBLAS_Z ? TGBLAS_D : tgblas_compute_type(type)),
+        .a = strided(type, 8, 1, 0),
+        .index = vector(fits_int32 ? TGBLAS_INT : TGBLAS_INT64, 1),
+        .b = strided(type, 8, 1, 0),
+        .cols = 8,
+        .count = type & (TGBLAS_C | TGBLAS_D | TGBLAS_H) ? 2 : 1};
+    const tgblas_operand partial_sums = strided(tgblas_type_of_partial_sums(&desc), 8, 1, 0);
+    const tgblas_segmented_sum job = {0};
+    if (type & TGBLAS_SD)
+        tgblas_launch_radix_sort(&gpu, &desc.index, &(tgblas_radix_sort){.count = desc.count},
+                                 fits_int32);
+    tgblas_launch_segmented_sum(&gpu, &desc, &desc.a, tgblas_widest_pack(&desc), &job, fits_int32);
+    if (type != TGBLAS_Z)
+        tgblas_launch_segmented_sum(&gpu, &desc, type == TGBLAS_B ? &desc.a : &partial_sums, 1,
+                                    &job, fits_int32);
+}
+
 /* No NVRTC knows this GPU, so the driver gets PTX for the newest one that it does. */
 static bool serves_a_newer_gpu(void) {
     const char *const fragments[] = {
@@ -384,6 +421,8 @@ static void compile_16_bits(tgblas_type type) {
     map(TGBLAS_MAP_COPY, vector(type, 1), vector(type, 3), by_value(type));
     map(TGBLAS_MAP_COPY, vector(type, 1), by_value(type), by_value(type));
     compile_activations(type);
+    compile_topk(type);
+    compile_index_add(type);
     compile_16_bit_reductions(type, type);
     compile_16_bit_reductions(type, TGBLAS_S);
 }
@@ -477,6 +516,8 @@ int main(int argc, char **argv) {
         compile_solvers(type);
         compile_det_and_getrs(type);
         compile_decompositions(type);
+        compile_index_add(type);
+        if (type & TGBLAS_SD) compile_topk(type);
     }
     for (tgblas_type type = TGBLAS_INT; type <= TGBLAS_INT64; type *= 2)
         map(TGBLAS_MAP_COPY, vector(type, 1), vector(type, 3), by_value(type));

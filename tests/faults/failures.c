@@ -157,6 +157,8 @@ static void compute(workload *w) {
     STEP(SYSTEMS, blas_mat_lu(ctx, s, w->pivots, w->info))
     STEP(SIDES, blas_mat_lu_solve(ctx, s, w->pivots, sides))
     STEP(C, blas_mat_linear(ctx, a[A], a[B], blas_transposed(x), BLAS_RELU, c))
+    STEP(Y, blas_mat_topk(ctx, BLAS_LARGEST, a[A], y, NULL))
+    STEP(C, blas_mat_index_add(ctx, 2, a[A], blas_slice(w->pivots, 0, 4, 1), c))
 }
 
 /* A step may write only one array, so a call's outputs are blocks of C. */

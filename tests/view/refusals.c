@@ -137,6 +137,44 @@ TEST(a_decomposition_into_outputs_of_the_wrong_shape_is_refused) {
     expect_rest_unchanged();
 }
 
+static blas_view_int int_mat(int64_t rows, int64_t cols) {
+    return blas_col_major(ints(rows * cols).data, rows, cols, 0);
+}
+
+TEST(a_topk_whose_outputs_do_not_fit_its_rows_is_refused) {
+    const blas_extreme which = BLAS_LARGEST;
+    const blas_view_double A = mat(3, 4), values = mat(3, 2), x = vec(4);
+    blas_array_int no_size = {0};
+    expect_refused(blas_mat_topk(gpu, (blas_extreme)1, A, values, NULL), "which is 1",
+                   "BLAS_LARGEST or BLAS_SMALLEST");
+    expect_refused(blas_mat_topk(gpu, which, A, NULL, NULL), "values and indices are both NULL");
+    expect_refused(blas_mat_topk(gpu, which, A, mat(2, 2), NULL), "3x4, so values needs 3 rows");
+    expect_refused(blas_mat_topk(gpu, which, A, NULL, ints(2)), "3x4, so indices needs 3 rows");
+    expect_refused(blas_mat_topk(gpu, which, A, values, int_mat(3, 3)), "indices needs 2 columns");
+    expect_refused(blas_mat_topk(gpu, which, A, mat(3, 5), NULL), "values has 5 columns",
+                   "at most 4, the length of A's rows");
+    expect_refused(blas_mat_topk(gpu, which, x, NULL, ints(5)), "indices has 5 elements",
+                   "at most 4, the length of A");
+    expect_refused(blas_mat_topk(gpu, which, vec(1025), vec(1025), NULL), "at most 1024");
+    expect_refused(blas_mat_topk(gpu, which, x, values, NULL), "values must be a vector", "3x2");
+    expect_refused(blas_mat_topk(gpu, which, x, vec(2), ints(3)), "indices has length 3",
+                   "values has length 2");
+    expect_refused(blas_mat_topk(gpu, which, x, NULL, no_size), "blas_resize");
+    expect_refused(
+        blas_mat_topk(gpu, which, blas_vector(x.data, INT64_C(1) << 32, 0), NULL, ints(1)),
+        "cannot hold 4294967295: use int64_t");
+    expect_rest_unchanged();
+}
+
+TEST(an_index_add_whose_shapes_do_not_agree_is_refused) {
+    const blas_view_double A = mat(3, 2), B = mat(4, 2);
+    expect_refused(blas_mat_index_add(gpu, 1, A, ints(4), B), "3x2, so index needs 3", "has 4");
+    expect_refused(blas_mat_index_add(gpu, 1, A, int_mat(3, 2), B), "index must be a vector");
+    expect_refused(blas_mat_index_add(gpu, 1, A, ints(3), mat(4, 3)), "3x2, so B needs 2 columns");
+    expect_refused(blas_mat_index_add(gpu, 1, A, ints(3), mat(0, 2)), "B has no rows");
+    expect_rest_unchanged();
+}
+
 TEST(an_rtol_that_is_negative_or_nan_is_refused) {
     expect_refused(blas_mat_pinv(gpu, mat(2, 3), -0.5, mat(3, 2), NULL), "rtol is -0.5");
     expect_refused(blas_mat_pinv(gpu, mat(2, 3), NAN, mat(3, 2), NULL), "rtol is nan");
@@ -218,6 +256,8 @@ TEST(batches_of_different_counts_are_refused) {
     expect_refused(blas_mat_eigh(gpu, two, vec(2), NULL, NULL), "A is a batch of 2", "batch of 1");
     expect_refused(blas_mat_svd(gpu, two, one, batch(2, 1, 2), NULL, NULL), "U is a batch of 1");
     expect_refused(blas_mat_pinv(gpu, two, 0, three, NULL), "A is a batch of 2", "batch of 3");
+    expect_refused(blas_mat_topk(gpu, BLAS_LARGEST, three, NULL, ints(2)), "A is a batch of 3");
+    expect_refused(blas_mat_index_add(gpu, 1, three, ints(2), mat(2, 2)), "A is a batch of 3");
     expect_refused(blas_mat_det(gpu, three, &result), "A is a batch of 3", "device view");
     expect_refused(blas_mat_slogdet(gpu, three, vec(2), vec(3)), "sign", "batch of 3", "has 2");
     assert_true(result == 7);
@@ -299,6 +339,8 @@ TEST(a_mark_is_refused_where_it_would_be_ignored_and_required_on_a_triangle) {
     expect_refused(blas_mat_eigh(gpu, A, x, L, NULL), "V is marked as a triangle");
     expect_refused(blas_mat_svd(gpu, L, NULL, x, NULL, NULL), a_marked);
     expect_refused(blas_mat_pinv(gpu, L, 0, C, NULL), a_marked);
+    expect_refused(blas_mat_topk(gpu, BLAS_LARGEST, L, vec(2), NULL), a_marked);
+    expect_refused(blas_mat_index_add(gpu, 1, L, ints(2), mat(2, 2)), a_marked);
     expect_refused(blas_mat_det(gpu, L, vec(1)), a_marked);
     expect_refused(blas_mat_slogdet(gpu, L, NULL, vec(1)), a_marked);
     expect_refused(blas_mat_cholesky(gpu, blas_unit(L), ints(1)), "A is marked with blas_unit");
@@ -328,6 +370,10 @@ TEST(a_read_only_output_is_refused) {
     expect_refused(blas_mat_eigh(gpu, A, blas_readonly(x), NULL, NULL), "w is read-only");
     expect_refused(blas_mat_svd(gpu, A, NULL, x, R, NULL), "Vh is read-only");
     expect_refused(blas_mat_pinv(gpu, A, 0, R, NULL), "out is read-only");
+    expect_refused(blas_mat_topk(gpu, BLAS_LARGEST, A, NULL, blas_readonly(ints(2))),
+                   "indices is read-only");
+    expect_refused(blas_mat_index_add(gpu, 1, A, ints(2), blas_readonly(mat(2, 2))),
+                   "B is read-only");
     expect_refused(blas_mat_det(gpu, A, blas_readonly(vec(1))), "det is read-only");
     expect_refused(blas_mat_slogdet(gpu, A, blas_readonly(vec(1)), vec(1)), "sign is read-only");
     expect_refused(blas_vec_swap(gpu, x, blas_col(R, 0)), "y is read-only");
@@ -386,6 +432,8 @@ TEST(an_output_over_an_input_is_refused) {
     expect_refused(blas_mat_eigh(gpu, A, blas_diag(A), NULL, NULL), "w (2x1) overlaps A");
     expect_refused(blas_mat_svd(gpu, A, B, x, A, NULL), "Vh (2x2) overlaps A");
     expect_refused(blas_mat_pinv(gpu, A, 0, A, NULL), "out (2x2) overlaps A");
+    expect_refused(blas_mat_topk(gpu, BLAS_LARGEST, A, A, NULL), "values (2x2) overlaps A");
+    expect_refused(blas_mat_index_add(gpu, 1, A, ints(2), A), "B (2x2) overlaps A");
     expect_refused(blas_mat_det(gpu, A, corner), "det (1x1) overlaps A");
     expect_refused(blas_mat_slogdet(gpu, A, corner, vec(1)), "sign (1x1) overlaps A");
     expect_refused(blas_vec_axpy(gpu, 1, x, x), "y (2x1) overlaps x");
@@ -506,6 +554,8 @@ static void expect_every_call_fails(blas_ctx *ctx, const char *reason) {
     EXPECT_FAILS(blas_mat_cholesky_solve(ctx, A, C));
     EXPECT_FAILS(blas_mat_inverse(ctx, A, C, info));
     EXPECT_FAILS(blas_mat_lstsq(ctx, A, C, info));
+    EXPECT_FAILS(blas_mat_topk(ctx, BLAS_LARGEST, A, x, pivots));
+    EXPECT_FAILS(blas_mat_index_add(ctx, 1, A, pivots, C));
     EXPECT_FAILS(blas_put(ctx, x, blas_vector(host, 2, 1)));
     EXPECT_FAILS(blas_get(ctx, x, blas_vector(host, 2, 1)));
 #undef EXPECT_FAILS

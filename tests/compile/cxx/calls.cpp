@@ -96,6 +96,16 @@ template <class T, class Real> void decompositions(blas_ctx *gpu) {
     EXPECT(is_near<T>(gpu, left, {0, 0.5, 0.25, 0}));
 }
 
+template <class T, class Index> void topk_and_index_add(blas_ctx *gpu) {
+    const blas_array(T) x = uploaded<T>(gpu, {5, 9, 7});
+    blas_array(T) best = uploaded<T>(gpu, {0, 0}), sums = uploaded<T>(gpu, {0, 0, 0});
+    blas_array(Index) where = uploaded<Index>(gpu, {0, 0});
+    blas_mat_topk(gpu, BLAS_SMALLEST, x, best, nullptr);
+    blas_mat_topk(gpu, BLAS_LARGEST, x, nullptr, where);
+    blas_mat_index_add(gpu, 2, best, where, sums);
+    EXPECT(holds<Index>(gpu, where, {1, 2}) && holds<T>(gpu, sums, {0, 10, 14}));
+}
+
 struct counter {
     blas_ctx *gpu;
     blas_array(float) x = {};
@@ -239,6 +249,8 @@ int main() {
     complex_numbers<double>(gpu);
     decompositions<float, float>(gpu);
     decompositions<std::complex<double>, double>(gpu);
+    topk_and_index_add<float, int>(gpu);
+    topk_and_index_add<double, int64_t>(gpu);
     in_member_functions(gpu);
     in_lambdas(gpu);
     nested_temporary_views(gpu);

@@ -30,6 +30,10 @@ TEST(a_checked_call_on_huge_empty_matrices_returns) {
     expect_success(blas_mat_svd(gpu, tall, tall, x, none, NULL));
     expect_success(blas_mat_svd(gpu, wide, none, x, wide, NULL));
     expect_success(blas_mat_pinv(gpu, tall, 0, wide, NULL));
+    expect_success(blas_mat_topk(gpu, BLAS_LARGEST, tall, tall, NULL));
+    expect_success(blas_mat_topk(gpu, BLAS_LARGEST, wide, none, NULL));
+    expect_success(blas_mat_index_add(gpu, 1, none, (blas_array_int){0}, tall));
+    expect_success(blas_mat_index_add(gpu, 1, wide, (blas_array_int){0}, wide));
     expect_success(blas_mat_lu_solve_op(gpu, CUBLAS_OP_T, none, (blas_array_int){0}, wide));
 }
 
@@ -54,6 +58,8 @@ TEST(a_checked_call_on_a_huge_batch_of_empty_operands_returns) {
     expect_success(blas_mat_eigh(gpu, A, x, A, NULL));
     expect_success(blas_mat_svd(gpu, A, A, x, A, NULL));
     expect_success(blas_mat_pinv(gpu, A, 0, A, NULL));
+    expect_success(blas_mat_topk(gpu, BLAS_LARGEST, A, x, NULL));
+    expect_success(blas_mat_index_add(gpu, 1, A, (blas_array_int){0}, A));
 }
 
 TEST(a_batch_of_no_huge_matrices_has_no_determinants) {

@@ -37,6 +37,16 @@ TEST(without_kernels_iamax_and_iamin_fail) {
     blas_destroy(ctx);
 }
 
+TEST(without_kernels_topk_and_index_add_fail_and_leave_their_outputs) {
+    blas_ctx *const ctx = without_kernels(0);
+    const blas_view_double x = real_vector(VECTOR(TYPE_D, 1, 2)),
+                           y = real_vector(VECTOR(TYPE_D, 3));
+    expect_no_kernel(blas_mat_topk(ctx, BLAS_LARGEST, x, y, unset_integers(1)));
+    expect_no_kernel(blas_mat_index_add(ctx, 1, x, unset_integers(2), y));
+    blas_destroy(ctx);
+    expect_rest_unchanged();
+}
+
 /* A small triangle has the kernel alone. A large one goes to cuBLAS first, if there is room. */
 TEST(without_kernels_the_triangular_calls_fail_and_leave_their_output) {
     for (int32_t i = 0; i < 6; i++) {

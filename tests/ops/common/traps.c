@@ -63,6 +63,10 @@ static void check_calls(int64_t n, element value) {
     QUIET(blas_mat_pinv(gpu, B, 0, C, &info));
     QUIET(blas_mat_det(gpu, B, &sum));
     QUIET(blas_mat_slogdet(gpu, B, &sum, &norm));
+    const blas_view_int rows = blas_vector((int *)place_bytes(&(int){0}, sizeof(int)), n, 0);
+    QUIET(blas_mat_index_add(gpu, 2, B, rows, C));
+    QUIET(
+        blas_mat_topk(gpu, BLAS_LARGEST, blas_vector((real *)(void *)x.data, n, 1), values, NULL));
 }
 
 TEST(ordinary_numbers_zeros_and_quiet_nans_raise_nothing) {
