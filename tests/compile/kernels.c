@@ -43,7 +43,7 @@ enum { LENGTH = 1 << 20 };
 #define tgblas_device_can_access(device, begin, end) true
 #define tgblas_device_fence_new_memory(device) CUBLAS_STATUS_SUCCESS
 #define tgblas_device_fence(device) CUBLAS_STATUS_SUCCESS
-#define tgblas_device_zero(device, data, bytes) CUBLAS_STATUS_SUCCESS
+#define tgblas_device_zero(device, data, bytes) ((void)(data), CUBLAS_STATUS_SUCCESS)
 #define tgblas_device_is_captured(device) false
 #define tgblas_device_alloc(device, data, bytes, lasting, zeroed)                                  \
     (*(data) = memory, CUBLAS_STATUS_SUCCESS)

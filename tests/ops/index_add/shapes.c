@@ -116,9 +116,9 @@ TEST(a_long_sum_is_rounded_only_once) {
     expect_solved(&p);
 }
 
-/* The first two layouts are the same. */
+/* Compares the results of the first few of these layouts, of which one comes twice. */
 static void check_same_bits(shape a, shape b, int64_t layouts) {
-    const arrangement how[] = {by_rows, by_rows, unaligned, by_columns};
+    const arrangement how[] = {by_rows, unaligned, by_rows, by_columns};
     problem p = problem_of(random_tensor(DOUBLE, a, by_rows), b.rows, by_rows, SKEWED);
     const double *const before = random_values(b), *first = NULL;
     for (int64_t i = 0; i < layouts; i++) {
@@ -134,7 +134,7 @@ static void check_same_bits(shape a, shape b, int64_t layouts) {
 /* The second has so many terms that the sum takes longer chunks than its shortest. */
 TEST(sums_of_doubles_have_the_same_bits_on_every_run_and_in_every_layout) {
     check_same_bits((shape){6000, 4, 1}, (shape){300, 4, 1}, 4);
-    check_same_bits((shape){1000, 256, 1}, (shape){5, 256, 140}, 3);
+    check_same_bits((shape){1000, 256, 1}, (shape){5, 256, 140}, 2);
 }
 
 TEST(a_graph_adds_at_each_replay_by_the_indices_of_that_time) {

@@ -52,20 +52,22 @@ TGBLAS_SOURCE(tgblas_radix_steps_source, {
             const Entry *from = (const Entry *)(pass % 2 ? sort.entries[0] : sort.entries[1]);
             UNROLL
             for (int u = 0; u < ILP; u++)
-                entries[u] = first + 32 * u < end ? from[first + 32 * u] : Entry{-1, 0};
+                entries[u] =
+                    first + Index(32) * u < end ? from[first + Index(32) * u] : Entry{-1, 0};
             return;
         }
         bool is_wrong = false;
         UNROLL
         for (int u = 0; u < ILP; u++) {
-            const Index at = min(Index(first + 32 * u), Index(end - 1)),
+            const Index at = min(first + Index(32) * u, Index(end - 1)),
                         k = BATCHED ? at / Index(sort.a_rows) : 0, i = at - k * Index(sort.a_rows);
             const int64_t row = *operands.at<0>(i, 0, k);
             const bool is_valid = uint64_t(row) < uint64_t(sort.b_rows);
             is_wrong |= !is_valid;
-            entries[u].key = first + 32 * u >= end ? -1
-                                                   : Index(is_valid ? k * sort.b_rows + row
-                                                                    : sort.count * sort.b_rows);
+            entries[u].key =
+                first + Index(32) * u >= end
+                    ? -1
+                    : Index(is_valid ? k * sort.b_rows + row : sort.count * sort.b_rows);
             entries[u].offset = i * Index(sort.a_row_stride) + k * Index(sort.a_batch_stride);
         }
         if (is_wrong) raise_error(sort.error_flag);
