@@ -2,6 +2,7 @@
 #ifndef TGBLAS_OPS_EIGH_CUDA_H
 #define TGBLAS_OPS_EIGH_CUDA_H
 
+#include "../../view/bounds.h"
 #include "cusolver.h"
 #include "kernel.h"
 

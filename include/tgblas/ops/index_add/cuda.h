@@ -158,8 +158,8 @@ static inline int32_t tgblas_index_add_width(const tgblas_index_add_desc *desc) 
 
 /* Every kernel is compiled before the first launch that writes B. So a failure to compile leaves B
  * as it was, and tgblas_run_compiling_together may start the sequence again. */
-static inline void tgblas_index_add_sequence(tgblas_call *call, const void *subject) {
-    const tgblas_index_add_plan *plan = (const tgblas_index_add_plan *)subject;
+static inline void tgblas_index_add_sequence(tgblas_call *call, const void *args) {
+    const tgblas_index_add_plan *plan = (const tgblas_index_add_plan *)args;
     const tgblas_index_add_desc *desc = &plan->desc;
     tgblas_device *device = &call->ctx->device;
     tgblas_sort_by_destination(call, plan);
