@@ -160,10 +160,12 @@ TEST(quick_random_shapes_are_summed_in_every_layout) {
     }
 }
 
-/* With 32 interleaved lines, a tile has 128 elements of each, and a node of the tree 8 children. */
+/* Of interleaved lines, a tile has 256 elements of each, and a node of the tree 8 children. */
 TEST(lines_of_many_tiles_are_summed_also_in_a_graph) {
-    expect_scanned(33, 128 * 65 + 1, 1, 3, true);
-    expect_scanned(1, 4096 * 257 + 5, 1, 0, false);
+    expect_scanned(9, 256 * 65 + 1, 1, 3, true);
+    expect_scanned(77, 600, 1, 3, false);
+    expect_scanned(64, 600, 1, 3, false);
+    expect_scanned(1, 8192 * 257 + 5, 1, 0, false);
     expect_scanned(3, 20000, 2, 7, true);
 }
 

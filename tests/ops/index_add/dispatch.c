@@ -12,6 +12,8 @@ static cublasStatus_t add(blas_ctx *ctx, blas_view_float A, int64_t b_rows) {
                     {"index-add sum", sums})
 
 TEST(the_sum_has_fix_ups_until_one_chunk_is_left) {
+    /* A call that has to compile a later kernel repeats its earlier launches. */
+    expect_success(add(gpu, zeros(17, 1, 1), 3));
     EXPECT_SORTS_AND_SUMS(16, 3, 1, 1);
     EXPECT_SORTS_AND_SUMS(17, 3, 1, 2);
     EXPECT_SORTS_AND_SUMS(128, 3, 1, 2);

@@ -121,6 +121,7 @@ UNARY(asinh);
 UNARY(cbrt);
 UNARY(exp2);
 UNARY(log2);
+#define __log2f log2f
 #define __sinf sinf
 #define __cosf cosf
 #define sinpi(x) sin(3.141592653589793 * (x))

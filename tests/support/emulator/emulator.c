@@ -63,6 +63,20 @@ cublasStatus_t tgblas_result_buffer(tgblas_device *device, void **buffer) {
     return CUBLAS_STATUS_SUCCESS;
 }
 
+static bool is_dry_run;
+
+void tgblas_emulate_dry_run(bool is_on) {
+    static int64_t calls_before;
+    if (is_on) calls_before = calls_of_blas;
+    calls_of_blas = calls_before;
+    is_dry_run = is_on;
+}
+
+bool tgblas_is_dry_run(const tgblas_device *device) {
+    (void)device;
+    return is_dry_run;
+}
+
 cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas_kernel *kernel, tgblas_grid grid,
                              const void **arguments) {
     tgblas_compiled *compiled = tgblas_entry_for(&emulated_kernels, kernel);
@@ -70,7 +84,7 @@ cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas_kernel *kernel,
     require(grid.blocks <= INT32_MAX, "too many blocks");
     require(grid.shared_bytes <= CPU_SHARED_BYTES, "too much shared memory");
     if (!compiled->function) load(kernel, compiled);
-    if (!grid.blocks) return CUBLAS_STATUS_SUCCESS;
+    if (!grid.blocks || is_dry_run) return CUBLAS_STATUS_SUCCESS;
     cpu_kernel *function = NULL;
     memcpy((void *)&function, (const void *)&compiled->function, sizeof function);
     compiled->launches++;

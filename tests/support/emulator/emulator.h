@@ -25,6 +25,10 @@ enum { CPU_SHARED_BYTES = 99 << 10 };
 
 cublasStatus_t tgblas_result_buffer(tgblas_device *device, void **buffer);
 
+/* In a dry run, tgblas_launch runs nothing, and calls of BLAS are not counted. */
+void tgblas_emulate_dry_run(bool is_on);
+bool tgblas_is_dry_run(const tgblas_device *device);
+
 /* Ends the program if the kernel does not compile. */
 cublasStatus_t tgblas_launch(tgblas_device *device, const tgblas_kernel *kernel, tgblas_grid grid,
                              const void **arguments);

@@ -111,18 +111,18 @@ enum { TGBLAS_HALF_RING = 512 << 10 };
 #define TGBLAS_TOPK_INSERTION_MAX_K 32
 /* The bitonic kernel makes at least two merges for each row, which outweigh the loads of a shorter
  * one. */
-#define TGBLAS_TOPK_INSERTION_MAX_COLS 768
+#define TGBLAS_TOPK_INSERTION_MAX_COLS 2048
 /* One thread reads a row more slowly than a block does, so a longer row needs more rows beside it.
  */
-#define TGBLAS_TOPK_INSERTION_MIN_ROWS_PER_COLUMN TGBLAS_OR_EAGER(32, 0)
+#define TGBLAS_TOPK_INSERTION_MIN_ROWS_PER_COLUMN TGBLAS_OR_EAGER(16, 0)
 /* Only the insertion kernel's loads are coalesced on a column-major A. From this many rows on, it
  * has enough of them in flight to be the faster one for any length of row. */
 #define TGBLAS_TOPK_INSERTION_MIN_COLUMN_MAJOR_ROWS TGBLAS_OR_EAGER(8192, 32)
 /* Warps in a block. Each has a tile of up to 8.25 KB, and 48 KB is the limit. */
 #define TGBLAS_TOPK_INSERTION_WARPS 2
 /* Elements that a thread of the bitonic kernel has in flight. It scans them all for each one that
- * it appends. It takes half as many doubles, which would otherwise spill. */
-#define TGBLAS_TOPK_ILP 16
+ * it appends. With 16 it has half the speed. */
+#define TGBLAS_TOPK_ILP 8
 /* Rows are split among blocks until each multiprocessor has this many threads, provided that each
  * part keeps this many tiles. */
 #define TGBLAS_TOPK_SPLIT_THREADS_PER_SM 2048
@@ -151,7 +151,7 @@ enum { TGBLAS_HALF_RING = 512 << 10 };
 /* A longer chunk leaves fewer partial sums, and a shorter one gives more threads. A chunk is the
  * longest multiple of the minimum that still gives each multiprocessor this many threads. The
  * minimum must be at least 8. */
-#define TGBLAS_INDEX_ADD_THREADS_PER_SM 4096
+#define TGBLAS_INDEX_ADD_THREADS_PER_SM 2048
 #define TGBLAS_INDEX_ADD_MIN_CHUNK TGBLAS_OR_EAGER(16, 8)
 #define TGBLAS_INDEX_ADD_MAX_CHUNK 128
 
@@ -458,6 +458,9 @@ static inline int32_t tgblas_qr_column_lanes(tgblas_type type, int64_t tile_rows
         2 * tile_rows * tgblas_size_of(type) / tgblas_qr_bytes_per_lane(type);
     return (int32_t)tgblas_next_power_of_two(tgblas_max(for_two_columns, 8));
 }
+/* The factorisation's code grows as the square of the columns in a lane. With eight, it takes a
+ * second to compile. */
+#define TGBLAS_QR_MAX_FACTORED_COLUMNS_PER_LANE 4
 static inline int32_t tgblas_qr_columns_per_lane(tgblas_type type, int64_t tile_rows,
                                                  int64_t panel) {
     const int64_t lanes = tgblas_qr_column_lanes(type, tile_rows);
@@ -533,7 +536,7 @@ static inline int64_t tgblas_cusolver_qr_min_side(tgblas_type type) {
 /* Finding its position costs a thread as much as ten random numbers. So it has this many bytes of
  * them, and twice as many on a long line. */
 #define TGBLAS_FORMULA_RANDOM_BYTES 64
-#define TGBLAS_FORMULA_RANDOM_LONG_LINE 256
+#define TGBLAS_FORMULA_RANDOM_LONG_LINE 129
 
 /* Reductions along memory, such as row sums of a row-major matrix. A thread has this many packs in
  * flight, or this many single elements; a reread line that misses the registers has more. */
@@ -589,18 +592,15 @@ static inline int64_t tgblas_cusolver_qr_min_side(tgblas_type type) {
 
 /* ---- Scan kernel ---- */
 
-/* Many blocks must be resident, because each waits for its neighbours between its loads and its
- * stores. */
+/* A block waits for its neighbours between its loads and its stores. So the speed depends on the
+ * bytes that a multiprocessor has in flight, and the resident tiles fill its shared memory. */
 #define TGBLAS_SCAN_THREADS 256
-#define TGBLAS_SCAN_BLOCKS_PER_SM 8
-#define TGBLAS_SCAN_ELEMENTS 16
+#define TGBLAS_SCAN_THREADS_PER_SM 1536
+#define TGBLAS_SCAN_BYTES_PER_THREAD 128
 
-/* The lanes that cover a line, as far as a block can. If the lines are interleaved, a block has 32
- * of them, for coalesced accesses. */
-static inline int64_t tgblas_scan_lanes(int64_t length, int64_t line_count, bool interleaved) {
-    const int64_t lines = interleaved ? tgblas_next_power_of_two(tgblas_min(line_count, 32)) : 1;
-    return tgblas_next_power_of_two(
-        tgblas_min(tgblas_ceil_div(length, TGBLAS_SCAN_ELEMENTS), TGBLAS_SCAN_THREADS / lines));
-}
+/* Interleaved lines get this many lanes, so that a block has 32 lines and coalesced accesses. It
+ * can have up to MAX_LINES within 48 KB. */
+#define TGBLAS_SCAN_INTERLEAVED_LANES 8
+#define TGBLAS_SCAN_MAX_LINES 40
 
 #endif

@@ -68,6 +68,20 @@ TGBLAS_COLD void tgblas_run_compiling_together(tgblas_call *call, tgblas_sequenc
     }
     if (tgblas_ok(call)) run(call, args);
 }
+#elif TGBLAS_HAS_KERNELS
+/* The emulator starts every sequence with a dry run, which tests that it is harmless. */
+static inline void tgblas_run_compiling_together(tgblas_call *call, tgblas_sequence *run,
+                                                 const void *args) {
+    if (tgblas_ok(call) && !tgblas_is_dry_run(&call->ctx->device) &&
+        !tgblas_is_recording(call->ctx)) {
+        const tgblas_workspace_mark mark = tgblas_mark_workspace(call);
+        tgblas_emulate_dry_run(true);
+        run(call, args);
+        tgblas_emulate_dry_run(false);
+        tgblas_release_workspace(call, mark);
+    }
+    if (tgblas_ok(call)) run(call, args);
+}
 #else
 static inline bool tgblas_is_dry_run(const tgblas_device *device) {
     (void)device;

@@ -123,8 +123,10 @@ TGBLAS_SOURCE(tgblas_iteration_source, {
         return !any_lane(is_bad);
     }
 
-    /* order[r] is the index of the value with the r-th smallest key. */
-    template <class Key> void sort_indices(const R *d, int n, int *order, Key key) {
+    /* order[r] is the index of the value with the r-th smallest key. A NaN counts as 0, so that
+     * no two values get the same rank. */
+    template <class Key> void sort_indices(const R *d, int n, int *order, Key key_of) {
+        const auto key = [&](R value) { return value == value ? key_of(value) : 0; };
         parallel_for(0, n, [&](int j) {
             const R own = key(d[j]);
             int rank = 0;

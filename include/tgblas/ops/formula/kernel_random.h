@@ -18,9 +18,14 @@ TGBLAS_SOURCE(tgblas_random_math_source, {
 
     __forceinline__ uint32_t tgblas_high_word(uint32_t a, uint32_t b) { return __umulhi(a, b); }
 
-    /* The fast sine has an absolute error of 2^-21 between -pi and pi. */
+    /* The fast functions have absolute errors of about 2^-21, the sine between -pi and pi. That is
+     * too much for the radius, the root of -2 ln u, if u is near 1. There a series serves instead.
+     */
     __forceinline__ void tgblas_box_muller(float *pair, bool) {
-        const float radius = sqrtf(-2 * logf(pair[0])), angle = (pair[1] - 0.5F) * float(TWO_PI);
+        const float t = 1 - pair[0], series = t * fmaf(t, fmaf(t, fmaf(t, 0.5F, 2.0F / 3), 1), 2),
+                    square = t < 1.0F / 32 ? series : __log2f(pair[0]) * -1.386294361F,
+                    radius = square * rsqrt(square + 1e-30F),
+                    angle = (pair[1] - 0.5F) * float(TWO_PI);
         pair[0] = radius * __cosf(angle);
         pair[1] = radius * __sinf(angle);
     }

@@ -215,6 +215,37 @@ TGBLAS_SOURCE(tgblas_scan_kernel_source, {
     }
 })
 
+/* A block's tile: `lines` lines, with `lanes` threads for each, and `elements` for each thread. */
+typedef struct {
+    int64_t lines, lanes, elements;
+} tgblas_scan_geometry;
+
+/* The lanes cover a line, as far as a block can. If both operands are interleaved, the number of
+ * lines need not be a power of two, so the blocks divide them evenly, in whole warps. */
+static inline tgblas_scan_geometry tgblas_scan_geometry_for(const tgblas_scan_args *args,
+                                                            const tgblas_operand *operands) {
+    const int64_t count = args->line_count, few_lanes = TGBLAS_SCAN_INTERLEAVED_LANES,
+                  usual_lines = TGBLAS_SCAN_THREADS / few_lanes, lines_per_warp = 32 / few_lanes;
+    const bool in_is_interleaved = operands[0].layout & TGBLAS_SCAN_INTERLEAVED,
+               out_is_interleaved = operands[1].layout & TGBLAS_SCAN_INTERLEAVED;
+    const int64_t least_lines = in_is_interleaved || out_is_interleaved
+                                    ? tgblas_next_power_of_two(tgblas_min(count, usual_lines))
+                                    : 1;
+    tgblas_scan_geometry g;
+    g.elements = tgblas_min(TGBLAS_SCAN_BYTES_PER_THREAD / tgblas_size_of(operands[1].type),
+                            tgblas_next_power_of_two(tgblas_max(args->length, 4)));
+    g.lanes = tgblas_next_power_of_two(
+        tgblas_min(tgblas_ceil_div(args->length, g.elements), TGBLAS_SCAN_THREADS / least_lines));
+    g.lines = TGBLAS_SCAN_THREADS / g.lanes;
+    if (in_is_interleaved && out_is_interleaved && g.lanes >= few_lanes &&
+        count > usual_lines / 4 && count % usual_lines) {
+        const int64_t blocks = tgblas_ceil_div(count, TGBLAS_SCAN_MAX_LINES);
+        g.lanes = few_lanes;
+        g.lines = tgblas_ceil_div(count, blocks * lines_per_warp) * lines_per_warp;
+    }
+    return g;
+}
+
 /* Runs a pass that is_scan. Its slots are the kernel's two operands. */
 TGBLAS_COLD cublasStatus_t tgblas_run_scan(tgblas_device *device, const tgblas_formula_desc *desc) {
     const tgblas_iteration_space *s = &desc->space;
@@ -226,16 +257,15 @@ TGBLAS_COLD cublasStatus_t tgblas_run_scan(tgblas_device *device, const tgblas_f
     args.length = s->size[0];
     args.line_count = s->size[1] * s->size[2];
     args.inner_lines = s->size[1];
-    const int64_t lanes = tgblas_scan_lanes(args.length, args.line_count,
-                                            (s->of[0].layout | s->of[1].layout) &
-                                                TGBLAS_SCAN_INTERLEAVED),
-                  tiles = tgblas_ceil_div(args.length, lanes * TGBLAS_SCAN_ELEMENTS),
-                  line_blocks = tgblas_ceil_div(args.line_count, TGBLAS_SCAN_THREADS / lanes);
+    const tgblas_scan_geometry g = tgblas_scan_geometry_for(&args, s->of);
+    const int32_t threads = (int32_t)(g.lines * g.lanes);
+    const int64_t tiles = tgblas_ceil_div(args.length, g.lanes * g.elements),
+                  line_blocks = tgblas_ceil_div(args.line_count, g.lines);
     args.tiles = (uint32_t)tiles;
     args.line_blocks = (uint32_t)line_blocks;
 
     int64_t nodes = 0;
-    for (int64_t level = tiles; level > 1; level = tgblas_ceil_div(level, lanes)) nodes += level;
+    for (int64_t level = tiles; level > 1; level = tgblas_ceil_div(level, g.lanes)) nodes += level;
     if (nodes) {
         const int64_t words = 2 * nodes * args.line_count;
         const size_t bytes = (size_t)(words + 1) * sizeof(uint64_t);
@@ -250,13 +280,13 @@ TGBLAS_COLD cublasStatus_t tgblas_run_scan(tgblas_device *device, const tgblas_f
     const char *const fragments[] = {tgblas_intrinsics_source(),  tgblas_scan_args_source(),
                                      tgblas_scan_layout_source(), tgblas_look_back_source(),
                                      tgblas_scan_tile_source(),   tgblas_scan_kernel_source()};
-    const tgblas_constant constants[] = {{"THREADS", TGBLAS_SCAN_THREADS},
-                                         {"MIN_BLOCKS", TGBLAS_SCAN_BLOCKS_PER_SM},
-                                         {"LANES", (int32_t)lanes},
-                                         {"ELEMENTS", TGBLAS_SCAN_ELEMENTS}};
+    const tgblas_constant constants[] = {{"THREADS", threads},
+                                         {"MIN_BLOCKS", TGBLAS_SCAN_THREADS_PER_SM / threads},
+                                         {"LANES", (int32_t)g.lanes},
+                                         {"ELEMENTS", (int32_t)g.elements}};
     const tgblas_kernel kernel = {"scan", TGBLAS_LIST(fragments), TGBLAS_LIST(constants), s->of, 2,
                                   NULL};
-    const tgblas_grid grid = {desc->dry_run ? 0 : tiles * line_blocks, TGBLAS_SCAN_THREADS, 1, 0};
+    const tgblas_grid grid = {desc->dry_run ? 0 : tiles * line_blocks, (uint32_t)threads, 1, 0};
     const void *arguments[] = {s->of, &args};
     return tgblas_launch(device, &kernel, grid, arguments);
 }

@@ -104,7 +104,10 @@ TGBLAS_COLD void tgblas_launch_on_tiles(tgblas_call *call, const tgblas_tiled_qr
                              ? tgblas_qr_root_rows(level.last_tile_rows)
                              : qr->tile_rows;
     const int32_t column_lanes = tgblas_qr_column_lanes(qr->type, rows),
-                  width = tgblas_qr_columns_per_lane(qr->type, rows, qr->panel),
+                  most = tgblas_qr_columns_per_lane(qr->type, rows, qr->panel),
+                  width = is_geqrf
+                              ? (int32_t)tgblas_min(most, TGBLAS_QR_MAX_FACTORED_COLUMNS_PER_LANE)
+                              : most,
                   threads = (int32_t)qr->panel / width * column_lanes;
     const char *const fragments[] = {
         TGBLAS_THREAD_GROUP_FRAGMENTS,
@@ -158,7 +161,7 @@ TGBLAS_COLD void tgblas_apply_tree_to_q(tgblas_call *call, tgblas_tiled_qr *qr,
     if (level.tiles > 1) tgblas_apply_tree_to_q(call, qr, tgblas_level_above(qr, &level), q);
     qr->reflectors -= tgblas_reflector_bytes(qr, &level);
     level.forms_q = true;
-    tgblas_launch_on_tiles(call, qr, level, /*factors=*/false, q, q, qr->m - level.rows);
+    tgblas_launch_on_tiles(call, qr, level, /*is_geqrf=*/false, q, q, qr->m - level.rows);
 }
 
 /* A has R in its upper triangle. Where its diagonal is negative, the row is negated on its way to

@@ -164,7 +164,7 @@ TGBLAS_SOURCE(tgblas_factor_tile_source, {
 
     extern "C" __global__ void __launch_bounds__(LANES)
         kernel(const Operands operands, const tgblas_tree_level level) {
-        /* With two in turn, one barrier for each column is enough. */
+        /* It is double-buffered, so one barrier for each column is enough. */
         __shared__ SharedReflector shared[2];
         const TilePosition tile(operands, level);
         const bool is_stack_of_triangles = level.block_stride > PANEL;

@@ -147,10 +147,9 @@ static inline cublasStatus_t tgblas_launch_topk_bitonic(tgblas_device *device,
                                                         tgblas_row_split split) {
     const char *const fragments[] = {TGBLAS_TOPK_FRAGMENTS, tgblas_shuffle_source(),
                                      tgblas_topk_merge_source(), tgblas_topk_bitonic_source()};
-    const int32_t threads = tgblas_topk_threads(desc->k),
-                  ilp = desc->a.type == TGBLAS_D ? TGBLAS_TOPK_ILP / 2 : TGBLAS_TOPK_ILP;
+    const int32_t threads = tgblas_topk_threads(desc->k);
     const tgblas_constant constants[] = {{"THREADS", threads},
-                                         {"ILP", ilp},
+                                         {"ILP", TGBLAS_TOPK_ILP},
                                          {"CONTIGUOUS", desc->a.stride[1] == 1},
                                          tgblas_index_type(false)};
     const tgblas_operand operands[] = {desc->a, desc->values, desc->indices, *origins};

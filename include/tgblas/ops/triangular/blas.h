@@ -2,6 +2,7 @@
 #ifndef TGBLAS_OPS_TRIANGULAR_BLAS_H
 #define TGBLAS_OPS_TRIANGULAR_BLAS_H
 
+#include "../common/compile_together.h"
 #include "../common/math_mode.h"
 #include "../gemm/product.h"
 #include "desc.h"
@@ -60,6 +61,8 @@ static inline void tgblas_batched_trsm_by_blas(tgblas_call *call, cublasSideMode
         *(left ? &chunk.cols : &chunk.rows) =
             tgblas_min(nrhs - first, TGBLAS_BATCHED_TRSM_MAX_NRHS);
         const void *b_pointers = tgblas_pointer_array(call, &chunk, count);
+        /* A dry run has not filled the arrays. */
+        if (!tgblas_ok(call) || tgblas_is_dry_run(&call->ctx->device)) return;
         tgblas_trsm_batched(call, side, a->uplo, a->op, a->diag, chunk.rows, chunk.cols, alpha,
                             a_pointers, a->ld, b_pointers, b->ld, count);
     }
