@@ -46,6 +46,10 @@
  * the user's code after the call as cold too. */
 #define TGBLAS_COLD __attribute__((cold)) TGBLAS_NOINLINE
 
+/* For a loop over elements that runs after a cold call, such as tgblas_workspace. gcc would
+ * otherwise optimise it for size too. */
+#define TGBLAS_HOT __attribute__((hot)) TGBLAS_NOINLINE
+
 #ifdef __cplusplus
 #define TGBLAS_C_LINKAGE extern "C"
 #else

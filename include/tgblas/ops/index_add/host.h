@@ -81,8 +81,8 @@ static inline void tgblas_add_sums(const tgblas_index_add_desc *desc, tgblas_num
 }
 
 /* Each row of the table has its sums, and then a double that is 1 if an index has named it. */
-static inline void tgblas_index_add_by_table(const tgblas_index_add_desc *desc, int64_t k,
-                                             tgblas_number alpha, double *table) {
+TGBLAS_HOT void tgblas_index_add_by_table(const tgblas_index_add_desc *desc, int64_t k,
+                                          tgblas_number alpha, double *table) {
     const int64_t n = tgblas_sums_per_row(desc),
                   row_bytes = desc->a.stride[0] * tgblas_size_of(desc->a.type);
     const char *a = (const char *)tgblas_element(&desc->a, 0, 0, k);
@@ -120,9 +120,9 @@ tgblas_sort_row_pairs(tgblas_row_pair *pairs, tgblas_row_pair *spare, int64_t n,
 }
 
 /* `pairs` has room for two for each row of A. */
-static inline void tgblas_index_add_by_sorting(const tgblas_index_add_desc *desc, int64_t k,
-                                               tgblas_number alpha, tgblas_row_pair *pairs,
-                                               double *sums) {
+TGBLAS_HOT void tgblas_index_add_by_sorting(const tgblas_index_add_desc *desc, int64_t k,
+                                            tgblas_number alpha, tgblas_row_pair *pairs,
+                                            double *sums) {
     int64_t n = 0;
     for (int64_t i = 0; i < desc->a_rows; i++) {
         const tgblas_row_pair pair = {i, tgblas_destination_of(desc, i, k)};

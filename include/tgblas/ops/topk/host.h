@@ -37,8 +37,8 @@ static inline void tgblas_sift_down(tgblas_heap_entry *heap, int32_t size, int32
     heap[at] = entry;
 }
 
-static inline void tgblas_host_topk_row(const tgblas_topk_desc *desc, int64_t i, int64_t item,
-                                        tgblas_heap_entry *heap) {
+TGBLAS_HOT void tgblas_host_topk_row(const tgblas_topk_desc *desc, int64_t i, int64_t item,
+                                     tgblas_heap_entry *heap) {
     const tgblas_type type = desc->a.type;
     const int32_t k = desc->k;
     const bool smallest = desc->smallest;
