@@ -136,7 +136,7 @@ TGBLAS_API void tgblas_new(tgblas_caller caller, tgblas_type type, void *array, 
                                                           tgblas_array_shape shape) {              \
         blas_array_##suffix x = TGBLAS_ZEROED;                                                     \
         if (order == BLAS_ROW_MAJOR) x.order = order;                                              \
-        tgblas_new(caller, type, &x, order, shape);                                                \
+        tgblas_new(caller, type, &x, (int32_t)order, shape);                                       \
         return x;                                                                                  \
     }
 TGBLAS_ELEMENTS(TGBLAS_DEFINE_NEW, )
