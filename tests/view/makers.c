@@ -120,6 +120,8 @@ TEST(a_reshaped_view_keeps_the_checks_of_its_source) {
                            b = blas_reshape(B, BLAS_COL_MAJOR, 4);
     expect_refused(blas_vec_scal(gpu, 2, b), "read-only");
     expect_refused(blas_vec_axpy(gpu, 1, b, a), "flattened by columns");
+    expect_refused(blas_mat_copy(gpu, blas_reshape(B, BLAS_COL_MAJOR, 4, 1), blas_flat(A)),
+                   "flattened");
     expect_success(blas_resize(gpu, &A, 3));
     expect_refused(blas_vec_scal(gpu, 2, a), "resized");
 }

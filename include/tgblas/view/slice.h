@@ -212,7 +212,7 @@ static inline tgblas_view tgblas_reshaped(tgblas_ref from, blas_order order,
     if (v.error || !tgblas_is_contiguous(&v) ||
         (!tgblas_is_empty(&v) && v.count > 1 && v.batch_stride != v.rows * v.cols))
         return tgblas_invalidated(
-            &v, "blas_reshape needs contiguous elements, but these #x#x# have other strides",
+            &v, "blas_reshape needs contiguous elements, but this #x#x# view is strided or padded",
             v.rows, v.cols, v.count);
     if (shape.rows < 0 || shape.cols < 0 || shape.count < 0 ||
         !tgblas_is_addressable(shape.rows, shape.cols) ||
@@ -226,10 +226,14 @@ static inline tgblas_view tgblas_reshaped(tgblas_ref from, blas_order order,
         return tgblas_invalidated(&v, "blas_reshape got a shape of # elements for an operand of #",
                                   new_size, size, 0);
 
-    /* With one size it is blas_flat, and like an array of one size it could be meant as a row. */
+    /* Where whole matrices end up in one row or column, they are flattened, as by blas_flat. */
+    const int64_t line = shape.rows == 1 || shape.cols == 1 ? shape.rows * shape.cols
+                         : order == BLAS_ROW_MAJOR          ? shape.cols
+                                                            : shape.rows;
     tgblas_view reshaped = v;
-    reshaped.flags = shape.ndim == 1 ? tgblas_flat(v).flags | TGBLAS_IS_1D
-                                     : v.flags & ~(TGBLAS_IS_1D | TGBLAS_FLATTENED);
+    reshaped.flags =
+        size && line % (v.rows * v.cols) == 0 ? tgblas_flat(v).flags : v.flags & ~TGBLAS_FLATTENED;
+    reshaped.flags = (reshaped.flags & ~TGBLAS_IS_1D) | (shape.ndim == 1 ? TGBLAS_IS_1D : 0);
     reshaped.rows = shape.rows;
     reshaped.cols = shape.cols;
     reshaped.count = shape.count;

@@ -87,6 +87,13 @@ TEST(positions_with_nothing_to_give_them_a_size) {
     EXPECT_ALL_REFUSED("at character", "w = sum(row())", "u = row_sum(col())", "w = sum(v[row()])");
 }
 
+TEST(a_random_number_that_is_meant_as_one_draw_is_not_drawn_for_each_element) {
+    EXPECT_ALL_REFUSED("compared with another", "y = sum(cumsum(u) < uniform(n))",
+                       "let r = uniform(n); u = row_sum(r > row_cumsum(x))");
+    EXPECT_ALL_REFUSED("at character", "let r = @normal(n); u = r; y = x * r");
+    EXPECT_ALL_REFUSED("no length", "u = cumsum(n)", "y = row_cumsum(row())");
+}
+
 TEST(bad_random_numbers_running_sums_and_products) {
     EXPECT_ALL_REFUSED("at character", "y = @uniform()", "y = @normal(0, 1)", "y = @uniform(0.5)",
                        "y = @uniform(row())", "y = @normal(x > 0)", "y = @normal(item())",

@@ -47,6 +47,25 @@ TEST(positions_take_their_range_from_the_output) {
     expect_values(x, 1, 2, 3, 4);
 }
 
+TEST(a_row_cumsum_into_a_1d_array_is_refused) {
+    blas_array(float) walk = blas_new(gpu, float, BLAS_COL_MAJOR, 6);
+    expect_refused(blas_eval(gpu, "walk = exp(row_cumsum(normal(1)))", walk), "drop row_");
+    expect_success(blas_eval(gpu, "walk = exp(cumsum(normal(1)))", walk));
+    expect_success(blas_free(gpu, &walk));
+}
+
+TEST(one_stored_draw_for_each_row_samples_its_distribution) {
+    enum { DRAWS = 4000 };
+    blas_view(float) p = given(float, 1, 4, 0.25), u = blank(float, DRAWS, 1),
+                     share = blank(float, 1, 4);
+    blas_view(int) choice = blank(int, DRAWS, 1);
+    expect_success(blas_eval(gpu,
+                             "u = uniform(1); choice = row_sum(row_cumsum(p) <= u);"
+                             "share = round(20 * col_mean(choice == col() + 0 * p))",
+                             p, u, choice, share));
+    expect_values(share, 5, 5, 5, 5);
+}
+
 TEST(a_long_chain_of_running_sums_is_right) {
     blas_view(double) x = given(double, 3, 1, 1, 0, 0);
     char text[400] = "";

@@ -533,8 +533,8 @@ static inline int64_t tgblas_cusolver_qr_min_side(tgblas_type type) {
 #define TGBLAS_FORMULA_SHARED_RANDOM_MIN_LENGTH 8
 #define TGBLAS_FORMULA_SHARED_RANDOM_MAX_CALLS 4
 #define TGBLAS_FORMULA_MIN_PAIRED_LINES 16
-/* Finding its position costs a thread as much as ten random numbers. So it has this many bytes of
- * them, and twice as many on a long line. */
+/* A thread's index arithmetic costs as much as ten random numbers. So each thread generates this
+ * many bytes, and twice as many on a long line. */
 #define TGBLAS_FORMULA_RANDOM_BYTES 64
 #define TGBLAS_FORMULA_RANDOM_LONG_LINE 129
 

@@ -6,14 +6,18 @@
 
 #include "dag.h"
 #include "lexer.h"
+#include "random.h"
 
 /* The first two flags take two bits each: shift them by 0 for row(), and by 1 for col(). */
 enum {
     TGBLAS_USES_POSITION = 1,
-    TGBLAS_REDUCES_POSITION = 4, /* a row_ reduction uses row(), or a col_ one col() */
-    TGBLAS_USES_SHAPED = 16,     /* a row, a column or a matrix, but not a 1-D array */
-    TGBLAS_USES_1X1 = 32,        /* a 1x1 array or view, but not a 1-D array */
-    TGBLAS_USES_TWO_AXES = 64    /* a matrix, row(), col(), or a row_ or col_ reduction */
+    TGBLAS_REDUCES_POSITION = 4,    /* a row_ reduction uses row(), or a col_ one col() */
+    TGBLAS_USES_SHAPED = 16,        /* a row, a column or a matrix, but not a 1-D array */
+    TGBLAS_USES_1X1 = 32,           /* a 1x1 array or view, but not a 1-D array */
+    TGBLAS_USES_TWO_AXES = 64,      /* a matrix, row(), col(), or a row_ or col_ reduction */
+    TGBLAS_USES_RANDOM = 128,       /* a random call, outside any reduction or running sum */
+    TGBLAS_USES_SCAN = 256,         /* a running sum, outside any reduction */
+    TGBLAS_USES_FREE_ROW_SCAN = 512 /* such a row_cumsum whose length the output will decide */
 };
 
 /* All but `flags` are sets of operands, with bit i for operand i. */
@@ -117,6 +121,41 @@ TGBLAS_COLD tgblas_usage tgblas_reduced_usage(tgblas_dag *dag, const tgblas_bind
     return result;
 }
 
+/* Sampling from a distribution compares its running sum with one random number. A random call there
+ * would give each element of the sum another. */
+TGBLAS_COLD void tgblas_check_comparison(tgblas_dag *dag, tgblas_usage a, tgblas_usage b) {
+    if ((a.flags & TGBLAS_USES_SCAN && b.flags & TGBLAS_USES_RANDOM) ||
+        (b.flags & TGBLAS_USES_SCAN && a.flags & TGBLAS_USES_RANDOM))
+        TGBLAS_PARSE_ERROR_WITH_HINT(
+            dag, "first assign the random numbers to an operand of the shape that you mean",
+            "each element of the running sum would be compared with another random number");
+}
+
+/* A let can carry one random call into places of different shapes. Refuses a call that is a single
+ * number along some axis in one place and varies along it in another. `locations` has each call's.
+ */
+TGBLAS_COLD void tgblas_check_random_shapes(tgblas_dag *dag, const int32_t *roots,
+                                            int32_t root_count, const char *const *locations) {
+    uint8_t varying_of_call[TGBLAS_MAX_RANDOM_CALLS] = {0}; /* its axes, and 8; or 0 if not seen */
+    for (int32_t i = 0; i < root_count; i++) {
+        tgblas_mark_used(dag, roots[i], false);
+        for (int32_t n = 1; n <= roots[i]; n++) {
+            const tgblas_instr *instr = &dag->nodes[n].instr;
+            if (!dag->node_map[n] || instr->op != TGBLAS_IR_RANDOM) continue;
+            uint8_t varying = 8;
+            for (int32_t axis = 0; axis < 3; axis++)
+                if (dag->nodes[instr->in[axis]].instr.op == TGBLAS_IR_POSITION)
+                    varying |= (uint8_t)(1 << axis);
+            if (varying_of_call[instr->bits] && varying_of_call[instr->bits] != varying)
+                tgblas_diagnose(
+                    &dag->error, locations[instr->bits],
+                    "first assign it to an operand of the shape that you mean",
+                    "this random call is used in two shapes, and would give other numbers in each");
+            varying_of_call[instr->bits] = varying;
+        }
+    }
+}
+
 /* Checks a value that is assigned to an operand. A row_ reduction that uses row() cannot be stored
  * in a row. The exception is a value that also reads the reduced row element by element, as does
  * the causal softmax of a matrix with one row. */
@@ -124,6 +163,11 @@ TGBLAS_COLD void tgblas_check_stored_usage(tgblas_dag *dag, const tgblas_binding
                                            tgblas_usage usage, int32_t operand) {
     const tgblas_sym_shape shape = b->signatures[operand].shape;
     tgblas_check_orientation(dag, b, usage, shape, 0);
+    if (usage.flags & TGBLAS_USES_FREE_ROW_SCAN && b->signatures[operand].flags & TGBLAS_IS_1D)
+        TGBLAS_PARSE_ERROR_WITH_HINT(
+            dag, "drop row_ to sum along all of it, or size it as 1, n",
+            "'%s' is a 1-D array, so each row of 'row_cumsum' has one element",
+            dag->names[operand]);
     for (int32_t axis = 0; axis < 2; axis++)
         if (usage.flags & TGBLAS_REDUCES_POSITION << axis && shape.dim[axis] == TGBLAS_SIZE_ONE &&
             shape.dim[!axis] > TGBLAS_SIZE_FREE &&

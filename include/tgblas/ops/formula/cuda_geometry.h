@@ -151,7 +151,8 @@ static inline bool tgblas_can_share_random(const tgblas_formula_desc *desc) {
            4 * code->instr_count <= TGBLAS_FORMULA_MAX_UNROLLED;
 }
 
-/* That geometry. It flags the position along axis 1, if that pairs the lines. */
+/* The geometry for shared random tiles. If two lines share a warp, it marks the position along axis
+ * 1 as PAIRED. */
 static inline void tgblas_shared_random_geometry(const tgblas_formula_desc *desc,
                                                  tgblas_pass_geometry *g, int64_t max_elements) {
     const tgblas_iteration_space *s = &desc->space;

@@ -18,6 +18,10 @@ enum { TGBLAS_MAX_NODES = 8192 };
  * temporary. */
 enum { TGBLAS_NO_OPERAND = -1 };
 
+/* The `bits` of the reduction that gathers a running sum's faults. Unlike a user's reduction, it
+ * may turn out to run along an axis of size 1. */
+enum { TGBLAS_FAULTS_OF_SCAN = 1 };
+
 /* Nodes are hashed and compared as bytes, so this struct must have no padding. */
 typedef struct {
     tgblas_instr instr;
@@ -240,9 +244,9 @@ TGBLAS_COLD void tgblas_rebuild_node(tgblas_dag *dag, int32_t n, tgblas_sym_shap
     for (int32_t axis = 0; axis < 3; axis++) {
         if (node.shape.dim[axis] != TGBLAS_SIZE_FREE) continue;
         node.shape.dim[axis] = shape.dim[axis];
-        /* `bits` marks the reduction of a scan's faults, whose axes may turn out to have size 1. */
-        if (node.reduced_axes >> axis & 1 && shape.dim[axis] == TGBLAS_SIZE_ONE && !node.instr.bits)
-            TGBLAS_SHAPE_ERROR(dag, NULL,
+        if (node.reduced_axes >> axis & 1 && shape.dim[axis] == TGBLAS_SIZE_ONE &&
+            node.instr.bits != TGBLAS_FAULTS_OF_SCAN)
+            TGBLAS_SHAPE_ERROR(dag, "store its argument in an array first",
                                "no operand gives %s or a random number a size in its reduction",
                                axis ? "col()" : "row()");
     }

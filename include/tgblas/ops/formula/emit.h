@@ -214,7 +214,7 @@ TGBLAS_COLD void tgblas_analyse_pass(tgblas_planner *p) {
     }
 }
 
-/* Emits a pass that is no scan. */
+/* Emits any pass but a scan. */
 TGBLAS_COLD void tgblas_emit_loops(tgblas_planner *p) {
     const tgblas_pass_code *code = &tgblas_current_pass(p)->code;
     tgblas_analyse_pass(p);

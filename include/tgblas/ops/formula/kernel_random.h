@@ -1,12 +1,9 @@
 /* The instruction RANDOM in a formula's kernel; random.h defines its values by 2x2 tiles.
  *
- * In general each element computes its whole tile. With SHARES_RANDOM, a thread computes four
- * elements at a time, and divides their tiles with the threads that need the same ones:
- *
- *   - If the lines are PAIRED, the same lane of the adjacent line does.
- *   - If a thread has single elements, the adjacent lane does. A pack has whole pairs already.
- *
- * The values then reach their threads by 2x2 transpositions. */
+ * In general each element computes its whole tile. With SHARES_RANDOM, a thread takes four elements
+ * at a time. Threads that need the same tiles each compute some of them, and exchange the values.
+ * The partners are the same lane of the adjacent line if the lines are PAIRED, and the adjacent
+ * lane if WIDTH is 1. Each exchange is a 2x2 transposition. */
 #ifndef TGBLAS_OPS_FORMULA_KERNEL_RANDOM_H
 #define TGBLAS_OPS_FORMULA_KERNEL_RANDOM_H
 
@@ -18,9 +15,8 @@ TGBLAS_SOURCE(tgblas_random_math_source, {
 
     __forceinline__ uint32_t tgblas_high_word(uint32_t a, uint32_t b) { return __umulhi(a, b); }
 
-    /* The fast functions have absolute errors of about 2^-21, the sine between -pi and pi. That is
-     * too much for the radius, the root of -2 ln u, if u is near 1. There a series serves instead.
-     */
+    /* __log2f, and __sinf and __cosf on [-pi, pi], have absolute errors of about 2^-21. That is too
+     * much for the radius, the root of -2 ln u, if u is near 1. There a series serves instead. */
     __forceinline__ void tgblas_box_muller(float *pair, bool) {
         const float t = 1 - pair[0], series = t * fmaf(t, fmaf(t, fmaf(t, 0.5F, 2.0F / 3), 1), 2),
                     square = t < 1.0F / 32 ? series : __log2f(pair[0]) * -1.386294361F,
@@ -56,9 +52,10 @@ TGBLAS_SOURCE(tgblas_random_instruction_source, {
         return at.row & 1 ? at.col & 1 ? t.at[3] : t.at[2] : at.col & 1 ? t.at[1] : t.at[0];
     }
 
-    /* A 2x2 transposition between two lanes that are `apart`, of which this `is_second`. */
-    template <class R> __forceinline__ void transpose(R & x, R & y, bool is_second, int apart) {
-        const R received = __shfl_xor_sync(~0U, is_second ? x : y, apart);
+    /* A 2x2 transposition with the lane at XOR distance `lane_mask`. `is_second` marks the higher
+     * lane. */
+    template <class R> __forceinline__ void transpose(R & x, R & y, bool is_second, int lane_mask) {
+        const R received = __shfl_xor_sync(~0U, is_second ? x : y, lane_mask);
         x = is_second ? received : x;
         y = is_second ? y : received;
     }

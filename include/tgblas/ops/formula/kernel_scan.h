@@ -68,7 +68,8 @@ TGBLAS_SOURCE(tgblas_look_back_source, {
         return s;
     }
 
-    /* A node of the tree. Each word has half of the total and a flag, so it needs no fence. */
+    /* A node of the tree. Each word has 32 bits of the total and a ready flag, so it needs no
+     * fence. */
     struct Node {
         volatile uint64_t words[2];
 
@@ -132,7 +133,7 @@ TGBLAS_SOURCE(tgblas_scan_tile_source, {
                       first_line =
                           int64_t(LINES_FIRST ? block % args.line_blocks : block / args.tiles) *
                           LINES;
-        /* What exists of the tile. */
+        /* The tile's extent, clipped to the operand. */
         const int length = int(min(args.length - first, int64_t(LENGTH))),
                   line_count = int(min(args.line_count - first_line, int64_t(LINES)));
 
@@ -179,10 +180,11 @@ TGBLAS_SOURCE(tgblas_scan_kernel_source, {
     extern "C" __global__ void __launch_bounds__(THREADS, resident_blocks(THREADS, MIN_BLOCKS))
         kernel(const Operands operands, const tgblas_scan_args args) {
         __shared__ V values[VALUES];
-        __shared__ unsigned ticket;
-        if (threadIdx.x == 0) ticket = args.started ? atomicInc(args.started, ~0U) : blockIdx.x;
+        __shared__ unsigned dynamic_block_id;
+        if (threadIdx.x == 0)
+            dynamic_block_id = args.started ? atomicInc(args.started, ~0U) : blockIdx.x;
         __syncthreads();
-        const ScanTile tile = {operands, args, ticket};
+        const ScanTile tile = {operands, args, dynamic_block_id};
         if (threadIdx.x < LINES) tile.find_starts(int(threadIdx.x));
         __syncthreads();
 
@@ -204,7 +206,8 @@ TGBLAS_SOURCE(tgblas_scan_kernel_source, {
         for (int u = 0; u < ELEMENTS; u++) sum += Accumulator(own[u]);
         const Scanned scanned = group_scan(sum);
         sum = look_back(args, tile.first_line + line, tile.index, scanned.total) + scanned.before;
-        __syncwarp(); /* has the elements loaded again, rather than kept in registers */
+        /* A compiler barrier: the elements are reloaded from shared memory, to save registers. */
+        __syncwarp();
         UNROLL
         for (int u = 0; u < ELEMENTS; u++) own[u] = V(sum += Accumulator(own[u]));
         __syncthreads();
@@ -220,27 +223,28 @@ typedef struct {
     int64_t lines, lanes, elements;
 } tgblas_scan_geometry;
 
-/* The lanes cover a line, as far as a block can. If both operands are interleaved, the number of
- * lines need not be a power of two, so the blocks divide them evenly, in whole warps. */
+/* Uses enough lanes for a whole line, up to a block. If both operands are interleaved, the lines
+ * are spread evenly over the blocks, rounded up to whole warps. */
 static inline tgblas_scan_geometry tgblas_scan_geometry_for(const tgblas_scan_args *args,
                                                             const tgblas_operand *operands) {
-    const int64_t count = args->line_count, few_lanes = TGBLAS_SCAN_INTERLEAVED_LANES,
-                  usual_lines = TGBLAS_SCAN_THREADS / few_lanes, lines_per_warp = 32 / few_lanes;
+    const int64_t count = args->line_count, interleaved_lanes = TGBLAS_SCAN_INTERLEAVED_LANES,
+                  default_lines = TGBLAS_SCAN_THREADS / interleaved_lanes,
+                  lines_per_warp = 32 / interleaved_lanes;
     const bool in_is_interleaved = operands[0].layout & TGBLAS_SCAN_INTERLEAVED,
                out_is_interleaved = operands[1].layout & TGBLAS_SCAN_INTERLEAVED;
-    const int64_t least_lines = in_is_interleaved || out_is_interleaved
-                                    ? tgblas_next_power_of_two(tgblas_min(count, usual_lines))
-                                    : 1;
+    const int64_t min_lines = in_is_interleaved || out_is_interleaved
+                                  ? tgblas_next_power_of_two(tgblas_min(count, default_lines))
+                                  : 1;
     tgblas_scan_geometry g;
     g.elements = tgblas_min(TGBLAS_SCAN_BYTES_PER_THREAD / tgblas_size_of(operands[1].type),
                             tgblas_next_power_of_two(tgblas_max(args->length, 4)));
     g.lanes = tgblas_next_power_of_two(
-        tgblas_min(tgblas_ceil_div(args->length, g.elements), TGBLAS_SCAN_THREADS / least_lines));
+        tgblas_min(tgblas_ceil_div(args->length, g.elements), TGBLAS_SCAN_THREADS / min_lines));
     g.lines = TGBLAS_SCAN_THREADS / g.lanes;
-    if (in_is_interleaved && out_is_interleaved && g.lanes >= few_lanes &&
-        count > usual_lines / 4 && count % usual_lines) {
+    if (in_is_interleaved && out_is_interleaved && g.lanes >= interleaved_lanes &&
+        count > default_lines / 4 && count % default_lines) {
         const int64_t blocks = tgblas_ceil_div(count, TGBLAS_SCAN_MAX_LINES);
-        g.lanes = few_lanes;
+        g.lanes = interleaved_lanes;
         g.lines = tgblas_ceil_div(count, blocks * lines_per_warp) * lines_per_warp;
     }
     return g;

@@ -156,7 +156,7 @@ TGBLAS_COLD tgblas_expr tgblas_lower_scan(tgblas_dag *dag, uint8_t axes, tgblas_
     if (!x.fault) return x;
     tgblas_node fault =
         tgblas_make_node(TGBLAS_IR_REDUCE_MAX, TGBLAS_INT64, x.fault, 0, x.in_triangle);
-    fault.instr.bits = 1;
+    fault.instr.bits = TGBLAS_FAULTS_OF_SCAN;
     fault.shape = x.shape;
     fault.reduced_axes = varying;
     x.fault = tgblas_intern(dag, fault);

@@ -142,6 +142,8 @@ TGBLAS_COLD tgblas_expr tgblas_apply_builtin(tgblas_parser *p, tgblas_token name
     for (int32_t i = 0; i < count; i++)
         tgblas_inherit_attributes(dag, p->bindings, &result, &arguments[i]);
     tgblas_check_orientations(dag, p->bindings, arguments, count);
+    if (strchr("<>", *name.start))
+        tgblas_check_comparison(dag, arguments[0].usage, arguments[1].usage);
     const bool is_test = strchr("<>=!", *name.start) || (promotion == TGBLAS_PROMOTION_FLOAT &&
                                                          tgblas_is_integer_node(dag, result.re));
     result.promotion = is_test ? tgblas_promotion_of_test(promotion) : promotion;
@@ -218,17 +220,17 @@ static inline tgblas_expr tgblas_lower_position(tgblas_parser *p, int32_t axis) 
     return position;
 }
 
-/* Lowers uniform(seed) or normal(seed). A call is known by its place, because a statement may be
- * parsed twice. */
+/* Lowers uniform(seed) or normal(seed). A call is identified by its position in the text, because a
+ * statement may be parsed twice. */
 TGBLAS_COLD tgblas_expr tgblas_lower_random(tgblas_parser *p, tgblas_token name, bool is_normal,
                                             const tgblas_expr *seed) {
     tgblas_dag *dag = &p->dag;
     if (!tgblas_is_integer_node(dag, seed->re))
-        TGBLAS_PARSE_ERROR(dag, "the seed of '%.*s' is no integer", name.length, name.start);
+        TGBLAS_PARSE_ERROR(dag, "the seed of '%.*s' must be an integer", name.length, name.start);
     if (tgblas_varying_axes(seed->shape))
-        TGBLAS_PARSE_ERROR_WITH_HINT(dag, "one seed gives each element its own value",
-                                     "the seed of '%.*s' must be the same for all elements",
-                                     name.length, name.start);
+        TGBLAS_PARSE_ERROR_WITH_HINT(
+            dag, "a single seed already gives each element a different value",
+            "the seed of '%.*s' must be the same for all elements", name.length, name.start);
     int32_t call = 0;
     while (p->random_calls[call] && p->random_calls[call] != name.start) call++;
     p->random_calls[call] = name.start;
@@ -243,7 +245,7 @@ TGBLAS_COLD tgblas_expr tgblas_lower_random(tgblas_parser *p, tgblas_token name,
     value.fault = seed->fault;
     value.shape = tgblas_make_shape(TGBLAS_SIZE_FREE, TGBLAS_SIZE_FREE, TGBLAS_SIZE_FREE);
     value.promotion = TGBLAS_PROMOTION_FLOAT;
-    value.usage.flags = TGBLAS_USES_POSITION | TGBLAS_USES_POSITION << 1;
+    value.usage.flags = TGBLAS_USES_RANDOM;
     return value;
 }
 
@@ -256,8 +258,23 @@ TGBLAS_COLD tgblas_expr tgblas_lower_collective(tgblas_parser *p, tgblas_token n
     if (axes < 3) p->seen |= op == TGBLAS_IR_SCAN ? TGBLAS_SEEN_MATRIX : TGBLAS_SEEN_AXIS_REDUCTION;
     tgblas_expr result = op == TGBLAS_IR_SCAN ? tgblas_lower_scan(dag, axes, *x)
                                               : tgblas_lower_reduction(dag, op, axes, *x);
-    const tgblas_usage reduced = tgblas_reduced_usage(dag, p->bindings, name, x->usage, axes);
-    if (op != TGBLAS_IR_SCAN) result.usage = reduced;
+
+    /* Random numbers are like row() or col() along an axis that no operand has given a size. */
+    const uint8_t free_axes = tgblas_axes_with(x->shape, TGBLAS_SIZE_FREE) & 3;
+    tgblas_usage usage = x->usage;
+    if (usage.flags & TGBLAS_USES_RANDOM)
+        usage.flags |= (uint16_t)(free_axes * TGBLAS_USES_POSITION);
+    const tgblas_usage reduced = tgblas_reduced_usage(dag, p->bindings, name, usage, axes);
+    if (op != TGBLAS_IR_SCAN) {
+        result.usage = reduced;
+        return result;
+    }
+    if (!x->has_array && !(axes & tgblas_varying_axes(x->shape)))
+        TGBLAS_PARSE_ERROR_WITH_HINT(dag, "for equal steps, multiply by row() + 1 or col() + 1",
+                                     "the argument of '%.*s' has no length in that direction",
+                                     name.length, name.start);
+    result.usage.flags = (uint16_t)((usage.flags & ~TGBLAS_USES_RANDOM) | TGBLAS_USES_SCAN |
+                                    (axes == 2 && free_axes & 2 ? TGBLAS_USES_FREE_ROW_SCAN : 0));
     return result;
 }
 

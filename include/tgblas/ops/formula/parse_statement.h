@@ -287,6 +287,8 @@ TGBLAS_COLD void tgblas_parse_formula(tgblas_call *call, tgblas_parsed_formula *
         if (*tgblas_skip_whitespace(p->at)) tgblas_expect(p, ";");
         if (!is_let && !tgblas_has_parse_error(p)) dag->error = dag->shape_error;
     }
+    if (p->random_calls[0] && !tgblas_has_parse_error(p))
+        tgblas_check_random_shapes(dag, parsed->roots, parsed->root_count, p->random_calls);
     if (tgblas_has_parse_error(p)) tgblas_report_diagnostic(call, &dag->error, b->text);
     tgblas_check_operand_roles(call, p);
 }

@@ -60,7 +60,7 @@ TGBLAS_HOST_DEVICE_TEMPLATE(tgblas_random,
         tgblas_random_tile tile;
         for (int32_t i = 0; i < 4; i++) {
             const uint64_t wide = (uint64_t)first.at[i] << 21 | second.at[i] >> 11;
-            const tgblas_part_type whole = is_single ? (tgblas_part_type)(first.at[i] >> (is_normal ? 0 : 8))
+            const tgblas_part_type whole = is_single ? (tgblas_part_type)(float)(first.at[i] >> (is_normal ? 0 : 8))
                                                      : (tgblas_part_type)wide,
                                    unit = (tgblas_part_type)(!is_single ? 0x1p-53 : is_normal ? 0x1p-32 : 0x1p-24);
             tile.at[i] = is_normal ? whole * unit + unit / 2 : whole * unit;

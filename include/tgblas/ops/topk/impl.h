@@ -17,8 +17,9 @@ static inline void tgblas_topk_output(tgblas_call *call, const char *name, tgbla
     if (tgblas_is_on_host(v)) return;
     tgblas_output(call, name, v, role);
     if (v->flags & TGBLAS_NO_SIZE)
-        TGBLAS_REFUSE(
-            call, "%s is an array with no size, which sets k: give it one with blas_resize", name);
+        TGBLAS_REFUSE(call,
+                      "%s has no size, but its size is what sets k: give it one with blas_resize",
+                      name);
 }
 
 /* An output as an operand with a row for each of A's. `type` is for one that is not wanted. */
