@@ -257,8 +257,7 @@ static void check_pinv(result *r) {
     const problem *const p = r->p;
     long double *const s = values_by_lapack(SVD, &r->a.entries);
     const long double epsilon = epsilon_of(p->type) / 2,
-                      rtol =
-                          p->default_rtol ? smaller(fmaxl(max_size(p), 16), 1024) * epsilon : RTOL,
+                      rtol = p->default_rtol ? fminl(fmaxl(max_size(p), 16), 1024) * epsilon : RTOL,
                       cutoff = rtol * s[0], doubt = MOST_RATIO * r->size * epsilon * s[0];
     long double condition = 1, kept = 0, dropped = 0;
     bool in_doubt = false;

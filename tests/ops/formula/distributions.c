@@ -166,13 +166,14 @@ enum { ROWS = 128, COLS = 128, ITEMS = 4, SAMPLES = ROWS * COLS * ITEMS };
 static const double *sample(const char *text, bool is_single, int64_t seed) {
     double *const values = test_memory(sizeof(double[2][SAMPLES]));
     if (is_single) {
-        const blas_view(cuComplex) z = in_batch(blank(cuComplex, ITEMS * ROWS, COLS), ITEMS);
+        const blas_view(cuComplex) z =
+            in_batch(blank(cuComplex, (int64_t)ITEMS * ROWS, COLS), ITEMS);
         expect_success(blas_eval(gpu, text, z, seed));
         const float *const got = fetch_bytes(z.data);
         for (int64_t i = 0; i < 2 * (int64_t)SAMPLES; i++) values[i % 2 * SAMPLES + i / 2] = got[i];
     } else {
         const blas_view(cuDoubleComplex) z =
-            in_batch(blank(cuDoubleComplex, ITEMS * ROWS, COLS), ITEMS);
+            in_batch(blank(cuDoubleComplex, (int64_t)ITEMS * ROWS, COLS), ITEMS);
         expect_success(blas_eval(gpu, text, z, seed));
         const double *const got = fetch_bytes(z.data);
         for (int64_t i = 0; i < 2 * (int64_t)SAMPLES; i++) values[i % 2 * SAMPLES + i / 2] = got[i];

@@ -20,8 +20,8 @@ TEST(wide_matrices_batches_and_other_layouts_are_decomposed) {
     FOR_CASES(decompose_by_cusolver,
               CASE(SIDE, LONG_SIDE, 1, ON_GPU ? KINDS : ALL_ONES + 1, .arrangement = ADJOINT),
               CASE(SIDE, LONG_SIDE, 1, NAN_IN_LAST_ENTRY + 1, .first_kind = NAN_IN_LAST_ENTRY),
-              CASE(16 * SIDE, SIDE / 4, 3, GRADED + 1, .arrangement = STRIDED),
-              CASE(16 * SIDE, SIDE / 4, 2, 1, .arrangement = BY_ROWS, .shared = true));
+              CASE(INT64_C(16) * SIDE, SIDE / 4, 3, GRADED + 1, .arrangement = STRIDED),
+              CASE(INT64_C(16) * SIDE, SIDE / 4, 2, 1, .arrangement = BY_ROWS, .shared = true));
 }
 
 TEST(each_factor_can_be_left_out) {
