@@ -37,8 +37,10 @@ static inline int64_t tgblas_classify_slots(const tgblas_formula_desc *desc,
     for (int32_t i = 0; i < s->operands; i++) {
         tgblas_operand *x = &s->of[i];
         const bool is_read = desc->code->read >> i & 1;
+        /* The product is unsigned because a number keeps its value, of any size, in stride[0]. */
         const bool has_single_stride =
-            !g->line_spans_two_axes || x->stride[1] == s->size[0] * x->stride[0];
+            !g->line_spans_two_axes ||
+            (uint64_t)x->stride[1] == (uint64_t)s->size[0] * (uint64_t)x->stride[0];
         const bool is_broadcast = is_read && desc->reduced_rank && g->line_count > 1 &&
                                   !x->stride[2] && (g->line_spans_two_axes || !x->stride[1]);
         x->layout = has_single_stride * TGBLAS_LINE_SINGLE_STRIDE |

@@ -93,6 +93,7 @@ TGBLAS_SOURCE(tgblas_look_back_source, {
      * call it. The levels lie one after another, and each node has a copy for each line. */
     __forceinline__ Accumulator look_back(const tgblas_scan_args &args, int64_t line,
                                           unsigned index, Accumulator total) {
+        if (args.tiles == 1) return 0;
         const unsigned lane = threadIdx.x % LANES;
         const bool has_line = line < args.line_count;
         Node *level = (Node *)args.totals + (has_line ? line : 0);
