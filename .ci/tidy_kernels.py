@@ -16,6 +16,18 @@ from jobs import ROOT, run_all
 # CUDA's keywords and functions are those of the tests.
 FLAGS = ["-std=c++17", f"-I{ROOT}/tests/support/emulator"]
 TIDY = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy"]
+# Where the headers name kernels. Each string literal in the group is a name.
+NAMING_PATTERNS = [
+    r"tgblas_(?:kernel|decomposition_method) \w+ = \{([^,]*),",
+    r"tgblas_solver_method \w+ = \{([^,]*,[^,]*),",  # the solver, and the kernel for its info
+    r"tgblas_run_column_pass\(call, ([^,]*),",
+]
+
+
+def kernel_names() -> set[str]:
+    text = "".join(header.read_text() for header in (ROOT / "include/tgblas").rglob("*.h"))
+    groups = [group for pattern in NAMING_PATTERNS for group in re.findall(pattern, text)]
+    return {name for group in groups for name in re.findall(r'"(.*?)"', group)}
 
 
 def main() -> int:
@@ -26,12 +38,10 @@ def main() -> int:
         name = source.stem.rpartition("-")[0]
         chosen.setdefault((name, types.split(",")[0] if name == "formula" else types), source)
 
-    headers = (ROOT / "include/tgblas").rglob("*.h")
-    # A kernel's name starts its tgblas_kernel. A solver's method starts with the names of up to two.
-    pattern = r'(?:tgblas_kernel|tgblas_solver_method) \w+ = \{\s*"(.*?)"(?:,\s*"(.*?)")?'
-    names = {n for h in headers for pair in re.findall(pattern, h.read_text()) for n in pair if n}
-    if names != {name for name, _ in chosen}:
-        sys.exit(f"of the kernels {sorted(names)}, the tests ran {sorted({n for n, _ in chosen})}")
+    names = kernel_names()
+    ran = {name for name, _ in chosen}
+    if names != ran:
+        sys.exit(f"no test ran these kernels, or no header names them: {sorted(names ^ ran)}")
 
     with tempfile.TemporaryDirectory() as folder:
         copies = [Path(folder, source.name) for source in chosen.values()]
