@@ -29,7 +29,8 @@
  *   execution  execute.h binds each pass to the operands, and hands it to one back end:
  *     CUDA     cuda.h launches, as cuda_geometry.h decides. cuda_codegen.h writes the kernel,
  *              which uses the fragments in kernel*.h. Running sums have their own, kernel_scan.h.
- *     host     host.h and host_arithmetic.h interpret the instructions.
+ *     host     host.h interprets the instructions, with host_arithmetic.h and host_random.h.
+ *              Running sums have their own loops, in host_scan.h.
  *     both     random.h and complex_power.h are compiled for each; see shared_code.h. */
 #ifndef TGBLAS_OPS_FORMULA_API_H
 #define TGBLAS_OPS_FORMULA_API_H

@@ -7,6 +7,8 @@
 
 #include "../../backend/host/device.h"
 #include "host_arithmetic.h"
+#include "host_random.h"
+#include "host_scan.h"
 
 typedef struct {
     int64_t first[3], size[3];
@@ -18,6 +20,7 @@ typedef struct {
     int32_t line_rank;              /* how many leading axes a line runs over */
     int64_t *values;
     tgblas_accumulator *accumulators;
+    double *random_table;
 } tgblas_interpreter;
 
 static inline int64_t tgblas_tile_elements(const tgblas_host_tile *t) {
@@ -34,39 +37,6 @@ static inline bool tgblas_next_tile(const tgblas_interpreter *vm, tgblas_host_ti
         if (next < size) return true;
     }
     return false;
-}
-
-/* Strided copies of elements of 4 or 8 bytes. Strides are in elements. */
-#define TGBLAS_DEFINE_STRIDED_COPY(name, bytes)                                                    \
-    static inline void name(char *to, int64_t to_stride, const char *from, int64_t from_stride,    \
-                            int64_t n) {                                                           \
-        for (int64_t i = 0; i < n; i++)                                                            \
-            memcpy(to + i * to_stride * (bytes), from + i * from_stride * (bytes), bytes);         \
-    }
-TGBLAS_DEFINE_STRIDED_COPY(tgblas_copy_4_bytes, 4)
-TGBLAS_DEFINE_STRIDED_COPY(tgblas_copy_8_bytes, 8)
-
-static inline void tgblas_copy_values(tgblas_type type, void *to, int64_t to_stride,
-                                      const void *from, int64_t from_stride, int64_t n) {
-    const int64_t size = tgblas_size_of(type);
-    if (n < 16 || to_stride != 1 || (from_stride != 0 && from_stride != 1)) {
-        (size == 4 ? tgblas_copy_4_bytes : tgblas_copy_8_bytes)((char *)to, to_stride,
-                                                                (const char *)from, from_stride, n);
-        return;
-    }
-    memcpy(to, from, (size_t)((from_stride ? n : 1) * size));
-    for (int64_t done = 1; !from_stride && done < n; done *= 2)
-        memcpy(tgblas_at(type, to, done), to, (size_t)(tgblas_min(done, n - done) * size));
-}
-
-static inline void tgblas_load_value(const tgblas_instr *instr, tgblas_type stored,
-                                     const void *element, void *to, int64_t i) {
-    const tgblas_type real = tgblas_real_of(stored);
-    if (instr->type == TGBLAS_INT64)
-        ((int64_t *)to)[i] = tgblas_load_integer(stored, element);
-    else
-        tgblas_set_real(instr->type, to, i,
-                        tgblas_load_real(real, tgblas_at(real, element, instr->detail)));
 }
 
 /* Stores values[i], of type `type`, in an element of type `stored`. An integer is already
@@ -90,7 +60,7 @@ typedef struct {
     int64_t n, at, spacing, offset, stride;
 } tgblas_strided_range;
 
-/* Runs a POSITION, LOAD or STORE on one range. */
+/* Runs a LOAD or STORE on one range. */
 static inline void tgblas_access_range(const tgblas_interpreter *vm, const tgblas_instr *instr,
                                        tgblas_strided_range r) {
     const tgblas_instr *instrs = vm->desc->code->instrs;
@@ -99,15 +69,14 @@ static inline void tgblas_access_range(const tgblas_interpreter *vm, const tgbla
     const int64_t parts = real == operand->type ? 1 : 2;
     int64_t *own = vm->values + (instr - instrs) * vm->capacity;
     const void *first = tgblas_at(operand->type, operand->data, r.offset);
-    if (instr->op == TGBLAS_IR_POSITION) {
-        for (int64_t i = 0; i < r.n; i++) own[r.at + i * r.spacing] = r.offset + i * r.stride;
-    } else if (instr->op == TGBLAS_IR_LOAD && real == instr->type) {
+    if (instr->op == TGBLAS_IR_LOAD && real == instr->type) {
         tgblas_copy_values(real, tgblas_at(real, own, r.at), r.spacing,
                            tgblas_at(real, first, instr->detail), parts * r.stride, r.n);
     } else if (instr->op == TGBLAS_IR_LOAD) {
         for (int64_t i = 0; i < r.n; i++)
-            tgblas_load_value(instr, operand->type, tgblas_at(operand->type, first, i * r.stride),
-                              own, r.at + i * r.spacing);
+            tgblas_load_value(instr->type, instr->detail, operand->type,
+                              tgblas_at(operand->type, first, i * r.stride), own,
+                              r.at + i * r.spacing);
     }
     for (int64_t part = 0; part < parts && instr->op == TGBLAS_IR_STORE; part++) {
         const int64_t *values = vm->values + instr->in[part] * vm->capacity,
@@ -125,7 +94,7 @@ static inline void tgblas_access_range(const tgblas_interpreter *vm, const tgbla
     }
 }
 
-/* Runs a POSITION, LOAD or STORE on a tile, as 1-D ranges that are long where possible. */
+/* Runs a LOAD or STORE on a tile, as 1-D ranges that are long where possible. */
 static inline void tgblas_access_tile(const tgblas_interpreter *vm, const tgblas_instr *instr,
                                       const tgblas_host_tile *t) {
     const int64_t *strides = vm->desc->space.of[instr->slot].stride;
@@ -155,6 +124,22 @@ static inline void tgblas_access_tile(const tgblas_interpreter *vm, const tgblas
         }
 }
 
+static inline void tgblas_add_to_each(int64_t *__restrict to, const int64_t *__restrict from,
+                                      int64_t addend, int64_t n) {
+    TGBLAS_SIMD_FOR(n, to[j] = from[j] + addend);
+}
+
+/* Runs a POSITION. Along each axis in turn, the part that is already filled is doubled. */
+static inline void tgblas_fill_positions(int64_t *to, const int64_t stride[3],
+                                         const tgblas_host_tile *t) {
+    to[0] = t->first[0] * stride[0] + t->first[1] * stride[1] + t->first[2] * stride[2];
+    int64_t spacing = 1;
+    for (int32_t axis = 0; axis < 3; spacing *= t->size[axis++])
+        for (int64_t done = 1; done < t->size[axis]; done *= 2)
+            tgblas_add_to_each(to + done * spacing, to, done * stride[axis],
+                               tgblas_min(done, t->size[axis] - done) * spacing);
+}
+
 /* Runs one instruction on a tile that has that many lines. */
 static inline void tgblas_interpret_instr(const tgblas_interpreter *vm, const tgblas_instr *instr,
                                           const tgblas_host_tile *tile, int64_t lines) {
@@ -172,20 +157,20 @@ static inline void tgblas_interpret_instr(const tgblas_interpreter *vm, const tg
     case TGBLAS_IR_CONSTANT:
     case TGBLAS_IR_PARAMETER:
         if (instr->op == TGBLAS_IR_CONSTANT) memcpy(&real, &instr->bits, sizeof real);
-        for (int64_t i = 0; i < n; i++)
-            if (instr->type == TGBLAS_INT64)
-                to[i] = instr->op == TGBLAS_IR_CONSTANT ? instr->bits : operand->stride[0];
-            else
-                tgblas_set_real(instr->type, to, i, real);
+        if (instr->type == TGBLAS_INT64)
+            to[0] = instr->op == TGBLAS_IR_CONSTANT ? instr->bits : operand->stride[0];
+        else
+            tgblas_set_real(instr->type, to, 0, real);
+        tgblas_copy_values(instr->type, tgblas_at(instr->type, to, 1), 1, to, 0, n - 1);
         return;
-    case TGBLAS_IR_POSITION:
+    case TGBLAS_IR_POSITION: tgblas_fill_positions(to, operand->stride, tile); return;
     case TGBLAS_IR_LOAD:
     case TGBLAS_IR_STORE: tgblas_access_tile(vm, instr, tile); return;
     case TGBLAS_IR_GATHER:
         memset(to, 0, (size_t)(n * tgblas_size_of(instr->type)));
         for (int64_t i = 0; i < n; i++)
             if (((const int64_t *)in[3])[i])
-                tgblas_load_value(instr, operand->type,
+                tgblas_load_value(instr->type, instr->detail, operand->type,
                                   tgblas_element(operand, i0[i], ((const int64_t *)in[1])[i],
                                                  ((const int64_t *)in[2])[i]),
                                   to, i);
@@ -220,9 +205,8 @@ static inline void tgblas_interpret_instr(const tgblas_interpreter *vm, const tg
                 tgblas_set_real(instr->type, to, i, accumulator->real);
         }
         return;
-    case TGBLAS_IR_SCAN:
-        tgblas_scan_lines(&vm->accumulators[instr->detail * vm->capacity], instr->type, to, in[0],
-                          lines, per_line);
+    case TGBLAS_IR_RANDOM:
+        tgblas_draw_random(instr, n, tile->size[0], to, in, vm->random_table);
         return;
     default: break;
     }
@@ -242,7 +226,7 @@ static inline void tgblas_interpret_lines(const tgblas_interpreter *vm, tgblas_h
     const int64_t lines = tgblas_tile_elements(&line_starts);
     for (const tgblas_instr *instr = code->instrs; instr < end; instr++) {
         const tgblas_accumulator empty = tgblas_identity_accumulator(instr->op);
-        for (int64_t line = 0; line < lines && tgblas_is_collective(instr->op); line++)
+        for (int64_t line = 0; line < lines && tgblas_is_reduction(instr->op); line++)
             vm->accumulators[instr->detail * vm->capacity + line] = empty;
     }
     for (const tgblas_instr *instr = code->instrs + 1; instr < end; instr++) {
@@ -263,6 +247,10 @@ static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
                                                      const tgblas_formula_desc *desc) {
     if (device->handle->recording) return CUBLAS_STATUS_SUCCESS;
     const tgblas_pass_code *code = desc->code;
+    if (code->is_scan) {
+        if (!desc->dry_run) tgblas_run_scan(desc);
+        return CUBLAS_STATUS_SUCCESS;
+    }
     tgblas_interpreter vm = TGBLAS_ZEROED;
     vm.desc = desc;
     vm.line_rank = desc->reduced_rank ? desc->reduced_rank : 3;
@@ -280,8 +268,11 @@ static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
     vm.capacity =
         tgblas_ceil_div(tgblas_tile_elements(&tile), TGBLAS_SIMD_WIDTH) * TGBLAS_SIMD_WIDTH;
     const size_t values = (size_t)(code->instr_count * vm.capacity),
-                 bytes = values * sizeof *vm.values +
-                         (size_t)(code->reductions * vm.capacity) * sizeof *vm.accumulators;
+                 accumulators = (size_t)(code->reductions * vm.capacity),
+                 randoms =
+                     code->random_calls ? 4 * (size_t)tgblas_random_plane_size(vm.capacity) : 0,
+                 bytes = values * sizeof *vm.values + accumulators * sizeof *vm.accumulators +
+                         randoms * sizeof *vm.random_table;
     if (bytes > device->workspace_bytes) {
         (void)tgblas_device_trim(device);
         device->workspace = calloc(1, bytes);
@@ -291,6 +282,7 @@ static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
     }
     vm.values = (int64_t *)device->workspace;
     vm.accumulators = (tgblas_accumulator *)(vm.values + values);
+    vm.random_table = (double *)(vm.accumulators + accumulators);
     for (bool more = !desc->dry_run; more; more = tgblas_next_tile(&vm, &tile, vm.line_rank, 3))
         tgblas_interpret_lines(&vm, &tile);
     return CUBLAS_STATUS_SUCCESS;

@@ -5,14 +5,11 @@
 
 #include <math.h>
 
+#include "../../backend/host/simd.h"
 #include "complex_power.h"
 #include "instructions.h"
-#include "random.h"
 
-/* Loops are padded to a multiple of this, since at -O2 gcc vectorises only those with no
- * remainder. */
-enum { TGBLAS_SIMD_WIDTH = 8 };
-
+/* The arrays of values are padded, so these loops need no remainder. */
 #define TGBLAS_SIMD_LOOP(T, Result, value)                                                         \
     for (int64_t first = 0; first < n; first += TGBLAS_SIMD_WIDTH)                                 \
         for (int64_t lane = 0; lane < TGBLAS_SIMD_WIDTH; lane++) {                                 \
@@ -82,6 +79,40 @@ static inline void tgblas_set_real(tgblas_type type, void *values, int64_t i, do
         ((double *)values)[i] = value;
 }
 
+/* Sets values[i], of type `type`, to the real (0) or imaginary (1) `part` of an element of type
+ * `stored`. */
+static inline void tgblas_load_value(tgblas_type type, int32_t part, tgblas_type stored,
+                                     const void *element, void *values, int64_t i) {
+    const tgblas_type real = tgblas_real_of(stored);
+    if (type == TGBLAS_INT64)
+        ((int64_t *)values)[i] = tgblas_load_integer(stored, element);
+    else
+        tgblas_set_real(type, values, i, tgblas_load_real(real, tgblas_at(real, element, part)));
+}
+
+/* Strided copies of elements of 4 or 8 bytes. Strides are in elements. */
+#define TGBLAS_DEFINE_STRIDED_COPY(name, bytes)                                                    \
+    static inline void name(char *to, int64_t to_stride, const char *from, int64_t from_stride,    \
+                            int64_t n) {                                                           \
+        for (int64_t i = 0; i < n; i++)                                                            \
+            memcpy(to + i * to_stride * (bytes), from + i * from_stride * (bytes), bytes);         \
+    }
+TGBLAS_DEFINE_STRIDED_COPY(tgblas_copy_4_bytes, 4)
+TGBLAS_DEFINE_STRIDED_COPY(tgblas_copy_8_bytes, 8)
+
+static inline void tgblas_copy_values(tgblas_type type, void *to, int64_t to_stride,
+                                      const void *from, int64_t from_stride, int64_t n) {
+    const int64_t size = tgblas_size_of(type);
+    if (n < 16 || to_stride != 1 || (from_stride != 0 && from_stride != 1)) {
+        (size == 4 ? tgblas_copy_4_bytes : tgblas_copy_8_bytes)((char *)to, to_stride,
+                                                                (const char *)from, from_stride, n);
+        return;
+    }
+    memcpy(to, from, (size_t)((from_stride ? n : 1) * size));
+    for (int64_t done = 1; !from_stride && done < n; done *= 2)
+        memcpy(tgblas_at(type, to, done), to, (size_t)(tgblas_min(done, n - done) * size));
+}
+
 /* Value i of any instruction, as a double that rounds correctly to the type `target`. */
 static inline double tgblas_real_for(tgblas_type target, tgblas_type type, const void *values,
                                      int64_t i) {
@@ -116,28 +147,6 @@ static inline void tgblas_raise_to_powers(const tgblas_instr *instr, int64_t n, 
     }
 }
 
-/* Runs a RANDOM. The last TGBLAS_CACHED_TILES tiles are kept, so an element's neighbours in the
- * same line and in the next find theirs. */
-enum { TGBLAS_CACHED_TILES = 64 };
-TGBLAS_NOINLINE void tgblas_draw_random(const tgblas_instr *instr, int64_t n, void *to,
-                                        void *const in[4]) {
-    const uint64_t *rows = (const uint64_t *)in[0], *cols = (const uint64_t *)in[1],
-                   *items = (const uint64_t *)in[2], seed = *(const uint64_t *)in[3];
-    tgblas_random_tile tiles[TGBLAS_CACHED_TILES];
-    int32_t made_for[TGBLAS_CACHED_TILES]; /* an element of that tile, or -1 */
-    memset(made_for, -1, sizeof made_for);
-    for (int32_t i = 0; i < n; i++) {
-        const uint64_t k = (rows[i] / 2 + cols[i] / 2) % TGBLAS_CACHED_TILES;
-        const int32_t j = made_for[k];
-        if (j < 0 || ((rows[i] ^ rows[j]) | (cols[i] ^ cols[j])) > 1 || items[i] != items[j]) {
-            tiles[k] = tgblas_tile_at(rows[i], cols[i], items[i], seed, (uint32_t)instr->bits,
-                                      instr->detail, instr->type == TGBLAS_S);
-            made_for[k] = i;
-        }
-        tgblas_set_real(instr->type, to, i, tiles[k].at[rows[i] % 2 * 2 + cols[i] % 2]);
-    }
-}
-
 /* Runs an instruction that neither accesses an operand nor reduces. `from` is the type of in[0]. */
 static inline void tgblas_compute_elementwise(const tgblas_instr *instr, tgblas_type from,
                                               int64_t n, void *to, void *const in[4]) {
@@ -159,8 +168,6 @@ static inline void tgblas_compute_elementwise(const tgblas_instr *instr, tgblas_
                               tgblas_real_for(instr->detail, from, in[0], i));
             tgblas_set_real(instr->type, to, i, tgblas_load_real(instr->detail, &rounded));
         }
-    } else if (instr->op == TGBLAS_IR_RANDOM) {
-        tgblas_draw_random(instr, n, to, in);
     } else if (instr->op == TGBLAS_IR_TRUNCATE) {
         for (int64_t i = 0; i < n; i++)
             ((int64_t *)to)[i] = tgblas_truncated(tgblas_real_at(from, in[0], i));
@@ -187,7 +194,7 @@ static inline tgblas_accumulator tgblas_identity_accumulator(int32_t op) {
     const tgblas_accumulator zero = {0, 0, -1}, one = {1, 1, 0},
                              lowest = {-HUGE_VAL, INT64_MIN, -1},
                              highest = {HUGE_VAL, INT64_MAX, -1};
-    return op == TGBLAS_IR_REDUCE_SUM || op == TGBLAS_IR_SCAN            ? zero
+    return op == TGBLAS_IR_REDUCE_SUM                                    ? zero
            : op == TGBLAS_IR_REDUCE_PRODUCT                              ? one
            : op == TGBLAS_IR_REDUCE_MAX || op == TGBLAS_IR_REDUCE_ARGMAX ? lowest
                                                                          : highest;
@@ -260,25 +267,6 @@ static inline void tgblas_accumulate_lines(tgblas_accumulator *accumulators,
             }
             accumulators[line].real = has_nan ? (double)NAN : sign * best;
         }
-    }
-}
-
-/* Runs a SCAN on `per_line` values for each line. The sum of this tile starts from 0, so that
- * rounding errors grow with the number of tiles, and not of elements. */
-TGBLAS_NOINLINE void tgblas_scan_lines(tgblas_accumulator *accumulators, tgblas_type type, void *to,
-                                       const void *from, int64_t lines, int64_t per_line) {
-    for (int64_t line = 0; line < lines; line++) {
-        tgblas_accumulator *before = &accumulators[line];
-        const int64_t begin = line * per_line, end = begin + per_line;
-        double sum = 0;
-        for (int64_t i = begin; i < end && type != TGBLAS_INT64; i++) {
-            sum += tgblas_real_at(type, from, i);
-            tgblas_set_real(type, to, i, before->real + sum);
-        }
-        before->real += sum;
-        for (int64_t i = begin; i < end && type == TGBLAS_INT64; i++)
-            ((int64_t *)to)[i] = before->integer =
-                (int64_t)((uint64_t)before->integer + ((const uint64_t *)from)[i]);
     }
 }
 

@@ -13,11 +13,17 @@
 TGBLAS_SOURCE(tgblas_random_math_source, {
     constexpr double TWO_PI = 6.283185307179586;
 
-    __forceinline__ uint32_t tgblas_high_word(uint32_t a, uint32_t b) { return __umulhi(a, b); }
+    /* A 64-bit product would make the kernel about a tenth longer. */
+    __forceinline__ uint32_t tgblas_multiply_wide(uint32_t a, uint32_t b, uint32_t * high) {
+        *high = __umulhi(a, b);
+        return a * b;
+    }
 
-    /* __log2f, and __sinf and __cosf on [-pi, pi], have absolute errors of about 2^-21. That is too
+    /* The Box-Muller transform, in place, of a pair of uniform numbers in (0, 1].
+     *
+     * __log2f, and __sinf and __cosf on [-pi, pi], have absolute errors of about 2^-21. That is too
      * much for the radius, the root of -2 ln u, if u is near 1. There a series serves instead. */
-    __forceinline__ void tgblas_box_muller(float *pair, bool) {
+    __forceinline__ void box_muller(float *pair) {
         const float t = 1 - pair[0], series = t * fmaf(t, fmaf(t, fmaf(t, 0.5F, 2.0F / 3), 1), 2),
                     square = t < 1.0F / 32 ? series : __log2f(pair[0]) * -1.386294361F,
                     radius = square * rsqrt(square + 1e-30F),
@@ -29,7 +35,7 @@ TGBLAS_SOURCE(tgblas_random_math_source, {
         const double radius = sqrt(-2 * log(uniform));
         return {radius * cospi(2 * turns), radius * sinpi(2 * turns)};
     }
-    __forceinline__ void tgblas_box_muller(double *pair, bool) {
+    __forceinline__ void box_muller(double *pair) {
         const Complex<double> z = from_polar(pair[0], pair[1] - 0.5);
         pair[0] = z.re;
         pair[1] = z.im;
@@ -42,9 +48,27 @@ TGBLAS_SOURCE(tgblas_random_instruction_source, {
         uint32_t call;
     };
 
+    __forceinline__ auto philox(tgblas_philox_words x, uint64_t key) {
+        for (uint32_t round = 0; round < TGBLAS_PHILOX_ROUNDS; round++)
+            x = tgblas_philox_round(x, key, round);
+        return x;
+    }
+
     template <class R, bool IS_NORMAL> __forceinline__ auto random_tile(RandomPosition at) {
-        return tgblas_random<R>::tgblas_tile_at(at.row, at.col, at.item, at.seed, at.call,
-                                                IS_NORMAL, sizeof(R) == 4);
+        constexpr bool IS_SINGLE = sizeof(R) == 4;
+        auto counter = tgblas_counter_at(at.row, at.col, at.item, at.call, IS_NORMAL, IS_SINGLE);
+        const auto words = philox(counter, at.seed);
+        Pack<R, 4> tile;
+        if constexpr (IS_SINGLE) {
+            for (int i = 0; i < 4; i++) tile.at[i] = tgblas_uniform_float(words.at[i], IS_NORMAL);
+        } else {
+            counter.at[3] |= TGBLAS_LOW_HALF;
+            const auto low = philox(counter, at.seed);
+            for (int i = 0; i < 4; i++)
+                tile.at[i] = tgblas_uniform_double(words.at[i], low.at[i], IS_NORMAL);
+        }
+        for (int i = 0; i < 4 && IS_NORMAL; i += 2) box_muller(tile.at + i);
+        return tile;
     }
 
     template <class R, bool IS_NORMAL> __noinline__ R random_element(RandomPosition at) {

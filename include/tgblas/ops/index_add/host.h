@@ -5,6 +5,7 @@
 #define TGBLAS_OPS_INDEX_ADD_HOST_H
 
 #include "../../backend/host/elements.h"
+#include "../../backend/host/simd.h"
 #include "desc.h"
 
 /* The doubles in a row of sums: one for each real or imaginary part. */
@@ -29,27 +30,15 @@ static inline int64_t tgblas_destination_of(const tgblas_index_add_desc *desc, i
     return -1;
 }
 
-/* Runs `statement` for each j below n. At -O2, gcc vectorises only the inner loop's fixed count. */
-#define TGBLAS_FOR_EACH_COLUMN(n, statement)                                                       \
-    do {                                                                                           \
-        int64_t first = 0;                                                                         \
-        for (; first + 8 <= (n); first += 8)                                                       \
-            for (int64_t lane = 0; lane < 8; lane++) {                                             \
-                const int64_t j = first + lane;                                                    \
-                statement;                                                                         \
-            }                                                                                      \
-        for (int64_t j = first; j < (n); j++) statement;                                           \
-    } while (0)
-
 /* sums += a row of A, not conjugated. */
 static inline void tgblas_accumulate_row(const tgblas_index_add_desc *desc,
                                          const void *__restrict row, double *__restrict sums) {
     const tgblas_type type = desc->a.type;
     const int64_t n = tgblas_sums_per_row(desc), stride = desc->cols > 1 ? desc->a.stride[1] : 1;
     if (stride == 1 && type & (TGBLAS_S | TGBLAS_C)) {
-        TGBLAS_FOR_EACH_COLUMN(n, sums[j] += (double)((const float *)row)[j]);
+        TGBLAS_SIMD_FOR(n, sums[j] += (double)((const float *)row)[j]);
     } else if (stride == 1 && type & (TGBLAS_D | TGBLAS_Z)) {
-        TGBLAS_FOR_EACH_COLUMN(n, sums[j] += ((const double *)row)[j]);
+        TGBLAS_SIMD_FOR(n, sums[j] += ((const double *)row)[j]);
     } else {
         for (int64_t j = 0; j < desc->cols; j++) {
             const tgblas_number term = tgblas_load(type, row, j * stride);
@@ -65,10 +54,10 @@ static inline void tgblas_add_sums(const tgblas_index_add_desc *desc, tgblas_num
     const tgblas_type type = desc->b.type;
     const int64_t n = desc->cols, stride = n > 1 ? desc->b.stride[1] : 1;
     if (stride == 1 && type == TGBLAS_S) {
-        TGBLAS_FOR_EACH_COLUMN(n, ((float *)row)[j] =
-                                      (float)((double)((float *)row)[j] + alpha.re * sums[j]));
+        TGBLAS_SIMD_FOR(n, ((float *)row)[j] =
+                               (float)((double)((float *)row)[j] + alpha.re * sums[j]));
     } else if (stride == 1 && type == TGBLAS_D) {
-        TGBLAS_FOR_EACH_COLUMN(n, ((double *)row)[j] += alpha.re * sums[j]);
+        TGBLAS_SIMD_FOR(n, ((double *)row)[j] += alpha.re * sums[j]);
     } else {
         for (int64_t j = 0; j < n; j++) {
             tgblas_number sum = tgblas_number_of(*sums++, 0);
