@@ -67,7 +67,10 @@ TGBLAS_SOURCE(tgblas_decomposition_block_source, {
         /* A group past the end of the batch works on whatever its storage holds, so that it takes
          * part in the warp's shuffles. Its results are not stored. */
         static int group() { return int(threadIdx.x / LANES); }
-        Storage &storage(int g = group()) const { return *(Storage *)(memory + g * PITCH); }
+        Storage &storage(int g = group()) const {
+            const int offset = g * PITCH;
+            return *(Storage *)(memory + offset);
+        }
 
         /* body(storage, i, j, element) for each element of operand I, which is up to ROWS x COLS.
          * Adjacent threads take elements that are adjacent in memory, in STEP matrices at a time. A

@@ -31,9 +31,11 @@ TGBLAS_SOURCE(tgblas_rotations_source, {
             T *top = &q(lane(), lo);
             const auto for_own_rows = [&](auto body) {
                 UNROLL
-                for (int r = 0; r < OWN_ROWS; r++)
-                    if ((EXACT && (r + 1) * LANES <= ROWS) || lane() + r * LANES < rows)
-                        body(r, top[r * LANES]);
+                for (int r = 0; r < OWN_ROWS; r++) {
+                    const int first = r * LANES;
+                    if ((EXACT && first + LANES <= ROWS) || lane() + first < rows)
+                        body(r, top[first]);
+                }
             };
             T left[OWN_ROWS] = {};
             for_own_rows([&](int r, T &x) { left[r] = x; });
@@ -65,7 +67,9 @@ TGBLAS_SOURCE(tgblas_iteration_source, {
     template <> struct Bits<true> { using Type = uint64_t; };
     using IndexSet = Bits<(N > 32)>::Type;
     IndexSet low_bits(int end) { return (IndexSet(1) << end) - 1; }
-    int bit_width(IndexSet set) { return N > 32 ? 64 - __clzll(set) : 32 - __clz(int(set)); }
+    int bit_width(IndexSet set) {
+        return N > 32 ? 64 - __clzll(int64_t(set)) : 32 - __clz(int(set));
+    }
 
     /* The i < n for which |x[i]| > tolerance. Ends with a barrier. */
     IndexSet mask_exceeding(const R *x, int n, R tolerance) {

@@ -43,8 +43,10 @@ TGBLAS_SOURCE(tgblas_columns_source, {
         /* body(w, element) for this lane's columns, in one row whose first element is at `row`. */
         template <class Body> void for_own(T *row, Index col_stride, Body body) const {
             UNROLL
-            for (int w = 0; w < WIDTH; w++)
-                if (has(w)) body(w, row[w * COLUMN_STEP * col_stride]);
+            for (int w = 0; w < WIDTH; w++) {
+                const int j = w * COLUMN_STEP;
+                if (has(w)) body(w, row[j * col_stride]);
+            }
         }
 
         /* dot[w] = v^H c(:, col(w)), where v is column 0 of its matrix. */

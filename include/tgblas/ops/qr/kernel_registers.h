@@ -117,7 +117,7 @@ TGBLAS_SOURCE(tgblas_lstsq_in_registers_source, {
         }
         /* Where the pivot column does not fit registers too, a barrier has it loaded again. */
         constexpr int REGISTER_BYTES = 192 * 4;
-        if ((WIDTH + 1) * ROWS * sizeof(T) > REGISTER_BYTES) __syncwarp();
+        if (sizeof(T) * (WIDTH + 1) * ROWS > REGISTER_BYTES) __syncwarp();
         pivot.for_each<ROWS>([&](int i, T x) {
             UNROLL
             for (int w = 0; w < WIDTH && i > 0; w++)

@@ -112,7 +112,10 @@ TGBLAS_SOURCE(tgblas_tile_position_source, {
             first_col = int(blockIdx.x % level.column_tiles) * PANEL;
             tau = (T *)level.reflectors + tile * int64_t(PANEL + level.width * ROWS);
         }
-        Packed *vector(int k) const { return (Packed *)(tau + PANEL + k * ROWS); }
+        Packed *vector(int k) const {
+            const int offset = k * ROWS;
+            return (Packed *)(tau + PANEL + offset);
+        }
 
         /* The rows that exist in the tile's column j. */
         int rows_of(int j) const { return first_col + j < level.cols ? rows : 0; }
@@ -266,8 +269,9 @@ TGBLAS_SOURCE(tgblas_apply_tile_source, {
             _Pragma("unroll 1")
             for (int step = 0; step < count && has_columns; step++) {
                 const int k = level.forms_q ? count - 1 - step : step;
+                const int offset = k * (ROWS / PACK);
                 Slice v;
-                v.load(vectors + k * (ROWS / PACK));
+                v.load(vectors + offset);
                 T factor[WIDTH];
                 UNROLL
                 for (int w = 0; w < WIDTH; w++) factor[w] = x[w].dot(v) * taus[k];
