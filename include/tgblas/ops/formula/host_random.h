@@ -49,7 +49,7 @@ static inline float tgblas_simd_log(float u) {
 }
 
 /* The Box-Muller transform of each lane's pair (x, y) of uniform numbers in (0, 1]. The sine and
- * cosine come from Taylor series for half of the angle, and are right to about 3e-7. */
+ * cosine come from Taylor series for half of the angle, and are right to 5e-7. */
 TGBLAS_HOT void tgblas_box_muller_of_floats(float *__restrict x, float *__restrict y) {
     float radius[TGBLAS_RANDOM_LANES];
     for (int32_t lane = 0; lane < TGBLAS_RANDOM_LANES; lane++)
