@@ -185,6 +185,7 @@ TEST(lines_of_many_tiles_are_summed_also_in_a_graph) {
     expect_scanned(77, 600, 1, 3, false);
     expect_scanned(64, 600, 1, 3, false);
     expect_scanned(1100, 5, 2, 3, false);
+    expect_scanned(3, 2, 601, 4, false);
     expect_scanned(1, 8192 * 257 + 5, 1, 0, false);
     expect_scanned(3, 20000, 2, 7, true);
 }

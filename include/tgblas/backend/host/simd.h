@@ -10,13 +10,13 @@ enum { TGBLAS_SIMD_WIDTH = 8 };
 /* Runs `statement` for each j below n. */
 #define TGBLAS_SIMD_FOR(n, statement)                                                              \
     do {                                                                                           \
-        int64_t first = 0;                                                                         \
-        for (; first + TGBLAS_SIMD_WIDTH <= (n); first += TGBLAS_SIMD_WIDTH)                       \
-            for (int64_t lane = 0; lane < TGBLAS_SIMD_WIDTH; lane++) {                             \
-                const int64_t j = first + lane;                                                    \
+        int64_t tgblas_first = 0;                                                                  \
+        for (; tgblas_first + TGBLAS_SIMD_WIDTH <= (n); tgblas_first += TGBLAS_SIMD_WIDTH)         \
+            for (int64_t tgblas_lane = 0; tgblas_lane < TGBLAS_SIMD_WIDTH; tgblas_lane++) {        \
+                const int64_t j = tgblas_first + tgblas_lane;                                      \
                 statement;                                                                         \
             }                                                                                      \
-        for (int64_t j = first; j < (n); j++) statement;                                           \
+        for (int64_t j = tgblas_first; j < (n); j++) statement;                                    \
     } while (0)
 
 #endif

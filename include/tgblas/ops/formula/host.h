@@ -129,7 +129,8 @@ static inline void tgblas_add_to_each(int64_t *__restrict to, const int64_t *__r
     TGBLAS_SIMD_FOR(n, to[j] = from[j] + addend);
 }
 
-/* Runs a POSITION. Along each axis in turn, the part that is already filled is doubled. */
+/* Runs a POSITION. Along each axis in turn, the values so far are copied after themselves, with an
+ * offset added. */
 static inline void tgblas_fill_positions(int64_t *to, const int64_t stride[3],
                                          const tgblas_host_tile *t) {
     to[0] = t->first[0] * stride[0] + t->first[1] * stride[1] + t->first[2] * stride[2];

@@ -10,7 +10,7 @@
 #include "instructions.h"
 
 /* The arrays of values are padded, so these loops need no remainder. */
-#define TGBLAS_SIMD_LOOP(T, Result, value)                                                         \
+#define TGBLAS_PADDED_LOOP(T, Result, value)                                                       \
     for (int64_t first = 0; first < n; first += TGBLAS_SIMD_WIDTH)                                 \
         for (int64_t lane = 0; lane < TGBLAS_SIMD_WIDTH; lane++) {                                 \
             const T a = as[first + lane], b = bs[first + lane];                                    \
@@ -20,13 +20,13 @@
     return;
 #define TGBLAS_REAL_CASE(op, real, integer)                                                        \
     case op:                                                                                       \
-        TGBLAS_SIMD_LOOP(tgblas_T, tgblas_T, real)
+        TGBLAS_PADDED_LOOP(tgblas_T, tgblas_T, real)
 #define TGBLAS_INTEGER_CASE(op, real, integer)                                                     \
     case op:                                                                                       \
-        TGBLAS_SIMD_LOOP(int64_t, int64_t, integer)
+        TGBLAS_PADDED_LOOP(int64_t, int64_t, integer)
 #define TGBLAS_COMPARISON_CASE(op, test, ...)                                                      \
     case op:                                                                                       \
-        TGBLAS_SIMD_LOOP(tgblas_T, int64_t, test)
+        TGBLAS_PADDED_LOOP(tgblas_T, int64_t, test)
 
 #define TGBLAS_DEFINE_OPERATE(name, T, CASE)                                                       \
     TGBLAS_NOINLINE void name(int32_t op, int64_t n, void *__restrict to, const T *__restrict as,  \
@@ -80,12 +80,12 @@ static inline void tgblas_set_real(tgblas_type type, void *values, int64_t i, do
 }
 
 /* Sets values[i], of type `type`, to the real (0) or imaginary (1) `part` of an element of type
- * `stored`. */
-static inline void tgblas_load_value(tgblas_type type, int32_t part, tgblas_type stored,
+ * `stored_type`. */
+static inline void tgblas_load_value(tgblas_type type, int32_t part, tgblas_type stored_type,
                                      const void *element, void *values, int64_t i) {
-    const tgblas_type real = tgblas_real_of(stored);
+    const tgblas_type real = tgblas_real_of(stored_type);
     if (type == TGBLAS_INT64)
-        ((int64_t *)values)[i] = tgblas_load_integer(stored, element);
+        ((int64_t *)values)[i] = tgblas_load_integer(stored_type, element);
     else
         tgblas_set_real(type, values, i, tgblas_load_real(real, tgblas_at(real, element, part)));
 }

@@ -1,8 +1,8 @@
 /* The instruction RANDOM on the host; random.h defines its values by 2x2 tiles.
  *
- * The positions that one instruction asks for fill a block of the matrix, or of a batch. All the
- * tiles that cover the block are generated into a table, several at a time in SIMD lanes. Then each
- * element reads its value from the table. */
+ * The interpreter asks for the numbers of a submatrix, or of a batch of them. All the 2x2 tiles
+ * that cover it are generated into a table, several at a time in SIMD lanes. Then each element
+ * reads its value from the table. */
 #ifndef TGBLAS_OPS_FORMULA_HOST_RANDOM_H
 #define TGBLAS_OPS_FORMULA_HOST_RANDOM_H
 
@@ -33,7 +33,7 @@ TGBLAS_HOT void tgblas_philox_on_lanes(tgblas_philox_lanes *x, uint64_t key) {
         }
 }
 
-/* ln u for a positive normal float, to about 2 ulp. A call of logf would not vectorise. With
+/* ln u to 3 ulp, for a positive u that is not subnormal. A call of logf would not vectorise. With
  * u = m 2^e and m in [sqrt(1/2), sqrt(2)), it is e ln 2 + 2 atanh((m - 1) / (m + 1)). */
 static inline float tgblas_simd_log(float u) {
     const uint32_t bits_of_root_half = 0x3F3504F3;
@@ -49,7 +49,7 @@ static inline float tgblas_simd_log(float u) {
 }
 
 /* The Box-Muller transform of each lane's pair (x, y) of uniform numbers in (0, 1]. The sine and
- * cosine come from Taylor series for half of the angle, and are right to 5e-7. */
+ * cosine come from Taylor series for half of the angle, and are right to 6e-7. */
 TGBLAS_HOT void tgblas_box_muller_of_floats(float *__restrict x, float *__restrict y) {
     float radius[TGBLAS_RANDOM_LANES];
     for (int32_t lane = 0; lane < TGBLAS_RANDOM_LANES; lane++)
@@ -57,9 +57,9 @@ TGBLAS_HOT void tgblas_box_muller_of_floats(float *__restrict x, float *__restri
     /* sqrtf may set errno, which would keep the other loops from vectorising. */
     for (int32_t lane = 0; lane < TGBLAS_RANDOM_LANES; lane++) radius[lane] = sqrtf(radius[lane]);
     for (int32_t lane = 0; lane < TGBLAS_RANDOM_LANES; lane++) {
-        const float half = (y[lane] - 0.5F) * 3.141592654F, t = half * half;
+        const float half_angle = (y[lane] - 0.5F) * 3.141592654F, t = half_angle * half_angle;
         const float sine_tail = 1.0F / 5040 - t * (1.0F / 362880 - t * (1.0F / 39916800)),
-                    sine = half * (1 - t * (1.0F / 6 - t * (1.0F / 120 - t * sine_tail)));
+                    sine = half_angle * (1 - t * (1.0F / 6 - t * (1.0F / 120 - t * sine_tail)));
         const float cosine_tail = 1.0F / 40320 - t * (1.0F / 3628800 - t * (1.0F / 479001600)),
                     cosine = 1 - t * (0.5F - t * (1.0F / 24 - t * (1.0F / 720 - t * cosine_tail)));
         x[lane] = radius[lane] * ((cosine - sine) * (cosine + sine));
@@ -81,7 +81,7 @@ static inline int64_t tgblas_random_plane_size(int64_t n) {
     return tgblas_ceil_div(n, TGBLAS_RANDOM_LANES) * TGBLAS_RANDOM_LANES;
 }
 
-/* These two turn each lane's counter, which they overwrite, into a value in each plane of `to`. */
+/* Turns each lane's counter into a float in each plane of `to`. It overwrites the counters. */
 TGBLAS_HOT void tgblas_generate_floats(tgblas_philox_lanes *__restrict words, uint64_t seed,
                                        bool is_normal, float *__restrict to, int64_t plane_size) {
     tgblas_philox_on_lanes(words, seed);
@@ -97,10 +97,12 @@ TGBLAS_HOT void tgblas_generate_floats(tgblas_philox_lanes *__restrict words, ui
     }
 }
 
+/* The same for doubles, of which only the first `lanes` are needed. */
 TGBLAS_HOT void tgblas_generate_doubles(tgblas_philox_lanes *words, uint64_t seed, bool is_normal,
                                         double *to, int64_t plane_size, int32_t lanes) {
     tgblas_philox_lanes low = *words;
-    for (int32_t lane = 0; lane < TGBLAS_RANDOM_LANES; lane++) low.at[3][lane] |= TGBLAS_LOW_HALF;
+    for (int32_t lane = 0; lane < TGBLAS_RANDOM_LANES; lane++)
+        low.at[3][lane] |= TGBLAS_SECOND_DRAW_BIT;
     tgblas_philox_on_lanes(words, seed);
     tgblas_philox_on_lanes(&low, seed);
     for (int32_t i = 0; i < 4; i++) {
@@ -111,7 +113,7 @@ TGBLAS_HOT void tgblas_generate_doubles(tgblas_philox_lanes *words, uint64_t see
     }
 }
 
-/* The tiles that cover a block: `size` of them from `first`, along the rows, columns and items.
+/* The tiles that cover a submatrix: `size` of them from `first`, along the rows, columns and items.
  * The table holds them row by row. */
 typedef struct {
     uint64_t first[3], size[3];
@@ -158,29 +160,32 @@ static inline int64_t tgblas_random_index(const tgblas_random_table *table, void
     return (int64_t)tile + (int64_t)(row % 2 * 2 + col % 2) * table->plane_size;
 }
 
-/* Runs a RANDOM on n elements, of which the first and the last are opposite corners of the block.
- * They come in runs of `run` along one axis. `workspace` has room for four planes of doubles. */
-TGBLAS_HOT void tgblas_draw_random(const tgblas_instr *instr, int64_t n, int64_t run, void *to,
-                                   void *const in[4], void *workspace) {
+/* Runs a RANDOM on n elements. The first and the last are opposite corners of the submatrix, and
+ * its fastest axis has `inner_size` elements. `workspace` has room for four planes of doubles. */
+TGBLAS_HOT void tgblas_draw_random(const tgblas_instr *instr, int64_t n, int64_t inner_size,
+                                   void *to, void *const in[4], void *workspace) {
     tgblas_random_table table = {{0}, {0}, workspace, tgblas_random_plane_size(n)};
+    const uint64_t tile_size[] = {2, 2, 1};
     for (int32_t axis = 0; axis < 3; axis++) {
         const uint64_t *positions = (const uint64_t *)in[axis];
-        table.first[axis] = positions[0] >> (axis < 2);
-        table.size[axis] = (positions[n - 1] >> (axis < 2)) - table.first[axis] + 1;
+        table.first[axis] = positions[0] / tile_size[axis];
+        table.size[axis] = positions[n - 1] / tile_size[axis] - table.first[axis] + 1;
     }
     tgblas_fill_random_table(&table, instr, *(const uint64_t *)in[3]);
 
-    /* Two elements further along a run is the next tile, so the even elements lie in the table with
-     * a constant stride, and so do the odd ones. */
-    const int64_t origin = tgblas_random_index(&table, in, 0),
-                  to_odd = run > 1 ? tgblas_random_index(&table, in, 1) - origin : 0,
-                  stride = run > 2 ? tgblas_random_index(&table, in, 2) - origin : 0;
-    for (int64_t start = 0; start < n; start += run) {
-        const int64_t even = tgblas_random_index(&table, in, start);
+    /* Along the fastest axis, elements i and i + 2 have the same place in their tiles. So the even
+     * elements have a constant stride in the table, and so do the odd ones. */
+    const int64_t first_index = tgblas_random_index(&table, in, 0),
+                  odd_offset =
+                      inner_size > 1 ? tgblas_random_index(&table, in, 1) - first_index : 0,
+                  stride = inner_size > 2 ? tgblas_random_index(&table, in, 2) - first_index : 0;
+    for (int64_t start = 0; start < n; start += inner_size) {
+        const int64_t index = tgblas_random_index(&table, in, start);
         tgblas_copy_values(instr->type, tgblas_at(instr->type, to, start), 2,
-                           tgblas_at(instr->type, workspace, even), stride, (run + 1) / 2);
+                           tgblas_at(instr->type, workspace, index), stride, (inner_size + 1) / 2);
         tgblas_copy_values(instr->type, tgblas_at(instr->type, to, start + 1), 2,
-                           tgblas_at(instr->type, workspace, even + to_odd), stride, run / 2);
+                           tgblas_at(instr->type, workspace, index + odd_offset), stride,
+                           inner_size / 2);
     }
 }
 

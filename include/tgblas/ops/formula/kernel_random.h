@@ -13,7 +13,7 @@
 TGBLAS_SOURCE(tgblas_random_math_source, {
     constexpr double TWO_PI = 6.283185307179586;
 
-    /* A 64-bit product would make the kernel about a tenth longer. */
+    /* A 64-bit product would add about 10% to the kernel's instructions. */
     __forceinline__ uint32_t tgblas_multiply_wide(uint32_t a, uint32_t b, uint32_t * high) {
         *high = __umulhi(a, b);
         return a * b;
@@ -62,7 +62,7 @@ TGBLAS_SOURCE(tgblas_random_instruction_source, {
         if constexpr (IS_SINGLE) {
             for (int i = 0; i < 4; i++) tile.at[i] = tgblas_uniform_float(words.at[i], IS_NORMAL);
         } else {
-            counter.at[3] |= TGBLAS_LOW_HALF;
+            counter.at[3] |= TGBLAS_SECOND_DRAW_BIT;
             const auto low = philox(counter, at.seed);
             for (int i = 0; i < 4; i++)
                 tile.at[i] = tgblas_uniform_double(words.at[i], low.at[i], IS_NORMAL);

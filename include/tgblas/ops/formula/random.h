@@ -11,7 +11,7 @@
 
 #include "shared_code.h"
 
-/* Returns the low word of a b, and sets the high one. kernel_random.h has the GPU's version. */
+/* Returns the low word of a * b, and sets the high one. kernel_random.h has the GPU's version. */
 #ifdef TGBLAS_HOST
 static inline uint32_t tgblas_multiply_wide(uint32_t a, uint32_t b, uint32_t *high) {
     const uint64_t product = (uint64_t)a * b;
@@ -24,8 +24,10 @@ static inline uint32_t tgblas_multiply_wide(uint32_t a, uint32_t b, uint32_t *hi
 TGBLAS_HOST_DEVICE_CODE(tgblas_random,
     typedef struct { uint32_t at[4]; } tgblas_philox_words;
 
-    /* A double takes a second word, from the counter that has TGBLAS_LOW_HALF in its last word. */
-    enum { TGBLAS_PHILOX_ROUNDS = 10, TGBLAS_LOW_HALF = 1 };
+    enum { TGBLAS_PHILOX_ROUNDS = 10 };
+
+    /* A double's low bits come from a second counter, which has this bit set in its last word. */
+    enum { TGBLAS_SECOND_DRAW_BIT = 1 };
 
     static inline tgblas_philox_words tgblas_philox_round(tgblas_philox_words x, uint64_t key, uint32_t round) {
         const uint32_t key_0 = (uint32_t)key + round * 0x9E3779B9U,
@@ -38,9 +40,9 @@ TGBLAS_HOST_DEVICE_CODE(tgblas_random,
         return next;
     }
 
-    /* The counter of the tile that holds (row, col). Its last word has, from its low end: 1 bit for
-     * TGBLAS_LOW_HALF, 1 for the precision, 1 for the distribution, 9 for `call`, and the bits of
-     * the position that its own three words lack. */
+    /* The counter of the tile that holds (row, col). Three words are the low bits of the position.
+     * The last has, from its low end: TGBLAS_SECOND_DRAW_BIT, 1 bit for the precision, 1 for the
+     * distribution, 9 for `call`, and then the high bits of the position. */
     static inline tgblas_philox_words tgblas_counter_at(uint64_t row, uint64_t col, uint64_t item,
                                                         uint32_t call, bool is_normal, bool is_single) {
         const uint32_t stream = (uint32_t)is_single << 1 | (uint32_t)is_normal << 2 | call << 3,
@@ -49,12 +51,13 @@ TGBLAS_HOST_DEVICE_CODE(tgblas_random,
         return counter;
     }
 
-    /* These two give a number in [0, 1), or in (0, 1] for the Box-Muller transform. A uniform float
+    /* A number in [0, 1), or in (0, 1] for the Box-Muller transform. A uniform float
      * has 24 bits. A normal one starts from 32, which reach 6.7 deviations. */
     static inline float tgblas_uniform_float(uint32_t word, bool for_normal) {
         return for_normal ? (float)word * 0x1p-32F + 0x1p-33F : (float)(word >> 8) * 0x1p-24F;
     }
 
+    /* The same with 53 bits. */
     static inline double tgblas_uniform_double(uint32_t high, uint32_t low, bool for_normal) {
         const double u = (double)((uint64_t)high << 21 | low >> 11) * 0x1p-53;
         return for_normal ? u + 0x1p-54 : u;
