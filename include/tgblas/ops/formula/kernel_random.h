@@ -58,15 +58,12 @@ TGBLAS_SOURCE(tgblas_random_instruction_source, {
         constexpr bool IS_SINGLE = sizeof(R) == 4;
         auto counter = tgblas_counter_at(at.row, at.col, at.item, at.call, IS_NORMAL, IS_SINGLE);
         const auto words = philox(counter, at.seed);
+        counter.at[3] |= TGBLAS_SECOND_DRAW_BIT;
+        const auto low = IS_SINGLE ? words : philox(counter, at.seed);
         Pack<R, 4> tile;
-        if constexpr (IS_SINGLE) {
-            for (int i = 0; i < 4; i++) tile.at[i] = tgblas_uniform_float(words.at[i], IS_NORMAL);
-        } else {
-            counter.at[3] |= TGBLAS_SECOND_DRAW_BIT;
-            const auto low = philox(counter, at.seed);
-            for (int i = 0; i < 4; i++)
-                tile.at[i] = tgblas_uniform_double(words.at[i], low.at[i], IS_NORMAL);
-        }
+        for (int i = 0; i < 4; i++)
+            tile.at[i] = IS_SINGLE ? R(tgblas_uniform_float(words.at[i], IS_NORMAL))
+                                   : R(tgblas_uniform_double(words.at[i], low.at[i], IS_NORMAL));
         for (int i = 0; i < 4 && IS_NORMAL; i += 2) box_muller(tile.at + i);
         return tile;
     }
