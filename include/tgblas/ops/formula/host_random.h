@@ -58,9 +58,9 @@ TGBLAS_HOT void tgblas_box_muller_of_floats(float *__restrict x, float *__restri
     for (int32_t lane = 0; lane < TGBLAS_RANDOM_LANES; lane++) radius[lane] = sqrtf(radius[lane]);
     for (int32_t lane = 0; lane < TGBLAS_RANDOM_LANES; lane++) {
         const float half_angle = (y[lane] - 0.5F) * 3.141592654F, t = half_angle * half_angle;
-        const float sine_tail = 1.0F / 5040 - t * (1.0F / 362880 - t * (1.0F / 39916800)),
+        const float sine_tail = 1.0F / 5040 - t * (1.0F / 362880 - t * (1 / 39916800.0F)),
                     sine = half_angle * (1 - t * (1.0F / 6 - t * (1.0F / 120 - t * sine_tail)));
-        const float cosine_tail = 1.0F / 40320 - t * (1.0F / 3628800 - t * (1.0F / 479001600)),
+        const float cosine_tail = 1.0F / 40320 - t * (1.0F / 3628800 - t * (1 / 479001600.0F)),
                     cosine = 1 - t * (0.5F - t * (1.0F / 24 - t * (1.0F / 720 - t * cosine_tail)));
         x[lane] = radius[lane] * ((cosine - sine) * (cosine + sine));
         y[lane] = radius[lane] * (2 * sine * cosine);
