@@ -27,6 +27,9 @@
 static inline int64_t tgblas_min(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t tgblas_max(int64_t a, int64_t b) { return a > b ? a : b; }
 static inline int64_t tgblas_ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
+static inline int64_t tgblas_round_up(int64_t n, int64_t unit) {
+    return tgblas_ceil_div(n, unit) * unit;
+}
 static inline int64_t tgblas_abs(int64_t a) { return a < 0 ? -a : a; }
 
 static inline int64_t tgblas_next_power_of_two(int64_t n) {

@@ -448,7 +448,7 @@ static inline int32_t tgblas_column_pass_threads(int64_t rows) {
  * 256 bytes of it, or 512 in double complex, and at least 8 lanes share a column, so that loads use
  * whole sectors. */
 static inline int64_t tgblas_qr_tile_rows(int64_t m) { return m <= 64 ? 64 : m <= 128 ? 128 : 256; }
-static inline int64_t tgblas_qr_root_rows(int64_t m) { return tgblas_ceil_div(m, 64) * 64; }
+static inline int64_t tgblas_qr_root_rows(int64_t m) { return tgblas_round_up(m, 64); }
 static inline int64_t tgblas_qr_panel_cols(int64_t n) { return n <= 8 ? 8 : n <= 16 ? 16 : 32; }
 static inline int64_t tgblas_qr_bytes_per_lane(tgblas_type type) {
     return type == TGBLAS_Z ? 512 : 256;

@@ -266,8 +266,7 @@ static inline cublasStatus_t tgblas_run_formula_pass(tgblas_device *device,
         tile.size[axis] = vm.tile_size[axis] = tgblas_min(desc->space.size[axis], limit);
         left /= vm.tile_size[axis];
     }
-    vm.capacity =
-        tgblas_ceil_div(tgblas_tile_elements(&tile), TGBLAS_SIMD_WIDTH) * TGBLAS_SIMD_WIDTH;
+    vm.capacity = tgblas_round_up(tgblas_tile_elements(&tile), TGBLAS_SIMD_WIDTH);
     const size_t values = (size_t)(code->instr_count * vm.capacity),
                  accumulators = (size_t)(code->reductions * vm.capacity),
                  randoms =

@@ -78,7 +78,7 @@ static inline void tgblas_box_muller_of_doubles(double *x, double *y, int32_t la
 /* The table has four planes of this many values: one plane for each position in a tile. At worst,
  * each of n elements has a tile of its own. */
 static inline int64_t tgblas_random_plane_size(int64_t n) {
-    return tgblas_ceil_div(n, TGBLAS_RANDOM_LANES) * TGBLAS_RANDOM_LANES;
+    return tgblas_round_up(n, TGBLAS_RANDOM_LANES);
 }
 
 /* Turns each lane's counter into a float in each plane of `to`. It overwrites the counters. */

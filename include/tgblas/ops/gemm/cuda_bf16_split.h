@@ -24,10 +24,6 @@ typedef struct {
     int32_t chunk;
 } tgblas_split_buffers;
 
-static inline int64_t tgblas_round_up(int64_t n, int64_t unit) {
-    return tgblas_ceil_div(n, unit) * unit;
-}
-
 /* Splits x, which is outer x k, into *parts, which is outer x 6k and stored in x's own order.
  * Tensor cores are fastest with a leading dimension that is a multiple of 16 bytes. */
 TGBLAS_COLD cublasStatus_t tgblas_split_operand(tgblas_call *call,

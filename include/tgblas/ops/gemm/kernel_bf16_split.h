@@ -68,7 +68,7 @@ static inline bool tgblas_has_fast_bf16(const tgblas_device *device) {
 static inline cublasStatus_t tgblas_run_bf16_split(tgblas_device *device,
                                                    const tgblas_bf16_split_desc *desc) {
     const bool along_k = desc->to.stride[1] == 1;
-    const int64_t padded_k = tgblas_ceil_div(desc->k, desc->chunk) * desc->chunk,
+    const int64_t padded_k = tgblas_round_up(desc->k, desc->chunk),
                   lines = along_k ? desc->outer : padded_k,
                   line_length = along_k ? padded_k : desc->outer;
     const uint32_t blocks_x = (uint32_t)tgblas_ceil_div(

@@ -58,8 +58,8 @@ static inline bool tgblas_lstsq_in_registers(tgblas_call *call, const tgblas_sys
     const tgblas_solver_desc desc = tgblas_solver_desc_of(s);
     const int64_t step = TGBLAS_LSTSQ_SIZE_STEP;
     tgblas_solver_config c = TGBLAS_ZEROED;
-    c.m = tgblas_ceil_div(desc.m, step) * step;
-    c.n = tgblas_ceil_div(desc.n, step) * step;
+    c.m = tgblas_round_up(desc.m, step);
+    c.n = tgblas_round_up(desc.n, step);
     c.nrhs = desc.nrhs == 1 ? 1 : TGBLAS_SMALL_SIZE;
     const int64_t columns_per_lane = TGBLAS_LSTSQ_BYTES_PER_LANE / tgblas_size_of(s->A.type) / c.m;
     if (!tgblas_is_large_batch(desc.count) || desc.n <= TGBLAS_SMALL_SIZE || desc.nrhs > c.nrhs ||

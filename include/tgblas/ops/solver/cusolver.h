@@ -72,7 +72,7 @@ static inline cublasStatus_t tgblas_cusolver_factor_all(tgblas_call *call,
         return tgblas_device_error(device, TGBLAS_UNAVAILABLE, "cuSOLVER failed");
 
     /* One allocation holds info and the guard's ints, and then, aligned, cuSOLVER's workspace. */
-    const int64_t header = tgblas_ceil_div(1 + desc->n, 64) * 64;
+    const int64_t header = tgblas_round_up(1 + desc->n, 64);
     const size_t bytes = (size_t)((header + args.lwork) * tgblas_size_of(args.type));
     if (!tgblas_reserve_workspace(call->ctx, &bytes, 1)) return tgblas_no_workspace(call);
     args.info = (int *)tgblas_workspace(call, bytes);

@@ -104,7 +104,7 @@ static inline cublasStatus_t tgblas_run_topk_insertion(tgblas_device *device,
                             tgblas_fits_int32(&desc->values, desc->rows, desc->k, desc->count) &&
                             tgblas_fits_int32(&desc->indices, desc->rows, desc->k, desc->count);
     const tgblas_constant constants[] = {
-        {"KEPT", (int32_t)tgblas_ceil_div(desc->k, multiple) * multiple},
+        {"KEPT", (int32_t)tgblas_round_up(desc->k, multiple)},
         {"WARPS", TGBLAS_TOPK_INSERTION_WARPS},
         {"ROW_MAJOR", tgblas_lies_by_rows(&desc->a)},
         tgblas_index_type(fits_int32),

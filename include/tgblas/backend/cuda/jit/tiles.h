@@ -127,7 +127,7 @@ TGBLAS_SOURCE(tgblas_tiles_source, {
  * share one compiled kernel. */
 static inline int64_t tgblas_size_bucket(int64_t size) {
     const int64_t multiple = size <= 4 ? 1 : size <= 8 ? 2 : size <= TGBLAS_SMALL_SIZE ? 4 : 16;
-    return tgblas_ceil_div(size, multiple) * multiple;
+    return tgblas_round_up(size, multiple);
 }
 
 /* Adds the layout flags that hold for an operand whose tiles are compiled as rows x cols. */
