@@ -34,7 +34,7 @@ TGBLAS_HOT void tgblas_philox_on_lanes(tgblas_philox_lanes *x, uint64_t key) {
 }
 
 /* ln u to 3 ulp, for a positive u that is not subnormal. A call of logf would not vectorise. With
- * u = m 2^e and m in [sqrt(1/2), sqrt(2)), it is e ln 2 + 2 atanh((m - 1) / (m + 1)). */
+ * u = m 2^e and m in [sqrt(1/2), sqrt(2)), ln u = e ln 2 + 2 atanh((m - 1) / (m + 1)). */
 static inline float tgblas_simd_log(float u) {
     const uint32_t bits_of_root_half = 0x3F3504F3;
     uint32_t bits = 0;
@@ -81,12 +81,13 @@ static inline int64_t tgblas_random_plane_size(int64_t n) {
     return tgblas_round_up(n, TGBLAS_RANDOM_LANES);
 }
 
-/* Turns each lane's counter into a float in each plane of `to`. It overwrites the counters. */
+/* Turns each lane's counter into a float in each plane of `to`. `words` is overwritten. */
 TGBLAS_HOT void tgblas_generate_floats(tgblas_philox_lanes *__restrict words, uint64_t seed,
                                        bool is_normal, float *__restrict to, int64_t plane_size) {
     tgblas_philox_on_lanes(words, seed);
     for (int32_t i = 0; i < 4; i++) {
         float *const plane = to + i * plane_size;
+        /* The branch is outside the loops, so that each computes only its own conversion. */
         if (is_normal)
             TGBLAS_SIMD_FOR(TGBLAS_RANDOM_LANES,
                             plane[j] = tgblas_uniform_float(words->at[i][j], true));

@@ -93,8 +93,8 @@ static inline void tgblas_run_scan(const tgblas_formula_desc *desc) {
     const int64_t *size = desc->space.size;
     const tgblas_operand *in = &desc->space.of[0], *out = &desc->space.of[1];
     const int64_t *main_stride = desc->space.of[desc->code->main_slot].stride;
-    /* The lines of one call are adjacent along `across`, which is the batch if matrices are tiny.
-     */
+    /* Each call below takes lines that are consecutive along the axis `across`. For tiny matrices
+     * that is the batch axis, since a call for each matrix would cost more than its sums. */
     const bool is_tiny = size[0] * size[1] <= 64 && size[2] > size[1];
     const int32_t across = size[1] == 1 || is_tiny ? 2 : 1, outer = 3 - across;
     const bool is_interleaved =

@@ -52,7 +52,7 @@ TGBLAS_HOST_DEVICE_CODE(tgblas_random,
     }
 
     /* A number in [0, 1), or in (0, 1] for the Box-Muller transform. A uniform float
-     * has 24 bits. A normal one starts from 32, which reach 6.7 deviations. */
+     * has 24 bits. The transform gets all 32, and so reaches 6.7 standard deviations. */
     static inline float tgblas_uniform_float(uint32_t word, bool for_normal) {
         return for_normal ? (float)word * 0x1p-32F + 0x1p-33F : (float)(word >> 8) * 0x1p-24F;
     }
