@@ -14,6 +14,7 @@ sources = basics + files(
   'ops/formula/cases.c',
   'ops/formula/sweep.c',
   'ops/gemm/batched.c',
+  'ops/gemm/eight_bit.c',
   'ops/graph.c',
   'ops/index_add.c',
   'ops/large_trsv.c',

@@ -2,8 +2,8 @@
 examples = {}
 names = [
   'conjugate_gradients', 'control_loop', 'first', 'first_checked', 'gpt2', 'host_matrices',
-  'k_means', 'kabsch', 'kalman', 'least_squares', 'mvdr', 'network', 'ported', 'reconstructor',
-  'small_systems',
+  'k_means', 'kabsch', 'kalman', 'least_squares', 'mvdr', 'network', 'ported', 'quantised',
+  'reconstructor', 'small_systems',
 ]
 foreach name : names
   examples += {name: [name + '.c', []]}

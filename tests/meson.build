@@ -171,7 +171,10 @@ programs = {
   'ops/elementwise': {
     'worked': plain, 'random': random_eager, 'dispatch': dispatch, 'large': large,
     'special_values': special_values, 'half': emulated, 'conversions': emulated,
-    'tiles': typed + {'on': ['host']},
+    'tiles': typed + {'on': ['host']}, 'fp8': {'on': everywhere + ['other-gpu']},
+    'fp8_against_cuda': {
+      'sources': ['fp8_against_cuda.cpp'], 'on': has_cxx ? ['cuda'] : [], 'own_main': true, 'needs_gpu': false,
+    },
   },
   'ops/reduce': {
     'worked': plain, 'random': random_eager, 'dispatch': dispatch, 'large': large,
@@ -183,6 +186,7 @@ programs = {
     'half': half_products + {'sources': ['half.c', 'half_batches.c']}, 'precision': half_products,
     'long_sums': plain, 'huge': alone_on_gpu, 'half_blocks': half_products + {'on': ['host']},
     'medium': {'on': eager + ['other-gpu'], 'types': all_types, 'but': {'other-gpu': {'types': ['z']}}},
+    'fp8': half_products, 'int8': emulated,
     'split_small': half_products + {'on': eager}, 'split_large': half_products + on_gpu,
     'split_gpus': on_gpu + {'own_main': true, 'needs_gpu': false},
   },
@@ -285,6 +289,8 @@ programs = {
       'but': {'cuda': {'with': ['direct.c']}},
     },
     'handles': {'with': ['sizes.c']},
+    'level1_16': plain,
+    'direct_ex': on_gpu,
     'xt': plain,
   },
   'context': {

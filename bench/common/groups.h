@@ -6,6 +6,7 @@
 void bench_allocation(void);
 void bench_batched(void);
 void bench_decompositions(void);
+void bench_eight_bit(void);
 void bench_elementwise(void);
 void bench_formula_calls(void);
 void bench_formula_loops(void);

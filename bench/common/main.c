@@ -53,6 +53,7 @@ static const struct {
     {"gemm-layouts", bench_gemm_layouts, "a large gemm in each mix of layouts", false},
     {"xt", bench_xt, "dgemm on host memory, against tuned cuBLASXt", false},
 #endif
+    {"eight-bit", bench_eight_bit, "FP8 and int8_t gemm, and quantising by a formula", true},
     {"elementwise", bench_elementwise, "mul, scal and copy of long vectors", false},
     {"reduce", bench_reduce, "nrm2, asum and iamax of long vectors", false},
     {"trmv", bench_trmv, "a large trmv in each layout", false},

@@ -12,7 +12,7 @@ typedef struct {
     /* Together these make the figure's name, such as "syrk D row-major n=256 k=1024", which
      * must be unique in its group. */
     const char *operation;
-    const char *type; /* S, D, C, Z, half or bfloat16 */
+    const char *type; /* S, D, C, Z, half, bfloat16, fp8 or int8 */
     const char *variant;
     int64_t n, k, count;
 

@@ -432,7 +432,7 @@ static void compile_conversions(tgblas_type types) {
 
 static void compile_activations(tgblas_type type) {
     for (int32_t op = TGBLAS_MAP_RELU; op <= TGBLAS_MAP_GELU; op++)
-        map(op, vector(type, 1), vector(TGBLAS_S, 1), by_value(type));
+        map(op, vector(type, 1), vector(tgblas_compute_type(type), 1), by_value(type));
 }
 
 /* Into the type itself they are long and dense; into float, short and strided. */
@@ -459,6 +459,17 @@ static void compile_16_bits(tgblas_type type) {
     compile_index_add(type);
     compile_16_bit_reductions(type, type);
     compile_16_bit_reductions(type, TGBLAS_S);
+}
+
+static void compile_8_bits(void) {
+    for (tgblas_type type = TGBLAS_E4M3; type <= TGBLAS_E5M2; type *= 2) {
+        map(TGBLAS_MAP_COPY, vector(type, 1), vector(TGBLAS_D, 1), by_value(type));
+        map(TGBLAS_MAP_COPY, vector(TGBLAS_H, 1), vector(type, 3), by_value(type));
+    }
+    map(TGBLAS_MAP_COMBINE, vector(TGBLAS_INT, 1), by_value(TGBLAS_INT), vector(TGBLAS_INT, 1));
+    const tgblas_view bytes = matrices(TGBLAS_I8, 32, 32, 1);
+    tgblas_run_pack(&gpu, &(tgblas_pack_desc){bytes, bytes});
+    tgblas_run_pack(&gpu, &(tgblas_pack_desc){tgblas_transposed(bytes), bytes});
 }
 
 static void compile_split(void) {
@@ -583,6 +594,8 @@ int main(int argc, char **argv) {
     compile_16_bits(TGBLAS_H);
     compile_16_bits(TGBLAS_B);
     compile_activations(TGBLAS_S);
+    compile_activations(TGBLAS_D);
+    compile_8_bits();
     compile_conversions(TGBLAS_SD | TGBLAS_16);
     compile_conversions(TGBLAS_CZ);
     compile_split();

@@ -49,6 +49,13 @@ extern const blas_array_half const_array_h;
 extern const blas_view_half view_h;
 extern const blas_view_bf16 view_b;
 
+extern int8_t *i8, **ii8;
+extern int **ii;
+extern blas_fp8_e4m3 *e4m3;
+extern const blas_view_int8 view_i8;
+extern const blas_view_fp8_e4m3 view_e4m3;
+extern const blas_view_fp8_e5m2 view_e5m2;
+
 #ifdef __cplusplus
 extern std::complex<float> *std_c, **std_cc;
 extern std::complex<double> *std_z;

@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""families.h has every S, D, C and Z routine that the toolkit's cublas_api.h declares.
+"""families.h has every S, D, C and Z routine that the toolkit's cublas_api.h declares, and
+direct_ex.c has every Ex routine that is not left out here.
 
 usage: entry_points.py COMPILER [FLAG...], with the flags that find CUDA
 """
@@ -17,6 +18,19 @@ HERE = Path(__file__).resolve().parent
 TYPED = re.compile(r"[SDCZ]|I[sdcz]")
 # The Ex forms take their types as arguments. The others only happen to start with a type letter.
 NOT_WRAPPED = re.compile(r"\w+Ex|Create|Destroy|Set[A-Z]\w*")
+ROTATION_SCALARS = "it only computes a few scalars, which blas_rotg and blas_rotmg do in float"
+COMPLEX_INT8 = "it adds only complex int8_t inputs, which are no element type"
+LEFT_OUT = {
+    "RotgEx": ROTATION_SCALARS,
+    "RotmgEx": ROTATION_SCALARS,
+    "RotmEx": "its five parameters would be rounded to 16 bits; blas_rot does the same work",
+    "CgemmEx": COMPLEX_INT8,
+    "Cgemm3mEx": COMPLEX_INT8,
+    "CsyrkEx": COMPLEX_INT8,
+    "Csyrk3mEx": COMPLEX_INT8,
+    "CherkEx": COMPLEX_INT8,
+    "Cherk3mEx": COMPLEX_INT8,
+}
 # Sgemm, Sgemm_v2 and Sgemm_v2_64 are one routine.
 NAME = r"\bcublas([A-Za-z0-9]+)\w*"
 
@@ -32,8 +46,15 @@ def preprocess(command: list[str], source: str) -> str:
 
 
 def declared(compiler: list[str]) -> set[str]:
-    names = re.findall(NAME + r"\s*\(", preprocess(compiler, "#include <cublas_v2.h>\n"))
-    return {name for name in names if TYPED.match(name) and not NOT_WRAPPED.fullmatch(name)}
+    return set(re.findall(NAME + r"\s*\(", preprocess(compiler, "#include <cublas_v2.h>\n")))
+
+
+def ex_faults(names: set[str]) -> list[str]:
+    theirs = {name for name in names if name.endswith("Ex")}
+    ours = set(re.findall(NAME, (HERE / "direct_ex.c").read_text(encoding="utf-8")))
+    faults = [f"direct_ex.c lacks cublas{name}" for name in sorted(theirs - ours - set(LEFT_OUT))]
+    stale = set(LEFT_OUT) - (theirs - ours)
+    return faults + [f"cublas{name} is not left out" for name in sorted(stale)]
 
 
 def tabled(compiler: list[str]) -> set[str]:
@@ -46,8 +67,10 @@ def tabled(compiler: list[str]) -> set[str]:
 
 
 def main(compiler: list[str]) -> int:
-    theirs, ours = declared(compiler), tabled(compiler)
-    faults = [f"families.h lacks cublas{name}" for name in sorted(theirs - ours)]
+    names, ours = declared(compiler), tabled(compiler)
+    theirs = {name for name in names if TYPED.match(name) and not NOT_WRAPPED.fullmatch(name)}
+    faults = ex_faults(names)
+    faults += [f"families.h lacks cublas{name}" for name in sorted(theirs - ours)]
     faults += [f"cublas_api.h lacks cublas{name}" for name in sorted(ours - theirs)]
     print(*faults, f"{len(theirs)} routines, {len(faults)} faults", sep="\n")
     return 1 if faults or not theirs else 0

@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-#include <tgblas/types/half.h>
+#include <tgblas/types/low_precision.h>
 
 static uint64_t random_state;
 

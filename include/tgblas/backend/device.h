@@ -158,8 +158,8 @@ static void tgblas_device_unload(tgblas_device *device, tgblas_compiled **list);
 /* Why TGBLAS_ENTRY or one of the functions below returned `status`. */
 static const char *tgblas_entry_reason(cublasHandle_t handle, cublasStatus_t status);
 
-/* axpy, scal, dot, nrm2 and gemm on operands of the 16-bit type t. They compute in float. alpha and
- * beta are float, and a result has type t; all follow the handle's pointer mode. */
+/* Level 1 on operands of the 16-bit type t, computed in float. alpha and asum's result are float;
+ * c, s and the results of dot and nrm2 have type t. All follow the handle's pointer mode. */
 static cublasStatus_t tgblas_entry_axpy_16(tgblas_type t, cublasHandle_t h, int64_t n,
                                            const void *alpha, const void *x, int64_t incx, void *y,
                                            int64_t incy);
@@ -169,9 +169,33 @@ static cublasStatus_t tgblas_entry_dot_16(tgblas_type t, cublasHandle_t h, int64
                                           int64_t incx, const void *y, int64_t incy, void *result);
 static cublasStatus_t tgblas_entry_nrm2_16(tgblas_type t, cublasHandle_t h, int64_t n,
                                            const void *x, int64_t incx, void *result);
-static cublasStatus_t tgblas_entry_gemm_16(tgblas_type t, cublasHandle_t h,
-                                           const tgblas_gemm_args *g, const void *alpha,
-                                           const void *beta);
+static cublasStatus_t tgblas_entry_asum_16(tgblas_type t, cublasHandle_t h, int64_t n,
+                                           const void *x, int64_t incx, void *result);
+static cublasStatus_t tgblas_entry_iamax_16(tgblas_type t, cublasHandle_t h, bool smallest,
+                                            int64_t n, const void *x, int64_t incx,
+                                            tgblas_type index_type, void *result);
+static cublasStatus_t tgblas_entry_copy_16(tgblas_type t, cublasHandle_t h, int64_t n,
+                                           const void *x, int64_t incx, void *y, int64_t incy);
+static cublasStatus_t tgblas_entry_swap_16(tgblas_type t, cublasHandle_t h, int64_t n, void *x,
+                                           int64_t incx, void *y, int64_t incy);
+static cublasStatus_t tgblas_entry_rot_16(tgblas_type t, cublasHandle_t h, int64_t n, void *x,
+                                          int64_t incx, void *y, int64_t incy, const void *c,
+                                          const void *s);
+
+/* cublasGemmEx and its batched forms: on 16-bit inputs, and on int8_t. They are two functions so
+ * that a host program compiles only the one that it calls. */
+static cublasStatus_t tgblas_entry_gemm_ex(cublasHandle_t h, const tgblas_gemm_args *g,
+                                           const void *alpha, const void *beta);
+static cublasStatus_t tgblas_entry_gemm_int8(cublasHandle_t h, const tgblas_gemm_args *g,
+                                             const void *alpha, const void *beta);
+
+/* Grouped gemm on the 16-bit type t. The scalars are float, and the sizes have the type `integers`.
+ */
+static cublasStatus_t tgblas_entry_gemm_grouped_16(
+    tgblas_type t, cublasHandle_t h, tgblas_type integers, const cublasOperation_t *transa,
+    const cublasOperation_t *transb, const void *m, const void *n, const void *k, const void *alpha,
+    const void *A, const void *lda, const void *B, const void *ldb, const void *beta, const void *C,
+    const void *ldc, int64_t groups, const void *sizes);
 
 #ifdef TGBLAS_HOST
 #include "host/device.h"

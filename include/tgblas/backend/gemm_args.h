@@ -14,16 +14,17 @@
 typedef struct {
     const void *data;
     int64_t ld, stride;
+    tgblas_type type;
 } tgblas_strided_matrices;
 
-/* A batch of C = alpha op(A) op(B) + beta C. c_type is the type of A and B, or float. */
+/* A batch of C = alpha op(A) op(B) + beta C. The scalars have the type in which C is computed. */
 typedef struct {
     cublasOperation_t transa, transb;
     int64_t m, n, k;
     tgblas_strided_matrices a, b, c;
     int64_t count;
-    tgblas_type c_type;
-    bool listed; /* each .data is a device array of pointers */
+    bool listed;  /* each .data is a device array of pointers */
+    bool in_half; /* the scalars and the arithmetic are half, as in cublasHgemm */
 } tgblas_gemm_args;
 
 #endif

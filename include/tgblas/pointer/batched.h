@@ -3,8 +3,7 @@
 #ifndef TGBLAS_POINTER_BATCHED_H
 #define TGBLAS_POINTER_BATCHED_H
 
-#include "operands.h"
-#include "sixteen.h"
+#include "gemm_ex.h"
 
 static inline tgblas_call *tgblas_gemv_batched(tgblas_call *call, cublasOperation_t trans,
                                                int64_t m, int64_t n, tgblas_scalar alpha,
@@ -18,9 +17,9 @@ static inline tgblas_call *tgblas_gemv_batched(tgblas_call *call, cublasOperatio
     return TGBLAS_REPORTED(call, m, n, lda, incx, incy, count);
 }
 #define TGBLAS_GEMV_BATCHED(name, h, trans, m, n, alpha, A, lda, x, incx, beta, y, incy, count)    \
-    tgblas_end(tgblas_gemv_batched(                                                                \
-        TGBLAS_ON(name, y, h, SDCZ), trans, m, n, TGBLAS_SCALAR(name, y, alpha),                   \
-        TGBLAS_IN_POINTERS(name, y, A), lda, TGBLAS_IN_POINTERS(name, y, x), incx,                 \
+    tgblas_end(TGBLAS_OR_EX(A, x, y, gemv_batched, tgblas_gemv_batched)(                           \
+        TGBLAS_ON_PRODUCT(name, h, TGBLAS_GEMV_TYPES, TGBLAS_POINTER_ARRAY, A, x, y), trans, m, n, \
+        TGBLAS_SCALAR(name, y, alpha), (const void *)(A), lda, (const void *)(x), incx,            \
         TGBLAS_SCALAR(name, y, beta), TGBLAS_OUT_POINTERS(name, y, y), incy, count))
 #define blas_gemv_batched(h, trans, m, n, alpha, A, lda, x, incx, beta, y, incy, count)            \
     TGBLAS_GEMV_BATCHED("blas_gemv_batched", h, trans, m, n, alpha, A, lda, x, incx, beta, y,      \
@@ -41,10 +40,10 @@ static inline tgblas_call *tgblas_gemv_strided(tgblas_call *call, cublasOperatio
 }
 #define TGBLAS_GEMV_STRIDED(name, h, trans, m, n, alpha, A, lda, stride_a, x, incx, stride_x,      \
                             beta, y, incy, stride_y, count)                                        \
-    tgblas_end(tgblas_gemv_strided(                                                                \
-        TGBLAS_ON(name, y, h, SDCZ), trans, m, n, TGBLAS_SCALED(name, y, alpha, A), lda, stride_a, \
-        TGBLAS_IN(name, y, x), incx, stride_x, TGBLAS_SCALAR(name, y, beta),                       \
-        TGBLAS_OUT(name, y, y), incy, stride_y, count))
+    tgblas_end(TGBLAS_OR_EX(A, x, y, gemv_strided, tgblas_gemv_strided)(                           \
+        TGBLAS_ON_PRODUCT(name, h, TGBLAS_GEMV_TYPES, 0, A, x, y), trans, m, n,                    \
+        TGBLAS_SCALAR(name, y, alpha), (const void *)(A), lda, stride_a, (const void *)(x), incx,  \
+        stride_x, TGBLAS_SCALAR(name, y, beta), TGBLAS_OUT(name, y, y), incy, stride_y, count))
 #define blas_gemv_strided_batched(h, trans, m, n, alpha, A, lda, stride_a, x, incx, stride_x,      \
                                   beta, y, incy, stride_y, count)                                  \
     TGBLAS_GEMV_STRIDED("blas_gemv_strided_batched", h, trans, m, n, alpha, A, lda, stride_a, x,   \
@@ -69,14 +68,14 @@ static inline tgblas_call *tgblas_gemm_batched(tgblas_call *call, bool is_3m,
 }
 #define TGBLAS_GEMM_BATCHED(name, set, is_3m, h, transa, transb, m, n, k, alpha, A, lda, B, ldb,   \
                             beta, C, ldc, count)                                                   \
-    tgblas_end(TGBLAS_OR_16(C, gemm_batched, tgblas_gemm_batched)(                                 \
-        TGBLAS_ON_TYPES(name, C, h, TGBLAS_##set), is_3m, transa, transb, m, n, k,                 \
-        TGBLAS_SCALAR(name, C, alpha), TGBLAS_IN_POINTERS(name, C, A), lda,                        \
-        TGBLAS_IN_POINTERS(name, C, B), ldb, TGBLAS_SCALAR(name, C, beta),                         \
+    tgblas_end(TGBLAS_OR_EX(A, B, C, gemm_batched, tgblas_gemm_batched)(                           \
+        TGBLAS_ON_PRODUCT(name, h, TGBLAS_##set, TGBLAS_POINTER_ARRAY, A, B, C), is_3m, transa,    \
+        transb, m, n, k, TGBLAS_GEMM_SCALAR(name, C, alpha, beta), (const void *)(A), lda,         \
+        (const void *)(B), ldb, TGBLAS_GEMM_SCALAR(name, C, beta, alpha),                          \
         TGBLAS_OUT_POINTERS(name, C, C), ldc, count))
 #define blas_gemm_batched(h, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc, count)  \
-    TGBLAS_GEMM_BATCHED("blas_gemm_batched", SDCZ_16, false, h, transa, transb, m, n, k, alpha, A, \
-                        lda, B, ldb, beta, C, ldc, count)
+    TGBLAS_GEMM_BATCHED("blas_gemm_batched", GEMM_TYPES, false, h, transa, transb, m, n, k, alpha, \
+                        A, lda, B, ldb, beta, C, ldc, count)
 #define blas_gemm3m_batched(h, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc,       \
                             count)                                                                 \
     TGBLAS_GEMM_BATCHED("blas_gemm3m_batched", ONLY_C, true, h, transa, transb, m, n, k, alpha, A, \
@@ -99,14 +98,16 @@ static inline tgblas_call *tgblas_gemm_strided(tgblas_call *call, bool is_3m,
 }
 #define TGBLAS_GEMM_STRIDED(name, set, is_3m, h, transa, transb, m, n, k, alpha, A, lda, stride_a, \
                             B, ldb, stride_b, beta, C, ldc, stride_c, count)                       \
-    tgblas_end(TGBLAS_OR_16(C, gemm_strided, tgblas_gemm_strided)(                                 \
-        TGBLAS_ON_TYPES(name, C, h, TGBLAS_##set), is_3m, transa, transb, m, n, k,                 \
-        TGBLAS_SCALED(name, C, alpha, A), lda, stride_a, TGBLAS_IN(name, C, B), ldb, stride_b,     \
-        TGBLAS_SCALAR(name, C, beta), TGBLAS_OUT(name, C, C), ldc, stride_c, count))
+    tgblas_end(TGBLAS_OR_EX(A, B, C, gemm_strided, tgblas_gemm_strided)(                           \
+        TGBLAS_ON_PRODUCT(name, h, TGBLAS_##set, 0, A, B, C), is_3m, transa, transb, m, n, k,      \
+        TGBLAS_GEMM_SCALAR(name, C, alpha, beta), (const void *)(A), lda, stride_a,                \
+        (const void *)(B), ldb, stride_b, TGBLAS_GEMM_SCALAR(name, C, beta, alpha),                \
+        TGBLAS_OUT(name, C, C), ldc, stride_c, count))
 #define blas_gemm_strided_batched(h, transa, transb, m, n, k, alpha, A, lda, stride_a, B, ldb,     \
                                   stride_b, beta, C, ldc, stride_c, count)                         \
-    TGBLAS_GEMM_STRIDED("blas_gemm_strided_batched", SDCZ_16, false, h, transa, transb, m, n, k,   \
-                        alpha, A, lda, stride_a, B, ldb, stride_b, beta, C, ldc, stride_c, count)
+    TGBLAS_GEMM_STRIDED("blas_gemm_strided_batched", GEMM_TYPES, false, h, transa, transb, m, n,   \
+                        k, alpha, A, lda, stride_a, B, ldb, stride_b, beta, C, ldc, stride_c,      \
+                        count)
 #define blas_gemm3m_strided_batched(h, transa, transb, m, n, k, alpha, A, lda, stride_a, B, ldb,   \
                                     stride_b, beta, C, ldc, stride_c, count)                       \
     TGBLAS_GEMM_STRIDED("blas_gemm3m_strided_batched", ONLY_C, true, h, transa, transb, m, n, k,   \
@@ -124,7 +125,7 @@ tgblas_gemm_grouped(tgblas_call *call, tgblas_type integers, const cublasOperati
         const void *const lists[] = {transa, transb, alpha, beta, m, n, k, lda, ldb, ldc, sizes};
         for (int32_t i = 0; i < TGBLAS_COUNT_OF(lists); i++) {
             const tgblas_type type = i < 2   ? (tgblas_type)TGBLAS_INT
-                                     : i < 4 ? call->type
+                                     : i < 4 ? tgblas_compute_type(call->type)
                                              : integers;
             if (lists[i])
                 tgblas_record_argument(call, "a group's flag, scalar or size", lists[i],
@@ -135,11 +136,14 @@ tgblas_gemm_grouped(tgblas_call *call, tgblas_type integers, const cublasOperati
     if (tgblas_begin(integers == TGBLAS_INT ? TGBLAS_WITH_INT32_SIZES(call, groups) : call, NULL,
                      NULL)) {
 #if TGBLAS_HAS_GROUPED_GEMM
-        call->status = integers == TGBLAS_INT
-                           ? TGBLAS_REAL(call, gemmGroupedBatched, transa, transb, m, n, k, alpha,
-                                         A, lda, B, ldb, beta, C, ldc, (int)groups, sizes)
-                           : TGBLAS_REAL(call, gemmGroupedBatched_64, transa, transb, m, n, k,
-                                         alpha, A, lda, B, ldb, beta, C, ldc, groups, sizes);
+        call->status = TGBLAS_16_OR(
+            call, gemm_grouped,
+            integers == TGBLAS_INT
+                ? TGBLAS_REAL(call, gemmGroupedBatched, transa, transb, m, n, k, alpha, A, lda, B,
+                              ldb, beta, C, ldc, (int)groups, sizes)
+                : TGBLAS_REAL(call, gemmGroupedBatched_64, transa, transb, m, n, k, alpha, A, lda,
+                              B, ldb, beta, C, ldc, groups, sizes),
+            integers, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc, groups, sizes);
 #else
         (void)transa, (void)transb, (void)m, (void)n, (void)k, (void)alpha, (void)A, (void)lda;
         (void)B, (void)ldb, (void)beta, (void)C, (void)ldc, (void)sizes;
@@ -152,15 +156,23 @@ tgblas_gemm_grouped(tgblas_call *call, tgblas_type integers, const cublasOperati
     (TGBLAS_REQUIRE((TGBLAS_POINTEE(p) & TGBLAS_INDICES) != 0 && TGBLAS_READS(primary, p, 0),      \
                     name ": the size arrays must be all int or all int64_t"),                      \
      p)
+#define TGBLAS_GROUP_SCALARS(name, C, p)                                                           \
+    (TGBLAS_REQUIRE(                                                                               \
+         TGBLAS_SCALAR_TRAITS(p) & TGBLAS_TYPES &                                                  \
+                 TGBLAS_RULE(TGBLAS_SCALARS_FOR, TGBLAS_TYPE(C)) ||                                \
+             TGBLAS_IS_NULL(p),                                                                    \
+         name                                                                                      \
+         ": alpha and beta must be arrays of the operands' type, or of float for 16-bit ones"),    \
+     (const void *)(p))
 #define TGBLAS_GEMM_GROUPED(name, h, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc, \
                             groups, sizes)                                                         \
     tgblas_end(tgblas_gemm_grouped(                                                                \
-        TGBLAS_ON(name, C, h, SD), TGBLAS_TYPE(m), transa, transb, TGBLAS_SIZES(name, m, m),       \
-        TGBLAS_SIZES(name, m, n), TGBLAS_SIZES(name, m, k), TGBLAS_IN(name, C, alpha),             \
+        TGBLAS_ON(name, C, h, SD_16), TGBLAS_TYPE(m), transa, transb, TGBLAS_SIZES(name, m, m),    \
+        TGBLAS_SIZES(name, m, n), TGBLAS_SIZES(name, m, k), TGBLAS_GROUP_SCALARS(name, C, alpha),  \
         TGBLAS_IN_POINTERS(name, C, A), TGBLAS_SIZES(name, m, lda),                                \
-        TGBLAS_IN_POINTERS(name, C, B), TGBLAS_SIZES(name, m, ldb), TGBLAS_IN(name, C, beta),      \
-        TGBLAS_OUT_POINTERS(name, C, C), TGBLAS_SIZES(name, m, ldc), groups,                       \
-        TGBLAS_SIZES(name, m, sizes)))
+        TGBLAS_IN_POINTERS(name, C, B), TGBLAS_SIZES(name, m, ldb),                                \
+        TGBLAS_GROUP_SCALARS(name, C, beta), TGBLAS_OUT_POINTERS(name, C, C),                      \
+        TGBLAS_SIZES(name, m, ldc), groups, TGBLAS_SIZES(name, m, sizes)))
 #define blas_gemm_grouped_batched(h, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc, \
                                   groups, sizes)                                                   \
     TGBLAS_GEMM_GROUPED("blas_gemm_grouped_batched", h, transa, transb, m, n, k, alpha, A, lda, B, \

@@ -18,19 +18,20 @@ static inline tgblas_call *tgblas_iamax(tgblas_call *call, bool smallest, int64_
                                         int64_t incx, tgblas_scalar result) {
     TGBLAS_RECORD_SIZES(call, n, incx);
     (void)TGBLAS_RECORD_POINTERS(call, x);
-    if (result.type == TGBLAS_INT) {
-        if (tgblas_begin(TGBLAS_WITH_INT32_SIZES(call, n, incx), &result, NULL))
-            call->status = smallest ? TGBLAS_INDEX(call, amin, (int)n, x, (int)incx, result.at)
-                                    : TGBLAS_INDEX(call, amax, (int)n, x, (int)incx, result.at);
-    } else if (tgblas_begin(call, &result, NULL)) {
-        call->status = smallest ? TGBLAS_INDEX(call, amin_64, n, x, incx, result.at)
-                                : TGBLAS_INDEX(call, amax_64, n, x, incx, result.at);
-    }
+    const bool is_int = result.type == TGBLAS_INT;
+    if (tgblas_begin(is_int ? TGBLAS_WITH_INT32_SIZES(call, n, incx) : call, &result, NULL))
+        call->status = TGBLAS_16_OR(
+            call, iamax,
+            is_int ? (smallest ? TGBLAS_INDEX(call, amin, (int)n, x, (int)incx, result.at)
+                               : TGBLAS_INDEX(call, amax, (int)n, x, (int)incx, result.at))
+                   : (smallest ? TGBLAS_INDEX(call, amin_64, n, x, incx, result.at)
+                               : TGBLAS_INDEX(call, amax_64, n, x, incx, result.at)),
+            smallest, n, x, incx, result.type, result.at);
     return TGBLAS_REPORTED(call, n, incx);
 }
 #define TGBLAS_INDEX_OF(name, smallest, h, n, x, incx, result)                                     \
-    tgblas_end(tgblas_iamax(TGBLAS_ON(name, x, h, SDCZ), smallest, n, TGBLAS_IN(name, x, x), incx, \
-                            TGBLAS_INDEX_RESULT(name, result)))
+    tgblas_end(tgblas_iamax(TGBLAS_ON(name, x, h, SDCZ_16), smallest, n, TGBLAS_IN(name, x, x),    \
+                            incx, TGBLAS_INDEX_RESULT(name, result)))
 #define blas_iamax(h, n, x, incx, result)                                                          \
     TGBLAS_INDEX_OF("blas_iamax", false, h, n, x, incx, result)
 #define blas_iamin(h, n, x, incx, result) TGBLAS_INDEX_OF("blas_iamin", true, h, n, x, incx, result)
@@ -43,16 +44,23 @@ TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_norm(tgblas_call *call, bool euclidean,
         call->status =
             euclidean ? TGBLAS_16_OR(call, nrm2, TGBLAS_NORM(call, nrm2_64, n, x, incx, result.at),
                                      n, x, incx, result.at)
-                      : TGBLAS_NORM(call, asum_64, n, x, incx, result.at);
+                      : TGBLAS_16_OR(call, asum, TGBLAS_NORM(call, asum_64, n, x, incx, result.at),
+                                     n, x, incx, result.at);
     return TGBLAS_REPORTED(call, n, incx);
 }
-#define TGBLAS_NORM_OF(name, set, euclidean, h, n, x, incx, result)                                \
-    tgblas_end(tgblas_norm(TGBLAS_ON_TYPES(name, x, h, TGBLAS_##set), euclidean, n,                \
-                           TGBLAS_IN(name, x, x), incx, TGBLAS_REAL_RESULT(name, x, result)))
+#define TGBLAS_ASUM_RESULT(x, p)                                                                   \
+    (TGBLAS_REQUIRE(TGBLAS_POINTEE(p) ==                                                           \
+                        (TGBLAS_RULE(TGBLAS_REAL_SCALARS_FOR, TGBLAS_TYPE(x)) & TGBLAS_TYPES),     \
+                    "blas_asum: the result must point to a real number of x's precision, or to "   \
+                    "float for a 16-bit x"),                                                       \
+     tgblas_result(TGBLAS_TYPE(p), p))
 #define blas_asum(h, n, x, incx, result)                                                           \
-    TGBLAS_NORM_OF("blas_asum", SDCZ, false, h, n, x, incx, result)
+    tgblas_end(tgblas_norm(TGBLAS_ON("blas_asum", x, h, SDCZ_16), false, n,                        \
+                           TGBLAS_IN("blas_asum", x, x), incx, TGBLAS_ASUM_RESULT(x, result)))
 #define blas_nrm2(h, n, x, incx, result)                                                           \
-    TGBLAS_NORM_OF("blas_nrm2", SDCZ_16, true, h, n, x, incx, result)
+    tgblas_end(tgblas_norm(TGBLAS_ON("blas_nrm2", x, h, SDCZ_16), true, n,                         \
+                           TGBLAS_IN("blas_nrm2", x, x), incx,                                     \
+                           TGBLAS_REAL_RESULT("blas_nrm2", x, result)))
 
 /* x^T y, or x^H y */
 TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_dot(tgblas_call *call, bool conjugate, int64_t n,
@@ -99,23 +107,26 @@ static inline tgblas_call *tgblas_copy(tgblas_call *call, int64_t n, tgblas_in x
                                        tgblas_out y, int64_t incy) {
     TGBLAS_RECORD_SIZES(call, n, incx, incy);
     if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, x, y), NULL, NULL))
-        call->status = TGBLAS_CALL_SDCZ(call, copy_64, n, x, incx, y, incy);
+        call->status = TGBLAS_16_OR(
+            call, copy, TGBLAS_CALL_SDCZ(call, copy_64, n, x, incx, y, incy), n, x, incx, y, incy);
     return TGBLAS_REPORTED(call, n, incx, incy);
 }
 #define blas_copy(h, n, x, incx, y, incy)                                                          \
-    tgblas_end(tgblas_copy(TGBLAS_ON("blas_copy", y, h, SDCZ), n, TGBLAS_IN("blas_copy", y, x),    \
+    tgblas_end(tgblas_copy(TGBLAS_ON("blas_copy", y, h, SDCZ_16), n, TGBLAS_IN("blas_copy", y, x), \
                            incx, TGBLAS_OUT("blas_copy", y, y), incy))
 
 static inline tgblas_call *tgblas_swap(tgblas_call *call, int64_t n, tgblas_out x, int64_t incx,
                                        tgblas_out y, int64_t incy) {
     TGBLAS_RECORD_SIZES(call, n, incx, incy);
     if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, x, y), NULL, NULL))
-        call->status = TGBLAS_CALL_SDCZ(call, swap_64, n, x, incx, y, incy);
+        call->status = TGBLAS_16_OR(
+            call, swap, TGBLAS_CALL_SDCZ(call, swap_64, n, x, incx, y, incy), n, x, incx, y, incy);
     return TGBLAS_REPORTED(call, n, incx, incy);
 }
 #define blas_swap(h, n, x, incx, y, incy)                                                          \
-    tgblas_end(tgblas_swap(TGBLAS_ON("blas_swap", y, h, SDCZ), n, TGBLAS_OUT("blas_swap", y, x),   \
-                           incx, TGBLAS_OUT("blas_swap", y, y), incy))
+    tgblas_end(tgblas_swap(TGBLAS_ON("blas_swap", y, h, SDCZ_16), n,                               \
+                           TGBLAS_OUT("blas_swap", y, x), incx, TGBLAS_OUT("blas_swap", y, y),     \
+                           incy))
 
 static inline bool tgblas_is_real_on_complex(const tgblas_call *call, const tgblas_scalar *scalar) {
     return tgblas_is_complex(call->type) && !tgblas_is_complex(scalar->type);
@@ -139,23 +150,40 @@ TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_scal(tgblas_call *call, int64_t n, tgbl
                            TGBLAS_ANY_SCALAR("blas_scal", x, alpha),                               \
                            TGBLAS_OUT("blas_scal", x, x), incx))
 
-/* x, y = c x + s y, c y - conj(s) x. A real s picks Csrot or Zdrot. */
+/* x, y = c x + s y, c y - conj(s) x. A real s picks Csrot or Zdrot. cuBLAS takes c and s only in
+ * the operands' precision, also where that is 16 bits. */
 TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_rot(tgblas_call *call, int64_t n, tgblas_out x,
                                              int64_t incx, tgblas_out y, int64_t incy,
                                              tgblas_scalar c, tgblas_scalar s) {
     TGBLAS_RECORD_SIZES(call, n, incx, incy);
+    if (tgblas_is_16(call->type)) {
+        tgblas_convert_value(&c, call->type);
+        tgblas_convert_value(&s, call->type);
+    }
     if (tgblas_begin(TGBLAS_RECORD_POINTERS(call, x, y), &c, &s))
-        call->status = tgblas_is_real_on_complex(call, &s)
-                           ? TGBLAS_BY_PRECISION(call, cublasC, srot_64, cublasZ, drot_64, n, x,
-                                                 incx, y, incy, c.at, s.at)
-                           : TGBLAS_CALL_SDCZ(call, rot_64, n, x, incx, y, incy, c.at, s.at);
+        call->status =
+            tgblas_is_real_on_complex(call, &s)
+                ? TGBLAS_BY_PRECISION(call, cublasC, srot_64, cublasZ, drot_64, n, x, incx, y, incy,
+                                      c.at, s.at)
+                : TGBLAS_16_OR(call, rot,
+                               TGBLAS_CALL_SDCZ(call, rot_64, n, x, incx, y, incy, c.at, s.at), n,
+                               x, incx, y, incy, c.at, s.at);
     return TGBLAS_REPORTED(call, n, incx, incy);
 }
+#define TGBLAS_ROT_SCALAR(x, v, rule, needs)                                                       \
+    (TGBLAS_REQUIRE(TGBLAS_SCALAR_TRAITS(v) &                                                      \
+                        (TGBLAS_TYPE(x) & TGBLAS_16 ? TGBLAS_TYPE(x) | TGBLAS_REAL_NUMBER          \
+                                                    : TGBLAS_RULE(rule, TGBLAS_TYPE(x))),          \
+                    "blas_rot: " needs),                                                           \
+     TGBLAS_TO_SCALAR(v))
 #define blas_rot(h, n, x, incx, y, incy, c, s)                                                     \
-    tgblas_end(tgblas_rot(TGBLAS_ON("blas_rot", x, h, SDCZ), n, TGBLAS_OUT("blas_rot", x, x),      \
-                          incx, TGBLAS_OUT("blas_rot", x, y), incy,                                \
-                          TGBLAS_REAL_SCALAR("blas_rot", x, c),                                    \
-                          TGBLAS_ANY_SCALAR("blas_rot", x, s)))
+    tgblas_end(tgblas_rot(                                                                         \
+        TGBLAS_ON("blas_rot", x, h, SDCZ_16), n, TGBLAS_OUT("blas_rot", x, x), incx,               \
+        TGBLAS_OUT("blas_rot", x, y), incy,                                                        \
+        TGBLAS_ROT_SCALAR(x, c, TGBLAS_REAL_SCALARS_FOR, "c must be " TGBLAS_NEEDS_REAL),          \
+        TGBLAS_ROT_SCALAR(x, s, TGBLAS_ANY_SCALARS_FOR,                                            \
+                          "s must be a number or a pointer to one of the operands' precision, "    \
+                          "and real if they are")))
 
 /* The rotation (c, s) that zeroes b. */
 static inline tgblas_call *tgblas_rotg(tgblas_call *call, tgblas_scalar a, tgblas_scalar b,

@@ -3,8 +3,7 @@
 #ifndef TGBLAS_POINTER_LEVEL2_H
 #define TGBLAS_POINTER_LEVEL2_H
 
-#include "operands.h"
-#include "sixteen.h"
+#include "gemm_ex.h"
 
 /* The arguments that end every y = alpha A x + beta y. */
 #define TGBLAS_X_BETA_Y(name, x, incx, beta, y, incy)                                              \
@@ -22,10 +21,10 @@ static inline tgblas_call *tgblas_gemv(tgblas_call *call, cublasOperation_t tran
     return TGBLAS_REPORTED(call, m, n, lda, incx, incy);
 }
 #define blas_gemv(h, trans, m, n, alpha, A, lda, x, incx, beta, y, incy)                           \
-    tgblas_end(                                                                                    \
-        TGBLAS_OR_16(y, gemv, tgblas_gemv)(TGBLAS_ON("blas_gemv", y, h, SDCZ_16), trans, m, n,     \
-                                           TGBLAS_SCALED("blas_gemv", y, alpha, A), lda,           \
-                                           TGBLAS_X_BETA_Y("blas_gemv", x, incx, beta, y, incy)))
+    tgblas_end(TGBLAS_OR_EX(A, x, y, gemv, tgblas_gemv)(                                           \
+        TGBLAS_ON_PRODUCT("blas_gemv", h, TGBLAS_GEMV_TYPES, 0, A, x, y), trans, m, n,             \
+        TGBLAS_SCALAR("blas_gemv", y, alpha), (const void *)(A), lda, (const void *)(x), incx,     \
+        TGBLAS_SCALAR("blas_gemv", y, beta), TGBLAS_OUT("blas_gemv", y, y), incy))
 
 /* The same for a banded A. */
 static inline tgblas_call *tgblas_gbmv(tgblas_call *call, cublasOperation_t trans, int64_t m,

@@ -3,7 +3,7 @@
 #ifndef TGBLAS_POINTER_LEVEL3_H
 #define TGBLAS_POINTER_LEVEL3_H
 
-#include "sixteen.h"
+#include "gemm_ex.h"
 #include "xt.h"
 
 /* The arguments from alpha on, where C = alpha (a product of A and B) + beta C. BETA is the macro
@@ -24,9 +24,14 @@ static inline tgblas_call *tgblas_gemm(tgblas_call *call, cublasOperation_t tran
     return TGBLAS_REPORTED(call, m, n, k, lda, ldb, ldc);
 }
 #define blas_gemm(h, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc)                 \
-    tgblas_end(TGBLAS_OR_16(C, gemm, TGBLAS_OR_XT(h, gemm))(                                       \
-        TGBLAS_ON_OR_XT("blas_gemm", C, h, SDCZ_16), transa, transb, m, n, k,                      \
-        TGBLAS_ALPHA_A_B_BETA_C("blas_gemm", TGBLAS_SCALAR, alpha, A, lda, B, ldb, beta, C, ldc)))
+    tgblas_end(TGBLAS_OR_EX(A, B, C, gemm, TGBLAS_OR_XT(h, gemm))(                                 \
+        (TGBLAS_REQUIRE_TARGET_OR_XT("blas_gemm", h),                                              \
+         TGBLAS_REQUIRE(!TGBLAS_IS_XT(h) || !(TGBLAS_TYPES_OF(A, B, C) & ~TGBLAS_SDCZ),            \
+                        "blas_gemm: cuBLASXt has no 16-bit or 8-bit form"),                        \
+         TGBLAS_FOR_PRODUCT("blas_gemm", h, TGBLAS_GEMM_TYPES, 0, A, B, C)),                       \
+        transa, transb, m, n, k, TGBLAS_GEMM_SCALAR("blas_gemm", C, alpha, beta),                  \
+        (const void *)(A), lda, (const void *)(B), ldb,                                            \
+        TGBLAS_GEMM_SCALAR("blas_gemm", C, beta, alpha), TGBLAS_OUT("blas_gemm", C, C), ldc))
 
 /* The same, from three real products in place of four. */
 static inline tgblas_call *tgblas_gemm3m(tgblas_call *call, cublasOperation_t transa,

@@ -10,7 +10,6 @@
 /* How an error message describes each set of types. */
 #define TGBLAS_SDCZ_IN_WORDS "float, double or complex: there is no 16-bit or integer form"
 #define TGBLAS_SDCZ_16_IN_WORDS "float, double, complex, blas_half or blas_bf16"
-#define TGBLAS_S_16_IN_WORDS "float, blas_half or blas_bf16"
 #define TGBLAS_SD_16_IN_WORDS "float, double, blas_half or blas_bf16"
 #define TGBLAS_SD_IN_WORDS "float or double: cuBLAS has no other form"
 #define TGBLAS_CZ_IN_WORDS "a complex type: cuBLAS has no real form"
@@ -56,10 +55,12 @@ enum { TGBLAS_ONLY_C = TGBLAS_C };
                     ": an output must be an array of pointers to the operands' type, not const"),  \
      (const void *)(p))
 
-#define TGBLAS_NEEDS_ELEMENT "a number or a pointer to the operands' type, and real if they are"
+#define TGBLAS_NEEDS_ELEMENT                                                                       \
+    "a number or a pointer to the operands' type (float for 16-bit ones), and real if they are"
 #define TGBLAS_NEEDS_REAL "a real number, or a pointer to one of the operands' precision"
 #define TGBLAS_NEEDS_EITHER                                                                        \
-    "a number or a pointer to one of the operands' precision, and real if they are"
+    "a number or a pointer to one of the operands' precision (float for 16-bit ones), and real "   \
+    "if they are"
 
 #define TGBLAS_SCALAR_AS(name, primary, v, rule, needs)                                            \
     (TGBLAS_REQUIRE(TGBLAS_SCALAR_TRAITS(v) & TGBLAS_RULE(rule, TGBLAS_TYPE(primary)),             \
@@ -93,7 +94,7 @@ enum { TGBLAS_ONLY_C = TGBLAS_C };
                     name ": pivots and info must point to int, not const"),                        \
      (int *)(p))
 #define TGBLAS_INTS_IN(name, p)                                                                    \
-    (TGBLAS_REQUIRE((TGBLAS_TYPE(p) == TGBLAS_INT) | TGBLAS_IS_NULL(p),                            \
+    (TGBLAS_REQUIRE(((TGBLAS_POINTEE(p) & ~TGBLAS_CONST) == TGBLAS_INT) | TGBLAS_IS_NULL(p),       \
                     name ": pivots must point to int"),                                            \
      (const int *)(p))
 

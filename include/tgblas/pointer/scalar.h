@@ -17,6 +17,7 @@ typedef struct {
     union {
         cuDoubleComplex z;
         cuComplex c;
+        int integer;
     } value;
     tgblas_out at; /* the pointer that is passed to cuBLAS */
     void *given;   /* the user's pointer */
@@ -80,6 +81,15 @@ static inline tgblas_scalar tgblas_cfloat_pointer(const void *p) {
 static inline tgblas_scalar tgblas_cdouble_pointer(const void *p) {
     return tgblas_pointer(TGBLAS_Z, p);
 }
+static inline tgblas_scalar tgblas_half_pointer(const void *p) {
+    return tgblas_pointer(TGBLAS_H, p);
+}
+static inline tgblas_scalar tgblas_bf16_pointer(const void *p) {
+    return tgblas_pointer(TGBLAS_B, p);
+}
+static inline tgblas_scalar tgblas_int_pointer(const void *p) {
+    return tgblas_pointer(TGBLAS_INT, p);
+}
 __extension__ static inline tgblas_scalar tgblas_c99_float_value(float _Complex v) {
     return tgblas_complex_value(TGBLAS_C, &v);
 }
@@ -87,18 +97,35 @@ __extension__ static inline tgblas_scalar tgblas_c99_double_value(double _Comple
     return tgblas_complex_value(TGBLAS_Z, &v);
 }
 
+static inline bool tgblas_is_int(double value) {
+    return value >= INT32_MIN && value <= INT32_MAX && value == (double)(int32_t)value;
+}
+
+/* Converts a scalar that was passed by value, for a routine that takes it as int or in 16 bits. An
+ * int must satisfy tgblas_is_int. */
+static inline void tgblas_convert_value(tgblas_scalar *scalar, tgblas_type type) {
+    if (scalar->passing != TGBLAS_BY_VALUE) return;
+    const double value = scalar->value.z.x;
+    if (type == TGBLAS_INT)
+        scalar->value.integer = (int)value;
+    else
+        tgblas_store_low_precision(type, &scalar->value, value);
+    scalar->type = type;
+}
+
 static inline bool tgblas_is_misaligned(const tgblas_scalar *scalar) {
     return tgblas_is_complex(scalar->type) &&
            !tgblas_is_aligned(scalar->given, tgblas_size_of(scalar->type));
 }
 
-/* Points .at to host memory that cuBLAS can read. A value is converted to the operands' precision.
- * A C99 complex number may be less aligned than cuComplex, which would crash cuBLAS, so it is
- * copied. */
+/* Points .at to host memory that cuBLAS can read. A value is converted to the operands' precision,
+ * unless tgblas_convert_value has converted it. A C99 complex number may be less aligned than
+ * cuComplex, which would crash cuBLAS, so it is copied. */
 static inline void tgblas_prepare_host_scalar(tgblas_scalar *scalar, tgblas_type operands) {
     if (scalar->passing == TGBLAS_BY_VALUE) {
         const cuDoubleComplex z = scalar->value.z;
-        if (!tgblas_is_double(operands)) scalar->value.c = make_cuComplex((float)z.x, (float)z.y);
+        if (!tgblas_is_double(operands) && !(scalar->type & (TGBLAS_16 | TGBLAS_INT)))
+            scalar->value.c = make_cuComplex((float)z.x, (float)z.y);
         scalar->at = &scalar->value;
     } else if (tgblas_is_misaligned(scalar)) {
         memcpy(&scalar->value, scalar->given, (size_t)tgblas_size_of(scalar->type));

@@ -147,13 +147,12 @@ static inline tgblas_call *tgblas_xt_trsm(tgblas_call *call, cublasSideMode_t si
 
 /* For a routine that also takes an Xt handle: these select its function, and replace TGBLAS_ON. */
 #define TGBLAS_OR_XT(h, routine) (TGBLAS_IS_XT(h) ? tgblas_xt_##routine : tgblas_##routine)
+#define TGBLAS_REQUIRE_TARGET_OR_XT(name, h)                                                       \
+    TGBLAS_REQUIRE(                                                                                \
+        TGBLAS_IS_TARGET(h) | TGBLAS_IS_XT(h),                                                     \
+        name ": the first argument must be a cublasHandle_t, a cublasXtHandle_t or a blas_ctx *")
 #define TGBLAS_ON_OR_XT(name, primary, h, set)                                                     \
-    (TGBLAS_REQUIRE(                                                                               \
-         TGBLAS_IS_TARGET(h) | TGBLAS_IS_XT(h), name                                               \
-         ": the first argument must be a cublasHandle_t, a cublasXtHandle_t or a blas_ctx *"),     \
-     TGBLAS_REQUIRE(!TGBLAS_IS_XT(h) || !(TGBLAS_POINTEE(primary) & TGBLAS_16),                    \
-                    name ": cuBLASXt has no 16-bit form"),                                         \
-     TGBLAS_FOR(name, primary, h, TGBLAS_##set))
+    (TGBLAS_REQUIRE_TARGET_OR_XT(name, h), TGBLAS_FOR(name, primary, h, TGBLAS_##set))
 
 /* C = alpha A B + beta C or alpha B A + beta C, for a symmetric A in packed storage */
 static inline tgblas_call *tgblas_spmm(tgblas_call *call, cublasSideMode_t side,

@@ -93,7 +93,9 @@ TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT, )
 #define TGBLAS_SCALAR_TYPES(X)                                                                     \
     X(TGBLAS_S, float, float)           X(TGBLAS_D, double, double)                                \
     X(TGBLAS_C, cuComplex, cfloat)      X(TGBLAS_Z, cuDoubleComplex, cdouble)                      \
-    X(TGBLAS_C, float _Complex, cfloat) X(TGBLAS_Z, double _Complex, cdouble)
+    X(TGBLAS_C, float _Complex, cfloat) X(TGBLAS_Z, double _Complex, cdouble)                      \
+    X(TGBLAS_H, blas_half, half)        X(TGBLAS_H, tgblas_float16, half)                          \
+    X(TGBLAS_B, blas_bf16, bf16)        X(TGBLAS_INT, int, int)
 #define TGBLAS_POINTS_TO(type, T, suffix) T *: type, const T *: type,
 #define TGBLAS_SCALAR_TRAITS(v) _Generic((v), TGBLAS_NUMBER_TRAITS TGBLAS_SCALAR_TYPES(TGBLAS_POINTS_TO) default: 0)
 

@@ -1,5 +1,5 @@
 /* Type inspection in C++17; inspect.h says what each name means. Besides C's element types it
- * accepts std::complex, __half and __nv_bfloat16.
+ * accepts std::complex, __half, __nv_bfloat16, __nv_fp8_e4m3 and __nv_fp8_e5m2.
  *
  * The types and functions that a conversion needs are declared in later headers, so the templates
  * here take them as arguments. Template parameters have the tgblas_ prefix because the user may
@@ -14,6 +14,8 @@
 
 struct __half;
 struct __nv_bfloat16;
+struct __nv_fp8_e4m3;
+struct __nv_fp8_e5m2;
 struct blas_ctx;
 
 /* A void pointer that converts implicitly to any object pointer, as it does in C. */
@@ -63,6 +65,8 @@ template <> inline constexpr tgblas_type tgblas_code<std::complex<float>> = TGBL
 template <> inline constexpr tgblas_type tgblas_code<std::complex<double>> = TGBLAS_Z;
 template <> inline constexpr tgblas_type tgblas_code<__half> = TGBLAS_H;
 template <> inline constexpr tgblas_type tgblas_code<__nv_bfloat16> = TGBLAS_B;
+template <> inline constexpr tgblas_type tgblas_code<__nv_fp8_e4m3> = TGBLAS_E4M3;
+template <> inline constexpr tgblas_type tgblas_code<__nv_fp8_e5m2> = TGBLAS_E5M2;
 __extension__ template <> inline constexpr tgblas_type tgblas_code<float _Complex> = TGBLAS_C;
 __extension__ template <> inline constexpr tgblas_type tgblas_code<double _Complex> = TGBLAS_Z;
 #if defined(__FLT16_MANT_DIG__) && !defined(__CUDACC__)
@@ -93,9 +97,7 @@ template <class tgblas_P> constexpr int32_t tgblas_pointee() {
         return tgblas_with_const<tgblas_T>(tgblas_code<std::remove_const_t<tgblas_T>>);
     else {
         constexpr int32_t traits = tgblas_pointee<std::remove_const_t<tgblas_T>>();
-        return !traits || traits & TGBLAS_INTEGER_TYPES || traits & TGBLAS_POINTER_ARRAY
-                   ? 0
-                   : traits | TGBLAS_POINTER_ARRAY;
+        return !traits || traits & TGBLAS_POINTER_ARRAY ? 0 : traits | TGBLAS_POINTER_ARRAY;
     }
 }
 #define TGBLAS_POINTEE(p) (tgblas_pointee<TGBLAS_DECAYED(p)>())
@@ -190,7 +192,7 @@ template <class tgblas_V> constexpr int32_t tgblas_number_traits() {
                                                                       : 0;
 }
 constexpr int32_t tgblas_scalar_type(int32_t traits) {
-    return traits & TGBLAS_POINTER_ARRAY ? 0 : traits & TGBLAS_SDCZ;
+    return traits & TGBLAS_POINTER_ARRAY ? 0 : traits & (TGBLAS_SDCZ_16 | TGBLAS_INT);
 }
 #define TGBLAS_SCALAR_TRAITS(v)                                                                    \
     (tgblas_number_traits<TGBLAS_DECAYED(v)>() | tgblas_scalar_type(TGBLAS_POINTEE(v)))

@@ -42,13 +42,19 @@
         A, TGBLAS_WRITABLE_TYPE(A) & TGBLAS_ELEMENT_TYPE(primary),                                 \
         name ": an output must be a view, or an array that is not const, of the operands' type")
 
-/* The output of a product, which may be float when the inputs have 16 bits. */
-#define TGBLAS_PRODUCT_OUT(name, primary, C)                                                       \
-    TGBLAS_OPERAND(C,                                                                              \
-                   TGBLAS_WRITABLE_TYPE(C) &                                                       \
-                       TGBLAS_RULE(TGBLAS_RESULTS_FOR, TGBLAS_ELEMENT_TYPE(primary)),              \
-                   name ": the output must be a view, or an array that is not const, of the "      \
-                        "operands' type, or of float for 16-bit ones")
+/* The second input and the output of a product whose first input is A. `set` names A's allowed
+ * types, and its words list the combinations. */
+#define TGBLAS_FACTOR_IN(name, A, B, set)                                                          \
+    (TGBLAS_REQUIRE(                                                                               \
+         TGBLAS_ELEMENT_TYPE(B) & TGBLAS_RULE(TGBLAS_FACTORS_FOR, TGBLAS_ELEMENT_TYPE(A)),         \
+         name ": operands must be arrays or views of " set##_IN_WORDS TGBLAS_NO_ADDRESS),          \
+     TGBLAS_TO_REF(B))
+#define TGBLAS_PRODUCT_OUT(name, A, C, set)                                                        \
+    (TGBLAS_REQUIRE(TGBLAS_WRITABLE_TYPE(C) &                                                      \
+                        TGBLAS_RULE(TGBLAS_PRODUCTS_FOR, TGBLAS_ELEMENT_TYPE(A)),                  \
+                    name ": the output must not be a const array, and operands must be arrays or " \
+                         "views of " set##_IN_WORDS TGBLAS_NO_ADDRESS),                            \
+     TGBLAS_TO_REF(C))
 
 /* The source of a copy, which may change its precision. */
 #define TGBLAS_COPIED(name, primary, A)                                                            \
@@ -61,11 +67,13 @@
 
 /* A scalar such as alpha, whose allowed types are given by one of the rules in types/traits.h. */
 #define TGBLAS_COEFFICIENT_NEEDS_ELEMENT                                                           \
-    "a number or a device view of the operands' type, and real if they are"
+    "a number or a device view of the operands' type (float for 16-bit and FP8 ones, int for "     \
+    "int8_t), and real if they are"
 #define TGBLAS_COEFFICIENT_NEEDS_REAL                                                              \
     "a real number, or a device view of one in the operands' precision"
 #define TGBLAS_COEFFICIENT_NEEDS_EITHER                                                            \
-    "a number or a device view of the operands' precision, and real if they are"
+    "a number or a device view of the operands' precision (float for 16-bit ones), and real if "   \
+    "they are"
 #define TGBLAS_COEFFICIENT_AS(name, primary, v, rule, needs)                                       \
     (TGBLAS_REQUIRE(TGBLAS_COEFFICIENT_TRAITS(v) &                                                 \
                         TGBLAS_RULE(rule, TGBLAS_ELEMENT_TYPE(primary)),                           \

@@ -2,7 +2,7 @@
 # keep this build's standard, optimisation and warnings off those lines.
 example_names = [
   'conjugate_gradients', 'control_loop', 'first', 'host_matrices', 'least_squares', 'network',
-  'ported', 'small_systems', 'template/main',
+  'ported', 'quantised', 'small_systems', 'template/main',
 ]
 readme_lines = {
   'cuda': '-lcublas -lcublasLt -lcudart -lnvrtc -lm -pthread',

@@ -24,21 +24,26 @@ static int64_t inc_of(const tensor *x) { return x->order == BLAS_ROW_MAJOR ? x->
 static void *pointers_to(const tensor *t) {
     const size_t bytes = (size_t)t->shape.count * sizeof(void *);
     void **const pointers = (void **)test_memory(bytes);
-    for (int64_t i = 0; i < t->shape.count; i++) pointers[i] = (uint16_t *)t->data + i * t->stride;
+    for (int64_t i = 0; i < t->shape.count; i++)
+        pointers[i] = (char *)t->data + i * t->stride * (t->format == FLOAT ? 4 : 2);
     return place_bytes((const void *)pointers, bytes);
 }
 
 #define OPS_AND_SIZES op_of(&p->A), op_of(&p->B), p->C.shape.rows, p->C.shape.cols, p->A.shape.cols
 #define IN(T, X) (const blas_##T *)p->X.data
-#define OUT(T) (blas_##T *)p->C.data
+typedef blas_half half_element;
+typedef blas_bf16 bf16_element;
+typedef float float_element;
+#define OUT(R) (R##_element *)p->C.data
+#define BY_FORMATS(CALL) BY_16_BITS_OR_FLOAT(p->A.format, p->C.format, CALL)
 #define EXPANDED(routine, ...) routine(__VA_ARGS__)
 
 static cublasStatus_t gemm(blas_ctx *ctx, void *user) {
     const problem *const p = user;
-#define GEMM(T)                                                                                    \
+#define GEMM(T, R)                                                                                 \
     EXPANDED(blas_gemm, ctx, OPS_AND_SIZES, p->alpha, IN(T, A), p->A.ld, IN(T, B), p->B.ld,        \
-             p->beta, OUT(T), p->C.ld)
-    return BY_16_BITS(p->A.format, GEMM);
+             p->beta, OUT(R), p->C.ld)
+    return BY_FORMATS(GEMM);
 }
 
 /* On the bare handle, with scalars by pointer. */
@@ -46,31 +51,73 @@ static cublasStatus_t gemm_strided_batched(blas_ctx *ctx, void *user) {
     const problem *const p = user;
     const float *const alpha = p->device_alpha.data ? p->device_alpha.data : &p->alpha;
     const float *const beta = p->device_beta.data ? p->device_beta.data : &p->beta;
-#define STRIDED(T)                                                                                 \
+#define STRIDED(T, R)                                                                              \
     EXPANDED(blas_gemm_strided_batched, blas_cublas(ctx), OPS_AND_SIZES, alpha, IN(T, A), p->A.ld, \
-             p->A.stride, IN(T, B), p->B.ld, p->B.stride, beta, OUT(T), p->C.ld, p->C.stride,      \
+             p->A.stride, IN(T, B), p->B.ld, p->B.stride, beta, OUT(R), p->C.ld, p->C.stride,      \
              p->C.shape.count)
-    return BY_16_BITS(p->A.format, STRIDED);
+    return BY_FORMATS(STRIDED);
 }
 
 static cublasStatus_t gemm_batched(blas_ctx *ctx, void *user) {
     const problem *const p = user;
     void *const a = pointers_to(&p->A), *const b = pointers_to(&p->B);
     void *const c = pointers_to(&p->C);
-#define BATCHED(T)                                                                                 \
+#define BATCHED(T, R)                                                                              \
     EXPANDED(blas_gemm_batched, ctx, OPS_AND_SIZES, p->alpha, (const blas_##T **)a, p->A.ld,       \
-             (const blas_##T **)b, p->B.ld, p->beta, (blas_##T **)c, p->C.ld, p->C.shape.count)
-    return BY_16_BITS(p->A.format, BATCHED);
+             (const blas_##T **)b, p->B.ld, p->beta, (R##_element **)c, p->C.ld, p->C.shape.count)
+    return BY_FORMATS(BATCHED);
 }
 
 static cublasStatus_t gemv(blas_ctx *ctx, void *user) {
     const problem *const p = user;
     const bool flipped = p->A.order == BLAS_ROW_MAJOR;
     const shape s = p->A.shape;
-#define GEMV(T)                                                                                    \
+#define GEMV(T, R)                                                                                 \
     blas_gemv(ctx, op_of(&p->A), flipped ? s.cols : s.rows, flipped ? s.rows : s.cols, p->alpha,   \
-              IN(T, A), p->A.ld, IN(T, B), inc_of(&p->B), p->beta, OUT(T), inc_of(&p->C))
-    return BY_16_BITS(p->A.format, GEMV);
+              IN(T, A), p->A.ld, IN(T, B), inc_of(&p->B), p->beta, OUT(R), inc_of(&p->C))
+    return BY_FORMATS(GEMV);
+}
+
+static cublasStatus_t gemv_strided_batched(blas_ctx *ctx, void *user) {
+    const problem *const p = user;
+    const bool flipped = p->A.order == BLAS_ROW_MAJOR;
+    const shape s = p->A.shape;
+#define GEMV_STRIDED(T, R)                                                                         \
+    blas_gemv_strided_batched(ctx, op_of(&p->A), flipped ? s.cols : s.rows,                        \
+                              flipped ? s.rows : s.cols, p->alpha, IN(T, A), p->A.ld, p->A.stride, \
+                              IN(T, B), inc_of(&p->B), p->B.stride, p->beta, OUT(R),               \
+                              inc_of(&p->C), p->C.stride, s.count)
+    return BY_FORMATS(GEMV_STRIDED);
+}
+
+static cublasStatus_t gemv_batched(blas_ctx *ctx, void *user) {
+    const problem *const p = user;
+    const bool flipped = p->A.order == BLAS_ROW_MAJOR;
+    const shape s = p->A.shape;
+    void *const a = pointers_to(&p->A), *const x = pointers_to(&p->B),
+                *const y = pointers_to(&p->C);
+#define GEMV_BATCHED(T, R)                                                                         \
+    blas_gemv_batched(ctx, op_of(&p->A), flipped ? s.cols : s.rows, flipped ? s.rows : s.cols,     \
+                      p->alpha, (const blas_##T **)a, p->A.ld, (const blas_##T **)x,               \
+                      inc_of(&p->B), p->beta, (R##_element **)y, inc_of(&p->C), s.count)
+    return BY_FORMATS(GEMV_BATCHED);
+}
+
+/* The first matrix is one group, and the rest another. */
+static cublasStatus_t gemm_grouped(blas_ctx *ctx, void *user) {
+    const problem *const p = user;
+    void *const a = pointers_to(&p->A), *const b = pointers_to(&p->B),
+                *const c = pointers_to(&p->C);
+#define TWICE(T, value) ((const T[]){value, value})
+#define GROUPED(T)                                                                                 \
+    blas_gemm_grouped_batched(                                                                     \
+        ctx, TWICE(cublasOperation_t, op_of(&p->A)), TWICE(cublasOperation_t, op_of(&p->B)),       \
+        TWICE(int64_t, p->C.shape.rows), TWICE(int64_t, p->C.shape.cols),                          \
+        TWICE(int64_t, p->A.shape.cols), TWICE(float, p->alpha), (const blas_##T **)a,             \
+        TWICE(int64_t, p->A.ld), (const blas_##T **)b, TWICE(int64_t, p->B.ld),                    \
+        TWICE(float, p->beta), (blas_##T **)c, TWICE(int64_t, p->C.ld), 2,                         \
+        ((const int64_t[]){1, p->C.shape.count - 1}))
+    return BY_16_BITS(p->A.format, GROUPED);
 }
 
 static cublasStatus_t mat_gemv(blas_ctx *ctx, void *user) {
@@ -80,13 +127,13 @@ static cublasStatus_t mat_gemv(blas_ctx *ctx, void *user) {
                                           p->device_beta, R##_view(&p->C))                         \
                           : blas_mat_gemv(ctx, p->alpha, T##_view(&p->A), T##_view(&p->B),         \
                                           p->beta, R##_view(&p->C)))
-    return BY_16_BITS_OR_FLOAT(p->A.format, p->C.format, MAT_GEMV);
+    return BY_FORMATS(MAT_GEMV);
 }
 
 static void check_pointer_layer(solver *solve, dimensions d, uint32_t mixes) {
-    FOR_EACH_16_BITS(f) {
+    FOR_EACH_16_BIT_PAIRING(formats) {
         for (uint32_t mix = 0; mix < mixes; mix++) {
-            problem p = random_problem((pairing){f, f}, d, mix);
+            problem p = random_problem(*formats, d, mix);
             expect_solves(gpu, solve, &p);
         }
     }
@@ -117,6 +164,33 @@ TEST(gemm_strided_batched_multiplies_16_bit_matrices) {
 /* cuBLAS asks that the matrices behind a table of pointers be aligned. */
 TEST(gemm_batched_multiplies_16_bit_matrices) {
     check_pointer_layer(gemm_batched, (dimensions){16, 8, 24, 3, 0, 8}, 4);
+}
+
+TEST(the_batched_gemvs_multiply_16_bit_operands) {
+    check_pointer_layer(gemv_batched, (dimensions){16, 1, 24, 3, 0, 8}, 8);
+    check_pointer_layer(gemv_strided_batched, (dimensions){5, 1, 7, 3, 3, 1}, 8);
+}
+
+TEST(grouped_gemm_multiplies_16_bit_matrices) {
+    FOR_EACH_16_BITS(f) {
+        problem p = random_problem((pairing){f, f}, (dimensions){16, 8, 24, 3, 0, 8}, 1);
+        expect_solves(gpu, gemm_grouped, &p);
+    }
+}
+
+/* These sums are exact in half. */
+TEST(gemm_takes_both_scalars_as_halves) {
+    const blas_half alpha = blas_half_from_float(0.5F), beta = blas_half_from_float(-3);
+    const shape s = {8, 8, 2};
+    const tensor A = constant_tensor(HALF, s, TIGHT, 2), C = constant_tensor(HALF, s, TIGHT, 1);
+    const blas_half *const a = A.data;
+    blas_half *const c = C.data;
+    const cublasOperation_t op = CUBLAS_OP_N;
+    expect_success(blas_gemm_strided_batched(gpu, op, op, 8, 8, 8, &alpha, a, 8, 64, a, 8, 64,
+                                             &beta, c, 8, 64, 2));
+    expect_values(&C, constant_values(s, 13), NULL);
+    expect_success(blas_gemm(gpu, op, op, 8, 16, 8, &alpha, a, 8, a, 8, &beta, c, 8));
+    expect_values(&C, constant_values(s, -23), NULL);
 }
 
 TEST(float_scalars_by_pointer_follow_the_pointer_mode) {
@@ -185,7 +259,7 @@ TEST(products_accumulate_in_float) {
     enum { K = 4096 };
     solver *const solvers[] = {multiply, mat_gemv, gemm, gemv};
     FOR_EACH_16_BIT_PAIRING(formats) {
-        for (int32_t i = 0; i < (formats->out == FLOAT ? 2 : 4); i++) {
+        for (int32_t i = 0; i < COUNT_OF(solvers); i++) {
             describe_case("%s to %s, solver %d", name_of(formats->in), name_of(formats->out), i);
             const int64_t n = i % 2 ? 1 : 8;
             problem p = {.A = constant_tensor(formats->in, (shape){8, K, 1}, TIGHT, 1),

@@ -86,12 +86,16 @@ static answer answer_at(const problem *p, int64_t i, int64_t j, int64_t item) {
     const double bias = p->bias.data ? value_at(&p->bias, i, j, item) : 0;
     const double x = sum + old + bias, added = fabs(old) + fabs(bias);
     const double subnormal = p->C.format == HALF ? 0x1p-24 : 0;
-    const double bound = (double)(k + EXTRA_ROUNDINGS) * FLT_EPSILON * (magnitude + added) +
+    const bool in_double = p->C.format == DOUBLE;
+    const double bound = (double)(k + EXTRA_ROUNDINGS) * (in_double ? DBL_EPSILON : FLT_EPSILON) *
+                             (magnitude + added) +
                          2 * p->input_error * magnitude +
                          format_epsilon(p->C.format) * (fabs(sum) + added) + subnormal;
 
     /* GELU's slope is at most 1.13. */
-    if (p->activation == BLAS_GELU) return (answer){gelu(x), 1.13 * bound + tanh_error * fabs(x)};
+    if (p->activation == BLAS_GELU)
+        return (answer){gelu(x),
+                        1.13 * bound + (in_double ? 4 * DBL_EPSILON : tanh_error) * fabs(x)};
     return (answer){p->activation == BLAS_RELU ? fmax(x, 0) : x, bound};
 }
 

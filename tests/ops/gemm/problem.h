@@ -28,7 +28,7 @@ void describe_problem(const problem *p);
 /* blas_mat_gemm on a problem, in the form that blas_record takes. */
 cublasStatus_t multiply(blas_ctx *ctx, void *user);
 
-/* The bound is that of a sum in float, and then a rounding of the terms to C's format. */
+/* The bound is that of a sum in float or double, and then a rounding of the terms to C's format. */
 #define expect_solved(p) expect_solved_at(HERE, p)
 void expect_solved_at(source_line where, const problem *p);
 

@@ -15,6 +15,11 @@ static cublasStatus_t linear(blas_ctx *ctx, void *user) {
                                     p->activation, R##_view(&p->C))                                \
                   : blas_mat_linear(ctx, T##_view(&p->A), T##_view(&p->B), (blas_array_##R){0},    \
                                     p->activation, R##_view(&p->C)))
+#define FLOAT_BIAS(T)                                                                              \
+    blas_mat_linear(ctx, T##_view(&p->A), T##_view(&p->B), float_view(&p->bias), p->activation,    \
+                    T##_view(&p->C))
+    if (p->A.format == DOUBLE) return LINEAR(double, double);
+    if (p->bias.data && p->bias.format != p->C.format) return BY_16_BITS(p->A.format, FLOAT_BIAS);
     return BY_PRODUCT_FORMATS(p->A.format, p->C.format, LINEAR);
 }
 
@@ -49,6 +54,41 @@ TEST(linear_adds_a_row_a_column_or_no_bias_in_every_layout) { check_layers(align
 TEST(linear_takes_odd_sizes_at_odd_addresses) { check_layers((dimensions){7, 5, 9, 1, 1, 2}); }
 TEST(linear_with_no_inner_size_activates_the_bias) { check_layers((dimensions){7, 5, 0, 1, 0, 1}); }
 TEST(linear_takes_a_batch_with_a_bias_each) { check_layers((dimensions){8, 16, 8, 3, 0, 8}); }
+
+TEST(linear_has_the_accuracy_of_double_with_every_activation) {
+    for (uint32_t turn = 0; turn < 8 * BIAS_KINDS * 3; turn++) {
+        const dimensions d = turn % 5 ? aligned : (dimensions){7, 5, 9, 2, 1, 2};
+        problem p = layer((pairing){DOUBLE, DOUBLE}, d, turn % 8, (bias_kind)(turn / 8 % 3),
+                          activations[turn / 24]);
+        expect_solves(gpu, linear, &p);
+    }
+}
+
+TEST(linear_takes_a_float_bias_for_a_16_bit_output) {
+    FOR_EACH_16_BITS(f) {
+        for (uint32_t turn = 0; turn < 32; turn++) {
+            const dimensions d = turn < 16 ? aligned : (dimensions){7, 5, 9, 2, 1, 2};
+            problem p = layer((pairing){f, f}, d, turn % 8, turn & 8 ? ROW_BIAS : COLUMN_BIAS,
+                              activations[turn % 3]);
+            p.bias = random_tensor(FLOAT, p.bias.shape, TIGHT);
+            expect_solves(gpu, linear, &p);
+        }
+    }
+}
+
+/* The product cancels all of the bias that 16 bits would keep. */
+TEST(linear_does_not_round_a_float_bias_before_adding_it) {
+    FOR_EACH_16_BITS(f) {
+        for (bias_kind bias = ROW_BIAS; bias < BIAS_KINDS; bias++) {
+            problem p = layer((pairing){f, f}, aligned, 0, bias, BLAS_RELU);
+            p.A = constant_tensor(f, p.A.shape, TIGHT, -16);
+            p.B = constant_tensor(f, p.B.shape, TIGHT, 8);
+            p.bias = constant_tensor(FLOAT, p.bias.shape, TIGHT, 4096.5);
+            expect_success(linear(gpu, &p));
+            expect_values(&p.C, constant_values(p.C.shape, 0.5), NULL);
+        }
+    }
+}
 
 TEST(linear_takes_a_single_row_or_column) {
     check_layers((dimensions){1, 5, 9, 1, 0, 0});

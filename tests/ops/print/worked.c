@@ -47,6 +47,15 @@ TEST(print_aligns_the_rows_of_an_array_after_queued_work) {
     expect_success(blas_free(gpu, &A));
 }
 
+TEST(print_shows_fp8_as_numbers) {
+    const uint8_t codes[] = {0x38, 0xfb, 0x7f, 0x7c};
+    void *const placed = place_bytes(codes, sizeof codes);
+    expect_printed(blas_row_major((blas_fp8_e4m3 *)placed, 1, 4, 0),
+                   "blas_fp8_e4m3 1x4\n    1 -352  nan  384\n");
+    expect_printed(blas_row_major((blas_fp8_e5m2 *)placed, 1, 4, 0),
+                   "blas_fp8_e5m2 1x4\n    0.5 -57344    nan    inf\n");
+}
+
 TEST(print_shows_a_band_in_its_place) {
     expect_printed(blas_transposed(blas_banded(blas_row_major(counting(6), 2, 3, 0), 3, 1, 0)),
                    "int 3x3, banded\n 0 3 .\n . 1 4\n . . 2\n");

@@ -152,6 +152,7 @@ template <class R> R pow(R a, R b) {
 }
 inline float sqrt(float a) { return sqrtf(a); }
 template <class R> R rsqrt(R a) { return 1 / sqrt(a); }
+inline float fmin(float a, float b) { return __builtin_fminf(a, b); }
 inline float fmax(float a, float b) { return __builtin_fmaxf(a, b); }
 inline double fmax(double a, double b) { return __builtin_fmax(a, b); }
 inline void *memcpy(void *to, const void *from, unsigned long bytes) {
@@ -172,6 +173,8 @@ inline float __double2float_rz(double a) {
 /* In place of the assembly in common.h. */
 extern "C" float half_to_float(unsigned short bits);
 extern "C" unsigned short float_to_half(float wide);
+constexpr bool HAS_FP8_CVT = false; /* so the tests reach the conversion for older GPUs */
+template <int FRACTION> unsigned short cvt_to_fp8(float value);
 inline void mma(double &c00, double &c01, double &c10, double &c11, double a0, double a1,
                 double b) {
     static double a0s[CPU_WARP], a1s[CPU_WARP], bs[CPU_WARP];

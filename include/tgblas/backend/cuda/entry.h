@@ -10,7 +10,7 @@
 #error "tgblas needs CUDA 12.0 or later: put its include folder first, or define TGBLAS_HOST"
 #endif
 
-#include "entry_16.h"
+#include "entry_ex.h"
 
 #define TGBLAS_ENTRY(prefix, name, ...) prefix##name(__VA_ARGS__)
 

@@ -240,7 +240,7 @@ enum { TGBLAS_HALF_RING = 512 << 10 };
 #define TGBLAS_BF16_SPLIT_CHUNK 256
 #define TGBLAS_BF16_SPLIT_LONG_K 4096
 
-/* How many of cuBLASLt's plans a context keeps for blas_mat_linear. */
+/* How many of cuBLASLt's plans a context keeps for blas_mat_linear and FP8 products. */
 #define TGBLAS_LT_CACHED_PLANS 32
 
 /* ---- Generic gemm kernel ---- */

@@ -68,9 +68,9 @@ static inline void tgblas_copy_strided_inline(tgblas_type type, void *to, int64_
     });
 }
 
-/* The conversions of one number below give the same results as those of types/half.h. They choose
- * between cases by masks, so that loops over them vectorise. Unlike the public functions, they may
- * assume the default rounding mode. */
+/* The conversions of one number below give the same results as those of types/low_precision.h. They
+ * choose between cases by masks, so that loops over them vectorise. Unlike the public functions,
+ * they may assume the default rounding mode. */
 
 static inline int32_t tgblas_bits_of_float(float value) {
     int32_t bits = 0;
@@ -85,7 +85,7 @@ static inline int32_t tgblas_select_bits(bool condition, int32_t if_true, int32_
 
 enum { TGBLAS_FLOAT_INFINITY = 0x7f800000, TGBLAS_HALF_TO_FLOAT_BIAS = (127 - 15) << 23 };
 
-TGBLAS_ALWAYS_INLINE float tgblas_widen_half(uint16_t half) {
+TGBLAS_ALWAYS_INLINE float tgblas_widen_half(int32_t half) {
     const int32_t magnitude = half & 0x7fff,
                   subnormal = tgblas_bits_of_float((float)magnitude * 0x1p-24F),
                   normal = (magnitude << 13) + TGBLAS_HALF_TO_FLOAT_BIAS +
@@ -118,8 +118,27 @@ TGBLAS_ALWAYS_INLINE int32_t tgblas_narrow_to_bf16(float value) {
            (bits >> 16 & 0x8000);
 }
 
+/* Returns the FP8 number's bits. `largest` is the format's largest finite number, and `bias` its
+ * exponent's bias. As for a half, an addition rounds a subnormal, and a carry a normal number. */
+TGBLAS_ALWAYS_INLINE int32_t tgblas_narrow_to_fp8(float value, int32_t fraction, int32_t bias,
+                                                  int32_t largest) {
+    const int32_t bits = tgblas_bits_of_float(value), magnitude = bits & INT32_MAX,
+                  dropped = 23 - fraction, least_normal = (128 - bias) << 23,
+                  addend = least_normal + (dropped << 23);
+    const int32_t subnormal = tgblas_bits_of_float(tgblas_float_with_bits((uint32_t)magnitude) +
+                                                   tgblas_float_with_bits((uint32_t)addend)) -
+                              addend,
+                  normal = (magnitude - ((127 - bias) << 23) + (1 << (dropped - 1)) - 1 +
+                            (magnitude >> dropped & 1)) >>
+                           dropped,
+                  finite = tgblas_select_bits(magnitude < least_normal, subnormal, normal);
+    return tgblas_select_bits(magnitude > TGBLAS_FLOAT_INFINITY, TGBLAS_FP8_NAN,
+                              tgblas_select_bits(finite < largest, finite, largest) |
+                                  (bits >> 24 & 0x80));
+}
+
 /* Rounds to odd, with 12 bits of fraction: the last is set if any dropped bit was. That is two more
- * than a 16-bit type has, so rounding the result to such a type equals rounding `value` once. */
+ * than a half has, so rounding the result to 16 or 8 bits equals rounding `value` once. */
 TGBLAS_ALWAYS_INLINE float tgblas_round_to_odd(double value) {
     const uint64_t dropped = (UINT64_C(1) << 40) - 1;
     uint64_t bits = 0;
@@ -129,8 +148,42 @@ TGBLAS_ALWAYS_INLINE float tgblas_round_to_odd(double value) {
     return (float)value;
 }
 
-/* Converts n contiguous numbers of the type D, H or B to floats. Doubles that are on their way to a
- * 16-bit type, which is then `final_type`, are rounded to odd. */
+/* Every program with a checked call carries the next two functions, so they are kept small. One
+ * loop serves both FP8 formats, on blocks of 32-bit integers, since a loop that mixes bytes and
+ * floats is unrolled fourfold. The remainder goes to the functions for one number. */
+enum { TGBLAS_FP8_BLOCK = 32 };
+
+TGBLAS_HOT void tgblas_fp8_to_floats(float *__restrict to, tgblas_type type,
+                                     const uint8_t *__restrict from, int64_t n) {
+    const int32_t fraction = tgblas_fraction_bits(type);
+    const float scale = tgblas_fp8_scale(fraction);
+    for (; n >= TGBLAS_FP8_BLOCK;
+         n -= TGBLAS_FP8_BLOCK, to += TGBLAS_FP8_BLOCK, from += TGBLAS_FP8_BLOCK) {
+        int32_t bits[TGBLAS_FP8_BLOCK];
+        for (int32_t i = 0; i < TGBLAS_FP8_BLOCK; i++) bits[i] = from[i];
+        for (int32_t i = 0; i < TGBLAS_FP8_BLOCK; i++)
+            to[i] = scale * tgblas_widen_half(tgblas_fp8_as_half(bits[i], fraction));
+    }
+    for (int64_t i = 0; i < n; i++) to[i] = tgblas_load_low_precision(type, from + i);
+}
+
+TGBLAS_HOT void tgblas_floats_to_fp8(tgblas_type type, uint8_t *__restrict to,
+                                     const float *__restrict from, int64_t n) {
+    const bool is_e4m3 = type == TGBLAS_E4M3;
+    const int32_t fraction = tgblas_fraction_bits(type), bias = is_e4m3 ? 7 : 15,
+                  largest = is_e4m3 ? TGBLAS_E4M3_LARGEST : TGBLAS_E5M2_LARGEST;
+    for (; n >= TGBLAS_FP8_BLOCK;
+         n -= TGBLAS_FP8_BLOCK, to += TGBLAS_FP8_BLOCK, from += TGBLAS_FP8_BLOCK) {
+        int32_t bits[TGBLAS_FP8_BLOCK];
+        for (int32_t i = 0; i < TGBLAS_FP8_BLOCK; i++)
+            bits[i] = tgblas_narrow_to_fp8(from[i], fraction, bias, largest);
+        for (int32_t i = 0; i < TGBLAS_FP8_BLOCK; i++) to[i] = (uint8_t)bits[i];
+    }
+    for (int64_t i = 0; i < n; i++) tgblas_store_low_precision(type, to + i, (double)from[i]);
+}
+
+/* Converts n contiguous numbers of the type D, H, B or FP8 to floats. Doubles that are on their way
+ * to a 16-bit or 8-bit type, which is then `final_type`, are rounded to odd. */
 TGBLAS_HOT void tgblas_convert_to_floats(float *__restrict to, tgblas_type type,
                                          const void *__restrict from, int64_t n,
                                          tgblas_type final_type) {
@@ -140,16 +193,20 @@ TGBLAS_HOT void tgblas_convert_to_floats(float *__restrict to, tgblas_type type,
         TGBLAS_SIMD_FOR(n, to[j] = tgblas_widen_half(bits[j]));
     else if (type == TGBLAS_B)
         TGBLAS_SIMD_FOR(n, to[j] = tgblas_float_with_bits((uint32_t)bits[j] << 16));
-    else if (tgblas_is_16(final_type))
+    else if (tgblas_is_fp8(type))
+        tgblas_fp8_to_floats(to, type, (const uint8_t *)from, n);
+    else if (final_type & TGBLAS_LOW_PRECISION)
         TGBLAS_SIMD_FOR(n, to[j] = tgblas_round_to_odd(doubles[j]));
     else
         TGBLAS_SIMD_ASSIGN(float, to, n, doubles[j]);
 }
 
-/* Converts n contiguous floats to the type D, H or B. */
+/* Converts n contiguous floats to the type D, H, B or FP8. */
 TGBLAS_HOT void tgblas_convert_from_floats(tgblas_type type, void *__restrict to,
                                            const float *__restrict from, int64_t n) {
-    if (type == TGBLAS_H)
+    if (tgblas_is_fp8(type))
+        tgblas_floats_to_fp8(type, (uint8_t *)to, from, n);
+    else if (type == TGBLAS_H)
         TGBLAS_SIMD_FOR(n, ((uint16_t *)to)[j] = (uint16_t)tgblas_narrow_to_half(from[j]));
     else if (type == TGBLAS_B)
         TGBLAS_SIMD_FOR(n, ((uint16_t *)to)[j] = (uint16_t)tgblas_narrow_to_bf16(from[j]));
@@ -160,7 +217,7 @@ TGBLAS_HOT void tgblas_convert_from_floats(tgblas_type type, void *__restrict to
 /* The length of a buffer for converted numbers. A few such buffers fit the first-level cache. */
 enum { TGBLAS_CONVERSION_CHUNK = 512 };
 
-/* Converts n numbers between two different types among S, D, H and B, with a single rounding. They
+/* Converts n numbers between two different real floating types, with a single rounding. They
  * go in chunks through up to four steps: gather, convert to float, convert from float, scatter. */
 TGBLAS_HOT void tgblas_convert_reals(tgblas_type to_type, void *to, int64_t to_stride,
                                      tgblas_type from_type, const void *from, int64_t from_stride,

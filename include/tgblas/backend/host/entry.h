@@ -5,10 +5,13 @@
 #define TGBLAS_BACKEND_HOST_ENTRY_H
 
 #include "blas/batched.h"
-#include "blas/entry_16.h"
 #include "blas/extensions.h"
+#include "blas/gemm_ex.h"
+#include "blas/gemm_int8.h"
+#include "blas/grouped.h"
 #include "blas/lapack.h"
 #include "blas/level1.h"
+#include "blas/level1_16.h"
 #include "blas/level2.h"
 #include "blas/level3.h"
 #include "blas/xt.h"

@@ -54,6 +54,20 @@ TGBLAS_NOINLINE int32_t tgblas_blas_ops_for(const tgblas_view *v) {
     return (tgblas_is_col_major(v) ? TGBLAS_OP_N : 0) | (tgblas_is_row_major(v) ? if_row_major : 0);
 }
 
+/* `rows`, rounded up so that a column fills a multiple of `bytes`. */
+static inline int64_t tgblas_aligned_rows(tgblas_type type, int64_t rows, int64_t bytes) {
+    return tgblas_round_up(rows, tgblas_ceil_div(bytes, tgblas_size_of(type)));
+}
+
+/* Whether BLAS can take v as a column-major matrix, each of whose columns starts and ends at a
+ * multiple of `bytes`, which is a power of two. */
+static inline bool tgblas_has_aligned_columns(const tgblas_view *v, int64_t bytes) {
+    const int64_t strides =
+        (v->cols > 1 ? v->col_stride : 0) | (v->count > 1 ? v->batch_stride : 0);
+    return tgblas_blas_ops_for(v) & TGBLAS_OP_N && tgblas_is_aligned(v->data, bytes) &&
+           (v->rows | strides) * tgblas_size_of(v->type) % bytes == 0;
+}
+
 /* Whether to transpose an equation, because its output is row-major. A single row or column may be
  * in both orders; then `other`, an operand for which BLAS has no trans flag, decides. */
 static inline bool tgblas_should_transpose(const tgblas_view *output, const tgblas_view *other) {

@@ -14,7 +14,7 @@ static inline cublasMath_t tgblas_full_precision_math(const tgblas_call *call) {
 /* The call's type and the context's precision decide the mode. */
 static inline cublasMath_t tgblas_math_for(const tgblas_call *call) {
     /* Without this flag cuBLAS may add up the partial sums of a 16-bit product in 16 bits. */
-    if (tgblas_is_16(call->type)) return CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
+    if (call->type & TGBLAS_LOW_PRECISION) return CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
     return call->ctx->precision == BLAS_PRECISION_TF32 ? CUBLAS_TF32_TENSOR_OP_MATH
                                                        : tgblas_full_precision_math(call);
 }

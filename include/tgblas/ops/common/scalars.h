@@ -4,14 +4,14 @@
 
 #include "../elementwise/copy.h"
 
-/* Puts a value in device memory without a kernel. It waits, and a graph would keep the address of
- * the host's copy, so a recording fails instead. */
+/* Puts a complex value in device memory without a kernel. It waits, and a graph would keep the
+ * address of the host's copy, so a recording fails instead. */
 TGBLAS_COLD void tgblas_upload_constant(tgblas_call *call, const tgblas_view *to,
                                         tgblas_number value) {
     if (tgblas_is_recording(call->ctx)) tgblas_require_kernel(call, TGBLAS_UNAVAILABLE);
-    tgblas_number bytes;
-    tgblas_store(to->type, &bytes, 0, value);
-    tgblas_copy_bytes(call, to->data, &bytes, tgblas_bytes_of(to));
+    tgblas_scalar scalar = tgblas_value(TGBLAS_Z, value.re, value.im);
+    tgblas_prepare_host_scalar(&scalar, to->type);
+    tgblas_copy_bytes(call, to->data, &scalar.value, tgblas_bytes_of(to));
     tgblas_wait(call);
 }
 

@@ -17,7 +17,7 @@
  *     MUL, DIV    x, y, ...     x * y * ..., or x / y / ...
  *     ADDRESS     x             the address of x's element
  *     RELU, GELU  x             that activation of x
- *     COMBINE     a, x, b, y    a x + b y, with any number of such pairs
+ *     COMBINE     a, x, b, y    a x + b y, with any number of such pairs; on int it wraps
  *     SWAP        x, y          the output is x; x and y are exchanged
  *     ROT         x, y, c, s    the output is x; x and y are rotated
  *

@@ -54,25 +54,52 @@ TGBLAS_HOT void tgblas_rotate_vectors(const tgblas_loop_args *args) {
     TGBLAS_SPECIALISE(tgblas_rotate_each, args->type, *args);
 }
 
-/* In float. NaN and -0 stay as they are. */
+/* NaN and -0 stay as they are. */
 TGBLAS_HOT void tgblas_relu_vectors(const tgblas_loop_args *args) {
     const float *const x = (const float *)args->of[TGBLAS_SRC];
+    const double *const wide = (const double *)args->of[TGBLAS_SRC];
     void *const to = args->of[TGBLAS_DST];
     const int64_t n = args->n;
-    TGBLAS_SIMD_ASSIGN(float, to, n,
-                       tgblas_float_with_bits(
-                           (uint32_t)tgblas_select_bits(x[j] < 0, 0, tgblas_bits_of_float(x[j]))));
+    if (args->type == TGBLAS_D)
+        TGBLAS_SIMD_ASSIGN(double, to, n, wide[j] < 0 ? 0 : wide[j]);
+    else
+        TGBLAS_SIMD_ASSIGN(float, to, n,
+                           tgblas_float_with_bits((uint32_t)tgblas_select_bits(
+                               x[j] < 0, 0, tgblas_bits_of_float(x[j]))));
 }
 
-/* GELU in double, as x / (1 + e^u). Past |u| = 200 that is x or 0 in float, and exp would set
- * errno. The input is float, so x and the output are two different buffers. */
+/* GELU in double, as x / (1 + e^u). Past |u| = 708, exp would soon set errno, and the quotient is x
+ * or under 1e-306. */
 TGBLAS_HOT void tgblas_gelu_vectors(const tgblas_loop_args *args) {
     const double *const x = (const double *)args->of[TGBLAS_SRC];
-    double *const u = (double *)args->of[TGBLAS_DST];
+    tgblas_tile_buffer buffer;
+    double *const u = buffer.doubles;
     const int64_t n = args->n;
     TGBLAS_SIMD_ASSIGN(double, u, n, -1.5957691216057308 * (x[j] + 0.044715 * x[j] * x[j] * x[j]));
-    for (int64_t j = 0; j < n; j++) u[j] = fabs(u[j]) <= 200 ? exp(u[j]) : u[j] > 0 ? HUGE_VAL : 0;
-    TGBLAS_SIMD_ASSIGN(double, u, n, x[j] / (1 + u[j]));
+    for (int64_t j = 0; j < n; j++) u[j] = fabs(u[j]) <= 708 ? exp(u[j]) : u[j] > 0 ? HUGE_VAL : 0;
+    TGBLAS_SIMD_ASSIGN(double, args->of[TGBLAS_DST], n, x[j] / (1 + u[j]));
+}
+
+/* TGBLAS_MAP_COMBINE on int, in unsigned arithmetic, which wraps. */
+static inline void tgblas_host_combine_ints(const tgblas_iteration_space *s) {
+    for (int64_t k = 0; k < s->size[2]; k++)
+        for (int64_t j = 0; j < s->size[1]; j++) {
+            /* The output, and two pairs of a scalar and a term. A missing pair is 0 times 0. */
+            uint32_t values[TGBLAS_HOST_MAP_OPERANDS] = {0}, *at[TGBLAS_HOST_MAP_OPERANDS];
+            int64_t stride[TGBLAS_HOST_MAP_OPERANDS] = {0};
+            for (int32_t o = 0; o < TGBLAS_HOST_MAP_OPERANDS; o++) {
+                at[o] = &values[o];
+                if (o >= s->operands) continue;
+                if (s->of[o].data)
+                    at[o] = (uint32_t *)tgblas_element(&s->of[o], 0, j, k),
+                    stride[o] = s->of[o].stride[0];
+                else
+                    values[o] = (uint32_t)(int32_t)s->of[o].value.re;
+            }
+            for (int64_t i = 0; i < s->size[0]; i++)
+                at[0][i * stride[0]] = at[1][i * stride[1]] * at[2][i * stride[2]] +
+                                       at[3][i * stride[3]] * at[4][i * stride[4]];
+        }
 }
 
 /* The output is one vector of pointers. */
@@ -103,9 +130,14 @@ static inline cublasStatus_t tgblas_run_map(tgblas_device *device, const tgblas_
     case TGBLAS_MAP_COPY: return tgblas_run_copy(device, desc);
     case TGBLAS_MAP_MUL: tgblas_host_map(s, type, tgblas_multiply_loop()); break;
     case TGBLAS_MAP_DIV: tgblas_host_map(s, type, tgblas_divide_loop()); break;
-    case TGBLAS_MAP_COMBINE: tgblas_host_map(s, type, tgblas_combine_loop()); break;
+    case TGBLAS_MAP_COMBINE:
+        if (type == TGBLAS_INT)
+            tgblas_host_combine_ints(s);
+        else
+            tgblas_host_map(s, type, tgblas_combine_loop());
+        break;
     case TGBLAS_MAP_ROT: tgblas_host_map(s, type, rotate); break;
-    case TGBLAS_MAP_RELU: tgblas_host_map(s, TGBLAS_S, relu); break;
+    case TGBLAS_MAP_RELU: tgblas_host_map(s, s->of[TGBLAS_SRC].type, relu); break;
     case TGBLAS_MAP_GELU: tgblas_host_map(s, TGBLAS_D, gelu); break;
     case TGBLAS_MAP_ADDRESS: tgblas_host_addresses(s); break;
     case TGBLAS_MAP_SWAP: break; /* BLAS does every swap */

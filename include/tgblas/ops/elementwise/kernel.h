@@ -36,6 +36,9 @@
 TGBLAS_SOURCE(tgblas_map_arithmetic_source, {
     using Dst = Operand<0>;
 
+    /* Arithmetic on int is done in unsigned, where it wraps. */
+    unsigned widen(int a) { return a; }
+
     /* a x + b y + ... As in BLAS, a term whose scalar is 0 is dropped, even if it holds a NaN. */
     template <class A, class X, class... Rest> auto sum_terms(A a, X x, Rest... rest) {
         const auto term = is_zero(a) ? widen(X()) : widen(x) * a;
@@ -65,7 +68,8 @@ TGBLAS_SOURCE(tgblas_map_arithmetic_source, {
         else if constexpr (OP == TGBLAS_MAP_RELU)
             return convert<Dst>(x < 0 ? 0 : x);
         else if constexpr (OP == TGBLAS_MAP_GELU) /* the tanh approximation, as x sigmoid(...) */
-            return convert<Dst>(x / (1 + expf(-1.5957691216f * (x + 0.044715f * x * x * x))));
+            return convert<Dst>(x /
+                                (1 + exp(X(-1.5957691216057308) * (x + X(0.044715) * x * x * x))));
         else
             return convert<Dst>(x);
     }

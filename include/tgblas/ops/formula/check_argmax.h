@@ -25,8 +25,7 @@ static inline int64_t tgblas_largest_exact_integer(tgblas_type type) {
     if (type & TGBLAS_INTEGER_TYPES) return tgblas_largest_integer(type);
     return INT64_C(2) << (type == TGBLAS_D   ? 52
                           : type == TGBLAS_S ? 23
-                          : type == TGBLAS_H ? TGBLAS_HALF_FRACTION
-                                             : TGBLAS_BF16_FRACTION);
+                                             : tgblas_fraction_bits(type));
 }
 
 /* Whether node n is a whole literal, with or without a sign. If so, sets *value. */

@@ -30,7 +30,7 @@ TGBLAS_SOURCE(tgblas_formula_math_source, {
     /* Converts to T. An integer goes to a 16-bit type through double, since going through float
      * would round twice. */
     template <class T, class V> __forceinline__ T round_to(V a) {
-        if constexpr (is_16<T> && is_same<V, int64_t>)
+        if constexpr (is_low_precision<T> && is_same<V, int64_t>)
             return convert<T>(double(a));
         else
             return convert<T>(a);

@@ -5,7 +5,6 @@
 #include "../../pointer/batched.h"
 #include "../../pointer/level2.h"
 #include "../../pointer/level3.h"
-#include "../../pointer/sixteen.h"
 #include "../common/scalars.h"
 #include "desc.h"
 
@@ -21,11 +20,11 @@ static inline tgblas_gemm_args tgblas_gemm_args_of(const tgblas_gemm_operands *x
                                    x->c.rows,
                                    x->c.cols,
                                    k,
-                                   {TGBLAS_BATCH(x->a)},
-                                   {TGBLAS_BATCH(x->b)},
-                                   {TGBLAS_BATCH(x->c)},
+                                   {TGBLAS_BATCH(x->a), x->a.type},
+                                   {TGBLAS_BATCH(x->b), x->b.type},
+                                   {TGBLAS_BATCH(x->c), x->c.type},
                                    count,
-                                   x->c.type,
+                                   false,
                                    false};
     return args;
 }
@@ -54,11 +53,17 @@ static inline void tgblas_call_gemm(tgblas_call *call, const tgblas_gemm_operand
                             TGBLAS_BATCH(x->c), count);
 }
 
-/* The same in H or B. */
-TGBLAS_COLD void tgblas_call_gemm_ex(tgblas_call *call, const tgblas_gemm_operands *x, int64_t k,
-                                     int64_t count, const tgblas_scalars *scalars) {
-    const tgblas_gemm_args args = tgblas_gemm_args_of(x, k, count);
-    tgblas_gemm_ex(call, &args, scalars->alpha, scalars->beta);
+/* The same in H or B, and on the host in FP8 too. */
+TGBLAS_COLD void tgblas_call_gemm_ex(tgblas_call *call, const tgblas_gemm_args *args,
+                                     const tgblas_scalars *scalars) {
+    tgblas_call_gemm_entry(call, tgblas_entry_gemm_ex, args, scalars->alpha, scalars->beta);
+}
+
+/* C = A B on int8_t. */
+static inline void tgblas_call_int8_gemm(tgblas_call *call, tgblas_gemm_entry *entry,
+                                         const tgblas_gemm_args *args) {
+    tgblas_call_gemm_entry(call, entry, args, tgblas_as_int_scalar(call, tgblas_double_value(1)),
+                           tgblas_as_int_scalar(call, tgblas_double_value(0)));
 }
 
 /* C = alpha A B + beta C, by one gemm for the whole batch. It may change the views and coefficients
@@ -73,10 +78,12 @@ TGBLAS_NOINLINE void tgblas_gemm_by_blas(tgblas_call *call, tgblas_coefficient *
     const tgblas_gemm_operands x =
         tgblas_as_gemm_operands(call, A, B, C, !tgblas_is_known_zero(beta));
     const tgblas_scalars scalars = tgblas_as_scalars(call, alpha, beta);
-    if (tgblas_is_16(A->type))
-        tgblas_call_gemm_ex(call, &x, A->cols, C->count, &scalars);
-    else
+    if (A->type & TGBLAS_LOW_PRECISION) {
+        const tgblas_gemm_args args = tgblas_gemm_args_of(&x, A->cols, C->count);
+        tgblas_call_gemm_ex(call, &args, &scalars);
+    } else {
         tgblas_call_gemm(call, &x, A->cols, C->count, &scalars);
+    }
 }
 
 /* C = A B, as a step of another operation. C holds the result on return, even if it was staged. */

@@ -63,17 +63,17 @@ static inline void tgblas_sum_chunks(tgblas_call *call, const tgblas_split_buffe
     args.b.ld = b_is_col_major ? right->row_stride : right->col_stride;
     args.c.data = buffers->sums.data;
     args.c.ld = buffers->sums.col_stride;
-    args.c_type = TGBLAS_S;
+    args.a.type = args.b.type = TGBLAS_B;
+    args.c.type = TGBLAS_S;
     args.count = 1;
 
-    call->type = TGBLAS_B;
     for (int64_t first = 0; first < left->cols; first += args.k) {
         args.a.data = tgblas_at(TGBLAS_B, left->data, first * left->col_stride);
         args.b.data = tgblas_at(TGBLAS_B, right->data, first * right->col_stride);
-        tgblas_gemm_ex(call, &args, tgblas_double_value(1),
-                       tgblas_double_value(accumulates || first > 0));
+        const tgblas_scalars scalars = {tgblas_double_value(1),
+                                        tgblas_double_value(accumulates || first > 0)};
+        tgblas_call_gemm_ex(call, &args, &scalars);
     }
-    call->type = TGBLAS_S;
 }
 
 /* A block of matrix `item` of v, or of the one matrix that the batch shares. */

@@ -4,6 +4,7 @@
 
 #include "api.h"
 #include "checks.h"
+#include "eight_bit.h"
 #include "product.h"
 
 TGBLAS_API cublasStatus_t tgblas_mat_gemm(tgblas_caller caller, tgblas_coefficient_ref alpha_ref,
@@ -26,6 +27,35 @@ TGBLAS_API cublasStatus_t tgblas_mat_gemm(tgblas_caller caller, tgblas_coefficie
                                     p.A.type == TGBLAS_S && !tgblas_is_known_zero(&p.alpha);
     if (may_use_bf16_split && tgblas_gemm_by_bf16_split(&call, &p)) return tgblas_end(&call);
     tgblas_gemm_by_blas(&call, &p.alpha, &p.A, &p.B, &p.beta, &p.C);
+    return tgblas_end(&call);
+}
+
+static inline void tgblas_check_int_coefficient(tgblas_call *call, const char *name,
+                                                const tgblas_coefficient *c) {
+    if (tgblas_is_on_host(&c->view) && !tgblas_is_int(c->value.re))
+        TGBLAS_REFUSE(
+            call, "%s is %.10g, but for int8_t inputs it must be a whole number that fits an int",
+            name, c->value.re);
+}
+
+TGBLAS_API cublasStatus_t tgblas_mat_gemm_8bit(tgblas_caller caller,
+                                               tgblas_coefficient_ref alpha_ref, tgblas_ref A_ref,
+                                               tgblas_ref B_ref, tgblas_coefficient_ref beta_ref,
+                                               tgblas_ref C_ref) {
+    tgblas_product p = {0,
+                        tgblas_coefficient_of(alpha_ref),
+                        tgblas_view_of(A_ref),
+                        tgblas_view_of(B_ref),
+                        tgblas_coefficient_of(beta_ref),
+                        tgblas_view_of(C_ref)};
+    tgblas_call call;
+    tgblas_start_gemm(&call, caller, "blas_mat_gemm", &p.A, &p.B, &p.C);
+    tgblas_scalar_inputs(&call, &p.alpha, &p.beta);
+    if (p.C.type == TGBLAS_INT) {
+        tgblas_check_int_coefficient(&call, "alpha", &p.alpha);
+        tgblas_check_int_coefficient(&call, "beta", &p.beta);
+    }
+    if (tgblas_has_elements(&call)) tgblas_8bit_product(&call, p);
     return tgblas_end(&call);
 }
 

@@ -3,41 +3,60 @@
 #ifndef TGBLAS_OPS_LINEAR_CUDA_H
 #define TGBLAS_OPS_LINEAR_CUDA_H
 
-#include "cublaslt.h"
+#include "../gemm/cublaslt.h"
 #include "unfused.h"
 
-/* Lt's bias is one column, which it adds to every column of C. Any other bias is written to C
- * first, and Lt adds C. */
+/* Lt's bias is one column, which it adds to every column of C. */
+static inline bool tgblas_has_column_bias(const tgblas_linear_desc *layer) {
+    const tgblas_view *bias = &layer->bias;
+    return layer->has_bias && bias->rows == layer->C.rows && bias->cols == 1 && bias->count == 1;
+}
+
+/* Any other bias is written to C first, so it must not have more digits than C. Lt's GELU has only
+ * float's accuracy. */
+static inline bool tgblas_may_fuse_linear(const tgblas_call *call,
+                                          const tgblas_linear_desc *layer) {
+    const tgblas_view *A = &layer->A, *C = &layer->C;
+    if (!A->cols || (C->type == TGBLAS_D && layer->activation == TGBLAS_MAP_GELU)) return false;
+    if (layer->has_bias && layer->bias.type != C->type && !tgblas_has_column_bias(layer))
+        return false;
+    return !tgblas_is_fp8(A->type) || (tgblas_has_fp8_gemm(call, A, &layer->B) &&
+                                       tgblas_has_aligned_columns(C, TGBLAS_8BIT_ALIGNMENT));
+}
+
 static inline cublasStatus_t tgblas_linear_fused(tgblas_call *call,
                                                  const tgblas_linear_desc *layer) {
     const tgblas_view *bias = &layer->bias, *C = &layer->C;
-    tgblas_gemm_operands x;
-    x.a = tgblas_as_matrix(call, &layer->A, TGBLAS_ANY_OP);
-    x.b = tgblas_as_matrix(call, &layer->B, TGBLAS_ANY_OP);
     const tgblas_view to =
         tgblas_blas_ops_for(C) & TGBLAS_OP_N ? *C : tgblas_stage_output(call, C, false);
-    x.c = tgblas_blas_matrix(&to, CUBLAS_OP_N);
-    const bool is_column =
-        layer->has_bias && bias->rows == C->rows && bias->cols == 1 && bias->count == 1;
-
-    tgblas_lt_desc desc;
-    desc.product = tgblas_gemm_args_of(&x, layer->A.cols, C->count);
-    desc.type = layer->A.type;
+    tgblas_lt_desc desc = TGBLAS_ZEROED;
+    if (tgblas_is_fp8(layer->A.type)) {
+        desc.product = tgblas_packed_gemm_args(call, &layer->A, &layer->B, to);
+    } else {
+        tgblas_gemm_operands x;
+        x.a = tgblas_as_matrix(call, &layer->A, TGBLAS_ANY_OP);
+        x.b = tgblas_as_matrix(call, &layer->B, TGBLAS_ANY_OP);
+        x.c = tgblas_blas_matrix(&to, CUBLAS_OP_N);
+        desc.product = tgblas_gemm_args_of(&x, layer->A.cols, C->count);
+    }
+    const bool is_column = tgblas_has_column_bias(layer), adds_c = layer->has_bias && !is_column;
+    desc.scalars.alpha = tgblas_double_value(1);
+    desc.scalars.beta = tgblas_double_value(adds_c);
     desc.activation = layer->activation;
-    desc.tf32 = desc.type == TGBLAS_S && call->ctx->precision == BLAS_PRECISION_TF32;
-    desc.adds_c = layer->has_bias && !is_column;
-    desc.bias = NULL;
-    if (is_column)
+    desc.tf32 = layer->A.type == TGBLAS_S && call->ctx->precision == BLAS_PRECISION_TF32;
+    if (is_column) {
         desc.bias = bias->row_stride == 1 && tgblas_is_aligned(bias->data, 16)
                         ? bias->data
                         : tgblas_contiguous_copy(call, bias, 1).data;
-    if (desc.adds_c) tgblas_broadcast_bias(call, *bias, &to);
+        desc.bias_type = bias->type;
+    }
+    if (adds_c) tgblas_broadcast_bias(call, *bias, &to);
     return TGBLAS_RUN(call, tgblas_run_lt_matmul, &desc);
 }
 
 static inline void tgblas_run_linear(tgblas_call *call, tgblas_linear_desc *layer) {
     const tgblas_workspace_mark mark = tgblas_mark_workspace(call);
-    if (layer->A.cols > 0 &&
+    if (tgblas_may_fuse_linear(call, layer) &&
         tgblas_is_handled(call, TGBLAS_PREFER_KERNEL, tgblas_linear_fused(call, layer)))
         return;
     tgblas_release_workspace(call, mark);

@@ -3,7 +3,7 @@
 #ifndef TGBLAS_OPS_LINEAR_UNFUSED_H
 #define TGBLAS_OPS_LINEAR_UNFUSED_H
 
-#include "../gemm/blas.h"
+#include "../gemm/eight_bit.h"
 
 typedef struct {
     tgblas_view A, B, bias, C;
@@ -21,17 +21,22 @@ static inline void tgblas_broadcast_bias(tgblas_call *call, tgblas_view bias,
     tgblas_copy_view(call, &bias, to);
 }
 
-/* The bias, a gemm, and the activation. The sum stays in float, so that it is rounded only once. */
-static inline void tgblas_linear_unfused(tgblas_call *call, tgblas_linear_desc *layer) {
+/* The bias, a gemm, and the activation. A 16-bit C is summed in float, so that it is rounded only
+ * once. */
+static inline void tgblas_linear_unfused(tgblas_call *call, const tgblas_linear_desc *layer) {
     const tgblas_view *C = &layer->C;
-    const bool in_place = C->type == TGBLAS_S && tgblas_blas_ops_for(C) & TGBLAS_OP_N;
+    const tgblas_type type = tgblas_compute_type(C->type);
+    const bool in_place = C->type == type && tgblas_blas_ops_for(C) & TGBLAS_OP_N;
     const tgblas_view sum =
-        in_place ? *C : tgblas_temporary(call, TGBLAS_S, C->rows, C->cols, C->count);
+        in_place ? *C : tgblas_temporary(call, type, C->rows, C->cols, C->count);
     if (layer->has_bias) tgblas_broadcast_bias(call, layer->bias, &sum);
 
-    tgblas_coefficient one = tgblas_by_value(1), beta = tgblas_by_value(layer->has_bias);
-    tgblas_view product = sum;
-    tgblas_gemm_by_blas(call, &one, &layer->A, &layer->B, &beta, &product);
+    tgblas_product p = {
+        0, tgblas_by_value(1), layer->A, layer->B, tgblas_by_value(layer->has_bias), sum};
+    if (tgblas_is_fp8(p.A.type))
+        tgblas_8bit_product(call, p);
+    else
+        tgblas_gemm_by_blas(call, &p.alpha, &p.A, &p.B, &p.beta, &p.C);
 
     tgblas_operand operands[] = {tgblas_operand_of(C), tgblas_operand_of(&sum)};
     if (layer->activation != TGBLAS_MAP_COPY)

@@ -93,8 +93,7 @@ tgblas_append(tgblas_text *text, const char *format, ...) {
     va_end(values);
 }
 
-#define TGBLAS_TYPE_SOURCE(_, type, T, ...)                                                        \
-    tgblas_append(text, "template <> struct Coded<%d> { using Type = %s; };\n", type, #T);
+#define TGBLAS_TYPE_NAME(_, type, T, ...) #T,
 
 /* Appends the whole source: the constants, the prelude, the kernel's fragments and the generated
  * code. */
@@ -112,7 +111,10 @@ TGBLAS_COLD void tgblas_write_kernel(tgblas_text *text, const tgblas_kernel *ker
     for (int32_t i = 0; i < kernel->operand_count; i++)
         tgblas_append(text, "%d, ", kernel->operands[i].layout);
     tgblas_append(text, "};\n%s\n%s\n", tgblas_ptx_source(), tgblas_types_source());
-    TGBLAS_ELEMENTS(TGBLAS_TYPE_SOURCE, )
+    const char *const type_names[] = {TGBLAS_ELEMENTS(TGBLAS_TYPE_NAME, )};
+    for (int32_t row = 0; row < TGBLAS_ROWS; row++)
+        tgblas_append(text, "template <> struct Coded<%d> { using Type = %s; };\n", 1 << row,
+                      type_names[row]);
     tgblas_append(text, "%s\n%s\n%s\n%s\n%s\n", tgblas_number_source(), tgblas_operand_source(),
                   tgblas_conversions_source(), tgblas_arithmetic_source(),
                   tgblas_operands_source());

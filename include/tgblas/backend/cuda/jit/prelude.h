@@ -27,6 +27,17 @@ TGBLAS_NVRTC_SOURCE(tgblas_ptx_source, {
         return bits;
     }
 
+    /* From Ada on, one instruction rounds and saturates a float to FP8. */
+    constexpr bool HAS_FP8_CVT = ARCH >= 89;
+    template <int FRACTION> HalfBits cvt_to_fp8(float value) {
+        HalfBits bits;
+        if constexpr (FRACTION == 3)
+            asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %1;" : "=h"(bits) : "f"(value));
+        else
+            asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %1;" : "=h"(bits) : "f"(value));
+        return bits;
+    }
+
     /* Returns the same global address, but hides from the optimiser how it was computed. The
      * address then stays in registers as a base, and later accesses add their offsets to it. */
     template <class T> T *opaque(T * address) {
@@ -91,6 +102,13 @@ TGBLAS_SOURCE(tgblas_types_source, {
         unsigned short bits;
     };
 
+    template <int F> struct Fp8 {
+        static constexpr int FRACTION = F;
+        uint8_t bits;
+    };
+    using blas_fp8_e4m3 = Fp8<3>;
+    using blas_fp8_e5m2 = Fp8<2>;
+
     /* Coded<code>::Type is the type with that tgblas_type code. kernel.h writes the
      * specialisations. */
     template <int code> struct Coded;
@@ -99,29 +117,37 @@ TGBLAS_SOURCE(tgblas_types_source, {
     template <class A> constexpr bool is_same<A, A> = true;
     template <class T> constexpr bool is_complex = false;
     template <class R> constexpr bool is_complex<Complex<R>> = true;
-    template <class T> constexpr bool is_16 = is_same<T, blas_half> || is_same<T, blas_bf16>;
+    template <class T> constexpr bool is_fp8 = is_same<T, Fp8<2>> || is_same<T, Fp8<3>>;
+    template <class T>
+    constexpr bool is_low_precision = is_same<T, blas_half> || is_same<T, blas_bf16> || is_fp8<T>;
 })
 
 TGBLAS_SOURCE(tgblas_conversions_source, {
-    /* The real and imaginary parts of any element type. 16-bit floats give a float. */
+    /* The real and imaginary parts of any element type. 16-bit and 8-bit floats give a float. */
     template <class T> T re(T a) { return a; }
     float re(blas_bf16 a) { return __uint_as_float(unsigned(a.bits) << 16); }
     float re(blas_half a) { return half_to_float(a.bits); }
+    /* By way of a half, as tgblas_fp8_to_float does on the host. */
+    template <int F> float re(Fp8<F> a) {
+        const int size = a.bits & 0x7f;
+        return half_to_float((a.bits ^ size) << 8 | size << (10 - F) | (size == 0x7f) << 14) *
+               (F == 3 ? 256 : 1);
+    }
     template <class T> auto im(T a) { return decltype(re(a))(0); }
     template <class R> R re(Complex<R> a) { return a.re; }
     template <class R> R im(Complex<R> a) { return a.im; }
     template <class T> using Real = decltype(re(T()));
 
-    /* Converts to the compute type: float for the 16-bit floats, and otherwise T. */
+    /* Converts to the compute type: float for the 16-bit and 8-bit floats, and otherwise T. */
     template <class T> auto widen(T a) {
-        if constexpr (is_16<T>)
+        if constexpr (is_low_precision<T>)
             return re(a);
         else
             return a;
     }
 
     /* Converts to float with round-to-odd: truncates, and sets the last bit if the result is
-     * inexact. A double that goes on to 16 bits then suffers no double rounding. */
+     * inexact. A double that goes on to 16 or 8 bits then suffers no double rounding. */
     template <class T> float to_odd(T a) { return float(a); }
     float to_odd(double a) {
         const float rz = __double2float_rz(a);
@@ -134,6 +160,19 @@ TGBLAS_SOURCE(tgblas_conversions_source, {
         return a != a ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
     }
 
+    /* Rounds to nearest, ties to even, and saturates. Without the instruction, adding `big` rounds
+     * away the bits that FP8 lacks. The last product changes the exponent's bias to FP8's, which
+     * also turns FP8's subnormals into float's. */
+    template <int F> uint8_t float_to_fp8(float a) {
+        if constexpr (HAS_FP8_CVT) return cvt_to_fp8<F>(a);
+        const float size = fmin(fabs(a), F == 3 ? 448.f : 57344.f),
+                    normal = fmax(size, F == 3 ? 0x1p-6f : 0x1p-14f),
+                    big = __uint_as_float(__float_as_uint(normal) & 0x7f800000) * (1 << (23 - F));
+        const unsigned bits =
+            __float_as_uint((size + big - big) * (F == 3 ? 0x1p-120f : 0x1p-112f));
+        return a != a ? 0x7f : bits >> (23 - F) | (__float_as_uint(a) >> 24 & 0x80);
+    }
+
     template <class To, class From> To convert(From a) {
         if constexpr (is_same<To, From>)
             return a;
@@ -141,6 +180,8 @@ TGBLAS_SOURCE(tgblas_conversions_source, {
             return {float_to_half(to_odd(re(a)))};
         else if constexpr (is_same<To, blas_bf16>)
             return {float_to_bf16(to_odd(re(a)))};
+        else if constexpr (is_fp8<To>)
+            return {float_to_fp8<To::FRACTION>(to_odd(re(a)))};
         else if constexpr (is_complex<To>)
             return {Real<To>(re(a)), Real<To>(im(a))};
         else

@@ -20,7 +20,8 @@ enum {
     TGBLAS_BAD_MATINV = 128,
     TGBLAS_TOO_WIDE = 256,
     TGBLAS_NO_SUCH_CASE = 512,
-    TGBLAS_NO_MEMORY = 1024
+    TGBLAS_UNALIGNED_INT8 = 1024,
+    TGBLAS_NO_MEMORY = 2048
 };
 
 /* False for a bad call, and during the dry run that records a graph. */
@@ -44,6 +45,7 @@ static inline cublasStatus_t tgblas_status_from_errors(cublasHandle_t h, tgblas_
         {CUBLAS_STATUS_INVALID_VALUE, "matinv takes n up to 32"},
         {CUBLAS_STATUS_NOT_SUPPORTED, "the host back end's integers end at 2147483647"},
         {CUBLAS_STATUS_NOT_SUPPORTED, "cuBLAS does not have this case"},
+        {CUBLAS_STATUS_NOT_SUPPORTED, "the columns of int8_t inputs must be aligned to 4 bytes"},
         {CUBLAS_STATUS_ALLOC_FAILED, "out of memory"}};
     if (!h || !errors) return tgblas_host_check_handle(h);
     const int first = __builtin_ctz((uint32_t)errors);

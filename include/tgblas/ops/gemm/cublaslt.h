@@ -2,31 +2,32 @@
  * a small product, so the context caches the latest plans: Lt's descriptors with their algorithm.
  * The descriptors are stored by value and need no destructor, so blas_destroy needs no libcublasLt.
  */
-#ifndef TGBLAS_OPS_LINEAR_CUBLASLT_H
-#define TGBLAS_OPS_LINEAR_CUBLASLT_H
+#ifndef TGBLAS_OPS_GEMM_CUBLASLT_H
+#define TGBLAS_OPS_GEMM_CUBLASLT_H
 
 #include <cublasLt.h>
 
 #include "../../backend/cuda/pool.h"
 #include "../../backend/cuda/tuning.h"
 #include "../../backend/gemm_args.h"
-#include "../elementwise/desc.h"
+#include "../common/scalars.h"
 
-/* C = activation(op(A) op(B) + bias + C), without the bias if it is NULL, and without C unless
- * adds_c. The bias is a contiguous column of C's type, aligned to 16 bytes. */
+/* C = activation(alpha op(A) op(B) + bias + beta C), without the bias if it is NULL. The bias is a
+ * contiguous column, aligned to 16 bytes. */
 typedef struct {
     tgblas_gemm_args product;
-    tgblas_type type; /* of A and B */
+    tgblas_scalars scalars;
     const void *bias;
+    tgblas_type bias_type;
     tgblas_map_op activation;
-    bool adds_c, tf32;
+    bool tf32;
 } tgblas_lt_desc;
 
 /* All that the choice of algorithm depends on: the descriptor, with alignments for its addresses.
  */
 typedef struct {
-    int64_t m, n, k, count, type, c_type, transa, transb, epilogue, adds_c, tf32, bias_alignment;
-    int64_t ld[3], stride[3], alignment[3];
+    int64_t m, n, k, count, transa, transb, epilogue, pointer_mode, tf32, bias_type, bias_alignment;
+    int64_t type[3], ld[3], stride[3], alignment[3];
 } tgblas_plan_key;
 
 typedef struct tgblas_plan {
@@ -52,21 +53,23 @@ static inline tgblas_plan_key tgblas_key_for(const tgblas_lt_desc *desc) {
     key.n = args->n;
     key.k = args->k;
     key.count = args->count;
-    key.type = desc->type;
-    key.c_type = args->c_type;
     key.transa = args->transa;
     key.transb = args->transb;
     key.epilogue = epilogue ? epilogue : (int64_t)CUBLASLT_EPILOGUE_DEFAULT;
-    key.adds_c = desc->adds_c;
+    key.pointer_mode = desc->scalars.alpha.passing == TGBLAS_BY_VALUE
+                           ? CUBLASLT_POINTER_MODE_HOST
+                           : CUBLASLT_POINTER_MODE_DEVICE;
+    key.bias_type = desc->bias_type;
     key.tf32 = desc->tf32;
     key.bias_alignment = tgblas_alignment_of((int64_t)(uintptr_t)desc->bias);
     const tgblas_strided_matrices *const operands[] = {&args->a, &args->b, &args->c};
     for (int32_t i = 0; i < 3; i++) {
+        key.type[i] = operands[i]->type;
         key.ld[i] = operands[i]->ld;
         key.stride[i] = operands[i]->stride;
-        key.alignment[i] = tgblas_alignment_of(
-            (int64_t)(uintptr_t)operands[i]->data |
-            (key.ld[i] | key.stride[i]) * tgblas_size_of(i < 2 ? desc->type : args->c_type));
+        key.alignment[i] =
+            tgblas_alignment_of((int64_t)(uintptr_t)operands[i]->data |
+                                (key.ld[i] | key.stride[i]) * tgblas_size_of(operands[i]->type));
     }
     return key;
 }
@@ -81,9 +84,17 @@ static inline tgblas_plan_key tgblas_key_for(const tgblas_lt_desc *desc) {
 
 static inline cublasStatus_t tgblas_describe_plan(tgblas_plan *plan, const void *bias) {
     const tgblas_plan_key *key = &plan->key;
-    cublasStatus_t status = cublasLtMatmulDescInit(
-        &plan->operation, key->tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F,
-        CUDA_R_32F);
+    const bool in_double = key->type[2] == TGBLAS_D;
+    cublasStatus_t status = cublasLtMatmulDescInit(&plan->operation,
+                                                   in_double   ? CUBLAS_COMPUTE_64F
+                                                   : key->tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32
+                                                               : CUBLAS_COMPUTE_32F,
+                                                   in_double ? CUDA_R_64F : CUDA_R_32F);
+    TGBLAS_LT_SET(status, MatmulDesc, &plan->operation, CUBLASLT_MATMUL_DESC_POINTER_MODE, int32_t,
+                  key->pointer_mode);
+    if (bias)
+        TGBLAS_LT_SET(status, MatmulDesc, &plan->operation, CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE,
+                      int32_t, tgblas_data_type((tgblas_type)key->bias_type));
     TGBLAS_LT_SET(status, MatmulDesc, &plan->operation, CUBLASLT_MATMUL_DESC_TRANSA, int32_t,
                   key->transa);
     TGBLAS_LT_SET(status, MatmulDesc, &plan->operation, CUBLASLT_MATMUL_DESC_TRANSB, int32_t,
@@ -95,10 +106,10 @@ static inline cublasStatus_t tgblas_describe_plan(tgblas_plan *plan, const void 
     const int64_t rows[] = {key->m, key->k, key->m}, cols[] = {key->k, key->n, key->n};
     const bool untransposed[] = {key->transa == CUBLAS_OP_N, key->transb == CUBLAS_OP_N, true};
     for (int32_t i = 0; i < 3 && !status; i++) {
-        status = cublasLtMatrixLayoutInit(
-            &plan->layout[i], tgblas_data_type((tgblas_type)(i < 2 ? key->type : key->c_type)),
-            (uint64_t)(untransposed[i] ? rows[i] : cols[i]),
-            (uint64_t)(untransposed[i] ? cols[i] : rows[i]), key->ld[i]);
+        status =
+            cublasLtMatrixLayoutInit(&plan->layout[i], tgblas_data_type((tgblas_type)key->type[i]),
+                                     (uint64_t)(untransposed[i] ? rows[i] : cols[i]),
+                                     (uint64_t)(untransposed[i] ? cols[i] : rows[i]), key->ld[i]);
         TGBLAS_LT_SET(status, MatrixLayout, &plan->layout[i], CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT,
                       int32_t, key->count);
         TGBLAS_LT_SET(status, MatrixLayout, &plan->layout[i],
@@ -176,16 +187,18 @@ static inline cublasStatus_t tgblas_run_lt_matmul(tgblas_device *device,
                                    "cuBLASLt has no algorithm or no workspace for this");
 
     cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
-    const float one = 1, beta = desc->adds_c ? 1 : 0;
-    void *C = tgblas_at(args->c_type, args->c.data, 0);
+    tgblas_scalars scalars = desc->scalars;
+    tgblas_prepare_host_scalar(&scalars.alpha, args->c.type);
+    tgblas_prepare_host_scalar(&scalars.beta, args->c.type);
+    void *C = tgblas_at(args->c.type, args->c.data, 0);
     TGBLAS_LT_SET(status, MatmulDesc, &plan->operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER,
                   uintptr_t, desc->bias);
     if (!status)
-        status =
-            cublasLtMatmul((cublasLtHandle_t)device->handle, &plan->operation, &one, args->a.data,
-                           &plan->layout[0], args->b.data, &plan->layout[1], &beta, C,
-                           &plan->layout[2], C, &plan->layout[2], &plan->heuristic.algo,
-                           device->cublas_workspace, workspace, tgblas_device_stream(device));
+        status = cublasLtMatmul((cublasLtHandle_t)device->handle, &plan->operation,
+                                scalars.alpha.at, args->a.data, &plan->layout[0], args->b.data,
+                                &plan->layout[1], scalars.beta.at, C, &plan->layout[2], C,
+                                &plan->layout[2], &plan->heuristic.algo, device->cublas_workspace,
+                                workspace, tgblas_device_stream(device));
     return tgblas_from_cublas(device, status);
 }
 
