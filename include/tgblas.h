@@ -21,8 +21,9 @@
  *     coefficient   a number, or a device view with one element or one for each matrix
  *
  * The operands of a call have one element type unless its contract says otherwise: S is float, D is
- * double, C and Z are their complex types, H is blas_half and B is blas_bf16. If the output is a
- * batch, each input is a batch of the same count, or one matrix that the whole batch shares. */
+ * double, C and Z are their complex types, H is blas_half, B is blas_bf16, and FP8 is blas_fp8_e4m3
+ * or blas_fp8_e5m2. If the output is a batch, each input is a batch of the same count, or one
+ * matrix that the whole batch shares. */
 #ifndef TGBLAS_TGBLAS_H
 #define TGBLAS_TGBLAS_H
 

@@ -193,13 +193,13 @@ typedef struct {
 } quantising;
 
 static void multiply_by_scale(void *user) {
-    const quantising *w = user;
+    quantising *w = user;
     blas_eval(w->gpu, "q = x * scale", blas_as("q", w->q), blas_as("x", w->x),
               blas_as("scale", w->scale));
 }
 
 static void divide_by_scale(void *user) {
-    const quantising *w = user;
+    quantising *w = user;
     blas_eval(w->gpu, "q = x / scale", blas_as("q", w->q), blas_as("x", w->x),
               blas_as("scale", w->scale));
 }

@@ -24,7 +24,8 @@ enum {
 #define TGBLAS_TYPES_OF(A, B, C)                                                                   \
     ((TGBLAS_POINTEE(A) | TGBLAS_POINTEE(B) | TGBLAS_POINTEE(C)) & TGBLAS_TYPES)
 
-/* Whether p has these flags, and no type that differs from that of the other input. */
+/* Whether p is a valid input: it points to the other input's type, or to pointers to that type if
+ * `flags` says so. A plain pointer may also be NULL. */
 #define TGBLAS_IS_FACTOR(p, other, flags)                                                          \
     (((TGBLAS_POINTEE(p) & ~TGBLAS_CONST) == (TGBLAS_TYPE(p) | TGBLAS_TYPE(other) | (flags)) &&    \
       TGBLAS_POINTEE(p) != 0) ||                                                                   \
@@ -111,8 +112,8 @@ static inline tgblas_gemm_args tgblas_single_gemm(const tgblas_call *call, cubla
     return g;
 }
 
-/* These have the signatures of their counterparts in level3.h and batched.h, though gemm3m has no
- * Ex version here. */
+/* These have the signatures of their counterparts in level3.h and batched.h. is_3m is there only
+ * for that reason. */
 static inline tgblas_call *tgblas_gemm_ex(tgblas_call *call, cublasOperation_t transa,
                                           cublasOperation_t transb, int64_t m, int64_t n, int64_t k,
                                           tgblas_scalar alpha, tgblas_in A, int64_t lda,

@@ -174,7 +174,7 @@ TGBLAS_ALWAYS_INLINE tgblas_call *tgblas_rot(tgblas_call *call, int64_t n, tgbla
     (TGBLAS_REQUIRE(TGBLAS_SCALAR_TRAITS(v) &                                                      \
                         (TGBLAS_TYPE(x) & TGBLAS_16 ? TGBLAS_TYPE(x) | TGBLAS_REAL_NUMBER          \
                                                     : TGBLAS_RULE(rule, TGBLAS_TYPE(x))),          \
-                    "blas_rot: " needs),                                                           \
+                    "blas_rot: " needs ". For 16-bit operands, a pointer must have their type"),   \
      TGBLAS_TO_SCALAR(v))
 #define blas_rot(h, n, x, incx, y, incy, c, s)                                                     \
     tgblas_end(tgblas_rot(                                                                         \

@@ -52,8 +52,8 @@
 #define TGBLAS_PRODUCT_OUT(name, A, C, set)                                                        \
     (TGBLAS_REQUIRE(TGBLAS_WRITABLE_TYPE(C) &                                                      \
                         TGBLAS_RULE(TGBLAS_PRODUCTS_FOR, TGBLAS_ELEMENT_TYPE(A)),                  \
-                    name ": the output must not be a const array, and operands must be arrays or " \
-                         "views of " set##_IN_WORDS TGBLAS_NO_ADDRESS),                            \
+                    name ": operands must be arrays or views of " set##_IN_WORDS                   \
+                    ". The output cannot be a const array" TGBLAS_NO_ADDRESS),                     \
      TGBLAS_TO_REF(C))
 
 /* The source of a copy, which may change its precision. */

@@ -3,12 +3,12 @@
 #include "problem.h"
 
 /* Sizes that cuBLAS takes in place; one odd size, address or stride at a time; several tiles of the
- * packing kernel; batches; and single rows and columns. */
+ * packing kernel; batches; single rows and columns; and long columns. */
 static const dimensions sizes[] = {
     {32, 16, 48, 1, 0, 0}, {32, 16, 48, 1, 0, 16}, {32, 16, 48, 1, 4, 0},  {32, 16, 48, 1, 0, 4},
     {19, 16, 32, 1, 0, 0}, {19, 21, 37, 1, 1, 2},  {131, 9, 261, 1, 3, 0}, {16, 16, 16, 3, 0, 0},
     {5, 3, 7, 3, 3, 1},    {1, 32, 64, 1, 0, 0},   {33, 1, 70, 1, 0, 0},   {1, 1, 1, 1, 1, 0},
-    {5, 3, 0, 1, 0, 1}};
+    {5, 3, 0, 1, 0, 1},    {2051, 2, 3, 1, 0, 0}};
 #define FOR_EACH_SIZE(d) for (const dimensions *d = sizes; d < sizes + COUNT_OF(sizes); d++)
 #define FOR_EACH_OUTPUT(f) for (format f = HALF; f <= FLOAT; f++)
 

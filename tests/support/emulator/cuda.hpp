@@ -152,6 +152,14 @@ template <class R> R pow(R a, R b) {
 }
 inline float sqrt(float a) { return sqrtf(a); }
 template <class R> R rsqrt(R a) { return 1 / sqrt(a); }
+/* Each of the low four nibbles of `select` picks one of the eight bytes. */
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned select) {
+    const unsigned long long bytes = low | static_cast<unsigned long long>(high) << 32;
+    unsigned word = 0;
+    for (int b = 0; b < 4; b++)
+        word |= unsigned(bytes >> 8 * (select >> 4 * b & 7) & 0xff) << 8 * b;
+    return word;
+}
 inline float fmin(float a, float b) { return __builtin_fminf(a, b); }
 inline float fmax(float a, float b) { return __builtin_fmaxf(a, b); }
 inline double fmax(double a, double b) { return __builtin_fmax(a, b); }

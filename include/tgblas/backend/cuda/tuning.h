@@ -87,6 +87,8 @@ enum { TGBLAS_HALF_RING = 512 << 10 };
 #define TGBLAS_MAP_ILP_VECTORISED 2
 #define TGBLAS_MAP_ILP_FLAT_NARROW 8
 #define TGBLAS_MAP_ILP 4
+/* The same for elements of one or two bytes, in columns that are long enough to fill a block so. */
+#define TGBLAS_MAP_ILP_LONG_NARROW 8
 /* In a transposition of at least this many columns, a block has at most this many threads down each
  * column. It then covers several columns, and so uses whole memory sectors of both the column-major
  * and the row-major operands. */
@@ -239,6 +241,9 @@ enum { TGBLAS_HALF_RING = 512 << 10 };
  * is 3e-7 with chunks of 256 and 7e-7 with 512. sgemm's is 4e-7 at k = 1024 and 8e-7 at 4096. */
 #define TGBLAS_BF16_SPLIT_CHUNK 256
 #define TGBLAS_BF16_SPLIT_LONG_K 4096
+
+/* Blocks on each multiprocessor, for the kernel that packs 8-bit inputs. */
+#define TGBLAS_PACK_MIN_BLOCKS 4
 
 /* How many of cuBLASLt's plans a context keeps for blas_mat_linear and FP8 products. */
 #define TGBLAS_LT_CACHED_PLANS 32

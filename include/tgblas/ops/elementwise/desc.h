@@ -16,7 +16,7 @@
  *     COPY        x             x, converted to the output's type
  *     MUL, DIV    x, y, ...     x * y * ..., or x / y / ...
  *     ADDRESS     x             the address of x's element
- *     RELU, GELU  x             that activation of x
+ *     RELU, GELU  x, or x, y    that activation of x, or of x + y
  *     COMBINE     a, x, b, y    a x + b y, with any number of such pairs; on int it wraps
  *     SWAP        x, y          the output is x; x and y are exchanged
  *     ROT         x, y, c, s    the output is x; x and y are rotated

@@ -54,10 +54,25 @@ TGBLAS_HOT void tgblas_rotate_vectors(const tgblas_loop_args *args) {
     TGBLAS_SPECIALISE(tgblas_rotate_each, args->type, *args);
 }
 
+/* An activation's argument: its one input, or the sum of its two in `buffer`. */
+TGBLAS_HOT const void *tgblas_sum_of_inputs(const tgblas_loop_args *args,
+                                            tgblas_tile_buffer *buffer) {
+    if (args->operands == 2) return args->of[TGBLAS_SRC];
+    const int64_t n = args->n;
+    TGBLAS_IN_PRECISION_OF(args->type, {
+        const tgblas_real *const x = (const tgblas_real *)args->of[1];
+        const tgblas_real *const y = (const tgblas_real *)args->of[2];
+        TGBLAS_SIMD_ASSIGN(tgblas_real, buffer, n, x[j] + y[j]);
+    });
+    return buffer;
+}
+
 /* NaN and -0 stay as they are. */
 TGBLAS_HOT void tgblas_relu_vectors(const tgblas_loop_args *args) {
-    const float *const x = (const float *)args->of[TGBLAS_SRC];
-    const double *const wide = (const double *)args->of[TGBLAS_SRC];
+    tgblas_tile_buffer buffer;
+    const void *const sum = tgblas_sum_of_inputs(args, &buffer);
+    const float *const x = (const float *)sum;
+    const double *const wide = (const double *)sum;
     void *const to = args->of[TGBLAS_DST];
     const int64_t n = args->n;
     if (args->type == TGBLAS_D)
@@ -71,9 +86,9 @@ TGBLAS_HOT void tgblas_relu_vectors(const tgblas_loop_args *args) {
 /* GELU in double, as x / (1 + e^u). Past |u| = 708, exp would soon set errno, and the quotient is x
  * or under 1e-306. */
 TGBLAS_HOT void tgblas_gelu_vectors(const tgblas_loop_args *args) {
-    const double *const x = (const double *)args->of[TGBLAS_SRC];
-    tgblas_tile_buffer buffer;
-    double *const u = buffer.doubles;
+    tgblas_tile_buffer sum, exponent;
+    const double *const x = (const double *)tgblas_sum_of_inputs(args, &sum);
+    double *const u = exponent.doubles;
     const int64_t n = args->n;
     TGBLAS_SIMD_ASSIGN(double, u, n, -1.5957691216057308 * (x[j] + 0.044715 * x[j] * x[j] * x[j]));
     for (int64_t j = 0; j < n; j++) u[j] = fabs(u[j]) <= 708 ? exp(u[j]) : u[j] > 0 ? HUGE_VAL : 0;

@@ -56,6 +56,12 @@ TGBLAS_SOURCE(tgblas_map_arithmetic_source, {
         return Y ? y * c + x * (conj_if(true, s) * C(-1)) : x * c + y * s;
     }
 
+    /* GELU is the tanh approximation, written as x sigmoid(...). */
+    template <class R> R activation(R x) {
+        if (OP == TGBLAS_MAP_RELU) return x < 0 ? 0 : x;
+        return x / (1 + exp(R(-1.5957691216057308) * (x + R(0.044715) * x * x * x)));
+    }
+
     template <class X, class... Rest> Dst compute(X x, Rest... rest) {
         if constexpr (WRITES_Y)
             return pair_op<false>(x, rest...);
@@ -65,11 +71,8 @@ TGBLAS_SOURCE(tgblas_map_arithmetic_source, {
             return convert<Dst>((widen(x) * ... * widen(rest)));
         else if constexpr (OP == TGBLAS_MAP_DIV)
             return convert<Dst>((widen(x) / ... / widen(rest)));
-        else if constexpr (OP == TGBLAS_MAP_RELU)
-            return convert<Dst>(x < 0 ? 0 : x);
-        else if constexpr (OP == TGBLAS_MAP_GELU) /* the tanh approximation, as x sigmoid(...) */
-            return convert<Dst>(x /
-                                (1 + exp(X(-1.5957691216057308) * (x + X(0.044715) * x * x * x))));
+        else if constexpr (OP == TGBLAS_MAP_RELU || OP == TGBLAS_MAP_GELU)
+            return convert<Dst>(activation((x + ... + widen(rest))));
         else
             return convert<Dst>(x);
     }
@@ -212,8 +215,12 @@ static inline tgblas_map_config tgblas_configure_map(const tgblas_map_desc *desc
     bool fits_int32 = flat;
     for (int32_t i = 0; i < space->operands && fits_int32; i++)
         fits_int32 = tgblas_fits_int32(&operands[i], rows, space->size[1], space->size[2]);
+    const bool is_long_and_narrow =
+        !contiguous && !transposes && element_bytes <= 2 &&
+        rows >= (int64_t)TGBLAS_MAP_ILP_LONG_NARROW * TGBLAS_MAP_THREADS;
     const int32_t ilp = contiguous && width * element_bytes == 16 ? TGBLAS_MAP_ILP_VECTORISED
                         : flat && element_bytes <= 4              ? TGBLAS_MAP_ILP_FLAT_NARROW
+                        : is_long_and_narrow                      ? TGBLAS_MAP_ILP_LONG_NARROW
                                                                   : TGBLAS_MAP_ILP;
 
     /* In the strided mapping a column gets only the threads that it needs, a power of two, and the

@@ -13,12 +13,11 @@
 #include "../common/scalars.h"
 
 /* C = activation(alpha op(A) op(B) + bias + beta C), without the bias if it is NULL. The bias is a
- * contiguous column, aligned to 16 bytes. */
+ * contiguous column of C's type, aligned to 16 bytes. */
 typedef struct {
     tgblas_gemm_args product;
     tgblas_scalars scalars;
     const void *bias;
-    tgblas_type bias_type;
     tgblas_map_op activation;
     bool tf32;
 } tgblas_lt_desc;
@@ -26,7 +25,7 @@ typedef struct {
 /* All that the choice of algorithm depends on: the descriptor, with alignments for its addresses.
  */
 typedef struct {
-    int64_t m, n, k, count, transa, transb, epilogue, pointer_mode, tf32, bias_type, bias_alignment;
+    int64_t m, n, k, count, transa, transb, epilogue, pointer_mode, tf32, bias_alignment;
     int64_t type[3], ld[3], stride[3], alignment[3];
 } tgblas_plan_key;
 
@@ -59,7 +58,6 @@ static inline tgblas_plan_key tgblas_key_for(const tgblas_lt_desc *desc) {
     key.pointer_mode = desc->scalars.alpha.passing == TGBLAS_BY_VALUE
                            ? CUBLASLT_POINTER_MODE_HOST
                            : CUBLASLT_POINTER_MODE_DEVICE;
-    key.bias_type = desc->bias_type;
     key.tf32 = desc->tf32;
     key.bias_alignment = tgblas_alignment_of((int64_t)(uintptr_t)desc->bias);
     const tgblas_strided_matrices *const operands[] = {&args->a, &args->b, &args->c};
@@ -84,17 +82,11 @@ static inline tgblas_plan_key tgblas_key_for(const tgblas_lt_desc *desc) {
 
 static inline cublasStatus_t tgblas_describe_plan(tgblas_plan *plan, const void *bias) {
     const tgblas_plan_key *key = &plan->key;
-    const bool in_double = key->type[2] == TGBLAS_D;
-    cublasStatus_t status = cublasLtMatmulDescInit(&plan->operation,
-                                                   in_double   ? CUBLAS_COMPUTE_64F
-                                                   : key->tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32
-                                                               : CUBLAS_COMPUTE_32F,
-                                                   in_double ? CUDA_R_64F : CUDA_R_32F);
+    cublasStatus_t status = cublasLtMatmulDescInit(
+        &plan->operation, key->tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F,
+        CUDA_R_32F);
     TGBLAS_LT_SET(status, MatmulDesc, &plan->operation, CUBLASLT_MATMUL_DESC_POINTER_MODE, int32_t,
                   key->pointer_mode);
-    if (bias)
-        TGBLAS_LT_SET(status, MatmulDesc, &plan->operation, CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE,
-                      int32_t, tgblas_data_type((tgblas_type)key->bias_type));
     TGBLAS_LT_SET(status, MatmulDesc, &plan->operation, CUBLASLT_MATMUL_DESC_TRANSA, int32_t,
                   key->transa);
     TGBLAS_LT_SET(status, MatmulDesc, &plan->operation, CUBLASLT_MATMUL_DESC_TRANSB, int32_t,

@@ -19,7 +19,7 @@ static inline bool tgblas_has_fp8_gemm(const tgblas_call *call, const tgblas_vie
     return tgblas_arch_of(&call->ctx->device) >= 89 && (A->type | B->type) & TGBLAS_E4M3;
 }
 
-/* v if it has aligned columns, and `cols` of them; or else a copy that is padded so. */
+/* v itself if it has `cols` aligned columns; otherwise a copy that is padded with zeros. */
 static inline tgblas_view tgblas_as_packed(tgblas_call *call, const tgblas_view *v, int64_t cols) {
     if (v->cols == cols && tgblas_has_aligned_columns(v, TGBLAS_8BIT_ALIGNMENT)) return *v;
     const tgblas_view packed = tgblas_temporary(
@@ -30,7 +30,7 @@ static inline tgblas_view tgblas_as_packed(tgblas_call *call, const tgblas_view 
     return packed;
 }
 
-/* The arguments of C = A B, for a C as eight_bit.h describes it. */
+/* The arguments of C = A B. C must be column-major, with room to pad each column to 16 bytes. */
 TGBLAS_NOINLINE tgblas_gemm_args tgblas_packed_gemm_args(tgblas_call *call, const tgblas_view *A,
                                                          const tgblas_view *B, tgblas_view C) {
     C.rows = tgblas_aligned_rows(C.type, C.rows, TGBLAS_8BIT_ALIGNMENT);
@@ -55,7 +55,7 @@ static inline bool tgblas_run_8bit_gemm(tgblas_call *call, tgblas_product *p) {
     tgblas_call_gemm_ex(call, &args, &scalars);
     return true;
 #else
-    const tgblas_lt_desc desc = {args, scalars, NULL, 0, TGBLAS_MAP_COPY, false};
+    const tgblas_lt_desc desc = {args, scalars, NULL, TGBLAS_MAP_COPY, false};
     return tgblas_is_handled(call, TGBLAS_PREFER_KERNEL,
                              TGBLAS_RUN(call, tgblas_run_lt_matmul, &desc));
 #endif

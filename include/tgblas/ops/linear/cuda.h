@@ -12,18 +12,20 @@ static inline bool tgblas_has_column_bias(const tgblas_linear_desc *layer) {
     return layer->has_bias && bias->rows == layer->C.rows && bias->cols == 1 && bias->count == 1;
 }
 
-/* Any other bias is written to C first, so it must not have more digits than C. Lt's GELU has only
- * float's accuracy. */
+/* Lt's bias must have C's type, and with FP8 inputs it cannot be float. In double, Lt's kernel with
+ * a bias takes over twice as long as dgemm, so separate steps are faster. */
 static inline bool tgblas_may_fuse_linear(const tgblas_call *call,
                                           const tgblas_linear_desc *layer) {
     const tgblas_view *A = &layer->A, *C = &layer->C;
-    if (!A->cols || (C->type == TGBLAS_D && layer->activation == TGBLAS_MAP_GELU)) return false;
-    if (layer->has_bias && layer->bias.type != C->type && !tgblas_has_column_bias(layer))
+    if (!A->cols || A->type == TGBLAS_D || (layer->has_bias && layer->bias.type != C->type))
         return false;
-    return !tgblas_is_fp8(A->type) || (tgblas_has_fp8_gemm(call, A, &layer->B) &&
-                                       tgblas_has_aligned_columns(C, TGBLAS_8BIT_ALIGNMENT));
+    if (!tgblas_is_fp8(A->type)) return true;
+    return tgblas_has_fp8_gemm(call, A, &layer->B) &&
+           tgblas_has_aligned_columns(C, TGBLAS_8BIT_ALIGNMENT) &&
+           (!layer->has_bias || (tgblas_has_column_bias(layer) && C->type != TGBLAS_S));
 }
 
+/* A bias that is not one column is first written to C, and Lt adds C. */
 static inline cublasStatus_t tgblas_linear_fused(tgblas_call *call,
                                                  const tgblas_linear_desc *layer) {
     const tgblas_view *bias = &layer->bias, *C = &layer->C;
@@ -44,13 +46,14 @@ static inline cublasStatus_t tgblas_linear_fused(tgblas_call *call,
     desc.scalars.beta = tgblas_double_value(adds_c);
     desc.activation = layer->activation;
     desc.tf32 = layer->A.type == TGBLAS_S && call->ctx->precision == BLAS_PRECISION_TF32;
-    if (is_column) {
+    if (is_column)
         desc.bias = bias->row_stride == 1 && tgblas_is_aligned(bias->data, 16)
                         ? bias->data
                         : tgblas_contiguous_copy(call, bias, 1).data;
-        desc.bias_type = bias->type;
+    if (adds_c) {
+        const tgblas_view everywhere = tgblas_broadcast_bias(layer);
+        tgblas_copy_view(call, &everywhere, &to);
     }
-    if (adds_c) tgblas_broadcast_bias(call, *bias, &to);
     return TGBLAS_RUN(call, tgblas_run_lt_matmul, &desc);
 }
 

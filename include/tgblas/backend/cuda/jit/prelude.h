@@ -27,8 +27,10 @@ TGBLAS_NVRTC_SOURCE(tgblas_ptx_source, {
         return bits;
     }
 
-    /* From Ada on, one instruction rounds and saturates a float to FP8. */
-    constexpr bool HAS_FP8_CVT = ARCH >= 89;
+    /* From Ada on, one instruction rounds and saturates a float to FP8. CUDA 12.0 knows it only for
+     * Hopper. */
+    constexpr bool HAS_FP8_CVT =
+        ARCH >= (__CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ == 0 ? 90 : 89);
     template <int FRACTION> HalfBits cvt_to_fp8(float value) {
         HalfBits bits;
         if constexpr (FRACTION == 3)
@@ -160,16 +162,17 @@ TGBLAS_SOURCE(tgblas_conversions_source, {
         return a != a ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
     }
 
-    /* Rounds to nearest, ties to even, and saturates. Without the instruction, adding `big` rounds
-     * away the bits that FP8 lacks. The last product changes the exponent's bias to FP8's, which
-     * also turns FP8's subnormals into float's. */
+    /* Rounds to nearest, ties to even, and saturates. Without the instruction, adding and
+     * subtracting `addend` rounds away the bits that FP8 lacks. Multiplying by 2^-120 or 2^-112
+     * then rebiases the exponent, which also turns FP8's subnormals into float's. */
     template <int F> uint8_t float_to_fp8(float a) {
         if constexpr (HAS_FP8_CVT) return cvt_to_fp8<F>(a);
         const float size = fmin(fabs(a), F == 3 ? 448.f : 57344.f),
                     normal = fmax(size, F == 3 ? 0x1p-6f : 0x1p-14f),
-                    big = __uint_as_float(__float_as_uint(normal) & 0x7f800000) * (1 << (23 - F));
+                    addend =
+                        __uint_as_float(__float_as_uint(normal) & 0x7f800000) * (1 << (23 - F));
         const unsigned bits =
-            __float_as_uint((size + big - big) * (F == 3 ? 0x1p-120f : 0x1p-112f));
+            __float_as_uint((size + addend - addend) * (F == 3 ? 0x1p-120f : 0x1p-112f));
         return a != a ? 0x7f : bits >> (23 - F) | (__float_as_uint(a) >> 24 & 0x80);
     }
 

@@ -68,8 +68,10 @@ static inline cublasStatus_t tgblas_host_gemm_int8(cublasHandle_t h, const tgbla
  * bytes. */
 static inline cublasStatus_t tgblas_entry_gemm_int8(cublasHandle_t h, const tgblas_gemm_args *g,
                                                     const void *alpha, const void *beta) {
-    const bool is_aligned = (g->a.ld | g->b.ld) % 4 == 0 && tgblas_is_aligned(g->a.data, 4) &&
-                            tgblas_is_aligned(g->b.data, 4);
+    const int64_t strides = g->a.ld | g->b.ld | (g->count > 1 ? g->a.stride | g->b.stride : 0);
+    const bool is_aligned =
+        strides % 4 == 0 &&
+        (g->listed || (tgblas_is_aligned(g->a.data, 4) && tgblas_is_aligned(g->b.data, 4)));
     const tgblas_arg_errors errors =
         tgblas_check_gemm_args(g, alpha, beta) |
         tgblas_error_if(!is_aligned && g->m && g->n && g->k, TGBLAS_UNALIGNED_INT8);
