@@ -8,6 +8,9 @@ project('tgblas', 'c',
 cc = meson.get_compiler('c')
 fs = import('fs')
 headers = include_directories('include')
+# Meson has no access to the environment, and Windows no printenv. This finds Meson's own Python.
+build_python = find_program('python3', native: true)
+getenv = [build_python, '-c', 'import os, sys; print(os.environ.get(sys.argv[1], ""))']
 threads = dependency('threads')
 system = [threads, cc.find_library('m')]
 
@@ -37,13 +40,22 @@ if openblas.found()
   meson.override_dependency('tgblas-host', backends['host'])
 endif
 
+# The library compiled once, which happens only if a program links it.
+foreach backend, tgblas : backends
+  name = backend == 'cuda' ? 'tgblas-static' : 'tgblas-host-static'
+  compiled = static_library(name, 'packaging/tgblas.c', dependencies: tgblas, build_by_default: false)
+  meson.override_dependency(name,
+    declare_dependency(compile_args: '-DTGBLAS_EXTERN', link_with: compiled, dependencies: tgblas),
+  )
+endforeach
+
 subdir('scripts/mp')
 
 summary(
   {
     'tgblas-core': cuda_core.found(),
-    'tgblas': cuda.found(),
-    'tgblas-host': openblas.found(),
+    'tgblas, tgblas-static': cuda.found(),
+    'tgblas-host, tgblas-host-static': openblas.found(),
     'tgblas-mp': 'cuda' in mp_backends,
     'tgblas-mp-host': 'host' in mp_backends,
   },

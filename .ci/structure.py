@@ -3,6 +3,7 @@
 
 - ctags finds every function, with the options in .ctags.d/.
 - A folder includes only from itself and the folders before it in LAYERS.
+- Only types/platform.h and the ieee_ headers use the compiler's extensions or threads directly.
 - No test or benchmark replaces a header by defining its include guard.
 """
 
@@ -92,6 +93,16 @@ def misordered_includes(headers: dict[Path, str]) -> Iterator[str]:
                 reached.append(included)
 
 
+def unportable_lines(headers: dict[Path, str]) -> Iterator[str]:
+    pattern = r"__(builtin|attribute|atomic|asm|extension)_\w*|pthread[_.]|\b_Complex|GCC unroll|<sys/"
+    for path, text in headers.items():
+        if path.name in ("platform.h", "ieee_begin.h", "ieee_end.h"):
+            continue
+        code = re.sub(r"/\*.*?\*/", "", text, flags=re.DOTALL)
+        for found in re.finditer(pattern, code):
+            yield f"{name_of(path)}: {found[0]} belongs in types/platform.h"
+
+
 def forged_guards() -> Iterator[str]:
     """Looks for the form of a guard, so that one left over from a deleted header is found too."""
     pattern = r"(#\s*define\s+|-D)TGBLAS_\w+_H\b"
@@ -109,6 +120,7 @@ def main() -> int:
     problems = [
         *untagged_functions(backend_flags(Path(sys.argv[1])), headers),
         *misordered_includes(headers),
+        *unportable_lines(headers),
         *forged_guards(),
     ]
     print(*dict.fromkeys(problems), sep="\n")

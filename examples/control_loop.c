@@ -37,7 +37,11 @@ static void fill_with_noise(float *x, int64_t n, uint64_t *state) {
 
 static double now(void) {
     struct timespec t;
+#ifdef _WIN32
+    (void)clock_gettime(CLOCK_MONOTONIC, &t); /* MinGW lacks timespec_get */
+#else
     (void)timespec_get(&t, TIME_UTC);
+#endif
     static time_t start; /* a double cannot hold nanoseconds since 1970 */
     if (!start) start = t.tv_sec;
     return (double)(t.tv_sec - start) + 1e-9 * (double)t.tv_nsec;

@@ -102,6 +102,7 @@ foreach name, package : packages
   )
 endforeach
 
+install_data('static.cmake', 'tgblas.c', install_dir: cmake_dir)
 configure_file(
   input: 'tgblas-config.cmake.in',
   output: 'tgblas-config.cmake',

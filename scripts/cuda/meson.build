@@ -15,7 +15,7 @@ endif
 named_by = ''
 roots = ['/usr/local/cuda', '/usr']
 foreach variable : ['CUDA_PATH', 'CUDA_HOME', 'CONDA_PREFIX']
-  root = run_command('printenv', variable, check: false).stdout().strip()
+  root = run_command(getenv, variable, check: true).stdout().strip()
   if root == ''
     continue
   elif variable == 'CONDA_PREFIX'
@@ -29,10 +29,13 @@ endforeach
 
 # A toolkit is a list of prefixes. Each of its files comes from the first that has it.
 cpu = host_machine.cpu_family()
+for_windows = host_machine.system() == 'windows'
+realpath = [build_python, '-c', 'import os, sys; print(os.path.realpath(sys.argv[1]))']
 foreach root : roots
   prefixes = [root / 'targets' / cpu + '-linux', root / 'targets/sbsa-linux', root]
+  prefixes += root / 'Library' # conda on Windows
   # The HPC SDK keeps cuBLAS in math_libs/12.6 for cuda/12.6, and in math_libs for cuda.
-  real_root = run_command('realpath', '-m', root, check: true).stdout().strip()
+  real_root = run_command(realpath, root, check: true).stdout().strip()
   prefixes += fs.parent(fs.parent(real_root)) / 'math_libs' / fs.name(real_root)
   prefixes += fs.parent(real_root) / 'math_libs'
   # The wheels of CUDA 12 have a folder each.
@@ -90,7 +93,9 @@ if wanted.disabled()
 endif
 
 # Libraries are linked by their paths, with the headers' version: wheels have no plain .so names,
-# and both find_library() and -l would take another toolkit's from LIBRARY_PATH.
+# and both find_library() and -l would take another toolkit's from LIBRARY_PATH. MinGW links
+# straight to a DLL, such as cublas64_13.dll or nvrtc64_130_0.dll.
+libdir_names = for_windows ? ['bin/x64', 'bin/x86_64', 'bin'] : ['lib64', 'lib', 'lib' / cpu + '-linux-gnu']
 major = cc.get_define('CUBLAS_VER_MAJOR', prefix: '#include <cublas_v2.h>', args: cuda_headers)
 tiers = {'core': ['cublas', 'cudart'], 'cuda': ['cublasLt', 'nvrtc']} # each adds to the last
 majors = {}
@@ -99,16 +104,23 @@ if 'cusolverDn.h' in homes
   majors += {'cusolver':
     cc.get_define('CUSOLVER_VER_MAJOR', prefix: '#include <cusolverDn.h>', args: cuda_headers)}
 endif
+# The loader knows /usr, which in a run path would hide the user's own libraries.
+has_run_paths = real_root != '/usr' and not for_windows
 cuda_libdirs = []
 cuda_links = {} # tier -> the linker's arguments, which packaging/ uses too
 link = []
 foreach package, names : tiers
   lacking = []
   foreach name : names
-    file = f'lib@name@.so.' + majors.get(name, major)
+    version = majors.get(name, major)
+    file = f'lib@name@.so.@version@'
+    if for_windows
+      file = name == 'nvrtc' ? f'nvrtc64_@version@0_0.dll' : f'@name@64_@version@.dll'
+    endif
     home = ''
     foreach prefix : prefixes
-      foreach folder : [prefix / 'lib64', prefix / 'lib', prefix / 'lib' / cpu + '-linux-gnu']
+      foreach libdir_name : libdir_names
+        folder = prefix / libdir_name
         if home == '' and fs.is_file(folder / file)
           home = folder
         endif
@@ -121,8 +133,8 @@ foreach package, names : tiers
     endif
     if home not in cuda_libdirs
       cuda_libdirs += home
-      # The loader knows /usr, which in a run path would hide the user's own libraries.
-      link += real_root == '/usr' ? [] : ['-L' + home, '-Wl,-rpath,' + home]
+      link += real_root == '/usr' ? [] : '-L' + home
+      link += has_run_paths ? '-Wl,-rpath,' + home : []
     endif
     link += home / file # after its -L, for pkg_check_modules
   endforeach
@@ -130,7 +142,7 @@ foreach package, names : tiers
     break
   endif
   # NVRTC opens libnvrtc-builtins itself. A program's DT_RPATH serves for that; DT_RUNPATH does not.
-  link += package == 'cuda' and real_root != '/usr' ? '-Wl,--disable-new-dtags' : []
+  link += package == 'cuda' and has_run_paths ? '-Wl,--disable-new-dtags' : []
   cuda_links += {package: link}
 endforeach
 
@@ -142,7 +154,8 @@ if wanted.disabled()
 endif
 cuda_core = declare_dependency(compile_args: cuda_headers, link_args: cuda_links['core'])
 
-if 'cusolver' in cuda_links
+has_cusolver = 'cusolver' in cuda_links
+if has_cusolver and not for_windows
   # cuSOLVER loads cuSPARSE and nvJitLink by its own run path, so only the loader can tell whether
   # they are there.
   loaded = run_command('env', 'LC_ALL=C', 'ldd', cuda_links['cusolver'][-1], check: false)

@@ -28,7 +28,7 @@ if 'cuda' in backends
   folders = []
   link = []
   foreach name, file : {'cublasmp': 'libcublasmp.so.0', 'nccl': 'libnccl.so.2'}
-    named = run_command('printenv', name.to_upper() + '_HOME', check: false).stdout().strip()
+    named = run_command(getenv, name.to_upper() + '_HOME', check: true).stdout().strip()
     home = ''
     foreach prefix : named != '' ? [named] : prefixes + ['/usr']
       foreach folder : [prefix / 'lib64', prefix / 'lib', prefix / 'lib' / cpu + '-linux-gnu']

@@ -17,7 +17,7 @@ directory = ${archive%.tar.gz}
 source_filename = $archive
 
 [provide]
-dependency_names = tgblas, tgblas-core, tgblas-host
+dependency_names = tgblas-static, tgblas-host-static
 WRAP
 rm -rf upstream release
 check_template

@@ -10,7 +10,7 @@ cd "$scratch"
 # copy_tgblas FOLDER: the working tree, which need not be a git checkout.
 copy_tgblas() {
     mkdir -p "$1"
-    cp -r "$checkout"/{meson.build,meson_options.txt,LICENSE,README.md} "$1"
+    cp -r "$checkout"/{CMakeLists.txt,meson.build,meson_options.txt,LICENSE,README.md} "$1"
     cp -r "$checkout"/{bench,docs,examples,include,packaging,scripts,tests} "$1"
 }
 
@@ -24,6 +24,12 @@ commit_tgblas() {
 }
 
 copy_template() { cp -r "$checkout/examples/template" app; }
+
+# The template with the header-only dependencies, which pkg-config has too.
+copy_header_only_template() {
+    copy_template
+    sed -i "s/-static'/'/g" app/meson.build
+}
 
 # An installed tgblas must not stand in for the subproject.
 setup_template() {
@@ -67,7 +73,7 @@ check_packaged() {
 # for CUDA it links cuBLAS.
 check_program() {
     case $backend in
-    host) [[ $("$1") == "${2:-|A x| = 5 on the host back end}" ]] ;;
+    host) [[ $("$1") == "${2:-|A x - b| = 5 on the host back end}" ]] ;;
     cuda) [[ $(readelf --dynamic "$1") == *'[libcublas.so.'* ]] ;;
     *) false ;;
     esac
@@ -77,4 +83,5 @@ check_template() {
     setup_template build
     meson compile -C build
     check_program build/app
+    [[ $backend == cuda ]] || meson test -C build | grep -E '^Ok: +1'
 }

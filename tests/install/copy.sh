@@ -23,10 +23,10 @@ try() {
     check_program ./a.out "${@:3}"
 }
 
-# Every line builds a program of the core. The template makes checked calls, which need NVRTC.
+# Every line builds a program of the core. Checked calls need NVRTC.
 while read -r line; do
     try "$line" first.c $'14 32\n32 77'
-    if [[ $backend == host || $line == *-lnvrtc* ]]; then try "$line" template/main.c; fi
+    if [[ $backend == host || $line == *-lnvrtc* ]]; then try "$line" first_checked.c $'14 32\n32 77'; fi
     if [[ $line == *-lnvrtc* ]]; then
         try "$line" ../tests/install/nvrtc.c
         check_nvrtc ./a.out "$scratch/cuda"

@@ -35,7 +35,9 @@ mirror "$CUDA_INCLUDE" sdk/cuda/1.2/include 'cublas.*|cusolver.*'
 ln -s 1.2/{include,lib64} sdk/cuda
 ln -s 1.2/{include,lib64} sdk/math_libs
 
-copy_template
+copy_header_only_template
+sed -i "s/, 'distance.c'//" app/meson.build
+rm app/distance.c
 copy_tgblas app/subprojects/tgblas
 cp "$checkout"/tests/install/{nvrtc.c,cmake/CMakeLists.txt} app
 mv app/nvrtc.c app/main.c

@@ -1,6 +1,6 @@
 # Each way of taking tgblas in, from outside the checkout: meson test --no-rebuild --suite install
 foreach backend, _ : backends
-  ways = ['subproject', 'wrap_git', 'archive', 'install', 'copy']
+  ways = ['subproject', 'wrap_git', 'archive', 'install', 'copy', 'cmake_source']
   env = {'CC': ' '.join(cc.cmd_array())}
   env += {'HAS_MP': (backend in mp_backends).to_string()}
   ways += backend in mp_backends ? ['mp'] : []
@@ -8,6 +8,7 @@ foreach backend, _ : backends
   if backend == 'cuda'
     ways += ['core', 'layouts', 'one_toolkit', 'pkg_config']
     env += {'CUDA_INCLUDE': cuda_include, 'CUDA_LIBDIRS': ':'.join(cuda_libdirs)}
+    env += {'CUDA_ROOT': cuda_root}
     env += {'HAS_CUSOLVER': has_cusolver.to_string()}
     ways += has_cusolver ? ['cusolver'] : []
   endif

@@ -14,7 +14,9 @@ for file in "$libdir"/lib{cublas,cublasLt,cudart,nvrtc,cusolver}.so*; do
     echo 'INPUT(the-wrong-toolkit)' >"other/${file##*/}"
 done
 
-copy_template
+copy_header_only_template
+sed -i "s/, 'distance.c'//" app/meson.build
+rm app/distance.c
 cp "$checkout/tests/install/pkg_config/CMakeLists.txt" app
 cp "$checkout/tests/install/nvrtc.c" app/main.c
 

@@ -7,9 +7,13 @@ copy_template
 copy_tgblas app/subprojects/tgblas
 check_template
 
-# The parent gains no targets, no tests and no installed files.
-[[ $(meson introspect build --targets | grep -o '"defined_in"' | wc -l) == 1 ]]
-[[ $(meson introspect build --tests) == '[]' ]]
+# Only the library that is used was compiled, and changing a source does not compile it again.
+[[ $(find build -name '*.a' | wc -l) == 1 ]]
+touch app/distance.c
+[[ $(ninja -C build -n | grep -c Compiling) == 1 ]]
+
+# The parent gains no tests and no installed files.
+[[ $(meson introspect build --tests | grep -o '"cmd"' | wc -l) == 1 ]]
 meson install -C build --destdir "$scratch/staged"
 [[ $(find staged -type f -printf %f) == app ]]
 

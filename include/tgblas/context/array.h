@@ -84,10 +84,6 @@ static inline tgblas_array_shape tgblas_shape_from(int8_t ndim, int64_t rows, in
     return shape;
 }
 
-/* The number of bytes from p to the end of its object, or SIZE_MAX if the compiler does not know. p
- * is not evaluated. */
-#define TGBLAS_KNOWN_BYTES(p) __builtin_object_size(p, 0)
-
 /* Asserts that `ctx` is a context, and expands to a tgblas_caller with this source line. */
 #define TGBLAS_CTX(name, ctx)                                                                      \
     (TGBLAS_REQUIRE(TGBLAS_IS_CONTEXT(ctx), name ": the first argument must be a blas_ctx *"),     \
@@ -192,9 +188,9 @@ static inline int64_t tgblas_check_new_shape(tgblas_call *call, tgblas_array_sha
     tgblas_refuse_if_recording(call, "resizes or frees an array");
     int64_t size = 0, bytes = 0;
     const bool negative = shape.rows < 0 || shape.cols < 0 || shape.count < 0;
-    if (negative || __builtin_mul_overflow(shape.rows, shape.cols, &size) ||
-        __builtin_mul_overflow(size, shape.count, &size) ||
-        __builtin_mul_overflow(size, tgblas_size_of(call->type), &bytes))
+    if (negative || TGBLAS_MUL_OVERFLOWS(shape.rows, shape.cols, &size) ||
+        TGBLAS_MUL_OVERFLOWS(size, shape.count, &size) ||
+        TGBLAS_MUL_OVERFLOWS(size, tgblas_size_of(call->type), &bytes))
         TGBLAS_REFUSE(call, "the shape %" PRId64 "x%" PRId64 "x%" PRId64 " %s", shape.rows,
                       shape.cols, shape.count,
                       negative ? "has a negative size" : "has more bytes than 63 bits can count");

@@ -20,7 +20,7 @@ static inline cublasStatus_t tgblas_take_first_failure(tgblas_call *call) {
         (void)tgblas_record_device_error(ctx);
         tgblas_device_mark_idle(&ctx->device);
     }
-    if (__atomic_exchange_n(&ctx->header.refused_other_build, 0, __ATOMIC_RELAXED))
+    if (TGBLAS_ATOMIC_EXCHANGE(&ctx->header.refused_other_build, 0))
         TGBLAS_REFUSE(call, "an earlier call was refused: " TGBLAS_OTHER_BUILD);
     const cublasStatus_t status = ctx->first.status;
     if (status) ctx->last = ctx->first;

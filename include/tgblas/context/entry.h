@@ -37,7 +37,7 @@ TGBLAS_NOINLINE void tgblas_enter_context(tgblas_call *call) {
  * that is set there fails the owner's next blas_check. */
 TGBLAS_COLD cublasStatus_t tgblas_refuse_other_build(blas_ctx *ctx) {
     if (ctx->header.build >> 48 == TGBLAS_SIGNATURE)
-        __atomic_store_n(&ctx->header.refused_other_build, 1, __ATOMIC_RELAXED);
+        TGBLAS_ATOMIC_STORE(&ctx->header.refused_other_build, 1);
     return CUBLAS_STATUS_INVALID_VALUE;
 }
 

@@ -2,8 +2,6 @@
 #ifndef TGBLAS_CONTEXT_LIFETIME_H
 #define TGBLAS_CONTEXT_LIFETIME_H
 
-#include <time.h>
-
 #include "../types/inspect.h"
 #include "check.h"
 #include "graph.h"
@@ -95,9 +93,7 @@ static inline blas_ctx *tgblas_create(const char *site, const int *id, const bla
 
     /* A new context may get the address of a destroyed one, whose allocation handles must not be
      * valid here. So generations start from a hash of the time. */
-    struct timespec now = {0, 0};
-    (void)timespec_get(&now, TIME_UTC);
-    ctx->first_generation = (uint32_t)((uint64_t)now.tv_nsec * UINT64_C(2654435761));
+    ctx->first_generation = (uint32_t)((uint64_t)tgblas_clock_nanoseconds() * UINT64_C(2654435761));
 
     tgblas_failure *creation = &ctx->creation;
     creation->status = tgblas_open(ctx, id, &options);

@@ -127,9 +127,8 @@ static inline tgblas_call *tgblas_check_int32_sizes(tgblas_call *call, const cha
 
 /* Records a failure with the named sizes appended, as cuBLAS does not say which argument was
  * wrong. */
-__attribute__((cold)) static inline void tgblas_report(tgblas_caller caller, cublasStatus_t status,
-                                                       const char *name, const char *reason,
-                                                       const char *names, ...) {
+TGBLAS_COLD void tgblas_report(tgblas_caller caller, cublasStatus_t status, const char *name,
+                               const char *reason, const char *names, ...) {
     char sizes[sizeof caller.ctx->last.message] = "";
     va_list values;
     va_start(values, names);

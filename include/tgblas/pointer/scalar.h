@@ -43,9 +43,9 @@ static inline tgblas_scalar tgblas_pointer(tgblas_type type, const void *pointer
 }
 
 /* A pointer to a result. The user's variable may be uninitialised, and a failed call leaves it so.
- * The empty asm hides that from the compiler, which would otherwise warn in the user's code. */
+ * This hides that from the compiler, which would otherwise warn in the user's code. */
 static inline tgblas_scalar tgblas_result(tgblas_type type, void *pointer) {
-    __asm__ volatile("" : : "r"(pointer) : "memory");
+    TGBLAS_ASSUME_WRITTEN(pointer);
     const tgblas_scalar result = {{{0, 0}}, pointer, pointer, type, TGBLAS_BY_POINTER, true};
     return result;
 }
@@ -90,10 +90,10 @@ static inline tgblas_scalar tgblas_bf16_pointer(const void *p) {
 static inline tgblas_scalar tgblas_int_pointer(const void *p) {
     return tgblas_pointer(TGBLAS_INT, p);
 }
-__extension__ static inline tgblas_scalar tgblas_c99_float_value(float _Complex v) {
+static inline tgblas_scalar tgblas_c99_float_value(tgblas_c99_float v) {
     return tgblas_complex_value(TGBLAS_C, &v);
 }
-__extension__ static inline tgblas_scalar tgblas_c99_double_value(double _Complex v) {
+static inline tgblas_scalar tgblas_c99_double_value(tgblas_c99_double v) {
     return tgblas_complex_value(TGBLAS_Z, &v);
 }
 

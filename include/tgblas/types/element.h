@@ -73,7 +73,7 @@ typedef struct {
 
 /* The type's row of TGBLAS_ELEMENTS, or TGBLAS_ROWS for no type. */
 static inline int32_t tgblas_table_row(tgblas_type type) {
-    return __builtin_ctz((uint32_t)type | 1U << TGBLAS_ROWS);
+    return TGBLAS_TRAILING_ZEROS((uint32_t)type | 1U << TGBLAS_ROWS);
 }
 
 /* The last row, of zeros, is for a value that is not a type. */
@@ -134,7 +134,7 @@ TGBLAS_NOINLINE void tgblas_store_low_precision(tgblas_type type, void *to, doub
 
 /* Reads a real number from host memory of any alignment. An integer type gives NaN. */
 static inline double tgblas_load_real(tgblas_type real_type, const void *from) {
-    double wide = __builtin_nan("");
+    double wide = TGBLAS_NAN;
     float narrow = 0;
     switch (real_type) {
     case TGBLAS_D: memcpy(&wide, from, sizeof wide); return wide;

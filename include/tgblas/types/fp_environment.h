@@ -7,7 +7,7 @@
 #ifndef TGBLAS_TYPES_FP_ENVIRONMENT_H
 #define TGBLAS_TYPES_FP_ENVIRONMENT_H
 
-#include <stdint.h>
+#include "platform.h"
 
 /* With CUDA the host computes only a formula's constants, so other calls save the time. */
 #ifdef TGBLAS_HOST
@@ -16,7 +16,7 @@
 #define TGBLAS_COMPUTES_ON_HOST 0
 #endif
 
-#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+#ifdef TGBLAS_GET_MXCSR
 
 /* MXCSR governs float and double. The x87 unit serves long double, which only the host back end and
  * OpenBLAS use. Reading their registers costs a tenth of what <fenv.h> does. */
@@ -28,13 +28,14 @@ typedef struct {
 enum { TGBLAS_FP_FLAGS = 0x3f, TGBLAS_DEFAULT_MXCSR = 0x1f80, TGBLAS_DEFAULT_X87 = 0x37f };
 
 static inline void tgblas_use_default_fp_environment(tgblas_fp_environment *saved) {
-    saved->mxcsr = __builtin_ia32_stmxcsr();
+    saved->mxcsr = TGBLAS_GET_MXCSR();
     if ((saved->mxcsr & ~(uint32_t)TGBLAS_FP_FLAGS) != TGBLAS_DEFAULT_MXCSR)
-        __builtin_ia32_ldmxcsr(TGBLAS_DEFAULT_MXCSR);
+        TGBLAS_SET_MXCSR(TGBLAS_DEFAULT_MXCSR);
 #ifdef TGBLAS_HOST
     const uint16_t control = TGBLAS_DEFAULT_X87;
-    __asm__ volatile("fnstcw %0; fnstsw %1" : "=m"(saved->x87_control), "=m"(saved->x87_status));
-    if (saved->x87_control != control) __asm__ volatile("fldcw %0" : : "m"(control));
+    TGBLAS_GET_X87_CONTROL(saved->x87_control);
+    TGBLAS_GET_X87_STATUS(saved->x87_status);
+    if (saved->x87_control != control) TGBLAS_SET_X87_CONTROL(control);
 #endif
 }
 
@@ -42,17 +43,16 @@ static inline void tgblas_restore_fp_environment(const tgblas_fp_environment *sa
     uint32_t mxcsr = saved->mxcsr;
 #ifdef TGBLAS_HOST
     uint16_t status = 0;
-    __asm__ volatile("fnstsw %0" : "=a"(status));
+    TGBLAS_GET_X87_STATUS(status);
     /* The x87 flags can only be cleared all together. The flags that the caller had set are moved
      * to MXCSR, which fetestexcept reads too. */
     if ((status ^ saved->x87_status) & TGBLAS_FP_FLAGS) {
-        __asm__ volatile("fnclex");
+        TGBLAS_CLEAR_X87_FLAGS();
         mxcsr |= saved->x87_status & TGBLAS_FP_FLAGS;
     }
-    if (saved->x87_control != TGBLAS_DEFAULT_X87)
-        __asm__ volatile("fldcw %0" : : "m"(saved->x87_control));
+    if (saved->x87_control != TGBLAS_DEFAULT_X87) TGBLAS_SET_X87_CONTROL(saved->x87_control);
 #endif
-    if (__builtin_ia32_stmxcsr() != mxcsr) __builtin_ia32_ldmxcsr(mxcsr);
+    if (TGBLAS_GET_MXCSR() != mxcsr) TGBLAS_SET_MXCSR(mxcsr);
 }
 
 #elif defined(TGBLAS_HOST)

@@ -5,7 +5,7 @@
 
 #include "arithmetic.h"
 
-typedef struct __attribute__((aligned(2 * sizeof(float)))) {
+typedef struct TGBLAS_ALIGNED(2 * sizeof(float)) {
     float x, y;
 } cuFloatComplex;
 
@@ -40,7 +40,7 @@ static inline cuFloatComplex cuCdivf(cuFloatComplex a, cuFloatComplex b) {
         tgblas_divide(tgblas_from_cuFloatComplex(a), tgblas_from_cuFloatComplex(b)));
 }
 
-typedef struct __attribute__((aligned(2 * sizeof(double)))) {
+typedef struct TGBLAS_ALIGNED(2 * sizeof(double)) {
     double x, y;
 } cuDoubleComplex;
 

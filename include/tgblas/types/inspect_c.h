@@ -14,24 +14,18 @@ typedef void *tgblas_out;
 #define TGBLAS_REQUIRE_NESTED TGBLAS_REQUIRE
 #define TGBLAS_ZERO_BY_DEFAULT
 
-#ifdef __FLT16_MANT_DIG__
-__extension__ typedef _Float16 tgblas_float16;
-#else
-typedef struct { uint16_t bits; } tgblas_float16;
-#endif
-
 /* The element types, and C's other ways to spell some of them. */
 #define TGBLAS_SPELLINGS(X)                                                                        \
-    TGBLAS_ELEMENTS(X, ) X(, TGBLAS_C, float _Complex, cfloat, )                                   \
-    X(, TGBLAS_Z, double _Complex, cdouble, ) X(, TGBLAS_H, tgblas_float16, half, )
+    TGBLAS_ELEMENTS(X, ) X(, TGBLAS_C, tgblas_c99_float, cfloat, )                                 \
+    X(, TGBLAS_Z, tgblas_c99_double, cdouble, ) X(, TGBLAS_H, tgblas_float16, half, )
 
-#define TGBLAS_POINTEE_CASE(_, type, T, ...)                                                            \
+#define TGBLAS_POINTEE_CASE(_, type, T, ...)                                                       \
     T *: type, const T *: type | TGBLAS_CONST,                                                     \
-    T **: type##_POINTER_ARRAY, const T **: type##_CONST_POINTER_ARRAY,                                            \
+    T **: type##_POINTER_ARRAY, const T **: type##_CONST_POINTER_ARRAY,                            \
     T *const *: type##_POINTER_ARRAY, const T *const *: type##_CONST_POINTER_ARRAY,
 #define TGBLAS_POINTEE(p) _Generic((p), TGBLAS_SPELLINGS(TGBLAS_POINTEE_CASE) default: 0)
 
-#define TGBLAS_ARRAY_POINTEE_CASE(_, type, T, suffix, ...)                                                    \
+#define TGBLAS_ARRAY_POINTEE_CASE(_, type, T, suffix, ...)                                         \
     blas_array_##suffix *: type, const blas_array_##suffix *: type | TGBLAS_CONST,
 #define TGBLAS_ARRAY_POINTEE(p) _Generic((p), TGBLAS_ELEMENTS(TGBLAS_ARRAY_POINTEE_CASE, ) default: 0)
 
@@ -39,11 +33,11 @@ typedef struct { uint16_t bits; } tgblas_float16;
  * message. Unlike an assertion, that works in a parameter list, and does not expand the argument
  * again. Before gcc 12 the member is missing instead, which is still an error. */
 struct tgblas_wrong_type {
-#if __has_attribute(__unavailable__)
-    struct blas_array_float *array __attribute__((__unavailable__(TGBLAS_NO_ELEMENT)));
-    struct blas_view_float *view __attribute__((__unavailable__(TGBLAS_NO_ELEMENT)));
-    char flags[1] __attribute__((__unavailable__(TGBLAS_NOT_VOLATILE)));
-    struct blas_view_float (*derive)(int32_t, ...) __attribute__((__unavailable__(TGBLAS_NO_VIEW)));
+#ifdef TGBLAS_ERROR_IF_USED
+    struct blas_array_float *array TGBLAS_ERROR_IF_USED(TGBLAS_NO_ELEMENT);
+    struct blas_view_float *view TGBLAS_ERROR_IF_USED(TGBLAS_NO_ELEMENT);
+    char flags[1] TGBLAS_ERROR_IF_USED(TGBLAS_NOT_VOLATILE);
+    struct blas_view_float (*derive)(int32_t, ...) TGBLAS_ERROR_IF_USED(TGBLAS_NO_VIEW);
 #else
     char nothing;
 #endif
@@ -84,16 +78,16 @@ TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT, )
     unsigned short: answer, int: answer, unsigned: answer, long: answer, unsigned long: answer,    \
     long long: answer, unsigned long long: answer, float: answer, double: answer,                  \
     long double: answer,
-#define TGBLAS_NUMBER_TRAITS                                                                        \
+#define TGBLAS_NUMBER_TRAITS                                                                       \
     TGBLAS_REALS(TGBLAS_REAL_NUMBER) cuComplex: TGBLAS_COMPLEX_NUMBER,                             \
-    float _Complex: TGBLAS_COMPLEX_NUMBER, cuDoubleComplex: TGBLAS_COMPLEX_NUMBER,                 \
-    double _Complex: TGBLAS_COMPLEX_NUMBER,
+    tgblas_c99_float: TGBLAS_COMPLEX_NUMBER, cuDoubleComplex: TGBLAS_COMPLEX_NUMBER,               \
+    tgblas_c99_double: TGBLAS_COMPLEX_NUMBER,
 
 /* The types that cuBLAS takes a scalar in. */
 #define TGBLAS_SCALAR_TYPES(X)                                                                     \
     X(TGBLAS_S, float, float)           X(TGBLAS_D, double, double)                                \
     X(TGBLAS_C, cuComplex, cfloat)      X(TGBLAS_Z, cuDoubleComplex, cdouble)                      \
-    X(TGBLAS_C, float _Complex, cfloat) X(TGBLAS_Z, double _Complex, cdouble)                      \
+    X(TGBLAS_C, tgblas_c99_float, cfloat) X(TGBLAS_Z, tgblas_c99_double, cdouble)                  \
     X(TGBLAS_H, blas_half, half)        X(TGBLAS_H, tgblas_float16, half)                          \
     X(TGBLAS_B, blas_bf16, bf16)        X(TGBLAS_INT, int, int)
 #define TGBLAS_POINTS_TO(type, T, suffix) T *: type, const T *: type,
@@ -102,7 +96,7 @@ TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT, )
 #define TGBLAS_NUMBER_SCALARS                                                                      \
     float: tgblas_float_value, double: tgblas_double_value,                                        \
     cuComplex: tgblas_cfloat_value, cuDoubleComplex: tgblas_cdouble_value,                         \
-    float _Complex: tgblas_c99_float_value, double _Complex: tgblas_c99_double_value,              \
+    tgblas_c99_float: tgblas_c99_float_value, tgblas_c99_double: tgblas_c99_double_value,          \
     default: tgblas_wide_value
 #define TGBLAS_POINTER_SCALAR(type, T, suffix)                                                     \
     T *: tgblas_##suffix##_pointer, const T *: tgblas_##suffix##_pointer,
@@ -114,7 +108,7 @@ TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT, )
 #define TGBLAS_ELEMENT_TYPE(A) _Generic((A), TGBLAS_ELEMENTS(TGBLAS_ELEMENT_TYPE_CASE, ) default: 0)
 
 /* _Generic drops const from a value, and a view may not be an lvalue, so this uses __typeof__. */
-#define TGBLAS_WRITABLE_TYPE_CASE(_, type, T, suffix, ...)                                                \
+#define TGBLAS_WRITABLE_TYPE_CASE(_, type, T, suffix, ...)                                         \
     blas_array_##suffix *: type, blas_view_##suffix *: type, const blas_view_##suffix *: type,
 #define TGBLAS_WRITABLE_TYPE(A) _Generic((__typeof__(A) *)0, TGBLAS_ELEMENTS(TGBLAS_WRITABLE_TYPE_CASE, ) default: 0)
 
@@ -123,11 +117,11 @@ TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT, )
 struct tgblas_view_flags { char flags[1]; };
 struct tgblas_array_flags { char flags[1 + TGBLAS_ARRAY]; };
 struct tgblas_const_array_flags { char flags[1 + TGBLAS_ARRAY + TGBLAS_CONST]; };
-#define TGBLAS_OPERAND_FLAGS(A) \
-    ((int32_t)sizeof(_Generic((A).tgblas_anchor, char *: (struct tgblas_array_flags *)0, \
-                              const char *: (struct tgblas_const_array_flags *)0, \
-                              int32_t *: (struct tgblas_view_flags *)0, \
-                              const int32_t *: (struct tgblas_view_flags *)0, \
+#define TGBLAS_OPERAND_FLAGS(A)                                                                    \
+    ((int32_t)sizeof(_Generic((A).tgblas_anchor, char *: (struct tgblas_array_flags *)0,           \
+                              const char *: (struct tgblas_const_array_flags *)0,                  \
+                              int32_t *: (struct tgblas_view_flags *)0,                            \
+                              const int32_t *: (struct tgblas_view_flags *)0,                      \
                               default: (struct tgblas_wrong_type *)0)->flags) - 1)
 
 #define TGBLAS_TO_REF(A) tgblas_ref_to(TGBLAS_ELEMENT_TYPE(A) | TGBLAS_OPERAND_FLAGS(A), (A).tgblas_anchor)
@@ -135,7 +129,7 @@ struct tgblas_const_array_flags { char flags[1 + TGBLAS_ARRAY + TGBLAS_CONST]; }
 /* The function pointer is wrapped in a struct, so that a wrong type can select the unavailable
  * member `derive`. A function returns the struct, as gcc -O0 would emit a constant in every
  * file. */
-#define TGBLAS_DEFINE_DERIVER(suffix)                                                                \
+#define TGBLAS_DEFINE_DERIVER(suffix)                                                              \
     static inline struct tgblas_deriver_##suffix { __typeof__(tgblas_derive_##suffix) *derive; }   \
     tgblas_deriver_##suffix(void) { return (struct tgblas_deriver_##suffix){tgblas_derive_##suffix}; }
 #define TGBLAS_DERIVE_AS(_, type, T, suffix, ...)                                                  \
@@ -154,11 +148,11 @@ struct tgblas_const_array_flags { char flags[1 + TGBLAS_ARRAY + TGBLAS_CONST]; }
 #define TGBLAS_IF_VIEWED(v) TGBLAS_BY_VIEWED(v, (v), *(blas_view_float *)0)
 #define TGBLAS_UNLESS_VIEWED(v) TGBLAS_BY_VIEWED(v, 0, (v))
 
-#define TGBLAS_REF_IF_VIEWED(v) \
+#define TGBLAS_REF_IF_VIEWED(v)                                                                    \
     tgblas_ref_to(TGBLAS_ELEMENT_TYPE(v) | TGBLAS_OPERAND_FLAGS(TGBLAS_IF_VIEWED(v)), TGBLAS_IF_VIEWED(v).tgblas_anchor)
 
 #define TGBLAS_TO_COEFFICIENT(v)                                                                   \
-    TGBLAS_BY_VIEWED(v, tgblas_coefficient_on_device(TGBLAS_REF_IF_VIEWED(v)),                           \
+    TGBLAS_BY_VIEWED(v, tgblas_coefficient_on_device(TGBLAS_REF_IF_VIEWED(v)),                     \
                      tgblas_coefficient_by_value(_Generic((v), TGBLAS_NUMBER_SCALARS)(TGBLAS_UNLESS_VIEWED(v))))
 #define TGBLAS_TO_RESULT(r)                                                                        \
     TGBLAS_BY_VIEWED(r, TGBLAS_REF_IF_VIEWED(r), tgblas_ref_to_host(TGBLAS_TYPE(r), TGBLAS_UNLESS_VIEWED(r)))
@@ -166,14 +160,14 @@ struct tgblas_const_array_flags { char flags[1 + TGBLAS_ARRAY + TGBLAS_CONST]; }
 #define TGBLAS_ADDRESS_ARGUMENT(_, type, T, suffix, ...) T *: tgblas_##suffix##_address,
 #define TGBLAS_TO_ARGUMENT(name, v)                                                                \
     TGBLAS_BY_VIEWED(v,                                                                            \
-        tgblas_viewed_argument(name, TGBLAS_ELEMENT_TYPE(v) | TGBLAS_OPERAND_FLAGS(TGBLAS_IF_VIEWED(v)),          \
+        tgblas_viewed_argument(name, TGBLAS_ELEMENT_TYPE(v) | TGBLAS_OPERAND_FLAGS(TGBLAS_IF_VIEWED(v)), \
                                TGBLAS_IF_VIEWED(v).tgblas_anchor),                                 \
         _Generic((v), TGBLAS_SPELLINGS(TGBLAS_ADDRESS_ARGUMENT)                                    \
                  unsigned long: tgblas_unsigned_argument, unsigned long long: tgblas_unsigned_argument, \
                  float: tgblas_float_argument, double: tgblas_double_argument,                     \
                  long double: tgblas_wide_argument,                                                \
                  cuComplex: tgblas_cfloat_argument, cuDoubleComplex: tgblas_cdouble_argument,      \
-                 float _Complex: tgblas_c99_float_argument, double _Complex: tgblas_c99_double_argument, \
+                 tgblas_c99_float: tgblas_c99_float_argument, tgblas_c99_double: tgblas_c99_double_argument, \
                  default: tgblas_integer_argument)(name, TGBLAS_UNLESS_VIEWED(v)))
 
 /* clang-format on */

@@ -67,11 +67,9 @@ template <> inline constexpr tgblas_type tgblas_code<__half> = TGBLAS_H;
 template <> inline constexpr tgblas_type tgblas_code<__nv_bfloat16> = TGBLAS_B;
 template <> inline constexpr tgblas_type tgblas_code<__nv_fp8_e4m3> = TGBLAS_E4M3;
 template <> inline constexpr tgblas_type tgblas_code<__nv_fp8_e5m2> = TGBLAS_E5M2;
-__extension__ template <> inline constexpr tgblas_type tgblas_code<float _Complex> = TGBLAS_C;
-__extension__ template <> inline constexpr tgblas_type tgblas_code<double _Complex> = TGBLAS_Z;
-#if defined(__FLT16_MANT_DIG__) && !defined(__CUDACC__)
-__extension__ template <> inline constexpr tgblas_type tgblas_code<_Float16> = TGBLAS_H;
-#endif
+template <> inline constexpr tgblas_type tgblas_code<tgblas_c99_float> = TGBLAS_C;
+template <> inline constexpr tgblas_type tgblas_code<tgblas_c99_double> = TGBLAS_Z;
+template <> inline constexpr tgblas_type tgblas_code<tgblas_float16> = TGBLAS_H;
 
 /* A wrong type gives this name in the error. An assertion would be a hard error, where the wrong
  * type should only rule out an overload. */

@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "platform.h"
 #include "source.h"
 
 #define TGBLAS_COUNT_OF(array) ((int32_t)(sizeof(array) / sizeof *(array)))
@@ -33,7 +34,7 @@ static inline int64_t tgblas_round_up(int64_t n, int64_t unit) {
 static inline int64_t tgblas_abs(int64_t a) { return a < 0 ? -a : a; }
 
 static inline int64_t tgblas_next_power_of_two(int64_t n) {
-    return n <= 1 ? 1 : INT64_C(2) << (63 - __builtin_clzll((uint64_t)n - 1));
+    return n <= 1 ? 1 : INT64_C(2) << (63 - TGBLAS_LEADING_ZEROS((uint64_t)n - 1));
 }
 
 /* `bytes` is a power of two. */

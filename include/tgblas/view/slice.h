@@ -307,7 +307,7 @@ TGBLAS_COLD tgblas_view tgblas_banded(tgblas_view v, int64_t rows, int64_t below
     if (rows < 0) return tgblas_invalidated(&v, "its shape #x# is negative", rows, v.cols, 0);
     int64_t span = 0;
     if (!tgblas_is_addressable(rows, 1) || v.rows > 1 << 30 ||
-        __builtin_mul_overflow(2 * (v.cols + v.rows), v.row_stride, &span))
+        TGBLAS_MUL_OVERFLOWS(2 * (v.cols + v.rows), v.row_stride, &span))
         return tgblas_invalidated(&v, "no memory holds a #x# band matrix of # diagonals", rows,
                                   v.cols, v.rows);
     if (!tgblas_is_empty(&v)) v.data = tgblas_at(v.type, v.data, above * v.row_stride);

@@ -83,7 +83,7 @@ static inline bool tgblas_is_vector(const tgblas_view *v) {
 static inline bool tgblas_is_addressable(int64_t size, int64_t stride) {
     const int64_t limit = INT64_C(1) << 54;
     int64_t span = 0;
-    return !__builtin_mul_overflow(tgblas_max(size, 1), stride, &span) && span >= -limit &&
+    return !TGBLAS_MUL_OVERFLOWS(tgblas_max(size, 1), stride, &span) && span >= -limit &&
            span <= limit;
 }
 

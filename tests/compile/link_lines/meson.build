@@ -2,7 +2,7 @@
 # keep this build's standard, optimisation and warnings off those lines.
 example_names = [
   'conjugate_gradients', 'control_loop', 'first', 'host_matrices', 'least_squares', 'network',
-  'ported', 'quantised', 'small_systems', 'template/main',
+  'ported', 'quantised', 'small_systems',
 ]
 readme_lines = {
   'cuda': '-lcublas -lcublasLt -lcudart -lnvrtc -lm -pthread',
@@ -52,7 +52,7 @@ foreach backend, _ : backends
   endif
 
   foreach source, command : commands
-    name = 'link-line-' + fs.stem(source.replace('/', '_').replace('link_', ''))
+    name = 'link-line-' + fs.stem(source.replace('link_', ''))
     if not linkable
       skip = 'echo "the toolkit has no plain libcublas.so"; exit 77'
       test(name, find_program('sh'), args: ['-c', skip], suite: backend)

@@ -15,7 +15,8 @@ endif()
 
 # The target raises this to C11.
 set(CMAKE_C_STANDARD 99)
-add_executable(app main.c)
+file(GLOB sources *.c)
+add_executable(app ${sources})
 target_link_libraries(app PRIVATE ${WANTED})
 install(TARGETS app DESTINATION bin)
 

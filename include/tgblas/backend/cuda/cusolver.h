@@ -8,13 +8,7 @@
 
 /* The emulator's mock of cusolverDn.h has its own tgblas_cusolver_handle. */
 #if defined(TGBLAS_CUSOLVER) && !defined(TGBLAS_EMULATOR)
-#include <dlfcn.h>
-
 #include "device.h"
-
-/* A weak reference, so that a glibc before 2.34 needs no -ldl. The CUDA runtime has loaded libdl.
- */
-static __typeof__(dlopen) tgblas_dlopen __attribute__((weakref("dlopen"), unused));
 
 /* blas_destroy must destroy the handle without linking cuSOLVER, perhaps after the shared library
  * that made the handle has been unloaded. So the context stores cusolverDnDestroy's address, and an
@@ -23,9 +17,7 @@ TGBLAS_COLD void tgblas_keep_cusolver(tgblas_device *device, cusolverDnHandle_t 
     cusolverStatus_t (*const destroy)(cusolverDnHandle_t) = cusolverDnDestroy;
     memcpy((void *)&device->close_cusolver, (const void *)&destroy, sizeof destroy);
     device->cusolver = handle;
-    if (tgblas_dlopen)
-        (void)tgblas_dlopen("libcusolver.so." TGBLAS_EXPANDED_AND_QUOTED(CUSOLVER_VER_MAJOR),
-                            RTLD_LAZY | RTLD_NOLOAD);
+    TGBLAS_KEEP_LOADED("cusolver", CUSOLVER_VER_MAJOR);
 }
 
 /* Creates the handle at its first use, and sets it to the device's stream. */

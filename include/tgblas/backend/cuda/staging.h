@@ -7,8 +7,6 @@
 #ifndef TGBLAS_BACKEND_CUDA_STAGING_H
 #define TGBLAS_BACKEND_CUDA_STAGING_H
 
-#include <pthread.h>
-
 #include "pinning.h"
 #include "tuning.h"
 
@@ -77,7 +75,7 @@ static inline cudaError_t tgblas_stage_chunks(const tgblas_stager *s, const cuda
     cudaStream_t stream = s->device->stream; /* already cached by the calling thread */
     cudaError_t error = cudaSuccess;
     for (size_t iteration = 0, previous = 0; !error && previous < s->bytes; iteration++) {
-        const size_t at = __atomic_fetch_add(s->claimed, TGBLAS_CHUNK, __ATOMIC_RELAXED);
+        const size_t at = TGBLAS_ATOMIC_FETCH_ADD(s->claimed, TGBLAS_CHUNK);
         char *buffer = s->pinned + iteration % 2 * TGBLAS_CHUNK,
              *other = s->pinned + (iteration + 1) % 2 * TGBLAS_CHUNK;
         if (at < s->bytes) {
@@ -109,19 +107,6 @@ static inline void *tgblas_stage(void *stager) {
     return NULL;
 }
 
-/* <sched.h> declares this only with _GNU_SOURCE, which a header cannot ask for. */
-TGBLAS_C_LINKAGE int tgblas_get_affinity(int thread, size_t bytes, void *mask)
-    TGBLAS_SYMBOL("sched_getaffinity");
-
-/* How many CPUs the calling thread may run on; mpirun and taskset allow fewer than all. */
-TGBLAS_COLD int64_t tgblas_allowed_cpus(void) {
-    uint64_t mask[128] = {0};
-    int64_t count = 0;
-    if (tgblas_get_affinity(0, sizeof mask, mask)) return 1;
-    for (int32_t i = 0; i < TGBLAS_COUNT_OF(mask); i++) count += __builtin_popcountll(mask[i]);
-    return count;
-}
-
 /* The calling thread is stager 0, and also does the work of any thread that fails to start. The
  * stream must be idle. */
 TGBLAS_COLD cublasStatus_t tgblas_stage_on_threads(tgblas_device *device, bool upload, void *to,
@@ -131,7 +116,7 @@ TGBLAS_COLD cublasStatus_t tgblas_stage_on_threads(tgblas_device *device, bool u
                                             4 + (int64_t)(bytes / TGBLAS_MIN_STAGED_UPLOAD));
     size_t claimed = 0;
     tgblas_stager stagers[TGBLAS_MAX_STAGERS];
-    pthread_t threads[TGBLAS_MAX_STAGERS];
+    tgblas_thread threads[TGBLAS_MAX_STAGERS];
     bool started[TGBLAS_MAX_STAGERS];
     for (size_t i = 0; i < count; i++) {
         tgblas_stager stager = TGBLAS_ZEROED;
@@ -143,11 +128,11 @@ TGBLAS_COLD cublasStatus_t tgblas_stage_on_threads(tgblas_device *device, bool u
         stager.claimed = &claimed;
         stager.upload = upload;
         stagers[i] = stager;
-        started[i] = i > 0 && pthread_create(&threads[i], NULL, tgblas_stage, &stagers[i]) == 0;
+        started[i] = i > 0 && tgblas_start_thread(&threads[i], tgblas_stage, &stagers[i], 0);
     }
     for (size_t i = 0; i < count; i++) {
         if (started[i])
-            (void)pthread_join(threads[i], NULL);
+            tgblas_join_thread(threads[i]);
         else
             (void)tgblas_stage(&stagers[i]);
         if (!status) status = tgblas_from_cuda(device, stagers[i].error);

@@ -19,11 +19,11 @@ typedef struct tgblas_host_handle {
 } * cublasHandle_t;
 
 /* Weak, so that another BLAS links too. */
-extern char *tgblas_f_config(void) TGBLAS_SYMBOL("openblas_get_config") __attribute__((weak));
+extern char *tgblas_f_config(void) TGBLAS_SYMBOL("openblas_get_config") TGBLAS_WEAK;
 
 /* An ILP64 build of OpenBLAS has the same symbols, and would misread every size. */
 static inline bool tgblas_f_is_ilp64(void) {
-    return tgblas_f_config && strstr(tgblas_f_config(), "USE64BITINT");
+    return TGBLAS_IS_LINKED(tgblas_f_config) && strstr(tgblas_f_config(), "USE64BITINT");
 }
 #define TGBLAS_F_ILP64_MESSAGE                                                                     \
     "this OpenBLAS has 64-bit integers; link -lopenblas, not -lopenblas64"

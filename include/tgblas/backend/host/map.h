@@ -83,7 +83,8 @@ static inline void tgblas_pack_tile(tgblas_type type, void *buffer, const tgblas
 static inline tgblas_host_tile tgblas_first_map_tile(const tgblas_iteration_space *s,
                                                      tgblas_type type, uint32_t scalars) {
     const int64_t long_column = 48;
-    int64_t capacity = TGBLAS_HOST_TILE_BYTES >> __builtin_ctzll((uint64_t)tgblas_size_of(type));
+    int64_t capacity =
+        TGBLAS_HOST_TILE_BYTES >> TGBLAS_TRAILING_ZEROS((uint64_t)tgblas_size_of(type));
     for (int32_t i = TGBLAS_SRC; i < s->operands && s->size[0] >= long_column; i++)
         if (scalars >> i & 1 && !s->of[i].stride[0] && !tgblas_is_uniform(s, &s->of[i]))
             capacity = tgblas_min(capacity, s->size[0]);

@@ -27,7 +27,7 @@ TGBLAS_ALWAYS_INLINE tgblas_number tgblas_times_factor(tgblas_number a, bool is_
     if (is_real) return product;
     product.re -= a.im * x.im;
     product.im += a.im * x.re;
-    if (__builtin_expect(isnan(product.im), 0) && a.im == 0 && x.im == 0) product.im = 0;
+    if (TGBLAS_UNLIKELY(isnan(product.im)) && a.im == 0 && x.im == 0) product.im = 0;
     return product;
 }
 

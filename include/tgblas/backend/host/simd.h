@@ -20,12 +20,8 @@ enum { TGBLAS_SIMD_WIDTH = 8 };
     } while (0)
 
 /* Unrolls the loop that follows by the width of a block, so that arrays that are indexed by
- * the lane stay in registers. nvcc's front end does not know the pragma. */
-#ifdef __CUDACC__
-#define TGBLAS_UNROLL_LANES
-#else
-#define TGBLAS_UNROLL_LANES _Pragma("GCC unroll 8")
-#endif
+ * the lane stay in registers. */
+#define TGBLAS_UNROLL_LANES TGBLAS_UNROLL_8
 
 /* ((T *)to)[j] = value, for each j below n. A block of values is computed before any is stored, so
  * the loop vectorises without `restrict`, and `value` may read element j of `to`. */

@@ -23,7 +23,7 @@ typedef void tgblas_sequence(tgblas_call *call, const void *args);
 typedef struct {
     tgblas_missing_kernel *kernel;
     char *code;
-    pthread_t thread;
+    tgblas_thread thread;
     bool has_thread;
 } tgblas_compile_job;
 
@@ -39,11 +39,11 @@ TGBLAS_COLD void tgblas_compile_missing_kernels(tgblas_device *device,
     for (int32_t i = 0; i < missing->count; i++) {
         jobs[i].kernel = &missing->of[i];
         jobs[i].has_thread =
-            !pthread_create(&jobs[i].thread, NULL, tgblas_run_compile_job, &jobs[i]);
+            tgblas_start_thread(&jobs[i].thread, tgblas_run_compile_job, &jobs[i], 0);
     }
     for (int32_t i = 0; i < missing->count; i++) {
         if (jobs[i].has_thread)
-            (void)pthread_join(jobs[i].thread, NULL);
+            tgblas_join_thread(jobs[i].thread);
         else
             (void)tgblas_run_compile_job(&jobs[i]);
         tgblas_load_code(device, missing->of[i].entry, jobs[i].code);

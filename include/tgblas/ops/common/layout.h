@@ -141,7 +141,7 @@ TGBLAS_NOINLINE tgblas_blas_operand tgblas_blas_matrix(const tgblas_view *v, cub
 TGBLAS_NOINLINE tgblas_blas_operand tgblas_as_matrix(tgblas_call *call, const tgblas_view *v,
                                                      int32_t allowed) {
     const int32_t ops = tgblas_blas_ops_for(v) & allowed;
-    if (ops) return tgblas_blas_matrix(v, (cublasOperation_t)__builtin_ctz((uint32_t)ops));
+    if (ops) return tgblas_blas_matrix(v, (cublasOperation_t)TGBLAS_TRAILING_ZEROS((uint32_t)ops));
     const tgblas_view copy = tgblas_contiguous_copy(call, v, v->count);
     return tgblas_blas_matrix(&copy, CUBLAS_OP_N);
 }

@@ -53,7 +53,7 @@ static inline tgblas_argument tgblas_number_argument(const char *name, tgblas_ty
 TGBLAS_ELEMENTS(TGBLAS_DEFINE_ADDRESS, )
 
 #define TGBLAS_DEFINE_ARGUMENT(stem, T)                                                            \
-    __extension__ static inline tgblas_argument tgblas_##stem##_argument(const char *name, T v) {  \
+    static inline tgblas_argument tgblas_##stem##_argument(const char *name, T v) {                \
         const tgblas_scalar scalar = tgblas_##stem##_value(v);                                     \
         return tgblas_number_argument(name, scalar.type, scalar.value.z.x, scalar.value.z.y);      \
     }
@@ -62,7 +62,7 @@ TGBLAS_DEFINE_ARGUMENT(double, double)
 TGBLAS_DEFINE_ARGUMENT(wide, long double)
 TGBLAS_DEFINE_ARGUMENT(cfloat, cuComplex)
 TGBLAS_DEFINE_ARGUMENT(cdouble, cuDoubleComplex)
-TGBLAS_DEFINE_ARGUMENT(c99_float, float _Complex)
-TGBLAS_DEFINE_ARGUMENT(c99_double, double _Complex)
+TGBLAS_DEFINE_ARGUMENT(c99_float, tgblas_c99_float)
+TGBLAS_DEFINE_ARGUMENT(c99_double, tgblas_c99_double)
 
 #endif

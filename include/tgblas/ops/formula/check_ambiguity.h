@@ -78,7 +78,7 @@ TGBLAS_COLD void tgblas_check_orientation(tgblas_dag *dag, const tgblas_bindings
     TGBLAS_SHAPE_ERROR(dag, "size it as n, 1 for a value for each row, or as 1, n for each column",
                        "'%s' is a 1-D array, so it fits a %" PRId64 "x%" PRId64
                        " matrix either way",
-                       dag->names[__builtin_ctz(vectors)], n, n);
+                       dag->names[TGBLAS_TRAILING_ZEROS(vectors)], n, n);
 }
 
 /* Checks the argument of the reduction `name` along `axes`, and returns the result's usage. */
@@ -86,15 +86,15 @@ TGBLAS_COLD tgblas_usage tgblas_reduced_usage(tgblas_dag *dag, const tgblas_bind
                                               tgblas_token name, tgblas_usage usage, uint8_t axes) {
     const uint32_t columns = tgblas_operands_along(b, usage.arrays, 1),
                    rows = tgblas_operands_along(b, usage.arrays, 2);
-    const int32_t first = __builtin_ctz((columns ? columns : usage.arrays) | 1U << 15);
+    const int32_t first = TGBLAS_TRAILING_ZEROS((columns ? columns : usage.arrays) | 1U << 15);
     if (axes == 3 && columns && rows && !(usage.flags & TGBLAS_USES_TWO_AXES))
         TGBLAS_PARSE_ERROR_WITH_HINT(
             dag,
             "to pair their elements, pass one with blas_transposed; for a table, write "
             "as in sum(row_sum(a * b))",
             "'%.*s' has the column '%s', %" PRId64 "x1, and the row '%s', 1x%" PRId64, name.length,
-            name.start, dag->names[first], b->views[first].rows, dag->names[__builtin_ctz(rows)],
-            b->views[__builtin_ctz(rows)].cols);
+            name.start, dag->names[first], b->views[first].rows,
+            dag->names[TGBLAS_TRAILING_ZEROS(rows)], b->views[TGBLAS_TRAILING_ZEROS(rows)].cols);
     /* Beside a longer 1-D array, a 1x1 operand is a scalar, unless col() runs along it. */
     const bool has_short_row =
         usage.flags & TGBLAS_USES_1X1 && (!columns || usage.flags & TGBLAS_USES_POSITION << 1);

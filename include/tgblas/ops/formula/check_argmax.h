@@ -36,7 +36,7 @@ TGBLAS_COLD bool tgblas_is_whole_literal(const tgblas_dag *dag, int32_t n, doubl
         if (instr->op == TGBLAS_IR_NEGATE) sign = -sign;
     double number = (double)instr->bits;
     if (instr->type != TGBLAS_INT64) memcpy(&number, &instr->bits, sizeof number);
-    const bool is_whole = instr->op == TGBLAS_IR_CONSTANT && __builtin_fabs(number) < 0x1p62 &&
+    const bool is_whole = instr->op == TGBLAS_IR_CONSTANT && TGBLAS_FABS(number) < 0x1p62 &&
                           number == (double)(int64_t)number;
     if (is_whole) *value = sign * number;
     return is_whole;
@@ -64,7 +64,7 @@ TGBLAS_COLD tgblas_argmax_offsets tgblas_offsets_of_input(const tgblas_dag *dag,
     offsets.max_offset = is_negated ? 0 : offsets.max_offset + added;
     offsets.min_offset = is_negated || op == TGBLAS_IR_SELECT || op == TGBLAS_IR_MAXIMUM ||
                                  (op == TGBLAS_IR_ADD && !has_literal)
-                             ? __builtin_inf()
+                             ? TGBLAS_INFINITY
                              : offsets.min_offset + added;
     return offsets;
 }

@@ -227,7 +227,7 @@ static inline void tgblas_write_loop_start(tgblas_text *text, const tgblas_instr
     }
     tgblas_append(text, "for (bool more = ix.begin_loop(%d);more;more = ix.advance()) {\n", loop);
     for (; slots; slots &= slots - 1)
-        tgblas_append(text, "t%d.load(ix);\n", __builtin_ctzll(slots));
+        tgblas_append(text, "t%d.load(ix);\n", TGBLAS_TRAILING_ZEROS(slots));
     tgblas_append(text, "UNROLL for (int n = 0;n < ELEMENTS;n++) {\n");
 }
 
@@ -287,7 +287,8 @@ TGBLAS_COLD void tgblas_write_pass(tgblas_text *text, const void *subject) {
                         "kernel(const Operands operands, const tgblas_lines lines) {\n"
                         "Indexer ix{operands, lines};\n");
     for (uint64_t slots = code->read | (code->written & ~code->masked); slots; slots &= slots - 1)
-        tgblas_append(text, "Tile<%d> t%d;\n", __builtin_ctzll(slots), __builtin_ctzll(slots));
+        tgblas_append(text, "Tile<%d> t%d;\n", TGBLAS_TRAILING_ZEROS(slots),
+                      TGBLAS_TRAILING_ZEROS(slots));
     for (int32_t n = 1, start = 0, loop = 0; n < code->instr_count; n++) {
         const int32_t op = code->instrs[n].op;
         if (op == TGBLAS_IR_LOOP) {

@@ -52,11 +52,12 @@ static inline int64_t tgblas_classify_slots(const tgblas_formula_desc *desc,
         if (is_read && !is_broadcast)
             g->input_registers += tgblas_ceil_div(tgblas_size_of(x->type), 4);
     }
-    return TGBLAS_FORMULA_PACK_BYTES >> __builtin_ctzll((uint64_t)widest);
+    return TGBLAS_FORMULA_PACK_BYTES >> TGBLAS_TRAILING_ZEROS((uint64_t)widest);
 }
 
 static inline int64_t tgblas_address_in_elements(const tgblas_operand *x) {
-    return (int64_t)((uintptr_t)x->data >> __builtin_ctzll((uint64_t)tgblas_size_of(x->type)));
+    return (int64_t)((uintptr_t)x->data >>
+                     TGBLAS_TRAILING_ZEROS((uint64_t)tgblas_size_of(x->type)));
 }
 
 /* Sets g->width and g->peeled, and flags the operands that are accessed by whole packs. Packs are
@@ -97,7 +98,7 @@ static inline void tgblas_vectorise_pass(const tgblas_formula_desc *desc, tgblas
     g->width = width;
     g->peeled = peeled;
     for (; vectorised; vectorised &= vectorised - 1)
-        s->of[__builtin_ctzll(vectorised)].layout |= TGBLAS_LINE_VECTORISED;
+        s->of[TGBLAS_TRAILING_ZEROS(vectorised)].layout |= TGBLAS_LINE_VECTORISED;
 }
 
 /* The lanes that cover a line in one iteration of that many packs each: a power of two, and enough

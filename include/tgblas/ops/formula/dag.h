@@ -56,9 +56,9 @@ typedef struct {
 } tgblas_dag;
 
 /* Records an error, unless there is one already. */
-__attribute__((format(printf, 4, 5), cold)) static inline void
-tgblas_diagnose(tgblas_diagnostic *error, const char *location, const char *hint,
-                const char *format, ...) {
+TGBLAS_FORMATS(4)
+static inline void tgblas_diagnose(tgblas_diagnostic *error, const char *location, const char *hint,
+                                   const char *format, ...) {
     if (error->location) return;
     error->location = location;
     error->hint = hint;

@@ -106,7 +106,7 @@ TGBLAS_COLD int32_t tgblas_emit_node(tgblas_planner *p, int32_t n, bool in_loop)
     for (int32_t i = 0; i < 4; i++)
         instr.in[i] =
             in_loop ? p->info[instr.in[i]].loop_instr : p->info[instr.in[i]].invariant_instr;
-    const int32_t axis = __builtin_ctz(tgblas_varying_axes(node->shape) | 8U) % 3;
+    const int32_t axis = TGBLAS_TRAILING_ZEROS(tgblas_varying_axes(node->shape) | 8U) % 3;
     if (tgblas_is_in_temporary(p, n))
         instr.slot = tgblas_temporary_slot(p, n);
     else if (tgblas_is_collective(instr.op))
@@ -259,7 +259,7 @@ TGBLAS_COLD void tgblas_choose_main_slot(tgblas_planner *p) {
             is_temporary
                 ? ((const tgblas_temporary_spec *)p->plan->temporaries.items)[source->index].shape
                 : p->bindings->signatures[source->index].shape;
-        const int32_t score = 3 * __builtin_popcount(tgblas_varying_axes(shape)) +
+        const int32_t score = 3 * TGBLAS_COUNT_BITS(tgblas_varying_axes(shape)) +
                               (is_temporary ? -1 : source->origin);
         if (score > best) pass->code.main_slot = slot;
         if (score > best) best = score;

@@ -197,7 +197,7 @@ static inline void tgblas_run_pass(tgblas_formula_run *run, const tgblas_pass *p
         desc.space.size[axis] = size_of_class[pass->shape.dim[axis]];
     desc.space.of = slots;
     desc.space.operands = pass->source_count;
-    desc.reduced_rank = __builtin_popcount(pass->reduced_axes);
+    desc.reduced_rank = TGBLAS_COUNT_BITS(pass->reduced_axes);
     desc.dry_run = dry_run;
     memcpy(desc.error_flags, run->error_flags, sizeof desc.error_flags);
     desc.workspace = tgblas_pass_workspace;
@@ -236,7 +236,7 @@ static inline void tgblas_run_formula(tgblas_formula_run *run) {
     /* Copy the host results back. Staged outputs are copied when the call ends. */
     for (uint32_t pointers = run->host_results; pointers && tgblas_ok(&run->call);
          pointers &= pointers - 1) {
-        const int32_t i = __builtin_ctz(pointers);
+        const int32_t i = TGBLAS_TRAILING_ZEROS(pointers);
         tgblas_copy_bytes(&run->call, run->bindings.views[i].data, run->targets[i].data,
                           tgblas_bytes_of(&run->targets[i]));
     }

@@ -14,7 +14,7 @@ TGBLAS_COLD int32_t tgblas_identity_node(tgblas_dag *dag, int32_t op, tgblas_typ
     if (type == TGBLAS_INT64)
         return tgblas_integer_node(dag, op == TGBLAS_IR_REDUCE_MAX ? INT64_MIN : INT64_MAX);
     return tgblas_real_node(dag, type,
-                            op == TGBLAS_IR_REDUCE_MAX ? -__builtin_inf() : __builtin_inf());
+                            op == TGBLAS_IR_REDUCE_MAX ? -TGBLAS_INFINITY : TGBLAS_INFINITY);
 }
 
 /* Whether node n of `input` has one value all along `axes`. A loop is then not just wasteful: an
@@ -117,7 +117,7 @@ TGBLAS_COLD tgblas_expr tgblas_lower_reduction(tgblas_dag *dag, int32_t op, uint
     if (axes & tgblas_axes_with(input.shape, TGBLAS_SIZE_ZERO)) {
         const bool is_infinite =
             type == TGBLAS_INT64 && (op == TGBLAS_IR_REDUCE_MAX || op == TGBLAS_IR_REDUCE_MIN);
-        result.re = is_mean ? tgblas_real_node(dag, type, __builtin_nan(""))
+        result.re = is_mean ? tgblas_real_node(dag, type, TGBLAS_NAN)
                             : tgblas_identity_node(dag, op, is_infinite ? +TGBLAS_D : type);
         result.im = input.im ? result.re : 0;
         dag->has_infinite_integer |= is_infinite;

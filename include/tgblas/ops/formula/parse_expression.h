@@ -183,8 +183,8 @@ TGBLAS_COLD int32_t tgblas_parse_literal(tgblas_parser *p) {
         if (*at == '.') continue;
         digits[count++] = *at;
         exponent -= is_real;
-        overflows |= __builtin_mul_overflow(integer, 10, &integer) ||
-                     __builtin_add_overflow(integer, *at - '0', &integer);
+        overflows |= TGBLAS_MUL_OVERFLOWS(integer, 10, &integer) ||
+                     TGBLAS_ADD_OVERFLOWS(integer, *at - '0', &integer);
     }
     if ((*at == 'e' || *at == 'E') && tgblas_is_digit(at[1 + (at[1] == '-' || at[1] == '+')])) {
         const int64_t sign = at[1] == '-' ? -1 : 1;
@@ -399,8 +399,8 @@ TGBLAS_COLD tgblas_expr tgblas_lower_name(tgblas_parser *p, tgblas_token name) {
     }
     if (!tgblas_token_is(name, "INFINITY") && !tgblas_token_is(name, "NAN"))
         TGBLAS_PARSE_ERROR(dag, "no operand '%.*s'", name.length, name.start);
-    return tgblas_expr_of(tgblas_real_node(
-        dag, tgblas_type_of_literals(p), *name.start == 'I' ? __builtin_inf() : __builtin_nan("")));
+    return tgblas_expr_of(tgblas_real_node(dag, tgblas_type_of_literals(p),
+                                           *name.start == 'I' ? TGBLAS_INFINITY : TGBLAS_NAN));
 }
 
 /* Binary operators do not count as nesting. */

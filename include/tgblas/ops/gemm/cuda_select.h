@@ -109,7 +109,8 @@ static inline tgblas_product_path tgblas_select_batched_product(const tgblas_cal
         longest <=
         (fits_batched_gemm || count == 2 ? TGBLAS_GENERIC_GEMM_MAX_SIZE : TGBLAS_SMALL_SIZE);
     /* The generic kernel cannot work in place. */
-    if (suits_generic && !(p->structure & TGBLAS_C_IS_B) && tgblas_is_launch_bound(p))
+    if (!(p->structure & TGBLAS_C_IS_B) && longest <= TGBLAS_GENERIC_GEMM_MAX_SIZE &&
+        tgblas_is_launch_bound(p))
         return TGBLAS_PRODUCT_GENERIC;
     if (longest <= TGBLAS_SMALL_SIZE && tgblas_is_large_batch(count)) return TGBLAS_PRODUCT_SMALL;
     if (suits_generic) return TGBLAS_PRODUCT_GENERIC;

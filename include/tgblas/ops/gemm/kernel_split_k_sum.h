@@ -47,7 +47,7 @@ static inline cublasStatus_t tgblas_run_split_k_sum(tgblas_device *device,
     const int32_t splits = (int32_t)desc->splits,
                   lanes = (int32_t)tgblas_min(
                       tgblas_next_power_of_two(splits / TGBLAS_SPLIT_K_SUM_TERMS_PER_LANE), 32);
-    const int32_t shift = __builtin_ctz((uint32_t)lanes);
+    const int32_t shift = TGBLAS_TRAILING_ZEROS((uint32_t)lanes);
     const char *const fragments[] = {tgblas_shuffle_source(), tgblas_split_k_sum_source()};
     const tgblas_operand operands[] = {
         tgblas_strided_operand(desc->type, desc->sums, 1, 0, 0),

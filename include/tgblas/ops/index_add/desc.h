@@ -19,7 +19,7 @@ typedef struct {
 enum { TGBLAS_RADIX_BITS = 8, TGBLAS_RADIX = 1 << TGBLAS_RADIX_BITS };
 
 static inline int32_t tgblas_radix_passes(int64_t largest_key) {
-    return (63 - __builtin_clzll((uint64_t)largest_key | 1)) / TGBLAS_RADIX_BITS + 1;
+    return (63 - TGBLAS_LEADING_ZEROS((uint64_t)largest_key | 1)) / TGBLAS_RADIX_BITS + 1;
 }
 
 #endif

@@ -48,9 +48,7 @@ static inline void tgblas_note_write(tgblas_call *call, int result) {
 #define TGBLAS_WRITE(call, file, ...) tgblas_note_write(call, fprintf(file, __VA_ARGS__))
 
 /* A NaN's sign means nothing, and differs between the back ends. */
-static inline double tgblas_printable(double x) {
-    return __builtin_isnan(x) ? __builtin_fabs(x) : x;
-}
+static inline double tgblas_printable(double x) { return TGBLAS_IS_NAN(x) ? TGBLAS_FABS(x) : x; }
 
 /* The text of one element. Outside a triangle or a band it is ".", and nothing is read. */
 static inline tgblas_cell tgblas_fetch_cell(tgblas_call *call, const tgblas_view *v, int64_t i,

@@ -3,7 +3,6 @@
 #define TGBLAS_BACKEND_CUDA_JIT_COMPILER_H
 
 #include <nvrtc.h>
-#include <pthread.h>
 
 #include "kernel.h"
 
@@ -64,16 +63,9 @@ static inline void *tgblas_run_compilation(void *argument) {
 TGBLAS_COLD nvrtcResult tgblas_compile_program(nvrtcProgram program, const char *const *options,
                                                int option_count) {
     tgblas_compilation compilation = {program, options, option_count, NVRTC_SUCCESS};
-    pthread_attr_t attributes;
-    pthread_t thread;
-    bool started = false;
-    if (!pthread_attr_init(&attributes)) {
-        started = !pthread_attr_setstacksize(&attributes, (size_t)8 << 20) &&
-                  !pthread_create(&thread, &attributes, tgblas_run_compilation, &compilation);
-        (void)pthread_attr_destroy(&attributes);
-    }
-    if (started)
-        (void)pthread_join(thread, NULL);
+    tgblas_thread thread;
+    if (tgblas_start_thread(&thread, tgblas_run_compilation, &compilation, (size_t)8 << 20))
+        tgblas_join_thread(thread);
     else
         (void)tgblas_run_compilation(&compilation);
     return compilation.result;

@@ -12,7 +12,7 @@ TGBLAS_HOST_DEVICE_TYPE(struct, tgblas_divisor, { uint32_t value, inverse, shift
 
 static inline tgblas_divisor tgblas_divisor_of(int64_t value) {
     const uint32_t shift =
-        31 + (uint32_t)__builtin_ctzll((uint64_t)tgblas_next_power_of_two(value));
+        31 + (uint32_t)TGBLAS_TRAILING_ZEROS((uint64_t)tgblas_next_power_of_two(value));
     const tgblas_divisor divisor = {(uint32_t)value,
                                     (uint32_t)tgblas_ceil_div(INT64_C(1) << shift, value), shift};
     return divisor;

@@ -83,8 +83,7 @@ typedef struct {
     uint32_t shared_bytes; /* dynamic shared memory, up to tgblas_max_shared_bytes */
 } tgblas_grid;
 
-__attribute__((format(printf, 2, 3), cold)) static inline void
-tgblas_append(tgblas_text *text, const char *format, ...) {
+TGBLAS_FORMATS(2) static inline void tgblas_append(tgblas_text *text, const char *format, ...) {
     const bool fits = text->length < text->capacity;
     va_list values;
     va_start(values, format);

@@ -48,7 +48,7 @@ static inline cublasStatus_t tgblas_status_from_errors(cublasHandle_t h, tgblas_
         {CUBLAS_STATUS_NOT_SUPPORTED, "the columns of int8_t inputs must be aligned to 4 bytes"},
         {CUBLAS_STATUS_ALLOC_FAILED, "out of memory"}};
     if (!h || !errors) return tgblas_host_check_handle(h);
-    const int first = __builtin_ctz((uint32_t)errors);
+    const int first = TGBLAS_TRAILING_ZEROS((uint32_t)errors);
     h->reason = by_bit[first].reason;
     return by_bit[first].status;
 }
