@@ -13,8 +13,9 @@ macro(tgblas_add_target name)
   add_library(${target} INTERFACE)
   add_library(tgblas::${name} ALIAS ${target})
   target_include_directories(${target} INTERFACE include)
-  target_compile_features(${target} INTERFACE c_std_11
-    $<$<COMPILE_LANGUAGE:CXX>:cxx_std_17> $<$<COMPILE_LANGUAGE:CUDA>:cuda_std_17>)
+  # CMake refuses a feature of a language that the user's directory has not enabled.
+  target_compile_features(${target} INTERFACE $<$<BOOL:$<C_COMPILER_ID>>:c_std_11>
+    $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_17> $<$<BOOL:$<CUDA_COMPILER_ID>>:cuda_std_17>)
   target_link_libraries(${target} INTERFACE ${ARGN} Threads::Threads)
   list(APPEND provided tgblas::${name})
 endmacro()

@@ -87,8 +87,10 @@ enum { TGBLAS_HALF_RING = 512 << 10 };
 #define TGBLAS_MAP_ILP_VECTORISED 2
 #define TGBLAS_MAP_ILP_FLAT_NARROW 8
 #define TGBLAS_MAP_ILP 4
-/* The same for elements of one or two bytes, in columns that are long enough to fill a block so. */
-#define TGBLAS_MAP_ILP_LONG_NARROW 8
+/* The same for elements of one or two bytes, in columns of at least so many rows. With 4, 8 and 16,
+ * a strided copy of 8191 x 8191 halves takes 138, 128 and 117 us. */
+#define TGBLAS_MAP_LONG_NARROW_MIN_ROWS 2048
+#define TGBLAS_MAP_ILP_LONG_NARROW 16
 /* In a transposition of at least this many columns, a block has at most this many threads down each
  * column. It then covers several columns, and so uses whole memory sectors of both the column-major
  * and the row-major operands. */
@@ -243,8 +245,9 @@ enum { TGBLAS_HALF_RING = 512 << 10 };
 #define TGBLAS_BF16_SPLIT_CHUNK 256
 #define TGBLAS_BF16_SPLIT_LONG_K 4096
 
-/* Blocks on each multiprocessor, for the kernel that packs 8-bit inputs. */
-#define TGBLAS_PACK_MIN_BLOCKS 4
+/* Blocks on each multiprocessor, for the kernel that packs 8-bit inputs. With 4, 6 and 8, a matrix
+ * of 8191 x 8191 takes 67, 56 and 59 us. */
+#define TGBLAS_PACK_MIN_BLOCKS 6
 
 /* How many of cuBLASLt's plans a context keeps for blas_mat_linear and FP8 products. */
 #define TGBLAS_LT_CACHED_PLANS 32

@@ -216,8 +216,7 @@ static inline tgblas_map_config tgblas_configure_map(const tgblas_map_desc *desc
     for (int32_t i = 0; i < space->operands && fits_int32; i++)
         fits_int32 = tgblas_fits_int32(&operands[i], rows, space->size[1], space->size[2]);
     const bool is_long_and_narrow =
-        !contiguous && !transposes && element_bytes <= 2 &&
-        rows >= (int64_t)TGBLAS_MAP_ILP_LONG_NARROW * TGBLAS_MAP_THREADS;
+        !contiguous && !transposes && element_bytes <= 2 && rows >= TGBLAS_MAP_LONG_NARROW_MIN_ROWS;
     const int32_t ilp = contiguous && width * element_bytes == 16 ? TGBLAS_MAP_ILP_VECTORISED
                         : flat && element_bytes <= 4              ? TGBLAS_MAP_ILP_FLAT_NARROW
                         : is_long_and_narrow                      ? TGBLAS_MAP_ILP_LONG_NARROW

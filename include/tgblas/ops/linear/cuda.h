@@ -12,25 +12,28 @@ static inline bool tgblas_has_column_bias(const tgblas_linear_desc *layer) {
     return layer->has_bias && bias->rows == layer->C.rows && bias->cols == 1 && bias->count == 1;
 }
 
-/* Lt's bias must have C's type, and with FP8 inputs it cannot be float. In double, Lt's kernel with
- * a bias takes over twice as long as dgemm, so separate steps are faster. */
+/* In double, Lt's kernel with a bias takes over twice as long as dgemm, so separate steps are
+ * faster. With FP8 inputs, Lt takes no float bias. */
 static inline bool tgblas_may_fuse_linear(const tgblas_call *call,
                                           const tgblas_linear_desc *layer) {
     const tgblas_view *A = &layer->A, *C = &layer->C;
-    if (!A->cols || A->type == TGBLAS_D || (layer->has_bias && layer->bias.type != C->type))
-        return false;
+    if (!A->cols || A->type == TGBLAS_D) return false;
     if (!tgblas_is_fp8(A->type)) return true;
     return tgblas_has_fp8_gemm(call, A, &layer->B) &&
            tgblas_has_aligned_columns(C, TGBLAS_8BIT_ALIGNMENT) &&
-           (!layer->has_bias || (tgblas_has_column_bias(layer) && C->type != TGBLAS_S));
+           (!layer->has_bias || (tgblas_has_column_bias(layer) && layer->bias.type != TGBLAS_S));
 }
 
-/* A bias that is not one column is first written to C, and Lt adds C. */
+/* A bias that is not one column is first written to C, and Lt adds C. Lt's output must have the
+ * bias's type, so with a float bias, a 16-bit C is converted from a float temporary. */
 static inline cublasStatus_t tgblas_linear_fused(tgblas_call *call,
                                                  const tgblas_linear_desc *layer) {
     const tgblas_view *bias = &layer->bias, *C = &layer->C;
-    const tgblas_view to =
-        tgblas_blas_ops_for(C) & TGBLAS_OP_N ? *C : tgblas_stage_output(call, C, false);
+    const bool converts = layer->has_bias && bias->type != C->type;
+    const tgblas_view to = converts ? tgblas_temporary(call, bias->type, C->rows, C->cols, C->count)
+                           : tgblas_blas_ops_for(C) & TGBLAS_OP_N
+                               ? *C
+                               : tgblas_stage_output(call, C, false);
     tgblas_lt_desc desc = TGBLAS_ZEROED;
     if (tgblas_is_fp8(layer->A.type)) {
         desc.product = tgblas_packed_gemm_args(call, &layer->A, &layer->B, to);
@@ -54,7 +57,9 @@ static inline cublasStatus_t tgblas_linear_fused(tgblas_call *call,
         const tgblas_view everywhere = tgblas_broadcast_bias(layer);
         tgblas_copy_view(call, &everywhere, &to);
     }
-    return TGBLAS_RUN(call, tgblas_run_lt_matmul, &desc);
+    const cublasStatus_t status = TGBLAS_RUN(call, tgblas_run_lt_matmul, &desc);
+    if (!status && converts) tgblas_copy_view(call, &to, C);
+    return status;
 }
 
 static inline void tgblas_run_linear(tgblas_call *call, tgblas_linear_desc *layer) {
