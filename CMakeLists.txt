@@ -1,7 +1,15 @@
 # For add_subdirectory and FetchContent. It defines the same targets as the installed package, each
 # if its libraries are found; docs/install.md lists them. Meson builds the tests and the examples.
 cmake_minimum_required(VERSION 3.22)
-project(tgblas LANGUAGES C)
+project(tgblas LANGUAGES NONE)
+
+if(TARGET tgblas::core OR TARGET tgblas::host)
+  return() # the project already has tgblas
+endif()
+# A C++ project keeps its own compiler and flags for the static targets.
+if(NOT CMAKE_C_COMPILER_LOADED AND NOT CMAKE_CXX_COMPILER_LOADED)
+  enable_language(C)
+endif()
 
 find_package(Threads REQUIRED)
 find_package(CUDAToolkit 12.0 QUIET)
@@ -23,6 +31,9 @@ endmacro()
 set(provided "")
 if(TARGET CUDA::cublas AND TARGET CUDA::cudart)
   tgblas_add_target(core CUDA::cublas CUDA::cudart)
+  message(STATUS "tgblas: CUDA ${CUDAToolkit_VERSION} in ${CUDAToolkit_LIBRARY_DIR}")
+else()
+  message(STATUS "tgblas: no CUDA 12.0 or later; to use one, set CUDAToolkit_ROOT to its folder")
 endif()
 
 # NVRTC by its path, because in some versions of CMake, CUDA::nvrtc also links the driver.
@@ -40,14 +51,15 @@ endif()
 if(TGBLAS_OPENBLAS)
   tgblas_add_target(host "${TGBLAS_OPENBLAS}" m)
   target_compile_definitions(${target} INTERFACE TGBLAS_HOST)
+else()
+  message(STATUS "tgblas: no OpenBLAS; to use one, set TGBLAS_OPENBLAS to the library")
 endif()
 
 include(packaging/static.cmake)
 include(packaging/mp.cmake)
 
 if(NOT provided)
-  message(FATAL_ERROR "tgblas needs CUDA 12.0 or later, or OpenBLAS. "
-    "Set CUDAToolkit_ROOT to the toolkit's folder, or TGBLAS_OPENBLAS to the library.")
+  message(FATAL_ERROR "tgblas needs CUDA or OpenBLAS")
 endif()
 list(JOIN provided ", " provided)
-message(STATUS "tgblas found the libraries for ${provided}")
+message(STATUS "tgblas: header-only targets ${provided}")

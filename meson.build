@@ -8,7 +8,7 @@ project('tgblas', 'c',
 cc = meson.get_compiler('c')
 fs = import('fs')
 headers = include_directories('include')
-# Meson has no access to the environment, and Windows no printenv. This finds Meson's own Python.
+# Meson cannot read the environment, and Windows has no printenv. Without python3 in PATH, Meson uses its own.
 build_python = find_program('python3', native: true)
 getenv = [build_python, '-c', 'import os, sys; print(os.environ.get(sys.argv[1], ""))']
 threads = dependency('threads')

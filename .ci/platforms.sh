@@ -2,7 +2,7 @@
 # The stage `platforms` of .ci/run, which sources this file after toolkits.sh. It builds
 # tests/platforms for Windows and for aarch64, and runs it under Wine and QEMU.
 mingw=x86_64-w64-mingw32
-arm=aarch64-linux-gnu
+arm='aarch64-linux-gnu'
 
 install_cross_tools() {
     need g++-mingw-w64-x86-64-posix have $mingw-g++-posix

@@ -94,7 +94,7 @@ def misordered_includes(headers: dict[Path, str]) -> Iterator[str]:
 
 
 def unportable_lines(headers: dict[Path, str]) -> Iterator[str]:
-    pattern = r"__(builtin|attribute|atomic|asm|extension)_\w*|pthread[_.]|\b_Complex|GCC unroll|<sys/"
+    pattern = r"__(builtin|attribute|atomic|asm|extension|typeof)_\w*|pthread[_.]|\b_Complex|GCC unroll|<sys/"
     for path, text in headers.items():
         if path.name in ("platform.h", "ieee_begin.h", "ieee_end.h"):
             continue

@@ -1,7 +1,7 @@
 # The part of ../CMakeLists.txt that defines tgblas::mp and tgblas::mp-host. It looks for the same
 # libraries as scripts/mp/meson.build, whose comments explain their order.
 find_package(PkgConfig QUIET)
-if(PKG_CONFIG_FOUND)
+if(PKG_CONFIG_FOUND AND NOT WIN32)
   pkg_check_modules(TGBLAS_MPI QUIET IMPORTED_TARGET ompi-c)
   pkg_search_module(TGBLAS_SCALAPACK QUIET IMPORTED_TARGET scalapack-openmpi scalapack)
 endif()

@@ -5,7 +5,7 @@ function(tgblas_add_static name headers)
     return()
   endif()
   set(source "${CMAKE_CURRENT_LIST_DIR}/tgblas.c")
-  # The source is valid in each of these, and the project need not have enabled C.
+  # tgblas.c compiles as C, C++ or CUDA. Use the first that the project has enabled.
   foreach(language C CXX CUDA)
     if(CMAKE_${language}_COMPILER_LOADED)
       set_source_files_properties("${source}" PROPERTIES LANGUAGE ${language})

@@ -5,15 +5,16 @@
 #include "distance.h"
 
 int main(void) {
-    const double a[2][2] = {{1, 1}, {2, 1}}, given[2] = {2, 3}, wanted[2] = {2, 3};
+    const double A_host[2][2] = {{1, 1}, {2, 1}}, x_host[2] = {2, 3}, b_host[2] = {2, 3};
     double distance = 0;
     blas_ctx *ctx = blas_create(NULL);
     blas_array(double) A = {.order = BLAS_ROW_MAJOR}, x = {0}, b = {0};
 
-    blas_upload(ctx, &A, a[0], 2, 2);
-    blas_upload(ctx, &x, given, 2);
-    blas_upload(ctx, &b, wanted, 2);
-    int failed = distance_from(ctx, A, x, b, &distance) != CUBLAS_STATUS_SUCCESS; /* of (3, 4) */
+    blas_upload(ctx, &A, A_host[0], 2, 2);
+    blas_upload(ctx, &x, x_host, 2);
+    blas_upload(ctx, &b, b_host, 2);
+    /* A x - b = (3, 4) */
+    int failed = distance_from(ctx, A, x, b, &distance) != CUBLAS_STATUS_SUCCESS;
     if (failed) fprintf(stderr, "%s\n", blas_message(ctx));
     blas_destroy(ctx);
     if (failed) return 1;

@@ -41,11 +41,17 @@ set(CMAKE_CXX_STANDARD 11)
 add_subdirectory(tgblas)
 add_executable(app main.cpp)
 target_link_libraries(app PRIVATE ${headers[$backend]})
+add_library(exported STATIC EXCLUDE_FROM_ALL main.cpp)
+target_link_libraries(exported PRIVATE \$<BUILD_INTERFACE:${static[$backend]}>)
+install(TARGETS exported EXPORT exports)
+install(EXPORT exports DESTINATION lib/cmake)
 END
 cmake -S nested -B added -G Ninja
 cmake --build added
 check_program added/app host
 [[ -z $(find added -name '*.a') ]]
+# If it were used, the library would have the project's own compiler.
+grep -E 'tgblas\.c\.o: CXX_COMPILER' added/build.ninja
 
 # add_program NAME TARGET: builds nested/NAME.c too.
 add_program() {

@@ -95,7 +95,7 @@ static inline bool tgblas_ok(const tgblas_call *call) { return !call->status; }
 
 /* Stores "name: message" as the context's last failure, and logs it. A call with a NULL name is an
  * internal trial, whose failure is not stored. */
-TGBLAS_FORMATS(4)
+TGBLAS_COLD_PRINTF(4)
 static inline void tgblas_record_failure(tgblas_caller caller, cublasStatus_t status,
                                          const char *name, const char *format, ...) {
     blas_ctx *ctx = caller.ctx;

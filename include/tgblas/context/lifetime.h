@@ -93,7 +93,8 @@ static inline blas_ctx *tgblas_create(const char *site, const int *id, const bla
 
     /* A new context may get the address of a destroyed one, whose allocation handles must not be
      * valid here. So generations start from a hash of the time. */
-    ctx->first_generation = (uint32_t)((uint64_t)tgblas_clock_nanoseconds() * UINT64_C(2654435761));
+    ctx->first_generation =
+        (uint32_t)((uint64_t)tgblas_subsecond_nanoseconds() * UINT64_C(2654435761));
 
     tgblas_failure *creation = &ctx->creation;
     creation->status = tgblas_open(ctx, id, &options);

@@ -26,7 +26,7 @@ using tgblas_mp_name_for =
     struct tgblas_mp_named_##suffix { tgblas_mp_array_##suffix *array; };
 #define TGBLAS_MP_NAMED_BY(_, type, T, suffix, ...) T *: (struct tgblas_mp_named_##suffix *)0,
 #define blas_mp_array(T)                                                                           \
-    __typeof__(*_Generic((T *)0, TGBLAS_SPELLINGS(TGBLAS_MP_NAMED_BY) default: (struct tgblas_wrong_type *)0)->array)
+    TGBLAS_TYPEOF(*_Generic((T *)0, TGBLAS_SPELLINGS(TGBLAS_MP_NAMED_BY) default: (struct tgblas_wrong_type *)0)->array)
 #define TGBLAS_MP_POINTEE_CASE(_, type, T, suffix, ...)                                                 \
     tgblas_mp_array_##suffix *: type, const tgblas_mp_array_##suffix *: type | TGBLAS_CONST,
 #define TGBLAS_MP_POINTEE(p) _Generic((p), TGBLAS_ELEMENTS(TGBLAS_MP_POINTEE_CASE, ) default: 0)
@@ -35,7 +35,7 @@ using tgblas_mp_name_for =
 TGBLAS_ELEMENTS(TGBLAS_NAME_MP_ARRAY, )
 /* clang-format on */
 
-#define TGBLAS_MP_TRAITS(A) TGBLAS_MP_POINTEE((__typeof__(A) *)0)
+#define TGBLAS_MP_TRAITS(A) TGBLAS_MP_POINTEE((TGBLAS_TYPEOF(A) *)0)
 
 /* Expands to two arguments: the grid, and the caller's source line. */
 #define TGBLAS_GRID(name, grid)                                                                    \

@@ -49,8 +49,8 @@ struct tgblas_wrong_type tgblas_wrong_type(void);
 TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT, )
 #define TGBLAS_NAMED_BY(_, type, T, suffix, ...) T *: (struct tgblas_named_##suffix *)0,
 #define TGBLAS_NAMED(T) _Generic((T *)0, TGBLAS_SPELLINGS(TGBLAS_NAMED_BY) default: (struct tgblas_wrong_type *)0)
-#define blas_array(T) __typeof__(*TGBLAS_NAMED(T)->array)
-#define blas_view(T) __typeof__(*TGBLAS_NAMED(T)->view)
+#define blas_array(T) TGBLAS_TYPEOF(*TGBLAS_NAMED(T)->array)
+#define blas_view(T) TGBLAS_TYPEOF(*TGBLAS_NAMED(T)->view)
 
 #define TGBLAS_NEW_AS(_, type, T, suffix, ...) blas_array_##suffix *: tgblas_new_##suffix,
 #define TGBLAS_NEW_ARRAY_OF(T) _Generic((blas_array(T) *)0, TGBLAS_ELEMENTS(TGBLAS_NEW_AS, ) default: 0)
@@ -110,7 +110,7 @@ TGBLAS_ELEMENTS(TGBLAS_NAME_ELEMENT, )
 /* _Generic drops const from a value, and a view may not be an lvalue, so this uses __typeof__. */
 #define TGBLAS_WRITABLE_TYPE_CASE(_, type, T, suffix, ...)                                         \
     blas_array_##suffix *: type, blas_view_##suffix *: type, const blas_view_##suffix *: type,
-#define TGBLAS_WRITABLE_TYPE(A) _Generic((__typeof__(A) *)0, TGBLAS_ELEMENTS(TGBLAS_WRITABLE_TYPE_CASE, ) default: 0)
+#define TGBLAS_WRITABLE_TYPE(A) _Generic((TGBLAS_TYPEOF(A) *)0, TGBLAS_ELEMENTS(TGBLAS_WRITABLE_TYPE_CASE, ) default: 0)
 
 /* The flags are encoded as the size of the member `flags`, less one. A volatile operand selects
  * tgblas_wrong_type, whose member is unavailable, and that gives the compile error. */
@@ -130,7 +130,7 @@ struct tgblas_const_array_flags { char flags[1 + TGBLAS_ARRAY + TGBLAS_CONST]; }
  * member `derive`. A function returns the struct, as gcc -O0 would emit a constant in every
  * file. */
 #define TGBLAS_DEFINE_DERIVER(suffix)                                                              \
-    static inline struct tgblas_deriver_##suffix { __typeof__(tgblas_derive_##suffix) *derive; }   \
+    static inline struct tgblas_deriver_##suffix { TGBLAS_TYPEOF(tgblas_derive_##suffix) *derive; } \
     tgblas_deriver_##suffix(void) { return (struct tgblas_deriver_##suffix){tgblas_derive_##suffix}; }
 #define TGBLAS_DERIVE_AS(_, type, T, suffix, ...)                                                  \
     blas_array_##suffix: tgblas_deriver_##suffix, blas_view_##suffix: tgblas_deriver_##suffix,

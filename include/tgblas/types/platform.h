@@ -1,7 +1,7 @@
-/* All that tgblas needs of the compiler and the system beyond ISO C: attributes, builtins, atomics
- * and threads. This version is for gcc and clang, on Linux and on Windows with MinGW-w64. A port to
- * another compiler replaces this header. Only ieee_begin.h and ieee_end.h also name gcc and clang,
- * and they do nothing elsewhere. */
+/* What tgblas needs of the compiler and the system beyond ISO C: attributes, builtins, atomics and
+ * threads. This version is for gcc and clang, on Linux and on Windows with MinGW-w64. A port to
+ * another compiler replaces this header. Other headers use only __restrict directly, and
+ * ieee_begin.h and ieee_end.h have pragmas for gcc and clang, which other compilers skip. */
 #ifndef TGBLAS_TYPES_PLATFORM_H
 #define TGBLAS_TYPES_PLATFORM_H
 
@@ -51,10 +51,10 @@
 /* For a cold function whose argument number `position` is printf's format for those after it. To
  * MinGW's gcc, the plain name means Microsoft's printf, which lacks %zu. */
 #ifdef __MINGW_PRINTF_FORMAT
-#define TGBLAS_FORMATS(position)                                                                   \
+#define TGBLAS_COLD_PRINTF(position)                                                               \
     __attribute__((format(__MINGW_PRINTF_FORMAT, position, position + 1), cold))
 #else
-#define TGBLAS_FORMATS(position) __attribute__((format(printf, position, position + 1), cold))
+#define TGBLAS_COLD_PRINTF(position) __attribute__((format(printf, position, position + 1), cold))
 #endif
 
 #define TGBLAS_ALIGNED(bytes) __attribute__((aligned(bytes)))
@@ -69,7 +69,8 @@
  * starts every C symbol with an underscore. */
 #define TGBLAS_SYMBOL(name) __asm__(TGBLAS_EXPANDED_AND_QUOTED(__USER_LABEL_PREFIX__) name)
 
-/* Ends the declaration of a function that no library need have. Windows has no optional imports. */
+/* Ends the declaration of a weak import, which is NULL if no library defines it. On Windows the
+ * symbol is required. */
 #ifdef _WIN32
 #define TGBLAS_WEAK
 #define TGBLAS_IS_LINKED(function) true
@@ -87,9 +88,11 @@
 
 /* ---- Types that not every compiler or language has ---- */
 
+#define TGBLAS_TYPEOF __typeof__
+
 __extension__ typedef float _Complex tgblas_c99_float;
 __extension__ typedef double _Complex tgblas_c99_double;
-/* Before version 13, g++ defines this macro on Arm, but has _Float16 only on x86. */
+/* Before version 13, g++ defines __FLT16_MANT_DIG__ on Arm, but has _Float16 only on x86. */
 #if defined(__FLT16_MANT_DIG__) && !defined(__CUDACC__) &&                                         \
     (!defined(__cplusplus) || defined(__clang__) || __GNUC__ >= 13 || defined(__x86_64__))
 __extension__ typedef _Float16 tgblas_float16;
@@ -101,10 +104,10 @@ typedef struct {
 
 /* ---- Builtins ---- */
 
-/* The zeros below the lowest set bit, and above the highest of 64. x must not be 0. */
+/* ctz, clz and popcount of a uint64_t. For the first two, x must not be 0. */
 #define TGBLAS_TRAILING_ZEROS(x) __builtin_ctzll(x)
 #define TGBLAS_LEADING_ZEROS(x) __builtin_clzll(x)
-#define TGBLAS_COUNT_BITS(x) __builtin_popcountll(x)
+#define TGBLAS_POPCOUNT(x) __builtin_popcountll(x)
 
 /* These store the result in *to, and evaluate to whether it overflowed. */
 #define TGBLAS_ADD_OVERFLOWS(a, b, to) __builtin_add_overflow(a, b, to)
@@ -182,22 +185,22 @@ static inline void tgblas_enter_monitor(tgblas_monitor *m) { (void)pthread_mutex
 static inline void tgblas_leave_monitor(tgblas_monitor *m) {
     (void)pthread_mutex_unlock(&m->mutex);
 }
-static inline void tgblas_await_signal(tgblas_monitor *m) {
+static inline void tgblas_monitor_wait(tgblas_monitor *m) {
     (void)pthread_cond_wait(&m->condition, &m->mutex);
 }
-static inline void tgblas_signal_one(tgblas_monitor *m) {
+static inline void tgblas_monitor_notify_one(tgblas_monitor *m) {
     (void)pthread_cond_signal(&m->condition);
 }
 
 /* ---- The system ----
  *
- *     tgblas_clock_nanoseconds()        the nanoseconds within a clock's current second
+ *     tgblas_subsecond_nanoseconds()    the nanoseconds within a clock's current second
  *     tgblas_allowed_cpus()             how many CPUs this thread may run on; mpirun and taskset
  *                                       allow fewer than all
  *     TGBLAS_KEEP_LOADED(name, major)   keeps a CUDA library that is loaded from being unloaded */
 #ifdef _WIN32
 
-static inline int64_t tgblas_clock_nanoseconds(void) {
+static inline int64_t tgblas_subsecond_nanoseconds(void) {
     struct timespec now = {0, 0};
     (void)clock_gettime(CLOCK_MONOTONIC, &now); /* msvcrt lacks timespec_get */
     return now.tv_nsec;
@@ -212,7 +215,7 @@ TGBLAS_C_LINKAGE void *tgblas_load_library(const char *file) TGBLAS_SYMBOL("Load
 
 #else
 
-static inline int64_t tgblas_clock_nanoseconds(void) {
+static inline int64_t tgblas_subsecond_nanoseconds(void) {
     struct timespec now = {0, 0};
     (void)timespec_get(&now, TIME_UTC);
     return now.tv_nsec;
@@ -226,7 +229,7 @@ TGBLAS_COLD int64_t tgblas_allowed_cpus(void) {
     uint64_t mask[128] = {0};
     int64_t count = 0;
     if (tgblas_get_affinity(0, sizeof mask, mask)) return 1;
-    for (size_t i = 0; i < sizeof mask / sizeof *mask; i++) count += TGBLAS_COUNT_BITS(mask[i]);
+    for (size_t i = 0; i < sizeof mask / sizeof *mask; i++) count += TGBLAS_POPCOUNT(mask[i]);
     return count;
 }
 

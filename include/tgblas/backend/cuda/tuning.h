@@ -180,8 +180,9 @@ enum { TGBLAS_HALF_RING = 512 << 10 };
 
 /* A large batch also takes the generic kernel, and compiles none for its shape, if it has no more
  * elements of C and multiplications than these: 512 products of 16x16. All its threads are then
- * resident together, and its time is about the launch's. That holds only up to the size above: 256
- * hemvs of 32x32 would take 11 us, against the small kernel's 4. */
+ * resident together, and its time is about the launch's. That holds only up to
+ * TGBLAS_GENERIC_GEMM_MAX_SIZE: 256 hemvs of 32x32 would take 11 us, against the small kernel's 4.
+ */
 #define TGBLAS_GENERIC_GEMM_MAX_ELEMENTS TGBLAS_OR_EAGER(1 << 17, 0)
 #define TGBLAS_GENERIC_GEMM_MAX_MULTIPLICATIONS (1 << 21)
 

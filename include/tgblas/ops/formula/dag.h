@@ -56,7 +56,7 @@ typedef struct {
 } tgblas_dag;
 
 /* Records an error, unless there is one already. */
-TGBLAS_FORMATS(4)
+TGBLAS_COLD_PRINTF(4)
 static inline void tgblas_diagnose(tgblas_diagnostic *error, const char *location, const char *hint,
                                    const char *format, ...) {
     if (error->location) return;

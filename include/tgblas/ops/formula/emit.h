@@ -259,8 +259,8 @@ TGBLAS_COLD void tgblas_choose_main_slot(tgblas_planner *p) {
             is_temporary
                 ? ((const tgblas_temporary_spec *)p->plan->temporaries.items)[source->index].shape
                 : p->bindings->signatures[source->index].shape;
-        const int32_t score = 3 * TGBLAS_COUNT_BITS(tgblas_varying_axes(shape)) +
-                              (is_temporary ? -1 : source->origin);
+        const int32_t score =
+            3 * TGBLAS_POPCOUNT(tgblas_varying_axes(shape)) + (is_temporary ? -1 : source->origin);
         if (score > best) pass->code.main_slot = slot;
         if (score > best) best = score;
     }

@@ -197,7 +197,7 @@ static inline void tgblas_run_pass(tgblas_formula_run *run, const tgblas_pass *p
         desc.space.size[axis] = size_of_class[pass->shape.dim[axis]];
     desc.space.of = slots;
     desc.space.operands = pass->source_count;
-    desc.reduced_rank = TGBLAS_COUNT_BITS(pass->reduced_axes);
+    desc.reduced_rank = TGBLAS_POPCOUNT(pass->reduced_axes);
     desc.dry_run = dry_run;
     memcpy(desc.error_flags, run->error_flags, sizeof desc.error_flags);
     desc.workspace = tgblas_pass_workspace;

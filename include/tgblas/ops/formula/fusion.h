@@ -287,7 +287,7 @@ TGBLAS_COLD void tgblas_fuse_into_passes(tgblas_planner *p) {
     for (int32_t axes = 3; axes >= 0; axes--)
         for (int32_t n = 1; n < parsed_count; n++)
             if (p->info[n].is_reached && !p->info[n].is_assigned && tgblas_is_root(&p->nodes[n]) &&
-                TGBLAS_COUNT_BITS(tgblas_varying_axes(p->nodes[n].shape)) == axes)
+                TGBLAS_POPCOUNT(tgblas_varying_axes(p->nodes[n].shape)) == axes)
                 tgblas_assign_pass(p, n, 0);
     tgblas_store_rounded_results(p);
 }

@@ -8,6 +8,7 @@
 #ifndef TGBLAS_OPS_GEMM_EIGHT_BIT_H
 #define TGBLAS_OPS_GEMM_EIGHT_BIT_H
 
+#include "blas.h"
 #if TGBLAS_HAS_KERNELS
 #include "cuda_8bit.h"
 #else

@@ -83,7 +83,7 @@ typedef struct {
     uint32_t shared_bytes; /* dynamic shared memory, up to tgblas_max_shared_bytes */
 } tgblas_grid;
 
-TGBLAS_FORMATS(2) static inline void tgblas_append(tgblas_text *text, const char *format, ...) {
+TGBLAS_COLD_PRINTF(2) static inline void tgblas_append(tgblas_text *text, const char *format, ...) {
     const bool fits = text->length < text->capacity;
     va_list values;
     va_start(values, format);
