@@ -22,9 +22,10 @@ TEST(syrk_takes_a_kernel_up_to_16_for_two_matrices_32_for_more_and_64_for_256) {
     EXPECT_KERNEL("generic gemm", rank_k(65, 2, 256));
 }
 
-TEST(a_large_batch_of_syrk_takes_a_kernel_for_its_shape_past_2097152_multiplications) {
-    EXPECT_KERNEL("generic gemm", rank_k(16, 32, 256));
-    EXPECT_KERNEL("small gemm", rank_k(16, 32, 257));
+TEST(a_large_batch_of_syrk_takes_a_kernel_for_its_shape_past_size_16_or_512_matrices_of_that_size) {
+    EXPECT_KERNEL("generic gemm", rank_k(16, 16, 512));
+    EXPECT_KERNEL("small gemm", rank_k(16, 16, 513));
+    EXPECT_KERNEL("small gemm", rank_k(16, 17, 256));
 }
 
 static cublasStatus_t unmarked_rank_k(int64_t n, int64_t count) {

@@ -179,12 +179,11 @@ enum { TGBLAS_HALF_RING = 512 << 10 };
 #define TGBLAS_GENERIC_GEMM_MAX_SIZE 16
 
 /* A large batch also takes the generic kernel, and compiles none for its shape, if it has no more
- * elements of C and multiplications than these: 512 products of 16x16. All its threads are then
+ * elements of C than this: 512 products of 16x16. All its threads are then
  * resident together, and its time is about the launch's. That holds only up to
  * TGBLAS_GENERIC_GEMM_MAX_SIZE: 256 hemvs of 32x32 would take 11 us, against the small kernel's 4.
  */
 #define TGBLAS_GENERIC_GEMM_MAX_ELEMENTS TGBLAS_OR_EAGER(1 << 17, 0)
-#define TGBLAS_GENERIC_GEMM_MAX_MULTIPLICATIONS (1 << 21)
 
 /* From this length, one product whose other two sizes are small takes the tall-skinny or the
  * split-K path. A batch takes split-K if k is at least BATCH_MIN_K, and k times its count, up to

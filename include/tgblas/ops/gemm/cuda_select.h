@@ -88,10 +88,9 @@ static inline tgblas_product_path tgblas_select_single_product(const tgblas_prod
 }
 
 /* Whether the generic kernel does a batch of small products in about the time of a launch. */
-static inline bool tgblas_is_launch_bound(const tgblas_product *p) {
-    const int64_t elements = p->C.rows * p->C.cols * p->C.count;
-    return elements <= TGBLAS_GENERIC_GEMM_MAX_ELEMENTS &&
-           elements * p->A.cols <= TGBLAS_GENERIC_GEMM_MAX_MULTIPLICATIONS;
+static inline bool tgblas_is_launch_bound(const tgblas_view *C, int64_t longest) {
+    return longest <= TGBLAS_GENERIC_GEMM_MAX_SIZE &&
+           C->rows * C->cols * C->count <= TGBLAS_GENERIC_GEMM_MAX_ELEMENTS;
 }
 
 /* cuBLAS has a batched routine only for the general product. With any structure, the BLAS path is a
@@ -105,15 +104,13 @@ static inline tgblas_product_path tgblas_select_batched_product(const tgblas_cal
         !((A->flags | C->flags) & TGBLAS_TRIANGLE) && !tgblas_has_per_matrix_scalars(p);
 
     if (k == 0) return fits_batched_gemm ? TGBLAS_PRODUCT_BLAS : TGBLAS_PRODUCT_GENERIC;
-    const bool suits_generic =
-        longest <=
-        (fits_batched_gemm || count == 2 ? TGBLAS_GENERIC_GEMM_MAX_SIZE : TGBLAS_SMALL_SIZE);
     /* The generic kernel cannot work in place. */
-    if (!(p->structure & TGBLAS_C_IS_B) && longest <= TGBLAS_GENERIC_GEMM_MAX_SIZE &&
-        tgblas_is_launch_bound(p))
+    if (!(p->structure & TGBLAS_C_IS_B) && tgblas_is_launch_bound(C, longest))
         return TGBLAS_PRODUCT_GENERIC;
     if (longest <= TGBLAS_SMALL_SIZE && tgblas_is_large_batch(count)) return TGBLAS_PRODUCT_SMALL;
-    if (suits_generic) return TGBLAS_PRODUCT_GENERIC;
+    if (longest <=
+        (fits_batched_gemm || count == 2 ? TGBLAS_GENERIC_GEMM_MAX_SIZE : TGBLAS_SMALL_SIZE))
+        return TGBLAS_PRODUCT_GENERIC;
     if (k == 1) /* an outer product is elementwise work */
         return m * n <= TGBLAS_BATCHED_MAP_MAX_ELEMENTS ? TGBLAS_PRODUCT_GENERIC
                                                         : TGBLAS_PRODUCT_BLAS;

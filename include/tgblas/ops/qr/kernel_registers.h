@@ -135,13 +135,15 @@ TGBLAS_SOURCE(tgblas_lstsq_in_registers_source, {
      * only waits. */
     template <int ROWS>
     void eliminate_from(int k, RegisterColumn *columns, PivotColumn *pivots, Matrix a, Sizes s) {
+        /* A tall matrix never gets down to few rows, so the shortest versions are not compiled. */
+        constexpr bool IS_LAST = ROWS == ROW_STEP || ROWS <= M - N;
         _Pragma("unroll 1")
-        for (; k < s.n && s.m - k > ROWS - ROW_STEP; k++) {
+        for (; k < s.n && (IS_LAST || s.m - k > ROWS - ROW_STEP); k++) {
             if (LANES == 32 || columns[0].j + lane() % 32 > k)
                 eliminate<ROWS>(columns, k, pivots[k % 2], pivots[1 - k % 2], a(k, k));
             sync();
         }
-        if constexpr (ROWS > ROW_STEP) eliminate_from<ROWS - ROW_STEP>(k, columns, pivots, a, s);
+        if constexpr (!IS_LAST) eliminate_from<ROWS - ROW_STEP>(k, columns, pivots, a, s);
     }
 
     struct Method : BasicMethod {
