@@ -56,9 +56,9 @@ TEST(rot_takes_c_and_s_by_value_or_in_the_operands_type) {
         expect_success(BY_16_BITS(f, BY_VALUE));
         expect_values(&x, VALUES(5, 6), NULL);
         expect_values(&y, VALUES(0, -8), NULL);
-#define BY_POINTER(T)                                                                              \
-    blas_rot(gpu, 2, RAW(T, x), 1, RAW(T, y), 2, &(blas_##T){encoded(f, 2)},                       \
-             &(blas_##T){encoded(f, -1)})
+        const blas_half half_c_s[] = {{encoded(HALF, 2)}, {encoded(HALF, -1)}};
+        const blas_bf16 bf16_c_s[] = {{encoded(BF16, 2)}, {encoded(BF16, -1)}};
+#define BY_POINTER(T) blas_rot(gpu, 2, RAW(T, x), 1, RAW(T, y), 2, &T##_c_s[0], &T##_c_s[1])
         expect_success(BY_16_BITS(f, BY_POINTER));
         expect_values(&x, VALUES(10, 20), NULL);
         expect_values(&y, VALUES(5, -10), NULL);

@@ -108,15 +108,16 @@ static cublasStatus_t gemm_grouped(blas_ctx *ctx, void *user) {
     const problem *const p = user;
     void *const a = pointers_to(&p->A), *const b = pointers_to(&p->B),
                 *const c = pointers_to(&p->C);
-#define TWICE(T, value) ((const T[]){value, value})
+#define TWICE(value)                                                                               \
+    { value, value }
+    const cublasOperation_t op_a[] = TWICE(op_of(&p->A)), op_b[] = TWICE(op_of(&p->B));
+    const int64_t m[] = TWICE(p->C.shape.rows), n[] = TWICE(p->C.shape.cols),
+                  k[] = TWICE(p->A.shape.cols), lda[] = TWICE(p->A.ld), ldb[] = TWICE(p->B.ld),
+                  ldc[] = TWICE(p->C.ld), counts[] = {1, p->C.shape.count - 1};
+    const float alpha[] = TWICE(p->alpha), beta[] = TWICE(p->beta);
 #define GROUPED(T)                                                                                 \
-    blas_gemm_grouped_batched(                                                                     \
-        ctx, TWICE(cublasOperation_t, op_of(&p->A)), TWICE(cublasOperation_t, op_of(&p->B)),       \
-        TWICE(int64_t, p->C.shape.rows), TWICE(int64_t, p->C.shape.cols),                          \
-        TWICE(int64_t, p->A.shape.cols), TWICE(float, p->alpha), (const blas_##T **)a,             \
-        TWICE(int64_t, p->A.ld), (const blas_##T **)b, TWICE(int64_t, p->B.ld),                    \
-        TWICE(float, p->beta), (blas_##T **)c, TWICE(int64_t, p->C.ld), 2,                         \
-        ((const int64_t[]){1, p->C.shape.count - 1}))
+    blas_gemm_grouped_batched(ctx, op_a, op_b, m, n, k, alpha, (const blas_##T **)a, lda,          \
+                              (const blas_##T **)b, ldb, beta, (blas_##T **)c, ldc, 2, counts)
     return BY_16_BITS(p->A.format, GROUPED);
 }
 
