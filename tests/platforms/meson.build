@@ -17,7 +17,12 @@ examples = {
 foreach name, arguments : examples
   test(name, executable(name, f'checkout/examples/@name@.c', dependencies: static), args: arguments, timeout: 200)
 endforeach
-executable('gpt2', 'checkout/examples/gpt2.c', dependencies: static) # it has no weights to run on
+# A script makes a tiny model for this one, and so must start the emulator itself.
+gpt2 = executable('gpt2', 'checkout/examples/gpt2.c', dependencies: static)
+test('gpt2_tiny', find_program('python3'),
+  args: ['-B', files('checkout/examples/gpt2_test.py'), host_machine.system() == 'windows' ? 'wine' : 'qemu-aarch64', gpt2],
+  timeout: 200,
+)
 
 # The tests that need no cmocka: name -> sources, dependency and settings. Those that are header-only
 # are not optimised, which is quicker to compile.
