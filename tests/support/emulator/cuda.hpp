@@ -138,6 +138,7 @@ BINARY(fmod);
 BINARY(copysign);
 extern "C" double fma(double, double, double) noexcept;
 inline float fma(float a, float b, float c) { return fmaf(a, b, c); }
+inline float exp(float a) { return expf(a); }
 inline float floor(float a) { return floorf(a); }
 inline float frexp(float a, int *exponent) { return __builtin_frexpf(a, exponent); }
 inline double frexp(double a, int *exponent) { return __builtin_frexp(a, exponent); }

@@ -142,6 +142,8 @@ static inline void tgblas_divide_complex_floats(const tgblas_loop_args *args) {
     tgblas_finish_complex(args, &z, tgblas_careful_quotient);
 }
 
+/* The schoolbook formula serves where its terms stay far from overflow and underflow. A real y
+ * takes the careful path too, which rounds only once. */
 static inline void tgblas_divide_complex_doubles(const tgblas_loop_args *args) {
     void *const to = args->of[0], *const x_data = args->of[1], *const y_data = args->of[2];
     for (int64_t j = 0, n = args->n; j < n; j++) {
@@ -149,10 +151,10 @@ static inline void tgblas_divide_complex_doubles(const tgblas_loop_args *args) {
                             y = tgblas_host_get(TGBLAS_Z, y_data, j);
         const double of_x = fabs(x.re) + fabs(x.im), of_y = y.re * y.re + y.im * y.im;
         const bool is_in_range =
-            of_x > 0x1p-400 && of_x < 0x1p400 && of_y > 0x1p-800 && of_y < 0x1p800;
+            of_x > 0x1p-400 && of_x < 0x1p400 && fabs(y.im) > 0x1p-400 && of_y < 0x1p800;
         tgblas_host_set(TGBLAS_Z, to, j,
-                        y.im != 0 && is_in_range ? tgblas_schoolbook_quotient(x, y)
-                                                 : tgblas_careful_quotient(args, j));
+                        is_in_range ? tgblas_schoolbook_quotient(x, y)
+                                    : tgblas_careful_quotient(args, j));
     }
 }
 

@@ -65,7 +65,7 @@ TGBLAS_SOURCE(tgblas_pack_source, {
         for (int w = 0; w < WORDS; w++) {
             const int group = w / 4, b = w % 4;
             /* Byte b of each of the group's four words. */
-            const unsigned *const from = &words[4 * group], select = 0x40 + 0x11 * b;
+            const unsigned *const from = &words[w - b], select = 0x40 + 0x11 * b;
             tile[b][threadIdx.x][threadIdx.y + 8 * group] =
                 __byte_perm(__byte_perm(from[0], from[1], select),
                             __byte_perm(from[2], from[3], select), 0x5410);
