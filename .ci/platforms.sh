@@ -96,6 +96,13 @@ test_windows() (
     trap 'wineserver -k || true' EXIT
     wineboot --init &>/dev/null
     test_cross "$folder" windows x86_64 $mingw -posix wine -Dtgblas:cuda=enabled
+
+    # NVIDIA's installer has the same files as the wheels, with the DLLs in another folder.
+    mkdir -p "$folder/installer/bin"
+    ln -s "$CUDA_PATH/include" "$folder/installer/include"
+    ln -s "$CUDA_PATH/bin/x86_64" "$folder/installer/bin/x64"
+    CUDA_PATH=$folder/installer meson setup --cross-file "$folder/cross.ini" -Dtgblas:cuda=enabled \
+        "$folder/installer/build" "$folder/source" &>"$folder/setup.log" || die "$(<"$folder/setup.log")"
 )
 
 # NVIDIA's headers are the same for aarch64, so the CUDA back end is compiled against those here.
